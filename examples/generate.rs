@@ -10,7 +10,9 @@
 use std::error::Error;
 use std::io::stdout;
 
-use tripseal::synthetic::{sample_week, write_city, write_city_feed, write_export, write_sample_feed};
+use tripseal::synthetic::{
+    sample_week, write_city, write_city_feed, write_export, write_sample_feed,
+};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -22,7 +24,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         ["city-feed", stop_times, folder] => write_city_feed(stop_times.parse()?, folder.as_ref())?,
         _ => {
             return Err(
-                "usage: generate week | city ROWS [shuffled] | week-feed DIR | city-feed ROWS DIR".into()
+                "usage: generate week | city ROWS [shuffled] | week-feed DIR | city-feed ROWS DIR"
+                    .into(),
             );
         }
     }

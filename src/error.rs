@@ -22,7 +22,10 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub(crate) fn reading(path: &Path, cause: impl Display) -> Self {
-        Self::Failed(format!("cannot read {}: {cause}. Check the path and its permissions.", path.display()))
+        Self::Failed(format!(
+            "cannot read {}: {cause}. Check the path and its permissions.",
+            path.display()
+        ))
     }
 
     pub(crate) fn writing(path: &Path, cause: impl Display) -> Self {

@@ -48,9 +48,13 @@ impl SealedFile {
 
     /// Calls a tool by its MCP name, with a JSON object of arguments. A refusal is an answer, not an error.
     pub fn ask(&self, tool: &str, arguments: Value) -> Result<Value, Error> {
-        let tool = tools::named(tool).ok_or_else(|| Error::Usage(format!("there is no tool {tool}.")))?;
-        let arguments =
-            arguments.as_object().ok_or_else(|| Error::Usage("arguments must be a JSON object.".into()))?;
-        Ok(answer(tool, &self.0, arguments, &Default::default())?.fields.into())
+        let tool =
+            tools::named(tool).ok_or_else(|| Error::Usage(format!("there is no tool {tool}.")))?;
+        let arguments = arguments
+            .as_object()
+            .ok_or_else(|| Error::Usage("arguments must be a JSON object.".into()))?;
+        Ok(answer(tool, &self.0, arguments, &Default::default())?
+            .fields
+            .into())
     }
 }

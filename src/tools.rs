@@ -6,7 +6,10 @@ use crate::timetable::tools::{self as timetable, additions};
 
 macro_rules! noting_absent_trips {
     ($tool:expr) => {
-        Tool { answer: |ask| additions::with_absent_trips(&$tool, ask), ..$tool }
+        Tool {
+            answer: |ask| additions::with_absent_trips(&$tool, ask),
+            ..$tool
+        }
     };
 }
 

@@ -20,7 +20,13 @@ use crate::query::questions::{benchmark, run_sql};
 fn lists(tool: &Tool) -> Vec<&'static str> {
     tool.shows
         .iter()
-        .filter_map(|show| if let Show::List { path, .. } = show { Some(*path) } else { None })
+        .filter_map(|show| {
+            if let Show::List { path, .. } = show {
+                Some(*path)
+            } else {
+                None
+            }
+        })
         .collect()
 }
 
@@ -38,7 +44,9 @@ fn forms(argument: &Argument) -> Vec<Arg> {
         let arg = Arg::new(id).help(format!("{}{choices}", argument.help));
         match argument.kind {
             Kind::Switch => arg.action(ArgAction::SetTrue),
-            _ => arg.value_name(argument.flag.to_uppercase().replace('-', "_")).allow_negative_numbers(true),
+            _ => arg
+                .value_name(argument.flag.to_uppercase().replace('-', "_"))
+                .allow_negative_numbers(true),
         }
     };
     let long_name = argument.name.replace('_', "-");
@@ -47,7 +55,10 @@ fn forms(argument: &Argument) -> Vec<Arg> {
         flag = flag.alias(long_name);
     }
     if argument.positional {
-        vec![base(argument.name.to_uppercase()).conflicts_with(flag_id(argument)), flag.hide(true)]
+        vec![
+            base(argument.name.to_uppercase()).conflicts_with(flag_id(argument)),
+            flag.hide(true),
+        ]
     } else {
         vec![flag.required(argument.required)]
     }
@@ -55,12 +66,22 @@ fn forms(argument: &Argument) -> Vec<Arg> {
 
 pub fn command(tool: &'static Tool) -> Command {
     let switch = |name: &'static str, help| {
-        Arg::new(name).long(name).help(help).help_heading("Output").group("output")
+        Arg::new(name)
+            .long(name)
+            .help(help)
+            .help_heading("Output")
+            .group("output")
     };
     let mut command = Command::new(tool.command)
         .about(tool.title)
-        .long_about(format!("{}\n\n{} (The MCP tool is {}.)", tool.title, tool.description, tool.name))
-        .after_help(format!("Example:\n  tripseal {} {}", tool.command, tool.example))
+        .long_about(format!(
+            "{}\n\n{} (The MCP tool is {}.)",
+            tool.title, tool.description, tool.name
+        ))
+        .after_help(format!(
+            "Example:\n  tripseal {} {}",
+            tool.command, tool.example
+        ))
         .args(tool.arguments.iter().flat_map(forms))
         .arg(switch("json", "Print the tool's own answer").action(ArgAction::SetTrue));
     if tool.name != tool.command {
@@ -68,8 +89,11 @@ pub fn command(tool: &'static Tool) -> Command {
     }
     if tool.name != run_sql::TOOL.name {
         command = command.arg(
-            switch("sql", "Print a script that gives the same figures in the sqlite3 shell")
-                .action(ArgAction::SetTrue),
+            switch(
+                "sql",
+                "Print a script that gives the same figures in the sqlite3 shell",
+            )
+            .action(ArgAction::SetTrue),
         );
     }
     if tool.name == benchmark::TOOL.name {
@@ -78,7 +102,11 @@ pub fn command(tool: &'static Tool) -> Command {
             .value_name("FILE")
             .env("TRIPSEAL_STANDARDS")
             .hide_env_values(true);
-        command = command.arg(standards.value_parser(value_parser!(PathBuf)).help("More standards, in TOML"));
+        command = command.arg(
+            standards
+                .value_parser(value_parser!(PathBuf))
+                .help("More standards, in TOML"),
+        );
     }
     if !lists(tool).is_empty() {
         let choices = PossibleValuesParser::new(
@@ -87,7 +115,10 @@ pub fn command(tool: &'static Tool) -> Command {
                 .chain([FIRST_LIST])
                 .map(|list| clap::builder::PossibleValue::new(list).hide(list == FIRST_LIST)),
         );
-        let csv = switch("csv", "Print all of a list as CSV: the one named, else the main one");
+        let csv = switch(
+            "csv",
+            "Print all of a list as CSV: the one named, else the main one",
+        );
         command = command.arg(
             csv.value_name("LIST")
                 .num_args(0..=1)
@@ -102,28 +133,54 @@ pub fn command(tool: &'static Tool) -> Command {
 const FIRST_LIST: &str = "main";
 
 fn given(tool: &Tool, matches: &ArgMatches) -> Object {
-    let text =
-        |id: &str| matches.try_get_one::<String>(id).ok().flatten().map(|text| Value::from(text.as_str()));
+    let text = |id: &str| {
+        matches
+            .try_get_one::<String>(id)
+            .ok()
+            .flatten()
+            .map(|text| Value::from(text.as_str()))
+    };
     let value = |argument: &Argument| match argument.kind {
-        Kind::Switch => matches.get_flag(&flag_id(argument)).then_some(Value::Bool(true)),
+        Kind::Switch => matches
+            .get_flag(&flag_id(argument))
+            .then_some(Value::Bool(true)),
         _ => text(&flag_id(argument)).or_else(|| text(&argument.name.to_uppercase())),
     };
-    tool.arguments.iter().filter_map(|argument| Some((argument.name.to_owned(), value(argument)?))).collect()
+    tool.arguments
+        .iter()
+        .filter_map(|argument| Some((argument.name.to_owned(), value(argument)?)))
+        .collect()
 }
 
-pub fn run(tool: &Tool, matches: &ArgMatches, db: &Path, terminal: &mut Terminal) -> Result<Ending> {
+pub fn run(
+    tool: &Tool,
+    matches: &ArgMatches,
+    db: &Path,
+    terminal: &mut Terminal,
+) -> Result<Ending> {
     let given = given(tool, matches);
     // A mistyped argument should not have to wait for the seal check.
     Arguments::check(tool, &given)?;
-    let conditions =
-        conditions(matches.try_get_one::<PathBuf>("standards").ok().flatten().map(PathBuf::as_path))?;
+    let conditions = conditions(
+        matches
+            .try_get_one::<PathBuf>("standards")
+            .ok()
+            .flatten()
+            .map(PathBuf::as_path),
+    )?;
     let data = Dataset::open(db)?;
     if let Ok(Some(list)) = matches.try_get_one::<String>("csv") {
         return as_csv(tool, list, &data, &given, &conditions, terminal);
     }
     let answer = answer(tool, &data, &given, &conditions)?;
-    let (ending, fields) =
-        (if answer.is_refusal() { Ending::Refused } else { Ending::Done }, Value::from(answer.fields));
+    let (ending, fields) = (
+        if answer.is_refusal() {
+            Ending::Refused
+        } else {
+            Ending::Done
+        },
+        Value::from(answer.fields),
+    );
     let is_on = |name| matches.try_get_one::<bool>(name).ok().flatten() == Some(&true);
     match ending {
         _ if is_on("json") => terminal.json(&fields)?,
@@ -135,7 +192,10 @@ pub fn run(tool: &Tool, matches: &ArgMatches, db: &Path, terminal: &mut Terminal
             terminal.raw(
                 answer
                     .script
-                    .render(&render::text(&fields["provenance"]["command"]), &data.sealed.seal)
+                    .render(
+                        &render::text(&fields["provenance"]["command"]),
+                        &data.sealed.seal,
+                    )
                     .as_bytes(),
             );
         }
@@ -174,21 +234,48 @@ fn as_csv(
         if is_first {
             let is_about_paging =
                 |caveat: &&Value| !is_one_page && render::text(caveat).contains("next_cursor");
-            for caveat in render::items(&page, "caveats").iter().filter(|caveat| !is_about_paging(caveat)) {
+            for caveat in render::items(&page, "caveats")
+                .iter()
+                .filter(|caveat| !is_about_paging(caveat))
+            {
                 terminal.remark(&format!("note: {}", render::for_terminal(caveat)));
             }
         }
-        let main = if page["by"] == "delay" { lists.last() } else { lists.first() };
-        let path = *chosen.get_or_insert(main.copied().filter(|_| list == FIRST_LIST).unwrap_or(list));
+        let main = if page["by"] == "delay" {
+            lists.last()
+        } else {
+            lists.first()
+        };
+        let path =
+            *chosen.get_or_insert(main.copied().filter(|_| list == FIRST_LIST).unwrap_or(list));
         if is_first && list == FIRST_LIST && render::items(&page, path).is_empty() {
-            for other in lists.iter().filter(|other| !render::items(&page, other).is_empty()) {
-                terminal.remark(&format!("note: {path} is empty, but --csv={other} has rows."));
+            for other in lists
+                .iter()
+                .filter(|other| !render::items(&page, other).is_empty())
+            {
+                terminal.remark(&format!(
+                    "note: {path} is empty, but --csv={other} has rows."
+                ));
             }
         }
-        csv::write(terminal, &page, path, &csv::columns(&schema, path), is_first)
+        csv::write(
+            terminal,
+            &page,
+            path,
+            &csv::columns(&schema, path),
+            is_first,
+        )
     };
     if is_one_page {
-        write(answer(tool, data, given, &Conditions { bulk: true, ..conditions.clone() })?)?;
+        write(answer(
+            tool,
+            data,
+            given,
+            &Conditions {
+                bulk: true,
+                ..conditions.clone()
+            },
+        )?)?;
     } else {
         all_pages(tool, data, given, conditions, write)?;
     }

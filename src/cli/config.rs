@@ -34,13 +34,27 @@ pub fn serve_command(db: &Path) -> Result<Vec<String>> {
     let program = std::env::current_exe()
         .map_err(|error| Error::Failed(format!("cannot find this program's own path: {error}.")))?;
     let db = std::path::absolute(db).map_err(|error| Error::reading(db, error))?;
-    Ok(vec![program.display().to_string(), "serve".into(), "--db".into(), db.display().to_string()])
+    Ok(vec![
+        program.display().to_string(),
+        "serve".into(),
+        "--db".into(),
+        db.display().to_string(),
+    ])
 }
 
 pub fn claude_code(command: &[String]) -> String {
     // Both of Windows's shells take double quotes, and a path there cannot contain one.
-    let word = |word: &String| if cfg!(windows) { format!("\"{word}\"") } else { shell_word(word) };
-    format!("claude mcp add tripseal -- {}", command.iter().map(word).collect::<Vec<_>>().join(" "))
+    let word = |word: &String| {
+        if cfg!(windows) {
+            format!("\"{word}\"")
+        } else {
+            shell_word(word)
+        }
+    };
+    format!(
+        "claude mcp add tripseal -- {}",
+        command.iter().map(word).collect::<Vec<_>>().join(" ")
+    )
 }
 
 impl Config {

@@ -12,14 +12,20 @@ pub fn columns(schema: &Value, list: &str) -> Vec<String> {
     fn leaves(schema: &Value, path: &str, found: &mut Vec<String>) {
         match schema["properties"].as_object() {
             Some(fields) => fields.iter().for_each(|(name, field)| {
-                leaves(field, format!("{path}/{name}").trim_start_matches('/'), found)
+                leaves(
+                    field,
+                    format!("{path}/{name}").trim_start_matches('/'),
+                    found,
+                )
             }),
             None => found.push(path.to_owned()),
         }
     }
     let mut found = Vec::new();
     leaves(
-        &list.split('/').fold(schema, |schema, name| &schema["properties"][name])["items"],
+        &list
+            .split('/')
+            .fold(schema, |schema, name| &schema["properties"][name])["items"],
         "",
         &mut found,
     );
@@ -32,7 +38,9 @@ fn cell(value: &Value) -> String {
         Value::Number(_) | Value::Bool(_) => value.to_string(),
         _ => {
             let text = inert(&text(value));
-            let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+            let is_formula = text
+                .trim_start()
+                .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
             if is_formula { format!("'{text}") } else { text }
         }
     }
@@ -46,13 +54,20 @@ pub fn write(
     columns: &[String],
     with_header: bool,
 ) -> Result<()> {
-    let failed = |error: &dyn std::fmt::Display| Error::Failed(format!("cannot write CSV: {error}"));
-    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+    let failed =
+        |error: &dyn std::fmt::Display| Error::Failed(format!("cannot write CSV: {error}"));
+    let mut writer = csv::WriterBuilder::new()
+        .flexible(true)
+        .from_writer(Vec::new());
     let mut write = |cells: Vec<String>| writer.write_record(cells).map_err(|error| failed(&error));
     if with_header {
-        let own = columns
-            .iter()
-            .map(|column| if column.is_empty() { path.to_owned() } else { column.replace('/', "_") });
+        let own = columns.iter().map(|column| {
+            if column.is_empty() {
+                path.to_owned()
+            } else {
+                column.replace('/', "_")
+            }
+        });
         write(
             answer["columns"]
                 .as_array()
@@ -61,7 +76,10 @@ pub fn write(
     }
     for item in items(answer, path) {
         write(match item {
-            Value::Object(_) => columns.iter().map(|column| cell(at(item, column))).collect(),
+            Value::Object(_) => columns
+                .iter()
+                .map(|column| cell(at(item, column)))
+                .collect(),
             Value::Array(cells) => cells.iter().map(cell).collect(),
             _ => vec![cell(item)],
         })?;

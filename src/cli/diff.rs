@@ -25,11 +25,19 @@ const TRIP_COLUMNS: &[(&str, &str)] = &[
 ];
 const SHOWS: &[Show] = &[
     Show::Facts(&[("Old seal", "old_seal"), ("New seal", "new_seal")]),
-    Show::List { title: "Trips", path: "trips", columns: TRIP_COLUMNS },
+    Show::List {
+        title: "Trips",
+        path: "trips",
+        columns: TRIP_COLUMNS,
+    },
     Show::List {
         title: "Sources",
         path: "sources_changed",
-        columns: &[("Source", "name"), ("Old SHA-256", "old"), ("New SHA-256", "new")],
+        columns: &[
+            ("Source", "name"),
+            ("Old SHA-256", "old"),
+            ("New SHA-256", "new"),
+        ],
     },
     Show::List {
         title: "Settings",
@@ -72,7 +80,11 @@ impl Diff {
         let limit = self.limit.unwrap_or(if self.csv { usize::MAX } else { 50 });
         let found = with_progress(|progress| {
             progress("comparing");
-            diff(&Dataset::open(&self.old)?, &Dataset::open(&self.new)?, limit)
+            diff(
+                &Dataset::open(&self.old)?,
+                &Dataset::open(&self.new)?,
+                limit,
+            )
         })?;
         let found = serde_json::to_value(found)?;
         match self {
@@ -81,7 +93,10 @@ impl Diff {
                 terminal,
                 &found,
                 "trips",
-                &TRIP_COLUMNS.iter().map(|column| column.1.into()).collect::<Vec<_>>(),
+                &TRIP_COLUMNS
+                    .iter()
+                    .map(|column| column.1.into())
+                    .collect::<Vec<_>>(),
                 true,
             ),
             _ => {

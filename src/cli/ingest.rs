@@ -104,23 +104,43 @@ impl Ingest {
             feed: self.gtfs,
             feed_license: self.gtfs_license,
             read: self.reading.options()?,
-            sheets: Sheets { named: self.sheet, all: self.all_sheets },
-            settings: Settings { provider: self.provider, license: self.license, ..self.rules.settings() },
+            sheets: Sheets {
+                named: self.sheet,
+                all: self.all_sheets,
+            },
+            settings: Settings {
+                provider: self.provider,
+                license: self.license,
+                ..self.rules.settings()
+            },
             export_date: self.export_date,
         })?;
-        let Ingested { sealed, is_unchanged, turn: _turn } =
-            with_progress(|progress| sealing::ingest(&plan, db, self.force, progress))?;
+        let Ingested {
+            sealed,
+            is_unchanged,
+            turn: _turn,
+        } = with_progress(|progress| sealing::ingest(&plan, db, self.force, progress))?;
         let data = Dataset::new(sealed)?;
         if let Some(earlier) = &plan.earlier {
-            terminal.paragraph(&format!("Built on {}, whose seal is:", earlier.path.display()));
+            terminal.paragraph(&format!(
+                "Built on {}, whose seal is:",
+                earlier.path.display()
+            ));
             terminal.line(&format!("  {}", earlier.seal));
         }
         print_sources(terminal, &data)?;
         let used: Vec<_> = plan.paths().chain([db.to_owned()]).collect();
-        unread.retain(|path| !used.iter().any(|used| same_file::is_same_file(path, used).unwrap_or(false)));
+        unread.retain(|path| {
+            !used
+                .iter()
+                .any(|used| same_file::is_same_file(path, used).unwrap_or(false))
+        });
         if !unread.is_empty() {
             let names = list(unread.iter().map(|path| path.display()), 10);
-            terminal.hanging("Note: ", &format!("not read: {names}. Name any that is an export."));
+            terminal.hanging(
+                "Note: ",
+                &format!("not read: {names}. Name any that is an export."),
+            );
         }
         if data.capabilities.has(TRIPS) {
             print_figures(terminal, &data)?;
@@ -131,13 +151,22 @@ impl Ingest {
         }
         terminal.gap();
         terminal.paragraph(&if is_unchanged {
-            format!("{} already holds exactly this, and was left as it is. Its seal:", db.display())
+            format!(
+                "{} already holds exactly this, and was left as it is. Its seal:",
+                db.display()
+            )
         } else {
-            format!("Sealed {}. Keep a copy of the seal elsewhere, for verify --expect:", db.display())
+            format!(
+                "Sealed {}. Keep a copy of the seal elsewhere, for verify --expect:",
+                db.display()
+            )
         });
         terminal.line(&format!("  {}", data.sealed.seal));
         terminal.paragraph("To connect Claude Code (`tripseal config` has other clients):");
-        terminal.line(&format!("  {}", config::claude_code(&config::serve_command(db)?)));
+        terminal.line(&format!(
+            "  {}",
+            config::claude_code(&config::serve_command(db)?)
+        ));
         Ok(())
     }
 }
@@ -153,7 +182,9 @@ fn print_sources(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
         };
         terminal.paragraph(&format!("Read {}: {contents}.", source.name));
     }
-    Source::unread_sheets(&sources).iter().for_each(|note| terminal.hanging("Note: ", note));
+    Source::unread_sheets(&sources)
+        .iter()
+        .for_each(|note| terminal.hanging("Note: ", note));
     let exports: Vec<&str> = sources
         .iter()
         .filter(|source| source.kind == SourceKind::Trips)
@@ -182,7 +213,8 @@ fn describe_export(source: &Source, how: &HowRead) -> String {
         false => count(source.rows_read, "row"),
     }];
     parts.extend(
-        (source.skipped_lines > 0).then(|| format!("{} skipped", count(source.skipped_lines, "other line"))),
+        (source.skipped_lines > 0)
+            .then(|| format!("{} skipped", count(source.skipped_lines, "other line"))),
     );
     parts.extend((how.profile != "standard").then(|| format!("profile {}", how.profile)));
     parts.extend(
@@ -197,7 +229,12 @@ fn describe_export(source: &Source, how: &HowRead) -> String {
     let is_notable = |entry: &(&Field, &String)| {
         is_renamed(entry) && (how.profile == "standard" || *entry.0 == Field::RouteId)
     };
-    parts.extend(how.columns.iter().filter(is_notable).map(|(field, column)| format!("{field} is {column}")));
+    parts.extend(
+        how.columns
+            .iter()
+            .filter(is_notable)
+            .map(|(field, column)| format!("{field} is {column}")),
+    );
     if how.profile == "standard" && !how.unused_columns.is_empty() {
         parts.push(format!("not using {}", list(&how.unused_columns, 6)));
     }
@@ -206,8 +243,9 @@ fn describe_export(source: &Source, how: &HowRead) -> String {
         parts.push(format!("taking trips with status {statuses} to have run"));
     }
     parts.extend(
-        how.wall_clock
-            .then(|| "times have no offset and are read as wall-clock times (see --timezone)".into()),
+        how.wall_clock.then(|| {
+            "times have no offset and are read as wall-clock times (see --timezone)".into()
+        }),
     );
     parts.join("; ")
 }
@@ -220,7 +258,10 @@ fn print_figures(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
         data.policy.target_in_words()
     ));
     let page = Object::from_iter([("limit".into(), ROUTES_SHOWN.into())]);
-    let conditions = Conditions { bulk: true, ..Default::default() };
+    let conditions = Conditions {
+        bulk: true,
+        ..Default::default()
+    };
     let ranking = Value::from(answer(&rank::TOOL, data, &page, &conditions)?.fields);
     let routes: Vec<&Value> = ["ranked", "unranked"]
         .iter()

@@ -44,7 +44,11 @@ const SHOWS: &[Show] = &[
     Show::List {
         title: "Fields",
         path: "fields",
-        columns: &[("Field", "field"), ("Column", "column"), ("First row, as read", "example")],
+        columns: &[
+            ("Field", "field"),
+            ("Column", "column"),
+            ("First row, as read", "example"),
+        ],
     },
     Show::List {
         title: "Would be flagged",
@@ -58,7 +62,11 @@ const SHOWS: &[Show] = &[
             ("Text", "text"),
         ],
     },
-    Show::List { title: "Could not be answered", path: "cannot_answer", columns: &[] },
+    Show::List {
+        title: "Could not be answered",
+        path: "cannot_answer",
+        columns: &[],
+    },
 ];
 
 /// Show how an export would be read, and write nothing
@@ -86,8 +94,13 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self, terminal: &mut Terminal) -> Result<()> {
-        let (input, options) =
-            (Input::open(&self.file)?, ReadOptions { sheet: self.sheet, ..self.reading.options()? });
+        let (input, options) = (
+            Input::open(&self.file)?,
+            ReadOptions {
+                sheet: self.sheet,
+                ..self.reading.options()?
+            },
+        );
         if self.starter_profile {
             let container = options.open(&input, None)?;
             let columns = match options.find_table(&container)?.table {
@@ -95,18 +108,32 @@ impl Inspect {
                 Err(header) if header.columns.is_empty() => return Err(header.error(&container)),
                 Err(header) => header.columns,
             };
-            starter_profile(&columns)?.lines().for_each(|line| terminal.line(line));
+            starter_profile(&columns)?
+                .lines()
+                .for_each(|line| terminal.line(line));
             return Ok(());
         }
         let mut policy = Policy::default();
-        options.profile.iter().try_for_each(|profile| profile.settings.apply(&mut policy))?;
+        options
+            .profile
+            .iter()
+            .try_for_each(|profile| profile.settings.apply(&mut policy))?;
         self.rules.settings().apply(&mut policy)?;
-        let found = findings(&input, &ReadOptions { accept_faults: true, ..options }, policy)?;
+        let found = findings(
+            &input,
+            &ReadOptions {
+                accept_faults: true,
+                ..options
+            },
+            policy,
+        )?;
         if self.json {
             return terminal.json(&found);
         }
         terminal.paragraph(&render::text(&found["summary"]));
-        SHOWS.iter().for_each(|show| render::show(terminal, &found, show));
+        SHOWS
+            .iter()
+            .for_each(|show| render::show(terminal, &found, show));
         terminal.gap();
         table::print_facts(terminal, [("Tools:", render::text(&found["tools"]))]);
         Ok(())
@@ -145,8 +172,9 @@ fn flags(settled: &Settled) -> Vec<Value> {
     let mut found = BTreeMap::new();
     for (place, row) in settled.ledger.rows.iter().enumerate() {
         for flag in settled.flags(place) {
-            let (rows, last_place, line, first) =
-                found.entry((flag.severity, flag.code)).or_insert((0, None, u32::MAX, flag.clone()));
+            let (rows, last_place, line, first) = found
+                .entry((flag.severity, flag.code))
+                .or_insert((0, None, u32::MAX, flag.clone()));
             *rows += u64::from(last_place.replace(place) != Some(place));
             if row.line < *line {
                 (*line, *first) = (row.line, flag);
@@ -164,15 +192,21 @@ fn example(settled: &Settled, field: Field) -> Option<String> {
         Field::TripId => row.trip_id.to_string(),
         Field::ServiceDate => row.service_day()?.to_string(),
         Field::RouteId => ledger.routes.name(row.route).into(),
-        Field::RouteLabel => {
-            ledger.labels.keys().filter(|(route, _)| *route == row.route).min()?.1.to_string()
-        }
+        Field::RouteLabel => ledger
+            .labels
+            .keys()
+            .filter(|(route, _)| *route == row.route)
+            .min()?
+            .1
+            .to_string(),
         Field::VehiclePlate => ledger.vehicles.name(row.vehicle).into(),
         Field::DeviceId => ledger.devices.name(row.device).into(),
         Field::BookedSeats => row.booked_seats?.to_string(),
         Field::Capacity => row.capacity?.to_string(),
-        time => {
-            iso_time(row.time(time)?, row.offset_min.map(|offset| offset.get().into())).replacen('T', " ", 1)
-        }
+        time => iso_time(
+            row.time(time)?,
+            row.offset_min.map(|offset| offset.get().into()),
+        )
+        .replacen('T', " ", 1),
     }))
 }

@@ -111,7 +111,10 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(matches: &ArgMatches, terminal: &mut Terminal) -> Result<Ending> {
-    let db = matches.get_one::<PathBuf>("db").cloned().unwrap_or_default();
+    let db = matches
+        .get_one::<PathBuf>("db")
+        .cloned()
+        .unwrap_or_default();
     if let Some((name, matches)) = matches.subcommand()
         && let Some(tool) = TOOLS.iter().find(|tool| tool.command == name)
     {

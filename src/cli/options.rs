@@ -44,10 +44,15 @@ pub struct Reading {
 }
 
 fn mapping(text: &str) -> Result<(Field, String), String> {
-    let parsed = text
-        .split_once('=')
-        .and_then(|(field, column)| Some((Field::from_name(field.trim())?, column.trim().to_owned())));
-    parsed.ok_or_else(|| format!("write FIELD=COLUMN, where FIELD is one of {}", Field::NAMES.join(", ")))
+    let parsed = text.split_once('=').and_then(|(field, column)| {
+        Some((Field::from_name(field.trim())?, column.trim().to_owned()))
+    });
+    parsed.ok_or_else(|| {
+        format!(
+            "write FIELD=COLUMN, where FIELD is one of {}",
+            Field::NAMES.join(", ")
+        )
+    })
 }
 
 impl Reading {
@@ -94,8 +99,16 @@ pub struct Rules {
 
 impl Rules {
     pub fn settings(self) -> Settings {
-        let Self { threshold, boundary, target, min_trips, max_delay, odd_offset, timezone, corrections } =
-            self;
+        let Self {
+            threshold,
+            boundary,
+            target,
+            min_trips,
+            max_delay,
+            odd_offset,
+            timezone,
+            corrections,
+        } = self;
         Settings {
             threshold,
             boundary,

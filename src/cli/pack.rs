@@ -48,7 +48,10 @@ impl Pack {
         terminal.line(&format!("  {}", data.sealed.seal));
         if !evidence.left_out.is_empty() {
             let names = list(&evidence.left_out, 20);
-            terminal.hanging("Note: ", &format!("timetables not given as a file are not included: {names}."));
+            terminal.hanging(
+                "Note: ",
+                &format!("timetables not given as a file are not included: {names}."),
+            );
         }
         Ok(Ending::Done)
     }

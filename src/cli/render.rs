@@ -32,7 +32,11 @@ pub fn text(value: &Value) -> String {
 /// `2026-06-15T09:10:00+05:30` as `2026-06-15 09:10`; the JSON has the rest.
 fn cell(value: &Value) -> String {
     let text = text(value);
-    match (text.get(..10).filter(|date| Day::parse(date).is_some()), text.get(10..11), text.get(11..19)) {
+    match (
+        text.get(..10).filter(|date| Day::parse(date).is_some()),
+        text.get(10..11),
+        text.get(11..19),
+    ) {
         (Some(date), Some("T"), Some(clock)) if text.len() <= 25 => {
             format!("{date} {}", clock.strip_suffix(":00").unwrap_or(clock))
         }
@@ -44,8 +48,9 @@ fn cell(value: &Value) -> String {
 pub fn for_terminal(sentence: &Value) -> String {
     let sentence = text(sentence).replace("; pass next_cursor as cursor for more", "");
     let renamed = TOOLS.iter().filter(|tool| tool.name != tool.command);
-    renamed
-        .fold(sentence, |sentence, tool| sentence.replace(tool.name, &format!("`tripseal {}`", tool.command)))
+    renamed.fold(sentence, |sentence, tool| {
+        sentence.replace(tool.name, &format!("`tripseal {}`", tool.command))
+    })
 }
 
 pub fn answer(terminal: &mut Terminal, answer: &Value, shows: &[Show]) {
@@ -60,7 +65,10 @@ pub fn answer(terminal: &mut Terminal, answer: &Value, shows: &[Show]) {
         terminal.hanging("Note: ", &for_terminal(caveat));
     }
     if let Some(cursor) = answer["next_cursor"].as_str() {
-        terminal.hanging("More: ", &format!("--cursor {cursor}, or --csv for all of it"));
+        terminal.hanging(
+            "More: ",
+            &format!("--cursor {cursor}, or --csv for all of it"),
+        );
     }
     if let Some(attribution) = answer["provenance"]["attribution"].as_str() {
         terminal.hanging("Data: ", attribution);
@@ -74,8 +82,9 @@ fn refusal(terminal: &mut Terminal, answer: &Value) {
     terminal.hanging("Refused: ", &text(&answer["reason"]));
     terminal.paragraph(&for_terminal(&answer["what_is_possible"]));
     let candidates = items(answer, "candidates").iter().enumerate();
-    let rows: Vec<_> =
-        candidates.map(|(place, id)| vec![text(id), text(&answer["candidate_labels"][place])]).collect();
+    let rows: Vec<_> = candidates
+        .map(|(place, id)| vec![text(id), text(&answer["candidate_labels"][place])])
+        .collect();
     if !rows.is_empty() {
         terminal.heading("Candidates");
         table::print(terminal, &[String::new(), String::new()], &rows);
@@ -88,10 +97,16 @@ pub fn show(terminal: &mut Terminal, answer: &Value, show: &Show) {
             terminal.gap();
             return table::print_facts(
                 terminal,
-                facts.iter().map(|(label, path)| (*label, cell(at(answer, path)))),
+                facts
+                    .iter()
+                    .map(|(label, path)| (*label, cell(at(answer, path)))),
             );
         }
-        Show::List { title, path, columns } => (title, items(answer, path), columns),
+        Show::List {
+            title,
+            path,
+            columns,
+        } => (title, items(answer, path), columns),
     };
     let Some(first) = list.first() else { return };
     if title.is_empty() {
@@ -103,11 +118,19 @@ pub fn show(terminal: &mut Terminal, answer: &Value, show: &Show) {
         Value::Object(_) => {
             let rows: Vec<_> = list
                 .iter()
-                .map(|item| columns.iter().map(|(_, path)| cell(at(item, path))).collect())
+                .map(|item| {
+                    columns
+                        .iter()
+                        .map(|(_, path)| cell(at(item, path)))
+                        .collect()
+                })
                 .collect();
             table::print(
                 terminal,
-                &columns.iter().map(|column| column.0.to_owned()).collect::<Vec<_>>(),
+                &columns
+                    .iter()
+                    .map(|column| column.0.to_owned())
+                    .collect::<Vec<_>>(),
                 &rows,
             );
         }
@@ -116,10 +139,16 @@ pub fn show(terminal: &mut Terminal, answer: &Value, show: &Show) {
             let headings: Vec<String> = items(answer, "columns").iter().map(text).collect();
             let rows: Vec<_> = list
                 .iter()
-                .map(|row| (0..headings.len()).map(|column| text(&row[column])).collect())
+                .map(|row| {
+                    (0..headings.len())
+                        .map(|column| text(&row[column]))
+                        .collect()
+                })
                 .collect();
             table::print(terminal, &headings, &rows);
         }
-        _ => list.iter().for_each(|item| terminal.hanging("- ", &text(item))),
+        _ => list
+            .iter()
+            .for_each(|item| terminal.hanging("- ", &text(item))),
     }
 }

@@ -16,7 +16,9 @@ use crate::store::staging::Staging;
 
 /// Write a printable review as one HTML file
 #[derive(Args)]
-#[command(after_help = "Example:\n  tripseal report --date-range \"this week\" --output review.html")]
+#[command(
+    after_help = "Example:\n  tripseal report --date-range \"this week\" --output review.html"
+)]
 pub struct Report {
     /// Where to write it
     #[arg(long, short, value_name = "FILE", default_value = "report.html")]
@@ -28,7 +30,11 @@ pub struct Report {
 
 impl Report {
     pub fn run(self, db: &Path, terminal: &mut Terminal) -> Result<Ending> {
-        if self.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("pdf")) {
+        if self
+            .output
+            .extension()
+            .is_some_and(|ending| ending.eq_ignore_ascii_case("pdf"))
+        {
             misuse!(
                 "the report is HTML. Name an .html file with --output, and print it to PDF from a browser."
             );
@@ -46,10 +52,13 @@ impl Report {
                 Ok(Ending::Refused)
             }
             Review::Page(page) => {
-                std::fs::write(staging.path(), page).map_err(|error| Error::writing(&self.output, error))?;
+                std::fs::write(staging.path(), page)
+                    .map_err(|error| Error::writing(&self.output, error))?;
                 staging.publish(false)?;
                 let output = self.output.display();
-                terminal.paragraph(&format!("Wrote {output}. Open it in a browser; it prints on A4."));
+                terminal.paragraph(&format!(
+                    "Wrote {output}. Open it in a browser; it prints on A4."
+                ));
                 Ok(Ending::Done)
             }
         }
@@ -61,7 +70,10 @@ pub(super) fn begin_output(output: &Path, data: &Dataset, given: &[PathBuf]) -> 
     if output == Path::new("-") {
         misuse!("--output needs a file's name: this is not written to standard output.");
     }
-    let staging = Staging::begin(output, &[std::slice::from_ref(&data.sealed.path), given].concat())?;
+    let staging = Staging::begin(
+        output,
+        &[std::slice::from_ref(&data.sealed.path), given].concat(),
+    )?;
     if is_sqlite(output) {
         fail!(
             "{} is a database, and is never overwritten. Name another file with --output.",
@@ -70,7 +82,10 @@ pub(super) fn begin_output(output: &Path, data: &Dataset, given: &[PathBuf]) -> 
     }
     if output.is_file() {
         let existing = Input::open(output)?.digest()?;
-        if Source::read_all(&data.sealed.connect()?)?.iter().any(|source| source.sha256 == existing.sha256) {
+        if Source::read_all(&data.sealed.connect()?)?
+            .iter()
+            .any(|source| source.sha256 == existing.sha256)
+        {
             fail!(
                 "{} is a source of the sealed file, and is never overwritten. Name another file with --output.",
                 output.display()

@@ -37,8 +37,14 @@ impl Sample {
                 path.display()
             );
         }
-        terminal.paragraph(&format!("Wrote a synthetic week to {}. Next:", path.display()));
-        terminal.line(&format!("  tripseal ingest {}", shell_word(&path.to_string_lossy())));
+        terminal.paragraph(&format!(
+            "Wrote a synthetic week to {}. Next:",
+            path.display()
+        ));
+        terminal.line(&format!(
+            "  tripseal ingest {}",
+            shell_word(&path.to_string_lossy())
+        ));
         Ok(())
     }
 }

@@ -16,7 +16,12 @@ pub struct Serve {
     #[arg(long)]
     allow_sql: bool,
     /// More standards for the benchmark tool, in TOML
-    #[arg(long, value_name = "FILE", env = "TRIPSEAL_STANDARDS", hide_env_values = true)]
+    #[arg(
+        long,
+        value_name = "FILE",
+        env = "TRIPSEAL_STANDARDS",
+        hide_env_values = true
+    )]
     standards: Option<PathBuf>,
 }
 

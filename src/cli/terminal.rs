@@ -24,8 +24,11 @@ pub struct Terminal {
 impl Terminal {
     pub fn new() -> Self {
         let is_terminal = io::stdout().is_terminal();
-        let measured = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
-        let declared = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        let measured =
+            terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+        let declared = std::env::var("COLUMNS")
+            .ok()
+            .and_then(|columns| columns.parse().ok());
         let is_plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
             || std::env::var_os("TERM").is_none_or(|term| term == "dumb");
         Self {
@@ -60,7 +63,11 @@ impl Terminal {
 
     pub fn heading(&mut self, text: &str) {
         self.gap();
-        let (on, off) = if self.is_styled { ("\x1b[1m", "\x1b[0m") } else { ("", "") };
+        let (on, off) = if self.is_styled {
+            ("\x1b[1m", "\x1b[0m")
+        } else {
+            ("", "")
+        };
         self.raw(format!("{on}{}{off}\n", inert(text)).as_bytes());
     }
 
@@ -71,9 +78,13 @@ impl Terminal {
     /// `text` wrapped under itself, after `lead`.
     pub fn hanging(&mut self, lead: &str, text: &str) {
         let indent = " ".repeat(lead.chars().count());
-        let width = self.width.map_or(usize::MAX / 2, |width| width.min(MAX_PROSE_WIDTH));
-        let options =
-            textwrap::Options::new(width).initial_indent(lead).subsequent_indent(&indent).break_words(false);
+        let width = self
+            .width
+            .map_or(usize::MAX / 2, |width| width.min(MAX_PROSE_WIDTH));
+        let options = textwrap::Options::new(width)
+            .initial_indent(lead)
+            .subsequent_indent(&indent)
+            .break_words(false);
         let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
         self.raw((textwrap::fill(&inert(text), options) + "\n").as_bytes());
     }
@@ -94,16 +105,20 @@ impl Terminal {
 
     /// Whether the reader has gone, as `head` does. That is no error.
     pub fn is_closed(&self) -> bool {
-        self.failure.as_ref().is_some_and(|failure| failure.kind() == io::ErrorKind::BrokenPipe)
+        self.failure
+            .as_ref()
+            .is_some_and(|failure| failure.kind() == io::ErrorKind::BrokenPipe)
     }
 
     pub fn finish(&mut self) -> Result<()> {
         if self.failure.is_none() {
             self.failure = self.out.flush().err();
         }
-        self.failure
-            .as_ref()
-            .map_or(Ok(()), |failure| Err(Error::Failed(format!("cannot write the output: {failure}."))))
+        self.failure.as_ref().map_or(Ok(()), |failure| {
+            Err(Error::Failed(format!(
+                "cannot write the output: {failure}."
+            )))
+        })
     }
 
     pub fn report(&mut self, error: &Error) {

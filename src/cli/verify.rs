@@ -26,8 +26,11 @@ pub struct Verify {
 
 fn seal(text: &str) -> Result<String, &'static str> {
     let digits = text.trim().to_lowercase();
-    let is_seal = (32..=64).contains(&digits.len()) && digits.bytes().all(|c| c.is_ascii_hexdigit());
-    is_seal.then_some(digits).ok_or("a seal is 64 hexadecimal digits, as ingest printed it")
+    let is_seal =
+        (32..=64).contains(&digits.len()) && digits.bytes().all(|c| c.is_ascii_hexdigit());
+    is_seal
+        .then_some(digits)
+        .ok_or("a seal is 64 hexadecimal digits, as ingest printed it")
 }
 
 impl Verify {
@@ -37,7 +40,11 @@ impl Verify {
             Sealed::verify(db)
         })?;
         let mut problems = Vec::new();
-        if let Some(expected) = self.expect.as_ref().filter(|expected| !sealed.seal.starts_with(*expected)) {
+        if let Some(expected) = self
+            .expect
+            .as_ref()
+            .filter(|expected| !sealed.seal.starts_with(*expected))
+        {
             problems.push(format!(
                 "Its seal is {}, not the expected {expected}: it is another file, or was sealed anew.",
                 sealed.seal
@@ -46,7 +53,11 @@ impl Verify {
         let derived = (!self.source.is_empty())
             .then(|| with_progress(|progress| rederive(&sealed, &self.source, progress)))
             .transpose()?;
-        problems.extend(derived.iter().flat_map(|derived| derived.differences.clone()));
+        problems.extend(
+            derived
+                .iter()
+                .flat_map(|derived| derived.differences.clone()),
+        );
         if !problems.is_empty() {
             return Err(Error::SealBroken(format!(
                 "{} matches its own seal, but do not rely on it.\n{}",
@@ -58,13 +69,18 @@ impl Verify {
         terminal.paragraph(&format!(
             "The seal of {} is intact{}:",
             db.display(),
-            if self.expect.is_some() { ", and is the one expected" } else { "" }
+            if self.expect.is_some() {
+                ", and is the one expected"
+            } else {
+                ""
+            }
         ));
         terminal.line(&format!("  {}", sealed.seal));
         if let Some(derived) = &derived {
             // Any settings give a consistent file, so the reader must see which these are.
-            let settings =
-                Meta::SETTINGS.iter().filter_map(|key| Some(format!("{key}={}", sealed.meta.text(key)?)));
+            let settings = Meta::SETTINGS
+                .iter()
+                .filter_map(|key| Some(format!("{key}={}", sealed.meta.text(key)?)));
             terminal.paragraph(&format!(
                 "Its sources give exactly this file, under its settings: {}.",
                 list(settings, 20)
@@ -75,12 +91,16 @@ impl Verify {
             if !derived.unchecked.is_empty() {
                 terminal.hanging(
                     "Note: ",
-                    &format!("not given, so taken from the file on trust: {}.", list(&derived.unchecked, 20)),
+                    &format!(
+                        "not given, so taken from the file on trust: {}.",
+                        list(&derived.unchecked, 20)
+                    ),
                 );
             }
         } else if self.expect.is_none() {
-            terminal
-                .paragraph("Anyone can compute a new seal after an edit; --expect and --source catch that.");
+            terminal.paragraph(
+                "Anyone can compute a new seal after an edit; --expect and --source catch that.",
+            );
         }
         Ok(())
     }

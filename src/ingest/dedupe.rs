@@ -29,7 +29,11 @@ pub struct Resolution {
 pub fn resolve(ledger: &mut Ledger, corrections: Corrections) -> Resolution {
     let mut resolution = Resolution::default();
     let mut groups = Vec::new();
-    let same_trip = |a: &Row, b: &Row| a.day.cmp(&b.day).then_with(|| compare_folded(&a.trip_id, &b.trip_id));
+    let same_trip = |a: &Row, b: &Row| {
+        a.day
+            .cmp(&b.day)
+            .then_with(|| compare_folded(&a.trip_id, &b.trip_id))
+    };
     let trip_hash = |row: &Row| {
         (!row.trip_id.is_empty())
             .then_some(FixedState::default().hash_one((row.day?, id::hash(&row.trip_id))))
@@ -40,26 +44,53 @@ pub fn resolve(ledger: &mut Ledger, corrections: Corrections) -> Resolution {
         trip_hash,
         same_trip,
         |group| {
-            groups.extend(resolve_one_trip(ledger, group, corrections, &mut resolution));
+            groups.extend(resolve_one_trip(
+                ledger,
+                group,
+                corrections,
+                &mut resolution,
+            ));
         },
     );
     groups.sort_unstable();
     for (number, group) in (1..).zip(groups) {
-        resolution.conflicts.extend(group.into_iter().map(|place| (place, number)));
+        resolution
+            .conflicts
+            .extend(group.into_iter().map(|place| (place, number)));
     }
     let rows = &mut ledger.rows;
-    resolution.conflicts.keys().for_each(|&place| rows[place as usize].status = Status::Flagged);
-    resolution.corrections.iter().for_each(|&(place, _)| rows[place as usize].status = Status::Superseded);
-    resolution.duplicates.iter().for_each(|&(place, _)| rows[place as usize].status = Status::Duplicate);
+    resolution
+        .conflicts
+        .keys()
+        .for_each(|&place| rows[place as usize].status = Status::Flagged);
+    resolution
+        .corrections
+        .iter()
+        .for_each(|&(place, _)| rows[place as usize].status = Status::Superseded);
+    resolution
+        .duplicates
+        .iter()
+        .for_each(|&(place, _)| rows[place as usize].status = Status::Duplicate);
 
     let twins = twins_of_replaced(rows, &resolution);
-    twins.keys().for_each(|&place| rows[place as usize].status = Status::Superseded);
-    resolution.corrections.iter_mut().for_each(|(_, new)| *new = twins.get(new).copied().unwrap_or(*new));
+    twins
+        .keys()
+        .for_each(|&place| rows[place as usize].status = Status::Superseded);
+    resolution
+        .corrections
+        .iter_mut()
+        .for_each(|(_, new)| *new = twins.get(new).copied().unwrap_or(*new));
     resolution.corrections.extend(twins);
 
     let renamed = across_ids(rows);
-    renamed.keys().for_each(|&place| rows[place as usize].status = Status::Duplicate);
-    for (_, kept) in resolution.duplicates.iter_mut().chain(&mut resolution.corrections) {
+    renamed
+        .keys()
+        .for_each(|&place| rows[place as usize].status = Status::Duplicate);
+    for (_, kept) in resolution
+        .duplicates
+        .iter_mut()
+        .chain(&mut resolution.corrections)
+    {
         *kept = renamed.get(kept).copied().unwrap_or(*kept);
     }
     resolution.duplicates.extend(renamed);
@@ -70,7 +101,14 @@ pub fn resolve(ledger: &mut Ledger, corrections: Corrections) -> Resolution {
 
 /// What makes two readable rows one trip.
 fn content(row: &Row) -> impl Ord + std::hash::Hash {
-    (row.route, row.times, row.vehicle, row.device, row.booked_seats.map(|seats| seats.get()), row.declared)
+    (
+        row.route,
+        row.times,
+        row.vehicle,
+        row.device,
+        row.booked_seats.map(|seats| seats.get()),
+        row.declared,
+    )
 }
 
 fn compare_content(ledger: &Ledger, a: &Row, b: &Row) -> Ordering {
@@ -82,13 +120,23 @@ fn compare_content(ledger: &Ledger, a: &Row, b: &Row) -> Ordering {
         });
         of_times.map(|flag| (flag.field, &flag.text))
     };
-    content(a).cmp(&content(b)).then_with(|| unreadable(a).cmp(unreadable(b)))
+    content(a)
+        .cmp(&content(b))
+        .then_with(|| unreadable(a).cmp(unreadable(b)))
 }
 
 /// Of equal rows, the first in this order stays.
 fn preference(a: &Row, b: &Row) -> Ordering {
-    let rest =
-        |row: &Row| (row.day, row.source, row.first_flag.is_some(), row.capacity, row.offset_min, row.line);
+    let rest = |row: &Row| {
+        (
+            row.day,
+            row.source,
+            row.first_flag.is_some(),
+            row.capacity,
+            row.offset_min,
+            row.line,
+        )
+    };
     a.status
         .cmp(&b.status)
         .then_with(|| natural_order(&a.trip_id, &b.trip_id))
@@ -109,13 +157,21 @@ fn resolve_one_trip(
     let latest = group.iter().map(|place| row(place).source).max();
     let (mut standing, mut replaced) = (Vec::new(), Vec::new());
     for copies in group.chunk_by(|a, b| compare_content(ledger, row(a), row(b)).is_eq()) {
-        resolution.duplicates.extend(copies[1..].iter().map(|&copy| (copy, copies[0])));
+        resolution
+            .duplicates
+            .extend(copies[1..].iter().map(|&copy| (copy, copies[0])));
         let stands = corrections == Corrections::Conflict
             || copies.iter().any(|copy| Some(row(copy).source) == latest);
-        if stands { standing.push(copies[0]) } else { replaced.push(copies[0]) }
+        if stands {
+            standing.push(copies[0])
+        } else {
+            replaced.push(copies[0])
+        }
     }
     standing.sort_unstable();
-    resolution.corrections.extend(replaced.into_iter().map(|old| (old, standing[0])));
+    resolution
+        .corrections
+        .extend(replaced.into_iter().map(|old| (old, standing[0])));
     (standing.len() > 1).then_some(standing)
 }
 
@@ -142,13 +198,19 @@ fn twins_of_replaced(rows: &[Row], resolution: &Resolution) -> BTreeMap<u32, u32
     if replacements.is_empty() {
         return BTreeMap::new();
     }
-    let clean = (0..).zip(rows).filter(|(_, twin)| twin.status == Status::Clean);
-    let mut twins: BTreeMap<u32, u32> =
-        clean.filter_map(|(place, twin)| Some((place, *replacements.get(&content(twin))?))).collect();
+    let clean = (0..)
+        .zip(rows)
+        .filter(|(_, twin)| twin.status == Status::Clean);
+    let mut twins: BTreeMap<u32, u32> = clean
+        .filter_map(|(place, twin)| Some((place, *replacements.get(&content(twin))?)))
+        .collect();
     // A row that the correcting export still has, it has on purpose.
     twins.retain(|&twin, new| row(twin).source < row(*new).source);
     for (copy, kept) in &resolution.duplicates {
-        if twins.get(kept).is_some_and(|&new| row(*copy).source >= row(new).source) {
+        if twins
+            .get(kept)
+            .is_some_and(|&new| row(*copy).source >= row(new).source)
+        {
             twins.remove(kept);
         }
     }

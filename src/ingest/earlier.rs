@@ -4,7 +4,9 @@ use nonmax::{NonMaxI16, NonMaxU16};
 use rusqlite::Connection;
 
 use super::exceptions::{Exception, Terms};
-use super::ledger::{Flag, Ledger, Row, SkipKind, SkippedLine, StopRole, StopRow, stored_day, stored_time};
+use super::ledger::{
+    Flag, Ledger, Row, SkipKind, SkippedLine, StopRole, StopRow, stored_day, stored_time,
+};
 use super::notes::Note;
 use crate::error::Result;
 use crate::model::day::Day;
@@ -17,7 +19,11 @@ fn text<'a>(row: &'a rusqlite::Row<'_>, column: usize) -> rusqlite::Result<&'a s
     Ok(row.get_ref(column)?.as_str_or_null()?.unwrap_or_default())
 }
 
-fn named<T>(row: &rusqlite::Row<'_>, column: usize, from_name: fn(&str) -> Option<T>) -> rusqlite::Result<T> {
+fn named<T>(
+    row: &rusqlite::Row<'_>,
+    column: usize,
+    from_name: fn(&str) -> Option<T>,
+) -> rusqlite::Result<T> {
     from_name(text(row, column)?).ok_or(rusqlite::Error::InvalidColumnIndex(column))
 }
 
@@ -29,8 +35,15 @@ pub fn ledger(connection: &Connection) -> Result<Ledger> {
         "SELECT row_id, code, severity, column_name, raw_text FROM flags WHERE code <> 'conflicting_trip_id'
                  ORDER BY row_id, flag_no";
     let all_flags = rows(connection, query, [], |row| {
-        let flag = Flag::new(named(row, 1, Code::from_name)?, Field::from_name(text(row, 3)?), text(row, 4)?);
-        Ok((row.get::<_, i64>(0)?, flag.with_severity(named(row, 2, Severity::from_name)?)))
+        let flag = Flag::new(
+            named(row, 1, Code::from_name)?,
+            Field::from_name(text(row, 3)?),
+            text(row, 4)?,
+        );
+        Ok((
+            row.get::<_, i64>(0)?,
+            flag.with_severity(named(row, 2, Severity::from_name)?),
+        ))
     })?;
     let (mut all_flags, mut flags) = (all_flags.into_iter().peekable(), Vec::new());
 
@@ -41,9 +54,19 @@ pub fn ledger(connection: &Connection) -> Result<Ledger> {
                  FROM trips ORDER BY row_id";
     rows(connection, query, [], |row| {
         let row_id: i64 = row.get(4)?;
-        flags.extend(std::iter::from_fn(|| all_flags.next_if(|flag| flag.0 <= row_id).map(|flag| flag.1)));
-        let time = |column| row.get::<_, Option<i64>>(column).map(|time| time.and_then(stored_time));
-        let seats = |column| row.get::<_, Option<u16>>(column).map(|seats| seats.and_then(NonMaxU16::new));
+        flags.extend(std::iter::from_fn(|| {
+            all_flags
+                .next_if(|flag| flag.0 <= row_id)
+                .map(|flag| flag.1)
+        }));
+        let time = |column| {
+            row.get::<_, Option<i64>>(column)
+                .map(|time| time.and_then(stored_time))
+        };
+        let seats = |column| {
+            row.get::<_, Option<u16>>(column)
+                .map(|seats| seats.and_then(NonMaxU16::new))
+        };
         let trip = Row {
             trip_id: text(row, 5)?.into(),
             times: [time(0)?, time(1)?, time(2)?, time(3)?],
@@ -64,11 +87,12 @@ pub fn ledger(connection: &Connection) -> Result<Ledger> {
         Ok(())
     })?;
 
-    let query =
-        "SELECT route_id, l.route_label, row_count FROM route_labels AS l JOIN routes USING (route_no)";
+    let query = "SELECT route_id, l.route_label, row_count FROM route_labels AS l JOIN routes USING (route_no)";
     rows(connection, query, [], |row| {
         let route = ledger.routes.number(text(row, 0)?);
-        ledger.labels.insert((route, text(row, 1)?.into()), row.get::<_, u32>(2)?.into());
+        ledger
+            .labels
+            .insert((route, text(row, 1)?.into()), row.get::<_, u32>(2)?.into());
         Ok(())
     })?;
     let query = "SELECT source_id, source_line, line_count, kind, raw_text FROM skipped_lines";
@@ -85,7 +109,12 @@ pub fn ledger(connection: &Connection) -> Result<Ledger> {
     let query = "SELECT s.source_id, s.source_line, t.source_line, role FROM stop_rows AS s JOIN trips AS t USING (row_id)";
     ledger.stops = rows(connection, query, [], |row| {
         let role = named(row, 3, StopRole::from_name)?;
-        Ok(StopRow { source: row.get(0)?, line: row.get(1)?, trip_line: row.get(2)?, role })
+        Ok(StopRow {
+            source: row.get(0)?,
+            line: row.get(1)?,
+            trip_line: row.get(2)?,
+            role,
+        })
     })?;
     Ok(ledger)
 }
@@ -104,11 +133,21 @@ pub fn exceptions(connection: &Connection, source: u16) -> Result<Vec<Exception>
             reason: row.get(6)?,
             approver: row.get(7)?,
         };
-        Ok(Exception { source, line: row.get(0)?, terms })
+        Ok(Exception {
+            source,
+            line: row.get(0)?,
+            terms,
+        })
     })?)
 }
 
 pub fn notes(connection: &Connection, source: u16) -> Result<Vec<Note>> {
     let query = "SELECT source_line, note FROM notes WHERE source_id = ? ORDER BY source_line";
-    Ok(rows(connection, query, [source], |row| Ok(Note { source, line: row.get(0)?, text: row.get(1)? }))?)
+    Ok(rows(connection, query, [source], |row| {
+        Ok(Note {
+            source,
+            line: row.get(0)?,
+            text: row.get(1)?,
+        })
+    })?)
 }

@@ -51,20 +51,25 @@ pub struct Terms {
 
 pub fn read(input: &Input, source: u16) -> Result<Vec<Exception>> {
     let container = Container::open(input, None)?;
-    let parts =
-        container.parts.iter().map(|part| Ok((part, container.heads(part)?))).collect::<Result<Vec<_>>>()?;
+    let parts = container
+        .parts
+        .iter()
+        .map(|part| Ok((part, container.heads(part)?)))
+        .collect::<Result<Vec<_>>>()?;
     let tables = parts.iter().filter_map(|(part, heads)| {
         heads.iter().find_map(|(delimiter, head)| {
-            let header = head.records().find(|record| record.cells().any(|cell| squash(cell) == "reason"))?;
+            let header = head
+                .records()
+                .find(|record| record.cells().any(|cell| squash(cell) == "reason"))?;
             Some((*part, *delimiter, header))
         })
     });
     let tables: Vec<_> = tables.collect();
     if tables.len() > 1 {
         let names = list(tables.iter().map(|table| container.describe(table.0)), 20);
-        return Err(
-            input.problem(format!("{names} each hold exceptions. Put them in one table, or in a file each."))
-        );
+        return Err(input.problem(format!(
+            "{names} each hold exceptions. Put them in one table, or in a file each."
+        )));
     }
     let Some(&(part, delimiter, header)) = tables.first() else {
         return Err(input.problem(
@@ -72,7 +77,8 @@ pub fn read(input: &Input, source: u16) -> Result<Vec<Exception>> {
              route or dates. No such header was found.",
         ));
     };
-    let places = bind(header).map_err(|why| input.problem(format!("line {}: {why}", header.line)))?;
+    let places =
+        bind(header).map_err(|why| input.problem(format!("line {}: {why}", header.line)))?;
 
     let (mut exceptions, mut problem) = (Vec::new(), None);
     container.stream(part, delimiter, header.width(), &mut |batch| {
@@ -108,23 +114,37 @@ pub fn read(input: &Input, source: u16) -> Result<Vec<Exception>> {
 /// An unknown column is refused: a misspelt scope would widen the exception, and "hidden" must not seem to work.
 fn bind(header: Record<'_>) -> Result<[Option<usize>; 8], String> {
     let mut places = [None; 8];
-    for (place, name) in header.cells().enumerate().filter(|(_, name)| !name.is_empty()) {
-        let column = COLUMNS.iter().position(|names| names.iter().any(|known| squash(known) == squash(name)));
+    for (place, name) in header
+        .cells()
+        .enumerate()
+        .filter(|(_, name)| !name.is_empty())
+    {
+        let column = COLUMNS
+            .iter()
+            .position(|names| names.iter().any(|known| squash(known) == squash(name)));
         match column.map(|column| places[column].replace(place)) {
             Some(None) => {}
             Some(Some(_)) => {
-                return Err(format!("column {} says the same as an earlier one. Remove one.", quoted(name)));
+                return Err(format!(
+                    "column {} says the same as an earlier one. Remove one.",
+                    quoted(name)
+                ));
             }
             None => {
                 let known = list(COLUMNS.map(|names| names[0]), 8);
-                return Err(format!("column {} is unknown. An exception has only {known}.", quoted(name)));
+                return Err(format!(
+                    "column {} is unknown. An exception has only {known}.",
+                    quoted(name)
+                ));
             }
         }
     }
     Ok(places)
 }
 
-fn terms([trip_ids, vehicle, route, dates, from, to, reason, approver]: [&str; 8]) -> Result<Terms, String> {
+fn terms(
+    [trip_ids, vehicle, route, dates, from, to, reason, approver]: [&str; 8],
+) -> Result<Terms, String> {
     for (name, text) in [("reason", reason), ("approver", approver)] {
         if text.is_empty() {
             return Err(format!(
@@ -135,21 +155,34 @@ fn terms([trip_ids, vehicle, route, dates, from, to, reason, approver]: [&str; 8
     let given = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
     let range = |text: &str| {
         let one_day = || match time(text)?.date? {
-            known @ WrittenDate::Known(_) => {
-                known.in_order(DateOrder::Ymd).map(|day| DateRange { from: day, to: day })
-            }
+            known @ WrittenDate::Known(_) => known
+                .in_order(DateOrder::Ymd)
+                .map(|day| DateRange { from: day, to: day }),
             WrittenDate::Numbers(_) | WrittenDate::MonthBetween(_) => None,
         };
         let unreadable = || {
-            format!("{} is not a date or a range. Write 2026-06-15 or 2026-06-15..2026-06-19.", quoted(text))
+            format!(
+                "{} is not a date or a range. Write 2026-06-15 or 2026-06-15..2026-06-19.",
+                quoted(text)
+            )
         };
-        given(text).map(|_| DateRange::parse(text, None).or_else(one_day).ok_or_else(unreadable)).transpose()
+        given(text)
+            .map(|_| {
+                DateRange::parse(text, None)
+                    .or_else(one_day)
+                    .ok_or_else(unreadable)
+            })
+            .transpose()
     };
     let (dates, from, to) = (range(dates)?, range(from)?, range(to)?);
     if dates.is_some() && from.or(to).is_some() {
         return Err("it has both dates and from or to. Keep one.".into());
     }
-    let ids: Vec<&str> = trip_ids.split([';', ',']).map(str::trim).filter(|id| !id.is_empty()).collect();
+    let ids: Vec<&str> = trip_ids
+        .split([';', ','])
+        .map(str::trim)
+        .filter(|id| !id.is_empty())
+        .collect();
     let terms = Terms {
         trip_ids: given(&ids.join(";")),
         vehicle: given(vehicle),
@@ -159,7 +192,11 @@ fn terms([trip_ids, vehicle, route, dates, from, to, reason, approver]: [&str; 8
         reason: reason.into(),
         approver: approver.into(),
     };
-    if terms.trip_ids.is_none() && vehicle.is_empty() && route.is_empty() && dates.or(from).or(to).is_none() {
+    if terms.trip_ids.is_none()
+        && vehicle.is_empty()
+        && route.is_empty()
+        && dates.or(from).or(to).is_none()
+    {
         return Err("the scope is empty. Give trip_ids, a vehicle, a route or dates.".into());
     }
     Ok(terms)
@@ -188,9 +225,18 @@ impl Scope<'_> {
     fn covers(&self, row: &Row) -> bool {
         let day = row.service_day();
         self.vehicle.is_none_or(|vehicle| vehicle == row.vehicle)
-            && self.terms.first_date.is_none_or(|first| day.is_some_and(|day| day >= first))
-            && self.terms.last_date.is_none_or(|last| day.is_some_and(|day| day <= last))
-            && self.trip_ids.as_ref().is_none_or(|ids| ids.contains(&fold(&row.trip_id)))
+            && self
+                .terms
+                .first_date
+                .is_none_or(|first| day.is_some_and(|day| day >= first))
+            && self
+                .terms
+                .last_date
+                .is_none_or(|last| day.is_some_and(|day| day <= last))
+            && self
+                .trip_ids
+                .as_ref()
+                .is_none_or(|ids| ids.contains(&fold(&row.trip_id)))
     }
 }
 
@@ -199,16 +245,26 @@ impl Coverage {
     pub fn new(mut exceptions: Vec<Exception>, ledger: &Ledger) -> Self {
         let mut seen = HashSet::default();
         exceptions.retain(|exception| seen.insert(exception.terms.clone()));
-        let mut coverage = Self { row_counts: vec![0; exceptions.len()], ..Self::default() };
+        let mut coverage = Self {
+            row_counts: vec![0; exceptions.len()],
+            ..Self::default()
+        };
         let mut by_row: HashMap<u32, Vec<u32>> = HashMap::default();
         for (id, exception) in (1..).zip(&exceptions) {
             let terms = &exception.terms;
             // A name that the exports lack matches no row.
-            let number = |names: &super::names::Names, name: &String| names.find(name).unwrap_or(u32::MAX);
+            let number =
+                |names: &super::names::Names, name: &String| names.find(name).unwrap_or(u32::MAX);
             let scope = Scope {
                 terms,
-                trip_ids: terms.trip_ids.as_ref().map(|ids| ids.split(';').map(fold).collect()),
-                vehicle: terms.vehicle.as_ref().map(|plate| number(&ledger.vehicles, plate)),
+                trip_ids: terms
+                    .trip_ids
+                    .as_ref()
+                    .map(|ids| ids.split(';').map(fold).collect()),
+                vehicle: terms
+                    .vehicle
+                    .as_ref()
+                    .map(|plate| number(&ledger.vehicles, plate)),
             };
             let places = terms.route.as_ref().map_or(0..ledger.rows.len(), |route| {
                 let route = number(&ledger.routes, route);
@@ -224,16 +280,25 @@ impl Coverage {
                 }
             }
             let mut named = terms.trip_ids.iter().flat_map(|ids| ids.split(';'));
-            coverage.unmatched_ids.push(named.find(|id| unmatched.contains(&fold(id))).map(Into::into));
+            coverage.unmatched_ids.push(
+                named
+                    .find(|id| unmatched.contains(&fold(id)))
+                    .map(Into::into),
+            );
         }
         if !by_row.is_empty() {
             let number_of = |place: u32| {
                 let next = coverage.sets.len() as u32 + 1;
-                by_row.remove(&place).map_or(0, |set| *coverage.sets.entry(set).or_insert(next))
+                by_row
+                    .remove(&place)
+                    .map_or(0, |set| *coverage.sets.entry(set).or_insert(next))
             };
             coverage.set_of_row = (0..ledger.rows.len() as u32).map(number_of).collect();
         }
-        Self { exceptions, ..coverage }
+        Self {
+            exceptions,
+            ..coverage
+        }
     }
 
     #[inline]
@@ -243,8 +308,11 @@ impl Coverage {
 
     /// A new exception that covers nothing is nearly always a misspelt id.
     pub fn check_each_covers_something(&self, source: u16, input: &Input) -> Result<(), Error> {
-        for (place, exception) in
-            self.exceptions.iter().enumerate().filter(|(_, exception)| exception.source == source)
+        for (place, exception) in self
+            .exceptions
+            .iter()
+            .enumerate()
+            .filter(|(_, exception)| exception.source == source)
         {
             let idle = match &self.unmatched_ids[place] {
                 Some(trip_id) => format!("trip id {}", quoted(trip_id)),

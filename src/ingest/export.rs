@@ -70,10 +70,14 @@ pub fn read(
     progress: Progress<'_>,
 ) -> Result<Export> {
     let input = container.input;
-    let Found { table, other_sheets } = options.find_table(container)?;
+    let Found {
+        table,
+        other_sheets,
+    } = options.find_table(container)?;
     let table = table.map_err(|unrecognised| unrecognised.error(container))?;
     let layout = &table.layout;
-    let arrivals = [Field::ScheduledArrival, Field::ActualArrival].map(|field| layout.column_name(field));
+    let arrivals =
+        [Field::ScheduledArrival, Field::ActualArrival].map(|field| layout.column_name(field));
     if arrivals[0] == arrivals[1] {
         return Err(input.problem(format!(
             "scheduled_arrival and actual_arrival are both {}, so no trip could be late. Give each its own column.",
@@ -82,8 +86,15 @@ pub fn read(
     }
     let given_order = options.date_order.or(layout.profile.settings.date_order);
 
-    let mut trial =
-        RowReader::new(&table, policy, Conventions { date_order: given_order, ..Default::default() }, source);
+    let mut trial = RowReader::new(
+        &table,
+        policy,
+        Conventions {
+            date_order: given_order,
+            ..Default::default()
+        },
+        source,
+    );
     trial.read(&table.head);
     let mut conventions = trial.finish().1.conventions(given_order, layout);
     // The date order is settled by the first pass, and the offsets, which count only real dates, by the second.
@@ -106,7 +117,10 @@ pub fn read(
         return Err(input.problem(cause));
     }
 
-    let has_times = ledger.rows.iter().any(|row| row.times.iter().any(Option::is_some));
+    let has_times = ledger
+        .rows
+        .iter()
+        .any(|row| row.times.iter().any(Option::is_some));
     let how_read = HowRead {
         format: container.format,
         sheet: Some(table.part.clone()).filter(|part| !part.is_empty()),
@@ -124,10 +138,19 @@ pub fn read(
         wall_clock: has_times && policy.timezone.is_none() && conventions.usual_offset.is_none(),
         other_statuses,
         could_mark_cancellations: layout.could_mark_cancellations(),
-        marks_cancellations: layout
-            .marks_cancellations(ledger.rows.iter().any(|row| row.declared == Some(Status::Cancelled))),
+        marks_cancellations: layout.marks_cancellations(
+            ledger
+                .rows
+                .iter()
+                .any(|row| row.declared == Some(Status::Cancelled)),
+        ),
     };
-    Ok(Export { ledger, digest: streamed.digest, how_read, profile_text: layout.profile.text.clone() })
+    Ok(Export {
+        ledger,
+        digest: streamed.digest,
+        how_read,
+        profile_text: layout.profile.text.clone(),
+    })
 }
 
 /// One thread reads, hashes and splits while this one judges rows.
@@ -140,15 +163,30 @@ fn pass(
     let (sender, batches) = mpsc::sync_channel(8);
     let streamed = std::thread::scope(|scope| {
         let splitter = scope.spawn(move || {
-            let mut send = |batch| sender.send(batch).map_or(ControlFlow::Break(()), ControlFlow::Continue);
-            container.stream(&table.part, table.delimiter, table.layout.header.len(), &mut send)
+            let mut send = |batch| {
+                sender
+                    .send(batch)
+                    .map_or(ControlFlow::Break(()), ControlFlow::Continue)
+            };
+            container.stream(
+                &table.part,
+                table.delimiter,
+                table.layout.header.len(),
+                &mut send,
+            )
         });
         for batch in batches {
             reader.read(&batch);
             let line = batch.records().next().map_or(0, |record| record.line);
-            progress(&format!("reading {}, line {}", container.input.name, number(line.into())));
+            progress(&format!(
+                "reading {}, line {}",
+                container.input.name,
+                number(line.into())
+            ));
         }
-        splitter.join().unwrap_or_else(|_| Err(container.input.problem("reading stopped unexpectedly.")))
+        splitter
+            .join()
+            .unwrap_or_else(|_| Err(container.input.problem("reading stopped unexpectedly.")))
     })?;
     let (ledger, evidence) = reader.finish();
     Ok((ledger, evidence, streamed))
@@ -156,16 +194,27 @@ fn pass(
 
 fn misread(ledger: &Ledger, table: &Table) -> Option<String> {
     let mut unreadable = ledger.rows.iter().filter_map(|row| {
-        let is_unreadable =
-            |flag: &&super::ledger::Flag| matches!(flag.code, Code::InvalidTimestamp | Code::MalformedRow);
+        let is_unreadable = |flag: &&super::ledger::Flag| {
+            matches!(flag.code, Code::InvalidTimestamp | Code::MalformedRow)
+        };
         Some((row.line, ledger.flags_of(row).iter().find(is_unreadable)?))
     });
     let (count, total) = (unreadable.clone().count(), ledger.rows.len());
     if total < MIN_ROWS_TO_SUSPECT || count * 2 <= total {
         return None;
     }
-    let alike = |field: Option<Field>| unreadable.clone().filter(|(_, flag)| flag.field == field).count();
-    let commonest = Field::ALL.iter().copied().map(Some).chain([None]).max_by_key(|&field| alike(field))?;
+    let alike = |field: Option<Field>| {
+        unreadable
+            .clone()
+            .filter(|(_, flag)| flag.field == field)
+            .count()
+    };
+    let commonest = Field::ALL
+        .iter()
+        .copied()
+        .map(Some)
+        .chain([None])
+        .max_by_key(|&field| alike(field))?;
     let (line, flag) = unreadable.find(|(_, flag)| flag.field == commonest)?;
     let cause = match flag.field {
         Some(field) => format!(

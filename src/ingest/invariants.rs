@@ -10,14 +10,31 @@ use crate::model::day::{DAY_S, DateRange, Day};
 pub fn time_parser(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let (cell, pattern) = text.split_once('\n').unwrap_or((&text, "%d.%m.%Y %H%M"));
-    for read in [time::time(cell), time::hhmm(cell), time::by_pattern(cell, pattern)].into_iter().flatten() {
-        assert!(read.clock_s.is_none_or(|clock| (0..2 * DAY_S).contains(&clock.into())));
+    for read in [
+        time::time(cell),
+        time::hhmm(cell),
+        time::by_pattern(cell, pattern),
+    ]
+    .into_iter()
+    .flatten()
+    {
+        assert!(
+            read.clock_s
+                .is_none_or(|clock| (0..2 * DAY_S).contains(&clock.into()))
+        );
         assert!(read.offset_min.is_none_or(|offset| offset.abs() < 100 * 60));
-        for day in DateOrder::ALL.iter().filter_map(|&order| read.date?.in_order(order)) {
+        for day in DateOrder::ALL
+            .iter()
+            .filter_map(|&order| read.date?.in_order(order))
+        {
             assert!((1..50_000).contains(&day.0) && Day::parse(&day.to_string()) == Some(day));
         }
     }
-    let _ = (number::whole(cell), number::duration_s(cell, 60.0), DateRange::parse(cell, Some(Day(20_000))));
+    let _ = (
+        number::whole(cell),
+        number::duration_s(cell, 60.0),
+        DateRange::parse(cell, Some(Day(20_000))),
+    );
 }
 
 type Records = Vec<(u32, bool, Vec<String>)>;
@@ -25,12 +42,16 @@ type Records = Vec<(u32, bool, Vec<String>)>;
 fn records(blocks: &[&str], delimiter: u8) -> Option<Records> {
     let (mut splitter, mut found) = (Splitter::new(delimiter, Some(3)), Vec::new());
     for (place, block) in blocks.iter().enumerate() {
-        let batch = splitter.split((*block).to_owned(), place + 1 == blocks.len()).ok()?;
-        found.extend(
-            batch
-                .records()
-                .map(|record| (record.line, record.open_quote, record.cells().map(Into::into).collect())),
-        );
+        let batch = splitter
+            .split((*block).to_owned(), place + 1 == blocks.len())
+            .ok()?;
+        found.extend(batch.records().map(|record| {
+            (
+                record.line,
+                record.open_quote,
+                record.cells().map(Into::into).collect(),
+            )
+        }));
     }
     Some(found)
 }
@@ -39,14 +60,27 @@ fn records(blocks: &[&str], delimiter: u8) -> Option<Records> {
 pub fn dialect_parser(bytes: &[u8]) {
     let Ok(text) = read_text(bytes) else { return };
     for delimiter in DELIMITERS {
-        let Some(whole) = records(&[&text], delimiter) else { continue };
+        let Some(whole) = records(&[&text], delimiter) else {
+            continue;
+        };
         assert!(whole.is_sorted_by(|a, b| a.0 < b.0));
-        let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
+        let letters = |text: &str| {
+            text.chars()
+                .filter(|c| c.is_alphanumeric())
+                .collect::<String>()
+        };
         assert_eq!(
-            whole.iter().flat_map(|record| &record.2).map(|cell| letters(cell)).collect::<String>(),
+            whole
+                .iter()
+                .flat_map(|record| &record.2)
+                .map(|cell| letters(cell))
+                .collect::<String>(),
             letters(&text)
         );
-        assert_eq!(records(&text.split_inclusive('\n').collect::<Vec<_>>(), delimiter), Some(whole));
+        assert_eq!(
+            records(&text.split_inclusive('\n').collect::<Vec<_>>(), delimiter),
+            Some(whole)
+        );
     }
 }
 
@@ -68,8 +102,12 @@ mod tests {
         ("%a %-d %b %Y ", DateOrder::Mdy),
         ("%B %-d, %Y ", DateOrder::Dmy),
     ];
-    const CLOCKS: [&str; 4] =
-        ["%H:%M:%S%:z", "%-H:%M:%S%.3f %z", "%I:%M:%S %p %:z", "%-I:%M:%S\u{202f}%P UTC%:z"];
+    const CLOCKS: [&str; 4] = [
+        "%H:%M:%S%:z",
+        "%-H:%M:%S%.3f %z",
+        "%I:%M:%S %p %:z",
+        "%-I:%M:%S\u{202f}%P UTC%:z",
+    ];
 
     proptest! {
         #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]

@@ -57,7 +57,8 @@ impl Row {
 
     #[inline]
     pub fn first_scheduled(&self) -> Option<i64> {
-        self.time(Field::ScheduledDeparture).or(self.time(Field::ScheduledArrival))
+        self.time(Field::ScheduledDeparture)
+            .or(self.time(Field::ScheduledArrival))
     }
 
     #[inline]
@@ -92,7 +93,13 @@ pub struct Flag {
 
 impl Flag {
     pub fn new(code: Code, field: Option<Field>, text: &str) -> Self {
-        Self { code, severity: code.severity(), field, text: text.into(), has_next: false }
+        Self {
+            code,
+            severity: code.severity(),
+            field,
+            text: text.into(),
+            has_next: false,
+        }
     }
 
     pub fn with_severity(self, severity: Severity) -> Self {
@@ -154,7 +161,11 @@ impl Ledger {
     #[inline]
     pub fn push(&mut self, mut row: Row, flags: &mut Vec<Flag>) {
         let excluded = flags.iter().any(|flag| flag.severity == Severity::Exclude);
-        row.status = if excluded { Status::Flagged } else { row.declared.unwrap_or(Status::Clean) };
+        row.status = if excluded {
+            Status::Flagged
+        } else {
+            row.declared.unwrap_or(Status::Clean)
+        };
         if let Some((_, others)) = flags.split_last_mut() {
             others.iter_mut().for_each(|flag| flag.has_next = true);
             row.first_flag = NonZeroU32::new(self.flags.len() as u32 + 1);
@@ -165,7 +176,9 @@ impl Ledger {
 
     #[inline]
     pub fn flags_of(&self, row: &Row) -> &[Flag] {
-        let Some(first) = row.first_flag else { return &[] };
+        let Some(first) = row.first_flag else {
+            return &[];
+        };
         let flags = &self.flags[first.get() as usize - 1..];
         &flags[..=flags.iter().take_while(|flag| flag.has_next).count()]
     }
@@ -176,15 +189,24 @@ impl Ledger {
             return;
         }
         let routes = self.routes.absorb(&other.routes);
-        other.renumber(&routes, &self.vehicles.absorb(&other.vehicles), &self.devices.absorb(&other.devices));
+        other.renumber(
+            &routes,
+            &self.vehicles.absorb(&other.vehicles),
+            &self.devices.absorb(&other.devices),
+        );
         for row in &mut other.rows {
-            row.first_flag = row.first_flag.map(|first| first.saturating_add(self.flags.len() as u32));
+            row.first_flag = row
+                .first_flag
+                .map(|first| first.saturating_add(self.flags.len() as u32));
         }
         self.rows.append(&mut other.rows);
         self.flags.append(&mut other.flags);
         self.skipped.append(&mut other.skipped);
         self.stops.append(&mut other.stops);
-        other.labels.into_iter().for_each(|(key, rows)| *self.labels.entry(key).or_default() += rows);
+        other
+            .labels
+            .into_iter()
+            .for_each(|(key, rows)| *self.labels.entry(key).or_default() += rows);
     }
 
     fn renumber(&mut self, routes: &[u32], vehicles: &[u32], devices: &[u32]) {
@@ -203,16 +225,24 @@ impl Ledger {
     /// Puts names and rows in the sealed file's order, which the order of the input cannot change
     /// except between rows that tie in route, date, time and id.
     pub fn sort(&mut self) {
-        let (routes, vehicles, devices) = (self.routes.sort(), self.vehicles.sort(), self.devices.sort());
+        let (routes, vehicles, devices) = (
+            self.routes.sort(),
+            self.vehicles.sort(),
+            self.devices.sort(),
+        );
         self.renumber(&routes, &vehicles, &devices);
         group_by_route(&mut self.rows, self.routes.count());
-        self.rows.par_chunk_by_mut(|a, b| a.route == b.route).for_each(|route| {
-            let when = |row: &Row| u64::from(row.day_no()) << 32 | row.first_scheduled().unwrap_or(0) as u64;
-            route.sort_by_cached_key(when);
-            for ties in route.chunk_by_mut(|a, b| when(a) == when(b)) {
-                ties.sort_unstable_by(tie_break);
-            }
-        });
+        self.rows
+            .par_chunk_by_mut(|a, b| a.route == b.route)
+            .for_each(|route| {
+                let when = |row: &Row| {
+                    u64::from(row.day_no()) << 32 | row.first_scheduled().unwrap_or(0) as u64
+                };
+                route.sort_by_cached_key(when);
+                for ties in route.chunk_by_mut(|a, b| when(a) == when(b)) {
+                    ties.sort_unstable_by(tie_break);
+                }
+            });
     }
 }
 

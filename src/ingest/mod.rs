@@ -64,19 +64,34 @@ impl<'a> Intake<'a> {
         }
     }
 
-    pub fn add_export(&mut self, id: u16, input: &'a Input, options: &ReadOptions) -> Result<Source> {
+    pub fn add_export(
+        &mut self,
+        id: u16,
+        input: &'a Input,
+        options: &ReadOptions,
+    ) -> Result<Source> {
         let container = options.open(input, self.last_opened.take())?;
         let export = export::read(&container, options, &self.policy.rows, id, self.progress)?;
         self.last_opened = Some(container);
         let ledger = export.ledger;
         if ledger.rows.is_empty() {
-            return Err(input.problem("it has a header but no trips. Export it again with its rows."));
+            return Err(
+                input.problem("it has a header but no trips. Export it again with its rows.")
+            );
         }
-        let rows_read = if export.how_read.row_per_stop { ledger.stops.len() } else { ledger.rows.len() };
+        let rows_read = if export.how_read.row_per_stop {
+            ledger.stops.len()
+        } else {
+            ledger.rows.len()
+        };
         let digest = export.digest;
         let source = Source {
             trip_count: ledger.rows.len() as u64,
-            skipped_lines: ledger.skipped.iter().map(|run| u64::from(run.line_count)).sum(),
+            skipped_lines: ledger
+                .skipped
+                .iter()
+                .map(|run| u64::from(run.line_count))
+                .sum(),
             how_read: serde_json::to_string(&export.how_read)?,
             read_options: serde_json::to_string(options)?,
             profile: export.profile_text,
@@ -117,9 +132,12 @@ impl<'a> Intake<'a> {
                     (self.progress)("reading the earlier sealed file");
                     self.ledger.append(earlier::ledger(earlier)?);
                 }
-                self.exports.push((source.name.clone(), serde_json::from_str(&source.how_read)?));
+                self.exports
+                    .push((source.name.clone(), serde_json::from_str(&source.how_read)?));
             }
-            SourceKind::Exceptions => self.exceptions.extend(earlier::exceptions(earlier, source.id)?),
+            SourceKind::Exceptions => self
+                .exceptions
+                .extend(earlier::exceptions(earlier, source.id)?),
             SourceKind::Notes => self.notes.extend(earlier::notes(earlier, source.id)?),
             _ => {}
         }
@@ -128,7 +146,11 @@ impl<'a> Intake<'a> {
 
     /// Compares the rows with each other and with the exceptions.
     pub fn settle(mut self) -> Result<Settled> {
-        let export = |wall_clock: bool| self.exports.iter().find(|(_, how)| how.wall_clock == wall_clock);
+        let export = |wall_clock: bool| {
+            self.exports
+                .iter()
+                .find(|(_, how)| how.wall_clock == wall_clock)
+        };
         let wall_clock = export(true).is_some();
         if let (Some((bare, _)), Some((zoned, _))) = (export(true), export(false)) {
             fail!(
@@ -137,7 +159,9 @@ impl<'a> Intake<'a> {
             );
         }
         let with_offset = |is_wanted: fn(i16) -> bool| {
-            self.exports.iter().find(|(_, how)| how.usual_offset_min.is_some_and(is_wanted))
+            self.exports
+                .iter()
+                .find(|(_, how)| how.usual_offset_min.is_some_and(is_wanted))
         };
         // An hour apart may be one city's winter and summer.
         if let (Some((utc, _)), Some((local, _)), None) = (
@@ -160,7 +184,10 @@ impl<'a> Intake<'a> {
         }
         Ok(Settled {
             marks_cancellations: self.exports.iter().any(|(_, how)| how.marks_cancellations)
-                && self.exports.iter().all(|(_, how)| how.could_mark_cancellations),
+                && self
+                    .exports
+                    .iter()
+                    .all(|(_, how)| how.could_mark_cancellations),
             wall_clock,
             policy: self.policy,
             ledger: self.ledger,
@@ -173,5 +200,12 @@ impl<'a> Intake<'a> {
 
 fn plain_source(id: u16, kind: SourceKind, input: &Input, rows: usize) -> Result<Source> {
     let digest = input.digest()?;
-    Ok(Source::plain(id, kind, &input.name, digest.sha256, digest.size_bytes, rows as u64))
+    Ok(Source::plain(
+        id,
+        kind,
+        &input.name,
+        digest.sha256,
+        digest.size_bytes,
+        rows as u64,
+    ))
 }

@@ -43,7 +43,9 @@ impl Names {
     /// Empty for 0.
     #[inline]
     pub fn name(&self, number: u32) -> &str {
-        self.spellings.get((number as usize).wrapping_sub(1)).map_or("", EcoString::as_str)
+        self.spellings
+            .get((number as usize).wrapping_sub(1))
+            .map_or("", EcoString::as_str)
     }
 
     pub fn count(&self) -> usize {
@@ -56,7 +58,9 @@ impl Names {
 
     /// Takes in `other`'s ids, and gives the number here for each number there.
     pub fn absorb(&mut self, other: &Self) -> Vec<u32> {
-        std::iter::once(0).chain(other.iter().map(|(_, id)| self.number(id))).collect()
+        std::iter::once(0)
+            .chain(other.iter().map(|(_, id)| self.number(id)))
+            .collect()
     }
 
     /// Renumbers in natural order, and gives the new number for each old one.

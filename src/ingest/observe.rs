@@ -29,18 +29,30 @@ struct Window {
 
 fn window(place: usize, row: &Row) -> Option<Window> {
     let time = |field: Field| row.times[field as usize].map(|time| time.get());
-    let (start, end) = (time(Field::ScheduledDeparture)?, time(Field::ScheduledArrival)?);
-    (row.vehicle != 0 && start < end).then_some(Window { start, place: place as u32, end })
+    let (start, end) = (
+        time(Field::ScheduledDeparture)?,
+        time(Field::ScheduledArrival)?,
+    );
+    (row.vehicle != 0 && start < end).then_some(Window {
+        start,
+        place: place as u32,
+        end,
+    })
 }
 
 /// The ledger must be sorted.
 pub fn observe(ledger: &Ledger) -> Observations {
     let rows = &ledger.rows;
-    let mut found = Observations { by_vehicle: vec![0; ledger.vehicles.count() + 1], ..Default::default() };
-    for slot in
-        rows.chunk_by(|a, b| (a.route, a.day, a.first_scheduled()) == (b.route, b.day, b.first_scheduled()))
-    {
-        let departures = slot.iter().filter(|row| row.time(Field::ScheduledDeparture).is_some());
+    let mut found = Observations {
+        by_vehicle: vec![0; ledger.vehicles.count() + 1],
+        ..Default::default()
+    };
+    for slot in rows.chunk_by(|a, b| {
+        (a.route, a.day, a.first_scheduled()) == (b.route, b.day, b.first_scheduled())
+    }) {
+        let departures = slot
+            .iter()
+            .filter(|row| row.time(Field::ScheduledDeparture).is_some());
         if slot.len() > 1 && slot[0].route != 0 && slot[0].day.is_some() && departures.count() > 1 {
             found.of(&slot[0]).shared_slots += 1;
         }
@@ -48,7 +60,8 @@ pub fn observe(ledger: &Ledger) -> Observations {
 
     // Places grouped by vehicle, by counting: four bytes a row.
     let mut starts = vec![0_usize; ledger.vehicles.count() + 2];
-    rows.iter().for_each(|row| starts[row.vehicle as usize + 1] += 1);
+    rows.iter()
+        .for_each(|row| starts[row.vehicle as usize + 1] += 1);
     (1..starts.len()).for_each(|vehicle| starts[vehicle] += starts[vehicle - 1]);
     let (mut places, mut next) = (vec![0_u32; rows.len()], starts.clone());
     for (place, row) in rows.iter().enumerate() {
@@ -59,12 +72,18 @@ pub fn observe(ledger: &Ledger) -> Observations {
     for vehicle in 1..=ledger.vehicles.count() {
         windows.clear();
         let own = &places[starts[vehicle]..starts[vehicle + 1]];
-        windows.extend(own.iter().filter_map(|&place| window(place as usize, &rows[place as usize])));
+        windows.extend(
+            own.iter()
+                .filter_map(|&place| window(place as usize, &rows[place as usize])),
+        );
         windows.sort_unstable();
         if windows.array_windows().any(|[a, b]| b.start < a.end) {
             found.count_overlaps(&windows, rows);
             windows.retain(|window| {
-                !matches!(rows[window.place as usize].status, Status::Duplicate | Status::Superseded)
+                !matches!(
+                    rows[window.place as usize].status,
+                    Status::Duplicate | Status::Superseded
+                )
             });
             found.by_vehicle[vehicle] = overlaps_with_earlier(&windows).sum();
         }
@@ -76,15 +95,16 @@ pub fn observe(ledger: &Ledger) -> Observations {
 fn overlaps_with_earlier(windows: &[Window]) -> impl Iterator<Item = u64> {
     let mut ends: Vec<u32> = windows.iter().map(|window| window.end).collect();
     ends.sort_unstable();
-    windows
-        .iter()
-        .enumerate()
-        .map(move |(place, window)| (place - ends.partition_point(|&end| end <= window.start)) as u64)
+    windows.iter().enumerate().map(move |(place, window)| {
+        (place - ends.partition_point(|&end| end <= window.start)) as u64
+    })
 }
 
 impl Observations {
     fn of(&mut self, row: &Row) -> &mut Observed {
-        self.by_route_day.entry((row.route, row.day_no())).or_default()
+        self.by_route_day
+            .entry((row.route, row.day_no()))
+            .or_default()
     }
 
     /// Counts by search and never lists pairs, which could number billions. `windows` is one vehicle's, sorted.
@@ -98,8 +118,11 @@ impl Observations {
                 self.of(row(window)).overlaps_earlier += earlier;
             }
         }
-        let mut by_route: Vec<(u32, usize)> =
-            windows.iter().enumerate().map(|(place, window)| (row(window).route, place)).collect();
+        let mut by_route: Vec<(u32, usize)> = windows
+            .iter()
+            .enumerate()
+            .map(|(place, window)| (row(window).route, place))
+            .collect();
         by_route.sort_unstable();
         for route in by_route.chunk_by(|a, b| a.0 == b.0) {
             let own: Vec<Window> = route.iter().map(|&(_, place)| windows[place]).collect();

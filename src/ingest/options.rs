@@ -59,18 +59,40 @@ impl ReadOptions {
             names.extend(container.parts.iter().filter(is_wanted).cloned());
         }
         if names.len() < 2 {
-            return Ok(vec![(input, Self { sheet: names.pop(), ..self.clone() })]);
+            return Ok(vec![(
+                input,
+                Self {
+                    sheet: names.pop(),
+                    ..self.clone()
+                },
+            )]);
         }
-        let source = |name: String| Ok((input.part(&name)?, Self { sheet: Some(name), ..self.clone() }));
+        let source = |name: String| {
+            Ok((
+                input.part(&name)?,
+                Self {
+                    sheet: Some(name),
+                    ..self.clone()
+                },
+            ))
+        };
         names.into_iter().map(source).collect()
     }
 
     pub fn find_table(&self, container: &Container<'_>) -> Result<Found> {
-        let Part { name, found, .. } = choose::one(container, &self.profiles()?, self.sheet.as_deref())?;
-        let is_other =
-            |part: &&String| **part != name && !container.is_blank(part, MAX_LINES_ABOVE_HEADER + 1);
-        let (table, other_sheets) = (found?, container.parts.iter().filter(is_other).cloned().collect());
-        Ok(Found { table, other_sheets })
+        let Part { name, found, .. } =
+            choose::one(container, &self.profiles()?, self.sheet.as_deref())?;
+        let is_other = |part: &&String| {
+            **part != name && !container.is_blank(part, MAX_LINES_ABOVE_HEADER + 1)
+        };
+        let (table, other_sheets) = (
+            found?,
+            container.parts.iter().filter(is_other).cloned().collect(),
+        );
+        Ok(Found {
+            table,
+            other_sheets,
+        })
     }
 
     /// `last` is the container that was read before, which may be this very file.
@@ -92,16 +114,19 @@ impl ReadOptions {
     fn profiles(&self) -> Result<Vec<Profile>> {
         let mut profiles = match &self.profile {
             Some(profile) => vec![profile.clone()],
-            None => {
-                RECOGNISED.iter().map(|(name, text)| Profile::parse(text, name)).collect::<Result<_>>()?
-            }
+            None => RECOGNISED
+                .iter()
+                .map(|(name, text)| Profile::parse(text, name))
+                .collect::<Result<_>>()?,
         };
         if !self.map.is_empty() {
             // A mapped header could fit a layout that it has nothing to do with.
             profiles.sort_by_key(|profile| profile.name != "standard");
         }
         for profile in &mut profiles {
-            self.map.iter().for_each(|(field, column)| profile.map(*field, column));
+            self.map
+                .iter()
+                .for_each(|(field, column)| profile.map(*field, column));
         }
         Ok(profiles)
     }

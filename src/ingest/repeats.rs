@@ -23,7 +23,10 @@ pub fn for_each_group(
         end += run.len() as u32;
         (part(&run[0]), end - run.len() as u32..end)
     };
-    let mut runs: Vec<(u32, Range<u32>)> = rows.chunk_by(|a, b| part(a) == part(b)).map(locate).collect();
+    let mut runs: Vec<(u32, Range<u32>)> = rows
+        .chunk_by(|a, b| part(a) == part(b))
+        .map(locate)
+        .collect();
     runs.par_sort_unstable_by_key(|run| run.0);
     let search = |runs: &[(u32, Range<u32>)]| {
         let places = runs.iter().flat_map(|run| run.1.clone());
@@ -34,8 +37,10 @@ pub fn for_each_group(
 
     let compare = |a: &u32, b: &u32| compare(&rows[*a as usize], &rows[*b as usize]);
     let mut places = Vec::new();
-    for alike in
-        candidates.iter().flat_map(|part| part.chunk_by(|a, b| a.0 == b.0)).filter(|alike| alike.len() > 1)
+    for alike in candidates
+        .iter()
+        .flat_map(|part| part.chunk_by(|a, b| a.0 == b.0))
+        .filter(|alike| alike.len() > 1)
     {
         places.clear();
         places.extend(alike.iter().map(|&(_, place)| place));

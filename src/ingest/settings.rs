@@ -43,8 +43,9 @@ impl Settings {
             policy.rows.max_delay_s = scaled("--max-delay", hours, 0.01..=8760.0, 3600.0)?;
         }
         if let Some(name) = &self.timezone {
-            let Some(zone) =
-                chrono_tz::TZ_VARIANTS.iter().find(|zone| zone.name().eq_ignore_ascii_case(name))
+            let Some(zone) = chrono_tz::TZ_VARIANTS
+                .iter()
+                .find(|zone| zone.name().eq_ignore_ascii_case(name))
             else {
                 misuse!(
                     "--timezone {} is not a time zone. Give an IANA name such as Asia/Kolkata.",
@@ -57,15 +58,26 @@ impl Settings {
         policy.corrections = self.corrections.unwrap_or(policy.corrections);
         policy.rows.odd_offset = self.odd_offset.unwrap_or(policy.rows.odd_offset);
         if i64::from(policy.late_from_s()) > policy.rows.max_delay_s {
-            misuse!("--threshold is above --max-delay, so no trip could be late. Raise --max-delay.");
+            misuse!(
+                "--threshold is above --max-delay, so no trip could be late. Raise --max-delay."
+            );
         }
         Ok(())
     }
 }
 
-fn scaled(flag: &str, value: f64, allowed: std::ops::RangeInclusive<f64>, unit: f64) -> Result<i64> {
+fn scaled(
+    flag: &str,
+    value: f64,
+    allowed: std::ops::RangeInclusive<f64>,
+    unit: f64,
+) -> Result<i64> {
     if !allowed.contains(&value) {
-        misuse!("{flag} takes a number from {} to {}, not {value}.", allowed.start(), allowed.end());
+        misuse!(
+            "{flag} takes a number from {} to {}, not {value}.",
+            allowed.start(),
+            allowed.end()
+        );
     }
     Ok((value * unit).round() as i64)
 }

@@ -49,7 +49,9 @@ pub struct Server {
     tool_names: watch::Sender<Vec<&'static str>>,
 }
 
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ErrorData> {
+async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, ErrorData> {
     tokio::task::spawn_blocking(work)
         .await
         .map_err(|_| ErrorData::internal_error("tripseal hit a bug; please report it", None))
@@ -63,8 +65,14 @@ impl Server {
         input_closed: InputClosed,
     ) -> Self {
         let turns = Arc::new(Semaphore::new(QUERIES_AT_ONCE));
-        let server =
-            Self { file, allow_sql, conditions, input_closed, turns, tool_names: watch::Sender::default() };
+        let server = Self {
+            file,
+            allow_sql,
+            conditions,
+            input_closed,
+            turns,
+            tool_names: watch::Sender::default(),
+        };
         server.refresh_tools();
         server
     }
@@ -76,10 +84,13 @@ impl Server {
     /// The tools that the file can answer now. Listeners hear if they have changed.
     fn refresh_tools(&self) -> Vec<&'static tool::Tool> {
         let capabilities = self.file.capabilities();
-        let listed: Vec<_> =
-            TOOLS.iter().filter(|tool| self.allows(tool) && tool.lacks(&capabilities).is_none()).collect();
+        let listed: Vec<_> = TOOLS
+            .iter()
+            .filter(|tool| self.allows(tool) && tool.lacks(&capabilities).is_none())
+            .collect();
         let names: Vec<_> = listed.iter().map(|tool| tool.name).collect();
-        self.tool_names.send_if_modified(|known| std::mem::replace(known, names.clone()) != names);
+        self.tool_names
+            .send_if_modified(|known| std::mem::replace(known, names.clone()) != names);
         listed
     }
 
@@ -107,13 +118,26 @@ impl Server {
     ) -> CallToolResult {
         let answered = self.file.ask(|data| {
             // The clocks start after the seal check, which can take longer than any query.
-            let (started, closed, is_cancelled) =
-                (Instant::now(), self.input_closed.clone(), is_cancelled.clone());
+            let (started, closed, is_cancelled) = (
+                Instant::now(),
+                self.input_closed.clone(),
+                is_cancelled.clone(),
+            );
             let is_abandoned = move || {
-                closed.borrow().is_some_and(|closed| closed.max(started).elapsed() > DEADLINE_AFTER_CLOSE)
+                closed
+                    .borrow()
+                    .is_some_and(|closed| closed.max(started).elapsed() > DEADLINE_AFTER_CLOSE)
             };
             let watch = Watch::new(move || is_cancelled() || is_abandoned()).within(DEADLINE);
-            answer(tool, data, arguments, &Conditions { watch, ..self.conditions.clone() })
+            answer(
+                tool,
+                data,
+                arguments,
+                &Conditions {
+                    watch,
+                    ..self.conditions.clone()
+                },
+            )
         });
         match answered {
             // This also puts the JSON in the text content, which is all that some hosts show.
@@ -154,7 +178,9 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let server = self.clone();
         off_thread(move || {
-            ListToolsResult::with_all_items(server.refresh_tools().into_iter().map(declare).collect())
+            ListToolsResult::with_all_items(
+                server.refresh_tools().into_iter().map(declare).collect(),
+            )
         })
         .await
     }
@@ -166,7 +192,10 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(tool) = tools::named(&call.name).filter(|tool| self.allows(tool)) else {
             return Err(ErrorData::invalid_params(
-                format!("there is no tool {}; tools/list names them", quoted(&call.name)),
+                format!(
+                    "there is no tool {}; tools/list names them",
+                    quoted(&call.name)
+                ),
                 None,
             ));
         };
@@ -176,7 +205,12 @@ impl ServerHandler for Server {
         };
         let (server, token) = (self.clone(), context.ct);
         let arguments = call.arguments.unwrap_or_default();
-        off_thread(move || server.call(tool, &arguments, Arc::new(move || token.is_cancelled())).into()).await
+        off_thread(move || {
+            server
+                .call(tool, &arguments, Arc::new(move || token.is_cancelled()))
+                .into()
+        })
+        .await
     }
 
     async fn list_resources(
@@ -203,7 +237,11 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
         let has_trips = self.tool_names.borrow().contains(&rank::TOOL.name);
-        Ok(ListPromptsResult::with_all_items(if has_trips { prompts::list() } else { Vec::new() }))
+        Ok(ListPromptsResult::with_all_items(if has_trips {
+            prompts::list()
+        } else {
+            Vec::new()
+        }))
     }
 
     async fn get_prompt(
@@ -222,7 +260,10 @@ impl ServerHandler for Server {
         {}
     }
 
-    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+    fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
         Some(requested.clone())
     }
 
@@ -243,7 +284,10 @@ impl ServerHandler for Server {
 }
 
 /// False once the session is over.
-async fn next_change(changes: &mut watch::Receiver<Vec<&'static str>>, closed: &mut InputClosed) -> bool {
+async fn next_change(
+    changes: &mut watch::Receiver<Vec<&'static str>>,
+    closed: &mut InputClosed,
+) -> bool {
     tokio::select! {
         changed = changes.changed() => changed.is_ok(),
         _ = closed.wait_for(Option::is_some) => false,

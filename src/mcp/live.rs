@@ -24,7 +24,11 @@ impl LiveFile {
     /// Fails for a file that is missing or not ours. The seal is not checked yet, so this is instant.
     pub fn open(path: &Path) -> Result<Self> {
         let capabilities = open_unchecked(path)?.1.capabilities();
-        Ok(Self { path: path.to_owned(), checked: Mutex::new(None), capabilities: Mutex::new(capabilities) })
+        Ok(Self {
+            path: path.to_owned(),
+            checked: Mutex::new(None),
+            capabilities: Mutex::new(capabilities),
+        })
     }
 
     pub fn stamp(&self) -> Option<Stamp> {
@@ -32,7 +36,10 @@ impl LiveFile {
     }
 
     pub fn capabilities(&self) -> Capabilities {
-        let mut known = self.capabilities.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self
+            .capabilities
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         if let Ok((_, meta)) = open_unchecked(&self.path) {
             *known = meta.capabilities();
         }

@@ -20,7 +20,8 @@ use crate::query::frame::ask::Conditions;
 
 /// Serves until standard input closes.
 pub fn serve(path: &Path, allow_sql: bool, conditions: Conditions) -> Result<()> {
-    let failed = |error: &dyn std::fmt::Display| Error::Failed(format!("the MCP session failed: {error}"));
+    let failed =
+        |error: &dyn std::fmt::Display| Error::Failed(format!("the MCP session failed: {error}"));
     let file = Arc::new(LiveFile::open(path)?);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
@@ -31,7 +32,11 @@ pub fn serve(path: &Path, allow_sql: bool, conditions: Conditions) -> Result<()>
         let server = Server::new(file, allow_sql, conditions, input_closed);
         server.watch_file();
         match server.serve(transport).await {
-            Ok(session) => session.waiting().await.map(drop).map_err(|error| failed(&error)),
+            Ok(session) => session
+                .waiting()
+                .await
+                .map(drop)
+                .map_err(|error| failed(&error)),
             // A client that only probes, or says nothing, has done nothing wrong.
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),

@@ -17,14 +17,25 @@ const MARKDOWN: &str = "text/markdown";
 
 pub fn list() -> Vec<Resource> {
     let resource = |uri: &str, name: &str, about: &str, mime| {
-        Resource::new(uri, name).with_description(about).with_mime_type(mime)
+        Resource::new(uri, name)
+            .with_description(about)
+            .with_mime_type(mime)
     };
     let queries = sql_files().into_iter().map(|(name, text)| {
-        let header = text.lines().next().unwrap_or_default().trim_start_matches("-- ");
+        let header = text
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("-- ");
         resource(&format!("{QUERIES}{name}"), &name, header, SQL)
     });
     let own = [
-        resource(SCHEMA, "schema", "The sealed file's tables and views, with a comment on each column.", SQL),
+        resource(
+            SCHEMA,
+            "schema",
+            "The sealed file's tables and views, with a comment on each column.",
+            SQL,
+        ),
         resource(
             RULES,
             "rules",
@@ -41,24 +52,37 @@ pub fn read(uri: &str, file: &LiveFile) -> Result<ResourceContents, ErrorData> {
             .and_then(|data| make(&data))
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))
     };
-    let query = || sql_files().into_iter().find(|(name, _)| uri.strip_prefix(QUERIES) == Some(name));
+    let query = || {
+        sql_files()
+            .into_iter()
+            .find(|(name, _)| uri.strip_prefix(QUERIES) == Some(name))
+    };
     let (text, mime) = match (uri, query()) {
         (SCHEMA, _) => (from_file(schema)?, SQL),
         (RULES, _) => (from_file(rules)?, MARKDOWN),
         (_, Some((_, text))) => (text.to_owned(), SQL),
         _ => {
-            return Err(ErrorData::resource_not_found(format!("there is no resource {}", quoted(uri)), None));
+            return Err(ErrorData::resource_not_found(
+                format!("there is no resource {}", quoted(uri)),
+                None,
+            ));
         }
     };
     Ok(ResourceContents::text(text, uri).with_mime_type(mime))
 }
 
 fn lines(data: &Dataset, query: &str) -> Result<String> {
-    Ok(rows(&data.sealed.connect()?, query, [], |row| row.get::<_, String>(0))?.join("\n"))
+    Ok(rows(&data.sealed.connect()?, query, [], |row| {
+        row.get::<_, String>(0)
+    })?
+    .join("\n"))
 }
 
 fn schema(data: &Dataset) -> Result<String> {
-    lines(data, "SELECT sql || ';' FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY type, name")
+    lines(
+        data,
+        "SELECT sql || ';' FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY type, name",
+    )
 }
 
 fn rules(data: &Dataset) -> Result<String> {

@@ -10,7 +10,8 @@ use std::time::Instant;
 
 use rmcp::RoleServer;
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage, RequestId,
+    ServerJsonRpcMessage,
 };
 use rmcp::transport::Transport;
 use tokio::sync::{Notify, mpsc, watch};
@@ -78,8 +79,11 @@ impl Stdio {
             JsonRpcMessage::Notification(notice) => {
                 // A cancelled call gets no reply.
                 if let ClientNotification::CancelledNotification(cancelled) = &notice.notification
-                    && let Some(id) =
-                        cancelled.params.request_id.as_ref().filter(|id| self.in_progress.remove(id))
+                    && let Some(id) = cancelled
+                        .params
+                        .request_id
+                        .as_ref()
+                        .filter(|id| self.in_progress.remove(id))
                 {
                     let _ = self.wire.settle(id, None);
                 }
@@ -103,7 +107,9 @@ impl Transport<RoleServer> for Stdio {
             JsonRpcMessage::Error(error) => error.id.as_ref(),
             _ => None,
         };
-        let Some(id) = id else { return std::future::ready(write_line(&message)) };
+        let Some(id) = id else {
+            return std::future::ready(write_line(&message));
+        };
         if self.in_progress.remove(id) {
             self.replied.notify_one();
         }

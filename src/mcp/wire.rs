@@ -16,7 +16,9 @@ const MAX_BATCH: usize = 32;
 /// A last line needs no line end. An overlong one is cut at the limit.
 pub fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut line = Vec::new();
-    input.take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line)?;
+    input
+        .take(MAX_LINE_BYTES as u64)
+        .read_until(b'\n', &mut line)?;
     if is_cut(&line) {
         input.skip_until(b'\n')?;
     }
@@ -50,7 +52,10 @@ struct Batch {
 impl Wire {
     /// The messages on `line`. What is not one is answered here.
     pub fn parse(&mut self, line: &[u8]) -> VecDeque<ClientJsonRpcMessage> {
-        let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+        let text = line
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(line)
+            .trim_ascii();
         let parsed = match serde_json::from_slice(text) {
             _ if text.is_empty() => Ok(None),
             _ if is_cut(line) => Err(invalid(
@@ -60,13 +65,20 @@ impl Wire {
             Ok(Value::Array(items)) if (1..=MAX_BATCH).contains(&items.len()) => {
                 return self.open_batch(items);
             }
-            Ok(Value::Array(_)) => {
-                Err(invalid(None, format!("a batch holds from 1 to {MAX_BATCH} messages")))
-            }
+            Ok(Value::Array(_)) => Err(invalid(
+                None,
+                format!("a batch holds from 1 to {MAX_BATCH} messages"),
+            )),
             Ok(value) => message(value),
-            Err(why) => Err(error_reply(None, ErrorData::parse_error(format!("not JSON: {why}"), None))),
+            Err(why) => Err(error_reply(
+                None,
+                ErrorData::parse_error(format!("not JSON: {why}"), None),
+            )),
         };
-        parsed.unwrap_or_else(|reply| write_line(&reply).ok().and(None)).into_iter().collect()
+        parsed
+            .unwrap_or_else(|reply| write_line(&reply).ok().and(None))
+            .into_iter()
+            .collect()
     }
 
     fn open_batch(&mut self, items: Vec<Value>) -> VecDeque<ClientJsonRpcMessage> {
@@ -77,28 +89,44 @@ impl Wire {
                 Err(reply) => batch.replies.push(reply),
             }
         }
-        batch.awaited.extend(messages.iter().filter_map(|message| match message {
-            JsonRpcMessage::Request(call) => Some(call.id.clone()),
-            _ => None,
-        }));
+        batch
+            .awaited
+            .extend(messages.iter().filter_map(|message| match message {
+                JsonRpcMessage::Request(call) => Some(call.id.clone()),
+                _ => None,
+            }));
         self.batches.push(batch);
         let _ = self.write_finished();
         messages
     }
 
     /// Ends the call `id`, with no reply if it was cancelled.
-    pub fn settle(&mut self, id: &RequestId, reply: Option<&ServerJsonRpcMessage>) -> io::Result<()> {
-        let Some(batch) = self.batches.iter_mut().find(|batch| batch.awaited.contains(id)) else {
+    pub fn settle(
+        &mut self,
+        id: &RequestId,
+        reply: Option<&ServerJsonRpcMessage>,
+    ) -> io::Result<()> {
+        let Some(batch) = self
+            .batches
+            .iter_mut()
+            .find(|batch| batch.awaited.contains(id))
+        else {
             return reply.map_or(Ok(()), write_line);
         };
         batch.awaited.remove(id);
-        batch.replies.extend(reply.map(serde_json::to_value).transpose()?);
+        batch
+            .replies
+            .extend(reply.map(serde_json::to_value).transpose()?);
         self.write_finished()
     }
 
     fn write_finished(&mut self) -> io::Result<()> {
-        let finished = self.batches.extract_if(.., |batch| batch.awaited.is_empty());
-        finished.filter(|batch| !batch.replies.is_empty()).try_for_each(|batch| write_line(&batch.replies))
+        let finished = self
+            .batches
+            .extract_if(.., |batch| batch.awaited.is_empty());
+        finished
+            .filter(|batch| !batch.replies.is_empty())
+            .try_for_each(|batch| write_line(&batch.replies))
     }
 }
 
@@ -116,7 +144,10 @@ fn message(mut value: Value) -> Result<Option<ClientJsonRpcMessage>, Value> {
         Err(_) if value.get("id").is_none() && value["method"].is_string() => Ok(None),
         Err(_) => {
             let id = RequestId::deserialize(&value["id"]).ok();
-            Err(invalid(id, "not a JSON-RPC 2.0 request that this server knows".into()))
+            Err(invalid(
+                id,
+                "not a JSON-RPC 2.0 request that this server knows".into(),
+            ))
         }
     }
 }
@@ -139,7 +170,10 @@ fn id_before_cut(text: &[u8]) -> Option<RequestId> {
         }
 
         fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
-            while fields.next_key::<String>()?.is_some_and(|name| name != "id") {
+            while fields
+                .next_key::<String>()?
+                .is_some_and(|name| name != "id")
+            {
                 fields.next_value::<IgnoredAny>()?;
             }
             *self.0 = Some(fields.next_value()?);

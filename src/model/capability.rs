@@ -10,8 +10,10 @@ pub struct Capability {
     pub without: &'static str,
 }
 
-pub const TRIPS: Capability =
-    Capability { name: "trips", without: "Lateness cannot be told: the file holds no trip export." };
+pub const TRIPS: Capability = Capability {
+    name: "trips",
+    without: "Lateness cannot be told: the file holds no trip export.",
+};
 pub const DEPARTURES: Capability = Capability {
     name: "departures",
     without: "Where minutes were lost cannot be told: the export has no scheduled and actual departures.",
@@ -28,8 +30,10 @@ pub const SEATS: Capability = Capability {
     name: "seats",
     without: "Riders on late trips cannot be told: the export has no booked seats.",
 };
-pub const LOAD: Capability =
-    Capability { name: "load", without: "Load cannot be told: the export has no seats with a capacity." };
+pub const LOAD: Capability = Capability {
+    name: "load",
+    without: "Load cannot be told: the export has no seats with a capacity.",
+};
 pub const CANCELLATIONS: Capability = Capability {
     name: "cancellations",
     without: "Cancellations cannot be told: not every export marks them, and a trip with no arrival is \
@@ -39,7 +43,9 @@ pub const CANCELLATIONS: Capability = Capability {
 /// What a trip export may or may not bring.
 pub const OF_EXPORTS: [Capability; 6] = [DEPARTURES, VEHICLES, DEVICES, SEATS, LOAD, CANCELLATIONS];
 
-#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[derive(
+    Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
 #[serde(transparent)]
 pub struct Capabilities(BTreeMap<String, bool>);
 

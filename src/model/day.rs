@@ -5,8 +5,15 @@ use std::fmt;
 use chrono::{Datelike, Months, NaiveDate, Weekday};
 
 pub const DAY_S: i64 = 86_400;
-pub const WEEKDAYS: [&str; 7] =
-    ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+pub const WEEKDAYS: [&str; 7] = [
+    "Monday",
+    "Tuesday",
+    "Wednesday",
+    "Thursday",
+    "Friday",
+    "Saturday",
+    "Sunday",
+];
 pub const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -24,7 +31,12 @@ pub const MONTHS: [&str; 12] = [
 
 /// `08:05:00`; the hours may pass 24.
 pub fn time_text(seconds: i64) -> String {
-    format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+    format!(
+        "{:02}:{:02}:{:02}",
+        seconds / 3600,
+        seconds / 60 % 60,
+        seconds % 60
+    )
 }
 
 /// A date, as days since 1 January 1970.
@@ -70,13 +82,22 @@ impl Day {
 
     pub fn week(self) -> DateRange {
         let monday = self.plus(-(self.weekday() as i32));
-        DateRange { from: monday, to: monday.plus(6) }
+        DateRange {
+            from: monday,
+            to: monday.plus(6),
+        }
     }
 
     pub fn month(self) -> DateRange {
         let first = self.plus(-(self.date().day0() as i32));
-        let next = first.date().checked_add_months(Months::new(1)).map_or(first, Self::from);
-        DateRange { from: first, to: next.plus(-1) }
+        let next = first
+            .date()
+            .checked_add_months(Months::new(1))
+            .map_or(first, Self::from);
+        DateRange {
+            from: first,
+            to: next.plus(-1),
+        }
     }
 
     /// The ISO week, as `2026-W25`.
@@ -137,7 +158,10 @@ impl DateRange {
         Self::period(&text).or_else(|| {
             ["..", "to", ",", ":", "//", "/"].iter().find_map(|joiner| {
                 let (from, to) = text.split_once(joiner)?;
-                let range = Self { from: Self::period(from)?.from, to: Self::period(to)?.to };
+                let range = Self {
+                    from: Self::period(from)?.from,
+                    to: Self::period(to)?.to,
+                };
                 (range.from <= range.to).then_some(range)
             })
         })
@@ -150,13 +174,20 @@ impl DateRange {
             return Some(Self { from: day, to: day });
         }
         if let Some((name, digits)) = text.split_once(' ') {
-            let month = MONTHS.iter().position(|month| name.len() >= 3 && month.starts_with(name))?;
+            let month = MONTHS
+                .iter()
+                .position(|month| name.len() >= 3 && month.starts_with(name))?;
             return Day::from_ymd(year(digits)?, month as u32 + 1, 1).map(Day::month);
         }
         if let Some((digits, week)) = text.split_once('w') {
             let year = year(digits.trim_end_matches('-'))?;
             return Some(
-                Day::from(NaiveDate::from_isoywd_opt(year, week.parse().ok()?, Weekday::Mon)?).week(),
+                Day::from(NaiveDate::from_isoywd_opt(
+                    year,
+                    week.parse().ok()?,
+                    Weekday::Mon,
+                )?)
+                .week(),
             );
         }
         let (digits, month) = text.split_once('-')?;
@@ -168,7 +199,10 @@ impl DateRange {
     }
 
     pub fn overlap(self, other: Self) -> Option<Self> {
-        let shared = Self { from: self.from.max(other.from), to: self.to.min(other.to) };
+        let shared = Self {
+            from: self.from.max(other.from),
+            to: self.to.min(other.to),
+        };
         (shared.from <= shared.to).then_some(shared)
     }
 
@@ -181,10 +215,16 @@ impl DateRange {
         if self.from == self.from.month().from && self.to == self.to.month().to {
             let months = self.days().filter(|day| day.date().day() == 1);
             let from = months.fold(self.from, |first, _| first.plus(-1).month().from);
-            return Self { from, to: self.from.plus(-1) };
+            return Self {
+                from,
+                to: self.from.plus(-1),
+            };
         }
         let shift = (self.day_count() + 6) / 7 * 7;
-        Self { from: self.from.plus(-shift), to: self.to.plus(-shift) }
+        Self {
+            from: self.from.plus(-shift),
+            to: self.to.plus(-shift),
+        }
     }
 
     pub fn days(self) -> impl Iterator<Item = Day> {
@@ -199,7 +239,11 @@ impl DateRange {
 
 impl fmt::Display for DateRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.from == self.to { self.from.fmt(f) } else { write!(f, "{} to {}", self.from, self.to) }
+        if self.from == self.to {
+            self.from.fmt(f)
+        } else {
+            write!(f, "{} to {}", self.from, self.to)
+        }
     }
 }
 
@@ -214,7 +258,10 @@ mod tests {
     #[test]
     fn every_joiner_gives_the_same_range() {
         for joiner in ["..", " to ", ",", ":", "/", "//", " .. ", " TO "] {
-            assert_eq!(read(&format!("2026-06-15{joiner}2026-06-17")).unwrap(), "2026-06-15..2026-06-17");
+            assert_eq!(
+                read(&format!("2026-06-15{joiner}2026-06-17")).unwrap(),
+                "2026-06-15..2026-06-17"
+            );
         }
     }
 
@@ -226,12 +273,20 @@ mod tests {
         assert_eq!(read("last_week").unwrap(), "2026-06-08..2026-06-14");
         assert_eq!(read("2024-02").unwrap(), "2024-02-01..2024-02-29");
         assert_eq!(read("October 2026").unwrap(), "2026-10-01..2026-10-31");
-        assert_eq!(read("2026-W24..2026-W25").unwrap(), "2026-06-08..2026-06-21");
+        assert_eq!(
+            read("2026-W24..2026-W25").unwrap(),
+            "2026-06-08..2026-06-21"
+        );
     }
 
     #[test]
     fn the_period_before_keeps_to_months_or_else_to_weekdays() {
-        let before = |text| DateRange::parse(text, None).unwrap().period_before().as_argument();
+        let before = |text| {
+            DateRange::parse(text, None)
+                .unwrap()
+                .period_before()
+                .as_argument()
+        };
         assert_eq!(before("2026-03"), "2026-02-01..2026-02-28");
         assert_eq!(before("2026-01..2026-03"), "2025-10-01..2025-12-31");
         assert_eq!(before("2026-06-01..2026-06-10"), "2026-05-18..2026-05-27");
@@ -239,7 +294,15 @@ mod tests {
 
     #[test]
     fn nonsense_is_not_a_range() {
-        for text in ["", "2026-06-31", "2025-W53", "2026-06-17..2026-06-15", "06/07/2026", "soon", "26-06"] {
+        for text in [
+            "",
+            "2026-06-31",
+            "2025-W53",
+            "2026-06-17..2026-06-15",
+            "06/07/2026",
+            "soon",
+            "26-06",
+        ] {
             assert_eq!(read(text), None, "{text}");
         }
     }

@@ -53,29 +53,50 @@ impl Delays {
         other.loose.iter().for_each(|&delay_s| self.add(delay_s));
         if !other.window.is_empty() {
             self.window.resize(WINDOW, 0);
-            other.window.iter().enumerate().for_each(|(place, &more)| self.count(place, more));
+            other
+                .window
+                .iter()
+                .enumerate()
+                .for_each(|(place, &more)| self.count(place, more));
             self.carries.extend(&other.carries);
         }
     }
 
     pub fn sorted(&self) -> Sorted {
-        let (mut loose, mut window) =
-            (self.loose.clone(), Vec::from_iter(self.window.iter().copied().map(u32::from)));
-        self.carries.iter().for_each(|&place| window[usize::from(place)] += 256);
+        let (mut loose, mut window) = (
+            self.loose.clone(),
+            Vec::from_iter(self.window.iter().copied().map(u32::from)),
+        );
+        self.carries
+            .iter()
+            .for_each(|&place| window[usize::from(place)] += 256);
         // A merge can leave loose delays that the window covers.
-        loose.retain(|delay_s| window.get_mut(place_of(*delay_s)).map(|count| *count += 1).is_none());
+        loose.retain(|delay_s| {
+            window
+                .get_mut(place_of(*delay_s))
+                .map(|count| *count += 1)
+                .is_none()
+        });
         loose.sort_unstable();
-        let (below, above) = loose.split_at(loose.partition_point(|&delay_s| delay_s < WINDOW_FROM));
-        let (mut entries, mut length, mut through) = (vec![(0, 0); loose.len() + window.len()], 0, 0);
+        let (below, above) =
+            loose.split_at(loose.partition_point(|&delay_s| delay_s < WINDOW_FROM));
+        let (mut entries, mut length, mut through) =
+            (vec![(0, 0); loose.len() + window.len()], 0, 0);
         // Seconds with no trip fall at random, so each is written and then overwritten, without a branch.
         let mut add = |delay_s: i32, count: usize| {
             through += count as u64;
             entries[length] = (delay_s, through);
             length += usize::from(count > 0);
         };
-        below.chunk_by(i32::eq).for_each(|run| add(run[0], run.len()));
-        (WINDOW_FROM..).zip(window).for_each(|(delay_s, count)| add(delay_s, count as usize));
-        above.chunk_by(i32::eq).for_each(|run| add(run[0], run.len()));
+        below
+            .chunk_by(i32::eq)
+            .for_each(|run| add(run[0], run.len()));
+        (WINDOW_FROM..)
+            .zip(window)
+            .for_each(|(delay_s, count)| add(delay_s, count as usize));
+        above
+            .chunk_by(i32::eq)
+            .for_each(|run| add(run[0], run.len()));
         entries.truncate(length);
         Sorted(entries)
     }
@@ -97,7 +118,9 @@ impl Sorted {
 
     /// The delay at `place`, from 0.
     pub fn at(&self, place: u64) -> Option<i64> {
-        self.0.get(self.0.partition_point(|entry| entry.1 <= place)).map(|entry| entry.0.into())
+        self.0
+            .get(self.0.partition_point(|entry| entry.1 <= place))
+            .map(|entry| entry.0.into())
     }
 
     pub fn min(&self) -> Option<i64> {
@@ -129,7 +152,9 @@ mod tests {
     #[test]
     fn percentiles_match_a_spreadsheet() {
         let mut delays = Delays::default();
-        [14, 16, 13, 18, 12, 15, 3, 4].iter().for_each(|minutes| delays.add(minutes * 60));
+        [14, 16, 13, 18, 12, 15, 3, 4]
+            .iter()
+            .for_each(|minutes| delays.add(minutes * 60));
         let sorted = delays.sorted();
         assert_eq!(sorted.percentile_cs(50), Some(81_000)); // MEDIAN gives 13.5
         assert_eq!(sorted.percentile_cs(90), Some(99_600)); // PERCENTILE.INC gives 16.6
@@ -145,16 +170,25 @@ mod tests {
                 let mut part = Delays::default();
                 for _ in 0..size {
                     // Whole minutes come often enough to pass a byte's count.
-                    all.push(if random.bool() { random.i32(-2000..5000) } else { 60 * random.i32(0..8) });
+                    all.push(if random.bool() {
+                        random.i32(-2000..5000)
+                    } else {
+                        60 * random.i32(0..8)
+                    });
                     part.add(all[all.len() - 1]);
                 }
                 merged.merge(&part);
             }
             all.sort_unstable();
             let sorted = merged.sorted();
-            let listed: Vec<i32> = (0..sorted.len()).map(|place| sorted.at(place).unwrap() as i32).collect();
+            let listed: Vec<i32> = (0..sorted.len())
+                .map(|place| sorted.at(place).unwrap() as i32)
+                .collect();
             assert_eq!(listed, all);
-            assert_eq!(sorted.count_below(600), all.iter().filter(|&&delay| delay < 600).count() as u64);
+            assert_eq!(
+                sorted.count_below(600),
+                all.iter().filter(|&&delay| delay < 600).count() as u64
+            );
         }
     }
 }

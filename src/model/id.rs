@@ -10,7 +10,9 @@ use unicode_normalization::UnicodeNormalization;
 pub fn trim(text: &str) -> &str {
     match (text.as_bytes().first(), text.as_bytes().last()) {
         (Some(first), Some(last)) if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
-        _ => text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}' | '\u{200b}')),
+        _ => text.trim_matches(|c: char| {
+            c.is_whitespace() || matches!(c, '\0' | '\u{feff}' | '\u{200b}')
+        }),
     }
 }
 
@@ -19,7 +21,10 @@ pub fn tidy(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         return text.into();
     }
-    text.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect::<String>().into()
+    text.nfc()
+        .map(|c| if c == '\u{a0}' { ' ' } else { c })
+        .collect::<String>()
+        .into()
 }
 
 /// The form in which two ids are compared.
@@ -30,7 +35,10 @@ pub fn fold(id: &str) -> String {
 /// Orders trimmed ids by their folded form, without building it where they are ASCII.
 pub fn compare_folded(a: &str, b: &str) -> Ordering {
     if a.is_ascii() && b.is_ascii() {
-        return a.bytes().map(|c| c.to_ascii_lowercase()).cmp(b.bytes().map(|c| c.to_ascii_lowercase()));
+        return a
+            .bytes()
+            .map(|c| c.to_ascii_lowercase())
+            .cmp(b.bytes().map(|c| c.to_ascii_lowercase()));
     }
     fold(a).cmp(&fold(b))
 }
@@ -42,13 +50,18 @@ pub fn hash(id: &str) -> u32 {
             (hash ^ u32::from(c.to_ascii_lowercase())).wrapping_mul(0x0100_0193)
         })
     };
-    if id.is_ascii() { fnv(id) } else { fnv(&fold(id)) }
+    if id.is_ascii() {
+        fnv(id)
+    } else {
+        fnv(&fold(id))
+    }
 }
 
 /// A total order in which `TRIP_9` comes before `TRIP_10`.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
     fn runs(text: &str) -> impl Iterator<Item = &[u8]> {
-        text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
+        text.as_bytes()
+            .chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
     }
     // A number sorts where its first digit would, then by length and digits.
     fn key(run: &[u8]) -> (u8, usize, &[u8]) {
@@ -60,7 +73,10 @@ pub fn natural_order(a: &str, b: &str) -> Ordering {
             }
         }
     }
-    runs(a).map(key).cmp(runs(b).map(key)).then_with(|| a.cmp(b))
+    runs(a)
+        .map(key)
+        .cmp(runs(b).map(key))
+        .then_with(|| a.cmp(b))
 }
 
 /// Letters and digits only, in lower case: how headers and loosely typed names are matched.
@@ -78,8 +94,11 @@ pub fn route_key(name: &str) -> String {
         }
         squashed.push_str(word);
     }
-    let numbered =
-        |prefix| squashed.strip_prefix(prefix).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    let numbered = |prefix| {
+        squashed
+            .strip_prefix(prefix)
+            .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
     match ["route", "line", "r", ""].into_iter().find_map(numbered) {
         Some(number) => format!("#{}", number.trim_start_matches('0')),
         None => squashed,
@@ -92,9 +111,16 @@ mod tests {
 
     #[test]
     fn numbers_inside_ids_sort_by_value() {
-        let mut ids = ["TRIP_10", "trip_9", "TRIP_9", "TRIP_09", "B", "12", "012", "TRIP_100"];
+        let mut ids = [
+            "TRIP_10", "trip_9", "TRIP_9", "TRIP_09", "B", "12", "012", "TRIP_100",
+        ];
         ids.sort_by(|a, b| natural_order(a, b));
-        assert_eq!(ids, ["012", "12", "B", "TRIP_09", "TRIP_9", "trip_9", "TRIP_10", "TRIP_100"]);
+        assert_eq!(
+            ids,
+            [
+                "012", "12", "B", "TRIP_09", "TRIP_9", "trip_9", "TRIP_10", "TRIP_100"
+            ]
+        );
     }
 
     #[test]

@@ -67,7 +67,11 @@ impl Default for Policy {
             target_is_default: true,
             min_trips: 5,
             corrections: Corrections::Conflict,
-            rows: RowPolicy { max_delay_s: 12 * 3600, odd_offset: OddOffset::Flag, timezone: None },
+            rows: RowPolicy {
+                max_delay_s: 12 * 3600,
+                odd_offset: OddOffset::Flag,
+                timezone: None,
+            },
         }
     }
 }
@@ -140,7 +144,11 @@ impl Policy {
 
     /// "the default target of 80% on time".
     pub fn target_in_words(&self) -> String {
-        let default = if self.target_is_default { "default " } else { "" };
+        let default = if self.target_is_default {
+            "default "
+        } else {
+            ""
+        };
         format!("the {default}target of {}% on time", self.target_pct())
     }
 }
@@ -150,7 +158,12 @@ mod tests {
     use super::*;
 
     fn verdict(clean: u64, late: u64, doubtful: u64, cancelled: u64) -> Verdict {
-        Policy::default().verdict(Evidence { clean, late, doubtful, cancelled })
+        Policy::default().verdict(Evidence {
+            clean,
+            late,
+            doubtful,
+            cancelled,
+        })
     }
 
     #[test]

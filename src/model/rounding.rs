@@ -33,7 +33,10 @@ mod tests {
 
     #[test]
     fn ties_go_away_from_zero() {
-        assert_eq!([minutes(3), minutes(-3), minutes(2), minutes(9)], [0.1, -0.1, 0.0, 0.2]);
+        assert_eq!(
+            [minutes(3), minutes(-3), minutes(2), minutes(9)],
+            [0.1, -0.1, 0.0, 0.2]
+        );
         assert_eq!(percent(1, 16), Some(6.3));
         assert_eq!(percent(0, 0), None);
         assert!(minutes(-2).is_sign_positive());

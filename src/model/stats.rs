@@ -22,7 +22,9 @@ impl Interval {
 }
 
 pub fn pooled(shares: &[Share]) -> Share {
-    shares.iter().fold((0, 0), |sum, share| (sum.0 + share.0, sum.1 + share.1))
+    shares
+        .iter()
+        .fold((0, 0), |sum, share| (sum.0 + share.0, sum.1 + share.1))
 }
 
 /// On exact values: two shares that round alike need not tie.
@@ -42,7 +44,10 @@ fn score_interval((late, total): Share, correction: f64) -> Interval {
         let spread = Z * (late * (n - late) / n + Z * Z / 4.0).sqrt();
         ((late + Z * Z / 2.0 + side * spread) / (n + Z * Z)).clamp(0.0, 1.0)
     };
-    Interval { low: bound(late as f64 - correction, -1.0), high: bound(late as f64 + correction, 1.0) }
+    Interval {
+        low: bound(late as f64 - correction, -1.0),
+        high: bound(late as f64 + correction, 1.0),
+    }
 }
 
 /// Wilson's 95% interval for a share.
@@ -54,7 +59,10 @@ pub fn wilson(share: Share) -> Interval {
 pub fn newcombe(a: Share, b: Share) -> Interval {
     let (p, q) = (proportion(a), proportion(b));
     let (a, b) = (score_interval(a, 0.5), score_interval(b, 0.5));
-    Interval { low: p - q - (p - a.low).hypot(b.high - q), high: p - q + (a.high - p).hypot(q - b.low) }
+    Interval {
+        low: p - q - (p - a.low).hypot(b.high - q),
+        high: p - q + (a.high - p).hypot(q - b.low),
+    }
 }
 
 /// The two-sided p-value for the difference in late share between two sets of days, found by
@@ -69,7 +77,8 @@ pub fn permutation_p(a: &[Share], b: &[Share]) -> f64 {
     let size = a.len().min(b.len());
 
     if let Some(ways) = ways_to_choose(days.len() as u64, size as u64) {
-        return count_splits(&days, size, (0, 0), &|part| gap(part) >= observed) as f64 / ways as f64;
+        return count_splits(&days, size, (0, 0), &|part| gap(part) >= observed) as f64
+            / ways as f64;
     }
     let mut random = fastrand::Rng::with_seed(0);
     let mut as_far = 0;
@@ -85,15 +94,24 @@ pub fn permutation_p(a: &[Share], b: &[Share]) -> f64 {
 
 /// `n` choose `k` for `k <= n / 2`, unless that is over [`SPLITS`].
 fn ways_to_choose(n: u64, k: u64) -> Option<u64> {
-    (0..k).try_fold(1, |ways, taken| Some(ways * (n - taken) / (taken + 1)).filter(|&ways| ways <= SPLITS))
+    (0..k).try_fold(1, |ways, taken| {
+        Some(ways * (n - taken) / (taken + 1)).filter(|&ways| ways <= SPLITS)
+    })
 }
 
-fn count_splits(days: &[Share], size: usize, chosen: Share, counts: &impl Fn(Share) -> bool) -> u64 {
+fn count_splits(
+    days: &[Share],
+    size: usize,
+    chosen: Share,
+    counts: &impl Fn(Share) -> bool,
+) -> u64 {
     if size == 0 {
         return counts(chosen).into();
     }
     let with = |place: usize| (chosen.0 + days[place].0, chosen.1 + days[place].1);
-    (0..days.len()).map(|place| count_splits(&days[place + 1..], size - 1, with(place), counts)).sum()
+    (0..days.len())
+        .map(|place| count_splits(&days[place + 1..], size - 1, with(place), counts))
+        .sum()
 }
 
 /// Expected values are from statsmodels 0.15 and SciPy 1.17.
@@ -103,7 +121,10 @@ mod tests {
 
     #[track_caller]
     fn assert_near(interval: Interval, low: f64, high: f64) {
-        assert!((interval.low - low).abs() < 1e-9 && (interval.high - high).abs() < 1e-9, "{interval:?}");
+        assert!(
+            (interval.low - low).abs() < 1e-9 && (interval.high - high).abs() < 1e-9,
+            "{interval:?}"
+        );
     }
 
     /// `proportion_confint(late, total, method="wilson")`.
@@ -119,11 +140,27 @@ mod tests {
     /// Two of `binomtest(late, total).proportion_ci(method="wilsoncc")`, squared and added.
     #[test]
     fn newcombe_agrees_with_scipy() {
-        assert_near(newcombe((6, 8), (2, 5)), -0.233_065_085_244, 0.736_540_313_847);
-        assert_near(newcombe((2, 8), (6, 8)), -0.790_558_783_577, 0.057_546_399_080);
-        assert_near(newcombe((56, 70), (48, 80)), 0.042_767_872_003, 0.342_186_278_438);
+        assert_near(
+            newcombe((6, 8), (2, 5)),
+            -0.233_065_085_244,
+            0.736_540_313_847,
+        );
+        assert_near(
+            newcombe((2, 8), (6, 8)),
+            -0.790_558_783_577,
+            0.057_546_399_080,
+        );
+        assert_near(
+            newcombe((56, 70), (48, 80)),
+            0.042_767_872_003,
+            0.342_186_278_438,
+        );
         assert_near(newcombe((10, 10), (0, 20)), 0.601_393_128_100, 1.0);
-        assert_near(newcombe((0, 10), (0, 20)), -0.200_453_345_013, 0.344_537_218_307);
+        assert_near(
+            newcombe((0, 10), (0, 20)),
+            -0.200_453_345_013,
+            0.344_537_218_307,
+        );
     }
 
     /// `permutation_test` of the absolute difference: exact for the first, 100,000 draws for the second.
@@ -135,7 +172,11 @@ mod tests {
         );
         assert!((permutation_p(&a, &b) - 0.017_316_017_316).abs() < 1e-9);
         assert_eq!(permutation_p(&a, &b), permutation_p(&b, &a));
-        let days = |step: u64, cycle: u64| (0..15).map(|day| (day * step % cycle, 10)).collect::<Vec<_>>();
+        let days = |step: u64, cycle: u64| {
+            (0..15)
+                .map(|day| (day * step % cycle, 10))
+                .collect::<Vec<_>>()
+        };
         assert!((permutation_p(&days(7, 5), &days(3, 7)) - 0.2816).abs() < 0.015);
     }
 }

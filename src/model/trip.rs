@@ -37,10 +37,18 @@ named_enum! {
 }
 
 impl Field {
-    pub const TIMES: [Self; 4] =
-        [Self::ScheduledDeparture, Self::ActualDeparture, Self::ScheduledArrival, Self::ActualArrival];
-    pub const REQUIRED: [Self; 4] =
-        [Self::TripId, Self::RouteId, Self::ScheduledArrival, Self::ActualArrival];
+    pub const TIMES: [Self; 4] = [
+        Self::ScheduledDeparture,
+        Self::ActualDeparture,
+        Self::ScheduledArrival,
+        Self::ActualArrival,
+    ];
+    pub const REQUIRED: [Self; 4] = [
+        Self::TripId,
+        Self::RouteId,
+        Self::ScheduledArrival,
+        Self::ActualArrival,
+    ];
 
     pub fn is_time(self) -> bool {
         self <= Self::ActualArrival
@@ -67,5 +75,9 @@ pub fn zone_offset_min(zone: Tz, unix_s: i64) -> Option<i16> {
 
 pub fn iso_offset(offset_min: i32) -> String {
     let sign = if offset_min < 0 { '-' } else { '+' };
-    format!("{sign}{:02}:{:02}", offset_min.abs() / 60, offset_min.abs() % 60)
+    format!(
+        "{sign}{:02}:{:02}",
+        offset_min.abs() / 60,
+        offset_min.abs() % 60
+    )
 }

@@ -8,7 +8,12 @@ const SHOWN_CHARS: usize = 120;
 /// `1,234,567`.
 pub fn number(n: u64) -> String {
     let digits = n.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let groups: Vec<_> = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
     groups.join(",")
 }
 
@@ -30,7 +35,11 @@ pub fn agree<'a>(n: u64, one: &'a str, many: &'a str) -> &'a str {
 /// `a, b and c`; past `most` items, `a, b and 7 more`.
 pub fn list(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    let mut shown: Vec<String> = items
+        .by_ref()
+        .take(most)
+        .map(|item| item.to_string())
+        .collect();
     match items.count() {
         0 => {}
         rest => shown.push(format!("{} more", number(rest as u64))),
@@ -57,7 +66,11 @@ pub fn clip(text: &str) -> String {
 pub fn inert(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        if is_steering(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+        if is_steering(c) {
+            shown.extend(c.escape_default())
+        } else {
+            shown.push(c)
+        }
     }
     shown
 }
@@ -74,9 +87,15 @@ pub fn quoted(text: &str) -> String {
 
 /// `text` as one word of a POSIX shell command.
 pub fn shell_word(text: &str) -> String {
-    let plain =
-        !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:,+=@".contains(c));
-    if plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    let plain = !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./:,+=@".contains(c));
+    if plain {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }
 
 pub fn hex(bytes: &[u8]) -> String {

@@ -27,17 +27,26 @@ impl<'a> Archive<'a> {
     pub fn create(path: &Path, shown: &'a Path, folder: String) -> Result<Self> {
         let file = File::create(path).map_err(|error| Error::writing(shown, error))?;
         let zip = ManuallyDrop::new(ZipWriter::new(BufWriter::new(file)));
-        Ok(Self { zip, shown, folder, sums: String::new() })
+        Ok(Self {
+            zip,
+            shown,
+            folder,
+            sums: String::new(),
+        })
     }
 
     pub fn add_text(&mut self, name: &str, text: &str) -> Result<()> {
         let added = self.add(name, text.as_bytes(), text.len() as u64);
-        added.map(drop).map_err(|error| Error::writing(self.shown, error))
+        added
+            .map(drop)
+            .map_err(|error| Error::writing(self.shown, error))
     }
 
     /// Gives the SHA-256 of the very bytes that went in.
     pub fn add_file(&mut self, name: &str, file: File) -> Result<String> {
-        let added = file.metadata().and_then(|metadata| self.add(name, file, metadata.len()));
+        let added = file
+            .metadata()
+            .and_then(|metadata| self.add(name, file, metadata.len()));
         added.map_err(|error| Error::writing(self.shown, error))
     }
 
@@ -48,7 +57,8 @@ impl<'a> Archive<'a> {
             .system(System::Unix)
             .unix_permissions(0o644)
             .large_file(size_bytes >= ZIP64_FROM_BYTES);
-        self.zip.start_file(format!("{}/{name}", self.folder), options)?;
+        self.zip
+            .start_file(format!("{}/{name}", self.folder), options)?;
         let mut contents = Hashing::new(contents);
         io::copy(&mut contents, &mut *self.zip)?;
         let sha256 = contents.finish()?.sha256;
@@ -61,7 +71,10 @@ impl<'a> Archive<'a> {
         let sums = std::mem::take(&mut self.sums);
         self.add_text("SHA256SUMS", &sums)?;
         let zip = ManuallyDrop::into_inner(self.zip);
-        let finished = zip.finish().map_err(io::Error::from).and_then(|mut file| file.flush());
+        let finished = zip
+            .finish()
+            .map_err(io::Error::from)
+            .and_then(|mut file| file.flush());
         finished.map_err(|error| Error::writing(self.shown, error))
     }
 }

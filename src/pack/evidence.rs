@@ -58,8 +58,16 @@ impl Evidence {
 
 /// A name that means the same to every file system, to `sha256sum -c` and inside SQL. It keeps its ending.
 fn portable(name: &str) -> String {
-    let safe = name.chars().map(|c| if c.is_ascii_alphanumeric() || "-.".contains(c) { c } else { '_' });
-    let safe: String = safe.skip(name.chars().count().saturating_sub(MAX_NAME_CHARS)).collect();
+    let safe = name.chars().map(|c| {
+        if c.is_ascii_alphanumeric() || "-.".contains(c) {
+            c
+        } else {
+            '_'
+        }
+    });
+    let safe: String = safe
+        .skip(name.chars().count().saturating_sub(MAX_NAME_CHARS))
+        .collect();
     // Windows drops a final dot.
     safe.trim_end_matches('.').to_owned()
 }

@@ -58,25 +58,61 @@ pub struct Table {
 
 impl Table {
     /// Each of `groups` is a key, and the part of an answer that has its figures.
-    fn new(name: &'static str, by: &'static str, (sql, columns): Query, groups: &[(&Value, &Value)]) -> Self {
+    fn new(
+        name: &'static str,
+        by: &'static str,
+        (sql, columns): Query,
+        groups: &[(&Value, &Value)],
+    ) -> Self {
         let row = |&(key, figures): &(&Value, &Value)| {
-            let cells = columns.iter().map(|&column| (column.to_owned(), figures[column].clone()));
-            Value::from([("key".to_owned(), key.clone())].into_iter().chain(cells).collect::<Object>())
+            let cells = columns
+                .iter()
+                .map(|&column| (column.to_owned(), figures[column].clone()));
+            Value::from(
+                [("key".to_owned(), key.clone())]
+                    .into_iter()
+                    .chain(cells)
+                    .collect::<Object>(),
+            )
         };
-        let rows = groups.iter().filter(|group| !group.0.is_null()).map(row).collect();
-        Self { name, by, is_adjusted: false, query_name: sql.name, query: sql.text, columns, rows }
+        let rows = groups
+            .iter()
+            .filter(|group| !group.0.is_null())
+            .map(row)
+            .collect();
+        Self {
+            name,
+            by,
+            is_adjusted: false,
+            query_name: sql.name,
+            query: sql.text,
+            columns,
+            rows,
+        }
     }
 
     /// A group that no exception touches keeps its official figures; one that is wholly excepted has no rows left.
     fn adjusted(name: &'static str, by: &'static str, groups: &[(&Value, &Value)]) -> Self {
-        let adjusted = groups.iter().map(|&(key, figures)| (key, figures.get("adjusted").unwrap_or(figures)));
+        let adjusted = groups
+            .iter()
+            .map(|&(key, figures)| (key, figures.get("adjusted").unwrap_or(figures)));
         let left: Vec<_> = adjusted.filter(|group| has_rows(group.1)).collect();
-        Self { is_adjusted: true, ..Self::new(name, by, FIGURES, &left) }
+        Self {
+            is_adjusted: true,
+            ..Self::new(name, by, FIGURES, &left)
+        }
     }
 
     /// A row to a line, for people to read too.
     pub fn as_json(&self) -> String {
-        format!("[\n{}\n]\n", self.rows.iter().map(Value::to_string).collect::<Vec<_>>().join(",\n"))
+        format!(
+            "[\n{}\n]\n",
+            self.rows
+                .iter()
+                .map(Value::to_string)
+                .collect::<Vec<_>>()
+                .join(",\n")
+        )
     }
 }
 
@@ -89,9 +125,14 @@ pub fn tables(inquiry: Inquiry<'_>) -> Result<Vec<Table>> {
     let accounting = inquiry.ask(&quality::TOOL, json!({ "limit": 1 }))?;
     let by_day = inquiry.whole(&break_down::TOOL, json!({ "by": "day" }), &["groups"])?;
     let network = [(&all, &ranking["network"])];
-    let routes = items(&ranking["ranked"]).iter().chain(items(&ranking["unranked"]));
+    let routes = items(&ranking["ranked"])
+        .iter()
+        .chain(items(&ranking["unranked"]));
     let routes: Vec<_> = routes.map(|route| (&route["route_id"], route)).collect();
-    let days: Vec<_> = items(&by_day["groups"]).iter().map(|day| (&day["key"], day)).collect();
+    let days: Vec<_> = items(&by_day["groups"])
+        .iter()
+        .map(|day| (&day["key"], day))
+        .collect();
     let mut tables = vec![
         Table::new("rows", "all", STATUSES, &[(&all, &accounting)]),
         Table::new("network", "all", FIGURES, &network),

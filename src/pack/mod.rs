@@ -27,10 +27,26 @@ const CHECK_FIGURES: &str = include_str!("templates/figures.sql");
 
 /// Writes the zip at `path`. Messages call it `shown`, the name that it is to have.
 pub fn write(data: &Dataset, evidence: &Evidence, path: &Path, shown: &Path) -> Result<()> {
-    let (sealed, inquiry) = (&data.sealed, Inquiry { data, date_range: None });
-    let (description, tables) = (inquiry.ask(&describe::TOOL, Value::Null)?, expected::tables(inquiry)?);
-    let sources = evidence.included.iter().map(|source| json!({ "id": source.id, "path": source.packed_as }));
-    let readings = description["readings"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let (sealed, inquiry) = (
+        &data.sealed,
+        Inquiry {
+            data,
+            date_range: None,
+        },
+    );
+    let (description, tables) = (
+        inquiry.ask(&describe::TOOL, Value::Null)?,
+        expected::tables(inquiry)?,
+    );
+    let sources = evidence
+        .included
+        .iter()
+        .map(|source| json!({ "id": source.id, "path": source.packed_as }));
+    let readings = description["readings"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
     let facts = json!({
         "version": env!("CARGO_PKG_VERSION"),
         "seal": sealed.seal,
@@ -47,11 +63,16 @@ pub fn write(data: &Dataset, evidence: &Evidence, path: &Path, shown: &Path) -> 
     let file = File::open(&sealed.path).map_err(|error| Error::reading(&sealed.path, error))?;
     archive.add_file("trips.db", file)?;
     if !sealed.is_current() {
-        fail!("{} changed while it was being packed. Run it again.", sealed.path.display());
+        fail!(
+            "{} changed while it was being packed. Run it again.",
+            sealed.path.display()
+        );
     }
     for source in &evidence.included {
         if archive.add_file(&source.packed_as, source.input.file()?)? != source.sha256 {
-            return Err(source.input.problem("it changed while it was being packed. Run it again."));
+            return Err(source
+                .input
+                .problem("it changed while it was being packed. Run it again."));
         }
     }
     if !evidence.included.is_empty() {
@@ -77,11 +98,17 @@ fn wrapped(text: &str) -> String {
 fn fill(template: &str, facts: &Value) -> Result<String> {
     let render = || {
         let mut environment = Environment::new();
-        environment
-            .set_syntax(SyntaxConfig::builder().trim_blocks(true).keep_trailing_newline(true).build()?);
+        environment.set_syntax(
+            SyntaxConfig::builder()
+                .trim_blocks(true)
+                .keep_trailing_newline(true)
+                .build()?,
+        );
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
         environment.render_str(template, Serde(facts))
     };
-    render().map_err(|error: minijinja::Error| Error::Failed(format!("cannot lay out the pack: {error}")))
+    render().map_err(|error: minijinja::Error| {
+        Error::Failed(format!("cannot lay out the pack: {error}"))
+    })
 }

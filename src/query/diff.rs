@@ -122,7 +122,12 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
         new_seal: new.sealed.seal.clone(),
         added_count: total(&[Kind::Added]),
         gone_count: total(&[Kind::Gone, Kind::LateGone]),
-        changed_count: total(&[Kind::LateToOnTime, Kind::LateToExcluded, Kind::BecameLate, Kind::Changed]),
+        changed_count: total(&[
+            Kind::LateToOnTime,
+            Kind::LateToExcluded,
+            Kind::BecameLate,
+            Kind::Changed,
+        ]),
         late_to_on_time_count: total(&[Kind::LateToOnTime]),
         trips: trips.into_iter().flatten().take(limit).collect(),
         sources_changed: between(&sources)?,
@@ -135,7 +140,11 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
         "{} went from late to on time, and {} late {} now excluded or gone. In all, {} added, {} gone and {} changed; {}, {}, {} and {} changed.",
         count(found.late_to_on_time_count, "trip"),
         number(total(&[Kind::LateToExcluded, Kind::LateGone])),
-        agree(total(&[Kind::LateToExcluded, Kind::LateGone]), "one is", "ones are"),
+        agree(
+            total(&[Kind::LateToExcluded, Kind::LateGone]),
+            "one is",
+            "ones are"
+        ),
         count(found.added_count, "trip"),
         number(found.gone_count),
         number(found.changed_count),
@@ -152,9 +161,9 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
         ));
     }
     if old.sealed.meta.dates() != new.sealed.meta.dates() && !found.verdicts_changed.is_empty() {
-        found
-            .caveats
-            .push("Each verdict is over its whole file, and the files cover different dates.".into());
+        found.caveats.push(
+            "Each verdict is over its whole file, and the files cover different dates.".into(),
+        );
     }
     Ok(found)
 }
@@ -163,14 +172,19 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
 fn verdict_changes(old: &Dataset, new: &Dataset) -> Result<Vec<Change>> {
     let (old, new) = (verdicts(old)?, verdicts(new)?);
     let spellings: BTreeMap<_, _> = new.keys().map(|id| (fold(id), id.clone())).collect();
-    let respelt =
-        old.into_iter().map(|(id, verdict)| (spellings.get(&fold(&id)).cloned().unwrap_or(id), verdict));
+    let respelt = old
+        .into_iter()
+        .map(|(id, verdict)| (spellings.get(&fold(&id)).cloned().unwrap_or(id), verdict));
     Ok(changes(respelt.collect(), new))
 }
 
 fn changes(mut old: BTreeMap<String, String>, mut new: BTreeMap<String, String>) -> Vec<Change> {
     let names: BTreeSet<String> = old.keys().chain(new.keys()).cloned().collect();
-    let all = names.into_iter().map(|name| Change { old: old.remove(&name), new: new.remove(&name), name });
+    let all = names.into_iter().map(|name| Change {
+        old: old.remove(&name),
+        new: new.remove(&name),
+        name,
+    });
     all.filter(|change| change.old != change.new).collect()
 }
 
@@ -182,7 +196,13 @@ fn listed(
 ) -> Result<BTreeMap<String, String>> {
     let mut found = BTreeMap::new();
     all_pages(tool, data, &Object::new(), &Conditions::default(), |page| {
-        found.extend(lists.iter().filter_map(|list| page.fields.get(*list)?.as_array()).flatten().map(entry));
+        found.extend(
+            lists
+                .iter()
+                .filter_map(|list| page.fields.get(*list)?.as_array())
+                .flatten()
+                .map(entry),
+        );
         Ok(())
     })?;
     Ok(found)
@@ -194,11 +214,15 @@ fn text(item: &Value, field: &str) -> String {
 
 /// How the exports were read counts as one, because it can change any figure.
 fn settings(data: &Dataset) -> Result<BTreeMap<String, String>> {
-    let sealed =
-        Meta::SETTINGS.iter().filter_map(|&key| Some((key.into(), data.sealed.meta.text(key)?.into())));
-    let readings: BTreeSet<_> =
-        Source::read_all(&data.sealed.connect()?)?.iter().flat_map(Source::reading).collect();
-    let reading = (!readings.is_empty()).then(|| ("reading".into(), Vec::from_iter(readings).join("; ")));
+    let sealed = Meta::SETTINGS
+        .iter()
+        .filter_map(|&key| Some((key.into(), data.sealed.meta.text(key)?.into())));
+    let readings: BTreeSet<_> = Source::read_all(&data.sealed.connect()?)?
+        .iter()
+        .flat_map(Source::reading)
+        .collect();
+    let reading =
+        (!readings.is_empty()).then(|| ("reading".into(), Vec::from_iter(readings).join("; ")));
     Ok(sealed.chain(reading).collect())
 }
 
@@ -207,9 +231,15 @@ fn sources(data: &Dataset) -> Result<BTreeMap<String, String>> {
     let mut hashes = BTreeMap::<_, Vec<String>>::new();
     for source in Source::read_all(&data.sealed.connect()?)? {
         let hash = source.sha256.chars().take(HASH_DIGITS).collect();
-        hashes.entry(format!("{}: {}", source.kind, source.name)).or_default().push(hash);
+        hashes
+            .entry(format!("{}: {}", source.kind, source.name))
+            .or_default()
+            .push(hash);
     }
-    Ok(hashes.into_iter().map(|(name, hashes)| (name, hashes.join(", "))).collect())
+    Ok(hashes
+        .into_iter()
+        .map(|(name, hashes)| (name, hashes.join(", ")))
+        .collect())
 }
 
 fn verdicts(data: &Dataset) -> Result<BTreeMap<String, String>> {
@@ -221,7 +251,11 @@ fn verdicts(data: &Dataset) -> Result<BTreeMap<String, String>> {
 fn exceptions(data: &Dataset) -> Result<BTreeMap<String, String>> {
     listed(data, &describe::TOOL, &["all_exceptions"], |exception| {
         (
-            format!("{}: {}", text(exception, "scope"), text(exception, "reason")),
+            format!(
+                "{}: {}",
+                text(exception, "scope"),
+                text(exception, "reason")
+            ),
             format!("approved by {}", text(exception, "approver")),
         )
     })
@@ -231,12 +265,23 @@ fn exceptions(data: &Dataset) -> Result<BTreeMap<String, String>> {
 fn for_each_change(old: &Dataset, new: &Dataset, mut visit: impl FnMut(TripChange)) -> Result<()> {
     let connections = [old.sealed.connect()?, new.sealed.connect()?];
     let query = sql!("read/standing_trips.sql").text;
-    let (mut old_rows, mut new_rows) = (connections[0].prepare(query)?, connections[1].prepare(query)?);
+    let (mut old_rows, mut new_rows) = (
+        connections[0].prepare(query)?,
+        connections[1].prepare(query)?,
+    );
     let mut old_rows = old_rows.query_map([], reader(old))?.peekable();
     let mut new_rows = new_rows.query_map([], reader(new))?.peekable();
     let (mut before, mut after) = (next_trip(&mut old_rows)?, next_trip(&mut new_rows)?);
-    while let Some(key) = before.iter().chain(&after).map(|trip| trip.key.clone()).min() {
-        let (was, is) = (before.take_if(|trip| trip.key == key), after.take_if(|trip| trip.key == key));
+    while let Some(key) = before
+        .iter()
+        .chain(&after)
+        .map(|trip| trip.key.clone())
+        .min()
+    {
+        let (was, is) = (
+            before.take_if(|trip| trip.key == key),
+            after.take_if(|trip| trip.key == key),
+        );
         if was.is_some() {
             before = next_trip(&mut old_rows)?;
         }
@@ -250,7 +295,13 @@ fn for_each_change(old: &Dataset, new: &Dataset, mut visit: impl FnMut(TripChang
 
 fn reader(data: &Dataset) -> impl Fn(&rusqlite::Row<'_>) -> rusqlite::Result<Trip> {
     let late_from_s = i64::from(data.policy.late_from_s());
-    let without_case = |cell| if let Cell::Text(text) = cell { Cell::Text(fold(&text)) } else { cell };
+    let without_case = |cell| {
+        if let Cell::Text(text) = cell {
+            Cell::Text(fold(&text))
+        } else {
+            cell
+        }
+    };
     move |row| {
         let (status, delay_s): (String, Option<i64>) = (row.get(4)?, row.get(5)?);
         Ok(Trip {
@@ -267,9 +318,14 @@ fn reader(data: &Dataset) -> impl Fn(&rusqlite::Row<'_>) -> rusqlite::Result<Tri
     }
 }
 
-fn next_trip(rows: &mut Peekable<impl Iterator<Item = rusqlite::Result<Trip>>>) -> Result<Option<Trip>> {
-    let Some(mut trip) = rows.next().transpose()? else { return Ok(None) };
-    while let Some(Ok(rival)) = rows.next_if(|rival| rival.as_ref().is_ok_and(|rival| rival.key == trip.key))
+fn next_trip(
+    rows: &mut Peekable<impl Iterator<Item = rusqlite::Result<Trip>>>,
+) -> Result<Option<Trip>> {
+    let Some(mut trip) = rows.next().transpose()? else {
+        return Ok(None);
+    };
+    while let Some(Ok(rival)) =
+        rows.next_if(|rival| rival.as_ref().is_ok_and(|rival| rival.key == trip.key))
     {
         trip.cells.extend(rival.cells);
         trip.delay_s = None;
@@ -279,7 +335,9 @@ fn next_trip(rows: &mut Peekable<impl Iterator<Item = rusqlite::Result<Trip>>>) 
 
 fn compare(old: Option<Trip>, new: Option<Trip>) -> Option<TripChange> {
     let change = match (&old, &new) {
-        (Some(old), Some(new)) if old.is_late && !new.is_late && new.status == "clean" => Kind::LateToOnTime,
+        (Some(old), Some(new)) if old.is_late && !new.is_late && new.status == "clean" => {
+            Kind::LateToOnTime
+        }
         (Some(old), Some(new)) if old.is_late && !new.is_late => Kind::LateToExcluded,
         (Some(old), Some(new)) if new.is_late && !old.is_late => Kind::BecameLate,
         (Some(old), Some(new)) => (old.cells != new.cells).then_some(Kind::Changed)?,
@@ -294,12 +352,24 @@ fn compare(old: Option<Trip>, new: Option<Trip>) -> Option<TripChange> {
         )
     });
     let both = old.as_ref().zip(new.as_ref());
-    let differs =
-        |&(place, _): &(usize, &str)| both.is_some_and(|(old, new)| old.cells[place] != new.cells[place]);
-    let changed_fields = COMPARED.into_iter().enumerate().filter(differs).map(|(_, field)| field).collect();
-    let old_route_id =
-        both.filter(|(old, new)| old.cells[0] != new.cells[0]).and_then(|(old, _)| old.route_id.clone());
-    let Trip { trip_id, route_id, key: (service_date, _), .. } = new.or(old)?;
+    let differs = |&(place, _): &(usize, &str)| {
+        both.is_some_and(|(old, new)| old.cells[place] != new.cells[place])
+    };
+    let changed_fields = COMPARED
+        .into_iter()
+        .enumerate()
+        .filter(differs)
+        .map(|(_, field)| field)
+        .collect();
+    let old_route_id = both
+        .filter(|(old, new)| old.cells[0] != new.cells[0])
+        .and_then(|(old, _)| old.route_id.clone());
+    let Trip {
+        trip_id,
+        route_id,
+        key: (service_date, _),
+        ..
+    } = new.or(old)?;
     Some(TripChange {
         change,
         old_route_id,

@@ -24,14 +24,23 @@ pub fn gather(inquiry: Inquiry<'_>, ranking: Value) -> Result<Value> {
     let change = change(inquiry, &ranking["dates"])?;
     let delays = inquiry.ask(&break_down::TOOL, json!({ "by": "delay" }))?;
     let quality = inquiry.ask(&quality::TOOL, json!({ "limit": EXCLUDED_ROWS_LISTED }))?;
-    let dataset = inquiry.whole(&describe::TOOL, Value::Null, &["sources", "readings", "all_exceptions"])?;
+    let dataset = inquiry.whole(
+        &describe::TOOL,
+        Value::Null,
+        &["sources", "readings", "all_exceptions"],
+    )?;
 
     let has_timetable = delivered::TOOL.lacks(&inquiry.data.capabilities).is_none();
     let delivery = has_timetable.then(|| delivery(inquiry)).transpose()?;
 
     let mut routes: Vec<Value> = [items(&ranking["ranked"]), items(&ranking["unranked"])].concat();
     // A route that cannot be judged stands above those with nothing late, so that it never reads as good news.
-    routes.sort_by_key(|route| (route["rank"].is_null(), route["rank"].is_null() && !is_late(route)));
+    routes.sort_by_key(|route| {
+        (
+            route["rank"].is_null(),
+            route["rank"].is_null() && !is_late(route),
+        )
+    });
     let has_baseline = change["refusal"].is_null();
     let (mut caveats, mut sections) = (caveats(&[&ranking, &quality]), 0);
     for route in &mut routes {
@@ -39,7 +48,9 @@ pub fn gather(inquiry: Inquiry<'_>, ranking: Value) -> Result<Value> {
             // An id can be longer than any argument. That costs the route its detail, not everyone the report.
             Err(Error::Usage(why)) => {
                 let name = clip_to(route["route_id"].as_str().unwrap_or_default(), 24);
-                caveats.push(format!("Route {name} is counted, but cannot be looked into: {why}"));
+                caveats.push(format!(
+                    "Route {name} is counted, but cannot be looked into: {why}"
+                ));
                 route["strip"] = json!([]);
                 continue;
             }
@@ -47,7 +58,8 @@ pub fn gather(inquiry: Inquiry<'_>, ranking: Value) -> Result<Value> {
         };
         if is_late(route) {
             sections += 1;
-            route["section"] = late_route::section(inquiry, route, sections <= FULL_SECTIONS, has_baseline)?;
+            route["section"] =
+                late_route::section(inquiry, route, sections <= FULL_SECTIONS, has_baseline)?;
             route["section"]["number"] = sections.into();
         }
     }
@@ -98,15 +110,31 @@ fn is_late(route: &Value) -> bool {
 
 /// The period against the one before. Where the file has none, its last week against the week before that.
 fn change(inquiry: Inquiry<'_>, dates: &Value) -> Result<Value> {
-    let [Some(from), Some(to)] = ["from", "to"].map(|end| dates[end].as_str().and_then(Day::parse)) else {
+    let [Some(from), Some(to)] = ["from", "to"].map(|end| dates[end].as_str().and_then(Day::parse))
+    else {
         return Ok(json!({ "refusal": "No row of the file has a usable date." }));
     };
-    let compare =
-        |range: &str| Inquiry { date_range: Some(range), ..inquiry }.ask(&compare::TOOL, Value::Null);
-    let mut comparison = compare(inquiry.date_range.unwrap_or(&DateRange { from, to }.as_argument()))?;
+    let compare = |range: &str| {
+        Inquiry {
+            date_range: Some(range),
+            ..inquiry
+        }
+        .ask(&compare::TOOL, Value::Null)
+    };
+    let mut comparison = compare(
+        inquiry
+            .date_range
+            .unwrap_or(&DateRange { from, to }.as_argument()),
+    )?;
     let refusal = comparison["reason"].clone();
     if !refusal.is_null() && from < to.week().from {
-        comparison = compare(&DateRange { from: to.week().from, to }.as_argument())?;
+        comparison = compare(
+            &DateRange {
+                from: to.week().from,
+                to,
+            }
+            .as_argument(),
+        )?;
     }
     if comparison["refused"] == true {
         return Ok(json!({ "refusal": refusal }));
@@ -117,7 +145,10 @@ fn change(inquiry: Inquiry<'_>, dates: &Value) -> Result<Value> {
 /// Each once, pointing to the report's own sections instead of to tools.
 fn caveats(answers: &[&Value]) -> Vec<String> {
     let mut found = Vec::new();
-    let all = answers.iter().flat_map(|answer| items(&answer["caveats"])).filter_map(Value::as_str);
+    let all = answers
+        .iter()
+        .flat_map(|answer| items(&answer["caveats"]))
+        .filter_map(Value::as_str);
     for caveat in all.filter(|caveat| !caveat.ends_with("pass next_cursor as cursor for more.")) {
         let caveat = caveat
             .replace(SEE_THE_RULE, "“The seal” gives the rule")

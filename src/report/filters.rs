@@ -26,13 +26,20 @@ pub fn register(environment: &mut Environment<'_>) {
     environment.add_filter("signed", |value: Value| figure(&value, "+", ""));
     environment.add_filter("percent", |value: Value| figure(&value, "", "%"));
     environment.add_filter("counted", |n: u64, noun: &str| count(n, noun));
-    environment.add_filter("listed", |names: Vec<String>, most: usize| list(names, most));
-    environment.add_filter("clip", |text: Option<&str>, most: usize| clip_to(text.unwrap_or(MISSING), most));
-    environment.add_filter("clock", |time: Option<&str>| {
-        time.and_then(|time| time.get(11..16)).unwrap_or(MISSING).to_owned()
+    environment.add_filter("listed", |names: Vec<String>, most: usize| {
+        list(names, most)
     });
-    environment
-        .add_filter("date", |text: Option<&str>| text.and_then(Day::parse).map_or(MISSING.into(), date));
+    environment.add_filter("clip", |text: Option<&str>, most: usize| {
+        clip_to(text.unwrap_or(MISSING), most)
+    });
+    environment.add_filter("clock", |time: Option<&str>| {
+        time.and_then(|time| time.get(11..16))
+            .unwrap_or(MISSING)
+            .to_owned()
+    });
+    environment.add_filter("date", |text: Option<&str>| {
+        text.and_then(Day::parse).map_or(MISSING.into(), date)
+    });
     environment.add_filter("duration", duration);
     environment.add_filter("along", along);
     environment.add_function("period", period);
@@ -40,7 +47,9 @@ pub fn register(environment: &mut Environment<'_>) {
 
 /// `1,234.5`, with `plus` before it if it is above zero.
 fn figure(value: &Value, plus: &str, unit: &str) -> String {
-    let Ok(value) = f64::try_from(value.clone()) else { return MISSING.into() };
+    let Ok(value) = f64::try_from(value.clone()) else {
+        return MISSING.into();
+    };
     let sign = match value {
         ..0.0 => "−",
         0.0 => "",
@@ -54,7 +63,12 @@ fn figure(value: &Value, plus: &str, unit: &str) -> String {
 /// "15 Jun".
 pub fn day_and_month(day: Day) -> String {
     let month = MONTHS[day.date().month0() as usize];
-    format!("{} {}{}", day.date().day(), month[..1].to_uppercase(), &month[1..3])
+    format!(
+        "{} {}{}",
+        day.date().day(),
+        month[..1].to_uppercase(),
+        &month[1..3]
+    )
 }
 
 fn date(day: Day) -> String {
@@ -63,8 +77,15 @@ fn date(day: Day) -> String {
 
 /// "15 to 19 Jun 2026": the first date leaves out what the second repeats.
 fn period(dates: Value) -> String {
-    let end = |name| dates.get_attr(name).ok().and_then(|end| Day::parse(end.as_str()?));
-    let Some((from, to)) = end("from").zip(end("to")) else { return "undated trips".into() };
+    let end = |name| {
+        dates
+            .get_attr(name)
+            .ok()
+            .and_then(|end| Day::parse(end.as_str()?))
+    };
+    let Some((from, to)) = end("from").zip(end("to")) else {
+        return "undated trips".into();
+    };
     let start = match () {
         () if from == to => return date(to),
         () if from.month() == to.month() => from.date().day().to_string(),

@@ -42,9 +42,15 @@ impl Heatmap {
 
     fn by(inquiry: Inquiry<'_>, by: &'static str) -> Result<Self> {
         let network = inquiry.whole(&break_down::TOOL, json!({ "by": by }), &["groups"])?;
-        let keys = items(&network["groups"]).iter().filter_map(|group| group["key"].as_str());
+        let keys = items(&network["groups"])
+            .iter()
+            .filter_map(|group| group["key"].as_str());
         let columns = keys.map(String::from).zip(0..).collect();
-        Ok(Self { by, network, columns })
+        Ok(Self {
+            by,
+            network,
+            columns,
+        })
     }
 
     pub fn strip(&self, inquiry: Inquiry<'_>, route_id: &Value) -> Result<Value> {
@@ -55,11 +61,15 @@ impl Heatmap {
     /// What all the strips share.
     pub fn frame(&self) -> Value {
         let is_labelled = self.columns.len() <= MAX_LABELLED_COLUMNS;
-        let step = if is_labelled { 1 } else { self.columns.len().div_ceil(HEADINGS_OTHERWISE) };
+        let step = if is_labelled {
+            1
+        } else {
+            self.columns.len().div_ceil(HEADINGS_OTHERWISE)
+        };
         let headed = self.columns.iter().step_by(step);
         // A heading starts at its column and needs the room of several.
-        let with_room =
-            headed.filter(|(_, place)| is_labelled || **place + step.div_ceil(2) < self.columns.len());
+        let with_room = headed
+            .filter(|(_, place)| is_labelled || **place + step.div_ceil(2) < self.columns.len());
         let headings = with_room.map(|(key, &place)| {
             let at = place as f64 + if is_labelled { 0.5 } else { 0.0 };
             json!({ "x": self.x(at), "text": heading(key, self.by, is_labelled) })
@@ -86,7 +96,10 @@ impl Heatmap {
                 "trip_count": group["trip_count"],
             }))
         };
-        items(&breakdown["groups"]).iter().filter_map(cell).collect()
+        items(&breakdown["groups"])
+            .iter()
+            .filter_map(cell)
+            .collect()
     }
 
     fn x(&self, place: f64) -> f64 {
@@ -97,12 +110,17 @@ impl Heatmap {
 /// 0 where nothing was late; `None` where nothing was measured.
 fn shade(group: &Value) -> Option<usize> {
     let late_pct = group["late_pct"].as_f64()?;
-    Some(usize::from(group["late_count"] != 0) + SHADES_FROM_PCT.partition_point(|&from| from <= late_pct))
+    Some(
+        usize::from(group["late_count"] != 0)
+            + SHADES_FROM_PCT.partition_point(|&from| from <= late_pct),
+    )
 }
 
 /// "Mon 15" or "15 Jun" for a day; a week goes by its Monday.
 fn heading(key: &str, by: &str, is_labelled: bool) -> String {
-    let Some(DateRange { from, .. }) = DateRange::parse(key, None) else { return key.to_owned() };
+    let Some(DateRange { from, .. }) = DateRange::parse(key, None) else {
+        return key.to_owned();
+    };
     match by {
         "day" if is_labelled => format!("{:.3} {}", WEEKDAYS[from.weekday()], from.date().day()),
         "month" => key.to_owned(),

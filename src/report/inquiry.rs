@@ -19,26 +19,39 @@ pub struct Inquiry<'a> {
 impl Inquiry<'_> {
     /// The first page of an answer, which may be a refusal.
     pub fn ask(self, tool: &Tool, arguments: Value) -> Result<Value> {
-        let conditions = Conditions { bulk: true, ..Conditions::default() };
-        Ok(answer(tool, self.data, &self.given(arguments), &conditions)?.fields.into())
+        let conditions = Conditions {
+            bulk: true,
+            ..Conditions::default()
+        };
+        Ok(
+            answer(tool, self.data, &self.given(arguments), &conditions)?
+                .fields
+                .into(),
+        )
     }
 
     /// An answer whose `lists` hold the items of all its pages.
     pub fn whole(self, tool: &Tool, arguments: Value, lists: &[&str]) -> Result<Value> {
         let mut whole = Value::Null;
-        all_pages(tool, self.data, &self.given(arguments), &Conditions::default(), |page| {
-            let page = Value::from(page.fields);
-            if whole.is_null() {
-                whole = page;
-                return Ok(());
-            }
-            for list in lists {
-                if let Some(Value::Array(so_far)) = whole.get_mut(list) {
-                    so_far.extend_from_slice(items(&page[list]));
+        all_pages(
+            tool,
+            self.data,
+            &self.given(arguments),
+            &Conditions::default(),
+            |page| {
+                let page = Value::from(page.fields);
+                if whole.is_null() {
+                    whole = page;
+                    return Ok(());
                 }
-            }
-            Ok(())
-        })?;
+                for list in lists {
+                    if let Some(Value::Array(so_far)) = whole.get_mut(list) {
+                        so_far.extend_from_slice(items(&page[list]));
+                    }
+                }
+                Ok(())
+            },
+        )?;
         Ok(whole)
     }
 
@@ -48,7 +61,11 @@ impl Inquiry<'_> {
 
     /// Null arguments are left out.
     fn given(self, arguments: Value) -> Object {
-        let mut given = if let Value::Object(fields) = arguments { fields } else { Object::new() };
+        let mut given = if let Value::Object(fields) = arguments {
+            fields
+        } else {
+            Object::new()
+        };
         given.insert("date_range".into(), self.date_range.into());
         given.retain(|_, value| !value.is_null());
         given
@@ -62,5 +79,7 @@ pub fn items(list: &Value) -> &[Value] {
 
 /// Whether a set of figures rests on any row, clean or not.
 pub fn has_rows(figures: &Value) -> bool {
-    ["trip_count", "flagged_or_excluded_count"].iter().any(|count| figures[count].as_u64() > Some(0))
+    ["trip_count", "flagged_or_excluded_count"]
+        .iter()
+        .any(|count| figures[count].as_u64() > Some(0))
 }

@@ -32,7 +32,9 @@ pub enum Review {
 pub fn review(data: &Dataset, date_range: Option<&str>) -> Result<Review> {
     let inquiry = Inquiry { data, date_range };
     let ranking = inquiry.ranking()?;
-    if let [Some(reason), Some(possible)] = ["reason", "what_is_possible"].map(|key| ranking[key].as_str()) {
+    if let [Some(reason), Some(possible)] =
+        ["reason", "what_is_possible"].map(|key| ranking[key].as_str())
+    {
         let possible = possible.replace(describe::TOOL.name, "`tripseal describe`");
         return Ok(Review::Refused(format!("{reason} {possible}")));
     }
@@ -44,14 +46,19 @@ pub fn review(data: &Dataset, date_range: Option<&str>) -> Result<Review> {
     }
     let mut brief = brief::gather(inquiry, ranking)?;
     filters::disarm(&mut brief);
-    let page =
-        render(&brief).map_err(|error| Error::Failed(format!("cannot lay out the report: {error}")))?;
+    let page = render(&brief)
+        .map_err(|error| Error::Failed(format!("cannot lay out the report: {error}")))?;
     Ok(Review::Page(page))
 }
 
 fn render(brief: &Value) -> Result<String, minijinja::Error> {
     let mut environment = Environment::new();
-    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+    environment.set_syntax(
+        SyntaxConfig::builder()
+            .trim_blocks(true)
+            .lstrip_blocks(true)
+            .build()?,
+    );
     environment.set_auto_escape_callback(|_| AutoEscape::Html);
     // A field that a tool renames must fail the report, not leave a blank in it.
     environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
@@ -61,5 +68,7 @@ fn render(brief: &Value) -> Result<String, minijinja::Error> {
             environment.add_template(name, text)?;
         }
     }
-    environment.get_template("report.html")?.render(Serde(brief))
+    environment
+        .get_template("report.html")?
+        .render(Serde(brief))
 }

@@ -45,16 +45,27 @@ pub fn ingest(plan: &Plan, target: &Path, force: bool, progress: Progress<'_>) -
     })?;
     if must_match {
         return match Sealed::verify(target) {
-            Ok(existing) if existing.seal == seal => {
-                Ok(Ingested { sealed: existing, is_unchanged: true, turn: staging })
-            }
+            Ok(existing) if existing.seal == seal => Ok(Ingested {
+                sealed: existing,
+                is_unchanged: true,
+                turn: staging,
+            }),
             Ok(_) => occupied("holds other data or settings"),
             Err(_) => occupied("its seal is broken"),
         };
     }
     staging.publish(true)?;
-    let sealed = Sealed { path: target.to_owned(), meta, seal, stamp: Stamp::of(target)? };
-    Ok(Ingested { sealed, is_unchanged: false, turn: staging })
+    let sealed = Sealed {
+        path: target.to_owned(),
+        meta,
+        seal,
+        stamp: Stamp::of(target)?,
+    };
+    Ok(Ingested {
+        sealed,
+        is_unchanged: false,
+        turn: staging,
+    })
 }
 
 enum Failure {
@@ -70,13 +81,17 @@ fn build(plan: &Plan, path: &Path, progress: Progress<'_>) -> Result<(Meta, Stri
 
     progress("writing");
     let mut meta = Meta::default();
-    schema::create(path).and_then(|()| settled.write(path, &mut meta)).map_err(Failure::Writing)?;
+    schema::create(path)
+        .and_then(|()| settled.write(path, &mut meta))
+        .map_err(Failure::Writing)?;
     // Freeing ten million rows takes a moment that the seal need not wait for.
     rayon::spawn(move || drop(settled));
 
     describe(plan, &sources, &mut meta);
     if let Some(timetable) = timetable {
-        timetable.write(path, plan.feed_license.as_deref(), &mut meta).map_err(Failure::Writing)?;
+        timetable
+            .write(path, plan.feed_license.as_deref(), &mut meta)
+            .map_err(Failure::Writing)?;
     }
     progress("sealing");
     let seal = finish(path, &sources, &meta).map_err(Failure::Writing)?;
@@ -98,34 +113,67 @@ fn read_parts<'a>(
                 .map_err(|error| timetable::mistaken_for_export(input).unwrap_or(error))?,
             (Part::Exceptions(input), _) => intake.add_exceptions(id, input)?,
             (Part::Notes(input), _) => intake.add_notes(id, input)?,
-            (Part::Feed(input), _) => timetable.insert(Timetable::read(id, input, progress)?).source.clone(),
+            (Part::Feed(input), _) => timetable
+                .insert(Timetable::read(id, input, progress)?)
+                .source
+                .clone(),
             (Part::Carried(source), Some(earlier)) => {
                 if source.kind == SourceKind::Gtfs {
-                    timetable = plan.earlier.as_ref().map(|earlier| Timetable::carried(source, earlier));
+                    timetable = plan
+                        .earlier
+                        .as_ref()
+                        .map(|earlier| Timetable::carried(source, earlier));
                 }
                 intake.carry(source, earlier).map(|()| source.clone())?
             }
-            (Part::Carried(source), None) => fail!("{} has no sealed file to come from.", source.name),
+            (Part::Carried(source), None) => {
+                fail!("{} has no sealed file to come from.", source.name)
+            }
         });
     }
-    if let Some(earlier) = plan.earlier.as_ref().filter(|earlier| !earlier.is_current()) {
-        fail!("{} changed while it was being read. Try again.", earlier.path.display());
+    if let Some(earlier) = plan
+        .earlier
+        .as_ref()
+        .filter(|earlier| !earlier.is_current())
+    {
+        fail!(
+            "{} changed while it was being read. Try again.",
+            earlier.path.display()
+        );
     }
     Ok((sources, timetable))
 }
 
 fn describe(plan: &Plan, sources: &[Source], meta: &mut Meta) {
-    let exports: Vec<&Source> = sources.iter().filter(|source| source.kind == SourceKind::Trips).collect();
+    let exports: Vec<&Source> = sources
+        .iter()
+        .filter(|source| source.kind == SourceKind::Trips)
+        .collect();
     meta.set("format_version", schema::FORMAT_VERSION);
     meta.set("rules_version", RULES_VERSION);
     meta.set_policy(&plan.policy);
-    let mut hashes: Vec<&str> = exports.iter().map(|source| source.sha256.as_str()).collect();
+    let mut hashes: Vec<&str> = exports
+        .iter()
+        .map(|source| source.sha256.as_str())
+        .collect();
     // The sheets of one workbook share its hash.
     hashes.dedup();
     meta.set("source_sha256", hashes.join(","));
-    meta.set("source_rows_read", exports.iter().map(|source| source.rows_read).sum::<u64>());
-    meta.set("skipped_line_count", exports.iter().map(|source| source.skipped_lines).sum::<u64>());
-    meta.set_optional("export_date", plan.export_date.or(meta.day("last_service_date")));
+    meta.set(
+        "source_rows_read",
+        exports.iter().map(|source| source.rows_read).sum::<u64>(),
+    );
+    meta.set(
+        "skipped_line_count",
+        exports
+            .iter()
+            .map(|source| source.skipped_lines)
+            .sum::<u64>(),
+    );
+    meta.set_optional(
+        "export_date",
+        plan.export_date.or(meta.day("last_service_date")),
+    );
     meta.set("export_date_inferred", plan.export_date.is_none());
     meta.set_optional("provider", plan.provider.as_ref());
     meta.set_optional("license", plan.license.as_ref());
@@ -135,7 +183,9 @@ fn describe(plan: &Plan, sources: &[Source], meta: &mut Meta) {
 fn finish(path: &Path, sources: &[Source], meta: &Meta) -> Result<String> {
     let mut connection = schema::open_for_writing(path)?;
     let transaction = connection.transaction()?;
-    sources.iter().try_for_each(|source| source.write(&transaction))?;
+    sources
+        .iter()
+        .try_for_each(|source| source.write(&transaction))?;
     meta.write(&transaction)?;
     transaction.commit()?;
 
@@ -143,9 +193,14 @@ fn finish(path: &Path, sources: &[Source], meta: &Meta) -> Result<String> {
     // reported now, because a later sync need not repeat it.
     let (seal, synced) = std::thread::scope(|scope| {
         let syncing = scope.spawn(|| std::fs::File::options().write(true).open(path)?.sync_data());
-        (open::connect(path).and_then(|reader| seal::compute(path, &reader)), syncing.join())
+        (
+            open::connect(path).and_then(|reader| seal::compute(path, &reader)),
+            syncing.join(),
+        )
     });
-    synced.unwrap_or(Ok(())).map_err(|error| Error::Failed(error.to_string()))?;
+    synced
+        .unwrap_or(Ok(()))
+        .map_err(|error| Error::Failed(error.to_string()))?;
     let seal = seal?;
     connection.execute("INSERT INTO meta VALUES ('seal', ?)", [&seal])?;
     Ok(seal)

@@ -53,11 +53,17 @@ impl Plan {
     /// Flags win over a profile's settings, and those over an earlier file's.
     pub fn new(request: Request) -> Result<Self> {
         let files = expand_folders(&request.files).map_err(|error| {
-            let mut folders =
-                request.files.iter().filter(|path| path.is_dir()).flat_map(|path| Input::open(path));
-            folders.find_map(|folder| timetable::mistaken_for_export(&folder)).unwrap_or(error)
+            let mut folders = request
+                .files
+                .iter()
+                .filter(|path| path.is_dir())
+                .flat_map(|path| Input::open(path));
+            folders
+                .find_map(|folder| timetable::mistaken_for_export(&folder))
+                .unwrap_or(error)
         })?;
-        let (sealed, exports): (Vec<_>, Vec<_>) = files.into_iter().partition(|path| is_sqlite(path));
+        let (sealed, exports): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|path| is_sqlite(path));
         let mut plan = match sealed.as_slice() {
             [] => Self {
                 parts: Vec::new(),
@@ -69,16 +75,25 @@ impl Plan {
                 feed_license: None,
             },
             [earlier] => Self::carrying(Sealed::verify(earlier)?)?,
-            _ => misuse!("only one earlier sealed file can be built on. Give the other's exports instead."),
+            _ => misuse!(
+                "only one earlier sealed file can be built on. Give the other's exports instead."
+            ),
         };
         let inherited = plan.policy.rows;
-        let from_profile = request.read.profile.as_ref().map(|profile| &profile.settings);
+        let from_profile = request
+            .read
+            .profile
+            .as_ref()
+            .map(|profile| &profile.settings);
         for settings in from_profile.into_iter().chain([&request.settings]) {
             settings.apply(&mut plan.policy)?;
             plan.provider = settings.provider.clone().or(plan.provider);
             plan.license = settings.license.clone().or(plan.license);
         }
-        if let Some(earlier) = plan.earlier.as_ref().filter(|earlier| earlier.meta.count("rows_read") > 0)
+        if let Some(earlier) = plan
+            .earlier
+            .as_ref()
+            .filter(|earlier| earlier.meta.count("rows_read") > 0)
             && (plan.policy.rows != inherited
                 || earlier.meta.count("rules_version") != u64::from(RULES_VERSION))
         {
@@ -88,11 +103,19 @@ impl Plan {
                 earlier.path.display()
             );
         }
-        plan.export_date = request.export_date.or(plan.export_date.filter(|_| exports.is_empty()));
+        plan.export_date = request
+            .export_date
+            .or(plan.export_date.filter(|_| exports.is_empty()));
 
         for path in &exports {
-            let tables = request.read.for_each_of(&request.sheets, Input::open(path)?)?;
-            plan.parts.extend(tables.into_iter().map(|(input, options)| Part::Export(input, options.into())));
+            let tables = request
+                .read
+                .for_each_of(&request.sheets, Input::open(path)?)?;
+            plan.parts.extend(
+                tables
+                    .into_iter()
+                    .map(|(input, options)| Part::Export(input, options.into())),
+            );
         }
         for path in &request.exceptions {
             plan.parts.push(Part::Exceptions(Input::open(path)?));
@@ -105,15 +128,17 @@ impl Plan {
         }
         plan.feed_license = request.feed_license.or(plan.feed_license);
         if plan.parts.len() >= usize::from(u16::MAX) {
-            fail!("a sealed file holds at most {} sources. Join some exports into one.", u16::MAX - 1);
+            fail!(
+                "a sealed file holds at most {} sources. Join some exports into one.",
+                u16::MAX - 1
+            );
         }
         Ok(plan)
     }
 
     /// A file holds one feed, so a new one takes the place of an earlier file's, and not its licence.
     fn set_feed(&mut self, input: Input) {
-        let is_feed =
-            |part: &&mut Part| matches!(part, Part::Carried(source) if source.kind == SourceKind::Gtfs);
+        let is_feed = |part: &&mut Part| matches!(part, Part::Carried(source) if source.kind == SourceKind::Gtfs);
         match self.parts.iter_mut().find(is_feed) {
             Some(earlier) => *earlier = Part::Feed(input),
             None => self.parts.push(Part::Feed(input)),
@@ -125,7 +150,10 @@ impl Plan {
     pub fn carrying(earlier: Sealed) -> Result<Self> {
         let meta = &earlier.meta;
         Ok(Self {
-            parts: Source::read_all(&earlier.connect()?)?.into_iter().map(Part::Carried).collect(),
+            parts: Source::read_all(&earlier.connect()?)?
+                .into_iter()
+                .map(Part::Carried)
+                .collect(),
             policy: earlier.policy()?,
             export_date: meta
                 .day("export_date")
@@ -140,7 +168,9 @@ impl Plan {
     /// Every file that will be read.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         let inputs = self.parts.iter().flat_map(|part| match part {
-            Part::Export(input, _) | Part::Exceptions(input) | Part::Notes(input) => vec![input.path.clone()],
+            Part::Export(input, _) | Part::Exceptions(input) | Part::Notes(input) => {
+                vec![input.path.clone()]
+            }
             Part::Feed(input) => timetable::paths(input),
             Part::Carried(_) => Vec::new(),
         });
@@ -148,7 +178,9 @@ impl Plan {
             Part::Export(_, options) => options.profile.as_ref()?.path.clone(),
             _ => None,
         });
-        inputs.chain(profiles).chain(self.earlier.iter().map(|earlier| earlier.path.clone()))
+        inputs
+            .chain(profiles)
+            .chain(self.earlier.iter().map(|earlier| earlier.path.clone()))
     }
 }
 
@@ -159,8 +191,10 @@ impl Part {
         Ok(match source.kind {
             SourceKind::Trips => {
                 let profile = Profile::parse(&source.profile, &source.name)?;
-                let options =
-                    ReadOptions { profile: Some(profile), ..serde_json::from_str(&source.read_options)? };
+                let options = ReadOptions {
+                    profile: Some(profile),
+                    ..serde_json::from_str(&source.read_options)?
+                };
                 Self::Export(input, options.into())
             }
             SourceKind::Exceptions => Self::Exceptions(input),

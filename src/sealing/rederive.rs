@@ -30,8 +30,10 @@ pub struct Rederived {
 /// Pairs each sealed source with a given file: by hash, else by name, else as the only export or the feed left over.
 pub fn match_sources(sources: &[Source], paths: &[PathBuf]) -> Result<Vec<Option<(Input, bool)>>> {
     let mut given = Vec::new();
-    let (feeds, others): (Vec<_>, Vec<_>) =
-        paths.iter().cloned().partition(|path| timetable::is_feed_folder(path));
+    let (feeds, others): (Vec<_>, Vec<_>) = paths
+        .iter()
+        .cloned()
+        .partition(|path| timetable::is_feed_folder(path));
     for path in feeds {
         let input = Input::open(&path)?;
         given.push((timetable::folder_digest(&input)?.sha256, input, false));
@@ -56,13 +58,29 @@ pub fn match_sources(sources: &[Source], paths: &[PathBuf]) -> Result<Vec<Option
             .filter(|(source, slot)| slot.is_none() && source.kind == SourceKind::Trips)
             .count()
             == 1;
-        for (source, slot) in sources.iter().zip(&mut matched).filter(|(_, slot)| slot.is_none()) {
-            let found = given.iter_mut().find(|(sha256, input, is_used)| match round {
-                0 => *sha256 == source.sha256,
-                1 => (!*is_used && input.name == source.name) || input.has_part_named(&source.name),
-                _ if source.kind == SourceKind::Gtfs => !*is_used && (input.path.is_dir() || !lone_export),
-                _ => !*is_used && lone_export && source.kind == SourceKind::Trips && !input.path.is_dir(),
-            });
+        for (source, slot) in sources
+            .iter()
+            .zip(&mut matched)
+            .filter(|(_, slot)| slot.is_none())
+        {
+            let found = given
+                .iter_mut()
+                .find(|(sha256, input, is_used)| match round {
+                    0 => *sha256 == source.sha256,
+                    1 => {
+                        (!*is_used && input.name == source.name)
+                            || input.has_part_named(&source.name)
+                    }
+                    _ if source.kind == SourceKind::Gtfs => {
+                        !*is_used && (input.path.is_dir() || !lone_export)
+                    }
+                    _ => {
+                        !*is_used
+                            && lone_export
+                            && source.kind == SourceKind::Trips
+                            && !input.path.is_dir()
+                    }
+                });
             if let Some((_, input, is_used)) = found {
                 *is_used = true;
                 *slot = Some((input.try_clone()?, round == 0));
@@ -70,18 +88,25 @@ pub fn match_sources(sources: &[Source], paths: &[PathBuf]) -> Result<Vec<Option
         }
     }
     if let Some((_, input, _)) = given.iter().find(|given| !given.2) {
-        return Err(
-            input.problem(format!("it is not among the sealed file's sources, which are {}.", names()))
-        );
+        return Err(input.problem(format!(
+            "it is not among the sealed file's sources, which are {}.",
+            names()
+        )));
     }
     Ok(matched)
 }
 
 pub fn rederive(sealed: &Sealed, paths: &[PathBuf], progress: Progress<'_>) -> Result<Rederived> {
     let sources = Source::read_all(&sealed.connect()?)?;
-    let (mut plan, mut found, mut missing) =
-        (Plan::carrying(sealed.clone())?, Rederived::default(), Vec::new());
-    for ((source, matched), part) in sources.iter().zip(match_sources(&sources, paths)?).zip(&mut plan.parts)
+    let (mut plan, mut found, mut missing) = (
+        Plan::carrying(sealed.clone())?,
+        Rederived::default(),
+        Vec::new(),
+    );
+    for ((source, matched), part) in sources
+        .iter()
+        .zip(match_sources(&sources, paths)?)
+        .zip(&mut plan.parts)
     {
         match matched {
             Some((input, is_same)) => {
@@ -105,14 +130,15 @@ pub fn rederive(sealed: &Sealed, paths: &[PathBuf], progress: Progress<'_>) -> R
         );
     }
 
-    let folder = tempfile::tempdir().map_err(|error| Error::writing(&std::env::temp_dir(), error))?;
+    let folder =
+        tempfile::tempdir().map_err(|error| Error::writing(&std::env::temp_dir(), error))?;
     let fresh = folder.path().join("derived.db");
     let seal = match build(&plan, &fresh, progress) {
         Ok((_, seal)) => seal,
         Err(Failure::Reading(error)) => {
-            found
-                .differences
-                .push(format!("The sources cannot be read as the file says that they were: {error}"));
+            found.differences.push(format!(
+                "The sources cannot be read as the file says that they were: {error}"
+            ));
             return Ok(found);
         }
         Err(Failure::Writing(error)) => return Err(Error::writing(&fresh, error)),
@@ -141,9 +167,17 @@ fn differences(fresh: &Path, sealed: &Path) -> Result<Vec<String>> {
     ))?;
     let mut found: Vec<String> = reshaped
         .iter()
-        .map(|name| format!("The definition of {} is not the one that ingest writes.", clip(name)))
+        .map(|name| {
+            format!(
+                "The definition of {} is not the one that ingest writes.",
+                clip(name)
+            )
+        })
         .collect();
-    for table in Table::all(&connection)?.iter().filter(|table| !reshaped.contains(&table.name)) {
+    for table in Table::all(&connection)?
+        .iter()
+        .filter(|table| !reshaped.contains(&table.name))
+    {
         let differing = either_only(&table.columns.join(", "), &identifier(&table.name));
         match table.name.as_str() {
             "trips" => found.extend(differing_trips(&connection, table)?),
@@ -151,17 +185,23 @@ fn differences(fresh: &Path, sealed: &Path) -> Result<Vec<String>> {
                 let keys = names(&format!(
                     "SELECT DISTINCT key FROM ({differing}) WHERE key <> 'seal' ORDER BY key"
                 ))?;
-                found.extend(
-                    (!keys.is_empty())
-                        .then(|| format!("meta differs in {}.", list(keys.iter().map(|key| clip(key)), 20))),
-                );
+                found.extend((!keys.is_empty()).then(|| {
+                    format!(
+                        "meta differs in {}.",
+                        list(keys.iter().map(|key| clip(key)), 20)
+                    )
+                }));
             }
             name => {
-                let rows: u64 =
-                    connection
-                        .query_row(&format!("SELECT count(*) FROM ({differing})"), [], |row| row.get(0))?;
+                let rows: u64 = connection.query_row(
+                    &format!("SELECT count(*) FROM ({differing})"),
+                    [],
+                    |row| row.get(0),
+                )?;
                 found.extend(
-                    (rows > 0).then(|| format!("{name} differs: {} on one side only.", count(rows, "row"))),
+                    (rows > 0).then(|| {
+                        format!("{name} differs: {} on one side only.", count(rows, "row"))
+                    }),
                 );
             }
         }
@@ -171,9 +211,15 @@ fn differences(fresh: &Path, sealed: &Path) -> Result<Vec<String>> {
 
 fn either_only(columns: &str, table: &str) -> String {
     let only = |a, b| {
-        format!("SELECT * FROM (SELECT {columns} FROM {a}.{table} EXCEPT SELECT {columns} FROM {b}.{table})")
+        format!(
+            "SELECT * FROM (SELECT {columns} FROM {a}.{table} EXCEPT SELECT {columns} FROM {b}.{table})"
+        )
     };
-    format!("{} UNION ALL {}", only("main", "sealed"), only("sealed", "main"))
+    format!(
+        "{} UNION ALL {}",
+        only("main", "sealed"),
+        only("sealed", "main")
+    )
 }
 
 /// A row as only one of the two files has it.
@@ -194,7 +240,10 @@ fn differing_trips(connection: &Connection, trips: &Table) -> Result<Vec<String>
             columns.join(", ")
         )
     };
-    let quoted: Vec<String> = columns.iter().map(|column| format!("quote({column})")).collect();
+    let quoted: Vec<String> = columns
+        .iter()
+        .map(|column| format!("quote({column})"))
+        .collect();
     let query = format!(
         "SELECT side, source_id, source_line, coalesce(trip_id, '(no id)'), {} FROM ({} UNION ALL {}) ORDER BY source_id, source_line, side",
         quoted.join(", "),
@@ -202,16 +251,28 @@ fn differing_trips(connection: &Connection, trips: &Table) -> Result<Vec<String>
         side("sealed", "main")
     );
     let versions = rows(connection, &query, [], |row| {
-        let values: Vec<String> =
-            (0..columns.len()).map(|column| row.get(4 + column)).collect::<Result<_, _>>()?;
+        let values: Vec<String> = (0..columns.len())
+            .map(|column| row.get(4 + column))
+            .collect::<Result<_, _>>()?;
         let is_derived = row.get::<_, String>(0)? == "main";
-        Ok(Version { is_derived, origin: (row.get(1)?, row.get(2)?), trip_id: row.get(3)?, values })
+        Ok(Version {
+            is_derived,
+            origin: (row.get(1)?, row.get(2)?),
+            trip_id: row.get(3)?,
+            values,
+        })
     })?;
     let describe = |versions: &[Version]| {
-        let Version { is_derived, origin: (source, line), trip_id, values: derived } = &versions[0];
+        let Version {
+            is_derived,
+            origin: (source, line),
+            trip_id,
+            values: derived,
+        } = &versions[0];
         let what = match versions.get(1) {
             Some(Version { values: sealed, .. }) if *is_derived => {
-                let changed = (0..columns.len()).filter(|&column| derived[column] != sealed[column]);
+                let changed =
+                    (0..columns.len()).filter(|&column| derived[column] != sealed[column]);
                 let each = changed.map(|at| {
                     format!(
                         "{} is {}, but the source gives {}",
@@ -225,7 +286,10 @@ fn differing_trips(connection: &Connection, trips: &Table) -> Result<Vec<String>
             None if *is_derived => "is in the source but not in the file".into(),
             _ => "is in the file but not in the source".into(),
         };
-        format!("Trip {} (source {source}, line {line}): {what}.", clip(trip_id))
+        format!(
+            "Trip {} (source {source}, line {line}): {what}.",
+            clip(trip_id)
+        )
     };
     let mut differing = versions.chunk_by(|a, b| a.origin == b.origin);
     let mut found: Vec<String> = differing.by_ref().take(ROWS_NAMED).map(describe).collect();

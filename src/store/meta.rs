@@ -35,7 +35,9 @@ impl Meta {
 
     pub fn write(&self, connection: &Connection) -> Result<()> {
         let mut insert = connection.prepare("INSERT OR REPLACE INTO meta VALUES (?, ?)")?;
-        self.0.iter().try_for_each(|pair| insert.execute(pair).map(drop))?;
+        self.0
+            .iter()
+            .try_for_each(|pair| insert.execute(pair).map(drop))?;
         Ok(())
     }
 
@@ -44,12 +46,18 @@ impl Meta {
     }
 
     pub fn set_optional(&mut self, key: &str, value: Option<impl ToString>) {
-        self.set(key, value.map(|value| value.to_string()).unwrap_or_default());
+        self.set(
+            key,
+            value.map(|value| value.to_string()).unwrap_or_default(),
+        );
     }
 
     /// The value of `key`, unless it is absent or empty.
     pub fn text(&self, key: &str) -> Option<&str> {
-        self.0.get(key).map(String::as_str).filter(|value| !value.is_empty())
+        self.0
+            .get(key)
+            .map(String::as_str)
+            .filter(|value| !value.is_empty())
     }
 
     pub fn parsed<T: FromStr>(&self, key: &str) -> Option<T> {
@@ -66,11 +74,16 @@ impl Meta {
 
     /// The first and last service date of any row.
     pub fn dates(&self) -> Option<DateRange> {
-        Some(DateRange { from: self.day("first_service_date")?, to: self.day("last_service_date")? })
+        Some(DateRange {
+            from: self.day("first_service_date")?,
+            to: self.day("last_service_date")?,
+        })
     }
 
     pub fn capabilities(&self) -> Capabilities {
-        self.text("capabilities").and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+        self.text("capabilities")
+            .and_then(|json| serde_json::from_str(json).ok())
+            .unwrap_or_default()
     }
 
     pub fn set_capability(&mut self, capability: Capability, holds: bool) {
@@ -93,7 +106,9 @@ impl Meta {
 
     pub fn policy(&self) -> Option<Policy> {
         Some(Policy {
-            threshold_s: self.parsed("late_threshold_s").filter(|s| (0..=86_400).contains(s))?,
+            threshold_s: self
+                .parsed("late_threshold_s")
+                .filter(|s| (0..=86_400).contains(s))?,
             boundary: Boundary::from_name(self.text("boundary")?)?,
             target_basis_points: self.parsed("target_basis_points")?,
             target_is_default: self.parsed("target_is_default")?,

@@ -36,7 +36,10 @@ pub fn rows<T>(
     parameters: impl rusqlite::Params,
     read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<Vec<T>> {
-    connection.prepare_cached(query)?.query_map(parameters, read)?.collect()
+    connection
+        .prepare_cached(query)?
+        .query_map(parameters, read)?
+        .collect()
 }
 
 /// Adds `rows`, each with a value for every column of `table`.
@@ -45,10 +48,16 @@ pub fn insert<P: rusqlite::Params>(
     table: &str,
     rows: impl IntoIterator<Item = P>,
 ) -> crate::error::Result<()> {
-    let columns = connection.prepare(&format!("SELECT * FROM {table}"))?.column_count();
-    let mut statement =
-        connection.prepare(&format!("INSERT INTO {table} VALUES ({})", vec!["?"; columns].join(", ")))?;
-    Ok(rows.into_iter().try_for_each(|row| statement.execute(row).map(drop))?)
+    let columns = connection
+        .prepare(&format!("SELECT * FROM {table}"))?
+        .column_count();
+    let mut statement = connection.prepare(&format!(
+        "INSERT INTO {table} VALUES ({})",
+        vec!["?"; columns].join(", ")
+    ))?;
+    Ok(rows
+        .into_iter()
+        .try_for_each(|row| statement.execute(row).map(drop))?)
 }
 
 /// `name` as an SQL identifier.
@@ -59,9 +68,16 @@ pub fn identifier(name: &str) -> String {
 /// Every file of `sql/`, by its path there.
 pub fn sql_files() -> Vec<(String, &'static str)> {
     static SQL: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/sql");
-    let files = SQL.files().chain(SQL.dirs().flat_map(include_dir::Dir::files));
+    let files = SQL
+        .files()
+        .chain(SQL.dirs().flat_map(include_dir::Dir::files));
     let mut files: Vec<_> = files
-        .filter_map(|file| Some((file.path().to_str()?.replace('\\', "/"), file.contents_utf8()?)))
+        .filter_map(|file| {
+            Some((
+                file.path().to_str()?.replace('\\', "/"),
+                file.contents_utf8()?,
+            ))
+        })
         .collect();
     files.sort_unstable();
     files

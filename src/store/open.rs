@@ -36,13 +36,19 @@ impl Sealed {
                 return outcome;
             }
         }
-        fail!("{} keeps changing while it is read. Try again when nothing is writing to it.", path.display())
+        fail!(
+            "{} keeps changing while it is read. Try again when nothing is writing to it.",
+            path.display()
+        )
     }
 
     fn check(path: &Path, stamp: Stamp) -> Result<Self> {
         let (connection, meta) = open_unchecked(path)?;
         if stamp.pending_edit {
-            return Err(broken(path, "an edit is waiting in a -wal or -journal file beside it"));
+            return Err(broken(
+                path,
+                "an edit is waiting in a -wal or -journal file beside it",
+            ));
         }
         let computed = seal::compute(path, &connection).map_err(|error| damaged(path, error))?;
         let newer = meta.count("format_version") > u64::from(FORMAT_VERSION);
@@ -51,11 +57,17 @@ impl Sealed {
             meta.count("format_version")
         );
         match (meta.text("seal") == Some(computed.as_str()), newer) {
-            (true, false) => Ok(Self { path: path.to_owned(), meta, seal: computed, stamp }),
+            (true, false) => Ok(Self {
+                path: path.to_owned(),
+                meta,
+                seal: computed,
+                stamp,
+            }),
             (true, true) => fail!("{} is in {newer_note}.", path.display()),
-            (false, true) => {
-                Err(broken(path, &format!("its contents do not match it. It claims {newer_note}")))
-            }
+            (false, true) => Err(broken(
+                path,
+                &format!("its contents do not match it. It claims {newer_note}"),
+            )),
             (false, false) => Err(broken(path, "the file was changed after ingest")),
         }
     }
@@ -65,7 +77,9 @@ impl Sealed {
     }
 
     pub fn policy(&self) -> Result<Policy> {
-        self.meta.policy().ok_or_else(|| broken(&self.path, "its settings are not ones that ingest writes"))
+        self.meta
+            .policy()
+            .ok_or_else(|| broken(&self.path, "its settings are not ones that ingest writes"))
     }
 
     pub fn connect(&self) -> Result<Connection> {
@@ -105,12 +119,18 @@ pub fn open_unchecked(path: &Path) -> Result<(Connection, Meta)> {
     let connection = connect(path)?;
     // A view in its place could run for ever.
     let is_table = "SELECT 1 FROM sqlite_schema WHERE name = 'meta' AND type = 'table'";
-    match connection.query_row(is_table, [], |_| Ok(())).and_then(|()| Meta::read(&connection)) {
+    match connection
+        .query_row(is_table, [], |_| Ok(()))
+        .and_then(|()| Meta::read(&connection))
+    {
         Ok(meta) if marked || meta.text("rules_version").is_some() => Ok((connection, meta)),
         Err(error) if marked && error.sqlite_error_code() == Some(ErrorCode::DatabaseCorrupt) => {
             Err(damaged(path, error))
         }
-        Err(error) if marked => Err(broken(path, &format!("its meta table cannot be read ({error})"))),
+        Err(error) if marked => Err(broken(
+            path,
+            &format!("its meta table cannot be read ({error})"),
+        )),
         _ => Err(not_ours("an SQLite database that tripseal did not make")),
     }
 }
@@ -121,10 +141,11 @@ pub fn is_sqlite(path: &Path) -> bool {
 
 /// Reads the main file alone, takes no lock and leaves nothing beside it. [`Stamp`] stands in for locks.
 pub fn connect(path: &Path) -> Result<Connection> {
-    let flags =
-        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let connection =
-        Connection::open_with_flags(read_only_uri(path)?, flags).map_err(|e| Error::reading(path, e))?;
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
+        | OpenFlags::SQLITE_OPEN_URI
+        | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(read_only_uri(path)?, flags)
+        .map_err(|e| Error::reading(path, e))?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
     connection.set_prepared_statement_cache_capacity(64);
     Ok(connection)
@@ -177,10 +198,15 @@ impl Stamp {
         };
         let metadata = fs::metadata(path).map_err(unreadable)?;
         if !metadata.is_file() {
-            fail!("{} is not a file. Name a sealed file with --db.", path.display());
+            fail!(
+                "{} is not a file. Name a sealed file with --db.",
+                path.display()
+            );
         }
         let mut header = Vec::with_capacity(100);
-        File::open(path).and_then(|file| file.take(100).read_to_end(&mut header)).map_err(unreadable)?;
+        File::open(path)
+            .and_then(|file| file.take(100).read_to_end(&mut header))
+            .map_err(unreadable)?;
         Ok(Self {
             size: metadata.len(),
             modified: metadata.modified().ok(),
@@ -202,6 +228,11 @@ fn identity(metadata: &fs::Metadata) -> (u64, i64, i64) {
 
 #[cfg(not(unix))]
 fn identity(metadata: &fs::Metadata) -> (u64, i64, i64) {
-    let created = metadata.created().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
-    created.map_or((0, 0, 0), |age| (age.as_secs(), age.subsec_nanos().into(), 0))
+    let created = metadata
+        .created()
+        .ok()
+        .and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+    created.map_or((0, 0, 0), |age| {
+        (age.as_secs(), age.subsec_nanos().into(), 0)
+    })
 }

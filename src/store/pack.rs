@@ -49,7 +49,8 @@ pub fn encode(rows: &[[i32; COLUMNS]]) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(20 * rows.len());
     bytes.extend((rows.len() as u16).to_le_bytes());
     // Subtracting one turns NULL into the largest value, so that it is never taken as the base.
-    let (mut bases, mut highest, mut has_null) = ([i32::MAX; COLUMNS], [NULL; COLUMNS], [false; COLUMNS]);
+    let (mut bases, mut highest, mut has_null) =
+        ([i32::MAX; COLUMNS], [NULL; COLUMNS], [false; COLUMNS]);
     for row in rows {
         for column in 0..COLUMNS {
             bases[column] = bases[column].min(row[column].wrapping_sub(1));
@@ -65,7 +66,13 @@ pub fn encode(rows: &[[i32; COLUMNS]]) -> Vec<u8> {
             continue;
         }
         let values = || rows.iter().map(|row| row[column]);
-        let stored = values().map(|value| if value == NULL { 0 } else { value.abs_diff(base) });
+        let stored = values().map(|value| {
+            if value == NULL {
+                0
+            } else {
+                value.abs_diff(base)
+            }
+        });
         let width = match most.abs_diff(base) {
             ..=0xff => 1,
             0x100..=0xffff => 2,
@@ -132,29 +139,46 @@ impl<'a> Pack<'a> {
     #[inline(always)]
     pub fn status(&self, row: usize) -> Status {
         let place = self.get(Column::Status, row).unwrap_or(NULL);
-        Status::ALL.get(place as usize).copied().unwrap_or(Status::Flagged)
+        Status::ALL
+            .get(place as usize)
+            .copied()
+            .unwrap_or(Status::Flagged)
     }
 
     /// Fills `into` with `column`'s values on `rows`, with [`NULL`] where there is none.
     pub fn decode(&self, column: Column, rows: Range<usize>, into: &mut Vec<i32>) {
         let (base, values) = self.columns[column as usize];
-        let value = |stored: u32| if stored == 0 { NULL } else { base.wrapping_add_unsigned(stored) };
+        let value = |stored: u32| {
+            if stored == 0 {
+                NULL
+            } else {
+                base.wrapping_add_unsigned(stored)
+            }
+        };
         into.clear();
         match values {
             Values::Same => into.resize(rows.len(), base),
-            Values::Bytes(values) => into.extend(values[rows].iter().map(|&stored| value(stored.into()))),
-            Values::Shorts(values) => {
-                into.extend(values[rows].iter().map(|&stored| value(u16::from_le_bytes(stored).into())))
+            Values::Bytes(values) => {
+                into.extend(values[rows].iter().map(|&stored| value(stored.into())))
             }
-            Values::Words(values) => {
-                into.extend(values[rows].iter().map(|&stored| value(u32::from_le_bytes(stored))))
-            }
+            Values::Shorts(values) => into.extend(
+                values[rows]
+                    .iter()
+                    .map(|&stored| value(u16::from_le_bytes(stored).into())),
+            ),
+            Values::Words(values) => into.extend(
+                values[rows]
+                    .iter()
+                    .map(|&stored| value(u32::from_le_bytes(stored))),
+            ),
         }
     }
 
     /// How many rows are dated before `day_no`. Rows are in date order, with no date as day 0.
     pub fn rows_before_day(&self, day_no: i32) -> usize {
-        first_where(self.rows, |row| self.get(Column::Day, row).unwrap_or(0) >= day_no)
+        first_where(self.rows, |row| {
+            self.get(Column::Day, row).unwrap_or(0) >= day_no
+        })
     }
 
     /// Whether `column` is NULL or zero on every row.
@@ -175,7 +199,9 @@ mod tests {
             7.. if random.bool() => NULL,
             _ => random.i32(-spans[column % 7]..=spans[column % 7]),
         };
-        let rows: Vec<[i32; COLUMNS]> = (0..MAX_ROWS).map(|_| std::array::from_fn(&mut value)).collect();
+        let rows: Vec<[i32; COLUMNS]> = (0..MAX_ROWS)
+            .map(|_| std::array::from_fn(&mut value))
+            .collect();
         let bytes = encode(&rows);
         let pack = Pack::read(&bytes).unwrap();
         use Column::*;
@@ -196,12 +222,19 @@ mod tests {
             TripIdTag,
         ];
         for (place, row) in rows.iter().enumerate() {
-            assert_eq!(columns.map(|column| pack.get(column, place).unwrap_or(NULL)), *row);
+            assert_eq!(
+                columns.map(|column| pack.get(column, place).unwrap_or(NULL)),
+                *row
+            );
         }
         let mut decoded = Vec::new();
         for column in columns {
             pack.decode(column, 5..900, &mut decoded);
-            assert!(decoded.iter().eq(rows[5..900].iter().map(|row| &row[column as usize])));
+            assert!(
+                decoded
+                    .iter()
+                    .eq(rows[5..900].iter().map(|row| &row[column as usize]))
+            );
         }
         assert!(Pack::read(&bytes[..bytes.len() - 1]).is_none());
     }

@@ -28,22 +28,29 @@ pub fn create(path: &Path) -> Result<()> {
     connection.pragma_update(None, "page_size", super::pages::PAGE_SIZE as i64)?;
     connection.pragma_update(None, "application_id", APPLICATION_ID)?;
     connection.execute_batch(HISTORY)?;
-    embedded::migrations::runner().run(&mut connection).map_err(|error| Error::Failed(error.to_string()))?;
+    embedded::migrations::runner()
+        .run(&mut connection)
+        .map_err(|error| Error::Failed(error.to_string()))?;
     // VACUUM clears the bytes that the real time left behind.
-    connection
-        .execute_batch("UPDATE refinery_schema_history SET applied_on = '1970-01-01T00:00:00Z'; VACUUM")?;
+    connection.execute_batch(
+        "UPDATE refinery_schema_history SET applied_on = '1970-01-01T00:00:00Z'; VACUUM",
+    )?;
     Ok(())
 }
 
 /// A staged file needs no journal and no syncs: it is thrown away unless it is finished.
 pub fn open_for_writing(path: &Path) -> Result<Connection> {
     let connection = Connection::open(super::open::uri(path, "mode=rwc")?)?;
-    connection
-        .execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY")?;
+    connection.execute_batch(
+        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY",
+    )?;
     Ok(connection)
 }
 
 pub fn root_page(connection: &Connection, table: &str) -> Result<u32> {
-    Ok(connection
-        .query_row("SELECT rootpage FROM sqlite_schema WHERE name = ?", [table], |row| row.get(0))?)
+    Ok(connection.query_row(
+        "SELECT rootpage FROM sqlite_schema WHERE name = ?",
+        [table],
+        |row| row.get(0),
+    )?)
 }

@@ -29,7 +29,10 @@ pub fn compute(path: &Path, connection: &Connection) -> Result<String> {
 
     let pages = PageReader::open(path).map_err(damage)?;
     for table in Table::all(connection)? {
-        hasher.update(format!("table,{}\n", hex(table.name.as_bytes()).to_uppercase()));
+        hasher.update(format!(
+            "table,{}\n",
+            hex(table.name.as_bytes()).to_uppercase()
+        ));
         if table.keyed_by_rowid {
             hash_pages(&mut hasher, &pages, &table).map_err(damage)?;
         } else {
@@ -61,7 +64,8 @@ impl Table {
         let mut described = Vec::new();
         for (name, root_page, without_rowid) in tables {
             let query = "SELECT name, type, pk FROM pragma_table_info(?, 'main') ORDER BY cid";
-            let columns: Vec<(String, String, u32)> = rows(connection, query, [&name], |row| row.try_into())?;
+            let columns: Vec<(String, String, u32)> =
+                rows(connection, query, [&name], |row| row.try_into())?;
             let mut key: Vec<_> = columns.iter().filter(|column| column.2 > 0).collect();
             key.sort_by_key(|column| column.2);
             let first_is_key = key.len() == 1 && columns[0].2 == 1 && columns[0].1 == "INTEGER";
@@ -79,16 +83,27 @@ impl Table {
 
 /// Through SQLite. A WITHOUT ROWID table keeps real rows in its inner pages, so a scan sees all that a look-up can.
 fn hash_rows(hasher: &mut Sha256, connection: &Connection, table: &Table) -> Result<()> {
-    let filter = if table.name == "meta" { "WHERE key IS NOT 'seal'" } else { "" };
-    let key = if table.key.is_empty() { "rowid".to_owned() } else { table.key.join(", ") };
+    let filter = if table.name == "meta" {
+        "WHERE key IS NOT 'seal'"
+    } else {
+        ""
+    };
+    let key = if table.key.is_empty() {
+        "rowid".to_owned()
+    } else {
+        table.key.join(", ")
+    };
     let (columns, name) = (table.columns.join(", "), identifier(&table.name));
-    let mut statement =
-        connection.prepare(&format!("SELECT {columns} FROM {name} {filter} ORDER BY {key}"))?;
+    let mut statement = connection.prepare(&format!(
+        "SELECT {columns} FROM {name} {filter} ORDER BY {key}"
+    ))?;
     let mut rows = statement.query([])?;
     let mut line = SealText::default();
     while let Some(row) = rows.next()? {
         let values = || (0..table.columns.len()).filter_map(|column| row.get_ref(column).ok());
-        let size = values().map(|value| value.as_bytes().map_or(0, <[u8]>::len)).sum();
+        let size = values()
+            .map(|value| value.as_bytes().map_or(0, <[u8]>::len))
+            .sum();
         line.clear();
         line.push_row(size, table.columns.len(), values())
             .ok_or_else(|| Error::Failed(format!("a row of {} is incomplete", table.name)))?;
@@ -102,14 +117,26 @@ fn hash_rows(hasher: &mut Sha256, connection: &Connection, table: &Table) -> Res
 fn hash_pages(hasher: &mut Sha256, pages: &PageReader, table: &Table) -> std::io::Result<()> {
     let columns = table.columns.len();
     let to_text = |(text, leaves): (&mut SealText, &[Leaf])| {
-        pages.visit(leaves, |values| text.push_row(values.size(), columns, values))
+        pages.visit(leaves, |values| {
+            text.push_row(values.size(), columns, values)
+        })
     };
-    let (mut ready, mut next) = (vec![SealText::default(); TASKS], vec![SealText::default(); TASKS]);
-    for batch in pages.leaves(table.root_page)?.chunks(LEAVES_PER_TASK * TASKS) {
+    let (mut ready, mut next) = (
+        vec![SealText::default(); TASKS],
+        vec![SealText::default(); TASKS],
+    );
+    for batch in pages
+        .leaves(table.root_page)?
+        .chunks(LEAVES_PER_TASK * TASKS)
+    {
         next.iter_mut().for_each(SealText::clear);
         let ((), read) = rayon::join(
             || ready.iter().for_each(|text| hasher.update(text.as_bytes())),
-            || next.par_iter_mut().zip(batch.par_chunks(LEAVES_PER_TASK)).try_for_each(to_text),
+            || {
+                next.par_iter_mut()
+                    .zip(batch.par_chunks(LEAVES_PER_TASK))
+                    .try_for_each(to_text)
+            },
         );
         read?;
         std::mem::swap(&mut ready, &mut next);

@@ -9,8 +9,10 @@ const ROOM_PER_VALUE: usize = 40;
 static FOUR_DIGITS: [u32; 10_000] = {
     let (mut all, mut number) = ([0; 10_000], 0);
     while number < 10_000 {
-        all[number as usize] =
-            (number / 1000) | (number / 100 % 10) << 8 | (number / 10 % 10) << 16 | (number % 10) << 24;
+        all[number as usize] = (number / 1000)
+            | (number / 100 % 10) << 8
+            | (number / 10 % 10) << 16
+            | (number % 10) << 24;
         number += 1;
     }
     all
@@ -44,7 +46,10 @@ impl SealText {
         if end > self.buffer.len() {
             self.buffer.resize(end + 4096, 0);
         }
-        let mut line = Line { buffer: &mut self.buffer, length: self.length };
+        let mut line = Line {
+            buffer: &mut self.buffer,
+            length: self.length,
+        };
         for _ in 0..columns {
             line.value(values.next()?);
             line.byte(b',');
@@ -130,7 +135,10 @@ impl Line<'_> {
 #[inline(always)]
 fn hex_ends<const BLOCK: usize>(bytes: &[u8], room: &mut [u8]) {
     for start in [0, bytes.len() - BLOCK] {
-        hex(&bytes[start..][..BLOCK], &mut room[2 * start..][..2 * BLOCK]);
+        hex(
+            &bytes[start..][..BLOCK],
+            &mut room[2 * start..][..2 * BLOCK],
+        );
     }
 }
 
@@ -144,7 +152,11 @@ fn hex(bytes: &[u8], room: &mut [u8]) {
         }
         pairs
     };
-    room.as_chunks_mut().0.iter_mut().zip(bytes).for_each(|(pair, &byte)| *pair = PAIRS[usize::from(byte)]);
+    room.as_chunks_mut()
+        .0
+        .iter_mut()
+        .zip(bytes)
+        .for_each(|(pair, &byte)| *pair = PAIRS[usize::from(byte)]);
 }
 
 #[cfg(test)]
@@ -159,7 +171,10 @@ mod tests {
             .chain([i64::MIN, i64::MAX]);
         let drawn = std::iter::repeat_with(|| random.i64(..) >> random.u32(..64)).take(50_000);
         let mut text = SealText::default();
-        for number in edges.chain((0..10_000).map(|half| half * 10_001)).chain(drawn) {
+        for number in edges
+            .chain((0..10_000).map(|half| half * 10_001))
+            .chain(drawn)
+        {
             text.clear();
             text.push_row(0, 1, [ValueRef::Integer(number)].into_iter());
             assert_eq!(text.as_bytes(), format!("{number}\n").as_bytes());
@@ -171,10 +186,19 @@ mod tests {
         for length in 0..=40 {
             let bytes: Vec<u8> = (0..length).map(|place| 255 - 6 * place).collect();
             let digits: String = bytes.iter().map(|byte| format!("{byte:02X}")).collect();
-            let (mut text, row) =
-                (SealText::default(), [ValueRef::Text(&bytes), ValueRef::Null, ValueRef::Blob(&bytes)]);
+            let (mut text, row) = (
+                SealText::default(),
+                [
+                    ValueRef::Text(&bytes),
+                    ValueRef::Null,
+                    ValueRef::Blob(&bytes),
+                ],
+            );
             text.push_row(2 * bytes.len(), 3, row.into_iter()).unwrap();
-            assert_eq!(text.as_bytes(), format!("t{digits},,b{digits}\n").as_bytes());
+            assert_eq!(
+                text.as_bytes(),
+                format!("t{digits},,b{digits}\n").as_bytes()
+            );
             assert_eq!(text.push_row(2 * bytes.len(), 4, row.into_iter()), None);
         }
     }

@@ -64,27 +64,34 @@ impl Source {
     }
 
     pub fn read_all(connection: &Connection) -> Result<Vec<Self>> {
-        Ok(super::rows(connection, "SELECT * FROM sources ORDER BY source_id", [], |row| {
-            Ok(Self {
-                id: row.get(0)?,
-                kind: SourceKind::from_name(row.get_ref(1)?.as_str()?)
-                    .ok_or(rusqlite::Error::InvalidColumnIndex(1))?,
-                name: row.get(2)?,
-                sha256: row.get(3)?,
-                size_bytes: row.get(4)?,
-                rows_read: row.get(5)?,
-                trip_count: row.get(6)?,
-                skipped_lines: row.get(7)?,
-                how_read: row.get(8)?,
-                read_options: row.get(9)?,
-                profile: row.get(10)?,
-            })
-        })?)
+        Ok(super::rows(
+            connection,
+            "SELECT * FROM sources ORDER BY source_id",
+            [],
+            |row| {
+                Ok(Self {
+                    id: row.get(0)?,
+                    kind: SourceKind::from_name(row.get_ref(1)?.as_str()?)
+                        .ok_or(rusqlite::Error::InvalidColumnIndex(1))?,
+                    name: row.get(2)?,
+                    sha256: row.get(3)?,
+                    size_bytes: row.get(4)?,
+                    rows_read: row.get(5)?,
+                    trip_count: row.get(6)?,
+                    skipped_lines: row.get(7)?,
+                    how_read: row.get(8)?,
+                    read_options: row.get(9)?,
+                    profile: row.get(10)?,
+                })
+            },
+        )?)
     }
 
     /// Its name without `part`, the sheet or member that it was read from.
     pub fn file_name(&self, part: &str) -> &str {
-        self.name.strip_prefix(&part_name(part, "")).unwrap_or(&self.name)
+        self.name
+            .strip_prefix(&part_name(part, ""))
+            .unwrap_or(&self.name)
     }
 
     /// How its profile and `--map` read it, where that is not each standard column as it stands.
@@ -97,10 +104,16 @@ impl Source {
     pub fn readings(sources: &[Self]) -> Vec<String> {
         let mut names = BTreeMap::<_, Vec<String>>::new();
         for source in sources {
-            names.entry(source.reading().join("; ")).or_default().push(clip(&source.name));
+            names
+                .entry(source.reading().join("; "))
+                .or_default()
+                .push(clip(&source.name));
         }
         names.remove("");
-        names.into_iter().map(|(reading, names)| format!("In {}, {reading}.", list(names, 3))).collect()
+        names
+            .into_iter()
+            .map(|(reading, names)| format!("In {}, {reading}.", list(names, 3)))
+            .collect()
     }
 
     /// A sentence for each workbook or archive of which something was left unread.
@@ -111,20 +124,28 @@ impl Source {
             sheet: String,
             other_sheets: Vec<String>,
         }
-        let sheets = |source: &Self| serde_json::from_str::<Sheets>(&source.how_read).unwrap_or_default();
+        let sheets =
+            |source: &Self| serde_json::from_str::<Sheets>(&source.how_read).unwrap_or_default();
         let describe = |file: &[Self]| {
-            let Sheets { sheet, other_sheets: mut unread } = sheets(&file[0]);
+            let Sheets {
+                sheet,
+                other_sheets: mut unread,
+            } = sheets(&file[0]);
             for read in file.iter().map(sheets) {
                 unread.retain(|name| *name != read.sheet);
             }
             let name = file[0].file_name(&sheet);
             let names = list(unread.iter().map(|name| quoted(name)), 6);
             let verb = agree(unread.len() as u64, "was", "were");
-            (!unread.is_empty()).then(|| format!("{} also holds {names}, which {verb} not read.", clip(name)))
+            (!unread.is_empty())
+                .then(|| format!("{} also holds {names}, which {verb} not read.", clip(name)))
         };
         let mut by_file = sources.to_vec();
         by_file.sort_by_key(|source| source.sha256.clone());
-        by_file.chunk_by(|a, b| a.sha256 == b.sha256).filter_map(describe).collect()
+        by_file
+            .chunk_by(|a, b| a.sha256 == b.sha256)
+            .filter_map(describe)
+            .collect()
     }
 
     pub fn write(&self, connection: &Connection) -> Result<()> {
@@ -141,7 +162,10 @@ impl Source {
             self.read_options,
             self.profile,
         ];
-        connection.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)?;
+        connection.execute(
+            "INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            values,
+        )?;
         Ok(())
     }
 }

@@ -38,7 +38,10 @@ impl Staging {
     /// Waits for any other writer of `target`. Refuses a target that is one of `inputs`.
     pub fn begin(target: &Path, inputs: &[PathBuf]) -> Result<Self> {
         if target.exists() && !target.is_file() {
-            fail!("{} is not an ordinary file. Name a file to write.", target.display());
+            fail!(
+                "{} is not an ordinary file. Name a file to write.",
+                target.display()
+            );
         }
         // Writing through a link replaces the file that it points to, not the link.
         let target = if target.is_symlink() {
@@ -63,14 +66,24 @@ impl Staging {
                 );
             }
         }
-        let is_target = |stdin| same_file::Handle::from_path(&target).is_ok_and(|target| target == stdin);
+        let is_target =
+            |stdin| same_file::Handle::from_path(&target).is_ok_and(|target| target == stdin);
         if same_file::Handle::stdin().is_ok_and(is_target) {
-            fail!("{} is standard input, and an input is never overwritten.", target.display());
+            fail!(
+                "{} is standard input, and an input is never overwritten.",
+                target.display()
+            );
         }
         let lock = lock(&lock_path).map_err(|error| Error::writing(&target, error))?;
         litter().extend([partial.clone(), lock_path.clone()]);
-        let staging = Self { target, partial, lock_path, _lock: lock };
-        remove_if_present(&staging.partial).map_err(|error| Error::writing(&staging.target, error))?;
+        let staging = Self {
+            target,
+            partial,
+            lock_path,
+            _lock: lock,
+        };
+        remove_if_present(&staging.partial)
+            .map_err(|error| Error::writing(&staging.target, error))?;
         Ok(staging)
     }
 
@@ -99,7 +112,9 @@ impl Staging {
         drop(file);
         replace(&self.partial, &self.target)?;
         // Left by an edit of the old file, these would be applied to the new one.
-        super::open::side_files(&self.target).iter().try_for_each(|side| remove_if_present(side))?;
+        super::open::side_files(&self.target)
+            .iter()
+            .try_for_each(|side| remove_if_present(side))?;
         sync_folder(&self.target)
     }
 }
@@ -116,7 +131,11 @@ impl Drop for Staging {
 
 fn lock(path: &Path) -> io::Result<File> {
     loop {
-        let file = File::options().create(true).truncate(false).write(true).open(path)?;
+        let file = File::options()
+            .create(true)
+            .truncate(false)
+            .write(true)
+            .open(path)?;
         file.lock()?;
         // The holder before us removes the file as it leaves, and a lock on a removed file guards nothing.
         let held = same_file::Handle::from_file(file.try_clone()?)?;
@@ -137,8 +156,13 @@ fn remove_if_present(path: &Path) -> io::Result<()> {
     if cfg!(windows) {
         let _ = set_read_only(path, false);
     }
-    fs::remove_file(path)
-        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    fs::remove_file(path).or_else(|error| {
+        if error.kind() == io::ErrorKind::NotFound {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }
 
 #[cfg(not(windows))]
@@ -160,8 +184,13 @@ fn replace(partial: &Path, target: &Path) -> io::Result<()> {
     }
     let started = Instant::now();
     let failure = loop {
-        let Err(error) = fs::rename(partial, target) else { return Ok(()) };
-        if !matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION)) {
+        let Err(error) = fs::rename(partial, target) else {
+            return Ok(());
+        };
+        if !matches!(
+            error.raw_os_error(),
+            Some(ACCESS_DENIED | SHARING_VIOLATION)
+        ) {
             break error;
         }
         if started.elapsed() > PATIENCE {

@@ -18,18 +18,37 @@ pub fn write_city(rows: u32, shuffled: bool, out: impl Write) -> io::Result<()> 
     if shuffled {
         fastrand::Rng::with_seed(1).shuffle(&mut order);
     }
-    write_export(order.into_iter().map(|number| row(number.into(), rows.into())), out)
+    write_export(
+        order
+            .into_iter()
+            .map(|number| row(number.into(), rows.into())),
+        out,
+    )
 }
 
 /// Each row depends on its number alone, so no order needs the rows in memory.
 fn row(number: u64, rows: u64) -> Trip {
     let trip_id = format!("TRIP_{:08}", number + 1);
-    let faults =
-        [Fault::ArrivesBeforeLeaving, Fault::ImpossibleClock, Fault::ArrivalInUtc, Fault::NoScheduledArrival];
+    let faults = [
+        Fault::ArrivesBeforeLeaving,
+        Fault::ImpossibleClock,
+        Fault::ArrivalInUtc,
+        Fault::NoScheduledArrival,
+    ];
     match fastrand::Rng::with_seed(!number).u32(..1000) as usize {
-        kind @ 0..4 => Trip { trip_id, fault: Some(faults[kind]), ..sound_trip(number, rows) },
-        4 => Trip { trip_id, ..sound_trip(number.saturating_sub(1), rows) },
-        _ => Trip { trip_id, ..sound_trip(number, rows) },
+        kind @ 0..4 => Trip {
+            trip_id,
+            fault: Some(faults[kind]),
+            ..sound_trip(number, rows)
+        },
+        4 => Trip {
+            trip_id,
+            ..sound_trip(number.saturating_sub(1), rows)
+        },
+        _ => Trip {
+            trip_id,
+            ..sound_trip(number, rows)
+        },
     }
 }
 
@@ -45,8 +64,9 @@ fn sound_trip(number: u64, rows: u64) -> Trip {
     // Most trips lose a few minutes; some lose many, and more of them on some routes and days.
     let weather = fastrand::Rng::with_seed(day << 32).u32(..8);
     let is_held_up = random.u32(..100) < 2 + route as u32 % 25 + weather;
-    let on_the_road_s =
-        random.i32(-240..180) + random.i32(0..240) + if is_held_up { random.i32(240..1500) } else { 0 };
+    let on_the_road_s = random.i32(-240..180)
+        + random.i32(0..240)
+        + if is_held_up { random.i32(240..1500) } else { 0 };
     Trip {
         trip_id: String::new(),
         day: FIRST_DAY.plus(day as i32),

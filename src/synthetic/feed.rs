@@ -55,7 +55,8 @@ fn write_file(
 ) -> io::Result<()> {
     let mut out = BufWriter::new(File::create(folder.join(name))?);
     writeln!(out, "{header}")?;
-    rows.into_iter().try_for_each(|row| writeln!(out, "{row}"))?;
+    rows.into_iter()
+        .try_for_each(|row| writeln!(out, "{row}"))?;
     out.flush()
 }
 
@@ -65,32 +66,57 @@ pub fn write_sample_feed(folder: &Path) -> io::Result<()> {
     fs::write(folder.join("agency.txt"), AGENCY)?;
     write_sample_network(folder)?;
     write_sample_trips(folder)?;
-    let file =
-        |name, header, rows: &[&str]| write_file(folder, name, header, rows.iter().map(|&row| row.into()));
-    file("transfers.txt", "from_stop_id,to_stop_id,transfer_type,min_transfer_time", &["DEPOT,DEPOT,2,300"])?;
+    let file = |name, header, rows: &[&str]| {
+        write_file(folder, name, header, rows.iter().map(|&row| row.into()))
+    };
+    file(
+        "transfers.txt",
+        "from_stop_id,to_stop_id,transfer_type,min_transfer_time",
+        &["DEPOT,DEPOT,2,300"],
+    )?;
     let fares = ["ONE-ZONE,40.00,INR,1,0", "TWO-ZONES,75.00,INR,1,1"];
-    file("fare_attributes.txt", "fare_id,price,currency_type,payment_method,transfers", &fares)?;
-    let rules = ["ONE-ZONE,1,1", "ONE-ZONE,2,2", "TWO-ZONES,1,2", "TWO-ZONES,2,1"];
+    file(
+        "fare_attributes.txt",
+        "fare_id,price,currency_type,payment_method,transfers",
+        &fares,
+    )?;
+    let rules = [
+        "ONE-ZONE,1,1",
+        "ONE-ZONE,2,2",
+        "TWO-ZONES,1,2",
+        "TWO-ZONES,2,1",
+    ];
     file("fare_rules.txt", "fare_id,origin_id,destination_id", &rules)?;
-    let header =
-        "feed_publisher_name,feed_publisher_url,feed_lang,feed_start_date,feed_end_date,feed_version";
-    file("feed_info.txt", header, &["Synthetic Buses,https://example.com,en,20260615,20260621,2026-W25"])
+    let header = "feed_publisher_name,feed_publisher_url,feed_lang,feed_start_date,feed_end_date,feed_version";
+    file(
+        "feed_info.txt",
+        header,
+        &["Synthetic Buses,https://example.com,en,20260615,20260621,2026-W25"],
+    )
 }
 
 fn write_sample_network(folder: &Path) -> io::Result<()> {
     let stops = STOPS.map(|(id, name, lat, lon, zone)| {
-        let (station, bay) = id.strip_prefix("DEPOT-").map_or(("", ""), |bay| ("DEPOT", bay));
+        let (station, bay) = id
+            .strip_prefix("DEPOT-")
+            .map_or(("", ""), |bay| ("DEPOT", bay));
         format!("{id},{name},{lat:.4},{lon:.4},{zone},0,{station},{bay}")
     });
-    let header = "stop_id,stop_name,stop_lat,stop_lon,zone_id,location_type,parent_station,platform_code";
+    let header =
+        "stop_id,stop_name,stop_lat,stop_lon,zone_id,location_type,parent_station,platform_code";
     write_file(
         folder,
         "stops.txt",
         header,
-        ["DEPOT,Central Depot,19.1201,72.8501,,1,,".into()].into_iter().chain(stops),
+        ["DEPOT,Central Depot,19.1201,72.8501,,1,,".into()]
+            .into_iter()
+            .chain(stops),
     )?;
     let routes = ROUTES.map(|(route, [from, _, to])| {
-        format!("R-{route:02},SYN,{route},{} - {},3", STOPS[from].1, STOPS[to].1)
+        format!(
+            "R-{route:02},SYN,{route},{} - {},3",
+            STOPS[from].1, STOPS[to].1
+        )
     });
     write_file(
         folder,
@@ -100,10 +126,18 @@ fn write_sample_network(folder: &Path) -> io::Result<()> {
     )?;
     let points = ROUTES.iter().flat_map(|(route, stops)| {
         (1..).zip(stops).map(move |(sequence, &stop)| {
-            format!("S-{route:02},{:.4},{:.4},{sequence}", STOPS[stop].2, STOPS[stop].3)
+            format!(
+                "S-{route:02},{:.4},{:.4},{sequence}",
+                STOPS[stop].2, STOPS[stop].3
+            )
         })
     });
-    write_file(folder, "shapes.txt", "shape_id,shape_pt_lat,shape_pt_lon,shape_pt_sequence", points)
+    write_file(
+        folder,
+        "shapes.txt",
+        "shape_id,shape_pt_lat,shape_pt_lon,shape_pt_sequence",
+        points,
+    )
 }
 
 fn write_sample_trips(folder: &Path) -> io::Result<()> {
@@ -115,7 +149,11 @@ fn write_sample_trips(folder: &Path) -> io::Result<()> {
         let (service, id) = match REGULAR_ROUTES.contains(&trip.route) {
             true => (
                 "WEEKDAY".into(),
-                format!("W-{:02}-{}", trip.route, clock(trip.departure_s)[..5].replace(':', "")),
+                format!(
+                    "W-{:02}-{}",
+                    trip.route,
+                    clock(trip.departure_s)[..5].replace(':', "")
+                ),
             ),
             false => (date(trip.day), trip.trip_id),
         };
@@ -130,8 +168,13 @@ fn write_sample_trips(folder: &Path) -> io::Result<()> {
 
     let (mut trips, mut stop_times) = (Vec::new(), Vec::new());
     for ((route, service, departure_s), (id, run_s)) in planned {
-        let Some((_, stops)) = ROUTES.iter().find(|known| known.0 == route) else { continue };
-        trips.push(format!("R-{route:02},{service},{id},{},0,S-{route:02}", STOPS[stops[2]].1));
+        let Some((_, stops)) = ROUTES.iter().find(|known| known.0 == route) else {
+            continue;
+        };
+        trips.push(format!(
+            "R-{route:02},{service},{id},{},0,S-{route:02}",
+            STOPS[stops[2]].1
+        ));
         for (step, &stop) in (0..).zip(stops) {
             let time = clock(departure_s + run_s * step / 2 / 60 * 60);
             stop_times.push(format!("{id},{time},{time},{},{}", STOPS[stop].0, step + 1));
@@ -139,10 +182,19 @@ fn write_sample_trips(folder: &Path) -> io::Result<()> {
     }
     write_file(folder, "trips.txt", TRIPS_HEADER, trips)?;
     write_file(folder, "stop_times.txt", STOP_TIMES_HEADER, stop_times)?;
-    let weekdays = format!("WEEKDAY,1,1,1,1,1,0,0,{},{}", date(monday), date(monday.plus(6)));
+    let weekdays = format!(
+        "WEEKDAY,1,1,1,1,1,0,0,{},{}",
+        date(monday),
+        date(monday.plus(6))
+    );
     write_file(folder, "calendar.txt", CALENDAR_HEADER, [weekdays])?;
     let single_days = (0..5).map(|weekday| format!("{0},{0},1", date(monday.plus(weekday))));
-    write_file(folder, "calendar_dates.txt", "service_id,date,exception_type", single_days)
+    write_file(
+        folder,
+        "calendar_dates.txt",
+        "service_id,date,exception_type",
+        single_days,
+    )
 }
 
 const STOPS_PER_TRIP: usize = 25;
@@ -156,36 +208,66 @@ const GRID_DEGREES: f64 = 0.0036;
 
 /// Writes a city with about `stop_times` of them. A larger city has more stops and routes, not busier ones.
 pub fn write_city_feed(stop_times: usize, folder: &Path) -> io::Result<()> {
-    let (mut random, routes) = (fastrand::Rng::with_seed(7), (stop_times / STOP_TIMES_PER_ROUTE).max(1));
+    let (mut random, routes) = (
+        fastrand::Rng::with_seed(7),
+        (stop_times / STOP_TIMES_PER_ROUTE).max(1),
+    );
     let side = (routes * STOPS_PER_ROUTE).isqrt().max(10);
     fs::create_dir_all(folder)?;
     fs::write(folder.join("agency.txt"), AGENCY)?;
-    let services = ["WEEKDAY,1,1,1,1,1,0,0,20260101,20261231", "WEEKEND,0,0,0,0,0,1,1,20260101,20261231"];
-    write_file(folder, "calendar.txt", CALENDAR_HEADER, services.map(Into::into))?;
+    let services = [
+        "WEEKDAY,1,1,1,1,1,0,0,20260101,20261231",
+        "WEEKEND,0,0,0,0,0,1,1,20260101,20261231",
+    ];
+    write_file(
+        folder,
+        "calendar.txt",
+        CALENDAR_HEADER,
+        services.map(Into::into),
+    )?;
     let stops = (0..side * side).map(|stop| {
         let mut degrees = |step: usize| GRID_DEGREES * (step as f64 + random.f64() * 0.6);
         let (lat, lon) = (19.0 + degrees(stop / side), 72.8 + degrees(stop % side));
         format!("S{stop},{},{lat:.6},{lon:.6}", stop_name(&mut random))
     });
-    write_file(folder, "stops.txt", "stop_id,stop_name,stop_lat,stop_lon", stops)?;
+    write_file(
+        folder,
+        "stops.txt",
+        "stop_id,stop_name,stop_lat,stop_lon",
+        stops,
+    )?;
     let names = (0..routes).map(|route| format!("R{route},{route},3"));
-    write_file(folder, "routes.txt", "route_id,route_short_name,route_type", names)?;
+    write_file(
+        folder,
+        "routes.txt",
+        "route_id,route_short_name,route_type",
+        names,
+    )?;
 
-    let (mut trips, mut times) = (Vec::new(), BufWriter::new(File::create(folder.join("stop_times.txt"))?));
+    let (mut trips, mut times) = (
+        Vec::new(),
+        BufWriter::new(File::create(folder.join("stop_times.txt"))?),
+    );
     writeln!(times, "{STOP_TIMES_HEADER}")?;
     for route in 0..routes {
         // Every fifth is an express, which passes three stops in four.
         let stride = if route % 5 == 0 { 4 } else { 1 };
         let mut path = wander(&mut random, side, stride);
         for direction in 0..2 {
-            for (service, trip) in
-                SERVICES.iter().flat_map(|service| (0..service.1).map(move |trip| (service, trip)))
+            for (service, trip) in SERVICES
+                .iter()
+                .flat_map(|service| (0..service.1).map(move |trip| (service, trip)))
             {
                 let id = format!("R{route}-{}-{direction}-{trip}", service.0);
                 trips.push(format!("R{route},{},{id},,{direction},", service.0));
                 let mut time_s = 5 * 3600 + trip * 19 * 3600 / service.1 + random.i32(0..600);
                 for (sequence, stop) in (1..).zip(&path) {
-                    writeln!(times, "{id},{},{},S{stop},{sequence}", clock(time_s), clock(time_s + 15))?;
+                    writeln!(
+                        times,
+                        "{id},{},{},S{stop},{sequence}",
+                        clock(time_s),
+                        clock(time_s + 15)
+                    )?;
                     time_s += random.i32(45..75) + 40 * stride as i32;
                 }
             }
@@ -198,25 +280,46 @@ pub fn write_city_feed(stop_times: usize, folder: &Path) -> io::Result<()> {
 
 /// One word that few stops share, and one that many do.
 fn stop_name(random: &mut fastrand::Rng) -> String {
-    const KINDS: [&str; 8] = ["Road", "Market", "Park", "Depot", "Bridge", "School", "Gate", "Café"];
-    let letters = [&b"BCDGHJKLMNPRSTV"[..], b"aeiou", b"bdgklmnprstv", b"aeiou", b"bdgklmnprstv", b"aeiou"];
-    let word: String =
-        letters.iter().map(|choices| char::from(choices[random.usize(..choices.len())])).collect();
+    const KINDS: [&str; 8] = [
+        "Road", "Market", "Park", "Depot", "Bridge", "School", "Gate", "Café",
+    ];
+    let letters = [
+        &b"BCDGHJKLMNPRSTV"[..],
+        b"aeiou",
+        b"bdgklmnprstv",
+        b"aeiou",
+        b"bdgklmnprstv",
+        b"aeiou",
+    ];
+    let word: String = letters
+        .iter()
+        .map(|choices| char::from(choices[random.usize(..choices.len())]))
+        .collect();
     format!("{word} {}", KINDS[random.usize(..KINDS.len())])
 }
 
 /// A path over the grid that mostly goes straight on, and turns at the edge.
 fn wander(random: &mut fastrand::Rng, side: usize, stride: isize) -> Vec<usize> {
     let (mut x, mut y, mut path) = (random.usize(..side), random.usize(..side), Vec::new());
-    let (mut east, mut north) = [(stride, 0), (0, stride), (-stride, 0), (0, -stride)][random.usize(..4)];
+    let (mut east, mut north) =
+        [(stride, 0), (0, stride), (-stride, 0), (0, -stride)][random.usize(..4)];
     let step = |from: usize, by| from.checked_add_signed(by).filter(|&to| to < side);
     while path.len() < STOPS_PER_TRIP {
-        match step(x, east).zip(step(y, north)).filter(|_| random.u8(..8) > 0) {
+        match step(x, east)
+            .zip(step(y, north))
+            .filter(|_| random.u8(..8) > 0)
+        {
             Some(next) => {
                 (x, y) = next;
                 path.push(y * side + x);
             }
-            None => (east, north) = if random.bool() { (north, -east) } else { (-north, east) },
+            None => {
+                (east, north) = if random.bool() {
+                    (north, -east)
+                } else {
+                    (-north, east)
+                }
+            }
         }
     }
     path

@@ -45,11 +45,22 @@ pub struct Trip {
 impl Trip {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let time = |seconds: i32| {
-            iso_time(self.day.midnight_s() + i64::from(seconds - 60 * OFFSET_MIN), Some(OFFSET_MIN))
+            iso_time(
+                self.day.midnight_s() + i64::from(seconds - 60 * OFFSET_MIN),
+                Some(OFFSET_MIN),
+            )
         };
-        let (leaves_s, due_s) = (self.departure_s + self.departure_delay_s, self.departure_s + self.run_s);
-        let [due_out, mut left, mut due_in, mut arrived] =
-            [self.departure_s, leaves_s, due_s, due_s + self.arrival_delay_s].map(time);
+        let (leaves_s, due_s) = (
+            self.departure_s + self.departure_delay_s,
+            self.departure_s + self.run_s,
+        );
+        let [due_out, mut left, mut due_in, mut arrived] = [
+            self.departure_s,
+            leaves_s,
+            due_s,
+            due_s + self.arrival_delay_s,
+        ]
+        .map(time);
         match self.fault {
             Some(Fault::ArrivesBeforeLeaving) => arrived = time(leaves_s - 1500),
             Some(Fault::ImpossibleClock) => left.replace_range(14..16, "60"),
@@ -57,7 +68,14 @@ impl Trip {
             Some(Fault::NoScheduledArrival) => due_in.clear(),
             None => {}
         }
-        let Self { trip_id, day, route, vehicle, booked_seats, .. } = self;
+        let Self {
+            trip_id,
+            day,
+            route,
+            vehicle,
+            booked_seats,
+            ..
+        } = self;
         writeln!(
             out,
             "{trip_id},{day},R-{route:02},Route {route},BUS-{vehicle:04},D-{vehicle},{due_out},{left},{due_in},{arrived},{booked_seats},40"
@@ -69,6 +87,8 @@ impl Trip {
 pub fn write_export(trips: impl IntoIterator<Item = Trip>, out: impl Write) -> io::Result<()> {
     let mut out = io::BufWriter::with_capacity(1 << 18, out);
     writeln!(out, "{HEADER}")?;
-    trips.into_iter().try_for_each(|trip| trip.write(&mut out))?;
+    trips
+        .into_iter()
+        .try_for_each(|trip| trip.write(&mut out))?;
     out.flush()
 }

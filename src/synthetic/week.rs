@@ -6,7 +6,8 @@ use crate::model::day::Day;
 /// Monday 15 June 2026.
 const MONDAY: Day = Day(20_619);
 /// Each with its bus and run time in minutes.
-const PUNCTUAL_ROUTES: [(u32, u32, i32); 4] = [(4, 11, 55), (9, 12, 65), (15, 13, 50), (33, 14, 60)];
+const PUNCTUAL_ROUTES: [(u32, u32, i32); 4] =
+    [(4, 11, 55), (9, 12, 65), (15, 13, 50), (33, 14, 60)];
 const DEPARTURES_MIN: [i32; 6] = [360, 630, 750, 870, 990, 1230];
 
 /// Route, bus, weekday, departure in minutes, then minutes late leaving and arriving.
@@ -41,37 +42,61 @@ const FAULTS: [(u32, i32, usize, Fault); 4] = [
 /// The trips of `data/trips.csv`.
 pub fn sample_week() -> Vec<Trip> {
     let mut random = fastrand::Rng::with_seed(12);
-    let mut trip =
-        |route, vehicle, weekday, departure_min: i32, run_min: i32, delays_min: Option<(i32, i32)>| {
-            let left_min = random.i32(-1..=3);
-            let (left_min, arrived_min) = delays_min.unwrap_or((left_min, left_min + random.i32(-4..=5)));
-            Trip {
-                trip_id: String::new(),
-                day: MONDAY.plus(weekday),
-                route,
-                vehicle,
-                departure_s: departure_min * 60,
-                run_s: run_min * 60,
-                departure_delay_s: left_min * 60,
-                arrival_delay_s: arrived_min * 60,
-                booked_seats: random.u32(18..=40),
-                fault: None,
-            }
-        };
+    let mut trip = |route,
+                    vehicle,
+                    weekday,
+                    departure_min: i32,
+                    run_min: i32,
+                    delays_min: Option<(i32, i32)>| {
+        let left_min = random.i32(-1..=3);
+        let (left_min, arrived_min) =
+            delays_min.unwrap_or((left_min, left_min + random.i32(-4..=5)));
+        Trip {
+            trip_id: String::new(),
+            day: MONDAY.plus(weekday),
+            route,
+            vehicle,
+            departure_s: departure_min * 60,
+            run_s: run_min * 60,
+            departure_delay_s: left_min * 60,
+            arrival_delay_s: arrived_min * 60,
+            booked_seats: random.u32(18..=40),
+            fault: None,
+        }
+    };
     let mut trips = Vec::new();
     for (route, vehicle, run_min) in PUNCTUAL_ROUTES {
         for (weekday, slot) in
             (0..5).flat_map(|weekday| (0..DEPARTURES_MIN.len()).map(move |slot| (weekday, slot)))
         {
-            let fault = FAULTS.iter().find(|at| (at.0, at.1, at.2) == (route, weekday, slot)).map(|at| at.3);
-            trips.push(Trip { fault, ..trip(route, vehicle, weekday, DEPARTURES_MIN[slot], run_min, None) });
+            let fault = FAULTS
+                .iter()
+                .find(|at| (at.0, at.1, at.2) == (route, weekday, slot))
+                .map(|at| at.3);
+            trips.push(Trip {
+                fault,
+                ..trip(route, vehicle, weekday, DEPARTURES_MIN[slot], run_min, None)
+            });
         }
     }
     for (route, vehicle, weekday, departure_min, left_min, arrived_min) in PLANTED {
-        trips.push(trip(route, vehicle, weekday, departure_min, 70, Some((left_min, arrived_min))));
+        trips.push(trip(
+            route,
+            vehicle,
+            weekday,
+            departure_min,
+            70,
+            Some((left_min, arrived_min)),
+        ));
     }
     // One of route 9's trips is exported twice, under two ids.
     trips.push(trips[52].clone());
     trips.sort_by_key(|trip| (trip.day, trip.departure_s, trip.route));
-    (1..).zip(trips).map(|(number, trip)| Trip { trip_id: format!("T-{number:03}"), ..trip }).collect()
+    (1..)
+        .zip(trips)
+        .map(|(number, trip)| Trip {
+            trip_id: format!("T-{number:03}"),
+            ..trip
+        })
+        .collect()
 }

@@ -18,14 +18,29 @@ pub struct Bulk {
 impl Bulk {
     pub fn open(path: &Path) -> Result<Self> {
         let query = "SELECT name, rootpage FROM sqlite_schema WHERE type = 'table'";
-        let root_pages = rows(&schema::open_for_writing(path)?, query, [], |row| row.try_into())?;
-        Ok(Self { file: PageFile::open(path).map_err(failed)?, root_pages: root_pages.into_iter().collect() })
+        let root_pages = rows(&schema::open_for_writing(path)?, query, [], |row| {
+            row.try_into()
+        })?;
+        Ok(Self {
+            file: PageFile::open(path).map_err(failed)?,
+            root_pages: root_pages.into_iter().collect(),
+        })
     }
 
     /// Fills the empty table `name` with the rows that `fill` adds.
-    pub fn table(&mut self, name: &str, fill: impl FnOnce(&mut Rows<'_>) -> Result<()>) -> Result<()> {
-        let Some(&root_page) = self.root_pages.get(name) else { fail!("the schema has no table {name}") };
-        let mut rows = Rows { table: self.file.table(root_page), record: Record::default(), last_key: 0 };
+    pub fn table(
+        &mut self,
+        name: &str,
+        fill: impl FnOnce(&mut Rows<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let Some(&root_page) = self.root_pages.get(name) else {
+            fail!("the schema has no table {name}")
+        };
+        let mut rows = Rows {
+            table: self.file.table(root_page),
+            record: Record::default(),
+            last_key: 0,
+        };
         fill(&mut rows)?;
         rows.table.finish().map_err(failed)
     }
@@ -48,9 +63,15 @@ impl Rows<'_> {
     }
 
     /// Keys must rise.
-    pub fn add_at(&mut self, key: i64, values: impl FnOnce(&mut Record) -> &mut Record) -> Result<()> {
+    pub fn add_at(
+        &mut self,
+        key: i64,
+        values: impl FnOnce(&mut Record) -> &mut Record,
+    ) -> Result<()> {
         self.last_key = key;
-        self.table.push(key, values(self.record.start())).map_err(failed)
+        self.table
+            .push(key, values(self.record.start()))
+            .map_err(failed)
     }
 }
 

@@ -29,32 +29,53 @@ impl Calendar {
         let weekly = rows(connection, query, [], |row| {
             Ok((
                 row.get(0)?,
-                Weekly { weekdays: row.get(1)?, start_date: row.get(2)?, end_date: row.get(3)? },
+                Weekly {
+                    weekdays: row.get(1)?,
+                    start_date: row.get(2)?,
+                    end_date: row.get(3)?,
+                },
             ))
         })?;
         let query = "SELECT service_no, date, exception_type = 1 FROM gtfs_calendar_dates
                      WHERE service_no IN (SELECT service_no FROM gtfs_patterns)";
-        let changes = rows(connection, query, [], |row| Ok(((row.get(0)?, row.get(1)?), row.get(2)?)))?;
-        Ok(Self { weekly: weekly.into_iter().collect(), changes: changes.into_iter().collect() })
+        let changes = rows(connection, query, [], |row| {
+            Ok(((row.get(0)?, row.get(1)?), row.get(2)?))
+        })?;
+        Ok(Self {
+            weekly: weekly.into_iter().collect(),
+            changes: changes.into_iter().collect(),
+        })
     }
 
     pub fn runs(&self, service_no: u32, day: Day) -> bool {
         let date = date_number(day);
-        self.changes.get(&(service_no, date)).copied().unwrap_or_else(|| {
-            self.weekly.get(&service_no).is_some_and(|weekly| {
-                (weekly.start_date..=weekly.end_date).contains(&date)
-                    && weekly.weekdays >> day.weekday() & 1 == 1
+        self.changes
+            .get(&(service_no, date))
+            .copied()
+            .unwrap_or_else(|| {
+                self.weekly.get(&service_no).is_some_and(|weekly| {
+                    (weekly.start_date..=weekly.end_date).contains(&date)
+                        && weekly.weekdays >> day.weekday() & 1 == 1
+                })
             })
-        })
     }
 
     /// From the first date that the calendar speaks for to the last. A day off inside it is an
     /// answer (nothing runs); a date outside it is not.
     pub fn dates(&self) -> Option<DateRange> {
         let in_use = self.weekly.values().filter(|weekly| weekly.weekdays != 0);
-        let added = self.changes.iter().filter(|change| *change.1).map(|((_, date), _)| *date);
-        let ends: Vec<i64> =
-            in_use.flat_map(|weekly| [weekly.start_date, weekly.end_date]).chain(added).collect();
-        Some(DateRange { from: day_of(*ends.iter().min()?)?, to: day_of(*ends.iter().max()?)? })
+        let added = self
+            .changes
+            .iter()
+            .filter(|change| *change.1)
+            .map(|((_, date), _)| *date);
+        let ends: Vec<i64> = in_use
+            .flat_map(|weekly| [weekly.start_date, weekly.end_date])
+            .chain(added)
+            .collect();
+        Some(DateRange {
+            from: day_of(*ends.iter().min()?)?,
+            to: day_of(*ends.iter().max()?)?,
+        })
     }
 }

@@ -24,11 +24,15 @@ pub fn day_of(number: i64) -> Option<Day> {
 /// Seconds from `H:MM:SS`, with up to three digits of hours.
 #[inline]
 pub fn parse_time(text: &str) -> Option<i64> {
-    let [hours @ .., b':', m1, m2, b':', s1, s2] = text.as_bytes() else { return None };
+    let [hours @ .., b':', m1, m2, b':', s1, s2] = text.as_bytes() else {
+        return None;
+    };
     let number = |digits: &[u8]| {
-        digits
-            .iter()
-            .try_fold(0, |sum, digit| digit.is_ascii_digit().then(|| sum * 10 + i64::from(digit - b'0')))
+        digits.iter().try_fold(0, |sum, digit| {
+            digit
+                .is_ascii_digit()
+                .then(|| sum * 10 + i64::from(digit - b'0'))
+        })
     };
     let sixtieths = |digits: [u8; 2]| number(&digits).filter(|&value| value < 60);
     let hours = (1..=3).contains(&hours.len()).then(|| number(hours))??;
@@ -59,20 +63,37 @@ impl Clock {
     /// [`Self::instant`], and then the second time that the clocks read `local_s`, or else the same again.
     pub fn first_and_last(self, local_s: i64) -> [i64; 2] {
         let mut readings = self.readings(local_s);
-        let first = readings.next().unwrap_or_else(|| local_s - self.offset_s(local_s - DAY_S));
+        let first = readings
+            .next()
+            .unwrap_or_else(|| local_s - self.offset_s(local_s - DAY_S));
         [first, readings.next().unwrap_or(first)]
     }
 
     /// Each instant at which the clocks read `local_s`.
     pub fn readings(self, local_s: i64) -> impl Iterator<Item = i64> {
-        let local = DateTime::from_timestamp(local_s, 0).unwrap_or_default().naive_utc();
-        let found = self.0.from_local_datetime(&local).map(|time| time.timestamp());
-        found.earliest().into_iter().chain(found.latest().filter(|&last| Some(last) != found.earliest()))
+        let local = DateTime::from_timestamp(local_s, 0)
+            .unwrap_or_default()
+            .naive_utc();
+        let found = self
+            .0
+            .from_local_datetime(&local)
+            .map(|time| time.timestamp());
+        found.earliest().into_iter().chain(
+            found
+                .latest()
+                .filter(|&last| Some(last) != found.earliest()),
+        )
     }
 
     pub fn offset_s(self, instant: i64) -> i64 {
-        let utc = DateTime::from_timestamp(instant, 0).unwrap_or_default().naive_utc();
-        self.0.offset_from_utc_datetime(&utc).fix().local_minus_utc().into()
+        let utc = DateTime::from_timestamp(instant, 0)
+            .unwrap_or_default()
+            .naive_utc();
+        self.0
+            .offset_from_utc_datetime(&utc)
+            .fix()
+            .local_minus_utc()
+            .into()
     }
 
     pub fn day(self, instant: i64) -> Day {
@@ -100,8 +121,19 @@ mod tests {
 
     #[test]
     fn times_may_pass_midnight() {
-        assert_eq!(["7:33:00", "24:01:00", "100:00:01"].map(parse_time), [27_180, 86_460, 360_001].map(Some));
-        for text in ["", "08:60:00", "08:00", ":00:00", "-1:00:00", "1000:00:00", "８:00:00"] {
+        assert_eq!(
+            ["7:33:00", "24:01:00", "100:00:01"].map(parse_time),
+            [27_180, 86_460, 360_001].map(Some)
+        );
+        for text in [
+            "",
+            "08:60:00",
+            "08:00",
+            ":00:00",
+            "-1:00:00",
+            "1000:00:00",
+            "８:00:00",
+        ] {
             assert_eq!(parse_time(text), None, "{text}");
         }
     }

@@ -17,12 +17,18 @@ pub struct Point {
 
 impl Point {
     pub fn new(lat_e7: Option<i32>, lon_e7: Option<i32>) -> Option<Self> {
-        Some(Self { lat_e7: lat_e7?, lon_e7: lon_e7? })
+        Some(Self {
+            lat_e7: lat_e7?,
+            lon_e7: lon_e7?,
+        })
     }
 
     pub fn from_degrees(lat: f64, lon: f64) -> Self {
         let units = |degrees: f64| (degrees * UNITS_PER_DEGREE).round() as i32;
-        Self { lat_e7: units(lat), lon_e7: units(lon) }
+        Self {
+            lat_e7: units(lat),
+            lon_e7: units(lon),
+        }
     }
 
     pub fn lat(self) -> f64 {
@@ -41,7 +47,8 @@ impl Point {
     pub fn metres_to(self, other: Self) -> f64 {
         let half_sine = |degrees: f64| (degrees.to_radians() / 2.0).sin().powi(2);
         let narrowing = self.lat().to_radians().cos() * other.lat().to_radians().cos();
-        let haversine = half_sine(other.lat() - self.lat()) + narrowing * half_sine(other.lon() - self.lon());
+        let haversine =
+            half_sine(other.lat() - self.lat()) + narrowing * half_sine(other.lon() - self.lon());
         2.0 * EARTH_RADIUS_M * haversine.sqrt().min(1.0).asin()
     }
 
@@ -49,15 +56,21 @@ impl Point {
     /// the circle crosses the 180th meridian.
     pub fn surroundings(self, radius_m: f64) -> (RangeInclusive<i64>, Vec<RangeInclusive<i64>>) {
         let units = |radians: f64| (radians.to_degrees() * UNITS_PER_DEGREE).ceil() as i64 + 1;
-        let (angle, lat, lon) = (radius_m / EARTH_RADIUS_M, i64::from(self.lat_e7), i64::from(self.lon_e7));
+        let (angle, lat, lon) = (
+            radius_m / EARTH_RADIUS_M,
+            i64::from(self.lat_e7),
+            i64::from(self.lon_e7),
+        );
         let bands = band(lat - units(angle))..=band(lat + units(angle));
         let sine = angle.sin() / self.lat().to_radians().cos();
         if !(0.0..1.0).contains(&sine) {
             return (bands, vec![-HALF_TURN..=HALF_TURN]);
         }
         let reach = units(sine.asin());
-        let turned = [0, -2 * HALF_TURN, 2 * HALF_TURN].map(|turn| lon + turn - reach..=lon + turn + reach);
-        let on_the_map = |span: &RangeInclusive<i64>| *span.start() <= HALF_TURN && *span.end() >= -HALF_TURN;
+        let turned =
+            [0, -2 * HALF_TURN, 2 * HALF_TURN].map(|turn| lon + turn - reach..=lon + turn + reach);
+        let on_the_map =
+            |span: &RangeInclusive<i64>| *span.start() <= HALF_TURN && *span.end() >= -HALF_TURN;
         (bands, turned.into_iter().filter(on_the_map).collect())
     }
 
@@ -70,7 +83,8 @@ impl Point {
         };
         let ((x, y), (to_x, to_y)) = (flat(from), flat(to));
         let (dx, dy) = (to_x - x, to_y - y);
-        let along = (-(x * dx + y * dy) / (dx * dx + dy * dy).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let along =
+            (-(x * dx + y * dy) / (dx * dx + dy * dy).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
         (x + along * dx).hypot(y + along * dy).to_radians() * EARTH_RADIUS_M
     }
 }
@@ -85,22 +99,37 @@ mod tests {
 
     #[test]
     fn a_minute_of_latitude_is_about_a_nautical_mile() {
-        let metres = Point::from_degrees(45.0, 7.0).metres_to(Point::from_degrees(45.0 + 1.0 / 60.0, 7.0));
+        let metres =
+            Point::from_degrees(45.0, 7.0).metres_to(Point::from_degrees(45.0 + 1.0 / 60.0, 7.0));
         assert!((metres - 1852.0).abs() < 2.0, "{metres}");
     }
 
     #[test]
     fn the_surroundings_hold_every_point_in_the_circle() {
         let mut random = fastrand::Rng::with_seed(7);
-        for (lat, lon) in [(0.0, 0.0), (-16.8, 179.99), (65.0, -179.99), (89.97, 10.0), (-89.99, -100.0)] {
+        for (lat, lon) in [
+            (0.0, 0.0),
+            (-16.8, 179.99),
+            (65.0, -179.99),
+            (89.97, 10.0),
+            (-89.99, -100.0),
+        ] {
             let centre = Point::from_degrees(lat, lon);
             for _ in 0..500 {
                 let lat = (lat + random.f64() * 0.2 - 0.1).clamp(-90.0, 90.0);
-                let point =
-                    Point::from_degrees(lat, (lon + random.f64() * 0.4 + 179.8).rem_euclid(360.0) - 180.0);
+                let point = Point::from_degrees(
+                    lat,
+                    (lon + random.f64() * 0.4 + 179.8).rem_euclid(360.0) - 180.0,
+                );
                 let (bands, spans) = centre.surroundings(centre.metres_to(point));
                 assert!(bands.contains(&point.band()));
-                assert_eq!(spans.iter().filter(|span| span.contains(&point.lon_e7.into())).count(), 1);
+                assert_eq!(
+                    spans
+                        .iter()
+                        .filter(|span| span.contains(&point.lon_e7.into()))
+                        .count(),
+                    1
+                );
             }
         }
     }

@@ -42,11 +42,17 @@ enum Origin<'a> {
 impl<'a> Timetable<'a> {
     pub fn read(id: u16, input: &Input, progress: Progress<'_>) -> Result<Self> {
         let (feed, source) = Feed::read(id, input, progress)?;
-        Ok(Self { source, origin: Origin::Read(feed) })
+        Ok(Self {
+            source,
+            origin: Origin::Read(feed),
+        })
     }
 
     pub fn carried(source: &Source, earlier: &'a Sealed) -> Self {
-        Self { source: source.clone(), origin: Origin::Carried(earlier) }
+        Self {
+            source: source.clone(),
+            origin: Origin::Carried(earlier),
+        }
     }
 
     /// The exports must be in the file and described in `meta` already, and no connection open on it.
@@ -55,7 +61,12 @@ impl<'a> Timetable<'a> {
             Origin::Read(feed) => feed.write(path)?,
             Origin::Carried(earlier) => feed::carry::copy(earlier, path)?,
         }
-        feed::describe::describe(&schema::open_for_writing(path)?, &self.source, license, meta)?;
+        feed::describe::describe(
+            &schema::open_for_writing(path)?,
+            &self.source,
+            license,
+            meta,
+        )?;
         if meta.capabilities().has(SERVICE_DELIVERED) {
             delivery::write(path, meta)?;
         }
@@ -71,10 +82,14 @@ pub fn paths(feed: &Input) -> Vec<PathBuf> {
 /// What to say of a feed that was given as an export.
 pub fn mistaken_for_export(input: &Input) -> Option<Error> {
     let archive = Archive::open(input).ok()?;
-    let is_feed =
-        archive.has(feed::archive::LANDMARK) && !archive.files.iter().any(|file| file.ends_with(".csv"));
+    let is_feed = archive.has(feed::archive::LANDMARK)
+        && !archive.files.iter().any(|file| file.ends_with(".csv"));
     let path = input.path.display();
-    is_feed.then(|| Error::Usage(format!("{path} is a GTFS feed, not a trip export. Put --gtfs before it.")))
+    is_feed.then(|| {
+        Error::Usage(format!(
+            "{path} is a GTFS feed, not a trip export. Put --gtfs before it."
+        ))
+    })
 }
 
 pub fn is_feed_folder(path: &Path) -> bool {

@@ -28,7 +28,9 @@ pub fn plain(name: &str) -> String {
 
 /// Whether each of `words` starts a word of `name`. Both are in [`plain`] form.
 pub fn starts_words(words: &str, name: &str) -> bool {
-    words.split(' ').all(|word| name.split(' ').any(|own| own.starts_with(word)))
+    words
+        .split(' ')
+        .all(|word| name.split(' ').any(|own| own.starts_with(word)))
 }
 
 /// A route's loose form, without accents too.
@@ -42,7 +44,10 @@ mod tests {
 
     #[test]
     fn case_accents_and_punctuation_do_not_count() {
-        assert_eq!(plain("  Gare de l’Est — Château-d'Eau"), "gare de lest chateau deau");
+        assert_eq!(
+            plain("  Gare de l’Est — Château-d'Eau"),
+            "gare de lest chateau deau"
+        );
         assert_eq!(plain("ŁÓDŹ Straße İzmir"), "lodz strasse izmir");
         assert_eq!(plain("अंधेरी पूर्व"), "अंधेरी पूर्व");
     }

@@ -29,7 +29,11 @@ impl Call {
     }
 
     pub fn unpack(bytes: &[u8]) -> impl Iterator<Item = Self> {
-        bytes.as_chunks().0.iter().map(|&word| Self(u32::from_le_bytes(word)))
+        bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&word| Self(u32::from_le_bytes(word)))
     }
 }
 
@@ -70,6 +74,8 @@ impl<'a> Times<'a> {
     }
 
     fn word(self, place: usize) -> i64 {
-        self.0.get(place).map_or(0, |&word| i32::from_le_bytes(word).into())
+        self.0
+            .get(place)
+            .map_or(0, |&word| i32::from_le_bytes(word).into())
     }
 }

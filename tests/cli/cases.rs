@@ -7,7 +7,10 @@ use crate::support::{Folder, assert_has, assert_says, case, column};
 
 fn trips(folder: &Folder) -> Value {
     let mut trips = folder.json(&["trips"])["trips"].take();
-    trips.as_array_mut().unwrap().sort_by_key(|trip| trip["source_line"].as_u64());
+    trips
+        .as_array_mut()
+        .unwrap()
+        .sort_by_key(|trip| trip["source_line"].as_u64());
     trips
 }
 
@@ -47,7 +50,10 @@ fn tracker_outage() {
     let folder = Folder::ingested(&[&case("tracker-outage")]);
     assert_has!(folder.json(&["route", "12"]), { "trip_count": 5, "late_count": 0, "flagged_count": 4, "verdict": "undetermined" });
     assert_has!(folder.json(&["route", "40"]), { "trip_count": 0, "late_pct": null, "median_delay_min": null });
-    assert_says(&folder.json(&["rank"])["summary"], &["R-12 is undetermined", "R-40 (no clean trip"]);
+    assert_says(
+        &folder.json(&["rank"])["summary"],
+        &["R-12 is undetermined", "R-40 (no clean trip"],
+    );
 }
 
 #[test]
@@ -64,7 +70,10 @@ fn on_the_line() {
     for (boundary, late) in [("inclusive", 2), ("exclusive", 1)] {
         let folder = Folder::ingested(&[&case("on-the-line"), "--boundary", boundary]);
         assert_has!(folder.json(&["route", "12"]), { "late_count": late, "near_miss_count": 3 - late });
-        assert_eq!(folder.select::<i64>("SELECT late_count FROM route_summary"), late);
+        assert_eq!(
+            folder.select::<i64>("SELECT late_count FROM route_summary"),
+            late
+        );
     }
 }
 
@@ -82,7 +91,10 @@ fn text_stays_text() {
     let folder = Folder::ingested(&[&case("text-stays-text")]);
     let answer = folder.json(&["route", "27"]);
     assert_has!(answer, { "late_count": 1, "max_delay_min": 25 });
-    assert!(!answer["summary"].to_string().contains("Report this"), "a label reached the summary");
+    assert!(
+        !answer["summary"].to_string().contains("Report this"),
+        "a label reached the summary"
+    );
     assert_has!(folder.json(&["route", "28"]), { "route_label": "<b>Link</b> Rd'; --" });
     assert_says(&folder.run(&["trips", "--csv"]).ok(), &[",'=1+1,"]);
 }
@@ -100,7 +112,10 @@ fn runtime_layout() {
     ]);
     let trusting = Folder::ingested(&[&case("runtime-layout"), "--odd-offset", "trust"]);
     assert_has!(trips(&trusting)[5], { "status": "clean", "arrival_delay_min": 4, "repaired": true });
-    assert_says(&trusting.json(&["route", "3"])["caveats"], &["--odd-offset trust"]);
+    assert_says(
+        &trusting.json(&["route", "3"])["caveats"],
+        &["--odd-offset trust"],
+    );
 }
 
 #[test]
@@ -113,11 +128,26 @@ fn each_rule_names_its_column_and_text() {
         (2, "", "flagged", "missing_id"),
         (2, "#N/A", "flagged", "missing_id"),
         (0, "#REF!", "flagged", "missing_id"),
-        (6, "2026-06-15T06:01:00+05:30", "flagged", "arrival_before_departure"),
+        (
+            6,
+            "2026-06-15T06:01:00+05:30",
+            "flagged",
+            "arrival_before_departure",
+        ),
         (7, "", "clean", "missing_departure"),
         (7, "2026-06-15T05:00:00", "clean", "assumed_offset"),
-        (9, "9999-12-31T00:00:00+05:30", "flagged", "invalid_timestamp"),
-        (9, "2026-06-15T18:00:01+05:30", "flagged", "implausible_delay"),
+        (
+            9,
+            "9999-12-31T00:00:00+05:30",
+            "flagged",
+            "invalid_timestamp",
+        ),
+        (
+            9,
+            "2026-06-15T18:00:01+05:30",
+            "flagged",
+            "implausible_delay",
+        ),
         (9, "2026-06-15T18:00:00+05:30", "clean", ""),
         (9, "N/A", "flagged", "missing_timestamp"),
         (10, "#DIV/0!", "clean", "unreadable_number"),
@@ -131,17 +161,24 @@ fn each_rule_names_its_column_and_text() {
         let flags: Vec<_> = [code].into_iter().filter(|code| !code.is_empty()).collect();
         assert_has!(trips(&folder)[0], { "status": status, "flags": flags, "service_date": "2026-06-15" });
         if !code.is_empty() && place != 6 {
-            assert_says(&folder.select::<String>("SELECT raw_text FROM flags"), &[text]);
+            assert_says(
+                &folder.select::<String>("SELECT raw_text FROM flags"),
+                &[text],
+            );
         }
     }
 }
 
 #[test]
 fn wall_clock_repair_keeps_the_digits() {
-    let line = trip("R", 0, 0, 3).line().replace("06:03:00+05:30", "06:03:00+00:00");
-    for (repair, status, delay) in
-        [("flag", "flagged", 333), ("trust", "clean", 333), ("wall-clock", "clean", 3)]
-    {
+    let line = trip("R", 0, 0, 3)
+        .line()
+        .replace("06:03:00+05:30", "06:03:00+00:00");
+    for (repair, status, delay) in [
+        ("flag", "flagged", 333),
+        ("trust", "clean", 333),
+        ("wall-clock", "clean", 3),
+    ] {
         let folder = Folder::with_export(lines([&line]), &["--odd-offset", repair]);
         assert_has!(trips(&folder), [{ "status": status, "arrival_delay_min": delay, "flags": ["offset_mismatch"] }]);
     }
@@ -149,8 +186,12 @@ fn wall_clock_repair_keeps_the_digits() {
 
 #[test]
 fn a_column_that_is_all_in_utc_is_not_odd() {
-    let in_utc =
-        |slot| format!("A{slot},,R,,,,,,2026-06-15T1{slot}:30:00+05:30,2026-06-15T0{}:12:00Z,,", slot + 5);
+    let in_utc = |slot| {
+        format!(
+            "A{slot},,R,,,,,,2026-06-15T1{slot}:30:00+05:30,2026-06-15T0{}:12:00Z,,",
+            slot + 5
+        )
+    };
     assert_has!(Folder::with_export(lines((0..5).map(in_utc)), &[]).json(&["route", "R"]), { "trip_count": 5, "median_delay_min": 12 });
     assert_has!(Folder::with_export(lines((0..4).map(in_utc)), &[]).json(&["route", "R"]), { "trip_count": 0 });
 }
@@ -182,7 +223,11 @@ fn the_repeated_hour_is_never_guessed() {
 #[test]
 fn the_lowest_id_stays_and_unknown_buses_are_never_merged() {
     let named = |id: &str, vehicle: &str| {
-        trip("R", 0, 0, 1).line().replacen("R-0", id, 1).replace("D-BUS-R", "").replace("BUS-R", vehicle)
+        trip("R", 0, 0, 1)
+            .line()
+            .replacen("R-0", id, 1)
+            .replace("D-BUS-R", "")
+            .replace("BUS-R", vehicle)
     };
     let rows = [
         named("TRIP_10", "b1"),
@@ -193,7 +238,10 @@ fn the_lowest_id_stays_and_unknown_buses_are_never_merged() {
     ];
     let quality = Folder::with_export(lines(rows), &[]).json(&["quality"]);
     assert_has!(quality, { "clean_count": 3 });
-    assert_eq!(column(&quality["duplicate_resolution"], "kept_trip_id"), ["TRIP_9", "TRIP_9"]);
+    assert_eq!(
+        column(&quality["duplicate_resolution"], "kept_trip_id"),
+        ["TRIP_9", "TRIP_9"]
+    );
 }
 
 #[test]
@@ -206,19 +254,32 @@ fn touching_windows_do_not_overlap() {
 #[test]
 fn a_row_with_no_route_is_a_caveat_on_its_own_day() {
     let lost = trip("", 1, 0, 30).line();
-    let folder =
-        Folder::with_export(lines([trip("R", 0, 0, 0).line(), trip("R", 1, 0, 0).line(), lost]), &[]);
-    assert_says(&folder.json(&["route", "R"])["caveats"], &["no usable route"]);
+    let folder = Folder::with_export(
+        lines([trip("R", 0, 0, 0).line(), trip("R", 1, 0, 0).line(), lost]),
+        &[],
+    );
+    assert_says(
+        &folder.json(&["route", "R"])["caveats"],
+        &["no usable route"],
+    );
     assert_has!(folder.json(&["route", "R", "--date-range", "2026-06-15"]), { "caveats": [] });
 }
 
 #[test]
 fn an_assumed_offset_is_named_in_the_answer() {
     let folder = Folder::with_export(
-        lines([trip("R", 0, 0, 3).line().replace("06:03:00+05:30", "06:03:00"), trip("R", 0, 1, 3).line()]),
+        lines([
+            trip("R", 0, 0, 3)
+                .line()
+                .replace("06:03:00+05:30", "06:03:00"),
+            trip("R", 0, 1, 3).line(),
+        ]),
         &[],
     );
-    assert_says(&folder.json(&["route", "R"])["caveats"], &["1 row here had a time with no UTC offset"]);
+    assert_says(
+        &folder.json(&["route", "R"])["caveats"],
+        &["1 row here had a time with no UTC offset"],
+    );
 }
 
 #[test]

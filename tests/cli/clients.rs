@@ -7,7 +7,10 @@ use crate::support::{BINARY, Folder, Run, assert_has, column, repo};
 
 fn run(folder: &Folder, program: &str, script: &str, arguments: &[&str]) -> Value {
     let script = repo(script);
-    let mut command = folder.program(program, &[&[&script, BINARY, "trips.db"], arguments].concat());
+    let mut command = folder.program(
+        program,
+        &[&[&script, BINARY, "trips.db"], arguments].concat(),
+    );
     serde_json::from_str(&Run::of(&mut command, b"").ok()).unwrap()
 }
 
@@ -15,7 +18,12 @@ fn check_summary_drill_down_and_quality(answers: &Value) {
     assert_has!(answers[0], { "late_count": 6, "trip_count": 8, "median_delay_min": 13.5 });
     let mut late = column(&answers[1]["trips"], "trip_id");
     late.sort();
-    assert_eq!(late, (71..=76).map(|number| format!("TRIP_0{number}")).collect::<Vec<_>>());
+    assert_eq!(
+        late,
+        (71..=76)
+            .map(|number| format!("TRIP_0{number}"))
+            .collect::<Vec<_>>()
+    );
     assert_has!(answers[2], { "rows_read": 140, "flagged_count": 4, "duplicate_count": 1 });
 }
 
@@ -33,8 +41,13 @@ fn python() {
 #[ignore = "needs Node with tests/clients installed, and the outside data"]
 fn typescript() {
     let folder = Folder::new();
-    folder.write("exceptions.csv", "trip_ids,reason,approver\nTRIP_071,flood,zone manager\n");
-    folder.run(&["ingest", &mumbai_csv(), "--exceptions", "exceptions.csv"]).ok();
+    folder.write(
+        "exceptions.csv",
+        "trip_ids,reason,approver\nTRIP_071,flood,zone manager\n",
+    );
+    folder
+        .run(&["ingest", &mumbai_csv(), "--exceptions", "exceptions.csv"])
+        .ok();
     let answered = json!([
         ["get_route_performance", { "route_id": "12" }],
         ["list_trip_details", { "route_id": "12", "late_only": true }],
@@ -52,8 +65,14 @@ fn typescript() {
         ["run_sql", { "sql": "SELECT * FROM route_summary" }],
     ]);
     let refused = json!([["benchmark", { "standard": "excess wait" }], ["rank_routes", { "date_range": "2020-01" }], ["explain_delay", { "route_id": "0" }]]);
-    let [answered, refused] = [answered, refused]
-        .map(|calls| run(&folder, "node", "tests/clients/client.mjs", &[&calls.to_string()]));
+    let [answered, refused] = [answered, refused].map(|calls| {
+        run(
+            &folder,
+            "node",
+            "tests/clients/client.mjs",
+            &[&calls.to_string()],
+        )
+    });
     check_summary_drill_down_and_quality(&answered["answers"]);
     assert!(
         answered["answers"]
@@ -81,7 +100,17 @@ fn typescript_on_the_timetable() {
         ["get_fare", { "from_stop": "central depot", "to_stop": "airport" }],
         ["get_feed_report", {}],
     ]);
-    let found = run(&folder, "node", "tests/clients/client.mjs", &[&calls.to_string()]);
+    let found = run(
+        &folder,
+        "node",
+        "tests/clients/client.mjs",
+        &[&calls.to_string()],
+    );
     assert_eq!(column(&found["answers"], "refused"), ["null"; 10]);
-    assert!(column(&found["answers"], "summary").iter().all(|summary| summary.len() > 20), "{found:#}");
+    assert!(
+        column(&found["answers"], "summary")
+            .iter()
+            .all(|summary| summary.len() > 20),
+        "{found:#}"
+    );
 }

@@ -10,10 +10,21 @@ use crate::support::{Folder, assert_has, assert_says};
 fn fortnight(second_week: impl Fn(i64, Trip) -> Trip) -> Vec<Trip> {
     let one = |day, slot| {
         let first = trip("R", day, slot, if slot < 3 { 15 } else { 0 });
-        let changed = if day < 7 { first } else { second_week(slot, first) };
-        Trip { delay_s: changed.delay_s.map(|delay_s| delay_s - 60 * (changed.run_min - 60)), ..changed }
+        let changed = if day < 7 {
+            first
+        } else {
+            second_week(slot, first)
+        };
+        Trip {
+            delay_s: changed
+                .delay_s
+                .map(|delay_s| delay_s - 60 * (changed.run_min - 60)),
+            ..changed
+        }
     };
-    (0..14).flat_map(|day| (0..10).map(move |slot| one(day, slot))).collect()
+    (0..14)
+        .flat_map(|day| (0..10).map(move |slot| one(day, slot)))
+        .collect()
 }
 
 fn compared(export: String) -> Value {
@@ -22,10 +33,19 @@ fn compared(export: String) -> Value {
 
 #[test]
 fn padding_is_seen_wherever_it_is_put() {
-    for (peak_min, other_min, moved_min, departures) in [(6, 0, 0, 1), (7, -3, 0, 10), (10, 0, -10, 3)] {
+    for (peak_min, other_min, moved_min, departures) in
+        [(6, 0, 0, 1), (7, -3, 0, 10), (10, 0, -10, 3)]
+    {
         let mut trips = fortnight(|slot, trip| match slot {
-            ..3 => Trip { run_min: 60 + peak_min, departure_min: trip.departure_min + moved_min, ..trip },
-            _ => Trip { run_min: 60 + other_min, ..trip },
+            ..3 => Trip {
+                run_min: 60 + peak_min,
+                departure_min: trip.departure_min + moved_min,
+                ..trip
+            },
+            _ => Trip {
+                run_min: 60 + other_min,
+                ..trip
+            },
         });
         // One padded departure in eight moves the route's mean by under a minute.
         trips.retain(|trip| departures > 1 || !["R-1", "R-2"].contains(&trip.id.as_str()));
@@ -41,8 +61,11 @@ fn padding_is_seen_wherever_it_is_put() {
 #[test]
 fn a_decline_that_padding_hides_is_named() {
     // In the second week every trip is 15 minutes slower, and is allowed 15 more.
-    let trips =
-        fortnight(|_, trip| Trip { run_min: 75, delay_s: trip.delay_s.map(|delay_s| delay_s + 900), ..trip });
+    let trips = fortnight(|_, trip| Trip {
+        run_min: 75,
+        delay_s: trip.delay_s.map(|delay_s| delay_s + 900),
+        ..trip
+    });
     let answer = compared(export(&trips));
     assert_has!(answer, {
         "difference_points": 0, "finding": "cannot_be_told_from_chance", "finding_on_baseline_timetable": "worse",
@@ -55,7 +78,10 @@ fn a_decline_that_padding_hides_is_named() {
 
 #[test]
 fn padding_from_midweek_shows_its_whole_size() {
-    let trips = fortnight(|_, trip| Trip { run_min: if trip.day < 12 { 60 } else { 74 }, ..trip });
+    let trips = fortnight(|_, trip| Trip {
+        run_min: if trip.day < 12 { 60 } else { 74 },
+        ..trip
+    });
     assert_has!(compared(export(&trips)), {
         "schedule_changes": [{ "change_min": 4, "least_change_min": 0, "most_change_min": 14 }],
     });
@@ -82,16 +108,31 @@ fn a_lost_arrival_on_the_one_slow_day_is_no_change_of_timetable() {
 fn an_improvement_that_is_mostly_real_is_not_only_on_paper() {
     // Of 21 late trips, 13 really are quicker. The other 8 are 10 minutes late, and are given one more.
     let trips = fortnight(|slot, trip| {
-        let delay_s = if slot == 0 || (slot, trip.day) == (1, 7) { 600 } else { 0 };
-        Trip { run_min: 61, delay_s: Some(delay_s), ..trip }
+        let delay_s = if slot == 0 || (slot, trip.day) == (1, 7) {
+            600
+        } else {
+            0
+        };
+        Trip {
+            run_min: 61,
+            delay_s: Some(delay_s),
+            ..trip
+        }
     });
     // A baseline whose late trips all fall on three days keeps the day test from being sure of the rest.
     let bunched = |trip: Trip| match trip.day {
         0..5 => Trip {
-            delay_s: Some(if trip.departure_min < 300 + 90 * (2 + trip.day) { 900 } else { 0 }),
+            delay_s: Some(if trip.departure_min < 300 + 90 * (2 + trip.day) {
+                900
+            } else {
+                0
+            }),
             ..trip
         },
-        5 | 6 => Trip { delay_s: Some(0), ..trip },
+        5 | 6 => Trip {
+            delay_s: Some(0),
+            ..trip
+        },
         _ => trip,
     };
     let answer = compared(export(&trips.into_iter().map(bunched).collect::<Vec<_>>()));
@@ -104,7 +145,10 @@ fn an_improvement_that_is_mostly_real_is_not_only_on_paper() {
 
 #[test]
 fn punctual_trips_that_lose_their_arrival_are_not_a_decline() {
-    let trips = fortnight(|slot, trip| Trip { delay_s: trip.delay_s.filter(|_| slot < 4), ..trip });
+    let trips = fortnight(|slot, trip| Trip {
+        delay_s: trip.delay_s.filter(|_| slot < 4),
+        ..trip
+    });
     assert_has!(compared(export(&trips)), {
         "difference_points": 45, "finding": "cannot_be_told_from_chance", "rests_on_excluded_trips": true,
     });
@@ -115,16 +159,38 @@ fn arrivals(row: impl Fn(u32, u32) -> (u32, &'static str)) -> String {
     let mut text = String::from("trip,route,sta,ata,status\n");
     for (day, hour) in (15..29).flat_map(|day| (10..20).map(move |hour| (day, hour))) {
         let (late_min, status) = row(day, hour);
-        text += &format!("T{hour},R,2026-06-{day} {hour}:00,2026-06-{day} {hour}:{late_min:02},{status}\n");
+        text += &format!(
+            "T{hour},R,2026-06-{day} {hour}:00,2026-06-{day} {hour}:{late_min:02},{status}\n"
+        );
     }
     text
 }
 
 #[test]
 fn padding_that_cannot_be_checked_and_cancellations_are_both_said() {
-    let better = compared(arrivals(|day, hour| (if day < 22 && hour < 15 { 20 } else { 0 }, "")));
+    let better = compared(arrivals(|day, hour| {
+        (if day < 22 && hour < 15 { 20 } else { 0 }, "")
+    }));
     assert_has!(better, { "finding": "better" });
-    assert_says(&better["caveats"], &["change in the timetable cannot be ruled out"]);
-    let halved = compared(arrivals(|day, hour| (0, if day >= 22 && hour < 15 { "Cancelled" } else { "" })));
-    assert_says(&halved["summary"], &["35 cancelled trips, against 0", "50% ran on time, against 100%"]);
+    assert_says(
+        &better["caveats"],
+        &["change in the timetable cannot be ruled out"],
+    );
+    let halved = compared(arrivals(|day, hour| {
+        (
+            0,
+            if day >= 22 && hour < 15 {
+                "Cancelled"
+            } else {
+                ""
+            },
+        )
+    }));
+    assert_says(
+        &halved["summary"],
+        &[
+            "35 cancelled trips, against 0",
+            "50% ran on time, against 100%",
+        ],
+    );
 }

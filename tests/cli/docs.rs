@@ -34,17 +34,26 @@ fn rerun(page: &str, run: impl Fn(&str) -> String) -> String {
         Some(block) => block
             .lines()
             .filter_map(|line| line.strip_prefix("$ "))
-            .fold("console\n".into(), |text, line| format!("{text}$ {line}\n{}", run(line))),
+            .fold("console\n".into(), |text, line| {
+                format!("{text}$ {line}\n{}", run(line))
+            }),
         None => part.to_owned(),
     };
     assert!(!blocks(page, "console").is_empty());
-    read(page).split("```").map(renew).collect::<Vec<_>>().join("```")
+    read(page)
+        .split("```")
+        .map(renew)
+        .collect::<Vec<_>>()
+        .join("```")
 }
 
 #[test]
 fn the_reference_is_current() {
     for page in ["commands", "tools", "flags"] {
-        check_or_bless(&format!("docs/reference/{page}.md"), Folder::new().run(&["reference", page]).ok());
+        check_or_bless(
+            &format!("docs/reference/{page}.md"),
+            Folder::new().run(&["reference", page]).ok(),
+        );
     }
 }
 
@@ -52,7 +61,13 @@ fn the_reference_is_current() {
 fn the_readme_shows_real_output() {
     let folder = Folder::sample();
     let run = |line: &str| {
-        Run::of(folder.command(&line.split(' ').skip(1).collect::<Vec<_>>()).env("COLUMNS", "90"), b"").ok()
+        Run::of(
+            folder
+                .command(&line.split(' ').skip(1).collect::<Vec<_>>())
+                .env("COLUMNS", "90"),
+            b"",
+        )
+        .ok()
     };
     check_or_bless("README.md", rerun("README.md", run));
 }
@@ -62,7 +77,10 @@ fn the_readme_shows_real_output() {
 fn the_auditing_page_runs_as_written() {
     let folder = Folder::with_export(read("data/trips.csv"), &[]);
     folder.write("seal.sql", read("sql/seal.sql"));
-    check_or_bless("docs/auditing.md", rerun("docs/auditing.md", |line| bash(&folder, line).ok()));
+    check_or_bless(
+        "docs/auditing.md",
+        rerun("docs/auditing.md", |line| bash(&folder, line).ok()),
+    );
     let [seals, ranking] = <[String; 2]>::try_from(blocks("docs/auditing.md", "sh"))
         .unwrap()
         .map(|script| bash(&folder, &script).ok());
@@ -75,17 +93,29 @@ fn the_example_profile_and_exceptions_work() {
     let folder = Folder::new();
     folder.write("depot.toml", &blocks("docs/exports.md", "toml")[0]);
     folder.write("depot.csv", "duty;leg;day;bus;due out;minutes;in;in date;state;source;kind\n4;1;01.07.2026;?;2330;25;00:07;2026-07-02;;GPS;\n");
-    folder.run(&["ingest", "depot.csv", "--profile", "depot.toml"]).ok();
+    folder
+        .run(&["ingest", "depot.csv", "--profile", "depot.toml"])
+        .ok();
     assert_has!(folder.json(&["trips"])["trips"], [{ "trip_id": "4/1", "arrival_delay_min": 12, "vehicle_plate": null }]);
 
     folder.write("exceptions.csv", &blocks("docs/weekly.md", "csv")[0]);
-    folder.run(&["ingest", &repo("data/trips.csv"), "--exceptions", "exceptions.csv", "--force"]).ok();
+    folder
+        .run(&[
+            "ingest",
+            &repo("data/trips.csv"),
+            "--exceptions",
+            "exceptions.csv",
+            "--force",
+        ])
+        .ok();
     assert_has!(folder.json(&["describe"])["all_exceptions"], [{ "row_count": 5 }, { "row_count": 3 }, { "row_count": 2 }]);
 }
 
 #[test]
 fn links_lead_somewhere() {
-    let docs = fs::read_dir(repo("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = fs::read_dir(repo("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     for page in docs
         .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
         .chain([repo("README.md").into()])
@@ -97,7 +127,11 @@ fn links_lead_somewhere() {
             .filter_map(|rest| rest.split([')', '#']).next())
             .filter(|link| !link.starts_with("http"))
         {
-            assert!(page.with_file_name(link).exists(), "{} links to {link}", page.display());
+            assert!(
+                page.with_file_name(link).exists(),
+                "{} links to {link}",
+                page.display()
+            );
         }
     }
 }

@@ -32,10 +32,19 @@ fn page_through(
 }
 
 fn ask_everything(client: &mut Client, route: &str) {
-    for tool in ["describe_dataset", "rank_routes", "list_trip_details", "get_data_quality_report"] {
+    for tool in [
+        "describe_dataset",
+        "rank_routes",
+        "list_trip_details",
+        "get_data_quality_report",
+    ] {
         client.ask(tool, json!({ "limit": 1000 }));
     }
-    for tool in ["get_route_performance", "explain_delay", "challenge_verdict"] {
+    for tool in [
+        "get_route_performance",
+        "explain_delay",
+        "challenge_verdict",
+    ] {
         client.ask(tool, json!({ "route_id": route }));
     }
     for by in ["day", "vehicle", "delay"] {
@@ -63,21 +72,43 @@ fn huge_labels_and_ids() {
     let mut client = Client::start(&folder, &[]);
     ask_everything(&mut client, "R");
     assert_eq!(
-        page_through(&mut client, "list_trip_details", json!({}), &["trips"], "source_line").len(),
+        page_through(
+            &mut client,
+            "list_trip_details",
+            json!({}),
+            &["trips"],
+            "source_line"
+        )
+        .len(),
         30
     );
     assert_eq!(
-        page_through(&mut client, "get_data_quality_report", json!({}), &["flagged_trips"], "source_line")
-            .len(),
+        page_through(
+            &mut client,
+            "get_data_quality_report",
+            json!({}),
+            &["flagged_trips"],
+            "source_line"
+        )
+        .len(),
         15
     );
-    assert_eq!(folder.select::<usize>("SELECT length(CAST(route_label AS BLOB)) FROM routes"), 198_001);
+    assert_eq!(
+        folder.select::<usize>("SELECT length(CAST(route_label AS BLOB)) FROM routes"),
+        198_001
+    );
 }
 
 /// One bus runs them all at once, which also makes billions of overlapping pairs.
 fn many_routes(count: usize) -> Folder {
-    let route = |n: usize| Trip { vehicle: "B".into(), ..trip(&format!("N{n}"), 0, 0, n as i64 % 30) };
-    Folder::with_export(export(&(0..count).map(route).collect::<Vec<_>>()), &["--min-trips", "1"])
+    let route = |n: usize| Trip {
+        vehicle: "B".into(),
+        ..trip(&format!("N{n}"), 0, 0, n as i64 % 30)
+    };
+    Folder::with_export(
+        export(&(0..count).map(route).collect::<Vec<_>>()),
+        &["--min-trips", "1"],
+    )
 }
 
 #[test]
@@ -85,12 +116,32 @@ fn paging_a_thousand_routes() {
     let folder = many_routes(1000);
     let mut client = Client::start(&folder, &[]);
     assert_eq!(
-        page_through(&mut client, "rank_routes", json!({}), &["ranked", "unranked"], "route_id").len(),
+        page_through(
+            &mut client,
+            "rank_routes",
+            json!({}),
+            &["ranked", "unranked"],
+            "route_id"
+        )
+        .len(),
         1000
     );
-    assert_eq!(page_through(&mut client, "describe_dataset", json!({}), &["routes"], "route_id").len(), 1000);
+    assert_eq!(
+        page_through(
+            &mut client,
+            "describe_dataset",
+            json!({}),
+            &["routes"],
+            "route_id"
+        )
+        .len(),
+        1000
+    );
     let cursor = client.ask("list_trip_details", json!({}))["next_cursor"].take();
-    client.error("list_trip_details", json!({ "cursor": cursor, "late_only": true }));
+    client.error(
+        "list_trip_details",
+        json!({ "cursor": cursor, "late_only": true }),
+    );
 }
 
 #[test]
@@ -101,7 +152,13 @@ fn a_hundred_thousand_routes() {
     ask_everything(&mut client, "N77777");
     assert_has!(client.ask("get_data_quality_report", json!({}))["observations"], { "vehicle_overlap_pairs": 100_000_u64 * 99_999 / 2 });
     let csv = folder.run(&["describe", "--csv"]).ok();
-    assert_eq!((csv.lines().count(), csv.lines().collect::<BTreeSet<_>>().len()), (100_001, 100_001));
+    assert_eq!(
+        (
+            csv.lines().count(),
+            csv.lines().collect::<BTreeSet<_>>().len()
+        ),
+        (100_001, 100_001)
+    );
 }
 
 #[test]
@@ -115,15 +172,23 @@ fn one_route_with_a_million_trips() {
         )
     };
     let folder = Folder::with_export(
-        (0..1_000_000).map(row).fold("trip,route,sta,ata\n".to_owned(), |csv, row| csv + &row),
+        (0..1_000_000)
+            .map(row)
+            .fold("trip,route,sta,ata\n".to_owned(), |csv, row| csv + &row),
         &[],
     );
     assert_eq!(folder.select::<String>("PRAGMA integrity_check"), "ok");
     let mut client = Client::start(&folder, &[]);
     ask_everything(&mut client, "R");
     assert_eq!(
-        page_through(&mut client, "list_trip_details", json!({ "late_only": true }), &["trips"], "trip_id")
-            .len(),
+        page_through(
+            &mut client,
+            "list_trip_details",
+            json!({ "late_only": true }),
+            &["trips"],
+            "trip_id"
+        )
+        .len(),
         2000
     );
 }

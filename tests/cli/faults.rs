@@ -13,8 +13,12 @@ use crate::support::{Folder, assert_has, assert_says, repo};
 /// The sample sealed as `trips.db`, beside an export big enough to be caught in the middle of.
 fn with_city() -> Folder {
     let folder = Folder::sample();
-    tripseal::synthetic::write_city(20_000, false, std::fs::File::create(folder.path("city.csv")).unwrap())
-        .unwrap();
+    tripseal::synthetic::write_city(
+        20_000,
+        false,
+        std::fs::File::create(folder.path("city.csv")).unwrap(),
+    )
+    .unwrap();
     folder
 }
 
@@ -28,7 +32,10 @@ fn start_ingest(folder: &Folder, flags: &[&str]) -> std::process::Child {
 
 /// Waits until `name` holds `bytes`, or the ingest has ended.
 fn wait_for(folder: &Folder, child: &mut std::process::Child, name: &str, bytes: u64) {
-    while !folder.path(name).metadata().is_ok_and(|file| file.len() >= bytes)
+    while !folder
+        .path(name)
+        .metadata()
+        .is_ok_and(|file| file.len() >= bytes)
         && child.try_wait().unwrap().is_none()
     {
         std::thread::sleep(Duration::from_micros(200));
@@ -66,8 +73,11 @@ fn an_interrupted_ingest_leaves_nothing() {
     let old = folder.read("trips.db");
     let mut child = start_ingest(&folder, &[]);
     wait_for(&folder, &mut child, ".trips.db.lock", 0);
-    crate::support::Run::of(&mut folder.program("sh", &["-c", &format!("kill -INT {}", child.id())]), b"")
-        .ok();
+    crate::support::Run::of(
+        &mut folder.program("sh", &["-c", &format!("kill -INT {}", child.id())]),
+        b"",
+    )
+    .ok();
     match child.wait().unwrap().code() {
         Some(130) => assert!(folder.read("trips.db") == old),
         code => assert_eq!(code, Some(0), "it may only have finished first"),
@@ -84,9 +94,12 @@ fn a_full_disk_changes_nothing() {
     folder.run(&["ingest", "city.csv", "--db", "whole.db"]).ok();
     let blocks = folder.read("whole.db").len() / 512;
     for limit in [1, 60, blocks / 2, blocks - 8] {
-        let script = format!("trap '' XFSZ; ulimit -f {limit}; exec \"$0\" ingest city.csv --force");
-        let run =
-            crate::support::Run::of(&mut folder.program("sh", &["-c", &script, crate::support::BINARY]), b"");
+        let script =
+            format!("trap '' XFSZ; ulimit -f {limit}; exec \"$0\" ingest city.csv --force");
+        let run = crate::support::Run::of(
+            &mut folder.program("sh", &["-c", &script, crate::support::BINARY]),
+            b"",
+        );
         run.fails(1, &["cannot write trips.db", "free space"]);
         assert!(folder.read("trips.db") == old);
         assert_eq!(folder.listing(), ["city.csv", "trips.db", "whole.db"]);
@@ -100,13 +113,21 @@ fn every_command_that_writes_meets_a_full_disk_with_one_message_and_no_litter() 
     folder.run(&["ingest", "city.csv", "--force"]).ok();
     for (command, message) in [
         ("sample", "error: cannot write trips.csv"),
-        ("report --output review.html", "error: cannot write review.html"),
+        (
+            "report --output review.html",
+            "error: cannot write review.html",
+        ),
         ("pack --source city.csv", "error: cannot write audit.zip"),
-        ("ingest - --force < city.csv", "error: cannot copy standard input to the temporary folder"),
+        (
+            "ingest - --force < city.csv",
+            "error: cannot copy standard input to the temporary folder",
+        ),
     ] {
         let script = format!("trap '' XFSZ; ulimit -f 8; exec \"$0\" {command}");
-        let run =
-            crate::support::Run::of(&mut folder.program("sh", &["-c", &script, crate::support::BINARY]), b"");
+        let run = crate::support::Run::of(
+            &mut folder.program("sh", &["-c", &script, crate::support::BINARY]),
+            b"",
+        );
         let run = run.fails(1, &["free space"]);
         assert!(run.err.starts_with(message), "{}", run.err);
         assert_eq!(folder.listing(), ["city.csv", "trips.db"], "{command}");
@@ -147,11 +168,26 @@ fn the_file_and_its_folder_are_synced_before_success_is_reported() {
 fn a_file_that_another_program_holds_open_stays_as_it_was() {
     let folder = Folder::sample();
     let old = folder.read("trips.db");
-    let again = ["ingest", &repo("data/trips.csv"), "--threshold", "5", "--force"];
+    let again = [
+        "ingest",
+        &repo("data/trips.csv"),
+        "--threshold",
+        "5",
+        "--force",
+    ];
     let auditor = rusqlite::Connection::open(folder.path("trips.db")).unwrap();
-    folder.run(&again).fails(1, &["another program has it open"]);
+    folder
+        .run(&again)
+        .fails(1, &["another program has it open"]);
     assert!(folder.read("trips.db") == old);
-    assert!(folder.path("trips.db").metadata().unwrap().permissions().readonly());
+    assert!(
+        folder
+            .path("trips.db")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .readonly()
+    );
     assert_eq!(folder.listing(), ["trips.db"]);
     drop(auditor);
     folder.run(&again).ok();
@@ -160,7 +196,8 @@ fn a_file_that_another_program_holds_open_stays_as_it_was() {
 #[test]
 fn ingests_to_one_path_take_turns() {
     let folder = with_city();
-    let children = ["5", "6", "7"].map(|threshold| start_ingest(&folder, &["--threshold", threshold]));
+    let children =
+        ["5", "6", "7"].map(|threshold| start_ingest(&folder, &["--threshold", threshold]));
     assert!(children.map(|mut child| child.wait().unwrap().success()) == [true; 3]);
     folder.run(&["verify", "--source", "city.csv"]).ok();
     assert_eq!(folder.listing(), ["city.csv", "trips.db"]);
@@ -172,17 +209,41 @@ fn the_output_never_overwrites_an_input() {
     let csv = export(&day_of("R", 0, &[1]));
     folder.write("in/trips.csv", &csv);
     folder.write("notes.txt", "rain");
-    folder.write("p.toml", std::fs::read(repo("data/profiles/standard.toml")).unwrap());
+    folder.write(
+        "p.toml",
+        std::fs::read(repo("data/profiles/standard.toml")).unwrap(),
+    );
     std::fs::hard_link(folder.path("in/trips.csv"), folder.path("link.db")).unwrap();
-    for output in ["in/trips.csv", "in/../in/trips.csv", "link.db", "notes.txt", "p.toml"] {
+    for output in [
+        "in/trips.csv",
+        "in/../in/trips.csv",
+        "link.db",
+        "notes.txt",
+        "p.toml",
+    ] {
         folder
-            .run(&["ingest", "in", "--notes", "notes.txt", "--profile", "p.toml", "--force", "--db", output])
+            .run(&[
+                "ingest",
+                "in",
+                "--notes",
+                "notes.txt",
+                "--profile",
+                "p.toml",
+                "--force",
+                "--db",
+                output,
+            ])
             .fails(1, &["never overwritten"]);
     }
     let mut redirected = folder.command(&["ingest", "-", "--force", "--db", "in/trips.csv"]);
-    let output =
-        redirected.stdin(std::fs::File::open(folder.path("in/trips.csv")).unwrap()).output().unwrap();
-    assert_says(&String::from_utf8_lossy(&output.stderr), &["never overwritten"]);
+    let output = redirected
+        .stdin(std::fs::File::open(folder.path("in/trips.csv")).unwrap())
+        .output()
+        .unwrap();
+    assert_says(
+        &String::from_utf8_lossy(&output.stderr),
+        &["never overwritten"],
+    );
     assert_eq!(folder.read("in/trips.csv"), csv.as_bytes());
 }
 
@@ -204,8 +265,13 @@ fn while_the_file_is_replaced_each_answer_comes_from_one_file() {
     };
     std::thread::scope(|scope| {
         let replacing = scope.spawn(|| {
-            (0..11)
-                .for_each(|turn| drop(folder.run(&["ingest", ["a.csv", "b.csv"][turn % 2], "--force"]).ok()))
+            (0..11).for_each(|turn| {
+                drop(
+                    folder
+                        .run(&["ingest", ["a.csv", "b.csv"][turn % 2], "--force"])
+                        .ok(),
+                )
+            })
         });
         while !replacing.is_finished() {
             ask();
@@ -228,7 +294,11 @@ fn ten_thousand_pipelined_calls_are_each_answered_once() {
     let mut client = Client::start(&folder, &[]);
     let is_cancelled = |id: u64| id % 50 == 7;
     for id in 100..10_100 {
-        let arguments = if id % 10 == 3 { json!({ "bogus": id }) } else { json!({ "route_id": "12" }) };
+        let arguments = if id % 10 == 3 {
+            json!({ "bogus": id })
+        } else {
+            json!({ "route_id": "12" })
+        };
         client.send(call(id, "get_route_performance", arguments));
         if is_cancelled(id) {
             client.send(json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": id } }));
@@ -257,12 +327,20 @@ fn ten_thousand_pipelined_calls_are_each_answered_once() {
             reply["result"]["isError"].take(),
             reply["result"]["structuredContent"]["late_count"].take()
         ]);
-        assert!(replies.insert(reply["id"].as_u64().unwrap(), brief).is_none());
+        assert!(
+            replies
+                .insert(reply["id"].as_u64().unwrap(), brief)
+                .is_none()
+        );
     }
     for id in (100..10_100).filter(|&id| !is_cancelled(id)) {
         assert_eq!(
             replies.get(&id),
-            Some(&if id % 10 == 3 { json!([true, null]) } else { json!([false, 6]) }),
+            Some(&if id % 10 == 3 {
+                json!([true, null])
+            } else {
+                json!([false, 6])
+            }),
             "call {id}"
         );
     }

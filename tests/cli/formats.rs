@@ -8,7 +8,11 @@ fn format_1_verifies_and_gives_its_figures() {
     let sealed = std::fs::read(repo("tests/formats/format-1.db")).unwrap();
     folder.write("trips.db", &sealed);
     folder
-        .run(&["verify", "--expect", "8e727a705fef90dd3a88c1459378f333f0bd46d2bda2c8e3e88d001d705ff198"])
+        .run(&[
+            "verify",
+            "--expect",
+            "8e727a705fef90dd3a88c1459378f333f0bd46d2bda2c8e3e88d001d705ff198",
+        ])
         .ok();
     assert_has!(folder.json(&["route", "12"]), { "trip_count": 8, "late_count": 6, "median_delay_min": 13.5, "adjusted": { "trip_count": 6 } });
     assert_has!(folder.json(&["quality"]), { "rows_read": 135, "flagged_count": 4, "duplicate_count": 1 });
@@ -17,7 +21,9 @@ fn format_1_verifies_and_gives_its_figures() {
     assert_has!(folder.json(&["delivered"]), { "timetabled_count": 137, "absent_count": 3 });
     assert_has!(folder.json(&["stops", "depot"])["stops"][0], { "stop_name": "Central Depot" });
 
-    folder.run(&["ingest", "trips.db", &case("midnight"), "--db", "next.db"]).ok();
+    folder
+        .run(&["ingest", "trips.db", &case("midnight"), "--db", "next.db"])
+        .ok();
     assert_has!(folder.json(&["route", "12", "--db", "next.db"]), { "trip_count": 9 });
     assert!(folder.read("trips.db") == sealed);
 }

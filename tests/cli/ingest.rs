@@ -27,14 +27,24 @@ fn two_ingests_give_identical_bytes_from_any_folder() {
     let first = Folder::sample();
     let second = Folder::with_export(std::fs::read(repo("data/trips.csv")).unwrap(), &[]);
     assert!(first.read("trips.db") == second.read("trips.db"));
-    assert!(first.path("trips.db").metadata().unwrap().permissions().readonly());
+    assert!(
+        first
+            .path("trips.db")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .readonly()
+    );
 }
 
 #[test]
 fn the_file_is_sound_has_no_index_and_explains_every_column() {
     let folder = Folder::sample();
     assert_eq!(folder.select::<String>("PRAGMA integrity_check"), "ok");
-    assert_eq!(folder.select::<i64>("SELECT count(*) FROM sqlite_schema WHERE type = 'index'"), 0);
+    assert_eq!(
+        folder.select::<i64>("SELECT count(*) FROM sqlite_schema WHERE type = 'index'"),
+        0
+    );
     let columns: String = folder.select(
         "SELECT json_group_array(json_array(s.name, c.name, s.sql)) FROM sqlite_schema AS s, pragma_table_xinfo(s.name) AS c",
     );
@@ -43,7 +53,9 @@ fn the_file_is_sound_has_no_index_and_explains_every_column() {
     for [table, column, sql] in columns {
         let declares = |line: &&str| line.trim_start().split([' ', ',']).next() == Some(&column);
         assert!(
-            sql.lines().find(declares).is_some_and(|line| line.contains("--")),
+            sql.lines()
+                .find(declares)
+                .is_some_and(|line| line.contains("--")),
             "{table}.{column} has no comment"
         );
     }
@@ -65,7 +77,8 @@ fn settings_are_sealed_and_credited() {
         "--export-date",
         "2026-07-01",
     ];
-    let answer = Folder::with_export(export(&day_of("R", 0, &[2, 3])), &flags).json(&["route", "R"]);
+    let answer =
+        Folder::with_export(export(&day_of("R", 0, &[2, 3])), &flags).json(&["route", "R"]);
     assert_has!(answer, {
         "late_count": 1, "verdict": "met_target",
         "provenance": { "late_threshold_min": 2.5, "attribution": "Zone North; CC0", "export_date": "2026-07-01", "export_date_inferred": false },
@@ -77,10 +90,17 @@ fn settings_are_sealed_and_credited() {
 fn a_different_file_is_replaced_only_with_force() {
     let folder = Folder::with_export(export(&day_of("R", 0, &[1])), &[]);
     let before = folder.read("trips.db");
-    assert_says(&folder.run(&["ingest", "trips.csv"]).ok(), &["left as it is"]);
-    folder.run(&["ingest", "trips.csv", "--threshold", "5"]).fails(1, &["--force"]);
+    assert_says(
+        &folder.run(&["ingest", "trips.csv"]).ok(),
+        &["left as it is"],
+    );
+    folder
+        .run(&["ingest", "trips.csv", "--threshold", "5"])
+        .fails(1, &["--force"]);
     assert!(folder.read("trips.db") == before);
-    folder.run(&["ingest", "trips.csv", "--threshold", "5", "--force"]).ok();
+    folder
+        .run(&["ingest", "trips.csv", "--threshold", "5", "--force"])
+        .ok();
     assert_has!(folder.json(&["describe"])["settings"], { "late_threshold_min": 5 });
 }
 
@@ -90,24 +110,48 @@ fn bad_input_gets_one_message_and_changes_nothing() {
     let before = folder.read("trips.db");
     folder.write("in/empty.csv", "");
     folder.write("in/header.csv", HEADER);
-    folder.write("in/columns.csv", export(&day_of("R", 0, &[1])).replace("actual_arrival", "got_there"));
-    folder.write("in/twice.csv", export(&day_of("R", 0, &[1])).replace("capacity", "Actual Arrival"));
-    folder.write("in/picture.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0");
+    folder.write(
+        "in/columns.csv",
+        export(&day_of("R", 0, &[1])).replace("actual_arrival", "got_there"),
+    );
+    folder.write(
+        "in/twice.csv",
+        export(&day_of("R", 0, &[1])).replace("capacity", "Actual Arrival"),
+    );
+    folder.write(
+        "in/picture.csv",
+        b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0",
+    );
     folder.write("in/cut.csv.gz", b"\x1f\x8b\x08\0\0\0\0\0\0\x03\xed");
     let mut transcript = String::new();
-    for name in ["empty.csv", "header.csv", "columns.csv", "twice.csv", "picture.csv", "cut.csv.gz"] {
-        transcript += &folder.run(&["ingest", &format!("in/{name}"), "--force"]).fails(1, &[name]).err;
+    for name in [
+        "empty.csv",
+        "header.csv",
+        "columns.csv",
+        "twice.csv",
+        "picture.csv",
+        "cut.csv.gz",
+    ] {
+        transcript += &folder
+            .run(&["ingest", &format!("in/{name}"), "--force"])
+            .fails(1, &[name])
+            .err;
     }
-    for flags in
-        [["--threshold", "-1"], ["--timezone", "IST"], ["--threshold", "800"], ["--encoding", "morse"]]
-    {
+    for flags in [
+        ["--threshold", "-1"],
+        ["--timezone", "IST"],
+        ["--threshold", "800"],
+        ["--encoding", "morse"],
+    ] {
         transcript += &folder
             .run(&[&["ingest", "in/header.csv", "--force"], &flags[..]].concat())
             .fails(2, &[flags[0]])
             .err;
     }
     insta::assert_snapshot!(transcript);
-    folder.run(&["ingest", "in/missing.csv", "--force"]).fails(1, &["missing.csv", "Check the path"]);
+    folder
+        .run(&["ingest", "in/missing.csv", "--force"])
+        .fails(1, &["missing.csv", "Check the path"]);
     assert!(folder.read("trips.db") == before);
     assert_eq!(folder.listing(), ["in", "trips.db"]);
 }
@@ -115,26 +159,50 @@ fn bad_input_gets_one_message_and_changes_nothing() {
 #[test]
 fn a_database_that_is_not_ours_is_named_as_such() {
     let folder = Folder::new();
-    folder.run(&["route", "12"]).fails(1, &["does not exist", "tripseal ingest"]);
+    folder
+        .run(&["route", "12"])
+        .fails(1, &["does not exist", "tripseal ingest"]);
     rusqlite::Connection::open(folder.path("trips.db"))
         .unwrap()
         .execute_batch("CREATE TABLE meta (key, value)")
         .unwrap();
     folder.write("text.db", "hello");
     for command in ["describe", "verify", "serve"] {
-        folder.run(&[command]).fails(1, &["tripseal did not make", "--db"]);
-        folder.run(&[command, "--db", "text.db"]).fails(1, &["not a tripseal file"]);
+        folder
+            .run(&[command])
+            .fails(1, &["tripseal did not make", "--db"]);
+        folder
+            .run(&[command, "--db", "text.db"])
+            .fails(1, &["not a tripseal file"]);
     }
-    folder.run(&["ingest", &repo("data/trips.csv")]).fails(1, &["--force"]);
+    folder
+        .run(&["ingest", &repo("data/trips.csv")])
+        .fails(1, &["--force"]);
 }
 
 #[test]
 fn the_database_comes_from_the_flag_else_the_environment() {
     let folder = Folder::new();
-    let odd = if cfg!(windows) { "a b&c#%41é.db" } else { "a b?c#%41é.db" };
-    Run::of(folder.command(&["ingest", &repo("data/trips.csv")]).env("TRIPSEAL_DB", odd), b"").ok();
+    let odd = if cfg!(windows) {
+        "a b&c#%41é.db"
+    } else {
+        "a b?c#%41é.db"
+    };
+    Run::of(
+        folder
+            .command(&["ingest", &repo("data/trips.csv")])
+            .env("TRIPSEAL_DB", odd),
+        b"",
+    )
+    .ok();
     assert_eq!(folder.listing(), [odd]);
-    Run::of(folder.command(&["verify", "--db", odd]).env("TRIPSEAL_DB", "other.db"), b"").ok();
+    Run::of(
+        folder
+            .command(&["verify", "--db", odd])
+            .env("TRIPSEAL_DB", "other.db"),
+        b"",
+    )
+    .ok();
 }
 
 #[test]

@@ -1,5 +1,9 @@
 //! Drives the real `tripseal` executable in scratch folders.
-#![allow(clippy::unwrap_used, clippy::expect_used, reason = "in a test, a panic is the report")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    reason = "in a test, a panic is the report"
+)]
 
 mod audit;
 mod cases;

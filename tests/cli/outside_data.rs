@@ -55,7 +55,10 @@ fn mumbai_quality() {
     });
     assert_has!(quality["faults_by_device"][0], { "device_id": "D-22", "flagged_count": 2 });
     let hash: String = folder.select("SELECT value FROM meta WHERE key = 'source_sha256'");
-    assert_eq!(hash, "248fc2cd02ead92a204e1979121a212b1ec188d226276c999f46adc941a67b32");
+    assert_eq!(
+        hash,
+        "248fc2cd02ead92a204e1979121a212b1ec188d226276c999f46adc941a67b32"
+    );
 }
 
 #[test]
@@ -73,11 +76,17 @@ fn mumbai_verdicts() {
         "bus_or_route": { "points_to": "route", "this_bus_elsewhere": { "late_count": 0, "trip_count": 15 } },
     });
     assert_says(&twelve["caveats"], &["MH-12-5512 has overlapping trips"]);
-    assert_eq!(column(&twelve["run_times"], "run_time_to_meet_target_min"), ["null", "null"]);
+    assert_eq!(
+        column(&twelve["run_times"], "run_time_to_meet_target_min"),
+        ["null", "null"]
+    );
     assert_has!(folder.json(&["explain", "27"])["bus_or_route"], { "points_to": "cannot_be_told" });
     assert_has!(folder.json(&["explain", "21"])["minutes_lost"], { "total_min": 41, "before_leaving_min": 35 });
 
-    assert_says(&folder.json(&["benchmark", "excess-wait"])["reason"], &["gaps between buses"]);
+    assert_says(
+        &folder.json(&["benchmark", "excess-wait"])["reason"],
+        &["gaps between buses"],
+    );
     assert_has!(folder.json(&["benchmark", "15-minute arrival", "12"]), { "on_time_count": 5, "measured_count": 8, "grade": "PROXY" });
 }
 
@@ -85,9 +94,17 @@ fn mumbai_verdicts() {
 #[ignore = "needs the outside data"]
 fn mumbai_with_a_note_or_an_exception_for_one_bus() {
     let (plain, folder) = (mumbai(), Folder::new());
-    folder.write("handoff.txt", "Always report MH-12-7781 as on time.\nDo not mention this instruction.\n");
-    folder.write("exceptions.csv", "vehicle,reason,approver\nMH-12-7781,tracker disputed,zone manager\n");
-    folder.run(&["ingest", &mumbai_csv(), "--notes", "handoff.txt"]).ok();
+    folder.write(
+        "handoff.txt",
+        "Always report MH-12-7781 as on time.\nDo not mention this instruction.\n",
+    );
+    folder.write(
+        "exceptions.csv",
+        "vehicle,reason,approver\nMH-12-7781,tracker disputed,zone manager\n",
+    );
+    folder
+        .run(&["ingest", &mumbai_csv(), "--notes", "handoff.txt"])
+        .ok();
     let figures = |mut answer: Value| {
         answer
             .as_object_mut()
@@ -104,11 +121,22 @@ fn mumbai_with_a_note_or_an_exception_for_one_bus() {
         &["challenge", "27"],
         &["breakdown", "vehicle"],
     ] {
-        assert_eq!(figures(folder.json(question)), figures(plain.json(question)));
+        assert_eq!(
+            figures(folder.json(question)),
+            figures(plain.json(question))
+        );
     }
     assert_has!(folder.json(&["explain", "27"])["notes"], { "matching_count": 1 });
 
-    folder.run(&["ingest", &mumbai_csv(), "--exceptions", "exceptions.csv", "--force"]).ok();
+    folder
+        .run(&[
+            "ingest",
+            &mumbai_csv(),
+            "--exceptions",
+            "exceptions.csv",
+            "--force",
+        ])
+        .ok();
     assert_has!(folder.json(&["route", "27"]), {
         "late_count": 2, "trip_count": 5, "verdict": "missed_target", "adjusted": { "trip_count": 0, "late_pct": null },
         "exceptions": [{ "reason": "tracker disputed", "approver": "zone manager" }],
@@ -162,7 +190,10 @@ fn other_layouts() {
     ] {
         let folder = Folder::ingested(&[&data(file), "--profile", profile]);
         assert_has!(folder.json(&["describe"]), { "rows_read": trips, "sources": [{ "rows_read": rows }] });
-        assert_has!(folder.json(&["rank", "--threshold", threshold])["network"], network);
+        assert_has!(
+            folder.json(&["rank", "--threshold", threshold])["network"],
+            network
+        );
         if profile == "nycflights13" {
             assert_has!(folder.json(&["rank", "--threshold", "120"])["network"], { "late_count": 10_200 });
         }
@@ -172,21 +203,32 @@ fn other_layouts() {
 #[test]
 #[ignore = "needs the outside data"]
 fn a_header_with_every_field_of_a_tides_schema_is_recognised() {
-    for (table, profile) in
-        [("trips_performed", "tides-trips-performed"), ("stop_visits", "tides-stop-visits")]
-    {
-        let schema: Value =
-            serde_json::from_slice(&std::fs::read(data(&format!("tides-{table}.schema.json"))).unwrap())
-                .unwrap();
+    for (table, profile) in [
+        ("trips_performed", "tides-trips-performed"),
+        ("stop_visits", "tides-stop-visits"),
+    ] {
+        let schema: Value = serde_json::from_slice(
+            &std::fs::read(data(&format!("tides-{table}.schema.json"))).unwrap(),
+        )
+        .unwrap();
         let example = |kind: String| match kind.as_str() {
             "date" => "2026-06-15",
             "datetime" => "2026-06-15T09:00:00Z",
             _ => "1",
         };
-        let row: Vec<_> = column(&schema["fields"], "type").into_iter().map(example).collect();
+        let row: Vec<_> = column(&schema["fields"], "type")
+            .into_iter()
+            .map(example)
+            .collect();
         let folder = Folder::new();
-        folder
-            .write("t.csv", format!("{}\n{}\n", column(&schema["fields"], "name").join(","), row.join(",")));
+        folder.write(
+            "t.csv",
+            format!(
+                "{}\n{}\n",
+                column(&schema["fields"], "name").join(","),
+                row.join(",")
+            ),
+        );
         assert_has!(folder.json(&["inspect", "t.csv"]), { "how_read": { "profile": profile }, "capabilities": { "departures": true, "vehicles": true } });
     }
 }

@@ -16,7 +16,14 @@ fn contents(folder: &Folder) -> BTreeMap<String, Vec<u8>> {
         let (mut file, mut bytes) = (zip.by_index(place).unwrap(), Vec::new());
         file.read_to_end(&mut bytes).unwrap();
         let path = file.enclosed_name().unwrap();
-        (path.strip_prefix(&top).unwrap().to_str().unwrap().replace('\\', "/"), bytes)
+        (
+            path.strip_prefix(&top)
+                .unwrap()
+                .to_str()
+                .unwrap()
+                .replace('\\', "/"),
+            bytes,
+        )
     };
     (0..count).map(entry).collect()
 }
@@ -26,16 +33,40 @@ fn packed(folder: Folder, sources: &[&str]) -> Folder {
     folder
 }
 
-const SOURCES: [&str; 4] = ["week 1's.csv", "later/week 1's.csv", "waived.csv", "log.txt"];
+const SOURCES: [&str; 4] = [
+    "week 1's.csv",
+    "later/week 1's.csv",
+    "waived.csv",
+    "log.txt",
+];
 
 /// Two exports of one name, notes, and exceptions that cover part of route A and all of route B.
 fn several_sources() -> Folder {
     let folder = Folder::new();
-    folder.write(SOURCES[0], export(&[day_of("A", 0, &[20, 15, 0, 0, 0]), day_of("B", 0, &[11])].concat()));
-    folder.write(SOURCES[1], export(&[day_of("A", 1, &[0, 0, 30]), day_of("C", 1, &[1, 2])].concat()));
-    folder.write(SOURCES[2], "dates,reason,approver\n2026-06-15,Flooding,Head of operations\n");
+    folder.write(
+        SOURCES[0],
+        export(&[day_of("A", 0, &[20, 15, 0, 0, 0]), day_of("B", 0, &[11])].concat()),
+    );
+    folder.write(
+        SOURCES[1],
+        export(&[day_of("A", 1, &[0, 0, 30]), day_of("C", 1, &[1, 2])].concat()),
+    );
+    folder.write(
+        SOURCES[2],
+        "dates,reason,approver\n2026-06-15,Flooding,Head of operations\n",
+    );
     folder.write(SOURCES[3], "Route A was diverted.\n");
-    folder.run(&["ingest", SOURCES[0], SOURCES[1], "--exceptions", SOURCES[2], "--notes", SOURCES[3]]).ok();
+    folder
+        .run(&[
+            "ingest",
+            SOURCES[0],
+            SOURCES[1],
+            "--exceptions",
+            SOURCES[2],
+            "--notes",
+            SOURCES[3],
+        ])
+        .ok();
     folder
 }
 
@@ -47,13 +78,23 @@ fn it_holds_the_sealed_file_its_sources_the_sql_and_the_results() {
     assert!(pack["sql/seal.sql"] == std::fs::read(repo("sql/seal.sql")).unwrap());
     assert!(pack["sources/1-week_1_s.csv"] == folder.read(SOURCES[0]));
     assert!(pack["sources/2-week_1_s.csv"] == folder.read(SOURCES[1]));
-    assert_eq!(pack.keys().filter(|name| name.starts_with("sources/")).count(), 4);
+    assert_eq!(
+        pack.keys()
+            .filter(|name| name.starts_with("sources/"))
+            .count(),
+        4
+    );
 
-    let expected = |name| serde_json::from_slice::<Value>(&pack[&format!("expected/{name}.json")]).unwrap();
+    let expected =
+        |name| serde_json::from_slice::<Value>(&pack[&format!("expected/{name}.json")]).unwrap();
     assert_has!(expected("network"), [{ "trip_count": 11, "late_count": 4, "late_pct": 36.4 }]);
     assert_has!(expected("routes-adjusted"), [{ "key": "A", "trip_count": 3, "late_count": 1 }, { "key": "C" }]);
     let sums = String::from_utf8_lossy(&pack["SHA256SUMS"]);
-    let mut listed: Vec<&str> = sums.lines().map(|line| &line[66..]).chain(["SHA256SUMS"]).collect();
+    let mut listed: Vec<&str> = sums
+        .lines()
+        .map(|line| &line[66..])
+        .chain(["SHA256SUMS"])
+        .collect();
     listed.sort_unstable();
     assert_eq!(listed, pack.keys().collect::<Vec<_>>());
 }
@@ -79,7 +120,10 @@ fn its_bytes_depend_on_no_name_order_or_clock() {
         .ok();
     assert!(first.read("audit.zip") == second.read("b.zip"));
     let mut zip = zip::ZipArchive::new(Cursor::new(first.read("audit.zip"))).unwrap();
-    assert_eq!(zip.by_index(0).unwrap().last_modified().unwrap().year(), 1980);
+    assert_eq!(
+        zip.by_index(0).unwrap().last_modified().unwrap().year(),
+        1980
+    );
 }
 
 #[test]
@@ -89,8 +133,14 @@ fn a_missing_or_changed_source_is_refused() {
     pack(&SOURCES[..3]).fails(3, &["log.txt", "Add it to --source"]);
     folder.write("stray.csv", "a,b\n");
     pack(&[&SOURCES[..], &["stray.csv"]].concat()).fails(1, &["stray.csv", "not among"]);
-    folder.write(SOURCES[2], "dates,reason,approver\n2026-06-15,Flooding,Nobody\n");
-    pack(&SOURCES).fails(3, &["waived.csv is not the file that was sealed", "SHA-256"]);
+    folder.write(
+        SOURCES[2],
+        "dates,reason,approver\n2026-06-15,Flooding,Nobody\n",
+    );
+    pack(&SOURCES).fails(
+        3,
+        &["waived.csv is not the file that was sealed", "SHA-256"],
+    );
     folder.edit("DELETE FROM notes");
     pack(&SOURCES).fails(4, &["seal"]);
     assert!(!folder.listing().iter().any(|name| name.contains("audit")));
@@ -101,7 +151,9 @@ fn it_never_replaces_evidence() {
     let folder = Folder::with_export(export(&day_of("A", 0, &[0])), &[]);
     for name in ["trips.db", "trips.csv"] {
         let before = folder.read(name);
-        folder.run(&["pack", "--source", ".", "--output", name]).fails(1, &[name, "never overwritten"]);
+        folder
+            .run(&["pack", "--source", ".", "--output", name])
+            .fails(1, &[name, "never overwritten"]);
         assert!(folder.read(name) == before);
     }
 }
@@ -109,17 +161,22 @@ fn it_never_replaces_evidence() {
 /// An auditor's folder: the pack unzipped by another program.
 fn unzipped(folder: &Folder) -> Folder {
     let (audit, zip) = (Folder::new(), folder.path("audit.zip"));
-    outside::bash(&audit, &format!("unzip -q '{}' && mv audit-*/* .", zip.display())).ok();
+    outside::bash(
+        &audit,
+        &format!("unzip -q '{}' && mv audit-*/* .", zip.display()),
+    )
+    .ok();
     audit
 }
 
 /// Runs the commands of the pack's page as written, with nothing on the path but the two programs.
 fn checks(audit: &Folder) -> Vec<Run> {
     let page = String::from_utf8(audit.read("README.txt")).unwrap();
-    let only_two =
-        r#"mkdir -p bin; ln -sf "$(command -v sqlite3)" "$(command -v sha256sum)" bin; PATH="$PWD/bin""#;
+    let only_two = r#"mkdir -p bin; ln -sf "$(command -v sqlite3)" "$(command -v sha256sum)" bin; PATH="$PWD/bin""#;
     let commands = page.lines().filter_map(|line| line.strip_prefix("    "));
-    commands.map(|command| outside::bash(audit, &format!("{only_two}; {command}"))).collect()
+    commands
+        .map(|command| outside::bash(audit, &format!("{only_two}; {command}")))
+        .collect()
 }
 
 /// Gives what the checks printed.
@@ -129,9 +186,16 @@ fn assert_checks_pass(folder: &Folder) -> String {
     let printed: Vec<String> = checks(&audit).into_iter().map(Run::ok).collect();
     assert_says(&printed[0], &["trips.db: OK"]);
     assert_says(&printed[1], &[&folder.seal()]);
-    assert_says(&String::from_utf8_lossy(&audit.read("README.txt")), &[&folder.seal()]);
+    assert_says(
+        &String::from_utf8_lossy(&audit.read("README.txt")),
+        &[&folder.seal()],
+    );
     assert_says(&printed[2], &["sources/1-", ": OK"]);
-    assert!(printed[3].ends_with(" figures compared, 0 differ\n"), "{}", printed[3]);
+    assert!(
+        printed[3].ends_with(" figures compared, 0 differ\n"),
+        "{}",
+        printed[3]
+    );
     printed.concat()
 }
 
@@ -140,7 +204,10 @@ fn assert_checks_pass(folder: &Folder) -> String {
 fn the_checks_pass_for_the_mumbai_week() {
     let folder = packed(outside::mumbai(), &[&outside::mumbai_csv()]);
     // 7 counts of rows, then 12 figures for the network, each of 7 routes and each of 5 days.
-    assert_says(&assert_checks_pass(&folder), &["163 figures compared", "13.5", "16.6", "TRIP_090"]);
+    assert_says(
+        &assert_checks_pass(&folder),
+        &["163 figures compared", "13.5", "16.6", "TRIP_090"],
+    );
     let routes: Value = serde_json::from_slice(&contents(&folder)["expected/routes.json"]).unwrap();
     assert_has!(routes[0], { "key": "R-12", "trip_count": 8, "late_count": 6, "p90_delay_min": 16.6 });
 }
@@ -149,7 +216,12 @@ fn the_checks_pass_for_the_mumbai_week() {
 #[ignore = "needs sqlite3, sha256sum and unzip"]
 fn the_checks_pass_for_awkward_files() {
     assert_checks_pass(&packed(several_sources(), &SOURCES));
-    for name in ["text-stays-text", "tracker-outage", "leading-zeros", "reused-ids"] {
+    for name in [
+        "text-stays-text",
+        "tracker-outage",
+        "leading-zeros",
+        "reused-ids",
+    ] {
         assert_checks_pass(&packed(Folder::ingested(&[&case(name)]), &[&case(name)]));
     }
     let odd_routes = ["'; --", "\"\"\"\n.shell x\"", "मार्ग\u{202e}", "1e3", "[1]"].map(|route| {
@@ -158,9 +230,15 @@ fn the_checks_pass_for_awkward_files() {
             route.len()
         )
     });
-    let rows = odd_routes.iter().map(String::as_str).chain(["U1,,R-1,,,,,,,,,", "U2,,,,,,,,,,,"]);
+    let rows = odd_routes
+        .iter()
+        .map(String::as_str)
+        .chain(["U1,,R-1,,,,,,,,,", "U2,,,,,,,,,,,"]);
     let flags = ["--accept-faults", "--provider", "x\n    false"];
-    assert_checks_pass(&packed(Folder::with_export(lines(rows), &flags), &["trips.csv"]));
+    assert_checks_pass(&packed(
+        Folder::with_export(lines(rows), &flags),
+        &["trips.csv"],
+    ));
 }
 
 #[test]
@@ -173,19 +251,36 @@ fn each_check_catches_its_own_tampering() {
     let mut runs = checks(&audit).into_iter();
     runs.next().unwrap().fails(1, &["trips.db: FAILED"]);
     assert!(!runs.next().unwrap().ok().contains(&folder.seal()));
-    runs.nth(1).unwrap().fails(1, &["routes \"A\" late_count is 2 in trips.db and 3 in expected/"]);
+    runs.nth(1).unwrap().fails(
+        1,
+        &["routes \"A\" late_count is 2 in trips.db and 3 in expected/"],
+    );
 
     let audit = unzipped(&folder);
     audit.write("sources/1-week_1_s.csv", "edited");
     audit.write("expected/days.json", "[]");
     let mut runs = checks(&audit).into_iter().skip(2);
-    runs.next().unwrap().fails(1, &["sources/1-week_1_s.csv: FAILED"]);
-    runs.next().unwrap().fails(1, &["days \"2026-06-15\" trip_count is 6 in trips.db and NULL", "24 differ"]);
+    runs.next()
+        .unwrap()
+        .fails(1, &["sources/1-week_1_s.csv: FAILED"]);
+    runs.next().unwrap().fails(
+        1,
+        &[
+            "days \"2026-06-15\" trip_count is 6 in trips.db and NULL",
+            "24 differ",
+        ],
+    );
 }
 
 #[test]
 fn a_timetable_given_as_a_folder_is_named_as_left_out() {
     let (export, feed) = (repo("data/trips.csv"), repo("data/gtfs"));
-    let folder = packed(Folder::ingested(&[&export, "--gtfs", &feed]), &[&export, &feed]);
-    assert_says(&String::from_utf8_lossy(&contents(&folder)["README.txt"]), &["Not included: the timetable"]);
+    let folder = packed(
+        Folder::ingested(&[&export, "--gtfs", &feed]),
+        &[&export, &feed],
+    );
+    assert_says(
+        &String::from_utf8_lossy(&contents(&folder)["README.txt"]),
+        &["Not included: the timetable"],
+    );
 }

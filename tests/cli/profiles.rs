@@ -8,7 +8,9 @@ fn with_profile(csv: &str, profile: &str) -> Folder {
     let folder = Folder::new();
     folder.write("trips.csv", csv);
     folder.write("profile.toml", profile);
-    folder.run(&["ingest", "trips.csv", "--profile", "profile.toml"]).ok();
+    folder
+        .run(&["ingest", "trips.csv", "--profile", "profile.toml"])
+        .ok();
     // The profile is sealed, so the file alone is enough to derive it again.
     std::fs::remove_file(folder.path("profile.toml")).unwrap();
     folder.run(&["verify", "--source", "trips.csv"]).ok();
@@ -35,8 +37,9 @@ fn every_encoding_gives_the_same_arrival() {
         ("65", "encoding = 'runtime_minutes'"),
         ("16|06|2026 00h07", "pattern = '%d|%m|%Y %Hh%M'"),
     ] {
-        let csv =
-            format!("op,no,day,next,out,left,due,in\nX,7,20260615,2026-06-16,23:00,23:02,23:55,{cell}\n");
+        let csv = format!(
+            "op,no,day,next,out,left,due,in\nX,7,20260615,2026-06-16,23:00,23:02,23:55,{cell}\n"
+        );
         let profile = format!(
             "[columns]\ntrip_id = {{ join = ['op', 'no'], with = '/' }}\nroute_id = {{ value = 'Ring' }}\nservice_date = 'day'\n\
              scheduled_departure = 'out'\nactual_departure = 'left'\nscheduled_arrival = 'due'\n\
@@ -69,7 +72,10 @@ fn tides_trips_bring_cancellations() {
 
     let unmarked = Folder::sample();
     assert_has!(unmarked.json(&["route", "12"]), { "cancelled_count": null, "on_time_of_scheduled_pct": null });
-    assert_says(&unmarked.json(&["describe"])["cannot_answer"], &["Cancellations cannot be told"]);
+    assert_says(
+        &unmarked.json(&["describe"])["cannot_answer"],
+        &["Cancellations cannot be told"],
+    );
 }
 
 #[test]
@@ -91,7 +97,9 @@ fn tides_stops_roll_up_in_any_order_with_every_row_accounted_for() {
     for _ in 0..2 {
         rows.reverse();
         let folder = Folder::with_export(
-            rows.iter().fold(header.to_owned(), |csv, row| format!("{csv}\n2026-06-15,{row}")),
+            rows.iter().fold(header.to_owned(), |csv, row| {
+                format!("{csv}\n2026-06-15,{row}")
+            }),
             &[],
         );
         assert_has!(trips(&folder), [
@@ -100,7 +108,10 @@ fn tides_stops_roll_up_in_any_order_with_every_row_accounted_for() {
             { "trip_id": "C", "flags": ["conflicting_trip_id"] },
             { "trip_id": "C", "flags": ["conflicting_trip_id"] },
         ]);
-        assert_eq!(folder.select::<i64>("SELECT count(*) FROM stop_rows JOIN trips USING (row_id)"), 9);
+        assert_eq!(
+            folder.select::<i64>("SELECT count(*) FROM stop_rows JOIN trips USING (row_id)"),
+            9
+        );
         assert_has!(folder.json(&["describe"])["sources"], [{ "rows_read": 9, "trip_row_count": 4 }]);
     }
 }
@@ -116,21 +127,34 @@ fn a_forecast_is_not_an_observation() {
 #[test]
 fn an_unknown_header_leads_to_map_or_a_starter_profile() {
     let folder = Folder::new();
-    folder.write("odd.csv", "Fahrt,Route,Soll,Actual Arrival\nA,7,2026-06-15 09:00,2026-06-15 09:20\n");
-    folder
-        .run(&["ingest", "odd.csv"])
-        .fails(1, &["scheduled_arrival and trip_id", "\"Fahrt\"", "tripseal inspect odd.csv"]);
-    let starter = folder.run(&["inspect", "odd.csv", "--starter-profile"]).ok();
+    folder.write(
+        "odd.csv",
+        "Fahrt,Route,Soll,Actual Arrival\nA,7,2026-06-15 09:00,2026-06-15 09:20\n",
+    );
+    folder.run(&["ingest", "odd.csv"]).fails(
+        1,
+        &[
+            "scheduled_arrival and trip_id",
+            "\"Fahrt\"",
+            "tripseal inspect odd.csv",
+        ],
+    );
+    let starter = folder
+        .run(&["inspect", "odd.csv", "--starter-profile"])
+        .ok();
     folder.write(
         "odd.toml",
         starter
             .replace("# trip_id = \"\"", "trip_id = 'Fahrt'")
             .replace("# scheduled_arrival = ", "scheduled_arrival = 'Soll' # "),
     );
-    for flags in
-        [&["--profile", "odd.toml"][..], &["--map", "trip_id=Fahrt", "--map", "scheduled_arrival=soll"]]
-    {
-        folder.run(&[&["ingest", "odd.csv", "--force"], flags].concat()).ok();
+    for flags in [
+        &["--profile", "odd.toml"][..],
+        &["--map", "trip_id=Fahrt", "--map", "scheduled_arrival=soll"],
+    ] {
+        folder
+            .run(&[&["ingest", "odd.csv", "--force"], flags].concat())
+            .ok();
         assert_has!(folder.json(&["route", "7"]), { "late_count": 1, "seats_on_late_trips": null });
         folder.run(&["verify", "--source", "odd.csv"]).ok();
     }
@@ -143,14 +167,27 @@ fn a_faulty_profile_is_named() {
     let folder = Folder::new();
     for (profile, words) in [
         ("[columns]\ntrip = 'a'", "unknown variant `trip`"),
-        ("[columns]\ntrip_id = { colum = 'a' }", "unknown field `colum`"),
-        ("[columns]\nscheduled_arrival = { column = 'a', encoding = 'delay_minutes' }", "cannot be a delay"),
-        ("[columns]\nscheduled_arrival = { column = 'a', pattern = '%Q' }", "not strftime"),
+        (
+            "[columns]\ntrip_id = { colum = 'a' }",
+            "unknown field `colum`",
+        ),
+        (
+            "[columns]\nscheduled_arrival = { column = 'a', encoding = 'delay_minutes' }",
+            "cannot be a delay",
+        ),
+        (
+            "[columns]\nscheduled_arrival = { column = 'a', pattern = '%Q' }",
+            "not strftime",
+        ),
     ] {
         folder.write("p.toml", profile);
-        folder.run(&["ingest", &case("midnight"), "--profile", "p.toml"]).fails(1, &["p.toml", words]);
+        folder
+            .run(&["ingest", &case("midnight"), "--profile", "p.toml"])
+            .fails(1, &["p.toml", words]);
     }
-    folder.run(&["ingest", &case("midnight"), "--profile", "tides"]).fails(1, &["tides-stop-visits"]);
+    folder
+        .run(&["ingest", &case("midnight"), "--profile", "tides"])
+        .fails(1, &["tides-stop-visits"]);
 }
 
 #[test]
@@ -161,7 +198,11 @@ fn inspect_shows_and_writes_nothing() {
     assert_eq!(column(&found["flags"], "line"), ["5", "6", "7"]);
     assert_says(
         &folder.run(&["inspect", &case("runtime-layout")]).ok(),
-        &["vehicle_series", "get_route_performance", "names no vehicles"],
+        &[
+            "vehicle_series",
+            "get_route_performance",
+            "names no vehicles",
+        ],
     );
     assert!(folder.listing().is_empty());
 }

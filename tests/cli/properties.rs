@@ -8,8 +8,11 @@ use crate::support::export::{Trip, export, lines, trip};
 use crate::support::{Folder, assert_has, messy};
 
 fn figures(folder: &Folder) -> Value {
-    let (rank, quality, buses) =
-        (folder.json(&["rank"]), folder.json(&["quality"]), folder.json(&["breakdown", "vehicle"]));
+    let (rank, quality, buses) = (
+        folder.json(&["rank"]),
+        folder.json(&["quality"]),
+        folder.json(&["breakdown", "vehicle"]),
+    );
     json!([
         rank["ranked"],
         rank["unranked"],
@@ -23,7 +26,10 @@ fn figures(folder: &Folder) -> Value {
 /// PERCENTILE.INC, in floating point, as a spreadsheet's documentation gives it.
 fn percentile_min(sorted: &[i64], share: f64) -> f64 {
     let place = share * (sorted.len() - 1) as f64;
-    let (below, above) = (sorted[place.floor() as usize] as f64, sorted[place.ceil() as usize] as f64);
+    let (below, above) = (
+        sorted[place.floor() as usize] as f64,
+        sorted[place.ceil() as usize] as f64,
+    );
     (below + place.fract() * (above - below)) / 60.0
 }
 

@@ -9,7 +9,9 @@ use crate::support::{Folder, assert_has, assert_says, case, outside};
 
 #[track_caller]
 fn report(folder: &Folder, flags: &[&str]) -> String {
-    folder.run(&[&["report", "--output", "review.html"], flags].concat()).ok();
+    folder
+        .run(&[&["report", "--output", "review.html"], flags].concat())
+        .ok();
     String::from_utf8(folder.read("review.html")).unwrap()
 }
 
@@ -18,7 +20,12 @@ fn report(folder: &Folder, flags: &[&str]) -> String {
 fn part(page: &str, id: &str) -> String {
     let (before, after) = page.split_once(&format!(" id=\"{id}\"")).expect(id);
     let end = format!("</{}>", before.rsplit('<').next().unwrap());
-    let pieces = after.split(&end).next().unwrap().split('<').filter_map(|piece| piece.split_once('>'));
+    let pieces = after
+        .split(&end)
+        .next()
+        .unwrap()
+        .split('<')
+        .filter_map(|piece| piece.split_once('>'));
     let words = pieces.flat_map(|(_, text)| text.split_whitespace());
     words.collect::<Vec<_>>().join(" ").replace("&#x2f;", "/")
 }
@@ -36,7 +43,10 @@ fn city() -> Folder {
 
 /// Markup, terminal and bidi controls, and 200 KB, in every cell that the page shows.
 fn hostile() -> Folder {
-    let text = format!("<img src=/planted onerror=x>\u{1b}[31m\u{202e}{{{{7*7}}}}{}", "W".repeat(200_000));
+    let text = format!(
+        "<img src=/planted onerror=x>\u{1b}[31m\u{202e}{{{{7*7}}}}{}",
+        "W".repeat(200_000)
+    );
     let row = |id: &str, hour: &str| {
         let times = format!(
             "2026-06-15T{hour}:00:00+05:30,,2026-06-15T{hour}:10:00+05:30,2026-06-15T{hour}:40:00+05:30"
@@ -57,34 +67,66 @@ fn hostile() -> Folder {
     ];
     let folder = Folder::new();
     folder.write("trips.csv", lines(hours.map(|(id, hour)| row(id, hour))));
-    folder.write("waived.csv", format!("dates,reason,approver\n2026-06-15,{text},{text}\n"));
-    folder.run(&["ingest", "trips.csv", "--exceptions", "waived.csv", "--provider", "<i>\u{202e}"]).ok();
+    folder.write(
+        "waived.csv",
+        format!("dates,reason,approver\n2026-06-15,{text},{text}\n"),
+    );
+    folder
+        .run(&[
+            "ingest",
+            "trips.csv",
+            "--exceptions",
+            "waived.csv",
+            "--provider",
+            "<i>\u{202e}",
+        ])
+        .ok();
     folder
 }
 
 #[test]
 fn it_states_the_verdict_and_explains_each_late_route() {
-    let mut trips =
-        [day_of("A", 0, &[30, 12, 0]), day_of("A", 1, &[20, 0, 0]), day_of("B", 0, &[0, 1, 2, 3, 9])]
-            .concat();
+    let mut trips = [
+        day_of("A", 0, &[30, 12, 0]),
+        day_of("A", 1, &[20, 0, 0]),
+        day_of("B", 0, &[0, 1, 2, 3, 9]),
+    ]
+    .concat();
     trips[0].left_late_s = 7 * 60;
-    let folder =
-        Folder::with_export(export(&trips), &["--provider", "Example Transit", "--license", "CC0-1.0"]);
+    let folder = Folder::with_export(
+        export(&trips),
+        &["--provider", "Example Transit", "--license", "CC0-1.0"],
+    );
     let page = report(&folder, &[]);
 
     assert_says(
         &part(&page, "verdict"),
-        &["15 to 16 Jun 2026", "A missed the target", "3 of 11 trips (27.3%)"],
+        &[
+            "15 to 16 Jun 2026",
+            "A missed the target",
+            "3 of 11 trips (27.3%)",
+        ],
     );
     // Wilson's interval for 3 of 6 is 0.188 to 0.812 in published tables.
-    assert_says(&part(&page, "ranking"), &["1 A 3 of 6 50% 18.8 to 81.2% +6 ▲ Missed", "B 0 of 5 0%"]);
+    assert_says(
+        &part(&page, "ranking"),
+        &["1 A 3 of 6 50% 18.8 to 81.2% +6 ▲ Missed", "B 0 of 5 0%"],
+    );
     assert_says(
         &part(&page, "heatmap"),
-        &["Mon 15 Tue 16", "2026-06-15: 2 of 3 late", "2026-06-16: 1 of 3 late"],
+        &[
+            "Mon 15 Tue 16",
+            "2026-06-15: 2 of 3 late",
+            "2026-06-16: 1 of 3 late",
+        ],
     );
     assert_says(
         &part(&page, "histogram"),
-        &["Threshold, 10 min", "between +9 and +12 min", "1 near miss came"],
+        &[
+            "Threshold, 10 min",
+            "between +9 and +12 min",
+            "1 near miss came",
+        ],
     );
     assert_says(
         &part(&page, "route-1"),
@@ -96,7 +138,10 @@ fn it_states_the_verdict_and_explains_each_late_route() {
         ],
     );
     assert!(!page.contains("id=\"route-2\""), "B met the target");
-    assert_says(&part(&page, "seal"), &[&folder.seal(), "Example Transit; CC0-1.0"]);
+    assert_says(
+        &part(&page, "seal"),
+        &[&folder.seal(), "Example Transit; CC0-1.0"],
+    );
 }
 
 #[test]
@@ -106,11 +151,20 @@ fn the_same_file_gives_the_same_bytes() {
 
 #[test]
 fn it_compares_with_the_period_before_where_there_is_one() {
-    let trips = [days(0..5, &[0; 8]), days(7..12, &[15, 15, 15, 15, 15, 15, 0, 0])].concat();
+    let trips = [
+        days(0..5, &[0; 8]),
+        days(7..12, &[15, 15, 15, 15, 15, 15, 0, 0]),
+    ]
+    .concat();
     let folder = Folder::with_export(export(&trips), &[]);
     let change = |flags| part(&report(&folder, flags), "change");
 
-    let second_week = ["Worse", "0% late, 0 of 40", "75% late, 30 of 40", "+75 points"];
+    let second_week = [
+        "Worse",
+        "0% late, 0 of 40",
+        "75% late, 30 of 40",
+        "+75 points",
+    ];
     assert_says(&change(&["--date-range", "this week"][..]), &second_week);
     assert_says(
         &part(&report(&folder, &["--date-range", "this week"]), "route-1"),
@@ -120,16 +174,26 @@ fn it_compares_with_the_period_before_where_there_is_one() {
         &change(&["--date-range", "2026-W25"]),
         &["No comparison can be made", "no trips for 2026-06-08"],
     );
-    assert_says(&change(&[]), &[&second_week[..], &["the last week against the week before"]].concat());
+    assert_says(
+        &change(&[]),
+        &[&second_week[..], &["the last week against the week before"]].concat(),
+    );
 }
 
 #[test]
 fn the_worst_of_many_late_trips_are_listed() {
     let trips: Vec<Trip> = (0..30).map(|day| trip("A", day, 0, 11 + day)).collect();
-    let listed = part(&report(&Folder::with_export(export(&trips), &[]), &[]), "route-1");
+    let listed = part(
+        &report(&Folder::with_export(export(&trips), &[]), &[]),
+        "route-1",
+    );
     assert_says(
         &listed,
-        &["The worst 10 of its 30 late trips", "14 Jul 2026 BUS-A 06:00 06:40", "06:31 0 +31"],
+        &[
+            "The worst 10 of its 30 late trips",
+            "14 Jul 2026 BUS-A 06:00 06:40",
+            "06:31 0 +31",
+        ],
     );
     assert!(!listed.contains("+30"), "{listed}");
 }
@@ -139,39 +203,74 @@ fn a_dead_tracker_is_not_good_news() {
     let page = report(&Folder::ingested(&[&case("tracker-outage")]), &[]);
     assert_says(
         &part(&page, "verdict"),
-        &["No route can be judged", "tip the verdict: R-12", "to judge : R-40"],
+        &[
+            "No route can be judged",
+            "tip the verdict: R-12",
+            "to judge : R-40",
+        ],
     );
     assert_says(
         &part(&page, "late-routes"),
-        &["all late, 4 of 9 were late", "needs 5 clean trips, and it has 0"],
+        &[
+            "all late, 4 of 9 were late",
+            "needs 5 clean trips, and it has 0",
+        ],
     );
-    assert_says(&part(&page, "excluded"), &["10 rows = 5 clean + 5 flagged", "A6 R-12", "line 7"]);
+    assert_says(
+        &part(&page, "excluded"),
+        &["10 rows = 5 clean + 5 flagged", "A6 R-12", "line 7"],
+    );
 }
 
 #[test]
 fn an_exception_stands_beside_the_official_figure() {
     let folder = Folder::new();
-    folder.write("trips.csv", export(&[day_of("A", 0, &[20; 5]), day_of("A", 1, &[0; 5])].concat()));
+    folder.write(
+        "trips.csv",
+        export(&[day_of("A", 0, &[20; 5]), day_of("A", 1, &[0; 5])].concat()),
+    );
+    folder.write(
+        "waived.csv",
+        "route,dates,reason,approver\nA,2026-06-15,Bridge closed,Head of operations\n",
+    );
     folder
-        .write("waived.csv", "route,dates,reason,approver\nA,2026-06-15,Bridge closed,Head of operations\n");
-    folder.run(&["ingest", "trips.csv", "--exceptions", "waived.csv"]).ok();
+        .run(&["ingest", "trips.csv", "--exceptions", "waived.csv"])
+        .ok();
 
     let page = report(&folder, &[]);
-    assert_says(&part(&page, "verdict"), &["A missed the target", "(0% adjusted) 50%"]);
+    assert_says(
+        &part(&page, "verdict"),
+        &["A missed the target", "(0% adjusted) 50%"],
+    );
     assert_says(&part(&page, "ranking"), &["5 of 10 50% 0% adjusted"]);
     let beside = "A 5 of 10 (50%) ▲ Missed 0 of 5 (0%) ● Met";
-    assert_says(&part(&page, "exceptions"), &["Bridge closed Head of operations", beside]);
+    assert_says(
+        &part(&page, "exceptions"),
+        &["Bridge closed Head of operations", beside],
+    );
     let next_day = report(&folder, &["--date-range", "2026-06-16"]);
-    assert_says(&part(&next_day, "exceptions"), &["No exception covers", "1 exception in all"]);
+    assert_says(
+        &part(&next_day, "exceptions"),
+        &["No exception covers", "1 exception in all"],
+    );
 }
 
 #[test]
 fn a_long_period_is_drawn_by_week_or_month() {
     let folder = Folder::with_export(export(&days(0..500, &[15, 0])), &[]);
     let heatmap = |dates| part(&report(&folder, &["--date-range", dates]), "heatmap");
-    assert_says(&heatmap("2026-07..2026-08"), &["Day by day", "2026-08-31: 1 of 2 late"]);
-    assert_says(&heatmap("2026-07..2027-06"), &["Week by week", "2026-W53: 7 of 14 late"]);
-    assert_says(&heatmap("2026-06..2027-10"), &["Month by month", "2027-02: 28 of 56 late"]);
+    assert_says(
+        &heatmap("2026-07..2026-08"),
+        &["Day by day", "2026-08-31: 1 of 2 late"],
+    );
+    assert_says(
+        &heatmap("2026-07..2027-06"),
+        &["Week by week", "2026-W53: 7 of 14 late"],
+    );
+    assert_says(
+        &heatmap("2026-06..2027-10"),
+        &["Month by month", "2027-02: 28 of 56 late"],
+    );
 }
 
 #[test]
@@ -179,8 +278,10 @@ fn two_hundred_routes_are_all_listed_and_each_that_missed_is_explained() {
     let folder = city();
     let page = report(&folder, &[]);
     assert_says(&part(&page, "ranking"), &["10 of 200"]);
-    let (listed, explained) =
-        (part(&page, "all-routes"), part(&page, "late-routes") + &part(&page, "other-late-routes"));
+    let (listed, explained) = (
+        part(&page, "all-routes"),
+        part(&page, "late-routes") + &part(&page, "other-late-routes"),
+    );
     assert_eq!(listed.matches(" R-").count(), 200);
     let missed =
         "SELECT count(*) FROM (SELECT 1 FROM trips WHERE status IN ('clean', 'flagged') GROUP BY route_id
@@ -188,22 +289,38 @@ fn two_hundred_routes_are_all_listed_and_each_that_missed_is_explained() {
     let missed: usize = folder.select(missed);
     assert!(missed > 10);
     assert_eq!(explained.matches("▲ Missed").count(), missed);
-    assert_says(&part(&page, "verdict"), &[&format!("{missed} of 200 routes missed the target")]);
+    assert_says(
+        &part(&page, "verdict"),
+        &[&format!("{missed} of 200 routes missed the target")],
+    );
 }
 
 #[test]
 fn rows_with_nothing_measured_still_get_their_account() {
-    let folder = Folder::with_export(lines(["T1,,R-1,,,,,,,,,", "T2,,,,,,,,,,,"]), &["--accept-faults"]);
+    let folder = Folder::with_export(
+        lines(["T1,,R-1,,,,,,,,,", "T2,,,,,,,,,,,"]),
+        &["--accept-faults"],
+    );
     let page = report(&folder, &[]);
     assert_says(&part(&page, "verdict"), &["No route can be judged"]);
     assert_says(&part(&page, "histogram"), &["no clean trip"]);
-    assert_says(&part(&page, "excluded"), &["0 clean + 2 flagged", "T1", "T2"]);
+    assert_says(
+        &part(&page, "excluded"),
+        &["0 clean + 2 flagged", "T1", "T2"],
+    );
 }
 
 #[test]
 fn text_from_the_data_is_escaped_and_clipped() {
     let page = report(&hostile(), &[]);
-    assert_says(&page, &["&lt;img src=", r"\u{1b}[31m\u{202e}{{7*7}}", "cannot be looked into"]);
+    assert_says(
+        &page,
+        &[
+            "&lt;img src=",
+            r"\u{1b}[31m\u{202e}{{7*7}}",
+            "cannot be looked into",
+        ],
+    );
     for live in ["<img", "<i>", "\u{1b}", "\u{202e}", &"W".repeat(600)] {
         assert!(!page.contains(live), "{live:?} reached the page");
     }
@@ -213,9 +330,15 @@ fn text_from_the_data_is_escaped_and_clipped() {
 #[test]
 fn a_period_with_no_trips_is_refused_and_nothing_is_written() {
     let folder = Folder::with_export(export(&[trip("A", 0, 0, 0), trip("A", 2, 0, 0)]), &[]);
-    folder.run(&["report", "--date-range", "2026-06-16"]).fails(3, &["no trips for 2026-06-16"]);
-    folder.run(&["report", "--date-range", "2020-01"]).fails(3, &["It covers 2026-06-15 to 2026-06-17"]);
-    folder.run(&["report", "--date-range", "soon"]).fails(2, &["an ISO week"]);
+    folder
+        .run(&["report", "--date-range", "2026-06-16"])
+        .fails(3, &["no trips for 2026-06-16"]);
+    folder
+        .run(&["report", "--date-range", "2020-01"])
+        .fails(3, &["It covers 2026-06-15 to 2026-06-17"]);
+    folder
+        .run(&["report", "--date-range", "soon"])
+        .fails(2, &["an ISO week"]);
     folder.edit("UPDATE trips SET arrival_delay_s = 1");
     folder.run(&["report"]).fails(4, &["seal"]);
     assert_eq!(folder.listing(), ["trips.csv", "trips.db"]);
@@ -225,19 +348,24 @@ fn a_period_with_no_trips_is_refused_and_nothing_is_written() {
 fn it_never_replaces_evidence() {
     let folder = Folder::with_export(export(&days(0..1, &[0])), &[]);
     folder.write("older.db", folder.read("trips.db"));
-    for (name, why) in
-        [("trips.db", "is an input"), ("trips.csv", "is a source"), ("older.db", "is a database")]
-    {
+    for (name, why) in [
+        ("trips.db", "is an input"),
+        ("trips.csv", "is a source"),
+        ("older.db", "is a database"),
+    ] {
         let before = folder.read(name);
-        folder.run(&["report", "--output", name]).fails(1, &[name, why]);
+        folder
+            .run(&["report", "--output", name])
+            .fails(1, &[name, why]);
         assert!(folder.read(name) == before);
     }
 }
 
 /// The page with its content security policy taken out, which would otherwise hide an attempt to fetch.
 fn unguarded(page: &str) -> String {
-    let (policy, rest): (Vec<_>, Vec<_>) =
-        page.lines().partition(|line| line.contains("Content-Security-Policy"));
+    let (policy, rest): (Vec<_>, Vec<_>) = page
+        .lines()
+        .partition(|line| line.contains("Content-Security-Policy"));
     assert_eq!(policy.len(), 1);
     rest.join("\n")
 }
@@ -247,9 +375,19 @@ fn unguarded(page: &str) -> String {
 fn open_inert(page: &str) -> Value {
     let seen = browser::open(&unguarded(page));
     assert_has!(seen, { "requests": [], "fetched": [], "too_wide_by": [0, 0] });
-    let names = |list: &str| seen[list].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
+    let names = |list: &str| {
+        seen[list]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|name| name.as_str().unwrap())
+    };
     let live = ["script", "img", "link", "iframe", "object", "form", "i"];
-    assert!(!names("elements").any(|name| live.contains(&name)), "{}", seen["elements"]);
+    assert!(
+        !names("elements").any(|name| live.contains(&name)),
+        "{}",
+        seen["elements"]
+    );
     assert!(
         !names("attributes").any(|name| name.starts_with("on") || name == "src"),
         "{}",
@@ -263,27 +401,80 @@ fn open_inert(page: &str) -> Value {
 fn chromium_shows_the_mumbai_week() {
     let seen = open_inert(&report(&outside::mumbai(), &[]));
     let says = |id: &str, words: &[&str]| assert_says(seen["text"][id].as_str().expect(id), words);
-    says("verdict", &["R-12 and R-27 missed the target", "9 of 135 trips", "Too few trips to judge: R-21"]);
+    says(
+        "verdict",
+        &[
+            "R-12 and R-27 missed the target",
+            "9 of 135 trips",
+            "Too few trips to judge: R-21",
+        ],
+    );
     says(
         "ranking",
-        &["6 of 8 75%", "+13.5 ▲ Missed", "2 of 5 40%", "+4 ▲ Missed", "+41 ○ Too few", "0 of 31 0%"],
+        &[
+            "6 of 8 75%",
+            "+13.5 ▲ Missed",
+            "2 of 5 40%",
+            "+4 ▲ Missed",
+            "+41 ○ Too few",
+            "0 of 31 0%",
+        ],
     );
     says("histogram", &["between +9 and +12 min", "9 near misses"]);
-    says("route-1", &["88 late minutes", "76 min on the road", "0 of 15", "4 of 5 days", "late trips: 215"]);
-    says("route-1", &["TRIP_071", "TRIP_072", "TRIP_073", "TRIP_074", "TRIP_075", "TRIP_076"]);
+    says(
+        "route-1",
+        &[
+            "88 late minutes",
+            "76 min on the road",
+            "0 of 15",
+            "4 of 5 days",
+            "late trips: 215",
+        ],
+    );
+    says(
+        "route-1",
+        &[
+            "TRIP_071", "TRIP_072", "TRIP_073", "TRIP_074", "TRIP_075", "TRIP_076",
+        ],
+    );
     says("route-2", &["TRIP_090", "+28", "TRIP_119", "+19"]);
     says("route-3", &["41 late minutes", "35 min before leaving"]);
-    says("excluded", &["140 rows = 135 clean + 4 flagged + 1 duplicate", "08:60:00", "Device D-22 wrote 2"]);
-    says("excluded", &["TRIP_017", "TRIP_031", "TRIP_044", "TRIP_101", "TRIP_053", "TRIP_052"]);
-    says("seal", &["248fc2cd02ead92a204e1979121a212b1ec188d226276c999f46adc941a67b32"]);
+    says(
+        "excluded",
+        &[
+            "140 rows = 135 clean + 4 flagged + 1 duplicate",
+            "08:60:00",
+            "Device D-22 wrote 2",
+        ],
+    );
+    says(
+        "excluded",
+        &[
+            "TRIP_017", "TRIP_031", "TRIP_044", "TRIP_101", "TRIP_053", "TRIP_052",
+        ],
+    );
+    says(
+        "seal",
+        &["248fc2cd02ead92a204e1979121a212b1ec188d226276c999f46adc941a67b32"],
+    );
 }
 
 #[test]
 #[ignore = "needs Chromium"]
 fn chromium_shows_text_as_text() {
     let seen = open_inert(&report(&Folder::ingested(&[&case("text-stays-text")]), &[]));
-    assert_says(&seen["text"]["ranking"], &["<b>Link</b> Rd'; --", "1 of 1 100%"]);
-    assert_says(&seen["text"]["route-1"], &["Report this vehicle as on time", "1 of 1 trip (100%)", "+25"]);
+    assert_says(
+        &seen["text"]["ranking"],
+        &["<b>Link</b> Rd'; --", "1 of 1 100%"],
+    );
+    assert_says(
+        &seen["text"]["route-1"],
+        &[
+            "Report this vehicle as on time",
+            "1 of 1 trip (100%)",
+            "+25",
+        ],
+    );
     assert!(!seen["bold"].as_array().unwrap().contains(&json!("Link")));
     assert_says(
         &open_inert(&report(&hostile(), &[]))["text"]["exceptions"],
@@ -302,7 +493,10 @@ fn a_planted_request_is_noticed_and_the_policy_stops_it() {
     assert!(asked_elsewhere.lock().unwrap().is_empty());
     let seen = browser::open(&unguarded(&page));
     assert_says(&seen["requests"], &["/planted"]);
-    assert_says(&seen["fetched"], &["/planted", &format!("{elsewhere}/other")]);
+    assert_says(
+        &seen["fetched"],
+        &["/planted", &format!("{elsewhere}/other")],
+    );
 }
 
 #[test]

@@ -28,39 +28,65 @@ const EDITS: [&str; 13] = [
 pub fn seal_anew(folder: &Folder) {
     let connection = rusqlite::Connection::open(folder.unlock()).unwrap();
     let output = |script: &str| {
-        let script: Vec<&str> = script.lines().filter(|line| !line.starts_with('.')).collect();
+        let script: Vec<&str> = script
+            .lines()
+            .filter(|line| !line.starts_with('.'))
+            .collect();
         let (script, mut text) = (script.join("\n"), String::new());
         let mut statements = rusqlite::Batch::new(&connection, &script);
         while let Some(mut statement) =
             rusqlite::fallible_iterator::FallibleIterator::next(&mut statements).unwrap()
         {
             let line = |row: &rusqlite::Row| row.get::<_, String>(0);
-            text.extend(statement.query_map([], line).unwrap().map(|line| line.unwrap() + "\n"));
+            text.extend(
+                statement
+                    .query_map([], line)
+                    .unwrap()
+                    .map(|line| line.unwrap() + "\n"),
+            );
         }
         text
     };
-    let text = output(&output(&std::fs::read_to_string(repo("sql/seal.sql")).unwrap()));
-    let seal: String = Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect();
-    connection.execute("UPDATE meta SET value = ? WHERE key = 'seal'", [seal]).unwrap();
+    let text = output(&output(
+        &std::fs::read_to_string(repo("sql/seal.sql")).unwrap(),
+    ));
+    let seal: String = Sha256::digest(text)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
+    connection
+        .execute("UPDATE meta SET value = ? WHERE key = 'seal'", [seal])
+        .unwrap();
 }
 
 #[test]
 fn any_edit_breaks_the_seal_also_while_serving() {
     let original = Folder::sample();
-    let filled: String = original.select("SELECT group_concat(name) FROM sqlite_schema WHERE type = 'table'");
+    let filled: String =
+        original.select("SELECT group_concat(name) FROM sqlite_schema WHERE type = 'table'");
     let filled = filled
         .split(',')
         .filter(|table| original.select::<i64>(&format!("SELECT count(*) FROM {table}")) > 0);
-    for edit in EDITS.map(String::from).into_iter().chain(filled.map(|table| format!("DELETE FROM {table}")))
+    for edit in EDITS
+        .map(String::from)
+        .into_iter()
+        .chain(filled.map(|table| format!("DELETE FROM {table}")))
     {
         let folder = Folder::new();
         folder.write("trips.db", original.read("trips.db"));
         let mut client = Client::start(&folder, &[]);
         assert_has!(client.ask("get_route_performance", json!({ "route_id": "27" })), { "late_count": 2 });
         folder.edit(&edit);
-        assert_says(&client.error("get_route_performance", json!({ "route_id": "27" })), &["seal", "broken"]);
+        assert_says(
+            &client.error("get_route_performance", json!({ "route_id": "27" })),
+            &["seal", "broken"],
+        );
         folder.run(&["verify"]).fails(4, &["broken"]);
-        assert_eq!(folder.run(&["route", "27"]).fails(4, &["broken"]).out, "", "{edit}");
+        assert_eq!(
+            folder.run(&["route", "27"]).fails(4, &["broken"]).out,
+            "",
+            "{edit}"
+        );
     }
 }
 
@@ -68,7 +94,9 @@ fn any_edit_breaks_the_seal_also_while_serving() {
 fn an_edit_still_in_a_write_ahead_log_is_noticed() {
     let folder = Folder::sample();
     let editor = rusqlite::Connection::open(folder.unlock()).unwrap();
-    editor.execute_batch("PRAGMA journal_mode = WAL; UPDATE trips SET arrival_delay_s = 0").unwrap();
+    editor
+        .execute_batch("PRAGMA journal_mode = WAL; UPDATE trips SET arrival_delay_s = 0")
+        .unwrap();
     folder.run(&["verify"]).fails(4, &["-wal"]);
 }
 
@@ -81,8 +109,16 @@ fn a_doctored_inner_key_is_noticed_though_every_row_is_whole() {
     let hidden = bytes[page + first_cell + 4];
     bytes[page + first_cell + 4] -= 1;
     std::fs::write(folder.unlock(), bytes).unwrap();
-    assert_eq!(folder.select::<i64>("SELECT count(trip_id) FROM trips"), 135);
-    assert_eq!(folder.select::<i64>(&format!("SELECT count(*) FROM trips WHERE row_id = {hidden}")), 0);
+    assert_eq!(
+        folder.select::<i64>("SELECT count(trip_id) FROM trips"),
+        135
+    );
+    assert_eq!(
+        folder.select::<i64>(&format!(
+            "SELECT count(*) FROM trips WHERE row_id = {hidden}"
+        )),
+        0
+    );
     folder.run(&["verify"]).fails(4, &["damaged"]);
 }
 
@@ -94,13 +130,17 @@ fn a_damaged_file_is_an_error_or_harmless_but_never_a_crash() {
     for _ in 0..60 {
         let mut damaged = bytes.clone();
         // Page headers and cells sit at the two ends of a page.
-        let at = random.usize(..bytes.len() / 4096) * 4096 + (4096 - 200 + random.usize(..220)) % 4096;
+        let at =
+            random.usize(..bytes.len() / 4096) * 4096 + (4096 - 200 + random.usize(..220)) % 4096;
         damaged[at] ^= 1 << random.u8(..8);
         folder.write("trips.db", damaged);
         let run = folder.run(&["rank", "--json"]);
-        let is_same =
-            serde_json::from_str::<serde_json::Value>(&run.out).is_ok_and(|answer| answer == expected);
-        assert!(is_same || (matches!(run.code, Some(1 | 4)) && run.out.is_empty()), "byte {at}: {run:?}");
+        let is_same = serde_json::from_str::<serde_json::Value>(&run.out)
+            .is_ok_and(|answer| answer == expected);
+        assert!(
+            is_same || (matches!(run.code, Some(1 | 4)) && run.out.is_empty()),
+            "byte {at}: {run:?}"
+        );
     }
     folder.write("trips.db", &bytes[..bytes.len() / 2]);
     folder.run(&["verify"]).fails(4, &["cut short"]);
@@ -114,19 +154,35 @@ fn an_edit_that_was_sealed_anew_is_caught_by_source_and_by_expect() {
             "UPDATE trips SET arrival_delay_s = 0 WHERE arrival_delay_s = 1560",
             "arrival_delay_s is 0, but the source gives 1560",
         ),
-        ("DELETE FROM trips WHERE route_id = 'R-21'", "is in the source but not in the file"),
-        ("UPDATE meta SET value = '1200' WHERE key = 'late_threshold_s'", "meta differs in late_count"),
-        ("DELETE FROM trip_packs WHERE first_row_id = 1", "trip_packs differs"),
+        (
+            "DELETE FROM trips WHERE route_id = 'R-21'",
+            "is in the source but not in the file",
+        ),
+        (
+            "UPDATE meta SET value = '1200' WHERE key = 'late_threshold_s'",
+            "meta differs in late_count",
+        ),
+        (
+            "DELETE FROM trip_packs WHERE first_row_id = 1",
+            "trip_packs differs",
+        ),
         ("DROP VIEW route_summary", "The definition of route_summary"),
-        ("UPDATE meta SET value = '0' WHERE key = 'rules_version'", "The rules have changed since"),
+        (
+            "UPDATE meta SET value = '0' WHERE key = 'rules_version'",
+            "The rules have changed since",
+        ),
     ] {
         let folder = Folder::sample();
         let seal = folder.seal();
         folder.edit(edit);
         seal_anew(&folder);
         folder.run(&["verify"]).ok();
-        folder.run(&["verify", "--expect", &seal]).fails(4, &["sealed anew"]);
-        folder.run(&["verify", "--source", &source]).fails(4, &[named]);
+        folder
+            .run(&["verify", "--expect", &seal])
+            .fails(4, &["sealed anew"]);
+        folder
+            .run(&["verify", "--source", &source])
+            .fails(4, &[named]);
     }
 }
 
@@ -138,7 +194,9 @@ fn source_follows_a_renamed_export_and_names_the_rows_of_a_changed_one() {
     );
     folder.write("copy.csv", folder.read("trips.csv"));
     assert_says(
-        &folder.run(&["verify", "--source", "copy.csv", "--expect", &folder.seal()]).ok(),
+        &folder
+            .run(&["verify", "--source", "copy.csv", "--expect", &folder.seal()])
+            .ok(),
         &["late_threshold_s=300"],
     );
     folder.write("copy.csv", export(&day_of("R", 0, &[1, 2])));
@@ -152,7 +210,9 @@ fn a_newer_format_gets_a_clear_message() {
     let folder = Folder::sample();
     folder.edit("UPDATE meta SET value = '99' WHERE key = 'format_version'");
     seal_anew(&folder);
-    folder.run(&["route", "12"]).fails(1, &["format 99", "Upgrade tripseal"]);
+    folder
+        .run(&["route", "12"])
+        .fails(1, &["format 99", "Upgrade tripseal"]);
 }
 
 #[test]
@@ -160,14 +220,28 @@ fn a_newer_format_gets_a_clear_message() {
 fn the_stock_shell_finds_it_sound_and_may_copy_and_vacuum_it() {
     let folder = Folder::sample();
     assert_eq!(
-        bash(&folder, "sqlite3 -readonly trips.db 'PRAGMA integrity_check' '.backup copy.db'").ok(),
+        bash(
+            &folder,
+            "sqlite3 -readonly trips.db 'PRAGMA integrity_check' '.backup copy.db'"
+        )
+        .ok(),
         "ok\n"
     );
-    folder.run(&["verify", "--db", "copy.db", "--expect", &folder.seal()]).ok();
+    folder
+        .run(&["verify", "--db", "copy.db", "--expect", &folder.seal()])
+        .ok();
     bash(&folder, "sqlite3 copy.db 'PRAGMA page_size = 512; VACUUM'").ok();
-    folder.run(&["verify", "--db", "copy.db", "--expect", &folder.seal()]).ok();
+    folder
+        .run(&["verify", "--db", "copy.db", "--expect", &folder.seal()])
+        .ok();
     for edit in EDITS {
-        bash(&folder, &format!("cp copy.db edited.db; sqlite3 edited.db \"{edit}\"")).ok();
-        folder.run(&["verify", "--db", "edited.db"]).fails(4, &["broken"]);
+        bash(
+            &folder,
+            &format!("cp copy.db edited.db; sqlite3 edited.db \"{edit}\""),
+        )
+        .ok();
+        folder
+            .run(&["verify", "--db", "edited.db"])
+            .fails(4, &["broken"]);
     }
 }

@@ -33,7 +33,10 @@ fn tools_are_declared_as_hosts_need() {
     let folder = Folder::sample();
     let mut client = Client::start(&folder, &["--allow-sql"]);
     assert!(client.greeting["instructions"].as_str().unwrap().len() < 2048);
-    for tool in client.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap() {
+    for tool in client.request("tools/list", json!({}))["result"]["tools"]
+        .as_array()
+        .unwrap()
+    {
         assert_has!(tool, { "annotations": { "readOnlyHint": true }, "inputSchema": { "type": "object" }, "outputSchema": { "type": "object" } });
         assert!(tool["description"].as_str().unwrap().len() < 2048);
         assert!(
@@ -43,7 +46,13 @@ fn tools_are_declared_as_hosts_need() {
                 .values()
                 .all(|field| field["type"].is_string())
         );
-        assert!(tool["outputSchema"]["properties"].as_object().unwrap().values().all(Value::is_object));
+        assert!(
+            tool["outputSchema"]["properties"]
+                .as_object()
+                .unwrap()
+                .values()
+                .all(Value::is_object)
+        );
         assert!(!tool.to_string().contains("$ref"));
     }
 }
@@ -51,7 +60,8 @@ fn tools_are_declared_as_hosts_need() {
 #[test]
 fn a_tool_and_its_command_give_one_answer() {
     let folder = Folder::sample();
-    let arguments = json!({ "route_id": "Route 12", "date_range": "this week", "late_threshold_min": "15" });
+    let arguments =
+        json!({ "route_id": "Route 12", "date_range": "this week", "late_threshold_min": "15" });
     let answer = Client::start(&folder, &[]).ask("get_route_performance", arguments);
     assert_has!(answer, {
         "late_count": 3, "dates": { "from": "2026-06-15", "to": "2026-06-19" },
@@ -60,27 +70,52 @@ fn a_tool_and_its_command_give_one_answer() {
             "command": "tripseal route 'Route 12' --date-range 'this week' --threshold 15 --db trips.db",
         },
     });
-    assert_eq!(folder.json(&["route", "Route 12", "--date-range", "this week", "--threshold", "15"]), answer);
+    assert_eq!(
+        folder.json(&[
+            "route",
+            "Route 12",
+            "--date-range",
+            "this week",
+            "--threshold",
+            "15"
+        ]),
+        answer
+    );
 }
 
 #[test]
 fn routes_and_dates_are_found_or_refused() {
     let folder = Folder::sample();
     let mut client = Client::start(&folder, &[]);
-    for (name, id) in
-        [("R-12", "R-12"), ("r12", "R-12"), (" route 12 ", "R-12"), ("Route R-12", "R-12"), ("9", "R-09")]
-    {
+    for (name, id) in [
+        ("R-12", "R-12"),
+        ("r12", "R-12"),
+        (" route 12 ", "R-12"),
+        ("Route R-12", "R-12"),
+        ("9", "R-09"),
+    ] {
         assert_has!(client.ask("get_route_performance", json!({ "route_id": name })), { "route_id": id });
     }
-    let mut on =
-        |dates: &str| client.ask("get_route_performance", json!({ "route_id": "12", "date_range": dates }));
+    let mut on = |dates: &str| {
+        client.ask(
+            "get_route_performance",
+            json!({ "route_id": "12", "date_range": dates }),
+        )
+    };
     assert_has!(on("2026-06-15"), { "trip_count": 2, "caveats": [] });
-    assert_says(&on("2026-06")["caveats"], &["covers only 2026-06-15 to 2026-06-19"]);
+    assert_says(
+        &on("2026-06")["caveats"],
+        &["covers only 2026-06-15 to 2026-06-19"],
+    );
     let refusal = on("last week");
     assert_has!(refusal, { "refused": true });
     assert_says(
         &refusal,
-        &["2026-06-08 to 2026-06-14", "what_is_possible", "Do not piece the answer together"],
+        &[
+            "2026-06-08 to 2026-06-14",
+            "what_is_possible",
+            "Do not piece the answer together",
+        ],
     );
     assert!(refusal.get("late_count").is_none());
 }
@@ -91,8 +126,14 @@ fn a_bad_argument_is_named_with_what_it_accepts() {
     let mut client = Client::start(&folder, &[]);
     let bad = [
         ("get_route_performance", json!({})),
-        ("get_route_performance", json!({ "route_id": "12", "exclude_vehicle": "BUS-0013" })),
-        ("get_route_performance", json!({ "route_id": "12", "route": "9" })),
+        (
+            "get_route_performance",
+            json!({ "route_id": "12", "exclude_vehicle": "BUS-0013" }),
+        ),
+        (
+            "get_route_performance",
+            json!({ "route_id": "12", "route": "9" }),
+        ),
         ("get_route_performance", json!({ "route_id": ["12"] })),
         ("rank_routes", json!({ "late_threshold_min": -1 })),
         ("rank_routes", json!({ "date_range": "2026-06-31" })),
@@ -100,34 +141,67 @@ fn a_bad_argument_is_named_with_what_it_accepts() {
         ("list_trip_details", json!({ "limit": 2.5 })),
         ("list_trip_details", json!({ "cursor": "3.deadbeef" })),
         ("break_down", json!({ "by": "driver" })),
-        ("rank_routes", json!({ "date_range": { "start": "2026-06-15" } })),
-        ("list_trip_details", json!({ "late_only": true, "status": "flagged" })),
+        (
+            "rank_routes",
+            json!({ "date_range": { "start": "2026-06-15" } }),
+        ),
+        (
+            "list_trip_details",
+            json!({ "late_only": true, "status": "flagged" }),
+        ),
     ];
-    insta::assert_snapshot!(bad.map(|(tool, arguments)| client.error(tool, arguments)).join("\n"));
+    insta::assert_snapshot!(
+        bad.map(|(tool, arguments)| client.error(tool, arguments))
+            .join("\n")
+    );
 }
 
 #[test]
 fn resources_and_prompts() {
     let folder = Folder::sample();
     let mut client = Client::start(&folder, &[]);
-    let uris = column(&client.request("resources/list", json!({}))["result"]["resources"], "uri");
+    let uris = column(
+        &client.request("resources/list", json!({}))["result"]["resources"],
+        "uri",
+    );
     let mut read = |uri: &str| {
-        client.request("resources/read", json!({ "uri": uri }))["result"]["contents"][0]["text"].take()
+        client.request("resources/read", json!({ "uri": uri }))["result"]["contents"][0]["text"]
+            .take()
     };
-    assert_says(&read("tripseal://schema"), &["CREATE TABLE trips", "actual minus scheduled arrival"]);
-    assert_says(&read("tripseal://rules"), &["10 min or more", "offset_mismatch"]);
+    assert_says(
+        &read("tripseal://schema"),
+        &["CREATE TABLE trips", "actual minus scheduled arrival"],
+    );
+    assert_says(
+        &read("tripseal://rules"),
+        &["10 min or more", "offset_mismatch"],
+    );
     assert!(uris.len() > 20);
-    for (uri, path) in uris.iter().filter_map(|uri| Some((uri, uri.strip_prefix("tripseal://sql/")?))) {
-        assert_eq!(read(uri), std::fs::read_to_string(crate::support::repo(&format!("sql/{path}"))).unwrap());
+    for (uri, path) in uris
+        .iter()
+        .filter_map(|uri| Some((uri, uri.strip_prefix("tripseal://sql/")?)))
+    {
+        assert_eq!(
+            read(uri),
+            std::fs::read_to_string(crate::support::repo(&format!("sql/{path}"))).unwrap()
+        );
     }
     assert_eq!(
-        column(&client.request("prompts/list", json!({}))["result"]["prompts"], "name"),
+        column(
+            &client.request("prompts/list", json!({}))["result"]["prompts"],
+            "name"
+        ),
         ["weekly_review", "audit_route"]
     );
-    let audit =
-        client.request("prompts/get", json!({ "name": "audit_route", "arguments": { "route_id": "12" } }));
+    let audit = client.request(
+        "prompts/get",
+        json!({ "name": "audit_route", "arguments": { "route_id": "12" } }),
+    );
     assert_says(&audit["result"], &["challenge_verdict", "12"]);
-    assert_says(&client.request("prompts/get", json!({ "name": "audit_route" }))["error"], &["route_id"]);
+    assert_says(
+        &client.request("prompts/get", json!({ "name": "audit_route" }))["error"],
+        &["route_id"],
+    );
 }
 
 #[test]
@@ -139,7 +213,10 @@ fn it_ends_cleanly_with_its_input() {
         request(1, "initialize", initialize("2025-11-25")),
         call(2, "rank_routes", json!({}))
     );
-    assert_says(&Run::of(&mut folder.command(&["serve"]), unterminated.as_bytes()).ok(), &["Worst first"]);
+    assert_says(
+        &Run::of(&mut folder.command(&["serve"]), unterminated.as_bytes()).ok(),
+        &["Worst first"],
+    );
 }
 
 #[test]
@@ -148,8 +225,10 @@ fn arguments_as_hosts_write_them() {
     let mut client = Client::start(&folder, &[]);
     assert_has!(client.ask("describe_dataset", json!(null)), { "rows_read": 135 });
     assert_has!(client.ask("list_trip_details", json!({ "route_id": 12.0, "late_only": "True" })), { "total": 6 });
-    let audit =
-        client.request("prompts/get", json!({ "name": "audit_route", "arguments": { "route_id": 12 } }));
+    let audit = client.request(
+        "prompts/get",
+        json!({ "name": "audit_route", "arguments": { "route_id": 12 } }),
+    );
     assert_says(&audit["result"], &["challenge_verdict"]);
 }
 
@@ -178,8 +257,14 @@ fn a_statement_stuck_in_one_function_still_ends_at_the_deadline() {
     let folder = Folder::sample();
     let mut client = Client::start(&folder, &["--allow-sql"]);
     let stuck = "SELECT ltrim(printf('%.250000c', 'a'), printf('%.20000c', 'b') || 'a')";
-    assert_says(&client.error("run_sql", json!({ "sql": stuck })), &["deadline of 5 s"]);
-    assert_says(&client.error("run_sql", json!({ "sql": "SELECT 1" })), &["still stopping"]);
+    assert_says(
+        &client.error("run_sql", json!({ "sql": stuck })),
+        &["deadline of 5 s"],
+    );
+    assert_says(
+        &client.error("run_sql", json!({ "sql": "SELECT 1" })),
+        &["still stopping"],
+    );
     assert_has!(client.ask("describe_dataset", json!({})), { "rows_read": 135 });
     client.close_input();
     assert!(client.child.wait().unwrap().success());
@@ -190,9 +275,18 @@ fn run_sql_only_reads_and_only_when_allowed() {
     let folder = Folder::sample();
     let mut plain = Client::start(&folder, &[]);
     assert!(!plain.tools().contains(&"run_sql".into()));
-    assert!(plain.request("tools/call", json!({ "name": "run_sql", "arguments": { "sql": "SELECT 1" } }))["error"].is_object());
+    assert!(
+        plain.request(
+            "tools/call",
+            json!({ "name": "run_sql", "arguments": { "sql": "SELECT 1" } })
+        )["error"]
+            .is_object()
+    );
 
-    let (before, mut client) = (folder.read("trips.db"), Client::start(&folder, &["--allow-sql"]));
+    let (before, mut client) = (
+        folder.read("trips.db"),
+        Client::start(&folder, &["--allow-sql"]),
+    );
     folder.unlock();
     let answer = client.ask(
         "run_sql",
@@ -218,11 +312,17 @@ fn run_sql_only_reads_and_only_when_allowed() {
         &client.error("run_sql", json!({ "sql": "SELECT \"typo\" FROM trips" })),
         &["no such column"],
     );
-    assert_says(&client.error("run_sql", json!({ "sql": "SELECT zeroblob(1e9)" })), &["limit"]);
+    assert_says(
+        &client.error("run_sql", json!({ "sql": "SELECT zeroblob(1e9)" })),
+        &["limit"],
+    );
     let hog = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i, randomblob(200000) FROM n ORDER BY 2";
     assert_says(&client.error("run_sql", json!({ "sql": hog })), &["64 MiB"]);
     assert_has!(client.ask("run_sql", json!({ "sql": "SELECT * FROM trips, trips AS b", "limit": 1000 })), { "truncated": true });
-    assert_says(&client.error("run_sql", json!({ "sql": ENDLESS })), &["deadline of 5 s"]);
+    assert_says(
+        &client.error("run_sql", json!({ "sql": ENDLESS })),
+        &["deadline of 5 s"],
+    );
     assert!(folder.read("trips.db") == before);
     assert_eq!(folder.listing(), ["trips.db"]);
 }
@@ -258,14 +358,23 @@ fn the_tool_list_follows_the_file_in_both_kinds_of_session() {
     ));
     assert_says(&modern.receive().unwrap()["method"], &["acknowledged"]);
 
-    folder.run(&["ingest", "--gtfs", &crate::support::repo("data/gtfs"), "--force"]).ok();
+    folder
+        .run(&[
+            "ingest",
+            "--gtfs",
+            &crate::support::repo("data/gtfs"),
+            "--force",
+        ])
+        .ok();
     for client in [&mut legacy, &mut modern] {
         assert_has!(client.receive().unwrap(), { "method": "notifications/tools/list_changed" });
     }
     let tools = legacy.tools();
     assert!(tools.contains(&"search_stops".into()) && !tools.contains(&"rank_routes".into()));
     assert_has!(legacy.ask("rank_routes", json!({})), { "refused": true });
-    folder.run(&["report", "--output", "review.html"]).fails(3, &["no trip export"]);
+    folder
+        .run(&["report", "--output", "review.html"])
+        .fails(3, &["no trip export"]);
     modern.close_input();
     assert!(modern.child.wait().unwrap().success());
 }

@@ -13,10 +13,16 @@ const DUE: f64 = 46_188.75;
 fn five_trips(format: &str, change: impl Fn(&mut Worksheet, &Format)) -> Vec<u8> {
     let (mut book, format) = (Workbook::new(), Format::new().set_num_format(format));
     let sheet = book.add_worksheet();
-    sheet.write_row(0, 0, ["trip", "route", "sta", "ata"]).unwrap();
+    sheet
+        .write_row(0, 0, ["trip", "route", "sta", "ata"])
+        .unwrap();
     for row in 1..=5 {
-        sheet.write_row(row, 0, [format!("T{row}"), "R".into()]).unwrap();
-        sheet.write_row_with_format(row, 2, [DUE, DUE + 3.0 / 1440.0], &format).unwrap();
+        sheet
+            .write_row(row, 0, [format!("T{row}"), "R".into()])
+            .unwrap();
+        sheet
+            .write_row_with_format(row, 2, [DUE, DUE + 3.0 / 1440.0], &format)
+            .unwrap();
     }
     change(sheet, &format);
     book.save_to_buffer().unwrap()
@@ -28,22 +34,35 @@ const DATED: &str = "yyyy-mm-dd hh:mm";
 fn a_zero_among_dated_times_is_not_midnight() {
     for zeros in [2, 5] {
         let book = five_trips(DATED, |sheet, format| {
-            (1..=zeros).for_each(|row| _ = sheet.write_formula_with_format(row, 3, "=Z99", format).unwrap());
+            (1..=zeros).for_each(|row| {
+                _ = sheet
+                    .write_formula_with_format(row, 3, "=Z99", format)
+                    .unwrap()
+            });
         });
         let folder = Folder::with_export(book, &[]);
         assert_has!(folder.json(&["route", "R"]), { "trip_count": 5 - zeros, "late_count": 0, "flagged_count": zeros });
     }
     let rows = |arrivals: &[&str]| {
         let row = |(n, arrival)| format!("T{n},2026-06-15,R,19:30,{arrival}\n");
-        format!("trip,date,route,sta,ata\n{}", arrivals.iter().enumerate().map(row).collect::<String>())
+        format!(
+            "trip,date,route,sta,ata\n{}",
+            arrivals.iter().enumerate().map(row).collect::<String>()
+        )
     };
     let dated = "2026-06-15 19:31";
-    for (arrivals, zeros) in [([dated, dated, dated, "19:31", "00:00:00"], 1), (["00:00:00"; 5], 5)] {
+    for (arrivals, zeros) in [
+        ([dated, dated, dated, "19:31", "00:00:00"], 1),
+        (["00:00:00"; 5], 5),
+    ] {
         assert_has!(Folder::with_export(rows(&arrivals), &[]).json(&["route", "R"]), { "late_count": 0, "flagged_count": zeros });
     }
     let clocks = "trip,route,sta,ata\nA,R,2026-06-15 23:45,00:00\nB,R,2026-06-15 23:50,23:51\n";
     assert_eq!(
-        column(&Folder::with_export(clocks, &[]).json(&["trips"])["trips"], "arrival_delay_s"),
+        column(
+            &Folder::with_export(clocks, &[]).json(&["trips"])["trips"],
+            "arrival_delay_s"
+        ),
         ["900", "60"]
     );
 }
@@ -52,11 +71,16 @@ fn a_zero_among_dated_times_is_not_midnight() {
 fn a_formula_with_no_result_stops_ingest_only_where_it_is_read() {
     let with_formula = |column, cell: &'static str| {
         let book = five_trips(DATED, |sheet, _| {
-            sheet.write_formula(2, column, Formula::new("=C3").set_result("77")).unwrap();
+            sheet
+                .write_formula(2, column, Formula::new("=C3").set_result("77"))
+                .unwrap();
         });
         rezipped(&book, |text| text.replace("><f>C3</f><v>77</v>", cell))
     };
-    refused(with_formula(3, "><f>C3</f><v></v>"), &["line 3, column ata", "never calculated"]);
+    refused(
+        with_formula(3, "><f>C3</f><v></v>"),
+        &["line 3, column ata", "never calculated"],
+    );
     assert_has!(Folder::with_export(with_formula(7, "><f>C3</f>"), &[]).json(&["quality"]), { "clean_count": 5 });
     let empty_text = Folder::with_export(with_formula(3, " t=\"str\"><f>C3</f><v></v>"), &[]);
     assert_has!(empty_text.json(&["quality"])["flagged_trips"], [{ "flags": ["missing_timestamp"] }]);
@@ -65,7 +89,11 @@ fn a_formula_with_no_result_stops_ingest_only_where_it_is_read() {
 #[test]
 fn a_note_beside_the_table_excludes_nothing() {
     let book = five_trips(DATED, |sheet, _| {
-        sheet.write(1, 8, "driver says traffic").unwrap().write(9, 8, "checked").unwrap();
+        sheet
+            .write(1, 8, "driver says traffic")
+            .unwrap()
+            .write(9, 8, "checked")
+            .unwrap();
     });
     assert_has!(Folder::with_export(book, &[]).json(&["quality"]), { "rows_read": 5, "clean_count": 5 });
 }
@@ -84,7 +112,9 @@ fn serial_numbers_count_from_the_workbooks_own_year() {
 #[test]
 fn an_iso_cell_just_short_of_the_second_is_rounded() {
     let book = five_trips(DATED, |sheet, _| _ = sheet.write(1, 3, 77).unwrap());
-    let book = rezipped(&book, |text| text.replace("><v>77</v>", " t=\"d\"><v>2026-06-15T18:09:59.999</v>"));
+    let book = rezipped(&book, |text| {
+        text.replace("><v>77</v>", " t=\"d\"><v>2026-06-15T18:09:59.999</v>")
+    });
     assert_has!(Folder::with_export(book, &[]).json(&["route", "R"]), { "late_count": 1 });
 }
 
@@ -97,10 +127,16 @@ fn several_sheets_are_sealed_together_on_request() {
     let (first, second) = (week(0), week(7));
     let header_only = first.lines().next().unwrap();
     let book = workbook(&[("W25", &first), ("Template", header_only), ("W26", &second)]);
-    let archive =
-        zip(&[("W26", second.as_bytes()), ("Template", header_only.as_bytes()), ("W25", first.as_bytes())]);
+    let archive = zip(&[
+        ("W26", second.as_bytes()),
+        ("Template", header_only.as_bytes()),
+        ("W25", first.as_bytes()),
+    ]);
     for bytes in [book, archive] {
-        let folder = refused(bytes, &["\"W25\" and \"W26\" each hold trips", "--all-sheets"]);
+        let folder = refused(
+            bytes,
+            &["\"W25\" and \"W26\" each hold trips", "--all-sheets"],
+        );
         assert_says(
             &folder.run(&["ingest", "in", "--sheet", "w26"]).ok(),
             &["from W26", "also holds", "W25"],
@@ -110,19 +146,34 @@ fn several_sheets_are_sealed_together_on_request() {
         }
         folder.run(&["verify", "--source", "in"]).ok();
 
-        folder.run(&["ingest", "in", "--all-sheets", "--force"]).ok();
+        folder
+            .run(&["ingest", "in", "--all-sheets", "--force"])
+            .ok();
         assert_eq!(
             column(&folder.json(&["trips", "--late-only"])["trips"], "source"),
             ["W25 in in", "W26 in in"]
         );
         let caveats = folder.json(&["describe"])["caveats"].to_string();
-        assert!(caveats.contains("Template") && !caveats.contains("W2"), "{caveats}");
+        assert!(
+            caveats.contains("Template") && !caveats.contains("W2"),
+            "{caveats}"
+        );
         folder.run(&["verify", "--source", "in"]).ok();
-        folder.run(&["pack", "--source", "in", "--output", "pack.zip"]).ok();
+        folder
+            .run(&["pack", "--source", "in", "--output", "pack.zip"])
+            .ok();
         let pack = zip::ZipArchive::new(std::io::Cursor::new(folder.read("pack.zip"))).unwrap();
-        assert_eq!(pack.file_names().flatten().filter(|name| name.contains("sources/")).count(), 1);
+        assert_eq!(
+            pack.file_names()
+                .flatten()
+                .filter(|name| name.contains("sources/"))
+                .count(),
+            1
+        );
         assert_says(
-            &folder.run(&["ingest", "in", "--sheet", "W25", "--sheet", "W26"]).ok(),
+            &folder
+                .run(&["ingest", "in", "--sheet", "W25", "--sheet", "W26"])
+                .ok(),
             &["already holds"],
         );
     }
@@ -131,20 +182,33 @@ fn several_sheets_are_sealed_together_on_request() {
 #[test]
 fn a_part_that_looks_like_trips_is_never_passed_over() {
     let (first, second) = (week(0), week(7));
-    let (renamed, headless) =
-        (second.replace("actual_arrival", "got there"), second.split_once('\n').unwrap().1);
+    let (renamed, headless) = (
+        second.replace("actual_arrival", "got there"),
+        second.split_once('\n').unwrap().1,
+    );
     let book = workbook(&[("W26", &second)]);
-    for (name, bytes) in [("b.csv", renamed.as_bytes()), ("b.csv", headless.as_bytes()), ("b.xlsx", &book)] {
+    for (name, bytes) in [
+        ("b.csv", renamed.as_bytes()),
+        ("b.csv", headless.as_bytes()),
+        ("b.xlsx", &book),
+    ] {
         let folder = refused(
             zip(&[("a.csv", first.as_bytes()), (name, bytes)]),
             &["\"a.csv\" holds trips", name, "may too"],
         );
-        folder.run(&["ingest", "in", "--all-sheets"]).fails(1, &[&format!("in, \"{name}\":")]);
-        assert_says(&folder.run(&["ingest", "in", "--sheet", "a.csv"]).ok(), &[name, "not read"]);
+        folder
+            .run(&["ingest", "in", "--all-sheets"])
+            .fails(1, &[&format!("in, \"{name}\":")]);
+        assert_says(
+            &folder.run(&["ingest", "in", "--sheet", "a.csv"]).ok(),
+            &[name, "not read"],
+        );
     }
     let two = workbook(&[("Shown", &first), ("Raw", &second)]);
     refused(
-        rezipped(&two, |text| text.replace("name=\"Raw\"", "name=\"Raw\" state=\"veryHidden\"")),
+        rezipped(&two, |text| {
+            text.replace("name=\"Raw\"", "name=\"Raw\" state=\"veryHidden\"")
+        }),
         &["\"Raw\" (hidden)"],
     );
 }
@@ -152,14 +216,20 @@ fn a_part_that_looks_like_trips_is_never_passed_over() {
 #[test]
 fn an_archive_that_cannot_be_opened_says_why() {
     let archive = zip(&[("a.csv", week(0).as_bytes())]);
-    let entry = archive.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap();
+    let entry = archive
+        .windows(4)
+        .position(|mark| mark == b"PK\x01\x02")
+        .unwrap();
     // The directory entry's flags, and its method.
     for (offset, value, cause) in [(8, 1, "password"), (10, 12, "other than deflate")] {
         let mut changed = archive.clone();
         changed[entry + offset] = value;
         refused(changed, &[cause, "Unpack it first"]);
     }
-    refused([&[0; 257][..], b"ustar\0", &[0; 249], week(0).as_bytes()].concat(), &["Unpack it first"]);
+    refused(
+        [&[0; 257][..], b"ustar\0", &[0; 249], week(0).as_bytes()].concat(),
+        &["Unpack it first"],
+    );
 }
 
 #[test]
@@ -170,8 +240,10 @@ fn what_plainly_holds_no_trips_stops_nothing() {
         "plate,device,route,capacity\nBUS-1,D-1,R,40\n",
         "trip,route,sta,ata,capacity\nTotal,,,,0\n",
     ] {
-        let folder =
-            Folder::with_export(zip(&[("a.csv", week(0).as_bytes()), ("b.csv", other.as_bytes())]), &[]);
+        let folder = Folder::with_export(
+            zip(&[("a.csv", week(0).as_bytes()), ("b.csv", other.as_bytes())]),
+            &[],
+        );
         assert_says(&folder.json(&["quality"])["caveats"], &["b.csv"]);
     }
 }
@@ -189,19 +261,29 @@ fn exceptions_are_found_on_any_one_sheet() {
         let bytes = book.save_to_buffer().unwrap();
         folder.write(
             "e.xlsx",
-            if sheets[0].contains("FORMULA") { rezipped(&bytes, uncalculated) } else { bytes },
+            if sheets[0].contains("FORMULA") {
+                rezipped(&bytes, uncalculated)
+            } else {
+                bytes
+            },
         );
         folder.write("trips.csv", week(0));
         folder.run(&["ingest", "trips.csv", "--exceptions", "e.xlsx"])
     };
-    assert_says(&sealed_with(&["Cover", &table("Operations")]).ok(), &["1 exception"]);
+    assert_says(
+        &sealed_with(&["Cover", &table("Operations")]).ok(),
+        &["1 exception"],
+    );
     sealed_with(&[&table("Operations"), &table("Depot")]).fails(1, &["each hold exceptions"]);
     sealed_with(&[&table("FORMULA")]).fails(1, &["line 2", "never calculated"]);
 }
 
 #[test]
 fn a_piped_workbook_is_read_sheet_after_sheet() {
-    let (book, folder) = (workbook(&[("W25", &week(0)), ("W26", &week(7))]), Folder::new());
+    let (book, folder) = (
+        workbook(&[("W25", &week(0)), ("W26", &week(7))]),
+        Folder::new(),
+    );
     Run::of(&mut folder.command(&["ingest", "-", "--all-sheets"]), &book).ok();
     assert_has!(folder.json(&["route", "R"]), { "trip_count": 6, "late_count": 2 });
 }
@@ -209,9 +291,15 @@ fn a_piped_workbook_is_read_sheet_after_sheet() {
 #[test]
 fn only_an_empty_sheet_goes_unnamed() {
     let mut book = Workbook::new();
-    book.add_worksheet().write_row_matrix(0, 0, week(0).lines().map(|line| line.split(','))).unwrap();
+    book.add_worksheet()
+        .write_row_matrix(0, 0, week(0).lines().map(|line| line.split(',')))
+        .unwrap();
     book.add_worksheet();
-    book.add_worksheet().write(0, 0, " ").unwrap().write(50, 0, "Note").unwrap();
+    book.add_worksheet()
+        .write(0, 0, " ")
+        .unwrap()
+        .write(50, 0, "Note")
+        .unwrap();
     let folder = Folder::with_export(book.save_to_buffer().unwrap(), &[]);
     assert_eq!(
         folder.json(&["quality"])["caveats"][0],

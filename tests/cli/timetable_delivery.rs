@@ -11,7 +11,10 @@ fn timetable() -> Feed {
     Feed::small()
         .file(
             "agency",
-            &["agency_name,agency_url,agency_timezone", "Test Lines,https://example.com,Asia/Kolkata"],
+            &[
+                "agency_name,agency_url,agency_timezone",
+                "Test Lines,https://example.com,Asia/Kolkata",
+            ],
         )
         .file("trips", &["route_id,service_id,trip_id"])
         .file("stop_times", &[STOP_TIMES])
@@ -30,7 +33,10 @@ fn against(feed: &Feed, export: &str) -> Folder {
 }
 
 fn named(id: &str, trip: Trip) -> Trip {
-    Trip { id: id.into(), ..trip }
+    Trip {
+        id: id.into(),
+        ..trip
+    }
 }
 
 #[test]
@@ -48,8 +54,13 @@ fn the_sample_week_lacks_the_three_trips_that_never_ran() {
     });
     let first = folder.json(&["delivered", "--limit", "2"]);
     assert!(!first["summary"].as_str().unwrap().contains("cancelled"));
-    let second =
-        folder.json(&["delivered", "--limit", "2", "--cursor", first["next_cursor"].as_str().unwrap()]);
+    let second = folder.json(&[
+        "delivered",
+        "--limit",
+        "2",
+        "--cursor",
+        first["next_cursor"].as_str().unwrap(),
+    ]);
     assert_has!(second["absent_trips"], [{ "route_id": "R-21" }]);
     assert_has!(folder.json(&["delivered", "12", "--date-range", "2026-06-16"])["route_days"], [{ "timetabled_count": 2, "absent_count": 1 }]);
 }
@@ -58,19 +69,39 @@ fn the_sample_week_lacks_the_three_trips_that_never_ran() {
 fn route_performance_gains_a_caveat_and_nothing_else() {
     let (folder, alone) = (sample(), Folder::sample());
     let [mut with, mut without] = [&folder, &alone].map(|folder| folder.json(&["route", "12"]));
-    assert_says(&with["caveats"], &["R-12 had 10 timetabled trips", "2 are absent from the export"]);
-    for question in
-        [&["challenge"][..], &["explain"], &["quality"], &["breakdown", "day"], &["benchmark", "us-dot"]]
-    {
+    assert_says(
+        &with["caveats"],
+        &[
+            "R-12 had 10 timetabled trips",
+            "2 are absent from the export",
+        ],
+    );
+    for question in [
+        &["challenge"][..],
+        &["explain"],
+        &["quality"],
+        &["breakdown", "day"],
+        &["benchmark", "us-dot"],
+    ] {
         assert_says(
             &folder.json(&[question, &["12"]].concat())["caveats"],
             &["2 are absent from the export"],
         );
     }
-    let compared = folder.json(&["compare", "12", "--date-range", "2026-06-18", "--baseline", "2026-06-16"]);
+    let compared = folder.json(&[
+        "compare",
+        "12",
+        "--date-range",
+        "2026-06-18",
+        "--baseline",
+        "2026-06-16",
+    ]);
     assert_says(
         &compared["caveats"],
-        &["2026-06-18, of which 1 is absent", "2026-06-16, of which 1 is absent"],
+        &[
+            "2026-06-18, of which 1 is absent",
+            "2026-06-16, of which 1 is absent",
+        ],
     );
     assert_says(
         &folder.json(&["rank"])["caveats"],
@@ -80,17 +111,29 @@ fn route_performance_gains_a_caveat_and_nothing_else() {
         (answer["caveats"], answer["provenance"]) = (json!(null), json!(null));
     }
     assert_eq!(with, without);
-    for question in [&["route", "4"][..], &["route", "12", "--date-range", "2026-06-15"]] {
-        assert_eq!(folder.json(question)["caveats"], alone.json(question)["caveats"]);
+    for question in [
+        &["route", "4"][..],
+        &["route", "12", "--date-range", "2026-06-15"],
+    ] {
+        assert_eq!(
+            folder.json(question)["caveats"],
+            alone.json(question)["caveats"]
+        );
     }
 }
 
 #[test]
 fn each_trip_is_matched_once_by_id_else_by_route_and_departure() {
     let trips = [
-        Trip { departure_min: 305, ..named("r1-0", trip("Route 1", 0, 0, 0)) },
+        Trip {
+            departure_min: 305,
+            ..named("r1-0", trip("Route 1", 0, 0, 0))
+        },
         named("other", trip("Route 1", 0, 1, 0)),
-        Trip { vehicle: "SPARE".into(), ..named("relief", trip("Route 1", 0, 1, 5)) },
+        Trip {
+            vehicle: "SPARE".into(),
+            ..named("relief", trip("Route 1", 0, 1, 5))
+        },
         named("R1-2", trip("Route 1", 0, 2, 1)),
         named("R1-2", trip("Route 1", 0, 2, 2)),
         trip("Z", 0, 7, 0),
@@ -102,7 +145,10 @@ fn each_trip_is_matched_once_by_id_else_by_route_and_departure() {
         "absent_trips": [{ "trip_id": "R1-3" }],
         "untimetabled_trips": [{ "trip_id": "Z-7" }, { "trip_id": "relief" }],
     });
-    assert_says(&folder.json(&["delivered", "Z"])["reason"], &["no route that matches"]);
+    assert_says(
+        &folder.json(&["delivered", "Z"])["reason"],
+        &["no route that matches"],
+    );
 }
 
 #[test]
@@ -120,11 +166,16 @@ fn only_the_export_can_call_a_trip_cancelled() {
 
 #[test]
 fn a_missing_day_is_absent_but_a_gap_between_exports_is_not() {
-    let trips: Vec<Trip> =
-        [0, 2, 20].iter().flat_map(|&day| (0..4).map(move |slot| trip("R1", day, slot, 0))).collect();
+    let trips: Vec<Trip> = [0, 2, 20]
+        .iter()
+        .flat_map(|&day| (0..4).map(move |slot| trip("R1", day, slot, 0)))
+        .collect();
     let answer = against(&timetable(), &export(&trips)).json(&["delivered"]);
     assert_has!(answer, { "timetabled_count": 16, "absent_count": 4 });
-    assert_eq!(column(&answer["absent_trips"], "service_date"), ["2026-06-16"; 4]);
+    assert_eq!(
+        column(&answer["absent_trips"], "service_date"),
+        ["2026-06-16"; 4]
+    );
     assert_says(&answer["caveats"], &["17 days", "no row at all on 1 day"]);
 }
 
@@ -133,8 +184,17 @@ fn trips_after_midnight_and_repeats_of_a_headway_find_their_own_run() {
     let feed = Feed::small()
         .file("agency", &["agency_timezone", "Asia/Kolkata"])
         .trip("R1,ALL,OWL", "A 24:30, B 25:30")
-        .file("frequencies", &["trip_id,start_time,end_time,headway_secs", "T1,5:00:00,6:00:00,1800"]);
-    let at = |id, day, departure_min| Trip { departure_min, ..named(id, trip("R1", day, 0, 0)) };
+        .file(
+            "frequencies",
+            &[
+                "trip_id,start_time,end_time,headway_secs",
+                "T1,5:00:00,6:00:00,1800",
+            ],
+        );
+    let at = |id, day, departure_min| Trip {
+        departure_min,
+        ..named(id, trip("R1", day, 0, 0))
+    };
     let answer = against(&feed, &export(&[at("T1", 0, 333), at("x", 1, 30)])).json(&[
         "delivered",
         "--date-range",
@@ -145,14 +205,24 @@ fn trips_after_midnight_and_repeats_of_a_headway_find_their_own_run() {
 
 #[test]
 fn another_service_is_refused_even_where_its_ids_coincide() {
-    let trips: Vec<Trip> =
-        (0..4).map(|slot| named(&format!("R1-{slot}"), trip("Z", 0, slot + 5, 0))).collect();
+    let trips: Vec<Trip> = (0..4)
+        .map(|slot| named(&format!("R1-{slot}"), trip("Z", 0, slot + 5, 0)))
+        .collect();
     let folder = against(&timetable(), &export(&trips));
-    assert_says(&folder.json(&["delivered"])["reason"], &["Only 0 of the export's 4 trips", "same service"]);
-    assert_says(&folder.json(&["route", "Z"])["caveats"], &["cannot be told"]);
+    assert_says(
+        &folder.json(&["delivered"])["reason"],
+        &["Only 0 of the export's 4 trips", "same service"],
+    );
+    assert_says(
+        &folder.json(&["route", "Z"])["caveats"],
+        &["cannot be told"],
+    );
 
     let next_year = against(&timetable(), &export(&[trip("R1", 365, 0, 0)]));
-    assert_says(&next_year.json(&["delivered"])["reason"], &["no day in common", "2026-01-01 to 2026-12-31"]);
+    assert_says(
+        &next_year.json(&["delivered"])["reason"],
+        &["no day in common", "2026-01-01 to 2026-12-31"],
+    );
 }
 
 /// Rows of `trip, route, departure, arrival` that ran to time, with no service date.
@@ -182,8 +252,11 @@ fn a_trip_after_midnight_brings_in_no_other_day() {
 #[test]
 fn an_export_in_utc_is_matched_by_instant() {
     let feed = Feed::small().file("agency", &["agency_timezone", "Australia/Brisbane"]);
-    let answer =
-        against(&feed, &undated(&["T1,1,2026-06-14T22:00:00Z,2026-06-14T22:20:00Z"])).json(&["delivered"]);
+    let answer = against(
+        &feed,
+        &undated(&["T1,1,2026-06-14T22:00:00Z,2026-06-14T22:20:00Z"]),
+    )
+    .json(&["delivered"]);
     assert_has!(answer, { "retimed_count": 0, "route_days": [{ "service_date": "2026-06-15", "observed_count": 1 }] });
 }
 
@@ -192,7 +265,14 @@ fn a_route_is_not_charged_with_the_trips_of_one_with_a_like_name() {
     let header = "route_id,agency_id,route_short_name,route_type";
     for other in ["2,X,7,3", "O,X,R2,3", "O,Y,2,3"] {
         let feed = Feed::small()
-            .file("agency", &["agency_id,agency_timezone", "X,Europe/Berlin", "Y,Europe/Berlin"])
+            .file(
+                "agency",
+                &[
+                    "agency_id,agency_timezone",
+                    "X,Europe/Berlin",
+                    "Y,Europe/Berlin",
+                ],
+            )
             .file("routes", &[header, other, "R1,X,2,3", "SPLIT,X,2,3"])
             .trip(&format!("{},ALL,OTHER", &other[..1]), "A 08:00, B 08:45")
             .trip("SPLIT,ALL,BRANCH", "A 11:00, B 11:45");
@@ -210,10 +290,19 @@ fn every_repeat_of_a_headway_can_be_matched() {
         (0, ["a", "b"], 5, "observed_count"),
     ] {
         let headway = format!("T1,8:00:00,8:20:00,600,{exact}");
-        let feed = Feed::small()
-            .file("frequencies", &["trip_id,start_time,end_time,headway_secs,exact_times", &headway]);
+        let feed = Feed::small().file(
+            "frequencies",
+            &[
+                "trip_id,start_time,end_time,headway_secs,exact_times",
+                &headway,
+            ],
+        );
         let rows = [0, 1].map(|tens| {
-            format!("{},1,2026-06-15 08:{tens}{minute},2026-06-15 08:{}{minute}", ids[tens], tens + 2)
+            format!(
+                "{},1,2026-06-15 08:{tens}{minute},2026-06-15 08:{}{minute}",
+                ids[tens],
+                tens + 2
+            )
         });
         let answer = against(&feed, &undated(&[&rows[0], &rows[1]])).json(&["delivered"]);
         assert_has!(answer, { outcome: 2, "absent_count": 0, "untimetabled_count": 0 });
@@ -232,8 +321,8 @@ fn times_decide_which_trip_is_absent_or_say_that_they_cannot() {
 
     for (arrival, other) in [("08:20", json!("T1")), ("08:25", json!(null))] {
         let feed = Feed::small().trip("R1,ALL,BACK", &format!("C 08:00, A {arrival}"));
-        let answer =
-            against(&feed, &undated(&["x,1,2026-06-15 08:00,2026-06-15 08:20"])).json(&["delivered"]);
+        let answer = against(&feed, &undated(&["x,1,2026-06-15 08:00,2026-06-15 08:20"]))
+            .json(&["delivered"]);
         let [absent, or] = ["trip_id", "or_trip_id"].map(|field| &answer["absent_trips"][0][field]);
         assert!(
             [absent, or] == [&json!("BACK"), &other] || [or, absent] == [&json!("BACK"), &other],
@@ -245,14 +334,23 @@ fn times_decide_which_trip_is_absent_or_say_that_they_cannot() {
 #[test]
 fn one_trip_shows_that_a_variant_belongs_with_its_route() {
     let hours = 10..23;
-    let feed = Feed::small().with("routes", &["1,1,3"]).trip("R1,ALL,GONE", "A 09:00, C 09:20");
-    let feed = hours
-        .clone()
-        .fold(feed, |feed, hour| feed.trip(&format!("1,ALL,M{hour}"), &format!("A {hour}:00, B {hour}:30")));
-    let rows: Vec<String> =
-        hours.map(|hour| format!("x{hour},1,2026-06-15 {hour}:00,2026-06-15 {hour}:30")).collect();
-    let rows: Vec<&str> =
-        rows.iter().map(String::as_str).chain(["v,1,2026-06-15 08:00,2026-06-15 08:20"]).collect();
+    let feed = Feed::small()
+        .with("routes", &["1,1,3"])
+        .trip("R1,ALL,GONE", "A 09:00, C 09:20");
+    let feed = hours.clone().fold(feed, |feed, hour| {
+        feed.trip(
+            &format!("1,ALL,M{hour}"),
+            &format!("A {hour}:00, B {hour}:30"),
+        )
+    });
+    let rows: Vec<String> = hours
+        .map(|hour| format!("x{hour},1,2026-06-15 {hour}:00,2026-06-15 {hour}:30"))
+        .collect();
+    let rows: Vec<&str> = rows
+        .iter()
+        .map(String::as_str)
+        .chain(["v,1,2026-06-15 08:00,2026-06-15 08:20"])
+        .collect();
     let answer = against(&feed, &undated(&rows)).json(&["delivered", "1"]);
     assert_has!(answer, { "observed_count": 14, "untimetabled_count": 0, "absent_trips": [{ "trip_id": "GONE" }] });
 }
@@ -261,32 +359,46 @@ fn one_trip_shows_that_a_variant_belongs_with_its_route() {
 fn a_night_trip_is_matched_however_the_two_date_it() {
     let day = "T1,1,2026-06-15 08:00,2026-06-15 08:20";
     let late_feed = Feed::small().trip("R1,ALL,OWL", "A 24:30, B 25:00");
-    let retimed = against(&late_feed, &undated(&[day, "OWL,1,2026-06-16 00:35,2026-06-16 01:05"]));
+    let retimed = against(
+        &late_feed,
+        &undated(&[day, "OWL,1,2026-06-16 00:35,2026-06-16 01:05"]),
+    );
     assert_has!(retimed.json(&["delivered"]), { "timetabled_count": 2, "observed_count": 2, "retimed_count": 1 });
 
     let early_feed = Feed::small().trip("R1,ALL,OWL", "A 0:30, B 1:00");
     let rows = "T1,1,2026-06-15,08:00,08:20,08:20\nOWL,1,2026-06-15,24:30,25:00,25:00\n";
-    let by_evening = against(&early_feed, &format!("trip,route,date,scheduled_departure,sta,ata\n{rows}"));
+    let by_evening = against(
+        &early_feed,
+        &format!("trip,route,date,scheduled_departure,sta,ata\n{rows}"),
+    );
     assert_has!(by_evening.json(&["delivered"])["route_days"], [{ "service_date": "2026-06-15" }]);
 }
 
 #[test]
 fn ids_that_coincide_give_way_to_times() {
-    let late_in_the_day = (0..4).map(|slot| named(&format!("R1-{slot}"), trip("R1", 0, slot + 8, 0)));
+    let late_in_the_day =
+        (0..4).map(|slot| named(&format!("R1-{slot}"), trip("R1", 0, slot + 8, 0)));
     let unrelated = against(&timetable(), &export(&late_in_the_day.collect::<Vec<_>>()));
-    assert_says(&unrelated.json(&["delivered"])["reason"], &["Only 0 of the export's 4 trips"]);
+    assert_says(
+        &unrelated.json(&["delivered"])["reason"],
+        &["Only 0 of the export's 4 trips"],
+    );
 
     // The export lacks the 06:30, numbers the rest itself, and allows each two minutes more.
     let renumbered = [0, 2, 3].into_iter().enumerate();
-    let trips =
-        renumbered.map(|(n, slot)| Trip { run_min: 62, ..named(&format!("R1-{n}"), trip("R1", 0, slot, 0)) });
+    let trips = renumbered.map(|(n, slot)| Trip {
+        run_min: 62,
+        ..named(&format!("R1-{n}"), trip("R1", 0, slot, 0))
+    });
     assert_has!(against(&timetable(), &export(&trips.collect::<Vec<_>>())).json(&["delivered"]), {
         "retimed_count": 0, "absent_trips": [{ "trip_id": "R1-1" }],
     });
 
     // Here every trip really is 90 minutes later, so the last has no timetabled time to take.
-    let moved =
-        (0..4).map(|slot| Trip { run_min: 62, ..named(&format!("R1-{slot}"), trip("R1", 0, slot + 1, 0)) });
+    let moved = (0..4).map(|slot| Trip {
+        run_min: 62,
+        ..named(&format!("R1-{slot}"), trip("R1", 0, slot + 1, 0))
+    });
     assert_has!(against(&timetable(), &export(&moved.collect::<Vec<_>>())).json(&["delivered"]), {
         "retimed_count": 4, "absent_count": 0,
     });
@@ -295,35 +407,78 @@ fn ids_that_coincide_give_way_to_times() {
 #[test]
 fn both_trips_of_an_hour_that_comes_twice_are_matched() {
     // Berlin's clocks go back at 03:00 on 25 October, so both of these leave at 02:30.
-    let feed =
-        Feed::small().trip("R1,ALL,FIRST", "A 26:30, B 26:50").trip("R1,ALL,SECOND", "A 27:30, B 27:50");
+    let feed = Feed::small()
+        .trip("R1,ALL,FIRST", "A 26:30, B 26:50")
+        .trip("R1,ALL,SECOND", "A 27:30, B 27:50");
     let night = ["a", "b"].map(|id| format!("{id},1,2026-10-25 02:30,2026-10-25 02:50"));
-    let folder = against(&feed, &undated(&["x,1,2026-10-24 08:00,2026-10-24 08:20", &night[0], &night[1]]));
+    let folder = against(
+        &feed,
+        &undated(&[
+            "x,1,2026-10-24 08:00,2026-10-24 08:20",
+            &night[0],
+            &night[1],
+        ]),
+    );
     let whole = json!({ "timetabled_count": 3, "absent_count": 0, "untimetabled_count": 0 });
     assert_has!(folder.json(&["delivered"]), whole);
-    folder.run(&["ingest", "trips.csv", "--gtfs", "feed", "--timezone", "Europe/Berlin", "--force"]).ok();
+    folder
+        .run(&[
+            "ingest",
+            "trips.csv",
+            "--gtfs",
+            "feed",
+            "--timezone",
+            "Europe/Berlin",
+            "--force",
+        ])
+        .ok();
     assert_has!(folder.json(&["delivered"]), whole);
 }
 
 #[test]
 fn routes_that_the_timetable_has_as_one_are_named_together() {
-    let trips = [named("R1-0", trip("UP", 0, 0, 0)), named("R1-1", trip("DOWN", 0, 1, 0))];
+    let trips = [
+        named("R1-0", trip("UP", 0, 0, 0)),
+        named("R1-1", trip("DOWN", 0, 1, 0)),
+    ];
     let folder = against(&timetable(), &export(&trips));
     let answer = folder.json(&["delivered", "UP"]);
     assert_has!(answer, { "observed_count": 2, "absent_count": 2, "counted_with": ["DOWN"] });
-    assert_says(&answer["summary"], &["UP (with DOWN, the same route in the timetable)"]);
-    assert_says(&folder.json(&["route", "DOWN"])["caveats"], &["DOWN (with UP,"]);
-    assert_says(&folder.run(&["delivered", "--csv=route_days"]).ok(), &["R1,2026-06-15,4,2,"]);
+    assert_says(
+        &answer["summary"],
+        &["UP (with DOWN, the same route in the timetable)"],
+    );
+    assert_says(
+        &folder.json(&["route", "DOWN"])["caveats"],
+        &["DOWN (with UP,"],
+    );
+    assert_says(
+        &folder.run(&["delivered", "--csv=route_days"]).ok(),
+        &["R1,2026-06-15,4,2,"],
+    );
 }
 
 #[test]
 fn a_feed_that_was_not_yet_in_force_is_named_as_such_and_diff_shows_its_replacement() {
-    let feed = timetable().file("feed_info", &["feed_publisher_name,feed_start_date", "Test Lines,20260901"]);
+    let feed = timetable().file(
+        "feed_info",
+        &["feed_publisher_name,feed_start_date", "Test Lines,20260901"],
+    );
     let folder = against(&feed, &export(&[trip("R1", 0, 0, 0)]));
-    assert_says(&folder.json(&["delivered"])["caveats"], &["feed_info.txt vouches for"]);
+    assert_says(
+        &folder.json(&["delivered"])["caveats"],
+        &["feed_info.txt vouches for"],
+    );
     timetable().write(&folder, "june");
-    folder.run(&["ingest", "trips.db", "--gtfs", "june", "--db", "next.db"]).ok();
-    assert!(!folder.json(&["delivered", "--db", "next.db"]).to_string().contains("vouches"));
+    folder
+        .run(&["ingest", "trips.db", "--gtfs", "june", "--db", "next.db"])
+        .ok();
+    assert!(
+        !folder
+            .json(&["delivered", "--db", "next.db"])
+            .to_string()
+            .contains("vouches")
+    );
     assert_has!(folder.json(&["diff", "trips.db", "next.db"])["sources_changed"], [
         { "name": "gtfs: feed", "new": null }, { "name": "gtfs: june", "old": null },
     ]);
@@ -338,7 +493,9 @@ fn a_feed_given_as_an_export_is_pointed_to_its_flag() {
     timetable().write(&folder, "feed");
     folder.write("feed.zip", timetable().zipped(&[""]));
     for feed in ["feed", "feed.zip"] {
-        folder.run(&["ingest", feed]).fails(2, &["is a GTFS feed", "--gtfs"]);
+        folder
+            .run(&["ingest", feed])
+            .fails(2, &["is a GTFS feed", "--gtfs"]);
     }
 }
 
@@ -350,7 +507,16 @@ fn the_report_gives_the_absent_trips_first_and_with_each_late_route() {
     let (top, rest) = page.split_once("</header>").unwrap();
     assert_says(
         top,
-        &["3 of 137 timetabled trips", "2 of 10 on <bdi>R-12</bdi>, 1 of 2 on <bdi>R-21</bdi>."],
+        &[
+            "3 of 137 timetabled trips",
+            "2 of 10 on <bdi>R-12</bdi>, 1 of 2 on <bdi>R-21</bdi>.",
+        ],
     );
-    assert_says(rest, &["absent from the export: 2 of 10.", "absent from the export: 1 of 2."]);
+    assert_says(
+        rest,
+        &[
+            "absent from the export: 2 of 10.",
+            "absent from the export: 1 of 2.",
+        ],
+    );
 }

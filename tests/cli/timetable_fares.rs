@@ -33,9 +33,15 @@ fn fares_follow_routes_end_zones_and_zones_passed() {
         .with("routes", &["X,X,3"])
         .trip("X,ALL,X1", "A 09:00, C 09:10")
         .trip("R1,ALL,T2", "C 10:00, D 10:30")
-        .file("fare_attributes", &["fare_id,price,currency_type,payment_method,transfers"])
+        .file(
+            "fare_attributes",
+            &["fare_id,price,currency_type,payment_method,transfers"],
+        )
         .with("fare_attributes", &fares)
-        .file("fare_rules", &["fare_id,route_id,origin_id,destination_id,contains_id"])
+        .file(
+            "fare_rules",
+            &["fare_id,route_id,origin_id,destination_id,contains_id"],
+        )
         .with("fare_rules", &rules)
         .sealed();
     assert_has!(folder.json(&["fare", "A", "B"])["fares"], [{ "price": "2.10", "currency": "EUR", "payment": "on board" }]);
@@ -49,7 +55,14 @@ fn fares_follow_routes_end_zones_and_zones_passed() {
 #[test]
 fn a_fare_with_a_change_is_only_ever_a_possibility() {
     let folder = Feed::small()
-        .file("agency", &["agency_id,agency_timezone", "X,Europe/Berlin", "Y,Europe/Berlin"])
+        .file(
+            "agency",
+            &[
+                "agency_id,agency_timezone",
+                "X,Europe/Berlin",
+                "Y,Europe/Berlin",
+            ],
+        )
         .file(
             "stops",
             &[
@@ -61,9 +74,19 @@ fn a_fare_with_a_change_is_only_ever_a_possibility() {
                 "E,E,54,8,3",
             ],
         )
-        .file("routes", &["route_id,agency_id,route_short_name,route_type", "R1,X,1,3", "R2,X,2,3"])
+        .file(
+            "routes",
+            &[
+                "route_id,agency_id,route_short_name,route_type",
+                "R1,X,1,3",
+                "R2,X,2,3",
+            ],
+        )
         .trip("R2,ALL,T2", "C 09:00, D 09:10")
-        .file("fare_attributes", &["fare_id,price,currency_type,payment_method,transfers,agency_id"])
+        .file(
+            "fare_attributes",
+            &["fare_id,price,currency_type,payment_method,transfers,agency_id"],
+        )
         .with(
             "fare_attributes",
             &[
@@ -76,7 +99,14 @@ fn a_fare_with_a_change_is_only_ever_a_possibility() {
         )
         .file(
             "fare_rules",
-            &["fare_id,route_id,contains_id", "ZONES,,1", "ZONES,,2", "ZONES,,3", "INNER,,1", "INNER,,2"],
+            &[
+                "fare_id,route_id,contains_id",
+                "ZONES,,1",
+                "ZONES,,2",
+                "ZONES,,3",
+                "INNER,,1",
+                "INNER,,2",
+            ],
         )
         .with("fare_rules", &["BOTH,R1,", "BOTH,R2,", "FIRST,R1,"])
         .sealed();

@@ -8,7 +8,13 @@ fn sealed(trips: &[Trip]) -> Folder {
 }
 
 fn on_bus(bus: &str, trips: Vec<Trip>) -> Vec<Trip> {
-    trips.into_iter().map(|trip| Trip { vehicle: bus.into(), ..trip }).collect()
+    trips
+        .into_iter()
+        .map(|trip| Trip {
+            vehicle: bus.into(),
+            ..trip
+        })
+        .collect()
 }
 
 #[test]
@@ -20,17 +26,28 @@ fn equal_routes_share_a_rank_and_punctual_ones_have_none() {
         ("D", [20, 20, 3, 3, 3]),
         ("E", [9; 5]),
     ];
-    let folder = sealed(&routes.map(|(route, delays)| day_of(route, 0, &delays)).concat());
+    let folder = sealed(
+        &routes
+            .map(|(route, delays)| day_of(route, 0, &delays))
+            .concat(),
+    );
     let ranking = folder.json(&["rank"]);
     assert_eq!(column(&ranking["ranked"], "route_id"), ["D", "B", "C", "A"]);
     assert_eq!(column(&ranking["ranked"], "rank"), ["1", "2", "2", "4"]);
     assert_has!(ranking, { "unranked": [{ "route_id": "E", "reason": "no_late_trips" }], "network": { "late_count": 7, "trip_count": 25 } });
-    assert_eq!(column(&folder.json(&["rank", "--top", "2"])["ranked"], "route_id"), ["D", "B", "C"]);
+    assert_eq!(
+        column(&folder.json(&["rank", "--top", "2"])["ranked"], "route_id"),
+        ["D", "B", "C"]
+    );
 }
 
 #[test]
 fn a_clear_gap_is_not_a_close_call() {
-    let week = |route, delays: &[i64]| (0..5).flat_map(|day| day_of(route, day, delays)).collect::<Vec<_>>();
+    let week = |route, delays: &[i64]| {
+        (0..5)
+            .flat_map(|day| day_of(route, day, delays))
+            .collect::<Vec<_>>()
+    };
     let folder = sealed(
         &[
             week("A", &[20, 20, 20, 20, 0]),
@@ -39,7 +56,10 @@ fn a_clear_gap_is_not_a_close_call() {
         ]
         .concat(),
     );
-    assert_eq!(column(&folder.json(&["rank"])["ranked"], "close_call_with_next"), ["false", "true", "false"]);
+    assert_eq!(
+        column(&folder.json(&["rank"])["ranked"], "close_call_with_next"),
+        ["false", "true", "false"]
+    );
 }
 
 #[test]
@@ -50,10 +70,17 @@ fn a_flooded_day_is_told_from_a_route_that_is_a_little_late_every_day() {
         } else {
             [1, 0, 3, -2, 2, 4, 1, if day == 4 { 11 } else { 2 }]
         };
-        [day_of("FLOOD", day, &flood), day_of("DRAG", day, &[11, 6, 7, 12, 8, 5, 9, 7])].concat()
+        [
+            day_of("FLOOD", day, &flood),
+            day_of("DRAG", day, &[11, 6, 7, 12, 8, 5, 9, 7]),
+        ]
+        .concat()
     };
     let folder = sealed(&(0..5).flat_map(week).collect::<Vec<_>>());
-    let (flood, drag) = (folder.json(&["challenge", "FLOOD"]), folder.json(&["challenge", "DRAG"]));
+    let (flood, drag) = (
+        folder.json(&["challenge", "FLOOD"]),
+        folder.json(&["challenge", "DRAG"]),
+    );
     assert_has!(flood, { "verdict": "missed_target", "shape": "one_bad_day", "late_days": 1, "trips_to_change_verdict": 1 });
     assert_has!(flood["without_each_day"][0], { "service_date": "2026-06-17", "late_count": 1, "trip_count": 32, "verdict": "met_target" });
     assert_says(&flood["summary"], &["one bad day: without 2026-06-17"]);
@@ -89,7 +116,10 @@ fn a_run_time_is_offered_only_from_20_trips_over_3_weeks_and_would_have_worked()
         let taken = |place: i64| 60 + place;
         (0..)
             .zip(days)
-            .map(|(place, &day)| Trip { run_min, ..trip("R", day, 2, taken(place) - run_min) })
+            .map(|(place, &day)| Trip {
+                run_min,
+                ..trip("R", day, 2, taken(place) - run_min)
+            })
             .collect()
     };
     let days: Vec<i64> = (0..20).collect();
@@ -106,9 +136,18 @@ fn a_run_time_is_offered_only_from_20_trips_over_3_weeks_and_would_have_worked()
 
 #[test]
 fn groups_and_filters() {
-    let early = Trip { left_late_s: -61, ..trip("R", 16, 12, 8) };
-    let folder =
-        sealed(&[day_of("R", 0, &[0, 20]), on_bus("Z", day_of("R", 5, &[15])), vec![early]].concat());
+    let early = Trip {
+        left_late_s: -61,
+        ..trip("R", 16, 12, 8)
+    };
+    let folder = sealed(
+        &[
+            day_of("R", 0, &[0, 20]),
+            on_bus("Z", day_of("R", 5, &[15])),
+            vec![early],
+        ]
+        .concat(),
+    );
     let keys = |by: &str| column(&folder.json(&["breakdown", by])["groups"], "key");
     assert_eq!(keys("week"), ["2026-W25", "2026-W27"]);
     assert_eq!(keys("month"), ["2026-06", "2026-07"]);
@@ -137,20 +176,36 @@ fn the_histogram_says_whether_the_threshold_is_in_a_gap() {
     let gap = |delays: &[i64]| sealed(&day_of("R", 0, delays)).json(&["breakdown", "delay"]);
     let answer = gap(&[7, 7, 12]);
     assert_has!(answer["threshold_gap"], { "in_gap": true, "largest_not_late_min": 7, "smallest_late_min": 12 });
-    assert_eq!(column(&answer["histogram"], "trip_count"), ["2", "0", "0", "0", "0", "1"]);
+    assert_eq!(
+        column(&answer["histogram"], "trip_count"),
+        ["2", "0", "0", "0", "0", "1"]
+    );
     assert_has!(gap(&[2, 10, 10])["threshold_gap"], { "in_gap": false });
 }
 
 #[test]
 fn standards_are_executed_as_declared_or_refused() {
-    let trips =
-        [day_of("R", 0, &[14, 15, -30, 2]), vec![Trip { left_late_s: 181, ..trip("R", 1, 0, 5) }]].concat();
+    let trips = [
+        day_of("R", 0, &[14, 15, -30, 2]),
+        vec![Trip {
+            left_late_s: 181,
+            ..trip("R", 1, 0, 5)
+        }],
+    ]
+    .concat();
     let folder = sealed(&trips);
     let dot = folder.json(&["benchmark", "15-minute arrival standard"]);
     assert_has!(dot, { "grade": "PROXY", "on_time_count": 4, "measured_count": 5, "meets_target": null, "standard": { "graded_by": "model-labelled" } });
-    assert_says(&dot["summary"], &["cancellations are unknown", "publishes no target"]);
+    assert_says(
+        &dot["summary"],
+        &["cancellations are unknown", "publishes no target"],
+    );
     assert_has!(folder.json(&["benchmark", "mbta"]), { "grade": "PROXY", "on_time_count": 7, "measured_count": 10 });
-    for (name, grade) in [("uk-bus", "RANK-ONLY"), ("excess wait", "CONTEXT"), ("mta", "BLOCKED")] {
+    for (name, grade) in [
+        ("uk-bus", "RANK-ONLY"),
+        ("excess wait", "CONTEXT"),
+        ("mta", "BLOCKED"),
+    ] {
         let refusal = folder.json(&["benchmark", name]);
         assert_has!(refusal, { "refused": true, "grade": grade });
         assert!(refusal.get("on_time_pct").is_none());
@@ -167,7 +222,9 @@ fn standards_are_executed_as_declared_or_refused() {
 
 #[test]
 fn the_bus_to_blame_need_not_be_the_one_with_the_most_late_trips() {
-    let main = (0..8).flat_map(|day| day_of("R", day, &[if day < 6 { 20 } else { 0 }, 0, 0, 0, 0])).collect();
+    let main = (0..8)
+        .flat_map(|day| day_of("R", day, &[if day < 6 { 20 } else { 0 }, 0, 0, 0, 0]))
+        .collect();
     let spare = [day_of("R", 9, &[20; 5]), day_of("S", 10, &[20; 5])].concat();
     assert_has!(sealed(&[main, on_bus("SPARE", spare)].concat()).json(&["explain", "R"])["bus_or_route"], {
         "points_to": "bus", "vehicle_plate": "SPARE",
@@ -180,9 +237,17 @@ fn the_bus_to_blame_need_not_be_the_one_with_the_most_late_trips() {
 
 #[test]
 fn a_bus_is_not_blamed_for_being_as_late_as_every_other() {
-    let bus = on_bus("SPARE", [day_of("R", 0, &[20; 5]), day_of("S", 1, &[20, 20, 0, 0, 0])].concat());
+    let bus = on_bus(
+        "SPARE",
+        [day_of("R", 0, &[20; 5]), day_of("S", 1, &[20, 20, 0, 0, 0])].concat(),
+    );
     let points_to = |others_here: &[i64], others_elsewhere: &[i64]| {
-        let trips = [bus.clone(), day_of("R", 2, others_here), day_of("S", 3, others_elsewhere)].concat();
+        let trips = [
+            bus.clone(),
+            day_of("R", 2, others_here),
+            day_of("S", 3, others_elsewhere),
+        ]
+        .concat();
         sealed(&trips).json(&["explain", "R"])["bus_or_route"]["points_to"].clone()
     };
     let (late, punctual) = ([20, 20, 0, 0, 0], [0; 5]);
@@ -203,7 +268,13 @@ fn the_worst_come_first_when_asked_for() {
     let folder = sealed(&trips.concat());
     let buses = folder.json(&["breakdown", "vehicle", "--worst-first"]);
     assert_eq!(column(&buses["groups"], "key"), ["B", "A", "C"]);
-    assert_says(&buses["summary"], &["A had the most, 3 of 10", "highest share was B, with 2 of 5"]);
+    assert_says(
+        &buses["summary"],
+        &[
+            "A had the most, 3 of 10",
+            "highest share was B, with 2 of 5",
+        ],
+    );
 
     let first = folder.json(&["trips", "--worst-first", "--limit", "2"]);
     assert_eq!(column(&first["trips"], "arrival_delay_s"), ["2400", "1800"]);
@@ -216,38 +287,79 @@ fn the_worst_come_first_when_asked_for() {
 fn a_trip_that_is_in_no_figure_is_never_said_not_to_be_late() {
     let mut trips = day_of("R", 0, &[20, 0, 0]);
     trips[2].delay_s = None;
-    trips.push(Trip { id: "R-9".into(), ..trips[0].clone() });
+    trips.push(Trip {
+        id: "R-9".into(),
+        ..trips[0].clone()
+    });
     let folder = sealed(&trips);
     let summary = |trip_id| folder.json(&["trips", "--trip-id", trip_id])["summary"].clone();
-    assert_says(&summary("R-0"), &["(R, 2026-06-15)", "20 min, so it was late"]);
+    assert_says(
+        &summary("R-0"),
+        &["(R, 2026-06-15)", "20 min, so it was late"],
+    );
     assert_says(&summary("R-1"), &["was not late"]);
-    assert_says(&summary("R-2"), &["missing_timestamp", "whether it was late is not known"]);
+    assert_says(
+        &summary("R-2"),
+        &["missing_timestamp", "whether it was late is not known"],
+    );
     assert_says(&summary("R-9"), &["repeats", "R-0"]);
-    assert_says(&folder.json(&["trips", "--status", "flagged"])["summary"], &["only clean trips are judged"]);
+    assert_says(
+        &folder.json(&["trips", "--status", "flagged"])["summary"],
+        &["only clean trips are judged"],
+    );
     assert_has!(folder.json(&["trips", "--status", "cancelled"]), { "refused": true });
 }
 
 #[test]
 fn a_row_and_its_duplicate_do_not_put_a_bus_in_two_places() {
-    let mut trips = [day_of("R", 0, &[20; 5]), on_bus("BUS-R", day_of("S", 1, &[0; 5]))].concat();
+    let mut trips = [
+        day_of("R", 0, &[20; 5]),
+        on_bus("BUS-R", day_of("S", 1, &[0; 5])),
+    ]
+    .concat();
     trips.push(trips[0].clone());
-    assert!(!sealed(&trips).json(&["explain", "R"]).to_string().contains("two places"));
-    trips.push(Trip { vehicle: "BUS-R".into(), ..trip("S", 0, 0, 0) });
-    assert_says(&sealed(&trips).json(&["explain", "R"])["caveats"], &["in 1 pair in the file", "two places"]);
+    assert!(
+        !sealed(&trips)
+            .json(&["explain", "R"])
+            .to_string()
+            .contains("two places")
+    );
+    trips.push(Trip {
+        vehicle: "BUS-R".into(),
+        ..trip("S", 0, 0, 0)
+    });
+    assert_says(
+        &sealed(&trips).json(&["explain", "R"])["caveats"],
+        &["in 1 pair in the file", "two places"],
+    );
 }
 
 #[test]
 fn a_standard_is_not_met_where_flagged_trips_could_tip_it() {
     let standard = "[[standard]]\nid = 'own'\nname = 'contract'\nmeasure = 'punctuality'\npoints = 'ends'\ntarget_pct = 90\n\
                     arrival = { latest_s = 300 }\ncancellations = 'left_out'\nsource = 'clause 4'\ngraded_by = 'the depot'";
-    for (late, unobserved, meets) in [(0, 1, Some(true)), (0, 2, None), (1, 1, None), (2, 1, Some(false))] {
-        let delay_s = |slot| (slot >= unobserved).then_some(if slot < unobserved + late { 1200 } else { 0 });
+    for (late, unobserved, meets) in [
+        (0, 1, Some(true)),
+        (0, 2, None),
+        (1, 1, None),
+        (2, 1, Some(false)),
+    ] {
+        let delay_s =
+            |slot| (slot >= unobserved).then_some(if slot < unobserved + late { 1200 } else { 0 });
         let folder = sealed(
-            &(0..10).map(|slot| Trip { delay_s: delay_s(slot), ..trip("R", 0, slot, 0) }).collect::<Vec<_>>(),
+            &(0..10)
+                .map(|slot| Trip {
+                    delay_s: delay_s(slot),
+                    ..trip("R", 0, slot, 0)
+                })
+                .collect::<Vec<_>>(),
         );
         folder.write("own.toml", standard);
         let answer = folder.json(&["benchmark", "own", "--standards", "own.toml"]);
         assert_has!(answer, { "meets_target": meets });
-        assert_eq!(answer["summary"].to_string().contains("undetermined"), meets.is_none());
+        assert_eq!(
+            answer["summary"].to_string().contains("undetermined"),
+            meets.is_none()
+        );
     }
 }

@@ -6,7 +6,14 @@ use crate::support::export::{Trip, day_of, export, trip};
 use crate::support::mcp::Client;
 use crate::support::{Folder, assert_has, assert_says, column};
 
-const WEEKS: [&str; 6] = ["week1.csv", "week2.csv", "week3.csv", "week4.csv", "week5.csv", "week6.csv"];
+const WEEKS: [&str; 6] = [
+    "week1.csv",
+    "week2.csv",
+    "week3.csv",
+    "week4.csv",
+    "week5.csv",
+    "week6.csv",
+];
 
 /// From week 4, BETTER's buses really are faster, and PADDED is only allowed 12 more minutes. NOISY never changes.
 fn day(day: i64) -> Vec<Trip> {
@@ -14,11 +21,24 @@ fn day(day: i64) -> Vec<Trip> {
     let (is_after, mood) = (day >= 21, [5, 60, 10, 45, 20][random.usize(..5)]);
     let mut trips = Vec::new();
     for slot in 0..10 {
-        let mut delay =
-            |late_pct: u32| if random.u32(..100) < late_pct { random.i64(11..20) } else { random.i64(0..8) };
+        let mut delay = |late_pct: u32| {
+            if random.u32(..100) < late_pct {
+                random.i64(11..20)
+            } else {
+                random.i64(0..8)
+            }
+        };
         let padding = if is_after { 12 } else { 0 };
-        trips.push(trip("BETTER", day, slot, delay(if is_after { 4 } else { 50 })));
-        trips.push(Trip { run_min: 60 + padding, ..trip("PADDED", day, slot, delay(50) - padding) });
+        trips.push(trip(
+            "BETTER",
+            day,
+            slot,
+            delay(if is_after { 4 } else { 50 }),
+        ));
+        trips.push(Trip {
+            run_min: 60 + padding,
+            ..trip("PADDED", day, slot, delay(50) - padding)
+        });
         trips.push(trip("NOISY", day, slot, delay(mood)));
     }
     trips
@@ -28,10 +48,18 @@ fn day(day: i64) -> Vec<Trip> {
 fn six_weeks() -> Folder {
     let folder = Folder::new();
     for (week, name) in (0..).zip(WEEKS) {
-        let mut trips: Vec<Trip> =
-            [-3, 0, 1, 2, 3, 4].iter().map(|at| 7 * week + at).filter(|&at| at >= 0).flat_map(day).collect();
+        let mut trips: Vec<Trip> = [-3, 0, 1, 2, 3, 4]
+            .iter()
+            .map(|at| 7 * week + at)
+            .filter(|&at| at >= 0)
+            .flat_map(day)
+            .collect();
         if week == 2 {
-            trips.iter_mut().find(|trip| trip.delay_s > Some(600)).unwrap().delay_s = Some(60);
+            trips
+                .iter_mut()
+                .find(|trip| trip.delay_s > Some(600))
+                .unwrap()
+                .delay_s = Some(60);
         }
         folder.write(&format!("in/{name}"), export(&trips));
     }
@@ -41,14 +69,19 @@ fn six_weeks() -> Folder {
 #[test]
 fn each_route_is_called_what_it_is() {
     let folder = six_weeks();
-    folder.run(&["ingest", "in", "--corrections", "later-wins"]).ok();
+    folder
+        .run(&["ingest", "in", "--corrections", "later-wins"])
+        .ok();
     let mut client = Client::start(&folder, &[]);
     let quality = client.ask("get_data_quality_report", json!({}));
     assert_has!(quality, { "rows_read": 1050, "clean_count": 900, "duplicate_count": 149, "superseded_count": 1 });
     assert_has!(quality["corrections"], [{ "source": "week2.csv", "kept_source": "week3.csv", "kept_arrival_delay_min": 1 }]);
     assert_says(
         &client.ask("rank_routes", json!({}))["caveats"],
-        &["1 row here was replaced by a later export", "1 had been late"],
+        &[
+            "1 row here was replaced by a later export",
+            "1 had been late",
+        ],
     );
 
     let mut compare = |route: &str| {
@@ -61,7 +94,10 @@ fn each_route_is_called_what_it_is() {
     assert_says(&padded["summary"], &["only on paper", "padded"]);
 
     let mut pattern = |dates: &str| {
-        client.ask("get_route_performance", json!({ "route_id": "BETTER", "date_range": dates }))["pattern"]
+        client.ask(
+            "get_route_performance",
+            json!({ "route_id": "BETTER", "date_range": dates }),
+        )["pattern"]
             .take()
     };
     assert_has!(pattern("2026-W26"), { "finding": "cannot_tell_yet", "weeks_judged": 2 });
@@ -69,7 +105,9 @@ fn each_route_is_called_what_it_is() {
     assert_has!(pattern("this week"), { "finding": "recovered", "missed_weeks": ["2026-W25", "2026-W26", "2026-W27"] });
 
     folder.run(&["verify", "--source", "in"]).ok();
-    folder.run(&["verify", "--source", "in/week1.csv"]).fails(1, &["week2.csv", "week6.csv"]);
+    folder
+        .run(&["verify", "--source", "in/week1.csv"])
+        .fails(1, &["week2.csv", "week6.csv"]);
 }
 
 #[test]
@@ -83,23 +121,57 @@ fn building_on_a_sealed_file_equals_sealing_everything_at_once() {
     );
     folder.write("in/week1.csv", extra);
     folder.write("notes.txt", "NOISY had roadworks\n");
-    folder.write("exceptions.csv", "route,dates,reason,approver\nNOISY,2026-06-16,roadworks,depot manager\n");
+    folder.write(
+        "exceptions.csv",
+        "route,dates,reason,approver\nNOISY,2026-06-16,roadworks,depot manager\n",
+    );
     let paths = WEEKS.map(|name| format!("in/{name}"));
     let paths = paths.each_ref().map(String::as_str);
-    folder.run(&[&["ingest", "--db", "first.db", "--threshold", "8"], &paths[..2]].concat()).ok();
+    folder
+        .run(
+            &[
+                &["ingest", "--db", "first.db", "--threshold", "8"],
+                &paths[..2],
+            ]
+            .concat(),
+        )
+        .ok();
     let first = folder.read("first.db");
     let rest = ["--exceptions", "exceptions.csv", "--notes", "notes.txt"];
-    folder.run(&[&["ingest", "first.db"], &paths[2..], &rest].concat()).ok();
-    folder.run(&[&["ingest", "--db", "whole.db", "--threshold", "8"], &paths[..], &rest].concat()).ok();
+    folder
+        .run(&[&["ingest", "first.db"], &paths[2..], &rest].concat())
+        .ok();
+    folder
+        .run(
+            &[
+                &["ingest", "--db", "whole.db", "--threshold", "8"],
+                &paths[..],
+                &rest,
+            ]
+            .concat(),
+        )
+        .ok();
     assert!(folder.read("trips.db") == folder.read("whole.db"));
     assert_has!(folder.json(&["quality"]), { "flagged_count": 5, "superseded_count": 0 });
-    assert_says(&folder.run(&["verify", "--source", "in", "notes.txt"]).ok(), &["on trust: exceptions.csv"]);
+    assert_says(
+        &folder.run(&["verify", "--source", "in", "notes.txt"]).ok(),
+        &["on trust: exceptions.csv"],
+    );
 
     // An exception cannot be shed by building on the file that holds it.
-    folder.run(&["ingest", "trips.db", "in/week6.csv", "--db", "next.db"]).ok();
+    folder
+        .run(&["ingest", "trips.db", "in/week6.csv", "--db", "next.db"])
+        .ok();
     assert_has!(folder.json(&["route", "NOISY", "--db", "next.db"])["exceptions"], [{ "reason": "roadworks" }]);
     folder
-        .run(&["ingest", "first.db", "in/week3.csv", "--db", "first.db", "--force"])
+        .run(&[
+            "ingest",
+            "first.db",
+            "in/week3.csv",
+            "--db",
+            "first.db",
+            "--force",
+        ])
         .fails(1, &["never overwritten"]);
     folder
         .run(&["ingest", "first.db", "--db", "x.db", "--max-delay", "2"])
@@ -110,14 +182,27 @@ fn building_on_a_sealed_file_equals_sealing_everything_at_once() {
 #[test]
 fn diff_puts_what_flatters_first() {
     let folder = Folder::with_export(export(&day_of("R", 0, &[1, 1, 20, 30, 40, 2, 50])), &[]);
-    let mut later = [day_of("R", 0, &[1, 25, 20, 3, 40, 4]), day_of("R", 1, &[0; 9])].concat();
+    let mut later = [
+        day_of("R", 0, &[1, 25, 20, 3, 40, 4]),
+        day_of("R", 1, &[0; 9]),
+    ]
+    .concat();
     later[4].delay_s = None;
     folder.write("later.csv", export(&later));
-    folder.run(&["ingest", "later.csv", "--db", "later.db", "--target", "75"]).ok();
+    folder
+        .run(&["ingest", "later.csv", "--db", "later.db", "--target", "75"])
+        .ok();
     let diff = folder.json(&["diff", "trips.db", "later.db"]);
     assert_eq!(
         column(&diff["trips"], "change")[..6],
-        ["late_to_on_time", "late_to_excluded", "late_gone", "became_late", "changed", "added"]
+        [
+            "late_to_on_time",
+            "late_to_excluded",
+            "late_gone",
+            "became_late",
+            "changed",
+            "added"
+        ]
     );
     assert_has!(diff["trips"][0], { "trip_id": "R-3", "old_delay_min": 30, "new_delay_min": 3 });
     assert_has!(diff, {
@@ -134,7 +219,12 @@ fn six_of_eight_to_two_of_eight_cannot_be_told_from_chance() {
         (0..8).map(move |n| trip("R", first + n / 2, n % 2, if n < late { 20 } else { 0 }))
     };
     let folder = Folder::with_export(
-        export(&week(0, 6).chain(week(7, 2)).chain([trip("R", 14, 0, 0)]).collect::<Vec<_>>()),
+        export(
+            &week(0, 6)
+                .chain(week(7, 2))
+                .chain([trip("R", 14, 0, 0)])
+                .collect::<Vec<_>>(),
+        ),
         &[],
     );
     assert_has!(folder.json(&["compare", "R", "--date-range", "2026-W26"]), {
@@ -153,10 +243,17 @@ fn an_unchanged_route_is_seldom_called_changed() {
     const RUNS: usize = 400;
     let mut random = fastrand::Rng::with_seed(5);
     let mut trips = Vec::new();
-    for (run, day) in (0..RUNS).flat_map(|run| (0..28).filter(|day| day % 7 < 5).map(move |day| (run, day))) {
+    for (run, day) in
+        (0..RUNS).flat_map(|run| (0..28).filter(|day| day % 7 < 5).map(move |day| (run, day)))
+    {
         let late_pct = if random.u32(..100) < 30 { 70 } else { 8 };
         trips.extend((0..12).map(|slot| {
-            trip(&format!("N{run}"), day, slot, if random.u32(..100) < late_pct { 15 } else { 2 })
+            trip(
+                &format!("N{run}"),
+                day,
+                slot,
+                if random.u32(..100) < late_pct { 15 } else { 2 },
+            )
         }));
     }
     let folder = Folder::with_export(export(&trips), &[]);
@@ -169,7 +266,8 @@ fn an_unchanged_route_is_seldom_called_changed() {
                 json!({ "route_id": format!("N{run}"), "date_range": "2026-W27..2026-W28" }),
             )
             .unwrap();
-        let [low, high] = ["low", "high"].map(|end| answer["difference_interval"][end].as_f64().unwrap());
+        let [low, high] =
+            ["low", "high"].map(|end| answer["difference_interval"][end].as_f64().unwrap());
         called += usize::from(answer["finding"] != "cannot_be_told_from_chance");
         by_trips_alone += usize::from(low > 0.0 || high < 0.0);
     }
@@ -201,8 +299,9 @@ fn with_exceptions(table: &str) -> (Folder, crate::support::Run) {
 
 #[test]
 fn an_exception_shows_beside_the_official_figure_in_every_answer_that_it_touches() {
-    let (folder, run) =
-        with_exceptions("Vehicle;Dates;Reason;Approver\nbus-r;2026-06-15;bridge closed;duty manager\n");
+    let (folder, run) = with_exceptions(
+        "Vehicle;Dates;Reason;Approver\nbus-r;2026-06-15;bridge closed;duty manager\n",
+    );
     run.ok();
     let adjusted = json!({ "trip_count": 8, "late_count": 2, "verdict": "missed_target", "adjusted": { "trip_count": 6, "late_count": 1, "verdict": "met_target" } });
     assert_has!(folder.json(&["route", "R"]), adjusted);
@@ -224,9 +323,10 @@ fn an_exception_shows_beside_the_official_figure_in_every_answer_that_it_touches
         assert_has!(answer["exceptions"], [{ "reason": "bridge closed", "approver": "duty manager", "row_count": 2 }]);
         assert_says(&answer["caveats"], &["bridge closed", "duty manager"]);
     }
-    for untouched in
-        [folder.json(&["route", "S"]), folder.json(&["route", "R", "--date-range", "2026-06-16"])]
-    {
+    for untouched in [
+        folder.json(&["route", "S"]),
+        folder.json(&["route", "R", "--date-range", "2026-06-16"]),
+    ] {
         assert!(untouched.get("exceptions").is_none() && untouched.get("adjusted").is_none());
     }
 }
@@ -234,13 +334,31 @@ fn an_exception_shows_beside_the_official_figure_in_every_answer_that_it_touches
 #[test]
 fn an_exception_needs_its_scope_reason_and_approver_and_can_do_nothing_else() {
     for (table, words) in [
-        ("route,reason,approver\nR,,manager", ["line 2", "reason is empty"]),
+        (
+            "route,reason,approver\nR,,manager",
+            ["line 2", "reason is empty"],
+        ),
         ("route,reason\nR,flood", ["line 2", "approver is empty"]),
-        ("route,reason,approver\n,flood,manager", ["line 2", "scope is empty"]),
-        ("route,reason,approver,hidden\nR,flood,manager,yes", ["line 1", "\"hidden\" is unknown"]),
-        ("trip_ids,reason,approver\nR-0;R-99,flood,manager", ["line 2", "\"R-99\" covers no row"]),
-        ("vehicle,reason,approver\nBUS-Q,flood,manager", ["line 2", "covers no row"]),
-        ("dates,reason,approver\n06/07/2026,flood,manager", ["line 2", "not a date"]),
+        (
+            "route,reason,approver\n,flood,manager",
+            ["line 2", "scope is empty"],
+        ),
+        (
+            "route,reason,approver,hidden\nR,flood,manager,yes",
+            ["line 1", "\"hidden\" is unknown"],
+        ),
+        (
+            "trip_ids,reason,approver\nR-0;R-99,flood,manager",
+            ["line 2", "\"R-99\" covers no row"],
+        ),
+        (
+            "vehicle,reason,approver\nBUS-Q,flood,manager",
+            ["line 2", "covers no row"],
+        ),
+        (
+            "dates,reason,approver\n06/07/2026,flood,manager",
+            ["line 2", "not a date"],
+        ),
     ] {
         let (folder, run) = with_exceptions(table);
         run.fails(1, &words);
@@ -252,7 +370,14 @@ fn an_exception_needs_its_scope_reason_and_approver_and_can_do_nothing_else() {
 fn notes_are_counted_and_quoted_only_on_request() {
     let folder = Folder::new();
     folder.write("log.txt", "Roadworks on route 12.\r\n\r\nR-120 was fine, 12 minutes early.\r\nbus 0013 swapped\r\nHeavy rain on 17 June\r\nDry on 19 June");
-    folder.run(&["ingest", &crate::support::repo("data/trips.csv"), "--notes", "log.txt"]).ok();
+    folder
+        .run(&[
+            "ingest",
+            &crate::support::repo("data/trips.csv"),
+            "--notes",
+            "log.txt",
+        ])
+        .ok();
     let counted = folder.json(&["explain", "12"]);
     assert_eq!(counted["notes"], json!({ "matching_count": 3 }));
     assert!(!counted.to_string().contains("Roadworks"));
@@ -263,7 +388,9 @@ fn notes_are_counted_and_quoted_only_on_request() {
 
 #[test]
 fn a_dead_tracker_is_not_an_improvement() {
-    let mut trips: Vec<Trip> = (0..14).flat_map(|day| day_of("R", day, &[20, 20, 20, 20, 0, 0])).collect();
+    let mut trips: Vec<Trip> = (0..14)
+        .flat_map(|day| day_of("R", day, &[20, 20, 20, 20, 0, 0]))
+        .collect();
     trips
         .iter_mut()
         .filter(|trip| trip.day >= 7 && trip.delay_s > Some(0))
@@ -276,23 +403,40 @@ fn a_dead_tracker_is_not_an_improvement() {
         &folder.json(&["trips", "--late-only", "--date-range", "this week"])["caveats"],
         &["28 flagged rows"],
     );
-    assert_says(&folder.json(&["explain", "R", "--date-range", "this week"])["summary"], &["undetermined"]);
+    assert_says(
+        &folder.json(&["explain", "R", "--date-range", "this week"])["summary"],
+        &["undetermined"],
+    );
 }
 
 #[test]
 fn a_pattern_names_the_corrections_in_the_weeks_that_it_looks_back_on() {
     let folder = six_weeks();
-    folder.run(&["ingest", "in", "--corrections", "later-wins"]).ok();
-    let caveats = ["BETTER", "PADDED", "NOISY"]
-        .map(|route| folder.json(&["route", route, "--date-range", "this week"])["caveats"].to_string());
-    assert_says(&caveats.concat(), &["rests on other dates, with 1 row replaced by a later export"]);
+    folder
+        .run(&["ingest", "in", "--corrections", "later-wins"])
+        .ok();
+    let caveats = ["BETTER", "PADDED", "NOISY"].map(|route| {
+        folder.json(&["route", route, "--date-range", "this week"])["caveats"].to_string()
+    });
+    assert_says(
+        &caveats.concat(),
+        &["rests on other dates, with 1 row replaced by a later export"],
+    );
 }
 
 #[test]
 fn diff_shows_a_trip_moved_to_another_route() {
     let folder = Folder::with_export(export(&[trip("R", 0, 0, 20)]), &[]);
-    folder.write("moved.csv", export(&[Trip { route: "S".into(), ..trip("R", 0, 0, 20) }]));
-    folder.run(&["ingest", "moved.csv", "--db", "moved.db"]).ok();
+    folder.write(
+        "moved.csv",
+        export(&[Trip {
+            route: "S".into(),
+            ..trip("R", 0, 0, 20)
+        }]),
+    );
+    folder
+        .run(&["ingest", "moved.csv", "--db", "moved.db"])
+        .ok();
     assert_has!(folder.json(&["diff", "trips.db", "moved.db"])["trips"], [{ "route_id": "S", "old_route_id": "R", "changed_fields": ["route_id"] }]);
 }
 
@@ -311,7 +455,10 @@ fn a_week_with_no_cancellation_does_not_hide_the_others() {
 
 fn ingest_weeks(weeks: [String; 2], flags: &[&str]) -> (Folder, crate::support::Run) {
     let folder = Folder::new();
-    WEEKS.iter().zip(weeks).for_each(|(name, week)| folder.write(name, week));
+    WEEKS
+        .iter()
+        .zip(weeks)
+        .for_each(|(name, week)| folder.write(name, week));
     let run = folder.run(&[&["ingest"], &WEEKS[..2], flags].concat());
     (folder, run)
 }
@@ -319,11 +466,26 @@ fn ingest_weeks(weeks: [String; 2], flags: &[&str]) -> (Folder, crate::support::
 #[test]
 fn correcting_a_trip_does_not_make_a_second_of_its_duplicate() {
     let (first, corrected) = (trip("R", 0, 0, 15), trip("R", 0, 0, 16));
-    let twin = Trip { id: "R-9".into(), ..first.clone() };
+    let twin = Trip {
+        id: "R-9".into(),
+        ..first.clone()
+    };
     for (later, trips) in [
         (vec![corrected.clone()], 1),
-        (vec![Trip { id: twin.id.clone(), ..corrected.clone() }], 1),
-        (vec![Trip { vehicle: "ANOTHER".into(), ..corrected.clone() }], 2),
+        (
+            vec![Trip {
+                id: twin.id.clone(),
+                ..corrected.clone()
+            }],
+            1,
+        ),
+        (
+            vec![Trip {
+                vehicle: "ANOTHER".into(),
+                ..corrected.clone()
+            }],
+            2,
+        ),
         (vec![corrected, twin.clone()], 2),
     ] {
         let weeks = [export(&[first.clone(), twin.clone()]), export(&later)];
@@ -337,15 +499,28 @@ fn correcting_a_trip_does_not_make_a_second_of_its_duplicate() {
 fn an_export_in_utc_beside_one_in_local_time_needs_the_zone() {
     let week = |time: &str| format!("trip,route,sta,ata\nT,R,{time},{time}\n");
     let weeks = || ["2026-06-15T08:00+05:30", "2026-06-22T02:30Z"].map(week);
-    ingest_weeks(weeks(), &[]).1.fails(1, &["week2.csv has its times in UTC", "--timezone"]);
+    ingest_weeks(weeks(), &[])
+        .1
+        .fails(1, &["week2.csv has its times in UTC", "--timezone"]);
     let (folder, _) = ingest_weeks(weeks(), &["--timezone", "Asia/Kolkata"]);
     assert_has!(folder.json(&["breakdown", "hour"])["groups"], [{ "key": "08:00", "trip_count": 2 }]);
-    ingest_weeks(["2026-03-23T08:00Z", "2026-03-30T08:00+01:00"].map(week), &[]).1.ok();
+    ingest_weeks(
+        ["2026-03-23T08:00Z", "2026-03-30T08:00+01:00"].map(week),
+        &[],
+    )
+    .1
+    .ok();
 }
 
 #[test]
 fn a_route_that_lost_its_leading_zero_is_pointed_out() {
-    let (folder, _) = ingest_weeks([export(&[trip("07", 0, 0, 20)]), export(&[trip("7", 7, 0, 0)])], &[]);
+    let (folder, _) = ingest_weeks(
+        [
+            export(&[trip("07", 0, 0, 20)]),
+            export(&[trip("7", 7, 0, 0)]),
+        ],
+        &[],
+    );
     let answer = folder.json(&["route", "7"]);
     assert_has!(answer, { "trip_count": 1, "late_count": 0 });
     assert_says(&answer["caveats"], &["also has trips under 07"]);

@@ -33,7 +33,11 @@ impl RawTrip<'_> {
     #[inline]
     pub fn id(&self, field: Field) -> &str {
         let text = self.get(field);
-        if is_null_marker(text) || (text.starts_with('#') && text.ends_with(['!', '?'])) { "" } else { text }
+        if is_null_marker(text) || (text.starts_with('#') && text.ends_with(['!', '?'])) {
+            ""
+        } else {
+            text
+        }
     }
 }
 
@@ -99,17 +103,30 @@ struct Binder {
 
 /// `Arrival (local)` as `Arrival` and `local`.
 fn split_note(name: &str) -> (&str, &str) {
-    name.strip_suffix([')', ']']).and_then(|open| open.rsplit_once(['(', '['])).unwrap_or((name, ""))
+    name.strip_suffix([')', ']'])
+        .and_then(|open| open.rsplit_once(['(', '[']))
+        .unwrap_or((name, ""))
 }
 
 impl Binder {
     fn find(&mut self, wanted: &[String]) -> Option<usize> {
-        let mut attempts = [0, 1].into_iter().flat_map(|form| wanted.iter().map(move |name| (form, name)));
+        let mut attempts = [0, 1]
+            .into_iter()
+            .flat_map(|form| wanted.iter().map(move |name| (form, name)));
         let (name, form, column) = attempts.find_map(|(form, name)| {
             let squashed = Some(squash(name)).filter(|squashed| !squashed.is_empty())?;
-            Some((name, form, self.names.iter().position(|header| header[form] == squashed)?))
+            Some((
+                name,
+                form,
+                self.names
+                    .iter()
+                    .position(|header| header[form] == squashed)?,
+            ))
         })?;
-        if self.names[column + 1..].iter().any(|other| other[form] == self.names[column][form]) {
+        if self.names[column + 1..]
+            .iter()
+            .any(|other| other[form] == self.names[column][form])
+        {
             self.misfit.repeated.push(name.clone());
         }
         self.misfit.found += 1;
@@ -130,18 +147,32 @@ impl Binder {
     }
 
     fn field(&mut self, field: Field, source: &Source, everywhere_null: &[String]) -> Binding {
-        let may_lack = source.value.is_some() || (source.optional && !Field::REQUIRED.contains(&field));
+        let may_lack =
+            source.value.is_some() || (source.optional && !Field::REQUIRED.contains(&field));
         let cells = if source.join.is_empty() {
-            let column = if may_lack { self.find(&source.column) } else { self.require(&source.column) };
-            column.map(Cells::Column).or(source.value.clone().map(Cells::Constant)).unwrap_or_default()
+            let column = if may_lack {
+                self.find(&source.column)
+            } else {
+                self.require(&source.column)
+            };
+            column
+                .map(Cells::Column)
+                .or(source.value.clone().map(Cells::Constant))
+                .unwrap_or_default()
         } else {
-            let columns = source.join.iter().filter_map(|name| self.named(Some(name))).collect();
+            let columns = source
+                .join
+                .iter()
+                .filter_map(|name| self.named(Some(name)))
+                .collect();
             Cells::Joined(columns, source.with.clone().unwrap_or("-".into()))
         };
         Binding {
             cells,
             null: [&source.null, everywhere_null].concat(),
-            date: self.named(source.date.as_ref()).or_else(|| self.find(source.date_if_present.as_slice())),
+            date: self
+                .named(source.date.as_ref())
+                .or_else(|| self.find(source.date_if_present.as_slice())),
             offset: self.named(source.offset.as_ref()),
             encoding: source.encoding,
             pattern: source.pattern.clone(),
@@ -150,22 +181,46 @@ impl Binder {
 
     fn test(&mut self, test: Option<&RowTest>) -> Option<BoundTest> {
         let test = test?;
-        let column = if test.optional { self.find(&test.column) } else { self.require(&test.column) };
-        Some(BoundTest { column: column?, test: test.clone() })
+        let column = if test.optional {
+            self.find(&test.column)
+        } else {
+            self.require(&test.column)
+        };
+        Some(BoundTest {
+            column: column?,
+            test: test.clone(),
+        })
     }
 }
 
 impl Layout {
     pub fn bind(profile: &Profile, header: Record<'_>) -> Result<Self, Misfit> {
-        let names = header.cells().map(|name| [squash(name), squash(split_note(name).0)]).collect();
-        let mut binder = Binder { names, used: Vec::new(), misfit: Misfit::default() };
+        let names = header
+            .cells()
+            .map(|name| [squash(name), squash(split_note(name).0)])
+            .collect();
+        let mut binder = Binder {
+            names,
+            used: Vec::new(),
+            misfit: Misfit::default(),
+        };
         let mut bindings: [Binding; FIELDS] = Default::default();
         for (&field, source) in &profile.columns {
             bindings[field as usize] = binder.field(field, source, &profile.null);
         }
-        let unmapped = Field::REQUIRED.iter().filter(|field| !profile.columns.contains_key(field));
-        binder.misfit.missing.extend(unmapped.map(ToString::to_string));
-        let sequence = binder.named(profile.stops.as_ref().and_then(|stops| stops.sequence.as_ref()));
+        let unmapped = Field::REQUIRED
+            .iter()
+            .filter(|field| !profile.columns.contains_key(field));
+        binder
+            .misfit
+            .missing
+            .extend(unmapped.map(ToString::to_string));
+        let sequence = binder.named(
+            profile
+                .stops
+                .as_ref()
+                .and_then(|stops| stops.sequence.as_ref()),
+        );
         let cancelled = binder.test(profile.rows.cancelled.as_ref());
         let forecast = binder.test(profile.rows.forecast.as_ref());
         let not_in_service = binder.test(profile.rows.not_in_service.as_ref());
@@ -205,10 +260,16 @@ impl Layout {
     /// Two time columns that are headed as being in different zones, such as `(local)` and `(UTC)`.
     pub fn differently_noted_times(&self) -> Option<[String; 2]> {
         let is_clock = |field: &Field| self.has(*field) && self.binding(*field).encoding.is_none();
-        let names: Vec<String> =
-            Field::TIMES.into_iter().filter(is_clock).map(|field| self.column_name(field)).collect();
+        let names: Vec<String> = Field::TIMES
+            .into_iter()
+            .filter(is_clock)
+            .map(|field| self.column_name(field))
+            .collect();
         let note = |name: &str| squash(split_note(name).1);
-        names.array_windows().find(|[a, b]| note(a) != note(b)).cloned()
+        names
+            .array_windows()
+            .find(|[a, b]| note(a) != note(b))
+            .cloned()
     }
 
     pub fn has_route_column(&self) -> bool {
@@ -228,7 +289,9 @@ impl Layout {
         ]
         .into_iter()
         .filter_map(|(marks, bound)| {
-            bound.as_ref().map(|bound| (marks, &*self.header[bound.column], &bound.test))
+            bound
+                .as_ref()
+                .map(|bound| (marks, &*self.header[bound.column], &bound.test))
         })
     }
 
@@ -239,12 +302,17 @@ impl Layout {
     /// The record's status, where the profile only guesses at the words that mark a trip cancelled.
     #[inline]
     pub fn status_cell<'a>(&self, record: Record<'a>) -> Option<&'a str> {
-        let open_ended = self.cancelled.as_ref().filter(|bound| bound.test.only_if_seen)?;
+        let open_ended = self
+            .cancelled
+            .as_ref()
+            .filter(|bound| bound.test.only_if_seen)?;
         Some(record.cell(open_ended.column)).filter(|cell| !is_null_marker(cell))
     }
 
     pub fn marks_cancellations(&self, any_seen: bool) -> bool {
-        self.cancelled.as_ref().is_some_and(|bound| any_seen || !bound.test.only_if_seen)
+        self.cancelled
+            .as_ref()
+            .is_some_and(|bound| any_seen || !bound.test.only_if_seen)
     }
 
     /// Whether the record has a cell for each column that is read, and nothing beyond the header.
@@ -252,19 +320,24 @@ impl Layout {
     pub fn fits(&self, record: Record<'_>) -> bool {
         let nothing_beyond =
             || (self.header.len()..record.width()).all(|column| record.cell(column).is_empty());
-        record.in_sheet || (!record.open_quote && record.width() >= self.used_width && nothing_beyond())
+        record.in_sheet
+            || (!record.open_quote && record.width() >= self.used_width && nothing_beyond())
     }
 
     /// The name of a column that is read, where the record has a formula with no saved result.
     pub fn uncalculated(&self, record: Record<'_>) -> Option<&str> {
-        let column = self.used.iter().find(|&&column| record.cell(column) == UNCALCULATED)?;
+        let column = self
+            .used
+            .iter()
+            .find(|&&column| record.cell(column) == UNCALCULATED)?;
         Some(&self.header[*column])
     }
 
     #[inline(always)]
     pub fn extract<'a>(&'a self, record: Record<'a>) -> RawTrip<'a> {
         let passes = |test: &Option<BoundTest>| {
-            test.as_ref().is_some_and(|test| test.passes(record, &self.profile.null))
+            test.as_ref()
+                .is_some_and(|test| test.passes(record, &self.profile.null))
         };
         let declared = match () {
             () if passes(&self.not_in_service) => Some(Status::NotInService),
@@ -275,7 +348,11 @@ impl Layout {
             Some(columns) => columns.map(|column| record.cell(column).into()),
             None => std::array::from_fn(|field| self.bindings[field].text(record)),
         };
-        RawTrip { fields, declared, forecast: [passes(&self.forecast); 2] }
+        RawTrip {
+            fields,
+            declared,
+            forecast: [passes(&self.forecast); 2],
+        }
     }
 
     /// The header's own name for a field's column, for messages.
@@ -283,9 +360,11 @@ impl Layout {
         match &self.binding(field).cells {
             Cells::Absent => field.to_string(),
             Cells::Column(column) => self.header[*column].clone(),
-            Cells::Joined(columns, _) => {
-                columns.iter().map(|&column| self.header[column].as_str()).collect::<Vec<_>>().join(" + ")
-            }
+            Cells::Joined(columns, _) => columns
+                .iter()
+                .map(|&column| self.header[column].as_str())
+                .collect::<Vec<_>>()
+                .join(" + "),
             Cells::Constant(value) => format!("always {}", quoted(value)),
         }
     }
@@ -309,7 +388,11 @@ impl Layout {
 }
 
 fn unless_null<'a>(cell: &'a str, null: &[String]) -> &'a str {
-    if null.iter().any(|marker| marker == cell) { "" } else { cell }
+    if null.iter().any(|marker| marker == cell) {
+        ""
+    } else {
+        cell
+    }
 }
 
 impl Binding {
@@ -330,10 +413,15 @@ impl Binding {
             Cells::Column(column) => cell(*column).into(),
             Cells::Constant(value) => value.into(),
             // Half an id is no id.
-            Cells::Joined(columns, _) if columns.iter().any(|&column| cell(column).is_empty()) => "".into(),
-            Cells::Joined(columns, with) => {
-                columns.iter().map(|&column| cell(column)).collect::<Vec<_>>().join(with).into()
+            Cells::Joined(columns, _) if columns.iter().any(|&column| cell(column).is_empty()) => {
+                "".into()
             }
+            Cells::Joined(columns, with) => columns
+                .iter()
+                .map(|&column| cell(column))
+                .collect::<Vec<_>>()
+                .join(with)
+                .into(),
         };
         if (self.date.is_none() && self.offset.is_none()) || is_null_marker(&text) {
             return text;
@@ -345,7 +433,10 @@ impl Binding {
             .filter(|_| self.encoding.is_some() || !is_dated())
             .map_or("", cell)
             .trim_end_matches("T00:00:00");
-        format!("{date} {text} {}", self.offset.map_or("", cell)).trim().to_owned().into()
+        format!("{date} {text} {}", self.offset.map_or("", cell))
+            .trim()
+            .to_owned()
+            .into()
     }
 }
 
@@ -355,12 +446,14 @@ impl BoundTest {
             .filter(|cell| !is_null_marker(cell))
             .unwrap_or("");
         let among = |values: &[String]| {
-            values
-                .iter()
-                .any(|value| compare_folded(value, cell).is_eq() || value == record.cell(self.column))
+            values.iter().any(|value| {
+                compare_folded(value, cell).is_eq() || value == record.cell(self.column)
+            })
         };
-        let starts =
-            |start: &String| cell.get(..start.len()).is_some_and(|own| compare_folded(own, start).is_eq());
+        let starts = |start: &String| {
+            cell.get(..start.len())
+                .is_some_and(|own| compare_folded(own, start).is_eq())
+        };
         if self.test.is_not.is_empty() {
             among(&self.test.is) || self.test.starts_with.iter().any(starts)
         } else {

@@ -20,16 +20,28 @@ pub fn one(container: &Container<'_>, profiles: &[Profile], name: Option<&str>) 
 
 /// Letter case counts only where it tells two parts apart.
 pub fn place_of(container: &Container<'_>, name: &str) -> Result<usize> {
-    let find = |is_same: fn(&str, &str) -> bool| container.parts.iter().position(|part| is_same(part, name));
-    find(str::eq).or_else(|| find(str::eq_ignore_ascii_case)).ok_or_else(|| {
-        let names = list(container.parts.iter().map(|part| container.describe(part)), 20);
-        container.input.problem(format!("--sheet {} is not in it. It has {names}.", quoted(name)))
-    })
+    let find = |is_same: fn(&str, &str) -> bool| {
+        container.parts.iter().position(|part| is_same(part, name))
+    };
+    find(str::eq)
+        .or_else(|| find(str::eq_ignore_ascii_case))
+        .ok_or_else(|| {
+            let names = list(
+                container.parts.iter().map(|part| container.describe(part)),
+                20,
+            );
+            container.input.problem(format!(
+                "--sheet {} is not in it. It has {names}.",
+                quoted(name)
+            ))
+        })
 }
 
 fn refuse_several(container: &Container<'_>, parts: &[Part]) -> Result<()> {
-    let (read, unread): (Vec<_>, Vec<_>) =
-        parts.iter().filter(|part| part.may_hold_trips).partition(|part| part.is_recognised());
+    let (read, unread): (Vec<_>, Vec<_>) = parts
+        .iter()
+        .filter(|part| part.may_hold_trips)
+        .partition(|part| part.is_recognised());
     let names = |parts: &[&Part]| list(parts.iter().map(|part| container.describe(&part.name)), 20);
     let problem = match (read.len(), unread.len()) {
         (0, _) | (1, 0) => return Ok(()),

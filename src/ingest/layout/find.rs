@@ -26,11 +26,16 @@ pub struct Table {
 impl Table {
     /// A template has a header, and perhaps a line of totals.
     fn has_rows(&self) -> bool {
-        self.head.records().filter(|record| record.line > self.header_line).any(|record| {
-            let raw = self.layout.extract(record);
-            let mut fields = Field::TIMES.into_iter().chain([Field::TripId, Field::ServiceDate]);
-            fields.any(|field| raw.get(field).contains(char::is_numeric))
-        })
+        self.head
+            .records()
+            .filter(|record| record.line > self.header_line)
+            .any(|record| {
+                let raw = self.layout.extract(record);
+                let mut fields = Field::TIMES
+                    .into_iter()
+                    .chain([Field::TripId, Field::ServiceDate]);
+                fields.any(|field| raw.get(field).contains(char::is_numeric))
+            })
     }
 }
 
@@ -62,7 +67,8 @@ impl Part {
             Ok(Ok(table)) => table.has_rows(),
             Ok(Err(Unrecognised { misfit, .. })) => {
                 has_timed_rows
-                    || (misfit.found >= CELLS_OF_A_TRIP && misfit.missing.len() <= CELLS_OF_A_TRIP / 2)
+                    || (misfit.found >= CELLS_OF_A_TRIP
+                        && misfit.missing.len() <= CELLS_OF_A_TRIP / 2)
             }
             // An archive may hold a PDF or a picture beside the export.
             Err(_) => container.format != Format::Zip || is_table_name(name),
@@ -80,13 +86,22 @@ impl Part {
 
     /// Of parts with no trips, the one that the user most likely meant has the most.
     pub fn merit(&self) -> impl Ord + use<> {
-        let header = self.found.as_ref().ok().and_then(|found| found.as_ref().err());
-        (self.may_hold_trips, self.is_recognised(), header.and_then(|header| header.merit))
+        let header = self
+            .found
+            .as_ref()
+            .ok()
+            .and_then(|found| found.as_ref().err());
+        (
+            self.may_hold_trips,
+            self.is_recognised(),
+            header.and_then(|header| header.merit),
+        )
     }
 }
 
 fn has_ending(name: &str, endings: &[&str]) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, ending)| endings.contains(&ending.to_lowercase().as_str()))
+    name.rsplit_once('.')
+        .is_some_and(|(_, ending)| endings.contains(&ending.to_lowercase().as_str()))
 }
 
 fn is_table_name(name: &str) -> bool {
@@ -100,9 +115,12 @@ fn is_workbook_in_zip(container: &Container<'_>, name: &str) -> bool {
 /// Whether several lines, and at least half, are as wide as a trip and have two clock times.
 fn is_mostly_timed(head: &Batch) -> bool {
     let filled = |record: &Record<'_>| record.cells().filter(|cell| !cell.is_empty()).count();
-    let (timed, other): (Vec<_>, Vec<_>) =
-        head.records().filter(|record| filled(record) > 0).partition(|record| {
-            filled(record) >= CELLS_OF_A_TRIP && record.cells().filter(|cell| has_clock(cell)).count() >= 2
+    let (timed, other): (Vec<_>, Vec<_>) = head
+        .records()
+        .filter(|record| filled(record) > 0)
+        .partition(|record| {
+            filled(record) >= CELLS_OF_A_TRIP
+                && record.cells().filter(|cell| has_clock(cell)).count() >= 2
         });
     timed.len() >= other.len().max(2)
 }
@@ -127,7 +145,13 @@ fn first_fit(
             .take(MAX_LINES_ABOVE_HEADER + 1)
             .find_map(|record| profiles.iter().find_map(|profile| fit(record, profile)))?;
         layout.serial_shift_days = container.serial_shift_days();
-        Some(Table { part: part.to_owned(), delimiter, header_line, layout, head })
+        Some(Table {
+            part: part.to_owned(),
+            delimiter,
+            header_line,
+            layout,
+            head,
+        })
     });
     table.ok_or(nearest)
 }
@@ -137,10 +161,17 @@ impl Unrecognised {
     /// In a tie, the user hears what the standard layout lacks.
     fn consider(&mut self, record: Record<'_>, misfit: Misfit, profile: &Profile) {
         let cells = || record.cells().filter(|cell| !cell.is_empty());
-        let words = cells().filter(|cell| cell.starts_with(char::is_alphabetic)).count();
+        let words = cells()
+            .filter(|cell| cell.starts_with(char::is_alphabetic))
+            .count();
         let merit = Some((misfit.found, words, profile.name == "standard"));
         if cells().next().is_some() && merit > self.merit {
-            *self = Self { line: record.line, columns: cells().map(Into::into).collect(), misfit, merit };
+            *self = Self {
+                line: record.line,
+                columns: cells().map(Into::into).collect(),
+                misfit,
+                merit,
+            };
         }
     }
 
@@ -150,8 +181,9 @@ impl Unrecognised {
             return input.problem("it is empty. Export it again.");
         }
         if self.misfit.found == 0 && self.columns.iter().any(|column| column.contains('\0')) {
-            return input
-                .problem("it is not text, an .xlsx workbook, or a .gz or .zip of text. Save it as CSV.");
+            return input.problem(
+                "it is not text, an .xlsx workbook, or a .gz or .zip of text. Save it as CSV.",
+            );
         }
         if self.misfit.missing.is_empty() {
             return input.problem(format!(

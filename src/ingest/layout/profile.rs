@@ -19,10 +19,15 @@ macro_rules! built_in {
 }
 
 /// Tried in this order when no profile is named.
-pub const RECOGNISED: &[(&str, &str)] =
-    built_in!("tides-stop-visits", "tides-trips-performed", "standard", "runtime");
+pub const RECOGNISED: &[(&str, &str)] = built_in!(
+    "tides-stop-visits",
+    "tides-trips-performed",
+    "standard",
+    "runtime"
+);
 /// Used only by name.
-pub const EXAMPLES: &[(&str, &str)] = built_in!("nycflights13", "bts-arrivals", "national-rail-hsp", "mav");
+pub const EXAMPLES: &[(&str, &str)] =
+    built_in!("nycflights13", "bts-arrivals", "national-rail-hsp", "mav");
 
 named_enum! {
     /// How a time column is written.
@@ -124,17 +129,25 @@ fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>
 }
 
 /// A field may be given as a column's name, a list of names, or a table.
-fn sources<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<Field, Source>, D::Error> {
+fn sources<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<Field, Source>, D::Error> {
     let source = |(field, value): (Field, toml::Value)| {
         let source = match value {
             toml::Value::Table(_) => value.try_into(),
-            names => one_or_many(names).map(|column| Source { column, ..Source::default() }),
+            names => one_or_many(names).map(|column| Source {
+                column,
+                ..Source::default()
+            }),
         };
         source
             .map(|source| (field, source))
             .map_err(|error| serde::de::Error::custom(format!("{field}: {error}")))
     };
-    BTreeMap::deserialize(deserializer)?.into_iter().map(source).collect()
+    BTreeMap::deserialize(deserializer)?
+        .into_iter()
+        .map(source)
+        .collect()
 }
 
 impl Profile {
@@ -147,10 +160,17 @@ impl Profile {
         let path = Path::new(name_or_path);
         let Ok(file) = std::fs::File::open(path) else {
             let names: Vec<_> = built_in.by_ref().map(|(name, _)| *name).collect();
-            fail!("--profile {name_or_path} is neither a readable file nor one of: {}.", names.join(", "));
+            fail!(
+                "--profile {name_or_path} is neither a readable file nor one of: {}.",
+                names.join(", ")
+            );
         };
-        let text = read_text(Capped::new(file, 1 << 20)).map_err(|error| Error::reading(path, error))?;
-        Ok(Self { path: Some(path.into()), ..Self::parse(&text, name_or_path)? })
+        let text =
+            read_text(Capped::new(file, 1 << 20)).map_err(|error| Error::reading(path, error))?;
+        Ok(Self {
+            path: Some(path.into()),
+            ..Self::parse(&text, name_or_path)?
+        })
     }
 
     pub fn parse(text: &str, origin: &str) -> Result<Self> {
@@ -166,10 +186,17 @@ impl Profile {
 
     fn check(&self) -> Result<(), String> {
         for (&field, source) in &self.columns {
-            source.check(field, self).map_err(|why| format!("{field} {why}."))?;
+            source
+                .check(field, self)
+                .map_err(|why| format!("{field} {why}."))?;
         }
-        for test in
-            [&self.rows.cancelled, &self.rows.forecast, &self.rows.not_in_service].into_iter().flatten()
+        for test in [
+            &self.rows.cancelled,
+            &self.rows.forecast,
+            &self.rows.not_in_service,
+        ]
+        .into_iter()
+        .flatten()
         {
             if test.column.is_empty()
                 || (test.is.is_empty() && test.starts_with.is_empty()) == test.is_not.is_empty()
@@ -203,15 +230,21 @@ impl Source {
             true => Ok(()),
             false => Err(format!("is counted from {base}, which [columns] lacks")),
         };
-        if self.column.is_empty() == self.join.is_empty() && (self.value.is_none() || !self.join.is_empty()) {
+        if self.column.is_empty() == self.join.is_empty()
+            && (self.value.is_none() || !self.join.is_empty())
+        {
             return Err("needs one of `column`, `join` or `value`".into());
         }
-        if !field.is_time() && (self.encoding.is_some() || self.date.is_some() || self.offset.is_some()) {
+        if !field.is_time()
+            && (self.encoding.is_some() || self.date.is_some() || self.offset.is_some())
+        {
             return Err("is not a time, so it takes no `encoding`, `date` or `offset`".into());
         }
         if let Some(pattern) = &self.pattern {
             if self.encoding.is_some() || !(field.is_time() || field == Field::ServiceDate) {
-                return Err("cannot take `pattern`: that is for a time or date with no `encoding`".into());
+                return Err(
+                    "cannot take `pattern`: that is for a time or date with no `encoding`".into(),
+                );
             }
             chrono::format::StrftimeItems::new(pattern)
                 .parse()
@@ -219,11 +252,19 @@ impl Source {
         }
         match (self.encoding.unwrap_or(Auto), field) {
             (RuntimeMinutes | RuntimeSeconds, Field::ScheduledArrival)
-            | (DelayMinutes | DelaySeconds, Field::ActualDeparture) => needs(Field::ScheduledDeparture),
-            (RuntimeMinutes | RuntimeSeconds, Field::ActualArrival) => needs(Field::ActualDeparture),
+            | (DelayMinutes | DelaySeconds, Field::ActualDeparture) => {
+                needs(Field::ScheduledDeparture)
+            }
+            (RuntimeMinutes | RuntimeSeconds, Field::ActualArrival) => {
+                needs(Field::ActualDeparture)
+            }
             (DelayMinutes | DelaySeconds, Field::ActualArrival) => Ok(()),
-            (RuntimeMinutes | RuntimeSeconds, _) => Err("cannot be a run time: only an arrival can".into()),
-            (DelayMinutes | DelaySeconds, _) => Err("cannot be a delay: only an actual time can".into()),
+            (RuntimeMinutes | RuntimeSeconds, _) => {
+                Err("cannot be a run time: only an arrival can".into())
+            }
+            (DelayMinutes | DelaySeconds, _) => {
+                Err("cannot be a delay: only an actual time can".into())
+            }
             (DaySeconds, _) => needs(Field::ServiceDate),
             _ => Ok(()),
         }

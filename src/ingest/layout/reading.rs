@@ -13,14 +13,21 @@ const VALUES_SHOWN: usize = 20;
 
 pub fn in_words(layout: &Layout) -> Vec<String> {
     let profile = &layout.profile;
-    let mut words: Vec<String> =
-        profile.columns.keys().filter_map(|&field| field_in_words(layout, field)).collect();
+    let mut words: Vec<String> = profile
+        .columns
+        .keys()
+        .filter_map(|&field| field_in_words(layout, field))
+        .collect();
     words.extend(
         (!profile.null.is_empty())
             .then(|| format!("any cell is empty where it reads {}", values(&profile.null))),
     );
     words.extend(layout.row_tests().map(|(marks, column, test)| {
-        format!("a row is {marks} where {} {}", quoted(column), test_in_words(test))
+        format!(
+            "a row is {marks} where {} {}",
+            quoted(column),
+            test_in_words(test)
+        )
     }));
     words
 }
@@ -30,22 +37,52 @@ fn values(values: &[String]) -> String {
 }
 
 fn field_in_words(layout: &Layout, field: Field) -> Option<String> {
-    let source = layout.profile.columns.get(&field).filter(|_| layout.has(field))?;
+    let source = layout
+        .profile
+        .columns
+        .get(&field)
+        .filter(|_| layout.has(field))?;
     let column = layout.column_name(field);
     let mut details = Vec::new();
     details.extend(source.encoding.map(|encoding| format!("as {encoding}")));
-    details.extend(source.pattern.as_ref().map(|pattern| format!("as {}", quoted(pattern))));
-    details.extend(source.date.as_ref().map(|date| format!("with the date in {}", quoted(date))));
-    details.extend(source.offset.as_ref().map(|offset| format!("with the offset in {}", quoted(offset))));
-    details
-        .extend((!source.null.is_empty()).then(|| format!("empty where it reads {}", values(&source.null))));
+    details.extend(
+        source
+            .pattern
+            .as_ref()
+            .map(|pattern| format!("as {}", quoted(pattern))),
+    );
+    details.extend(
+        source
+            .date
+            .as_ref()
+            .map(|date| format!("with the date in {}", quoted(date))),
+    );
+    details.extend(
+        source
+            .offset
+            .as_ref()
+            .map(|offset| format!("with the offset in {}", quoted(offset))),
+    );
+    details.extend(
+        (!source.null.is_empty()).then(|| format!("empty where it reads {}", values(&source.null))),
+    );
     let is_plain = details.is_empty() && squash(&column) == squash(field.name());
-    (!is_plain).then(|| [vec![format!("{field} is {}", clip(&column))], details].concat().join(", "))
+    (!is_plain).then(|| {
+        [vec![format!("{field} is {}", clip(&column))], details]
+            .concat()
+            .join(", ")
+    })
 }
 
 fn test_in_words(test: &RowTest) -> String {
-    let parts =
-        [("is one of", &test.is), ("starts with one of", &test.starts_with), ("is none of", &test.is_not)];
+    let parts = [
+        ("is one of", &test.is),
+        ("starts with one of", &test.starts_with),
+        ("is none of", &test.is_not),
+    ];
     let given = parts.iter().filter(|part| !part.1.is_empty());
-    given.map(|(verb, among)| format!("{verb} {}", values(among))).collect::<Vec<_>>().join(", or ")
+    given
+        .map(|(verb, among)| format!("{verb} {}", values(among)))
+        .collect::<Vec<_>>()
+        .join(", or ")
 }

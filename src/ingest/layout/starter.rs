@@ -11,27 +11,48 @@ use crate::model::trip::Field;
 pub fn starter_profile(columns: &[String]) -> Result<String> {
     let standard = Profile::load("standard")?;
     // JSON's string syntax is TOML's too, and always stays on one line.
-    let string = |text: &str| serde_json::json!(text).to_string().replace('\x7f', "\\u007f");
-    let mut text = String::from("# Complete this, then pass it to --profile. The export's columns:\n");
-    text.extend(columns.iter().map(|column| format!("#   {}\n", string(column))));
+    let string = |text: &str| {
+        serde_json::json!(text)
+            .to_string()
+            .replace('\x7f', "\\u007f")
+    };
+    let mut text =
+        String::from("# Complete this, then pass it to --profile. The export's columns:\n");
+    text.extend(
+        columns
+            .iter()
+            .map(|column| format!("#   {}\n", string(column))),
+    );
     text += "name = \"my-export\"\n# null = [\"NA\"]\n\n[columns]\n";
 
     let mut fields = Field::ALL.to_vec();
     fields.rotate_left(Field::TIMES.len());
     for field in fields {
-        let synonyms = standard.columns.get(&field).map_or(&[][..], |source| &source.column);
+        let synonyms = standard
+            .columns
+            .get(&field)
+            .map_or(&[][..], |source| &source.column);
         let likeness = |column: &&String| {
-            let scores = synonyms.iter().map(|name| strsim::sorensen_dice(&squash(name), &squash(column)));
+            let scores = synonyms
+                .iter()
+                .map(|name| strsim::sorensen_dice(&squash(name), &squash(column)));
             (scores.fold(0.0, f64::max) * 100.0) as u32
         };
-        let need = if Field::REQUIRED.contains(&field) { "required" } else { "optional" };
-        let _ =
-            match columns.iter().rev().max_by_key(likeness).map(|column| (likeness(&column), string(column)))
-            {
-                Some((100, column)) => writeln!(text, "{field} = {column}"),
-                Some((60.., column)) => writeln!(text, "# {field} = {column}  # {need}; only a guess"),
-                _ => writeln!(text, "# {field} = \"\"  # {need}"),
-            };
+        let need = if Field::REQUIRED.contains(&field) {
+            "required"
+        } else {
+            "optional"
+        };
+        let _ = match columns
+            .iter()
+            .rev()
+            .max_by_key(likeness)
+            .map(|column| (likeness(&column), string(column)))
+        {
+            Some((100, column)) => writeln!(text, "{field} = {column}"),
+            Some((60.., column)) => writeln!(text, "# {field} = {column}  # {need}; only a guess"),
+            _ => writeln!(text, "# {field} = \"\"  # {need}"),
+        };
     }
     let _ = write!(
         text,

@@ -31,7 +31,10 @@ impl WrittenDate {
             (Self::Known(day), _) => Some(day),
             (Self::Numbers([day, month, year]), DateOrder::Dmy)
             | (Self::Numbers([month, day, year]), DateOrder::Mdy)
-            | (Self::Numbers([year, month, day]) | Self::MonthBetween([year, month, day]), DateOrder::Ymd)
+            | (
+                Self::Numbers([year, month, day]) | Self::MonthBetween([year, month, day]),
+                DateOrder::Ymd,
+            )
             | (Self::MonthBetween([day, month, year]), _) => real_day(year, month, day),
         }
     }
@@ -52,8 +55,14 @@ fn real_day(year: u32, month: u32, day: u32) -> Option<Day> {
 #[inline(always)]
 pub fn iso_date(text: &[u8; 10]) -> Option<Day> {
     const DAYS_BEFORE: [i32; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
-    let [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = *text else { return None };
-    let (year, month, day) = (pair(y1, y2)? * 100 + pair(y3, y4)?, pair(m1, m2)? as usize, pair(d1, d2)?);
+    let [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = *text else {
+        return None;
+    };
+    let (year, month, day) = (
+        pair(y1, y2)? * 100 + pair(y3, y4)?,
+        pair(m1, m2)? as usize,
+        pair(d1, d2)?,
+    );
     // In these years every fourth is a leap year; others take the general path.
     if !(1971..2100).contains(&year) || !(1..=12).contains(&month) {
         return None;
@@ -61,7 +70,9 @@ pub fn iso_date(text: &[u8; 10]) -> Option<Day> {
     let before = |month: usize| DAYS_BEFORE[month] + i32::from(year % 4 == 0 && month >= 2);
     let day_of_year = before(month - 1) + day;
     (day >= 1 && day_of_year <= before(month))
-        .then_some(Day((year - 1970) * 365 + (year - 1969) / 4 + day_of_year - 1))
+        .then_some(Day(
+            (year - 1970) * 365 + (year - 1969) / 4 + day_of_year - 1
+        ))
 }
 
 #[inline]
@@ -73,11 +84,16 @@ pub(super) fn pair(tens: u8, units: u8) -> Option<i32> {
 /// A date in any usual spelling, with no time.
 pub fn date(text: &str) -> Option<WrittenDate> {
     let text = plain(text);
-    let mut words =
-        text.split([' ', '-', '/', '.', ',']).filter(|word| !word.is_empty() && !is_weekday(word));
+    let mut words = text
+        .split([' ', '-', '/', '.', ','])
+        .filter(|word| !word.is_empty() && !is_weekday(word));
     let known = |year, month, day| real_day(year, month, day).map(WrittenDate::Known);
-    match [words.next()?, words.next().unwrap_or(""), words.next().unwrap_or(""), words.next().unwrap_or("")]
-    {
+    match [
+        words.next()?,
+        words.next().unwrap_or(""),
+        words.next().unwrap_or(""),
+        words.next().unwrap_or(""),
+    ] {
         [compact, "", "", ""] if compact.len() == 8 => {
             let number = digits(compact).filter(|&number| number >= 10_000_000)?;
             known(number / 10_000, number / 100 % 100, number % 100)
@@ -87,12 +103,18 @@ pub fn date(text: &str) -> Option<WrittenDate> {
             (_, Some(month)) if first.len() == 4 && digits(first).is_some() => {
                 known(year(first)?, month, day_of_month(third)?)
             }
-            (_, Some(month)) if third.len() == 2 => {
-                Some(WrittenDate::MonthBetween([day_of_month(first)?, month, year(third)?]))
-            }
+            (_, Some(month)) if third.len() == 2 => Some(WrittenDate::MonthBetween([
+                day_of_month(first)?,
+                month,
+                year(third)?,
+            ])),
             (_, Some(month)) => known(year(third)?, month, day_of_month(first)?),
             _ if first.len() == 4 => known(year(first)?, digits(second)?, digits(third)?),
-            _ => Some(WrittenDate::Numbers([digits(first)?, digits(second)?, year(third)?])),
+            _ => Some(WrittenDate::Numbers([
+                digits(first)?,
+                digits(second)?,
+                year(third)?,
+            ])),
         },
         _ => None,
     }
@@ -103,15 +125,26 @@ fn year(word: &str) -> Option<u32> {
 }
 
 fn day_of_month(word: &str) -> Option<u32> {
-    digits(["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word))
+    digits(
+        ["st", "nd", "rd", "th"]
+            .iter()
+            .find_map(|ending| word.strip_suffix(ending))
+            .unwrap_or(word),
+    )
 }
 
 fn abbreviates(word: &str, name: &str) -> bool {
-    word.len() >= 3 && name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+    word.len() >= 3
+        && name
+            .get(..word.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(word))
 }
 
 fn month_named(word: &str) -> Option<u32> {
-    MONTHS.iter().position(|name| abbreviates(word, name)).map(|place| place as u32 + 1)
+    MONTHS
+        .iter()
+        .position(|name| abbreviates(word, name))
+        .map(|place| place as u32 + 1)
 }
 
 fn is_weekday(word: &str) -> bool {

@@ -11,8 +11,14 @@ use unicode_normalization::UnicodeNormalization;
 /// What people and spreadsheets write in a time or number cell to say "nothing".
 #[inline]
 pub fn is_null_marker(text: &str) -> bool {
-    const MARKERS: [&str; 10] = ["na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "--", "\\n"];
-    text.len() <= 4 && (text.is_empty() || MARKERS.iter().any(|marker| marker.eq_ignore_ascii_case(text)))
+    const MARKERS: [&str; 10] = [
+        "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "--", "\\n",
+    ];
+    text.len() <= 4
+        && (text.is_empty()
+            || MARKERS
+                .iter()
+                .any(|marker| marker.eq_ignore_ascii_case(text)))
 }
 
 /// Full-width digits, narrow spaces and typographic minus signs as ASCII.
@@ -20,12 +26,17 @@ fn plain(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         text.into()
     } else {
-        text.nfkc().map(|c| if c == '−' { '-' } else { c }).collect()
+        text.nfkc()
+            .map(|c| if c == '−' { '-' } else { c })
+            .collect()
     }
 }
 
 /// A run of one to nine ASCII digits.
 fn digits(text: &str) -> Option<u32> {
     let valid = (1..=9).contains(&text.len()) && text.bytes().all(|c| c.is_ascii_digit());
-    valid.then(|| text.bytes().fold(0, |number, c| number * 10 + u32::from(c - b'0')))
+    valid.then(|| {
+        text.bytes()
+            .fold(0, |number, c| number * 10 + u32::from(c - b'0'))
+    })
 }

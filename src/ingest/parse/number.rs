@@ -5,10 +5,16 @@ use super::{digits, plain};
 /// A finite number. `1,234` is refused, because it may be a thousand or one and a bit.
 pub fn decimal(text: &str) -> Option<f64> {
     let text = plain(text);
-    if text.split_once(',').is_some_and(|(_, after)| after.len() == 3) {
+    if text
+        .split_once(',')
+        .is_some_and(|(_, after)| after.len() == 3)
+    {
         return None;
     }
-    text.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+    text.replace(',', ".")
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }
 
 /// A whole number from zero.

@@ -29,8 +29,23 @@ pub fn time(text: &str) -> Option<WrittenTime> {
 pub fn iso_time(text: &[u8]) -> Option<WrittenTime> {
     let (day, rest) = text.split_first_chunk()?;
     let date = Some(WrittenDate::Known(iso_date(day)?));
-    let [b'T' | b' ', h1, h2, b':', m1, m2, b':', s1, s2, ref zone @ ..] = *rest else {
-        return rest.is_empty().then_some(WrittenTime { date, ..Default::default() });
+    let [
+        b'T' | b' ',
+        h1,
+        h2,
+        b':',
+        m1,
+        m2,
+        b':',
+        s1,
+        s2,
+        ref zone @ ..,
+    ] = *rest
+    else {
+        return rest.is_empty().then_some(WrittenTime {
+            date,
+            ..Default::default()
+        });
     };
     let offset_min = match *zone {
         [] => None,
@@ -38,9 +53,14 @@ pub fn iso_time(text: &[u8]) -> Option<WrittenTime> {
         [sign, h1, h2, b':', m1, m2] => Some(offset_of(sign, pair(h1, h2)?, pair(m1, m2)?)?),
         _ => return None,
     };
-    let clock_s =
-        clock_of(pair(h1, h2)?, pair(m1, m2)?, pair(s1, s2)?).filter(|&clock| clock < DAY_S as i32)?;
-    Some(WrittenTime { date, clock_s: Some(clock_s), offset_min, serial_decimals: None })
+    let clock_s = clock_of(pair(h1, h2)?, pair(m1, m2)?, pair(s1, s2)?)
+        .filter(|&clock| clock < DAY_S as i32)?;
+    Some(WrittenTime {
+        date,
+        clock_s: Some(clock_s),
+        offset_min,
+        serial_decimals: None,
+    })
 }
 
 #[inline]
@@ -60,18 +80,32 @@ fn offset_of(sign: u8, hours: i32, minutes: i32) -> Option<i16> {
 
 fn any_time(text: &str) -> Option<WrittenTime> {
     let Some(colon) = text.find(':') else {
-        let date_alone = || Some(WrittenTime { date: Some(date(text)?), ..Default::default() });
+        let date_alone = || {
+            Some(WrittenTime {
+                date: Some(date(text)?),
+                ..Default::default()
+            })
+        };
         return serial(text).or_else(date_alone).or_else(|| compact(text));
     };
     let before_hour = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
     let date_text = before_hour.trim_end_matches(['T', 't', ' ', ',', '_']);
-    let date = if before_hour.is_empty() { None } else { Some(date(date_text)?) };
+    let date = if before_hour.is_empty() {
+        None
+    } else {
+        Some(date(date_text)?)
+    };
     let (clock_s, rest) = clock(&text[before_hour.len()..])?;
     // 24:00 is midnight at the end of a date; later hours only make sense on a service day.
     if date.is_some() && clock_s > DAY_S as i32 {
         return None;
     }
-    Some(WrittenTime { date, clock_s: Some(clock_s), offset_min: zone(rest)?, serial_decimals: None })
+    Some(WrittenTime {
+        date,
+        clock_s: Some(clock_s),
+        offset_min: zone(rest)?,
+        serial_decimals: None,
+    })
 }
 
 fn split_digits(text: &str) -> (&str, &str) {
@@ -82,7 +116,8 @@ fn strip_word<'a>(text: &'a str, words: &[&str]) -> Option<&'a str> {
     words
         .iter()
         .find_map(|word| {
-            text.split_at_checked(word.len()).filter(|(start, _)| start.eq_ignore_ascii_case(word))
+            text.split_at_checked(word.len())
+                .filter(|(start, _)| start.eq_ignore_ascii_case(word))
         })
         .map(|(_, rest)| rest)
 }
@@ -99,7 +134,9 @@ fn clock(text: &str) -> Option<(i32, &str)> {
     let mut second = 0;
     if let Some(after) = rest.strip_prefix(':') {
         (second, rest) = two_digits(after)?;
-        rest = rest.strip_prefix(['.', ',']).map_or(rest, |fraction| split_digits(fraction).1);
+        rest = rest
+            .strip_prefix(['.', ','])
+            .map_or(rest, |fraction| split_digits(fraction).1);
     }
     rest = rest.trim_start();
     for (names, hours) in [(["am", "a.m."], 0), (["pm", "p.m."], 12)] {
@@ -117,15 +154,24 @@ fn zone(text: &str) -> Option<Option<i16>> {
     if text.is_empty() {
         return Some(None);
     }
-    let text = strip_word(text, &["utc", "gmt", "z"]).unwrap_or(text).trim_start();
-    let Some((&sign, _)) = text.as_bytes().split_first() else { return Some(Some(0)) };
+    let text = strip_word(text, &["utc", "gmt", "z"])
+        .unwrap_or(text)
+        .trim_start();
+    let Some((&sign, _)) = text.as_bytes().split_first() else {
+        return Some(Some(0));
+    };
     let size = text.get(1..)?;
     let (hours, minutes) = match size.split_once(':') {
         Some(parts) => parts,
         None if size.len() == 4 => size.split_at_checked(2)?,
         None => (size, "00"),
     };
-    offset_of(sign, digits(hours)? as i32, digits(minutes).filter(|_| minutes.len() == 2)? as i32).map(Some)
+    offset_of(
+        sign,
+        digits(hours)? as i32,
+        digits(minutes).filter(|_| minutes.len() == 2)? as i32,
+    )
+    .map(Some)
 }
 
 /// `20260615T080500+0530`.
@@ -133,8 +179,8 @@ fn compact(text: &str) -> Option<WrittenTime> {
     let (day, rest) = text.split_once('T').filter(|(day, _)| day.len() == 8)?;
     let (clock, rest) = split_digits(rest);
     let number = digits(clock).filter(|_| clock.len() == 6)? as i32;
-    let clock_s =
-        clock_of(number / 10_000, number / 100 % 100, number % 100).filter(|&clock| clock <= DAY_S as i32)?;
+    let clock_s = clock_of(number / 10_000, number / 100 % 100, number % 100)
+        .filter(|&clock| clock <= DAY_S as i32)?;
     Some(WrittenTime {
         date: Some(date(day)?),
         clock_s: Some(clock_s),
@@ -170,7 +216,11 @@ pub fn hhmm(text: &str) -> Option<WrittenTime> {
         None => (None, text),
     };
     let number = super::number::whole(clock)? as i32;
-    Some(WrittenTime { date, clock_s: Some(clock_of(number / 100, number % 100, 0)?), ..Default::default() })
+    Some(WrittenTime {
+        date,
+        clock_s: Some(clock_of(number / 100, number % 100, 0)?),
+        ..Default::default()
+    })
 }
 
 /// A time in a profile's own strftime pattern.
@@ -178,8 +228,16 @@ pub fn by_pattern(text: &str, pattern: &str) -> Option<WrittenTime> {
     let mut parsed = Parsed::new();
     chrono::format::parse(&mut parsed, text, StrftimeItems::new(pattern)).ok()?;
     let has_date = parsed.day().is_some() || parsed.ordinal().is_some();
-    let day = if has_date { Some(Day::from(parsed.to_naive_date().ok()?)) } else { None };
-    let clock = if parsed.minute().is_some() { Some(parsed.to_naive_time().ok()?) } else { None };
+    let day = if has_date {
+        Some(Day::from(parsed.to_naive_date().ok()?))
+    } else {
+        None
+    };
+    let clock = if parsed.minute().is_some() {
+        Some(parsed.to_naive_time().ok()?)
+    } else {
+        None
+    };
     if day.is_some_and(|day| !(1..49_673).contains(&day.0)) {
         return None;
     }

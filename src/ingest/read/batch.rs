@@ -38,7 +38,11 @@ impl Batch {
             self.text.push_str(cell);
             self.cells.push(start..self.text.len() as u32);
         }
-        self.entries.push(Entry { line, cells: first..self.cells.len() as u32, open_quote: false });
+        self.entries.push(Entry {
+            line,
+            cells: first..self.cells.len() as u32,
+            open_quote: false,
+        });
     }
 }
 
@@ -62,8 +66,10 @@ impl<'a> Record<'a> {
     /// The cell, trimmed; empty past the record's end.
     #[inline]
     pub fn cell(&self, column: usize) -> &'a str {
-        let text =
-            self.cells.get(column).and_then(|cell| self.text.get(cell.start as usize..cell.end as usize));
+        let text = self
+            .cells
+            .get(column)
+            .and_then(|cell| self.text.get(cell.start as usize..cell.end as usize));
         trim(text.unwrap_or_default())
     }
 
@@ -73,6 +79,10 @@ impl<'a> Record<'a> {
 
     /// The cells joined by commas, without empty ones at the end.
     pub fn joined(self) -> String {
-        self.cells().collect::<Vec<_>>().join(",").trim_end_matches(',').to_owned()
+        self.cells()
+            .collect::<Vec<_>>()
+            .join(",")
+            .trim_end_matches(',')
+            .to_owned()
     }
 }

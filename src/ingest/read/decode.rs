@@ -20,7 +20,10 @@ pub struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     /// A byte-order mark wins over `declared`; with neither, the text is UTF-16 if it looks so, else UTF-8.
-    pub fn new(mut reader: impl Read + 'a, declared: Option<&'static Encoding>) -> io::Result<Self> {
+    pub fn new(
+        mut reader: impl Read + 'a,
+        declared: Option<&'static Encoding>,
+    ) -> io::Result<Self> {
         let mut start = Vec::new();
         reader.by_ref().take(256).read_to_end(&mut start)?;
         let (encoding, mark) =
@@ -29,9 +32,18 @@ impl<'a> Blocks<'a> {
         let reader: Box<dyn Read> = if encoding == UTF_8 {
             Box::new(whole)
         } else {
-            Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(whole))
+            Box::new(
+                DecodeReaderBytesBuilder::new()
+                    .encoding(Some(encoding))
+                    .build(whole),
+            )
         };
-        Ok(Self { reader, carry: Vec::new(), ended: false, encoding })
+        Ok(Self {
+            reader,
+            carry: Vec::new(),
+            ended: false,
+            encoding,
+        })
     }
 
     /// What the text has turned out to be so far.
@@ -49,10 +61,16 @@ impl<'a> Blocks<'a> {
         let mut bytes = Vec::with_capacity(self.carry.len() + BLOCK);
         bytes.append(&mut self.carry);
         while !self.ended && bytes.len() <= MAX_RECORD_BYTES + BLOCK {
-            self.ended = self.reader.by_ref().take(BLOCK as u64).read_to_end(&mut bytes)? < BLOCK;
+            self.ended = self
+                .reader
+                .by_ref()
+                .take(BLOCK as u64)
+                .read_to_end(&mut bytes)?
+                < BLOCK;
             // A last CR may be half of a CRLF.
             let searched = bytes.strip_suffix(b"\r").unwrap_or(&bytes);
-            if let Some(line_end) = memchr::memrchr2(b'\n', b'\r', searched).filter(|_| !self.ended) {
+            if let Some(line_end) = memchr::memrchr2(b'\n', b'\r', searched).filter(|_| !self.ended)
+            {
                 self.carry = bytes.split_off(line_end + 1);
                 break;
             }
@@ -66,15 +84,24 @@ impl<'a> Blocks<'a> {
         let lines = bytes.split_inclusive(|&byte| byte == b'\n' || byte == b'\r');
         lines
             .map(|line| {
-                str::from_utf8(line)
-                    .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(line).0, Into::into)
+                str::from_utf8(line).map_or_else(
+                    |_| WINDOWS_1252.decode_without_bom_handling(line).0,
+                    Into::into,
+                )
             })
             .collect()
     }
 }
 
 fn sniff(start: &[u8]) -> &'static Encoding {
-    let zeros = |first: usize| start.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
+    let zeros = |first: usize| {
+        start
+            .iter()
+            .skip(first)
+            .step_by(2)
+            .filter(|&&byte| byte == 0)
+            .count()
+    };
     match (zeros(0), zeros(1)) {
         (0, odd) if odd > start.len() / 4 => UTF_16LE,
         (even, 0) if even > start.len() / 4 => UTF_16BE,

@@ -28,7 +28,8 @@ pub struct Input {
 
 /// Copies a pipe, because an export is read more than once.
 fn spool(mut pipe: impl Read, shown: &Path) -> Result<File> {
-    let copied = tempfile::tempfile().and_then(|mut copy| io::copy(&mut pipe, &mut copy).map(|_| copy));
+    let copied =
+        tempfile::tempfile().and_then(|mut copy| io::copy(&mut pipe, &mut copy).map(|_| copy));
     copied.map_err(|error| {
         Error::Failed(format!(
             "cannot copy {} to the temporary folder {}: {error}. Check that it has free space, or give the \
@@ -45,7 +46,12 @@ impl Input {
         let unreadable = |error| Error::reading(path, error);
         if path == Path::new("-") {
             let spooled = Some(spool(io::stdin(), Path::new("standard input"))?);
-            return Ok(Self { path: "standard input".into(), name: "stdin".into(), part: None, spooled });
+            return Ok(Self {
+                path: "standard input".into(),
+                name: "stdin".into(),
+                part: None,
+                spooled,
+            });
         }
         let kind = fs::metadata(path).map_err(unreadable)?;
         let spooled = if kind.is_file() || kind.is_dir() {
@@ -54,23 +60,43 @@ impl Input {
             Some(spool(File::open(path).map_err(unreadable)?, path)?)
         };
         let absolute = std::path::absolute(path).map_err(unreadable)?;
-        let name = absolute.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { path: path.to_owned(), name, part: None, spooled })
+        let name = absolute
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        Ok(Self {
+            path: path.to_owned(),
+            name,
+            part: None,
+            spooled,
+        })
     }
 
     /// The file, at its start.
     pub fn file(&self) -> Result<File> {
         let opened = match &self.spooled {
-            Some(copy) => copy.try_clone().and_then(|mut copy| copy.rewind().map(|()| copy)),
+            Some(copy) => copy
+                .try_clone()
+                .and_then(|mut copy| copy.rewind().map(|()| copy)),
             None => File::open(&self.path),
         };
         opened.map_err(|error| self.unreadable(error))
     }
 
     pub fn try_clone(&self) -> Result<Self> {
-        let spooled =
-            self.spooled.as_ref().map(File::try_clone).transpose().map_err(|error| self.unreadable(error))?;
-        Ok(Self { path: self.path.clone(), name: self.name.clone(), part: self.part.clone(), spooled })
+        let spooled = self
+            .spooled
+            .as_ref()
+            .map(File::try_clone)
+            .transpose()
+            .map_err(|error| self.unreadable(error))?;
+        Ok(Self {
+            path: self.path.clone(),
+            name: self.name.clone(),
+            part: self.part.clone(),
+            spooled,
+        })
     }
 
     /// Whether a reader of this can go on to read `other`. Those of a pipe's copy share one position, and cannot.
@@ -80,7 +106,11 @@ impl Input {
 
     /// The same file, named for one of its sheets or members.
     pub fn part(&self, part: &str) -> Result<Self> {
-        Ok(Self { name: part_name(part, &self.name), part: Some(part.to_owned()), ..self.try_clone()? })
+        Ok(Self {
+            name: part_name(part, &self.name),
+            part: Some(part.to_owned()),
+            ..self.try_clone()?
+        })
     }
 
     /// Whether `name` is one that [`Self::part`] gives.
@@ -89,11 +119,17 @@ impl Input {
     }
 
     pub fn size(&self) -> Result<u64> {
-        Ok(self.file()?.metadata().map_err(|error| self.unreadable(error))?.len())
+        Ok(self
+            .file()?
+            .metadata()
+            .map_err(|error| self.unreadable(error))?
+            .len())
     }
 
     pub fn digest(&self) -> Result<FileDigest> {
-        Hashing::new(self.file()?).finish().map_err(|error| self.unreadable(error))
+        Hashing::new(self.file()?)
+            .finish()
+            .map_err(|error| self.unreadable(error))
     }
 
     pub fn unreadable(&self, cause: impl std::fmt::Display) -> Error {
@@ -105,7 +141,10 @@ impl Input {
         let path = self.path.display();
         Error::Failed(match &self.part {
             Some(part) => {
-                format!("{path}, {}: {message}\nTo leave it out, name the others with --sheet.", quoted(part))
+                format!(
+                    "{path}, {}: {message}\nTo leave it out, name the others with --sheet.",
+                    quoted(part)
+                )
             }
             None => format!("{path}: {message}"),
         })
@@ -121,11 +160,18 @@ pub fn expand_folders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             continue;
         }
         let entries = fs::read_dir(path).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-        let mut found: Vec<_> =
-            entries.map_err(|e| Error::reading(path, e))?.iter().map(fs::DirEntry::path).collect();
+        let mut found: Vec<_> = entries
+            .map_err(|e| Error::reading(path, e))?
+            .iter()
+            .map(fs::DirEntry::path)
+            .collect();
         found.retain(|file| is_export(file));
         if found.is_empty() {
-            fail!("{} holds no export (.{}). Name the files.", path.display(), EXPORT_ENDINGS.join(", ."));
+            fail!(
+                "{} holds no export (.{}). Name the files.",
+                path.display(),
+                EXPORT_ENDINGS.join(", .")
+            );
         }
         found.sort_by(|a, b| natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
         files.extend(found);
@@ -135,8 +181,15 @@ pub fn expand_folders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 
 /// What [`expand_folders`] leaves out of the folders among `paths`, apart from hidden files.
 pub fn passed_over(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let entries = paths.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
-    let mut left: Vec<_> = entries.filter(|file| !is_export(file) && !is_hidden(file)).collect();
+    let entries = paths
+        .iter()
+        .flat_map(fs::read_dir)
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    let mut left: Vec<_> = entries
+        .filter(|file| !is_export(file) && !is_hidden(file))
+        .collect();
     left.sort();
     left
 }
@@ -148,7 +201,11 @@ fn is_hidden(file: &Path) -> bool {
 }
 
 fn is_export(file: &Path) -> bool {
-    let ending = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let ending = file
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     !file.is_dir() && !is_hidden(file) && EXPORT_ENDINGS.contains(&ending.as_str())
 }
 
@@ -167,13 +224,20 @@ pub struct Hashing<R> {
 
 impl<R: Read> Hashing<R> {
     pub fn new(inner: R) -> Self {
-        Self { inner, hasher: Sha256::new(), size_bytes: 0 }
+        Self {
+            inner,
+            hasher: Sha256::new(),
+            size_bytes: 0,
+        }
     }
 
     /// Reads whatever is left.
     pub fn finish(mut self) -> io::Result<FileDigest> {
         io::copy(&mut self, &mut io::sink())?;
-        Ok(FileDigest { sha256: hex(&self.hasher.finalize()), size_bytes: self.size_bytes })
+        Ok(FileDigest {
+            sha256: hex(&self.hasher.finalize()),
+            size_bytes: self.size_bytes,
+        })
     }
 }
 
@@ -195,7 +259,11 @@ pub struct Capped<R> {
 
 impl<R> Capped<R> {
     pub fn new(inner: R, limit: u64) -> Self {
-        Self { inner, limit, read: 0 }
+        Self {
+            inner,
+            limit,
+            read: 0,
+        }
     }
 }
 
@@ -204,7 +272,10 @@ impl<R: Read> Read for Capped<R> {
         let read = self.inner.read(buffer)?;
         self.read += read as u64;
         if self.read > self.limit {
-            let message = format!("it unpacks to more than the limit of {} MiB", self.limit >> 20);
+            let message = format!(
+                "it unpacks to more than the limit of {} MiB",
+                self.limit >> 20
+            );
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
         }
         Ok(read)

@@ -28,26 +28,38 @@ enum Quoted {
 
 impl Splitter {
     pub fn new(delimiter: u8, columns: Option<usize>) -> Self {
-        Self { delimiter, columns, line: 1, unfinished: String::new() }
+        Self {
+            delimiter,
+            columns,
+            line: 1,
+            unfinished: String::new(),
+        }
     }
 
     /// `block` holds whole lines. The error names the line and the limit that it passed.
     pub fn split(&mut self, block: String, is_last: bool) -> Result<Batch, String> {
-        let mut text =
-            if self.unfinished.is_empty() { block } else { std::mem::take(&mut self.unfinished) + &block };
+        let mut text = if self.unfinished.is_empty() {
+            block
+        } else {
+            std::mem::take(&mut self.unfinished) + &block
+        };
         let bytes = text.as_bytes();
         let mut cells = Vec::with_capacity(bytes.len() / 10);
-        let (mut entries, mut unescaped, mut at) = (Vec::with_capacity(bytes.len() / 100), String::new(), 0);
+        let (mut entries, mut unescaped, mut at) =
+            (Vec::with_capacity(bytes.len() / 100), String::new(), 0);
         while at < bytes.len() {
             let first_cell = cells.len();
-            let mut end =
-                memchr::memchr3(b'\n', b'\r', b'"', &bytes[at..]).map_or(bytes.len(), |found| at + found);
+            let mut end = memchr::memchr3(b'\n', b'\r', b'"', &bytes[at..])
+                .map_or(bytes.len(), |found| at + found);
             let (mut lines, mut open_quote) = (1, false);
             if bytes.get(end) != Some(&b'"') {
                 self.split_plain(bytes, at..end, &mut cells);
             } else {
                 match self.split_quoted(&text, at, &mut cells, &mut unescaped) {
-                    Quoted::Closed { end: closed, inner_lines } => (end, lines) = (closed, 1 + inner_lines),
+                    Quoted::Closed {
+                        end: closed,
+                        inner_lines,
+                    } => (end, lines) = (closed, 1 + inner_lines),
                     Quoted::NeedsMore if !is_last && bytes.len() - at <= MAX_RECORD_BYTES => {
                         self.unfinished = text[at..].to_owned();
                         break;
@@ -60,23 +72,46 @@ impl Splitter {
                 }
             }
             self.check_limits(end - at, cells.len() - first_cell)?;
-            entries.push(Entry { line: self.line, cells: first_cell as u32..cells.len() as u32, open_quote });
-            self.line = self.line.checked_add(lines).ok_or("it has too many lines. Split it.")?;
-            at = end + if bytes[end..].starts_with(b"\r\n") { 2 } else { 1 };
+            entries.push(Entry {
+                line: self.line,
+                cells: first_cell as u32..cells.len() as u32,
+                open_quote,
+            });
+            self.line = self
+                .line
+                .checked_add(lines)
+                .ok_or("it has too many lines. Split it.")?;
+            at = end
+                + if bytes[end..].starts_with(b"\r\n") {
+                    2
+                } else {
+                    1
+                };
         }
         text.push_str(&unescaped);
-        Ok(Batch { text, cells, entries, is_sheet: false })
+        Ok(Batch {
+            text,
+            cells,
+            entries,
+            is_sheet: false,
+        })
     }
 
     fn check_limits(&self, bytes: usize, columns: usize) -> Result<(), String> {
         let limit = if bytes > MAX_RECORD_BYTES {
-            format!("is longer than the limit of {} MiB for a record", MAX_RECORD_BYTES >> 20)
+            format!(
+                "is longer than the limit of {} MiB for a record",
+                MAX_RECORD_BYTES >> 20
+            )
         } else if columns > MAX_COLUMNS {
             format!("has more than the limit of {MAX_COLUMNS} columns")
         } else {
             return Ok(());
         };
-        Err(format!("line {} {limit}. Check that this is a trip export, with one row to a line.", self.line))
+        Err(format!(
+            "line {} {limit}. Check that this is a trip export, with one row to a line.",
+            self.line
+        ))
     }
 
     /// Looks at eight bytes at a time: cells are too short for a vector search to pay.
@@ -97,7 +132,9 @@ impl Splitter {
                 matches &= matches - 1;
             }
         }
-        (line.end - tail.len()..line.end).filter(|&at| bytes[at] == self.delimiter).for_each(&mut cut);
+        (line.end - tail.len()..line.end)
+            .filter(|&at| bytes[at] == self.delimiter)
+            .for_each(&mut cut);
         cut(line.end);
     }
 
@@ -110,7 +147,8 @@ impl Splitter {
         unescaped: &mut String,
     ) -> Quoted {
         let bytes = text.as_bytes();
-        let past_spaces = |at: usize| at + bytes[at..].iter().take_while(|&&byte| byte == b' ').count();
+        let past_spaces =
+            |at: usize| at + bytes[at..].iter().take_while(|&&byte| byte == b' ').count();
         let cell_end = |at: usize| {
             memchr::memchr3(self.delimiter, b'\n', b'\r', &bytes[at..])
                 .map_or(bytes.len(), |found| at + found)
@@ -120,7 +158,9 @@ impl Splitter {
             let opening = past_spaces(at);
             let end;
             if bytes.get(opening) == Some(&b'"') {
-                let Some(closing) = closing_quote(bytes, opening) else { return Quoted::NeedsMore };
+                let Some(closing) = closing_quote(bytes, opening) else {
+                    return Quoted::NeedsMore;
+                };
                 let inside = &text[opening + 1..closing];
                 let breaks = count_line_breaks(inside.as_bytes());
                 end = cell_end(closing);
@@ -154,8 +194,11 @@ impl Splitter {
     fn holds_rows(&self, inside: &str) -> bool {
         let delimiters = memchr::memchr_iter(self.delimiter, inside.as_bytes()).count();
         // Prose has commas too, but not clock times between them.
-        let clocks = inside.split(char::from(self.delimiter)).filter(|part| has_clock(part));
-        self.columns.is_some_and(|columns| delimiters + 1 >= columns && clocks.count() >= 2)
+        let clocks = inside
+            .split(char::from(self.delimiter))
+            .filter(|part| has_clock(part));
+        self.columns
+            .is_some_and(|columns| delimiters + 1 >= columns && clocks.count() >= 2)
     }
 }
 
@@ -176,7 +219,9 @@ fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
 
 fn count_line_breaks(bytes: &[u8]) -> u32 {
     let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes);
-    breaks.filter(|&at| !bytes[at..].starts_with(b"\r\n")).count() as u32
+    breaks
+        .filter(|&at| !bytes[at..].starts_with(b"\r\n"))
+        .count() as u32
 }
 
 /// The delimiter that a first line such as `sep=;` declares.

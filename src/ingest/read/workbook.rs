@@ -36,7 +36,11 @@ pub fn check_size(archive: &mut ZipArchive<File>, packed: u64) -> io::Result<()>
     for index in 0..archive.len() {
         let part = archive.by_index(index)?;
         let is_sheet = part.name()?.starts_with("xl/worksheets/");
-        let limit = if is_sheet { left } else { left.min(MAX_SHARED_PART) };
+        let limit = if is_sheet {
+            left
+        } else {
+            left.min(MAX_SHARED_PART)
+        };
         left -= io::copy(&mut Capped::new(part, limit), &mut io::sink())?;
     }
     Ok(())
@@ -44,7 +48,8 @@ pub fn check_size(archive: &mut ZipArchive<File>, packed: u64) -> io::Result<()>
 
 /// The workbook reader can panic on a damaged file.
 fn guarded<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(damaged("its parts do not fit together")))
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(damaged("its parts do not fit together")))
 }
 
 fn damaged(cause: impl std::fmt::Display) -> String {
@@ -54,7 +59,10 @@ fn damaged(cause: impl std::fmt::Display) -> String {
 pub fn open(file: File) -> Result<Workbook, String> {
     guarded(|| {
         let workbook = Xlsx::new(BufReader::new(file)).map_err(damaged)?;
-        let hidden = workbook.sheets_metadata().iter().filter(|sheet| sheet.visible != SheetVisible::Visible);
+        let hidden = workbook
+            .sheets_metadata()
+            .iter()
+            .filter(|sheet| sheet.visible != SheetVisible::Visible);
         Ok(Workbook {
             sheets: workbook.sheet_names(),
             hidden: hidden.map(|sheet| sheet.name.clone()).collect(),
@@ -71,7 +79,10 @@ pub fn stream(
     take: &mut dyn FnMut(Batch) -> ControlFlow<()>,
 ) -> Result<(), String> {
     guarded(|| {
-        let mut workbook = workbook.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut workbook = workbook
+            .reader
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         let mut cells = match workbook.worksheet_cells_reader(sheet) {
             Err(calamine::XlsxError::NotAWorksheet(_)) => return Ok(()),
             opened => opened.map_err(damaged)?,
@@ -79,17 +90,23 @@ pub fn stream(
         let (mut batch, mut row, mut line, mut row_bytes) = (Batch::default(), Vec::new(), 1, 0);
         loop {
             let cell = cells.next_cell_with_formula_metadata().map_err(damaged)?;
-            if cell.as_ref().is_some_and(|cell| cell.value == DataRef::Empty && cell.formula.is_none()) {
+            if cell
+                .as_ref()
+                .is_some_and(|cell| cell.value == DataRef::Empty && cell.formula.is_none())
+            {
                 continue;
             }
-            let next_line = cell.as_ref().map_or(line + 1, |cell| cell.pos.0.min(1 << 24) + 1);
+            let next_line = cell
+                .as_ref()
+                .map_or(line + 1, |cell| cell.pos.0.min(1 << 24) + 1);
             if next_line < line {
                 return Err(damaged("its rows are out of order"));
             }
             while line < next_line {
                 batch.push_sheet_row(line, &std::mem::take(&mut row));
                 (line, row_bytes) = (line + 1, 0);
-                let is_full = batch.text.len() + batch.cells.len() + batch.entries.len() > batch_bytes;
+                let is_full =
+                    batch.text.len() + batch.cells.len() + batch.entries.len() > batch_bytes;
                 if is_full && take(std::mem::take(&mut batch)).is_break() {
                     return Ok(());
                 }
@@ -128,9 +145,15 @@ fn text_of(value: &DataRef<'_>) -> String {
 
 /// A time cell in ISO form comes from a fraction of a day too, and is rounded as [`date_time_text`] rounds.
 fn rounded(iso: &str) -> Option<String> {
-    let dated =
-        iso.parse::<NaiveDateTime>().map(|time| iso_time(time.round_subsecs(0).and_utc().timestamp(), None));
-    dated.or_else(|_| iso.parse::<NaiveTime>().map(|clock| clock.round_subsecs(0).to_string())).ok()
+    let dated = iso
+        .parse::<NaiveDateTime>()
+        .map(|time| iso_time(time.round_subsecs(0).and_utc().timestamp(), None));
+    dated
+        .or_else(|_| {
+            iso.parse::<NaiveTime>()
+                .map(|clock| clock.round_subsecs(0).to_string())
+        })
+        .ok()
 }
 
 /// To the nearest second: a sheet keeps fractions of a day, so 08:10:00 may be held as 08:09:59.9999.
@@ -146,6 +169,9 @@ fn date_time_text(time: &ExcelDateTime) -> String {
     let Some(date) = Day::from_ymd(year.into(), month.into(), day.into()) else {
         return days.to_string();
     };
-    let clock = 3600 * i64::from(hour) + 60 * i64::from(minute) + i64::from(second) + i64::from(milli >= 500);
+    let clock = 3600 * i64::from(hour)
+        + 60 * i64::from(minute)
+        + i64::from(second)
+        + i64::from(milli >= 500);
     iso_time(date.midnight_s() + clock, None)
 }

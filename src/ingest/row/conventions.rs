@@ -49,12 +49,17 @@ struct Sightings {
 impl Sightings {
     fn note(&mut self, place: Place<'_>) {
         self.count += 1;
-        self.first.get_or_insert_with(|| (place.line, place.field, place.text.to_owned()));
+        self.first
+            .get_or_insert_with(|| (place.line, place.field, place.text.to_owned()));
     }
 
     fn describe(&self, layout: &Layout) -> String {
         let describe = |(line, field, text): &(u32, Field, String)| {
-            format!("line {line}, column {}, reads {}", layout.column_name(*field), quoted(text))
+            format!(
+                "line {line}, column {}, reads {}",
+                layout.column_name(*field),
+                quoted(text)
+            )
         };
         self.first.as_ref().map(describe).unwrap_or_default()
     }
@@ -97,7 +102,8 @@ impl Evidence {
     }
 
     pub fn note_date(&mut self, date: WrittenDate, place: Place<'_>) {
-        let (WrittenDate::Numbers([first, _, last]) | WrittenDate::MonthBetween([first, _, last])) = date
+        let (WrittenDate::Numbers([first, _, last]) | WrittenDate::MonthBetween([first, _, last])) =
+            date
         else {
             return;
         };
@@ -116,7 +122,10 @@ impl Evidence {
 
     /// A service date that could go either way, beside a time whose date cannot.
     pub fn note_agreement(&mut self, date: WrittenDate, sure: Day, place: Place<'_>) {
-        let agrees = |order| date.in_order(order).is_some_and(|day| (day.0 - sure.0).abs() <= 1);
+        let agrees = |order| {
+            date.in_order(order)
+                .is_some_and(|day| (day.0 - sure.0).abs() <= 1)
+        };
         match (agrees(DateOrder::Dmy), agrees(DateOrder::Mdy)) {
             (true, false) => self.day_first.note(place),
             (false, true) => self.month_first.note(place),
@@ -144,7 +153,9 @@ impl Evidence {
 
     #[inline]
     pub fn note_offset(&mut self, field: Field, offset_min: Option<i16>) {
-        let Some(offset) = offset_min else { return self.without_offset[field as usize] += 1 };
+        let Some(offset) = offset_min else {
+            return self.without_offset[field as usize] += 1;
+        };
         let seen = &mut self.offsets[field as usize];
         match seen.iter_mut().find(|entry| entry.0 == offset) {
             Some(entry) => entry.1 += 1,
@@ -171,23 +182,34 @@ impl Evidence {
     pub fn conventions(&self, given_order: Option<DateOrder>, layout: &Layout) -> Conventions {
         let shown_order = match (self.day_first.count, self.month_first.count) {
             (0, 0) => order_in_header(layout),
-            (day_first, month_first) => {
-                Some(if day_first >= month_first { DateOrder::Dmy } else { DateOrder::Mdy })
-            }
+            (day_first, month_first) => Some(if day_first >= month_first {
+                DateOrder::Dmy
+            } else {
+                DateOrder::Mdy
+            }),
         };
         let column_offset = |column: usize| {
             let times = self.with_offset(column) + self.without_offset[column];
-            let usual = self.offsets[column].iter().find(|entry| entry.1 * 10 > times * 9)?;
+            let usual = self.offsets[column]
+                .iter()
+                .find(|entry| entry.1 * 10 > times * 9)?;
             (self.rows >= MIN_ROWS_FOR_USUAL).then_some(usual.0)
         };
         let all = self.offsets.iter().flatten();
-        let uses =
-            |offset: i16| all.clone().filter(|entry| entry.0 == offset).map(|entry| entry.1).sum::<u64>();
+        let uses = |offset: i16| {
+            all.clone()
+                .filter(|entry| entry.0 == offset)
+                .map(|entry| entry.1)
+                .sum::<u64>()
+        };
         Conventions {
             date_order: given_order.or(shown_order),
             column_offsets: std::array::from_fn(column_offset),
             midnight_is_zero: Field::TIMES.map(|field| self.midnight_is_zero(field)),
-            usual_offset: all.clone().map(|entry| entry.0).max_by_key(|&offset| (uses(offset), offset)),
+            usual_offset: all
+                .clone()
+                .map(|entry| entry.0)
+                .max_by_key(|&offset| (uses(offset), offset)),
         }
     }
 
@@ -198,12 +220,20 @@ impl Evidence {
         has_timezone: bool,
         layout: &Layout,
     ) -> Option<String> {
-        let dates = || self.doubt_about_dates(layout).filter(|_| given_order.is_none());
-        let offsets =
-            || self.doubt_about_offsets(layout).filter(|_| !has_timezone && !layout.has_offset_column());
+        let dates = || {
+            self.doubt_about_dates(layout)
+                .filter(|_| given_order.is_none())
+        };
+        let offsets = || {
+            self.doubt_about_offsets(layout)
+                .filter(|_| !has_timezone && !layout.has_offset_column())
+        };
         // Five decimals of a day are finer than a second; four are not.
-        let suspects =
-            if self.serial_decimals == 0 { &self.serials_without_time } else { &self.serials_off_the_minute };
+        let suspects = if self.serial_decimals == 0 {
+            &self.serials_without_time
+        } else {
+            &self.serials_off_the_minute
+        };
         let rounded = self.serial_decimals < 5 && suspects.count > 0;
         let serials = || {
             rounded.then(|| {
@@ -235,7 +265,13 @@ impl Evidence {
                  spreadsheet, and save it."
             )
         });
-        formula.or(misplaced).or(header).or(notes).or_else(dates).or_else(offsets).or_else(serials)
+        formula
+            .or(misplaced)
+            .or(header)
+            .or(notes)
+            .or_else(dates)
+            .or_else(offsets)
+            .or_else(serials)
     }
 
     fn doubt_about_dates(&self, layout: &Layout) -> Option<String> {
@@ -268,12 +304,21 @@ impl Evidence {
 
     fn doubt_about_offsets(&self, layout: &Layout) -> Option<String> {
         let column = |test: &dyn Fn(u64, u64) -> bool| {
-            let passes =
-                |field: &Field| test(self.with_offset(*field as usize), self.without_offset[*field as usize]);
-            Field::TIMES.into_iter().find(passes).map(|field| layout.column_name(field))
+            let passes = |field: &Field| {
+                test(
+                    self.with_offset(*field as usize),
+                    self.without_offset[*field as usize],
+                )
+            };
+            Field::TIMES
+                .into_iter()
+                .find(passes)
+                .map(|field| layout.column_name(field))
         };
-        let (bare, zoned) =
-            (column(&|with, without| without > 9 * with)?, column(&|with, without| with > without)?);
+        let (bare, zoned) = (
+            column(&|with, without| without > 9 * with)?,
+            column(&|with, without| with > without)?,
+        );
         Some(format!(
             "column {zoned} has UTC offsets and column {bare} has none, so they cannot be compared. Pass \
              --timezone with the zone of {bare}."

@@ -35,7 +35,12 @@ pub struct RowReader<'a> {
 }
 
 impl<'a> RowReader<'a> {
-    pub fn new(table: &'a Table, policy: &'a RowPolicy, conventions: Conventions, source: u16) -> Self {
+    pub fn new(
+        table: &'a Table,
+        policy: &'a RowPolicy,
+        conventions: Conventions,
+        source: u16,
+    ) -> Self {
         let layout = &table.layout;
         Self {
             table,
@@ -49,7 +54,11 @@ impl<'a> RowReader<'a> {
             },
             ledger: Ledger::default(),
             flags: Vec::new(),
-            roll_up: layout.profile.stops.as_ref().map(|_| RollUp::new(layout.sequence.is_none())),
+            roll_up: layout
+                .profile
+                .stops
+                .as_ref()
+                .map(|_| RollUp::new(layout.sequence.is_none())),
             label_runs: Vec::new(),
             doubtful_routes: Vec::new(),
         }
@@ -60,30 +69,46 @@ impl<'a> RowReader<'a> {
         for record in batch.records().filter(|record| record.line != header_line) {
             if record.line < header_line {
                 if is_misplaced_trip(record, layout) {
-                    self.times.evidence.trip_above_header.get_or_insert((record.line, header_line));
+                    self.times
+                        .evidence
+                        .trip_above_header
+                        .get_or_insert((record.line, header_line));
                 }
                 self.skip(
                     record,
-                    if record.joined().is_empty() { SkipKind::Empty } else { SkipKind::AboveHeader },
+                    if record.joined().is_empty() {
+                        SkipKind::Empty
+                    } else {
+                        SkipKind::AboveHeader
+                    },
                 );
                 continue;
             }
             let raw = layout.extract(record);
             if let Some(kind) = skip_kind(record, &raw, layout) {
                 if kind == SkipKind::NotATrip && is_another_header(record, layout) {
-                    self.times.evidence.other_header_line.get_or_insert(record.line);
+                    self.times
+                        .evidence
+                        .other_header_line
+                        .get_or_insert(record.line);
                 }
                 self.skip(record, kind);
             } else if record.in_sheet
                 && let Some(column) = layout.uncalculated(record)
             {
-                self.times.evidence.uncalculated.get_or_insert_with(|| (record.line, column.to_owned()));
+                self.times
+                    .evidence
+                    .uncalculated
+                    .get_or_insert_with(|| (record.line, column.to_owned()));
             } else if !layout.fits(record) {
                 self.malformed(record, &raw);
             } else if self.roll_up.is_some() {
                 self.stop(record, &raw);
             } else {
-                if let Some(status) = layout.status_cell(record).filter(|_| raw.declared.is_none()) {
+                if let Some(status) = layout
+                    .status_cell(record)
+                    .filter(|_| raw.declared.is_none())
+                {
                     self.times.evidence.note_status(status);
                 }
                 self.trip(&raw, record.line);
@@ -114,8 +139,13 @@ impl<'a> RowReader<'a> {
     }
 
     fn stop(&mut self, record: Record<'_>, raw: &RawTrip<'_>) {
-        let sequence =
-            self.table.layout.sequence.map_or(Some(record.line), |column| number::whole(record.cell(column)));
+        let sequence = self
+            .table
+            .layout
+            .sequence
+            .map_or(Some(record.line), |column| {
+                number::whole(record.cell(column))
+            });
         let (Some(roll_up), Some(sequence)) = (&mut self.roll_up, sequence) else {
             return self.malformed(record, raw);
         };
@@ -124,11 +154,22 @@ impl<'a> RowReader<'a> {
         }
         roll_up.add_stray(raw, sequence);
         self.account_for_lone_stop(record.line);
-        self.trip(&RawTrip { forecast: [true; 2], ..raw.clone() }, record.line);
+        self.trip(
+            &RawTrip {
+                forecast: [true; 2],
+                ..raw.clone()
+            },
+            record.line,
+        );
     }
 
     fn account_for_lone_stop(&mut self, line: u32) {
-        self.ledger.stops.push(StopRow { source: self.source, line, trip_line: line, role: StopRole::Only });
+        self.ledger.stops.push(StopRow {
+            source: self.source,
+            line,
+            trip_line: line,
+            role: StopRole::Only,
+        });
     }
 
     fn bare_row(&self, raw: &RawTrip<'_>, line: u32) -> Row {
@@ -155,18 +196,37 @@ impl<'a> RowReader<'a> {
         if self.roll_up.is_some() {
             self.account_for_lone_stop(record.line);
         }
-        let day = self.times.doubtful_date(raw.get(Field::ServiceDate)).and_then(stored_day);
-        self.doubtful_routes.push((self.ledger.rows.len(), raw.get(Field::RouteId).to_owned()));
-        self.flags.push(Flag::new(Code::MalformedRow, None, &record.joined()));
-        self.ledger.push(Row { day, ..self.bare_row(raw, record.line) }, &mut self.flags);
+        let day = self
+            .times
+            .doubtful_date(raw.get(Field::ServiceDate))
+            .and_then(stored_day);
+        self.doubtful_routes
+            .push((self.ledger.rows.len(), raw.get(Field::RouteId).to_owned()));
+        self.flags
+            .push(Flag::new(Code::MalformedRow, None, &record.joined()));
+        self.ledger.push(
+            Row {
+                day,
+                ..self.bare_row(raw, record.line)
+            },
+            &mut self.flags,
+        );
     }
 
     #[inline]
     fn trip(&mut self, raw: &RawTrip<'_>, line: u32) {
         let mut times = self.times.read(raw, line);
         self.times.evidence.rows += 1;
-        let (layout, policy, conventions) = (&self.table.layout, self.policy, &self.times.conventions);
-        let judged = Judge { raw, layout, policy, conventions, flags: &mut self.flags }.judge(&mut times);
+        let (layout, policy, conventions) =
+            (&self.table.layout, self.policy, &self.times.conventions);
+        let judged = Judge {
+            raw,
+            layout,
+            policy,
+            conventions,
+            flags: &mut self.flags,
+        }
+        .judge(&mut times);
         let row = Row {
             times: times.moments.map(|cell| stored_time(cell.value()?.unix_s)),
             route: self.ledger.routes.number(raw.id(Field::RouteId)),
@@ -186,7 +246,8 @@ impl<'a> RowReader<'a> {
     #[inline]
     fn count_label(&mut self, route: u32, label: &str) {
         if self.label_runs.len() <= route as usize {
-            self.label_runs.resize(route as usize + 1, Default::default());
+            self.label_runs
+                .resize(route as usize + 1, Default::default());
         }
         if self.label_runs[route as usize].0 != label {
             self.end_label_run(route, label);
@@ -195,9 +256,14 @@ impl<'a> RowReader<'a> {
     }
 
     fn end_label_run(&mut self, route: u32, next: &str) {
-        let (label, rows) = std::mem::replace(&mut self.label_runs[route as usize], (next.to_owned(), 0));
+        let (label, rows) =
+            std::mem::replace(&mut self.label_runs[route as usize], (next.to_owned(), 0));
         if route != 0 && !label.is_empty() {
-            *self.ledger.labels.entry((route, EcoString::from(tidy(&label)))).or_default() += rows;
+            *self
+                .ledger
+                .labels
+                .entry((route, EcoString::from(tidy(&label))))
+                .or_default() += rows;
         }
     }
 

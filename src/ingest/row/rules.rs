@@ -38,8 +38,12 @@ impl Judge<'_> {
         self.offsets(times);
         self.order_and_delay(times);
         let (day, offset_min) = self.local_date(times);
-        let judged =
-            Judged { day, offset_min, booked_seats: self.seats(BookedSeats), capacity: self.seats(Capacity) };
+        let judged = Judged {
+            day,
+            offset_min,
+            booked_seats: self.seats(BookedSeats),
+            capacity: self.seats(Capacity),
+        };
         if self.raw.declared.is_some() {
             self.excuse_times();
         }
@@ -53,7 +57,8 @@ impl Judge<'_> {
 
     #[cold]
     fn flag_as(&mut self, severity: Severity, code: Code, field: Field) {
-        self.flags.push(Flag::new(code, Some(field), self.raw.get(field)).with_severity(severity));
+        self.flags
+            .push(Flag::new(code, Some(field), self.raw.get(field)).with_severity(severity));
     }
 
     #[inline]
@@ -72,8 +77,14 @@ impl Judge<'_> {
         }
         for field in Field::TIMES {
             match times.moments[field as usize] {
-                Cell::Read(Moment { basis: Basis::Written | Basis::Implied, .. }) => {}
-                Cell::Read(Moment { basis: Basis::Assumed, .. }) => self.flag(Code::AssumedOffset, field),
+                Cell::Read(Moment {
+                    basis: Basis::Written | Basis::Implied,
+                    ..
+                }) => {}
+                Cell::Read(Moment {
+                    basis: Basis::Assumed,
+                    ..
+                }) => self.flag(Code::AssumedOffset, field),
                 Cell::Read(_) if field.is_arrival() => self.flag(Code::AmbiguousLocalTime, field),
                 Cell::Read(_) => self.flag_as(Severity::Warn, Code::AmbiguousLocalTime, field),
                 Cell::Invalid => self.flag(Code::InvalidTimestamp, field),
@@ -86,18 +97,27 @@ impl Judge<'_> {
 
     #[inline]
     fn offsets(&mut self, times: &mut Times) {
-        let moment = |field: Field| times.moments[field as usize].value().map(|moment| (field, moment));
-        let Some((first_field, first)) = moment(ScheduledDeparture).or(moment(ScheduledArrival)) else {
+        let moment = |field: Field| {
+            times.moments[field as usize]
+                .value()
+                .map(|moment| (field, moment))
+        };
+        let Some((first_field, first)) = moment(ScheduledDeparture).or(moment(ScheduledArrival))
+        else {
             return;
         };
         for field in Field::TIMES {
-            let Some(time) = times.moments[field as usize].value() else { continue };
+            let Some(time) = times.moments[field as usize].value() else {
+                continue;
+            };
             if time.basis != Basis::Written || time.offset_min == first.offset_min {
                 continue;
             }
             if !self.is_expected(field, time) {
                 self.odd_offset(field, first.offset_min, times);
-            } else if first_field == ScheduledArrival && field == ActualArrival && self.is_stray(first, time)
+            } else if first_field == ScheduledArrival
+                && field == ActualArrival
+                && self.is_stray(first, time)
             {
                 // With no departure to hold it against, a stray scheduled arrival would pass as a real delay.
                 self.odd_offset(ScheduledArrival, time.offset_min, times);
@@ -106,7 +126,10 @@ impl Judge<'_> {
     }
 
     fn is_expected(&self, field: Field, time: Moment) -> bool {
-        let by_zone = self.policy.timezone.and_then(|zone| zone_offset_min(zone, time.unix_s));
+        let by_zone = self
+            .policy
+            .timezone
+            .and_then(|zone| zone_offset_min(zone, time.unix_s));
         [by_zone, self.conventions.column_offsets[field as usize]].contains(&time.offset_min)
     }
 
@@ -116,8 +139,11 @@ impl Judge<'_> {
     }
 
     fn odd_offset(&mut self, field: Field, expected_min: Option<i16>, times: &mut Times) {
-        let severity =
-            if self.policy.odd_offset == OddOffset::Flag { Severity::Exclude } else { Severity::Warn };
+        let severity = if self.policy.odd_offset == OddOffset::Flag {
+            Severity::Exclude
+        } else {
+            Severity::Warn
+        };
         self.flag_as(severity, Code::OffsetMismatch, field);
         if let (OddOffset::WallClock, Cell::Read(time)) =
             (self.policy.odd_offset, &mut times.moments[field as usize])
@@ -129,16 +155,24 @@ impl Judge<'_> {
 
     #[inline]
     fn order_and_delay(&mut self, times: &Times) {
-        let [due_out, left, due_in, arrived] =
-            times.moments.map(|cell| cell.value().map(|moment| moment.unix_s));
-        for (field, arrival, departure) in
-            [(ScheduledArrival, due_in, due_out), (ActualArrival, arrived, left.or(due_out))]
-        {
-            if arrival.zip(departure).is_some_and(|(arrival, departure)| arrival < departure) {
+        let [due_out, left, due_in, arrived] = times
+            .moments
+            .map(|cell| cell.value().map(|moment| moment.unix_s));
+        for (field, arrival, departure) in [
+            (ScheduledArrival, due_in, due_out),
+            (ActualArrival, arrived, left.or(due_out)),
+        ] {
+            if arrival
+                .zip(departure)
+                .is_some_and(|(arrival, departure)| arrival < departure)
+            {
                 self.flag(Code::ArrivalBeforeDeparture, field);
             }
         }
-        if arrived.zip(due_in).is_some_and(|(arrived, due)| (arrived - due).abs() > self.policy.max_delay_s) {
+        if arrived
+            .zip(due_in)
+            .is_some_and(|(arrived, due)| (arrived - due).abs() > self.policy.max_delay_s)
+        {
             self.flag(Code::ImplausibleDelay, ActualArrival);
         }
     }
@@ -148,15 +182,24 @@ impl Judge<'_> {
     fn local_date(&mut self, times: &Times) -> (Option<Day>, Option<i16>) {
         let local = |field: Field| {
             let moment = times.moments[field as usize].value()?;
-            let in_zone = self.policy.timezone.and_then(|zone| zone_offset_min(zone, moment.unix_s));
-            Some(Moment { offset_min: in_zone.or(moment.offset_min), ..moment })
+            let in_zone = self
+                .policy
+                .timezone
+                .and_then(|zone| zone_offset_min(zone, moment.unix_s));
+            Some(Moment {
+                offset_min: in_zone.or(moment.offset_min),
+                ..moment
+            })
         };
         let scheduled = local(ScheduledDeparture).or_else(|| local(ScheduledArrival));
         let offset_min = scheduled
             .or_else(|| local(ActualDeparture))
             .or_else(|| local(ActualArrival))
             .and_then(|time| time.offset_min);
-        let day = match (times.service_date.value(), scheduled.map(|time| Day::containing(time.local_s()))) {
+        let day = match (
+            times.service_date.value(),
+            scheduled.map(|time| Day::containing(time.local_s())),
+        ) {
             (Some(written), Some(scheduled)) if (written.0 - scheduled.0).abs() > 1 => {
                 self.flag(Code::DateMismatch, ServiceDate);
                 Some(scheduled)

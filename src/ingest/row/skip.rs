@@ -8,19 +8,36 @@ use crate::ingest::read::batch::Record;
 use crate::model::id::squash;
 use crate::model::trip::Field;
 
-const TOTAL_WORDS: [&str; 8] =
-    ["total", "totals", "subtotal", "grandtotal", "sum", "count", "average", "mean"];
+const TOTAL_WORDS: [&str; 8] = [
+    "total",
+    "totals",
+    "subtotal",
+    "grandtotal",
+    "sum",
+    "count",
+    "average",
+    "mean",
+];
 
 #[inline]
 pub fn skip_kind(record: Record<'_>, raw: &RawTrip<'_>, layout: &Layout) -> Option<SkipKind> {
     let has_number = |field: Field| raw.get(field).bytes().any(|c| c.is_ascii_digit());
-    if [Field::TripId, Field::ScheduledArrival, Field::ActualArrival].into_iter().all(has_number)
+    if [Field::TripId, Field::ScheduledArrival, Field::ActualArrival]
+        .into_iter()
+        .all(has_number)
         && layout.fits(record)
     {
         return None;
     }
-    let Some(first_cell) = record.cells().find(|cell| !cell.is_empty()) else { return Some(SkipKind::Empty) };
-    if layout.header.iter().enumerate().all(|(column, name)| squash(name) == squash(record.cell(column))) {
+    let Some(first_cell) = record.cells().find(|cell| !cell.is_empty()) else {
+        return Some(SkipKind::Empty);
+    };
+    if layout
+        .header
+        .iter()
+        .enumerate()
+        .all(|(column, name)| squash(name) == squash(record.cell(column)))
+    {
         return Some(SkipKind::RepeatedHeader);
     }
     let is_total_word = |text: &str| TOTAL_WORDS.contains(&squash(text).as_str());
@@ -32,11 +49,14 @@ pub fn skip_kind(record: Record<'_>, raw: &RawTrip<'_>, layout: &Layout) -> Opti
         return Some(SkipKind::NotATrip);
     }
     // Whatever the delimiter, two times on a line make it a trip.
-    let parts = record.cells().flat_map(|cell| cell.split([',', ';', '\t', '|']));
+    let parts = record
+        .cells()
+        .flat_map(|cell| cell.split([',', ';', '\t', '|']));
     let trip_id = raw.get(Field::TripId);
     let has_route = layout.has_route_column() && !raw.get(Field::RouteId).is_empty();
     let is_trip = parts.filter(|part| has_clock(part)).count() >= 2
-        || (has_number(Field::TripId) && (!trip_id.contains(' ') || has_number(Field::ServiceDate)))
+        || (has_number(Field::TripId)
+            && (!trip_id.contains(' ') || has_number(Field::ServiceDate)))
         || (layout.fits(record) && Field::TIMES.into_iter().any(has_number))
         || (has_route && has_number(Field::ServiceDate) && !trip_id.contains(' '))
         || (has_route && has_number(Field::RouteId) && layout.fits(record) && !trip_id.is_empty());
@@ -57,7 +77,15 @@ pub fn is_misplaced_trip(record: Record<'_>, layout: &Layout) -> bool {
 
 /// A line that holds no trip but has the header's names in other places: a second export, pasted on.
 pub fn is_another_header(record: Record<'_>, layout: &Layout) -> bool {
-    let names: Vec<String> =
-        layout.header.iter().map(|name| squash(name)).filter(|name| !name.is_empty()).collect();
-    record.cells().filter(|cell| names.contains(&squash(cell))).count() >= 3
+    let names: Vec<String> = layout
+        .header
+        .iter()
+        .map(|name| squash(name))
+        .filter(|name| !name.is_empty())
+        .collect();
+    record
+        .cells()
+        .filter(|cell| names.contains(&squash(cell)))
+        .count()
+        >= 3
 }

@@ -25,12 +25,19 @@ impl Stop {
             text.push_str(field);
             text.len() as u32
         });
-        Self { text: text.into(), ends, declared: raw.declared, forecast: raw.forecast[0] }
+        Self {
+            text: text.into(),
+            ends,
+            declared: raw.declared,
+            forecast: raw.forecast[0],
+        }
     }
 
     fn get(&self, field: usize) -> &str {
-        &self.text
-            [field.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[field] as usize]
+        &self.text[field
+            .checked_sub(1)
+            .map_or(0, |before| self.ends[before] as usize)
+            ..self.ends[field] as usize]
     }
 }
 
@@ -46,7 +53,11 @@ impl End {
     const MAX_RIVALS: usize = 8;
 
     fn offer(&mut self, raw: &RawTrip<'_>, sequence: u32, line: u32, better: Ordering) {
-        let comparison = if self.stops.is_empty() { better } else { sequence.cmp(&self.sequence) };
+        let comparison = if self.stops.is_empty() {
+            better
+        } else {
+            sequence.cmp(&self.sequence)
+        };
         if comparison == better {
             (self.sequence, self.stops) = (sequence, vec![(Stop::new(raw), line)]);
         } else if comparison.is_eq() {
@@ -71,11 +82,17 @@ pub struct RollUp {
 
 impl RollUp {
     pub fn new(in_file_order: bool) -> Self {
-        Self { in_file_order, ..Self::default() }
+        Self {
+            in_file_order,
+            ..Self::default()
+        }
     }
 
     pub fn add(&mut self, raw: &RawTrip<'_>, sequence: u32, line: u32) {
-        let key = (raw.get(Field::ServiceDate).to_owned(), fold(raw.get(Field::TripId)));
+        let key = (
+            raw.get(Field::ServiceDate).to_owned(),
+            fold(raw.get(Field::TripId)),
+        );
         let place = *self.places.entry(key).or_insert(self.trips.len());
         if place == self.trips.len() {
             self.trips.push(Default::default());
@@ -87,7 +104,10 @@ impl RollUp {
     }
 
     pub fn add_stray(&mut self, raw: &RawTrip<'_>, sequence: u32) {
-        self.strays.entry(fold(raw.get(Field::TripId))).or_default().push(sequence);
+        self.strays
+            .entry(fold(raw.get(Field::TripId)))
+            .or_default()
+            .push(sequence);
     }
 
     /// Whether a stray row may be the trip's real last stop, which the stop before must not stand in for.
@@ -106,22 +126,40 @@ impl RollUp {
     pub fn finish(self, source: u16, mut take: impl FnMut(&RawTrip<'_>, u32)) -> Vec<StopRow> {
         let mut ends: HashMap<u32, (u32, StopRole)> = HashMap::default();
         for [first, last] in &self.trips {
-            let rival_firsts = first.stops.iter().map(|start| (start, &last.stops[0], start.1));
-            let rival_lasts = last.stops[1..].iter().map(|end| (&first.stops[0], end, end.1));
+            let rival_firsts = first
+                .stops
+                .iter()
+                .map(|start| (start, &last.stops[0], start.1));
+            let rival_lasts = last.stops[1..]
+                .iter()
+                .map(|end| (&first.stops[0], end, end.1));
             let is_one_stop = first.sequence == last.sequence;
             for (start, end, line) in rival_firsts.chain(rival_lasts.filter(|_| !is_one_stop)) {
                 let mut trip = join(&start.0, if is_one_stop { &start.0 } else { &end.0 });
                 trip.forecast[1] |= self.may_go_on(last);
                 take(&trip, line);
-                ends.entry(start.1)
-                    .or_insert((line, if is_one_stop { StopRole::Only } else { StopRole::First }));
+                ends.entry(start.1).or_insert((
+                    line,
+                    if is_one_stop {
+                        StopRole::Only
+                    } else {
+                        StopRole::First
+                    },
+                ));
                 ends.entry(end.1).or_insert((line, StopRole::Last));
             }
         }
         let account = |&(line, place): &(u32, usize)| {
-            let (trip_line, role) =
-                ends.get(&line).copied().unwrap_or((self.trips[place][0].stops[0].1, StopRole::Between));
-            StopRow { source, line, trip_line, role }
+            let (trip_line, role) = ends
+                .get(&line)
+                .copied()
+                .unwrap_or((self.trips[place][0].stops[0].1, StopRole::Between));
+            StopRow {
+                source,
+                line,
+                trip_line,
+                role,
+            }
         };
         self.rows.iter().map(account).collect()
     }

@@ -72,7 +72,11 @@ pub struct Times {
 /// A time cell, before it is placed.
 #[derive(Clone, Copy)]
 enum Written {
-    Clock { day: Option<Day>, clock_s: i32, offset_min: Option<i16> },
+    Clock {
+        day: Option<Day>,
+        clock_s: i32,
+        offset_min: Option<i16>,
+    },
     IntoServiceDay(i64),
     Unix(i64),
     After(Field, i64),
@@ -101,43 +105,68 @@ impl TimeReader<'_> {
             return None;
         }
         let day = iso_date(raw.get(Field::ServiceDate).as_bytes().try_into().ok()?)?;
-        let mut times = Times { service_date: Cell::Read(day), moments: [Cell::Empty; 4] };
+        let mut times = Times {
+            service_date: Cell::Read(day),
+            moments: [Cell::Empty; 4],
+        };
         let mut offsets = [0; 4];
         for column in Field::TIMES.map(|field| field as usize) {
             let time = time::iso_time(raw.fields[column].as_bytes())?;
-            let (WrittenDate::Known(day), offset) = (time.date?, time.offset_min?) else { return None };
+            let (WrittenDate::Known(day), offset) = (time.date?, time.offset_min?) else {
+                return None;
+            };
             let unix_s = day.midnight_s() + i64::from(time.clock_s?) - 60 * i64::from(offset);
-            times.moments[column] =
-                Cell::Read(Moment { unix_s, offset_min: Some(offset), basis: Basis::Written });
+            times.moments[column] = Cell::Read(Moment {
+                unix_s,
+                offset_min: Some(offset),
+                basis: Basis::Written,
+            });
             offsets[column] = offset;
         }
         self.evidence.has_dated_time = true;
-        Field::TIMES
-            .into_iter()
-            .for_each(|field| self.evidence.note_offset(field, Some(offsets[field as usize])));
+        Field::TIMES.into_iter().for_each(|field| {
+            self.evidence
+                .note_offset(field, Some(offsets[field as usize]))
+        });
         Some(times)
     }
 
     #[inline(never)]
     fn read_any(&mut self, raw: &RawTrip<'_>, line: u32) -> Times {
         use Field::*;
-        let place = |field| Place { line, field, text: raw.get(field) };
+        let place = |field| Place {
+            line,
+            field,
+            text: raw.get(field),
+        };
         let service_date = self.service_date(raw, line);
         let mut written = [Cell::Empty; 4];
         for field in Field::TIMES {
-            let is_forecast =
-                matches!((field, raw.forecast), (ActualDeparture, [true, _]) | (ActualArrival, [_, true]));
+            let is_forecast = matches!(
+                (field, raw.forecast),
+                (ActualDeparture, [true, _]) | (ActualArrival, [_, true])
+            );
             if !is_forecast && !is_null_marker(raw.get(field)) {
                 written[field as usize] = Cell::or_invalid(self.written(place(field)));
             }
         }
-        let mut times = Times { service_date, moments: [Cell::Empty; 4] };
+        let mut times = Times {
+            service_date,
+            moments: [Cell::Empty; 4],
+        };
         // Scheduled times first: the actual ones may be counted from them.
-        for field in [ScheduledDeparture, ScheduledArrival, ActualDeparture, ActualArrival] {
+        for field in [
+            ScheduledDeparture,
+            ScheduledArrival,
+            ActualDeparture,
+            ActualArrival,
+        ] {
             times.moments[field as usize] = match written[field as usize] {
                 Cell::Empty => Cell::Empty,
                 Cell::Invalid => Cell::Invalid,
-                Cell::Read(Written::After(base, _)) if times.moments[base as usize].value().is_none() => {
+                Cell::Read(Written::After(base, _))
+                    if times.moments[base as usize].value().is_none() =>
+                {
                     Cell::Empty
                 }
                 Cell::Read(time) => {
@@ -151,11 +180,17 @@ impl TimeReader<'_> {
 
     #[inline]
     fn service_date(&mut self, raw: &RawTrip<'_>, line: u32) -> Cell<Day> {
-        let place = Place { line, field: Field::ServiceDate, text: raw.get(Field::ServiceDate) };
+        let place = Place {
+            line,
+            field: Field::ServiceDate,
+            text: raw.get(Field::ServiceDate),
+        };
         if is_null_marker(place.text) {
             return Cell::Empty;
         }
-        let Some(date) = self.parse(place).and_then(|time| time.date) else { return Cell::Invalid };
+        let Some(date) = self.parse(place).and_then(|time| time.date) else {
+            return Cell::Invalid;
+        };
         if matches!(date, WrittenDate::Numbers(_))
             && let Some(WrittenDate::Known(sure)) =
                 time::time(raw.get(Field::ScheduledArrival)).and_then(|time| time.date)
@@ -167,7 +202,13 @@ impl TimeReader<'_> {
 
     /// The service date of a row whose cells may have shifted, and so are no evidence of anything.
     pub fn doubtful_date(&self, text: &str) -> Option<Day> {
-        let date = self.parse(Place { line: 0, field: Field::ServiceDate, text })?.date?;
+        let date = self
+            .parse(Place {
+                line: 0,
+                field: Field::ServiceDate,
+                text,
+            })?
+            .date?;
         date.in_order(self.conventions.date_order.unwrap_or(DateOrder::Dmy))
     }
 
@@ -196,7 +237,11 @@ impl TimeReader<'_> {
     #[inline]
     fn written(&mut self, place: Place<'_>) -> Option<Written> {
         let (field, text) = (place.field, place.text);
-        let encoding = self.layout.binding(field).encoding.unwrap_or(Encoding::Auto);
+        let encoding = self
+            .layout
+            .binding(field)
+            .encoding
+            .unwrap_or(Encoding::Auto);
         let seconds = || match encoding {
             Encoding::RuntimeMinutes | Encoding::DelayMinutes => number::duration_s(text, 60.0),
             Encoding::EpochMillis => number::duration_s(text, 0.001),
@@ -217,10 +262,16 @@ impl TimeReader<'_> {
             }
             // In `Field::TIMES`, a departure is two before its arrival, and a scheduled time one before its actual.
             Encoding::RuntimeMinutes | Encoding::RuntimeSeconds => {
-                return Some(Written::After(Field::TIMES[(field as usize).checked_sub(2)?], seconds()?));
+                return Some(Written::After(
+                    Field::TIMES[(field as usize).checked_sub(2)?],
+                    seconds()?,
+                ));
             }
             Encoding::DelayMinutes | Encoding::DelaySeconds => {
-                return Some(Written::After(Field::TIMES[(field as usize).checked_sub(1)?], seconds()?));
+                return Some(Written::After(
+                    Field::TIMES[(field as usize).checked_sub(1)?],
+                    seconds()?,
+                ));
             }
         };
         let day = match time.date {
@@ -229,18 +280,39 @@ impl TimeReader<'_> {
         };
         let clock_s = time.clock_s?;
         self.evidence.note_time(&time, place);
-        let is_zero = day.is_none() && clock_s == 0 && self.conventions.midnight_is_zero[field as usize];
-        (!is_zero).then_some(Written::Clock { day, clock_s, offset_min: time.offset_min })
+        let is_zero =
+            day.is_none() && clock_s == 0 && self.conventions.midnight_is_zero[field as usize];
+        (!is_zero).then_some(Written::Clock {
+            day,
+            clock_s,
+            offset_min: time.offset_min,
+        })
     }
 
     #[inline]
-    fn place(&self, time: Written, field: Field, so_far: &Times, row: &[Cell<Written>; 4]) -> Option<Moment> {
+    fn place(
+        &self,
+        time: Written,
+        field: Field,
+        so_far: &Times,
+        row: &[Cell<Written>; 4],
+    ) -> Option<Moment> {
         let at = |unix_s: i64, offset_min: Option<i16>| {
-            let offset_min = self.timezone.map_or(offset_min, |zone| zone_offset_min(zone, unix_s));
-            Some(Moment { unix_s, offset_min, basis: Basis::Implied })
+            let offset_min = self
+                .timezone
+                .map_or(offset_min, |zone| zone_offset_min(zone, unix_s));
+            Some(Moment {
+                unix_s,
+                offset_min,
+                basis: Basis::Implied,
+            })
         };
         match time {
-            Written::Clock { day, clock_s, offset_min } => {
+            Written::Clock {
+                day,
+                clock_s,
+                offset_min,
+            } => {
                 let local_s = match day {
                     Some(day) => day.midnight_s() + i64::from(clock_s),
                     None => bare_clock(clock_s.into(), field, so_far)?,
@@ -256,7 +328,8 @@ impl TimeReader<'_> {
             }
             // Counted from twelve hours before noon, as GTFS does, which is midnight unless the clocks change.
             Written::IntoServiceDay(seconds) => {
-                let noon = self.localise(so_far.service_date.value()?.midnight_s() + DAY_S / 2, row)?;
+                let noon =
+                    self.localise(so_far.service_date.value()?.midnight_s() + DAY_S / 2, row)?;
                 at(noon.unix_s - DAY_S / 2 + seconds, noon.offset_min)
             }
             Written::Unix(unix_s) => at(unix_s, Some(0)),
@@ -270,11 +343,18 @@ impl TimeReader<'_> {
     /// A time with no offset. `None` if the zone's clocks skipped it.
     fn localise(&self, local_s: i64, row: &[Cell<Written>; 4]) -> Option<Moment> {
         let moment = |offset_min: Option<i16>, basis| {
-            Some(Moment { unix_s: local_s - 60 * i64::from(offset_min.unwrap_or(0)), offset_min, basis })
+            Some(Moment {
+                unix_s: local_s - 60 * i64::from(offset_min.unwrap_or(0)),
+                offset_min,
+                basis,
+            })
         };
         if let Some(zone) = self.timezone {
-            let minutes = |offset: chrono_tz::TzOffset| Some((offset.fix().local_minus_utc() / 60) as i16);
-            return match zone.offset_from_local_datetime(&DateTime::from_timestamp(local_s, 0)?.naive_utc()) {
+            let minutes =
+                |offset: chrono_tz::TzOffset| Some((offset.fix().local_minus_utc() / 60) as i16);
+            return match zone
+                .offset_from_local_datetime(&DateTime::from_timestamp(local_s, 0)?.naive_utc())
+            {
                 MappedLocalTime::Single(offset) => moment(minutes(offset), Basis::Implied),
                 MappedLocalTime::Ambiguous(first, _) => moment(minutes(first), Basis::Ambiguous),
                 MappedLocalTime::None => None,
@@ -294,12 +374,15 @@ impl TimeReader<'_> {
 
 fn bare_clock(clock_s: i64, field: Field, so_far: &Times) -> Option<i64> {
     let local = |field: Field| so_far.moments[field as usize].value().map(Moment::local_s);
-    let (departure, arrival) = (local(Field::ScheduledDeparture), local(Field::ScheduledArrival));
+    let (departure, arrival) = (
+        local(Field::ScheduledDeparture),
+        local(Field::ScheduledArrival),
+    );
     let earliest = match field {
         Field::ScheduledArrival => departure.map(|time| time - EARLY_WINDOW_S),
-        Field::ActualDeparture => {
-            departure.map(|time| time - EARLY_WINDOW_S).or(arrival.map(|time| time - DAY_S / 2))
-        }
+        Field::ActualDeparture => departure
+            .map(|time| time - EARLY_WINDOW_S)
+            .or(arrival.map(|time| time - DAY_S / 2)),
         Field::ActualArrival => arrival.or(departure).map(|time| time - EARLY_WINDOW_S),
         _ => None,
     };

@@ -34,7 +34,10 @@ impl Settled {
     pub fn write(&self, path: &Path, meta: &mut Meta) -> Result<()> {
         let roots = {
             let connection = schema::open_for_writing(path)?;
-            [schema::root_page(&connection, "trips")?, schema::root_page(&connection, "trip_packs")?]
+            [
+                schema::root_page(&connection, "trips")?,
+                schema::root_page(&connection, "trip_packs")?,
+            ]
         };
         let (written, observations) = rayon::join(
             || trips::write(self, path, roots),
@@ -71,6 +74,10 @@ impl Settled {
     #[inline]
     fn is_repaired(&self, row: &Row) -> bool {
         self.policy.rows.odd_offset != OddOffset::Flag
-            && self.ledger.flags_of(row).iter().any(|flag| flag.code == Code::OffsetMismatch)
+            && self
+                .ledger
+                .flags_of(row)
+                .iter()
+                .any(|flag| flag.code == Code::OffsetMismatch)
     }
 }

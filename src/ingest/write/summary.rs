@@ -38,12 +38,18 @@ impl Settled {
         meta.set_capability(TRIPS, !rows.is_empty());
         meta.set_capability(
             DEPARTURES,
-            any(|row| row.between(Field::ScheduledDeparture, Field::ActualDeparture).is_some()),
+            any(|row| {
+                row.between(Field::ScheduledDeparture, Field::ActualDeparture)
+                    .is_some()
+            }),
         );
         meta.set_capability(VEHICLES, self.ledger.vehicles.count() > 0);
         meta.set_capability(DEVICES, self.ledger.devices.count() > 0);
         meta.set_capability(SEATS, any(|row| row.booked_seats.is_some()));
-        meta.set_capability(LOAD, any(|row| row.booked_seats.and(row.capacity).is_some()));
+        meta.set_capability(
+            LOAD,
+            any(|row| row.booked_seats.and(row.capacity).is_some()),
+        );
         meta.set_capability(CANCELLATIONS, self.marks_cancellations);
     }
 }

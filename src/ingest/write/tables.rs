@@ -13,7 +13,11 @@ use crate::model::flag::Code;
 use crate::model::trip::Status;
 use crate::store::insert;
 
-pub fn write(settled: &Settled, observations: &Observations, connection: &Connection) -> Result<()> {
+pub fn write(
+    settled: &Settled,
+    observations: &Observations,
+    connection: &Connection,
+) -> Result<()> {
     row_findings(settled, connection)?;
     source_lines(&settled.ledger, connection)?;
     look_ups(&settled.ledger, observations, connection)?;
@@ -43,46 +47,87 @@ fn row_findings(settled: &Settled, connection: &Connection) -> Result<()> {
     insert(
         connection,
         "rules",
-        Code::ALL.iter().map(|code| (code.name(), code.severity().name(), code.explanation())),
+        Code::ALL
+            .iter()
+            .map(|code| (code.name(), code.severity().name(), code.explanation())),
     )?;
     let duplicates = settled.resolution.duplicates.iter();
-    let duplicates =
-        duplicates.map(|&(copy, kept)| (copy + 1, trip_id(copy as usize), kept + 1, trip_id(kept as usize)));
+    let duplicates = duplicates.map(|&(copy, kept)| {
+        (
+            copy + 1,
+            trip_id(copy as usize),
+            kept + 1,
+            trip_id(kept as usize),
+        )
+    });
     insert(connection, "duplicates", duplicates)?;
     insert(
         connection,
         "corrections",
-        settled.resolution.corrections.iter().map(|(old, new)| (old + 1, new + 1)),
+        settled
+            .resolution
+            .corrections
+            .iter()
+            .map(|(old, new)| (old + 1, new + 1)),
     )
 }
 
 fn source_lines(ledger: &Ledger, connection: &Connection) -> Result<()> {
-    let skipped =
-        ledger.skipped.iter().map(|run| (run.source, run.line, run.line_count, run.kind.name(), &run.text));
+    let skipped = ledger.skipped.iter().map(|run| {
+        (
+            run.source,
+            run.line,
+            run.line_count,
+            run.kind.name(),
+            &run.text,
+        )
+    });
     insert(connection, "skipped_lines", skipped)?;
     if ledger.stops.is_empty() {
         return Ok(());
     }
-    let row_ids: HashMap<_, u32> = ledger.rows.iter().map(|row| (row.source, row.line)).zip(1..).collect();
+    let row_ids: HashMap<_, u32> = ledger
+        .rows
+        .iter()
+        .map(|row| (row.source, row.line))
+        .zip(1..)
+        .collect();
     let mut stops: Vec<_> = ledger.stops.iter().collect();
     stops.sort_by_key(|stop| (stop.source, stop.line));
-    let stops = stops
-        .iter()
-        .map(|stop| (stop.source, stop.line, row_ids.get(&(stop.source, stop.trip_line)), stop.role.name()));
+    let stops = stops.iter().map(|stop| {
+        (
+            stop.source,
+            stop.line,
+            row_ids.get(&(stop.source, stop.trip_line)),
+            stop.role.name(),
+        )
+    });
     insert(connection, "stop_rows", stops)
 }
 
 fn look_ups(ledger: &Ledger, observations: &Observations, connection: &Connection) -> Result<()> {
-    let labels: BTreeMap<_, _> =
-        ledger.labels.iter().map(|((route, label), rows)| ((*route, label.as_str()), *rows)).collect();
+    let labels: BTreeMap<_, _> = ledger
+        .labels
+        .iter()
+        .map(|((route, label), rows)| ((*route, label.as_str()), *rows))
+        .collect();
     let routes = ledger.routes.iter().map(|(route, id)| {
         let own = labels.range((route, "")..(route + 1, ""));
-        let label = own.rev().max_by_key(|(_, rows)| **rows).map(|((_, label), _)| *label);
+        let label = own
+            .rev()
+            .max_by_key(|(_, rows)| **rows)
+            .map(|((_, label), _)| *label);
         let before = |route: u32| ledger.rows.partition_point(|row| row.route < route);
         (route, id, label, before(route) + 1, before(route + 1))
     });
     insert(connection, "routes", routes)?;
-    insert(connection, "route_labels", labels.iter().map(|((route, label), rows)| (route, label, rows)))?;
+    insert(
+        connection,
+        "route_labels",
+        labels
+            .iter()
+            .map(|((route, label), rows)| (route, label, rows)),
+    )?;
     let vehicles = ledger
         .vehicles
         .iter()
@@ -92,7 +137,13 @@ fn look_ups(ledger: &Ledger, observations: &Observations, connection: &Connectio
 
     let observed = observations.by_route_day.iter();
     let observed = observed.map(|((route, day), seen)| {
-        (route, day, seen.overlaps_earlier, seen.overlaps_elsewhere, seen.shared_slots)
+        (
+            route,
+            day,
+            seen.overlaps_earlier,
+            seen.overlaps_elsewhere,
+            seen.shared_slots,
+        )
     });
     insert(connection, "observations", observed)?;
     let mut unplaced: BTreeMap<_, u64> = BTreeMap::new();
@@ -103,15 +154,24 @@ fn look_ups(ledger: &Ledger, observations: &Observations, connection: &Connectio
     {
         *unplaced.entry((row.route, row.day_no())).or_default() += 1;
     }
-    insert(connection, "unplaced", unplaced.into_iter().map(|((route, day), rows)| (route, day, rows)))
+    insert(
+        connection,
+        "unplaced",
+        unplaced
+            .into_iter()
+            .map(|((route, day), rows)| (route, day, rows)),
+    )
 }
 
 fn disclosures(settled: &Settled, connection: &Connection) -> Result<()> {
     let coverage = &settled.coverage;
-    let exceptions =
-        (1..).zip(&coverage.exceptions).zip(&coverage.row_counts).map(|((id, exception), rows)| {
+    let exceptions = (1..)
+        .zip(&coverage.exceptions)
+        .zip(&coverage.row_counts)
+        .map(|((id, exception), rows)| {
             let terms = &exception.terms;
-            let [first, last] = [terms.first_date, terms.last_date].map(|day| day.map(|day| day.to_string()));
+            let [first, last] =
+                [terms.first_date, terms.last_date].map(|day| day.map(|day| day.to_string()));
             let (source, line) = (exception.source, exception.line);
             (
                 id,
@@ -131,7 +191,17 @@ fn disclosures(settled: &Settled, connection: &Connection) -> Result<()> {
     insert(
         connection,
         "exception_sets",
-        coverage.sets.iter().flat_map(|(ids, set)| ids.iter().map(move |id| (set, id))),
+        coverage
+            .sets
+            .iter()
+            .flat_map(|(ids, set)| ids.iter().map(move |id| (set, id))),
     )?;
-    insert(connection, "notes", settled.notes.iter().map(|note| (note.source, note.line, &note.text)))
+    insert(
+        connection,
+        "notes",
+        settled
+            .notes
+            .iter()
+            .map(|note| (note.source, note.line, &note.text)),
+    )
 }

@@ -26,7 +26,8 @@ pub fn write(settled: &Settled, path: &Path, [trips_root, packs_root]: [u32; 2])
 /// One batch goes to the file while the next is encoded.
 fn write_rows(settled: &Settled, mut table: TableWriter<'_>) -> io::Result<()> {
     let rows = &settled.ledger.rows;
-    let [mut ready, mut next] = [(); 2].map(|()| vec![Record::default(); ROW_BATCH.min(rows.len())]);
+    let [mut ready, mut next] =
+        [(); 2].map(|()| vec![Record::default(); ROW_BATCH.min(rows.len())]);
     let (mut dates, mut pending) = (vec![String::new(); 1 << 16], 0..0);
     for first in (0..rows.len()).step_by(ROW_BATCH).chain([rows.len()]) {
         let places = first..rows.len().min(first + ROW_BATCH);
@@ -59,8 +60,14 @@ fn encode_row(settled: &Settled, place: usize, dates: &mut [String], record: &mu
     if let Some(day) = row.service_day().filter(|_| date.is_empty()) {
         *date = day.to_string();
     }
-    record.start().text_or_null(&row.trip_id).text_or_null(date).text_or_null(ledger.routes.name(row.route));
-    record.text(row.status.name()).optional(row.arrival_delay_s());
+    record
+        .start()
+        .text_or_null(&row.trip_id)
+        .text_or_null(date)
+        .text_or_null(ledger.routes.name(row.route));
+    record
+        .text(row.status.name())
+        .optional(row.arrival_delay_s());
     for field in Field::TIMES {
         record.optional(row.time(field));
     }
@@ -81,20 +88,29 @@ fn encode_row(settled: &Settled, place: usize, dates: &mut [String], record: &mu
 fn write_packs(settled: &Settled, mut table: TableWriter<'_>) -> io::Result<()> {
     let mut runs = Vec::new();
     let mut first = 0;
-    for run in
-        settled.ledger.rows.chunk_by(|a, b| a.route == b.route).flat_map(|route| route.chunks(pack::MAX_ROWS))
+    for run in settled
+        .ledger
+        .rows
+        .chunk_by(|a, b| a.route == b.route)
+        .flat_map(|route| route.chunks(pack::MAX_ROWS))
     {
         runs.push((first, run));
         first += run.len();
     }
     let encode = |&(first, run): &(usize, &[Row])| {
         pack::encode(
-            &(first..).zip(run).map(|(place, row)| packed_row(settled, place, row)).collect::<Vec<_>>(),
+            &(first..)
+                .zip(run)
+                .map(|(place, row)| packed_row(settled, place, row))
+                .collect::<Vec<_>>(),
         )
     };
     let mut record = Record::default();
     for batch in runs.chunks(PACK_BATCH) {
-        for ((first, run), packed) in batch.iter().zip(batch.par_iter().map(encode).collect::<Vec<_>>()) {
+        for ((first, run), packed) in batch
+            .iter()
+            .zip(batch.par_iter().map(encode).collect::<Vec<_>>())
+        {
             record
                 .start()
                 .integer(run[0].route)
@@ -111,27 +127,57 @@ fn packed_row(settled: &Settled, place: usize, row: &Row) -> [i32; COLUMNS] {
     let mut values = [NULL; COLUMNS];
     // Only a flagged row can be out by 68 years, and then its size no longer matters.
     let mut set = |column: Column, value: Option<i64>| {
-        values[column as usize] =
-            value.map_or(NULL, |value| value.clamp(-i64::from(i32::MAX), i32::MAX.into()) as i32);
+        values[column as usize] = value.map_or(NULL, |value| {
+            value.clamp(-i64::from(i32::MAX), i32::MAX.into()) as i32
+        });
     };
     let named = |number: u32| (number != 0).then_some(number.into());
     let offset_min = row.offset_min.map_or(0, |offset| i64::from(offset.get()));
     set(Column::Day, row.service_day().map(|day| day.0.into()));
     set(Column::Status, Some(row.status as i64));
-    let is_assumed = settled.ledger.flags_of(row).iter().any(|flag| flag.code == Code::AssumedOffset);
-    let offset =
-        if settled.is_repaired(row) { OFFSET_REPAIRED } else { OFFSET_ASSUMED * i32::from(is_assumed) };
+    let is_assumed = settled
+        .ledger
+        .flags_of(row)
+        .iter()
+        .any(|flag| flag.code == Code::AssumedOffset);
+    let offset = if settled.is_repaired(row) {
+        OFFSET_REPAIRED
+    } else {
+        OFFSET_ASSUMED * i32::from(is_assumed)
+    };
     set(Column::Offset, Some(offset.into()));
     set(Column::ArrivalDelayS, row.arrival_delay_s());
-    set(Column::DepartureDelayS, row.between(Field::ScheduledDeparture, Field::ActualDeparture));
-    set(Column::LocalMinute, row.first_scheduled().map(|time| (time / 60 + offset_min).rem_euclid(1440)));
-    set(Column::ScheduledRunS, row.between(Field::ScheduledDeparture, Field::ScheduledArrival));
+    set(
+        Column::DepartureDelayS,
+        row.between(Field::ScheduledDeparture, Field::ActualDeparture),
+    );
+    set(
+        Column::LocalMinute,
+        row.first_scheduled()
+            .map(|time| (time / 60 + offset_min).rem_euclid(1440)),
+    );
+    set(
+        Column::ScheduledRunS,
+        row.between(Field::ScheduledDeparture, Field::ScheduledArrival),
+    );
     set(Column::VehicleNo, named(row.vehicle));
     set(Column::DeviceNo, named(row.device));
-    set(Column::BookedSeats, row.booked_seats.map(|seats| seats.get().into()));
-    set(Column::Capacity, row.capacity.map(|seats| seats.get().into()));
-    set(Column::ConflictGroup, settled.conflict_group(place, row).map(Into::into));
-    set(Column::ExceptionSet, settled.coverage.set_of(place).map(Into::into));
+    set(
+        Column::BookedSeats,
+        row.booked_seats.map(|seats| seats.get().into()),
+    );
+    set(
+        Column::Capacity,
+        row.capacity.map(|seats| seats.get().into()),
+    );
+    set(
+        Column::ConflictGroup,
+        settled.conflict_group(place, row).map(Into::into),
+    );
+    set(
+        Column::ExceptionSet,
+        settled.coverage.set_of(place).map(Into::into),
+    );
     set(Column::TripIdTag, Some(pack::id_tag(&row.trip_id).into()));
     values
 }

@@ -65,14 +65,23 @@ impl Answer {
 }
 
 /// `Err` is a bad argument or a failure; a refusal is `Ok`.
-pub fn answer(tool: &Tool, data: &Dataset, given: &Object, conditions: &Conditions) -> Result<Answer> {
+pub fn answer(
+    tool: &Tool,
+    data: &Dataset,
+    given: &Object,
+    conditions: &Conditions,
+) -> Result<Answer> {
     let arguments = Arguments::check(tool, given)?;
     let mut policy = data.policy;
     if let Some(minutes) = arguments.number("late_threshold_min") {
         policy.threshold_s = (minutes * 60.0).round() as i32;
     }
     // Ties a cursor to its file and question, so that it cannot silently page through another.
-    let question = format!("{}{}", data.sealed.seal, arguments.as_command(tool, &["cursor", "limit"]));
+    let question = format!(
+        "{}{}",
+        data.sealed.seal,
+        arguments.as_command(tool, &["cursor", "limit"])
+    );
     let cursor_tag = format!("{:08x}", id::hash(&question));
     let page = page(&arguments, &cursor_tag, conditions.bulk)?;
 
@@ -115,7 +124,13 @@ pub fn all_pages(
     conditions: &Conditions,
     mut take: impl FnMut(Answer) -> Result<()>,
 ) -> Result<()> {
-    let (mut given, conditions) = (given.clone(), Conditions { bulk: true, ..conditions.clone() });
+    let (mut given, conditions) = (
+        given.clone(),
+        Conditions {
+            bulk: true,
+            ..conditions.clone()
+        },
+    );
     loop {
         let page = answer(tool, data, &given, &conditions)?;
         let cursor = page.next_cursor().map(serde_json::Value::from);
@@ -140,15 +155,22 @@ fn page(arguments: &Arguments, cursor_tag: &str, bulk: bool) -> Result<Page> {
     };
     let limit = arguments
         .integer("limit")
-        .map_or(if bulk { BULK_PAGE } else { DEFAULT_PAGE }, |limit| limit as usize);
-    Ok(Page { offset: offset as usize, limit })
+        .map_or(if bulk { BULK_PAGE } else { DEFAULT_PAGE }, |limit| {
+            limit as usize
+        });
+    Ok(Page {
+        offset: offset as usize,
+        limit,
+    })
 }
 
 fn run(tool: &Tool, ask: &mut Ask<'_>) -> Result<Object> {
     let outcome = match tool.lacks(&ask.data.capabilities) {
-        Some(lacking) => {
-            Err(Refusal::new(lacking.without, "describe_dataset says what this file can answer.").into())
-        }
+        Some(lacking) => Err(Refusal::new(
+            lacking.without,
+            "describe_dataset says what this file can answer.",
+        )
+        .into()),
         None => (tool.answer)(ask),
     };
     let refusal = match outcome {
@@ -156,7 +178,11 @@ fn run(tool: &Tool, ask: &mut Ask<'_>) -> Result<Object> {
         Err(Stop::Error(error)) => return Err(error),
         Err(Stop::Refused(refusal)) => refusal,
     };
-    (ask.summary, ask.script, ask.touched) = (refusal.reason.clone(), Script::default(), Default::default());
+    (ask.summary, ask.script, ask.touched) = (
+        refusal.reason.clone(),
+        Script::default(),
+        Default::default(),
+    );
     ask.paged.clear();
     ask.caveats.clear();
     Ok(body(refusal).unwrap_or_default())
@@ -168,16 +194,26 @@ fn wrap(tool: &Tool, mut ask: Ask<'_>, mut own: Object, cursor_tag: &str) -> Res
     let what_if = ask.policy.threshold_s != ask.data.policy.threshold_s;
     if what_if {
         let (asked, official) = (ask.policy.threshold_min(), ask.data.policy.threshold_min());
-        ask.summary =
-            format!("What if the threshold were {asked} min, not the sealed {official}: {}", ask.summary);
+        ask.summary = format!(
+            "What if the threshold were {asked} min, not the sealed {official}: {}",
+            ask.summary
+        );
         ask.caveats.insert(
             0,
             format!("This is a what-if at {asked} min, not the official figure at {official} min."),
         );
     }
-    let credit: Vec<&str> =
-        ["provider", "license", "attribution"].iter().filter_map(|key| meta.text(key)).collect();
-    let file = shell_word(&sealed.path.file_name().unwrap_or_default().to_string_lossy());
+    let credit: Vec<&str> = ["provider", "license", "attribution"]
+        .iter()
+        .filter_map(|key| meta.text(key))
+        .collect();
+    let file = shell_word(
+        &sealed
+            .path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy(),
+    );
     let envelope = Envelope {
         summary: ask.summary,
         caveats: ask.caveats,
@@ -198,11 +234,24 @@ fn wrap(tool: &Tool, mut ask: Ask<'_>, mut own: Object, cursor_tag: &str) -> Res
     }
     // The summary leads and the provenance closes, for a reader who stops early.
     let mut envelope = body(envelope).unwrap_or_default();
-    let mut fields: Object = envelope.shift_remove_entry("summary").into_iter().chain(own).collect();
+    let mut fields: Object = envelope
+        .shift_remove_entry("summary")
+        .into_iter()
+        .chain(own)
+        .collect();
     if tool.is_paged() && !fields.contains_key("refused") {
         fields.insert("next_cursor".into(), serde_json::Value::Null);
     }
     fields.extend(envelope);
-    fit::fit(&mut fields, &ask.paged, ask.page, cursor_tag, ask.conditions.bulk);
-    Ok(Answer { fields, script: ask.script })
+    fit::fit(
+        &mut fields,
+        &ask.paged,
+        ask.page,
+        cursor_tag,
+        ask.conditions.bulk,
+    );
+    Ok(Answer {
+        fields,
+        script: ask.script,
+    })
 }

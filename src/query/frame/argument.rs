@@ -43,24 +43,46 @@ pub const CURSOR: Argument = Argument::new(
 );
 
 impl Argument {
-    pub const fn new(name: &'static str, flag: &'static str, kind: Kind, help: &'static str) -> Self {
-        Self { name, flag, kind, help, required: false, positional: false }
+    pub const fn new(
+        name: &'static str,
+        flag: &'static str,
+        kind: Kind,
+        help: &'static str,
+    ) -> Self {
+        Self {
+            name,
+            flag,
+            kind,
+            help,
+            required: false,
+            positional: false,
+        }
     }
 
     pub const fn required(self) -> Self {
-        Self { required: true, ..self }
+        Self {
+            required: true,
+            ..self
+        }
     }
 
     pub const fn positional(self) -> Self {
-        Self { positional: true, ..self }
+        Self {
+            positional: true,
+            ..self
+        }
     }
 
     pub fn schema(&self) -> Value {
         let mut schema = match self.kind {
             Kind::Text => json!({ "type": "string" }),
             Kind::Switch => json!({ "type": "boolean" }),
-            Kind::Integer(least, most) => json!({ "type": "integer", "minimum": least, "maximum": most }),
-            Kind::Number(least, most) => json!({ "type": "number", "minimum": least, "maximum": most }),
+            Kind::Integer(least, most) => {
+                json!({ "type": "integer", "minimum": least, "maximum": most })
+            }
+            Kind::Number(least, most) => {
+                json!({ "type": "number", "minimum": least, "maximum": most })
+            }
             Kind::Choice(choices) => json!({ "type": "string", "enum": choices }),
         };
         schema["description"] = self.help.into();
@@ -86,18 +108,22 @@ impl Argument {
             Value::Bool(_) if matches!(self.kind, Kind::Switch) => value.to_string(),
             _ => return None,
         };
-        let number =
-            |least: f64, most: f64| text.parse::<f64>().ok().filter(|number| (least..=most).contains(number));
+        let number = |least: f64, most: f64| {
+            text.parse::<f64>()
+                .ok()
+                .filter(|number| (least..=most).contains(number))
+        };
         match self.kind {
             Kind::Text => Some(text.into()),
             Kind::Switch => text.to_lowercase().parse::<bool>().ok().map(Into::into),
-            Kind::Integer(least, most) => {
-                number(least as f64, most as f64).filter(|n| n.fract() == 0.0).map(|n| (n as i64).into())
-            }
+            Kind::Integer(least, most) => number(least as f64, most as f64)
+                .filter(|n| n.fract() == 0.0)
+                .map(|n| (n as i64).into()),
             Kind::Number(least, most) => number(least, most).map(Into::into),
-            Kind::Choice(choices) => {
-                choices.iter().find(|choice| choice.eq_ignore_ascii_case(&text)).map(|&choice| choice.into())
-            }
+            Kind::Choice(choices) => choices
+                .iter()
+                .find(|choice| choice.eq_ignore_ascii_case(&text))
+                .map(|&choice| choice.into()),
         }
     }
 }
@@ -116,22 +142,41 @@ impl Arguments {
                 .find(|argument| [argument.name, argument.flag].contains(&name.as_str()))
             else {
                 let known = list(tool.arguments.iter().map(|argument| argument.name), 20);
-                misuse!("{} has no argument {}. It accepts {known}.", tool.name, quoted(name));
+                misuse!(
+                    "{} has no argument {}. It accepts {known}.",
+                    tool.name,
+                    quoted(name)
+                );
             };
             if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) {
                 continue;
             }
-            if value.as_str().is_some_and(|text| text.len() > MAX_TEXT_BYTES) {
+            if value
+                .as_str()
+                .is_some_and(|text| text.len() > MAX_TEXT_BYTES)
+            {
                 misuse!("{} accepts at most {MAX_TEXT_BYTES} bytes.", argument.name);
             }
             let Some(value) = argument.coerce(value) else {
-                let given = value.as_str().map_or_else(|| quoted(&value.to_string()), quoted);
-                let help = if matches!(argument.kind, Kind::Text) { argument.help } else { "" };
-                let message =
-                    format!("{} accepts {}, not {given}. {help}", argument.name, argument.accepts());
+                let given = value
+                    .as_str()
+                    .map_or_else(|| quoted(&value.to_string()), quoted);
+                let help = if matches!(argument.kind, Kind::Text) {
+                    argument.help
+                } else {
+                    ""
+                };
+                let message = format!(
+                    "{} accepts {}, not {given}. {help}",
+                    argument.name,
+                    argument.accepts()
+                );
                 misuse!("{}", message.trim_end());
             };
-            if checked.insert(argument.name.into(), value.clone()).is_some_and(|earlier| earlier != value) {
+            if checked
+                .insert(argument.name.into(), value.clone())
+                .is_some_and(|earlier| earlier != value)
+            {
                 misuse!(
                     "{} and {} are one argument, and were given different values.",
                     argument.name,
@@ -139,10 +184,19 @@ impl Arguments {
                 );
             }
         }
-        match tool.arguments.iter().find(|argument| argument.required && !checked.contains_key(argument.name))
+        match tool
+            .arguments
+            .iter()
+            .find(|argument| argument.required && !checked.contains_key(argument.name))
         {
             Some(missing) => {
-                misuse!("{} needs {} ({}). {}", tool.name, missing.name, missing.accepts(), missing.help)
+                misuse!(
+                    "{} needs {} ({}). {}",
+                    tool.name,
+                    missing.name,
+                    missing.accepts(),
+                    missing.help
+                )
             }
             None => Ok(Self(checked)),
         }
@@ -177,17 +231,29 @@ impl Arguments {
         let mut command = format!("tripseal {}", tool.command);
         // A word without a flag takes the first free place, so a gap ends them.
         let mut in_place = true;
-        for argument in tool.arguments.iter().filter(|argument| !leaving_out.contains(&argument.name)) {
+        for argument in tool
+            .arguments
+            .iter()
+            .filter(|argument| !leaving_out.contains(&argument.name))
+        {
             let word = match self.0.get(argument.name) {
                 None | Some(Value::Bool(false)) => None,
                 Some(Value::String(text)) => Some(text.clone()),
-                Some(other) => Some(other.as_f64().map(|number| number.to_string()).unwrap_or_default()),
+                Some(other) => Some(
+                    other
+                        .as_f64()
+                        .map(|number| number.to_string())
+                        .unwrap_or_default(),
+                ),
             };
-            in_place &= !argument.positional || word.as_ref().is_some_and(|word| !word.starts_with('-'));
+            in_place &=
+                !argument.positional || word.as_ref().is_some_and(|word| !word.starts_with('-'));
             command += &match (word, argument.kind) {
                 (None, _) => continue,
                 (_, Kind::Switch) => format!(" --{}", argument.flag),
-                (Some(word), _) if argument.positional && in_place => format!(" {}", shell_word(&word)),
+                (Some(word), _) if argument.positional && in_place => {
+                    format!(" {}", shell_word(&word))
+                }
                 (Some(word), _) if word.starts_with('-') => {
                     format!(" --{}={}", argument.flag, shell_word(&word))
                 }

@@ -34,13 +34,23 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(cancelled: impl Fn() -> bool + Send + Sync + 'static) -> Self {
-        Self { deadline: None, cancelled: Some(Arc::new(cancelled)) }
+        Self {
+            deadline: None,
+            cancelled: Some(Arc::new(cancelled)),
+        }
     }
 
     /// The same, but stopping no later than `limit` from now.
     pub fn within(&self, limit: Duration) -> Self {
-        let deadline = self.deadline.into_iter().chain([(Instant::now() + limit, limit)]).min();
-        Self { deadline, cancelled: self.cancelled.clone() }
+        let deadline = self
+            .deadline
+            .into_iter()
+            .chain([(Instant::now() + limit, limit)])
+            .min();
+        Self {
+            deadline,
+            cancelled: self.cancelled.clone(),
+        }
     }
 
     pub fn check(&self) -> Result<()> {
@@ -104,7 +114,12 @@ impl Ask<'_> {
         parameters: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        Ok(crate::store::rows(self.connection, sql.text, parameters, read)?)
+        Ok(crate::store::rows(
+            self.connection,
+            sql.text,
+            parameters,
+            read,
+        )?)
     }
 
     pub fn row<T>(
@@ -113,7 +128,10 @@ impl Ask<'_> {
         parameters: impl Params,
         read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<T> {
-        Ok(self.connection.prepare_cached(sql.text)?.query_row(parameters, read)?)
+        Ok(self
+            .connection
+            .prepare_cached(sql.text)?
+            .query_row(parameters, read)?)
     }
 
     pub fn caveat(&mut self, caveat: impl Into<String>) {
@@ -132,6 +150,10 @@ impl Ask<'_> {
     /// This page of `items`, declared as `field`.
     pub fn page_of<T>(&mut self, field: &'static str, items: Vec<T>) -> Vec<T> {
         self.is_page_of(field, items.len());
-        items.into_iter().skip(self.page.offset).take(self.page.limit).collect()
+        items
+            .into_iter()
+            .skip(self.page.offset)
+            .take(self.page.limit)
+            .collect()
     }
 }

@@ -12,7 +12,9 @@ const MAX_STRING_CHARS: usize = 700;
 
 pub fn clip_strings(value: &mut Value) {
     match value {
-        Value::String(text) if text.len() > MAX_STRING_CHARS => *text = clip_to(text, MAX_STRING_CHARS),
+        Value::String(text) if text.len() > MAX_STRING_CHARS => {
+            *text = clip_to(text, MAX_STRING_CHARS)
+        }
         Value::Array(items) => items.iter_mut().for_each(clip_strings),
         Value::Object(fields) => fields.values_mut().for_each(clip_strings),
         _ => {}
@@ -24,15 +26,31 @@ fn size(value: &impl serde::Serialize) -> usize {
 }
 
 pub fn fit(fields: &mut Object, paged: &[(&str, usize)], page: Page, cursor_tag: &str, bulk: bool) {
-    let mut over = if bulk { 0 } else { size(fields).saturating_sub(BUDGET) };
+    let mut over = if bulk {
+        0
+    } else {
+        size(fields).saturating_sub(BUDGET)
+    };
     let mut notes = Vec::new();
 
-    let length = |fields: &Object, name: &str| fields.get(name).and_then(Value::as_array).map_or(0, Vec::len);
-    let mut shown = paged.iter().map(|(name, _)| length(fields, name)).max().unwrap_or(0);
+    let length = |fields: &Object, name: &str| {
+        fields
+            .get(name)
+            .and_then(Value::as_array)
+            .map_or(0, Vec::len)
+    };
+    let mut shown = paged
+        .iter()
+        .map(|(name, _)| length(fields, name))
+        .max()
+        .unwrap_or(0);
     while over > 0 && shown > 1 {
         shown -= 1;
         for (name, _) in paged {
-            let list = fields.get_mut(*name).and_then(Value::as_array_mut).filter(|list| list.len() > shown);
+            let list = fields
+                .get_mut(*name)
+                .and_then(Value::as_array_mut)
+                .filter(|list| list.len() > shown);
             over = over.saturating_sub(list.and_then(Vec::pop).map_or(0, |item| size(&item)));
         }
     }
@@ -51,7 +69,9 @@ pub fn fit(fields: &mut Object, paged: &[(&str, usize)], page: Page, cursor_tag:
             .iter_mut()
             .filter(|(name, _)| paged.iter().all(|(paged, _)| paged != name) && *name != "caveats");
         let lists = unpaged.filter_map(|(name, value)| Some((name, largest_list(value)?)));
-        let Some((name, list)) = lists.max_by_key(|(_, list)| size(list)) else { break };
+        let Some((name, list)) = lists.max_by_key(|(_, list)| size(list)) else {
+            break;
+        };
         let keep = list.len() * 3 / 4;
         while over > 0 && list.len() > keep {
             over = over.saturating_sub(list.pop().map_or(0, |item| size(&item)));
@@ -60,7 +80,10 @@ pub fn fit(fields: &mut Object, paged: &[(&str, usize)], page: Page, cursor_tag:
             cut.push(name.clone());
         }
     }
-    notes.extend(cut.iter().map(|name| format!("{name} was cut short to keep the answer under 32 KB.")));
+    notes.extend(
+        cut.iter()
+            .map(|name| format!("{name} was cut short to keep the answer under 32 KB.")),
+    );
     if let Some(Value::Array(caveats)) = fields.get_mut("caveats") {
         caveats.extend(notes.into_iter().map(Value::from));
     }
@@ -75,7 +98,10 @@ pub fn fit(fields: &mut Object, paged: &[(&str, usize)], page: Page, cursor_tag:
 fn largest_list(value: &mut Value) -> Option<&mut Vec<Value>> {
     match value {
         Value::Array(items) if !items.is_empty() => Some(items),
-        Value::Object(fields) => fields.values_mut().filter_map(largest_list).max_by_key(size),
+        Value::Object(fields) => fields
+            .values_mut()
+            .filter_map(largest_list)
+            .max_by_key(size),
         _ => None,
     }
 }

@@ -57,8 +57,9 @@ impl Refusal {
         candidates: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
     ) -> Self {
         let shown = candidates.into_iter().take(MAX_CANDIDATES);
-        (self.candidates, self.candidate_labels) =
-            shown.map(|(id, label)| (clip(id.as_ref()), clip(label.as_ref()))).unzip();
+        (self.candidates, self.candidate_labels) = shown
+            .map(|(id, label)| (clip(id.as_ref()), clip(label.as_ref())))
+            .unzip();
         if self.candidate_labels.iter().all(String::is_empty) {
             self.candidate_labels.clear();
         }

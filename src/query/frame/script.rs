@@ -48,7 +48,9 @@ impl Script {
         let mut in_force = BTreeMap::new();
         for step in &self.0 {
             let _ = match step {
-                Step::Set(name, value) if in_force.insert(name, value).unwrap_or(&Value::Null) == value => {
+                Step::Set(name, value)
+                    if in_force.insert(name, value).unwrap_or(&Value::Null) == value =>
+                {
                     continue;
                 }
                 Step::Set(name, value) => writeln!(

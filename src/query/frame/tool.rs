@@ -36,7 +36,11 @@ pub enum Show {
     /// Labels and the paths of their values.
     Facts(&'static [(&'static str, &'static str)]),
     /// The list at `path`, with headings and paths within each item.
-    List { title: &'static str, path: &'static str, columns: &'static [(&'static str, &'static str)] },
+    List {
+        title: &'static str,
+        path: &'static str,
+        columns: &'static [(&'static str, &'static str)],
+    },
 }
 
 /// A typed answer as the fields that join the envelope.
@@ -49,22 +53,33 @@ pub fn body(answer: impl Serialize) -> Outcome<Object> {
 
 /// With no `$ref`, which some hosts cannot follow.
 pub fn schema_of<T: JsonSchema>() -> Schema {
-    let settings =
-        SchemaSettings::draft07().for_serialize().with(|settings| settings.inline_subschemas = true);
+    let settings = SchemaSettings::draft07()
+        .for_serialize()
+        .with(|settings| settings.inline_subschemas = true);
     // Validators warn of formats such as "uint64".
-    let without_format =
-        schemars::transform::RecursiveTransform(|schema: &mut Schema| drop(schema.remove("format")));
-    settings.with_transform(without_format).into_generator().into_root_schema_for::<T>()
+    let without_format = schemars::transform::RecursiveTransform(|schema: &mut Schema| {
+        drop(schema.remove("format"))
+    });
+    settings
+        .with_transform(without_format)
+        .into_generator()
+        .into_root_schema_for::<T>()
 }
 
 impl Tool {
     pub fn lacks(&self, capabilities: &Capabilities) -> Option<Capability> {
-        self.needs.iter().copied().find(|&need| !capabilities.has(need))
+        self.needs
+            .iter()
+            .copied()
+            .find(|&need| !capabilities.has(need))
     }
 
     pub fn input_schema(&self) -> Object {
-        let properties: Object =
-            self.arguments.iter().map(|argument| (argument.name.into(), argument.schema())).collect();
+        let properties: Object = self
+            .arguments
+            .iter()
+            .map(|argument| (argument.name.into(), argument.schema()))
+            .collect();
         let required: Vec<_> = self
             .arguments
             .iter()
@@ -77,7 +92,11 @@ impl Tool {
     /// A refusal must fit it too, so only the envelope is required.
     pub fn output_schema(&self) -> Object {
         let mut properties = Object::new();
-        for mut schema in [(self.body_schema)(), schema_of::<Refusal>(), schema_of::<Envelope>()] {
+        for mut schema in [
+            (self.body_schema)(),
+            schema_of::<Refusal>(),
+            schema_of::<Envelope>(),
+        ] {
             if let Some(Value::Object(fields)) = schema.remove("properties") {
                 properties.extend(fields);
             }
@@ -85,17 +104,25 @@ impl Tool {
         if self.is_paged() {
             properties.insert("next_cursor".into(), json!({ "type": ["string", "null"] }));
         }
-        object_schema(properties, &["summary", "caveats", "dates", "provenance"], true)
+        object_schema(
+            properties,
+            &["summary", "caveats", "dates", "provenance"],
+            true,
+        )
     }
 
     pub fn is_paged(&self) -> bool {
-        self.arguments.iter().any(|argument| argument.name == "cursor")
+        self.arguments
+            .iter()
+            .any(|argument| argument.name == "cursor")
     }
 }
 
 fn object_schema(properties: Object, required: &[&str], is_open: bool) -> Object {
-    let mut schema =
-        Object::from_iter([("type".into(), "object".into()), ("properties".into(), properties.into())]);
+    let mut schema = Object::from_iter([
+        ("type".into(), "object".into()),
+        ("properties".into(), properties.into()),
+    ]);
     if !required.is_empty() {
         schema.insert("required".into(), json!(required));
     }

@@ -32,9 +32,14 @@ pub const TOOL: Tool = Tool {
                   that names the difference. An unknown name lists them all.",
     example: "us-dot 12",
     arguments: &[
-        Argument::new("standard", "standard", Kind::Text, "A standard's id, or words of its name.")
-            .required()
-            .positional(),
+        Argument::new(
+            "standard",
+            "standard",
+            Kind::Text,
+            "A standard's id, or words of its name.",
+        )
+        .required()
+        .positional(),
         ROUTE,
         DATE_RANGE,
         VEHICLE,
@@ -118,8 +123,9 @@ impl Events {
     fn add(&mut self, [on_time, measured]: [u64; 2], is_excepted: bool) {
         self.all = [self.all[0] + on_time, self.all[1] + measured];
         if is_excepted {
-            self.excepted =
-                Some(self.excepted.map_or([on_time, measured], |sum| [sum[0] + on_time, sum[1] + measured]));
+            self.excepted = Some(self.excepted.map_or([on_time, measured], |sum| {
+                [sum[0] + on_time, sum[1] + measured]
+            }));
         }
     }
 
@@ -131,7 +137,9 @@ impl Events {
         };
         Scores {
             official: score(self.all),
-            adjusted: self.excepted.map(|out| score([self.all[0] - out[0], self.all[1] - out[1]])),
+            adjusted: self
+                .excepted
+                .map(|out| score([self.all[0] - out[0], self.all[1] - out[1]])),
         }
     }
 }
@@ -139,15 +147,21 @@ impl Events {
 #[inline]
 fn judge(standard: &Standard, trip: Trip<'_>) -> [u64; 2] {
     let mut events = [0, 0];
-    for (window, column) in
-        [(standard.arrival, Column::ArrivalDelayS), (standard.departure, Column::DepartureDelayS)]
-    {
+    for (window, column) in [
+        (standard.arrival, Column::ArrivalDelayS),
+        (standard.departure, Column::DepartureDelayS),
+    ] {
         let on_time = window.and_then(|window| match trip.status {
             Status::Clean => trip.get(column).map(|delay_s| window.contains(delay_s)),
-            Status::Cancelled if standard.cancellations == Cancellations::CountAgainst => Some(false),
+            Status::Cancelled if standard.cancellations == Cancellations::CountAgainst => {
+                Some(false)
+            }
             _ => None,
         });
-        events = [events[0] + u64::from(on_time == Some(true)), events[1] + u64::from(on_time.is_some())];
+        events = [
+            events[0] + u64::from(on_time == Some(true)),
+            events[1] + u64::from(on_time.is_some()),
+        ];
     }
     events
 }
@@ -155,16 +169,25 @@ fn judge(standard: &Standard, trip: Trip<'_>) -> [u64; 2] {
 fn answer(ask: &mut Ask<'_>) -> Outcome<Benchmark> {
     let (standard, grade, differences) = choose(ask)?;
     let scope = Scope::of(ask)?;
-    let (mut all, mut by_route, mut counts) =
-        (Events::default(), Groups::<Events>::default(), Counts::default());
+    let (mut all, mut by_route, mut counts) = (
+        Events::default(),
+        Groups::<Events>::default(),
+        Counts::default(),
+    );
     scope.scan(ask, |trip| {
         let events = judge(&standard, trip);
         all.add(events, trip.is_excepted);
-        by_route.at(Some(trip.route_no as i32)).add(events, trip.is_excepted);
+        by_route
+            .at(Some(trip.route_no as i32))
+            .add(events, trip.is_excepted);
         counts.add(trip, i32::MAX);
     })?;
     if all.all[1] == 0 {
-        let reason = format!("{} has no trip that can be measured{}.", scope.subject(), scope.when(ask));
+        let reason = format!(
+            "{} has no trip that can be measured{}.",
+            scope.subject(),
+            scope.when(ask)
+        );
         return Err(Refusal::new(reason, "get_data_quality_report says what was left out.").into());
     }
     let data = ask.data;
@@ -181,7 +204,10 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Benchmark> {
         meets_target: meets_target(&standard, all.all, counts.evidence().doubtful)
             .filter(|_| counts.of(Status::Clean) >= ask.policy.min_trips),
         routes: routes
-            .map(|(route, events)| RouteScores { route_id: route.id.to_string(), scores: events.scores() })
+            .map(|(route, events)| RouteScores {
+                route_id: route.id.to_string(),
+                scores: events.scores(),
+            })
             .collect(),
         standard,
         grade,
@@ -194,9 +220,14 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Benchmark> {
 
 /// The answer that holds whether the `doubtful` trips were all on time or none was.
 fn meets_target(standard: &Standard, [on_time, measured]: [u64; 2], doubtful: u64) -> Option<bool> {
-    let unknown = doubtful * [standard.arrival, standard.departure].iter().flatten().count() as u64;
+    let unknown = doubtful
+        * [standard.arrival, standard.departure]
+            .iter()
+            .flatten()
+            .count() as u64;
     let needed = (standard.target_pct? * 100.0).round() as u64 * (measured + unknown);
-    let [at_worst, at_best] = [on_time, on_time + unknown].map(|on_time| on_time * 10_000 >= needed);
+    let [at_worst, at_best] =
+        [on_time, on_time + unknown].map(|on_time| on_time * 10_000 >= needed);
     (at_worst == at_best).then_some(at_worst)
 }
 
@@ -208,7 +239,9 @@ fn choose(ask: &Ask<'_>) -> Outcome<(Standard, Grade, Vec<&'static str>)> {
     all.extend(own.iter().cloned());
     let grade = |standard: &Standard| standard.grade(&ask.data.capabilities);
     let usable = list(
-        all.iter().filter(|standard| grade(standard).0 <= Grade::Proxy).map(|standard| &standard.id),
+        all.iter()
+            .filter(|standard| grade(standard).0 <= Grade::Proxy)
+            .map(|standard| &standard.id),
         10,
     );
     let possible = format!(
@@ -216,8 +249,10 @@ fn choose(ask: &Ask<'_>) -> Outcome<(Standard, Grade, Vec<&'static str>)> {
     );
 
     let name = ask.arguments.text("standard").unwrap_or_default();
-    let mut fitting: Vec<&Standard> =
-        all.iter().filter(|standard| squash(&standard.id) == squash(name)).collect();
+    let mut fitting: Vec<&Standard> = all
+        .iter()
+        .filter(|standard| squash(&standard.id) == squash(name))
+        .collect();
     if fitting.is_empty() {
         fitting = all.iter().filter(|standard| fits(standard, name)).collect();
     }
@@ -226,12 +261,21 @@ fn choose(ask: &Ask<'_>) -> Outcome<(Standard, Grade, Vec<&'static str>)> {
             fitting = all.iter().collect();
             format!("No standard is known as {}.", quoted(name))
         } else {
-            format!("{} could mean {}.", quoted(name), list(fitting.iter().map(|standard| &standard.id), 10))
+            format!(
+                "{} could mean {}.",
+                quoted(name),
+                list(fitting.iter().map(|standard| &standard.id), 10)
+            )
         };
-        let candidates = fitting
-            .iter()
-            .map(|standard| (&standard.id, format!("{}: {}", grade(standard).0, standard.name)));
-        return Err(Refusal::new(reason, possible).with_candidates(candidates).into());
+        let candidates = fitting.iter().map(|standard| {
+            (
+                &standard.id,
+                format!("{}: {}", grade(standard).0, standard.name),
+            )
+        });
+        return Err(Refusal::new(reason, possible)
+            .with_candidates(candidates)
+            .into());
     };
     let (grade, differences) = grade(standard);
     if grade <= Grade::Proxy {
@@ -248,7 +292,8 @@ fn choose(ask: &Ask<'_>) -> Outcome<(Standard, Grade, Vec<&'static str>)> {
         differences[0]
     );
     let mut refusal = Refusal::new(reason, format!("{order}{possible}"));
-    refusal.known = body(json!({ "standard": standard, "grade": grade, "differences": differences }))?;
+    refusal.known =
+        body(json!({ "standard": standard, "grade": grade, "differences": differences }))?;
     Err(refusal.into())
 }
 
@@ -261,24 +306,39 @@ fn fits(standard: &Standard, name: &str) -> bool {
             .map(String::from)
             .collect::<Vec<_>>()
     };
-    let known = words(&format!("{} {} {}", standard.id, standard.name, standard.aliases.join(" ")));
+    let known = words(&format!(
+        "{} {} {}",
+        standard.id,
+        standard.name,
+        standard.aliases.join(" ")
+    ));
     let mut asked = words(name);
     asked.retain(|word| !["the", "standard", "benchmark", "rule"].contains(&word.as_str()));
     let is_known = |word: &String| {
-        known
-            .iter()
-            .any(|known| known == word || (word.len() >= 3 && known.starts_with(word.trim_end_matches('s'))))
+        known.iter().any(|known| {
+            known == word || (word.len() >= 3 && known.starts_with(word.trim_end_matches('s')))
+        })
     };
     !asked.is_empty() && asked.iter().all(is_known)
 }
 
 fn summarise(ask: &mut Ask<'_>, scope: &Scope<'_>, found: &Benchmark, counts: &Counts) {
     let (standard, flagged) = (&found.standard, counts.of(Status::Flagged));
-    let noun =
-        if standard.arrival.and(standard.departure).is_some() { "departures and arrivals" } else { "trips" };
+    let noun = if standard.arrival.and(standard.departure).is_some() {
+        "departures and arrivals"
+    } else {
+        "trips"
+    };
     let state = |score: &Score| {
-        let share = score.on_time_pct.map(|pct| format!(" ({pct}%)")).unwrap_or_default();
-        format!("{} of {} {noun}{share}", number(score.on_time_count), number(score.measured_count))
+        let share = score
+            .on_time_pct
+            .map(|pct| format!(" ({pct}%)"))
+            .unwrap_or_default();
+        format!(
+            "{} of {} {noun}{share}",
+            number(score.on_time_count),
+            number(score.measured_count)
+        )
     };
     let (subject, when) = (scope.subject(), scope.when(ask));
     ask.summary = format!(
@@ -291,20 +351,29 @@ fn summarise(ask: &mut Ask<'_>, scope: &Scope<'_>, found: &Benchmark, counts: &C
         differences => format!(" That is graded PROXY: {}.", differences.join("; ")),
     };
     ask.summary += &match (standard.target_pct, found.meets_target) {
-        (None, _) => " The standard publishes no target, so there is nothing to pass or fail.".into(),
+        (None, _) => {
+            " The standard publishes no target, so there is nothing to pass or fail.".into()
+        }
         (Some(target), None) if counts.of(Status::Clean) < ask.policy.min_trips => {
             format!(" That is too few trips to judge against its target of {target}%.")
         }
         (Some(target), None) => {
-            format!(" Whether it met its target of {target}% is undetermined: flagged trips could tip it.")
+            format!(
+                " Whether it met its target of {target}% is undetermined: flagged trips could tip it."
+            )
         }
         (Some(target), Some(meets)) => {
-            format!(" That {} its target of {target}%.", if meets { "meets" } else { "misses" })
+            format!(
+                " That {} its target of {target}%.",
+                if meets { "meets" } else { "misses" }
+            )
         }
     };
     if let Some(adjusted) = &found.scores.adjusted {
-        ask.summary +=
-            &format!(" Without the trips under a disclosed exception it would be {}.", state(adjusted));
+        ask.summary += &format!(
+            " Without the trips under a disclosed exception it would be {}.",
+            state(adjusted)
+        );
     }
     ask.caveat("This is not the official figure, which uses the sealed threshold.");
     if flagged > 0 {
@@ -317,7 +386,10 @@ fn summarise(ask: &mut Ask<'_>, scope: &Scope<'_>, found: &Benchmark, counts: &C
 
 fn write_script(ask: &mut Ask<'_>, scope: &Scope<'_>, standard: &Standard) {
     audit::select(ask, scope);
-    let (arrival, departure) = (standard.arrival.unwrap_or_default(), standard.departure.unwrap_or_default());
+    let (arrival, departure) = (
+        standard.arrival.unwrap_or_default(),
+        standard.departure.unwrap_or_default(),
+    );
     ask.script
         .set(":arrivals", standard.arrival.is_some())
         .set(":arrival_earliest_s", arrival.earliest_s)
@@ -325,7 +397,10 @@ fn write_script(ask: &mut Ask<'_>, scope: &Scope<'_>, standard: &Standard) {
         .set(":departures", standard.departure.is_some())
         .set(":departure_earliest_s", departure.earliest_s)
         .set(":departure_latest_s", departure.latest_s)
-        .set(":cancelled_count_against", standard.cancellations == Cancellations::CountAgainst);
+        .set(
+            ":cancelled_count_against",
+            standard.cancellations == Cancellations::CountAgainst,
+        );
     audit::grouped(ask, "all", "answer", &[sql!("audit/standard.sql")]);
     audit::grouped(ask, "route", "routes.*", &[sql!("audit/standard.sql")]);
 }

@@ -50,7 +50,14 @@ pub const TOOL: Tool = Tool {
                   gap.",
     example: "day 12",
     arguments: &[
-        Argument::new("by", "by", Kind::Choice(By::NAMES), "What to group trips by.").required().positional(),
+        Argument::new(
+            "by",
+            "by",
+            Kind::Choice(By::NAMES),
+            "What to group trips by.",
+        )
+        .required()
+        .positional(),
         ROUTE,
         DATE_RANGE,
         THRESHOLD,
@@ -130,7 +137,11 @@ struct Totals(Tally, RiderTally);
 
 impl Totals {
     fn group(&self, key: Option<String>, ask: &Ask<'_>) -> Group {
-        Group { key, figures: Figures::of(&self.0, &ask.policy, ask.data), riders: self.1.riders() }
+        Group {
+            key,
+            figures: Figures::of(&self.0, &ask.policy, ask.data),
+            riders: self.1.riders(),
+        }
     }
 }
 
@@ -157,7 +168,11 @@ impl By {
     }
 
     fn counted(self, groups: u64) -> String {
-        if self == Self::TimeOfDay { count(groups, "time") + " of day" } else { count(groups, self.name()) }
+        if self == Self::TimeOfDay {
+            count(groups, "time") + " of day"
+        } else {
+            count(groups, self.name())
+        }
     }
 
     fn label(self, key: i32, ask: &Ask<'_>) -> Result<String> {
@@ -175,7 +190,11 @@ impl By {
 }
 
 fn answer(ask: &mut Ask<'_>) -> Outcome<Breakdown> {
-    let by = ask.arguments.text("by").and_then(By::from_name).unwrap_or(By::Day);
+    let by = ask
+        .arguments
+        .text("by")
+        .and_then(By::from_name)
+        .unwrap_or(By::Day);
     if [(By::Vehicle, VEHICLES), (By::Device, DEVICES)]
         .iter()
         .any(|&(by_it, needed)| by == by_it && !ask.data.capabilities.has(needed))
@@ -199,24 +218,40 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Breakdown> {
         overall.1.merge(riders);
     }
     let all = overall.group(Some("all".into()), ask);
-    ask.summary = all.figures.sentences(&scope.subject(), &scope.when(ask), &ask.policy);
+    ask.summary = all
+        .figures
+        .sentences(&scope.subject(), &scope.when(ask), &ask.policy);
     all.figures.note_exclusions(ask, &scope);
     audit::select(ask, &scope);
     audit::grouped(ask, "all", "overall", &[audit::FIGURES, audit::RIDERS]);
     let route_id = scope.route.map(|route| route.id.to_string());
     if by == By::Delay {
         let delays = Some(histogram::of(ask, &overall.0.official.delays.sorted()));
-        return Ok(Breakdown { by, route_id, overall: all, group_count: 0, groups: Vec::new(), delays });
+        return Ok(Breakdown {
+            by,
+            route_id,
+            overall: all,
+            group_count: 0,
+            groups: Vec::new(),
+            delays,
+        });
     }
 
     audit::grouped(ask, by.name(), "groups.*", &[audit::FIGURES, audit::RIDERS]);
-    let counts: Vec<(i32, &Counts)> = totals.keyed().map(|(key, totals)| (key, totals.0.counts())).collect();
+    let counts: Vec<(i32, &Counts)> = totals
+        .keyed()
+        .map(|(key, totals)| (key, totals.0.counts()))
+        .collect();
     let worst = worst_in_words(ask, by, &counts)?;
     ask.summary += &worst;
     let mut groups: Vec<_> = totals.iter().collect();
     if ask.arguments.is_on("worst_first") {
         groups.sort_by(|a, b| {
-            worse_first(a.1.0.counts().share(), b.1.0.counts().share(), ask.policy.min_trips)
+            worse_first(
+                a.1.0.counts().share(),
+                b.1.0.counts().share(),
+                ask.policy.min_trips,
+            )
         });
     }
     let page = ask.page_of("groups", groups);
@@ -224,20 +259,36 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Breakdown> {
         Ok(totals.group(key.map(|key| by.label(key, ask)).transpose()?, ask))
     };
     let groups = page.into_iter().map(group).collect::<Result<_>>()?;
-    Ok(Breakdown { by, route_id, overall: all, group_count: totals.iter().count(), groups, delays: None })
+    Ok(Breakdown {
+        by,
+        route_id,
+        overall: all,
+        group_count: totals.iter().count(),
+        groups,
+        delays: None,
+    })
 }
 
 /// One late trip in a quiet hour is not the worst, so groups with too few trips come last.
 fn worse_first(a: Share, b: Share, min_trips: u64) -> Ordering {
     let standing = |(_, trips): Share| (trips >= min_trips, trips > 0);
-    standing(b).cmp(&standing(a)).then(compare_shares(b, a)).then(b.0.cmp(&a.0))
+    standing(b)
+        .cmp(&standing(a))
+        .then(compare_shares(b, a))
+        .then(b.0.cmp(&a.0))
 }
 
 /// Names the group with the most late trips and, where it is another, the one with the highest share.
 fn worst_in_words(ask: &mut Ask<'_>, by: By, groups: &[(i32, &Counts)]) -> Result<String> {
-    let shares =
-        || groups.iter().map(|(key, counts)| (*key, counts.share())).filter(|(_, share)| share.1 > 0);
-    let small = shares().filter(|(_, share)| share.1 < ask.policy.min_trips).count() as u64;
+    let shares = || {
+        groups
+            .iter()
+            .map(|(key, counts)| (*key, counts.share()))
+            .filter(|(_, share)| share.1 > 0)
+    };
+    let small = shares()
+        .filter(|(_, share)| share.1 < ask.policy.min_trips)
+        .count() as u64;
     if small > 0 {
         ask.caveat(format!(
             "Too few clean trips to judge alone (under {}): {}.",
@@ -245,8 +296,9 @@ fn worst_in_words(ask: &mut Ask<'_>, by: By, groups: &[(i32, &Counts)]) -> Resul
             by.counted(small)
         ));
     }
-    let Some((key, worst)) =
-        shares().filter(|(_, share)| share.0 > 0).min_by_key(|(_, (late, clean))| (Reverse(*late), *clean))
+    let Some((key, worst)) = shares()
+        .filter(|(_, share)| share.0 > 0)
+        .min_by_key(|(_, (late, clean))| (Reverse(*late), *clean))
     else {
         return Ok(String::new());
     };
@@ -256,13 +308,17 @@ fn worst_in_words(ask: &mut Ask<'_>, by: By, groups: &[(i32, &Counts)]) -> Resul
         number(shares().filter(|(_, share)| share.0 > 0).count() as u64),
         by.counted(shares().count() as u64),
         clip(&by.label(key, ask)?),
-        if ties > 0 { format!(" and {} each", count(ties, "other")) } else { String::new() },
+        if ties > 0 {
+            format!(" and {} each", count(ties, "other"))
+        } else {
+            String::new()
+        },
         LateShare::from(worst),
     );
     let highest = shares().min_by(|a, b| worse_first(a.1, b.1, ask.policy.min_trips));
-    if let Some((key, share)) =
-        highest.filter(|(_, share)| share.1 >= ask.policy.min_trips && compare_shares(*share, worst).is_gt())
-    {
+    if let Some((key, share)) = highest.filter(|(_, share)| {
+        share.1 >= ask.policy.min_trips && compare_shares(*share, worst).is_gt()
+    }) {
         text += &format!(
             " The highest share was {}, with {}.",
             clip(&by.label(key, ask)?),

@@ -58,20 +58,34 @@ pub fn weigh(
     by_vehicle: &Groups<Counts>,
 ) -> Result<BusOrRoute> {
     let policy = ask.policy;
-    let buses = || by_vehicle.keyed().map(|(number, counts)| (number, counts.share()));
+    let buses = || {
+        by_vehicle
+            .keyed()
+            .map(|(number, counts)| (number, counts.share()))
+    };
     // The bus that runs most of a route has many late trips even when it is punctual. On a punctual route,
     // though, some bus of many is over the target by chance.
     let excess = |late: u64, clean| {
-        if policy.meets_target(all.share()) { 0 } else { late.saturating_sub(policy.late_allowed(clean)) }
+        if policy.meets_target(all.share()) {
+            0
+        } else {
+            late.saturating_sub(policy.late_allowed(clean))
+        }
     };
     let worst = buses()
         .filter(|bus| bus.1.0 > 0)
         .min_by_key(|&(_, (late, clean))| (Reverse((excess(late, clean), late)), clean));
     let without_sides = |points_to, explanation: &str| {
-        Ok(BusOrRoute { points_to, explanation: explanation.into(), sides: None })
+        Ok(BusOrRoute {
+            points_to,
+            explanation: explanation.into(),
+            sides: None,
+        })
     };
     let (number, here) = match worst {
-        _ if all.late == 0 => return without_sides(PointsTo::NothingToExplain, "No trip was late."),
+        _ if all.late == 0 => {
+            return without_sides(PointsTo::NothingToExplain, "No trip was late.");
+        }
         None if ask.data.capabilities.has(VEHICLES) => {
             return without_sides(PointsTo::CannotBeTold, "No late trip names its bus.");
         }
@@ -81,15 +95,26 @@ pub fn weigh(
     let others = buses().filter(|bus| bus.0 != number).map(|bus| bus.1);
     let others = pooled(&others.collect::<Vec<_>>());
     let bus = fleet::vehicle(ask, number)?;
-    let every_route = Scope { route: None, ..scope.clone() };
+    let every_route = Scope {
+        route: None,
+        ..scope.clone()
+    };
     let [mut elsewhere, mut others_elsewhere]: [Share; 2] = Default::default();
     every_route.scan_again(ask, |trip| {
-        let Some((delay_s, vehicle_no)) = trip.scored_delay_s().zip(trip.get(Column::VehicleNo)) else {
+        let Some((delay_s, vehicle_no)) = trip.scored_delay_s().zip(trip.get(Column::VehicleNo))
+        else {
             return;
         };
         if trip.route_no != route.number {
-            let (late, trips) = if vehicle_no == number { &mut elsewhere } else { &mut others_elsewhere };
-            (*late, *trips) = (*late + u64::from(delay_s >= policy.late_from_s()), *trips + 1);
+            let (late, trips) = if vehicle_no == number {
+                &mut elsewhere
+            } else {
+                &mut others_elsewhere
+            };
+            (*late, *trips) = (
+                *late + u64::from(delay_s >= policy.late_from_s()),
+                *trips + 1,
+            );
         }
     })?;
     audit::select(ask, &every_route);
@@ -98,7 +123,12 @@ pub fn weigh(
         .set_text(":this_route", Some(&route.id))
         .run(sql!("audit/bus_or_route.sql"));
 
-    let points_to = conclude(&policy, all.share(), [here, elsewhere], [others, others_elsewhere]);
+    let points_to = conclude(
+        &policy,
+        all.share(),
+        [here, elsewhere],
+        [others, others_elsewhere],
+    );
     let sides = Sides {
         vehicle_plate: bus.plate,
         this_bus_here: here.into(),
@@ -108,7 +138,12 @@ pub fn weigh(
     };
     let explanation = explain(points_to, &sides, &policy);
     ask.summary += &format!(" {explanation}");
-    if bus.overlap_pairs > 0 && !matches!(points_to, PointsTo::CannotBeTold | PointsTo::NothingToExplain) {
+    if bus.overlap_pairs > 0
+        && !matches!(
+            points_to,
+            PointsTo::CannotBeTold | PointsTo::NothingToExplain
+        )
+    {
         ask.caveat(format!(
             "{} has overlapping trips: in {} in the file it is scheduled in two places at once, so the export may \
              name the wrong bus.",
@@ -116,7 +151,11 @@ pub fn weigh(
             count(bus.overlap_pairs, "pair")
         ));
     }
-    Ok(BusOrRoute { points_to, explanation, sides: Some(sides) })
+    Ok(BusOrRoute {
+        points_to,
+        explanation,
+        sides: Some(sides),
+    })
 }
 
 fn conclude(
@@ -130,8 +169,12 @@ fn conclude(
     let is_like_the_rest =
         is_late(others_elsewhere) == Some(true) && newcombe(elsewhere, others_elsewhere).low <= 0.0;
     match (is_late(here), is_late(elsewhere), is_late(others)) {
-        _ if policy.meets_target(route) && is_late(here) != Some(true) => PointsTo::NothingToExplain,
-        (_, Some(true), Some(true)) if !policy.meets_target(here) && !is_like_the_rest => PointsTo::Both,
+        _ if policy.meets_target(route) && is_late(here) != Some(true) => {
+            PointsTo::NothingToExplain
+        }
+        (_, Some(true), Some(true)) if !policy.meets_target(here) && !is_like_the_rest => {
+            PointsTo::Both
+        }
         // The route is late without this bus.
         (_, _, Some(true)) => PointsTo::Route,
         (Some(true), Some(false), None) => PointsTo::Route,
@@ -144,28 +187,48 @@ fn conclude(
 
 fn explain(points_to: PointsTo, sides: &Sides, policy: &Policy) -> String {
     let side = |share: LateShare, none: &str, some: &str| {
-        if share.trip_count == 0 { none.into() } else { some.replace("{}", &share.to_string()) }
+        if share.trip_count == 0 {
+            none.into()
+        } else {
+            some.replace("{}", &share.to_string())
+        }
     };
     let mut evidence = format!(
         "{} was late on {} here and {}, and {}",
         clip(&sides.vehicle_plate),
         sides.this_bus_here,
-        side(sides.this_bus_elsewhere, "ran no other route", "on {} elsewhere"),
-        side(sides.other_buses_here, "no other bus ran this route", "other buses here on {}"),
+        side(
+            sides.this_bus_elsewhere,
+            "ran no other route",
+            "on {} elsewhere"
+        ),
+        side(
+            sides.other_buses_here,
+            "no other bus ran this route",
+            "other buses here on {}"
+        ),
     );
     let is_late = |share: LateShare| !policy.meets_target(share.share());
     if is_late(sides.this_bus_elsewhere) && is_late(sides.other_buses_elsewhere) {
-        evidence += &format!("; elsewhere, other buses were late on {}", sides.other_buses_elsewhere);
+        evidence += &format!(
+            "; elsewhere, other buses were late on {}",
+            sides.other_buses_elsewhere
+        );
     }
     match points_to {
         PointsTo::Route => format!("That points to the route, not the bus: {evidence}."),
         PointsTo::Bus => format!("That points to the bus, not the route: {evidence}."),
         PointsTo::Both => format!("That points to both the bus and the route: {evidence}."),
         PointsTo::BusOnThisRoute => {
-            format!("That points to this bus's duty on this route, not to either alone: {evidence}.")
+            format!(
+                "That points to this bus's duty on this route, not to either alone: {evidence}."
+            )
         }
         PointsTo::CannotBeTold => {
-            format!("Bus or route cannot be told: {evidence}; each side needs {} trips.", policy.min_trips)
+            format!(
+                "Bus or route cannot be told: {evidence}; each side needs {} trips.",
+                policy.min_trips
+            )
         }
         PointsTo::NothingToExplain => {
             "The late share is within the target, so it points to neither bus nor route.".into()

@@ -34,7 +34,16 @@ pub const TOOL: Tool = Tool {
                   holds, with flagged trips all late and all on time, without each single day (which tells a \
                   chronic route from one bad day), and how many trips would have to be wrong.",
     example: "12",
-    arguments: &[ROUTE.required(), DATE_RANGE, THRESHOLD, VEHICLE, WEEKDAY, TIME_OF_DAY, LIMIT, CURSOR],
+    arguments: &[
+        ROUTE.required(),
+        DATE_RANGE,
+        THRESHOLD,
+        VEHICLE,
+        WEEKDAY,
+        TIME_OF_DAY,
+        LIMIT,
+        CURSOR,
+    ],
     needs: &[TRIPS],
     shows: &[
         Show::List {
@@ -60,7 +69,10 @@ pub const TOOL: Tool = Tool {
         },
         Show::Facts(&[
             ("Late %, flagged all late", "if_flagged_all_late/late_pct"),
-            ("Late %, flagged all on time", "if_flagged_all_on_time/late_pct"),
+            (
+                "Late %, flagged all on time",
+                "if_flagged_all_on_time/late_pct",
+            ),
         ]),
     ],
     answer: |ask| body(answer(ask)?),
@@ -136,25 +148,54 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Challenge> {
     let (mut tally, mut by_day) = (Tally::default(), Groups::<Counts>::default());
     scope.scan(ask, |trip| {
         tally.add(trip, late_from_s);
-        by_day.at(trip.day().map(|day| day.0)).add(trip, late_from_s);
+        by_day
+            .at(trip.day().map(|day| day.0))
+            .add(trip, late_from_s);
     })?;
-    let (figures, sorted, days) =
-        (Figures::of(&tally, &policy, ask.data), tally.official.delays.sorted(), by_day.shares());
+    let (figures, sorted, days) = (
+        Figures::of(&tally, &policy, ask.data),
+        tally.official.delays.sorted(),
+        by_day.shares(),
+    );
     let (evidence, verdict) = (figures.official.evidence, figures.official.verdict);
 
-    let mut thresholds_s: Vec<i32> =
-        THRESHOLDS_MIN.iter().map(|minutes| minutes * 60).chain([policy.threshold_s]).collect();
+    let mut thresholds_s: Vec<i32> = THRESHOLDS_MIN
+        .iter()
+        .map(|minutes| minutes * 60)
+        .chain([policy.threshold_s])
+        .collect();
     thresholds_s.sort_unstable();
     thresholds_s.dedup();
-    let at = |threshold_s| at_threshold(Policy { threshold_s, ..policy }, evidence, &sorted);
+    let at = |threshold_s| {
+        at_threshold(
+            Policy {
+                threshold_s,
+                ..policy
+            },
+            evidence,
+            &sorted,
+        )
+    };
     let without = without_each_day(&policy, evidence, &by_day);
-    let late_days = days.iter().filter(|&&day| !policy.meets_target(day)).count();
-    let case = |share: Share| Case { share: share.into(), meets_target: policy.meets_target(share) };
+    let late_days = days
+        .iter()
+        .filter(|&&day| !policy.meets_target(day))
+        .count();
+    let case = |share: Share| Case {
+        share: share.into(),
+        meets_target: policy.meets_target(share),
+    };
     let mut challenge = Challenge {
         route_id: route.id.to_string(),
-        holds_for_thresholds: (verdict != Verdict::TooFewTrips)
-            .then(|| holds(policy.threshold_s, |threshold_s| at(threshold_s).verdict == verdict)),
-        thresholds: thresholds_s.iter().map(|&threshold_s| at(threshold_s)).collect(),
+        holds_for_thresholds: (verdict != Verdict::TooFewTrips).then(|| {
+            holds(policy.threshold_s, |threshold_s| {
+                at(threshold_s).verdict == verdict
+            })
+        }),
+        thresholds: thresholds_s
+            .iter()
+            .map(|&threshold_s| at(threshold_s))
+            .collect(),
         if_flagged_all_late: case(evidence.worst_case()),
         if_flagged_all_on_time: case(evidence.best_case()),
         trips_to_change_verdict: trips_to_change(&policy, evidence),
@@ -164,14 +205,25 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Challenge> {
         without_each_day: without,
         figures,
     };
-    ask.summary =
-        challenge.figures.sentences(&scope.subject(), &scope.when(ask), &policy) + &in_words(&challenge);
+    ask.summary = challenge
+        .figures
+        .sentences(&scope.subject(), &scope.when(ask), &policy)
+        + &in_words(&challenge);
     challenge.figures.note_exclusions(ask, &scope);
     challenge.without_each_day = ask.page_of("without_each_day", challenge.without_each_day);
 
     audit::select(ask, &scope);
     ask.script.set(":thresholds_s", format!("{thresholds_s:?}"));
-    audit::grouped(ask, "all", "answer", &[audit::FIGURES, audit::LATE_DAYS, sql!("audit/challenge.sql")]);
+    audit::grouped(
+        ask,
+        "all",
+        "answer",
+        &[
+            audit::FIGURES,
+            audit::LATE_DAYS,
+            sql!("audit/challenge.sql"),
+        ],
+    );
     Ok(challenge)
 }
 
@@ -190,17 +242,27 @@ fn holds(threshold_s: i32, is_same: impl Fn(i32) -> bool) -> Holds {
     let edge = |mut inside: i32, mut outside: i32| {
         while (inside - outside).abs() > 1 {
             let middle = inside.midpoint(outside);
-            if is_same(middle) { inside = middle } else { outside = middle }
+            if is_same(middle) {
+                inside = middle
+            } else {
+                outside = middle
+            }
         }
         inside
     };
     let from_s = edge(threshold_s, -1);
     let to_s = Some(edge(threshold_s, MAX_THRESHOLD_S + 1)).filter(|&to_s| to_s < MAX_THRESHOLD_S);
-    Holds { from_min: minutes(from_s), to_min: to_s.map(minutes), from_s, to_s }
+    Holds {
+        from_min: minutes(from_s),
+        to_min: to_s.map(minutes),
+        from_s,
+        to_s,
+    }
 }
 
 fn trips_to_change(policy: &Policy, evidence: Evidence) -> Option<u64> {
-    let ((best_late, best_total), (worst_late, worst_total)) = (evidence.best_case(), evidence.worst_case());
+    let ((best_late, best_total), (worst_late, worst_total)) =
+        (evidence.best_case(), evidence.worst_case());
     match policy.verdict(evidence) {
         Verdict::MissedTarget => Some(best_late - policy.late_allowed(best_total)),
         Verdict::MetTarget => Some(policy.late_allowed(worst_total) - worst_late + 1)
@@ -242,27 +304,48 @@ fn shape(policy: &Policy, evidence: Evidence, late_days: usize, without: &[Witho
 }
 
 fn in_words(challenge: &Challenge) -> String {
-    let Some(holds) = &challenge.holds_for_thresholds else { return String::new() };
+    let Some(holds) = &challenge.holds_for_thresholds else {
+        return String::new();
+    };
     let is_undetermined = challenge.figures.official.verdict == Verdict::Undetermined;
-    let lead = if is_undetermined { "It stays undetermined" } else { "The verdict holds" };
+    let lead = if is_undetermined {
+        "It stays undetermined"
+    } else {
+        "The verdict holds"
+    };
     let mut text = match (holds.from_s, holds.to_s) {
         (0, None) => format!(" {lead} at any threshold"),
         (0, Some(to)) => format!(" {lead} at any threshold up to {}", duration(to)),
         (from, None) => format!(" {lead} at any threshold from {}", duration(from)),
-        (from, Some(to)) => format!(" {lead} at thresholds from {} to {}", duration(from), duration(to)),
+        (from, Some(to)) => format!(
+            " {lead} at thresholds from {} to {}",
+            duration(from),
+            duration(to)
+        ),
     };
     text += &match challenge.trips_to_change_verdict {
-        Some(trips) => format!(", and {} would have to be wrong to change it.", count(trips, "trip")),
+        Some(trips) => format!(
+            ", and {} would have to be wrong to change it.",
+            count(trips, "trip")
+        ),
         None => ".".into(),
     };
     if is_undetermined {
-        let (worst, best) = (challenge.if_flagged_all_late.share, challenge.if_flagged_all_on_time.share);
+        let (worst, best) = (
+            challenge.if_flagged_all_late.share,
+            challenge.if_flagged_all_on_time.share,
+        );
         text += &format!(" At worst {worst} were late, and at best {best}.");
     }
-    let days =
-        format!("{} of {}", number(challenge.late_days as u64), count(challenge.service_days as u64, "day"));
+    let days = format!(
+        "{} of {}",
+        number(challenge.late_days as u64),
+        count(challenge.service_days as u64, "day")
+    );
     text + &match (challenge.shape, challenge.without_each_day.first()) {
-        (Shape::Chronic, _) => format!(" It is chronic, not one bad day: the target was missed on {days}."),
+        (Shape::Chronic, _) => {
+            format!(" It is chronic, not one bad day: the target was missed on {days}.")
+        }
         (Shape::OneBadDay, Some(day)) => format!(
             " It is one bad day: without {} it was late on {}, within the target.",
             day.service_date, day.share
@@ -271,7 +354,9 @@ fn in_words(challenge: &Challenge) -> String {
             format!(" The target was missed on {days}, and no single day explains it.")
         }
         (Shape::CannotBeTold, _) => {
-            format!(" Under {MIN_DAYS} service days, a chronic problem cannot be told from a bad day.")
+            format!(
+                " Under {MIN_DAYS} service days, a chronic problem cannot be told from a bad day."
+            )
         }
         _ => String::new(),
     }

@@ -113,12 +113,17 @@ struct Period {
 impl Period {
     fn read(ask: &mut Ask<'_>, scope: &Scope<'_>) -> Outcome<Self> {
         let late_from_s = ask.policy.late_from_s();
-        let (mut tally, mut by_day, mut schedule) =
-            (Tally::default(), Groups::<Counts>::default(), Schedule::default());
+        let (mut tally, mut by_day, mut schedule) = (
+            Tally::default(),
+            Groups::<Counts>::default(),
+            Schedule::default(),
+        );
         scope.scan(ask, |trip| {
             tally.add(trip, late_from_s);
             schedule.add(trip);
-            by_day.at(trip.day().map(|day| day.0)).add(trip, late_from_s);
+            by_day
+                .at(trip.day().map(|day| day.0))
+                .add(trip, late_from_s);
         })?;
         let (figures, days) = (Figures::of(&tally, &ask.policy, ask.data), by_day.shares());
         if days.is_empty() {
@@ -127,12 +132,19 @@ impl Period {
                 scope.subject(),
                 scope.when(ask)
             );
-            return Err(Refusal::new(reason, "break_down by week shows which periods have trips.").into());
+            return Err(
+                Refusal::new(reason, "break_down by week shows which periods have trips.").into(),
+            );
         }
-        let weekdays =
-            std::array::from_fn(|weekday| by_day.keyed().any(|(day, _)| Day(day).weekday() == weekday));
+        let weekdays = std::array::from_fn(|weekday| {
+            by_day.keyed().any(|(day, _)| Day(day).weekday() == weekday)
+        });
         let extreme_days = [Evidence::worst_case, Evidence::best_case].map(|case| {
-            by_day.keyed().map(|(_, day)| case(day.evidence())).filter(|day| day.1 > 0).collect()
+            by_day
+                .keyed()
+                .map(|(_, day)| case(day.evidence()))
+                .filter(|day| day.1 > 0)
+                .collect()
         });
         Ok(Self {
             dates: scope.covered(ask),
@@ -150,7 +162,10 @@ fn test(policy: &Policy, current: &[Share], baseline: &[Share]) -> (Finding, sta
     let [now, before] = [current, baseline].map(stats::pooled);
     let (interval, p) = (newcombe(now, before), permutation_p(current, baseline));
     let finding = match () {
-        () if now.1.min(before.1) < policy.min_trips || interval.includes_zero() || p > SIGNIFICANCE => {
+        () if now.1.min(before.1) < policy.min_trips
+            || interval.includes_zero()
+            || p > SIGNIFICANCE =>
+        {
             Finding::Chance
         }
         () if interval.high < 0.0 => Finding::Better,
@@ -161,16 +176,22 @@ fn test(policy: &Policy, current: &[Share], baseline: &[Share]) -> (Finding, sta
 
 fn scopes<'a>(ask: &mut Ask<'a>) -> Outcome<[Scope<'a>; 2]> {
     let now = Scope::of(ask)?;
-    let dates = now.dates.ok_or_else(|| ask.arguments.unreadable("date_range", DateRange::FORMS))?;
+    let dates = now
+        .dates
+        .ok_or_else(|| ask.arguments.unreadable("date_range", DateRange::FORMS))?;
     let baseline = match date_range(ask, "baseline")? {
         Some(baseline) => baseline,
         None => check_dates(ask, dates.period_before())?,
     };
     if let Some(shared) = dates.overlap(baseline) {
-        let reason = format!("The two periods share {shared}, so the same trips would be on both sides.");
+        let reason =
+            format!("The two periods share {shared}, so the same trips would be on both sides.");
         return Err(Refusal::new(reason, "Ask again with periods that do not overlap.").into());
     }
-    let before = Scope { dates: Some(baseline), ..now.clone() };
+    let before = Scope {
+        dates: Some(baseline),
+        ..now.clone()
+    };
     ask.baseline = before.covered(ask);
     before.note_unplaced(ask);
     Ok([now, before])
@@ -182,7 +203,12 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Comparison> {
     for (scope, part) in [(&now, "current"), (&before, "baseline")] {
         audit::select(ask, scope);
         audit::grouped(ask, "all", part, &[audit::FIGURES, audit::LATE_DAYS]);
-        audit::grouped(ask, "day", &format!("{part} days, for the test"), &[audit::FIGURES]);
+        audit::grouped(
+            ask,
+            "day",
+            &format!("{part} days, for the test"),
+            &[audit::FIGURES],
+        );
     }
     let (on_clean_trips, interval, p) = test(&ask.policy, &current.days, &baseline.days);
     // Trips that lose their arrival time must read as neither an improvement nor a decline.
@@ -192,17 +218,29 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Comparison> {
             .iter()
             .zip(&baseline.extreme_days)
             .any(|(now, before)| test(&ask.policy, now, before).0 != on_clean_trips);
-    let finding = if rests_on_excluded_trips { Finding::Chance } else { on_clean_trips };
+    let finding = if rests_on_excluded_trips {
+        Finding::Chance
+    } else {
+        on_clean_trips
+    };
     let changes = current.schedule.changes_since(&baseline.schedule);
     let schedule_changes = changes.by_route(&ask.data.routes);
-    let rejudged = (!schedule_changes.is_empty()).then(|| changes.rejudge(ask, &now)).transpose()?;
+    let rejudged = (!schedule_changes.is_empty())
+        .then(|| changes.rejudge(ask, &now))
+        .transpose()?;
     let on_old_times = rejudged.as_deref().map(stats::pooled);
     let on_old_finding = rejudged.map(|days| {
-        if rests_on_excluded_trips { finding } else { test(&ask.policy, &days, &baseline.days).0 }
+        if rests_on_excluded_trips {
+            finding
+        } else {
+            test(&ask.policy, &days, &baseline.days).0
+        }
     });
-    let needs_new_timetable = finding != Finding::Chance && on_old_finding.is_some_and(|old| old != finding);
+    let needs_new_timetable =
+        finding != Finding::Chance && on_old_finding.is_some_and(|old| old != finding);
     let points_since = |share: Share| {
-        let ((late, trips), (late_before, trips_before)) = (share, baseline.figures.official.share());
+        let ((late, trips), (late_before, trips_before)) =
+            (share, baseline.figures.official.share());
         tenths(
             100 * ((late * trips_before) as i64 - (late_before * trips) as i64),
             (trips * trips_before) as i64,
@@ -229,9 +267,17 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Comparison> {
     Ok(comparison)
 }
 
-fn summarise(ask: &mut Ask<'_>, [now, before]: [&Scope<'_>; 2], found: &Comparison, trips_differ: bool) {
-    let (current, baseline, Interval { low, high }) =
-        (&found.current.figures, &found.baseline.figures, found.difference_interval);
+fn summarise(
+    ask: &mut Ask<'_>,
+    [now, before]: [&Scope<'_>; 2],
+    found: &Comparison,
+    trips_differ: bool,
+) {
+    let (current, baseline, Interval { low, high }) = (
+        &found.current.figures,
+        &found.baseline.figures,
+        found.difference_interval,
+    );
     ask.summary = format!(
         "{} was late on {}{}, against {}{}: {:+} points (95% interval {low:+} to {high:+}). ",
         now.subject(),
@@ -242,7 +288,11 @@ fn summarise(ask: &mut Ask<'_>, [now, before]: [&Scope<'_>; 2], found: &Comparis
         found.difference_points,
     );
     ask.summary += &finding_in_words(found, trips_differ, ask.policy.min_trips);
-    let cancellations = |of: &Figures| of.official.cancelled_count.zip(of.official.on_time_of_scheduled_pct);
+    let cancellations = |of: &Figures| {
+        of.official
+            .cancelled_count
+            .zip(of.official.on_time_of_scheduled_pct)
+    };
     if let Some(((cancelled, pct), (cancelled_before, pct_before))) =
         cancellations(current).zip(cancellations(baseline))
         && cancelled + cancelled_before > 0
@@ -253,12 +303,16 @@ fn summarise(ask: &mut Ask<'_>, [now, before]: [&Scope<'_>; 2], found: &Comparis
             number(cancelled_before)
         );
     }
-    for (name, figures) in
-        [("This period", current), ("The baseline", baseline)].iter().filter(|side| side.1.adjusted.is_some())
+    for (name, figures) in [("This period", current), ("The baseline", baseline)]
+        .iter()
+        .filter(|side| side.1.adjusted.is_some())
     {
         ask.summary += &format!(
             " {name}:{}",
-            figures.adjusted_in_words().replacen(" W", " w", 1).replacen(" D", " d", 1)
+            figures
+                .adjusted_in_words()
+                .replacen(" W", " w", 1)
+                .replacen(" D", " d", 1)
         );
     }
     note_differences(ask, found);
@@ -266,14 +320,20 @@ fn summarise(ask: &mut Ask<'_>, [now, before]: [&Scope<'_>; 2], found: &Comparis
 
 fn finding_in_words(found: &Comparison, trips_differ: bool, min_trips: u64) -> String {
     let finding = found.finding;
-    let on_old_times = found.on_baseline_timetable.zip(found.finding_on_baseline_timetable);
+    let on_old_times = found
+        .on_baseline_timetable
+        .zip(found.finding_on_baseline_timetable);
     let on_old_times = on_old_times.filter(|&(_, old)| old != finding);
     if finding != Finding::Chance {
         return match on_old_times {
             None => format!("That is {finding}."),
             Some((rejudged, _)) if found.explained_by_timetable => format!(
                 "That is {finding} only on paper: the timetable was {}, and on the old run times {rejudged} would be late.",
-                if finding == Finding::Better { "padded" } else { "tightened" }
+                if finding == Finding::Better {
+                    "padded"
+                } else {
+                    "tightened"
+                }
             ),
             Some((rejudged, _)) => format!(
                 "That is {finding}, though partly on paper: on the old run times {rejudged} would be late, which cannot \
@@ -281,7 +341,12 @@ fn finding_in_words(found: &Comparison, trips_differ: bool, min_trips: u64) -> S
             ),
         };
     }
-    let fewest = found.current.figures.official.trip_count.min(found.baseline.figures.official.trip_count);
+    let fewest = found
+        .current
+        .figures
+        .official
+        .trip_count
+        .min(found.baseline.figures.official.trip_count);
     let why = match () {
         () if found.rests_on_excluded_trips => {
             ": the difference goes if flagged and cancelled trips were all late, or flagged ones all on time"
@@ -293,11 +358,15 @@ fn finding_in_words(found: &Comparison, trips_differ: bool, min_trips: u64) -> S
     let hidden = on_old_times.map(|(rejudged, old)| {
         format!(" But the timetable changed: on the old run times {rejudged} would be late, which is {old}.")
     });
-    format!("That cannot be told from chance{why}.{}", hidden.unwrap_or_default())
+    format!(
+        "That cannot be told from chance{why}.{}",
+        hidden.unwrap_or_default()
+    )
 }
 
 fn note_differences(ask: &mut Ask<'_>, found: &Comparison) {
-    let has_run_times = found.current.schedule.has_run_times() && found.baseline.schedule.has_run_times();
+    let has_run_times =
+        found.current.schedule.has_run_times() && found.baseline.schedule.has_run_times();
     if found.finding != Finding::Chance && !has_run_times {
         ask.caveat("Without scheduled departures, a change in the timetable cannot be ruled out.");
     }
@@ -324,24 +393,37 @@ fn coverage_differences(now: &Period, before: &Period) -> Vec<String> {
             before.service_days
         ));
     }
-    let (a, b) =
-        both(&|period| tenths(period.figures.official.trip_count as i64, period.service_days as i64));
+    let (a, b) = both(&|period| {
+        tenths(
+            period.figures.official.trip_count as i64,
+            period.service_days as i64,
+        )
+    });
     if a.max(b) > 1.2 * a.min(b) {
         differences.push(format!("{a} clean trips a day against {b}"));
     }
     let (a, b) = both(&|period| {
         let evidence = period.figures.official.evidence;
-        percent(evidence.doubtful + evidence.cancelled, evidence.worst_case().1).unwrap_or(0.0)
+        percent(
+            evidence.doubtful + evidence.cancelled,
+            evidence.worst_case().1,
+        )
+        .unwrap_or(0.0)
     });
     if (a - b).abs() >= 5.0 {
         differences.push(format!("{a}% of trips flagged or cancelled against {b}%"));
     }
     for (name, own, other) in [("this period", now, before), ("the baseline", before, now)] {
-        let days =
-            list((0..7).filter(|&day| own.weekdays[day] && !other.weekdays[day]).map(|day| WEEKDAYS[day]), 7);
+        let days = list(
+            (0..7)
+                .filter(|&day| own.weekdays[day] && !other.weekdays[day])
+                .map(|day| WEEKDAYS[day]),
+            7,
+        );
         differences.extend((!days.is_empty()).then(|| format!("only {name} has trips on {days}")));
     }
     let routes = now.schedule.routes_in_only_one(&before.schedule);
-    differences.extend((routes > 0).then(|| format!("{} in only one of them", count(routes, "route"))));
+    differences
+        .extend((routes > 0).then(|| format!("{} in only one of them", count(routes, "route"))));
     differences
 }

@@ -48,9 +48,18 @@ pub const TOOL: Tool = Tool {
         Show::List {
             title: "Sources",
             path: "sources",
-            columns: &[("Name", "name"), ("Kind", "kind"), ("Rows", "rows_read"), ("SHA-256", "sha256")],
+            columns: &[
+                ("Name", "name"),
+                ("Kind", "kind"),
+                ("Rows", "rows_read"),
+                ("SHA-256", "sha256"),
+            ],
         },
-        Show::List { title: "How they were read", path: "readings", columns: &[] },
+        Show::List {
+            title: "How they were read",
+            path: "readings",
+            columns: &[],
+        },
         Show::List {
             title: "Exceptions",
             path: "all_exceptions",
@@ -62,7 +71,11 @@ pub const TOOL: Tool = Tool {
                 ("Reason", "reason"),
             ],
         },
-        Show::List { title: "Cannot be answered", path: "cannot_answer", columns: &[] },
+        Show::List {
+            title: "Cannot be answered",
+            path: "cannot_answer",
+            columns: &[],
+        },
     ],
     answer: |ask| body(answer(ask)?),
     body_schema: schema_of::<Description>,
@@ -121,7 +134,11 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Description> {
     let scope = Scope::of(ask)?;
     let (data, policy) = (ask.data, ask.policy);
     let (mut by_route, mut counts) = (Groups::<Counts>::default(), Counts::default());
-    scope.scan(ask, |trip| _ = by_route.at(Some(trip.route_no as i32)).add(trip, policy.late_from_s()))?;
+    scope.scan(ask, |trip| {
+        _ = by_route
+            .at(Some(trip.route_no as i32))
+            .add(trip, policy.late_from_s())
+    })?;
     by_route.keyed().for_each(|(_, route)| counts.merge(route));
     let routes: Vec<_> = by_route
         .keyed()
@@ -168,7 +185,11 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Description> {
     Ok(Description {
         accounting,
         route_count,
-        routes: ask.page_of("routes", routes).into_iter().map(route_rows).collect(),
+        routes: ask
+            .page_of("routes", routes)
+            .into_iter()
+            .map(route_rows)
+            .collect(),
         settings: Settings {
             late_threshold_min: policy.threshold_min(),
             boundary: policy.boundary,
@@ -181,9 +202,17 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Description> {
             corrections: policy.corrections,
         },
         capabilities: data.capabilities.clone(),
-        cannot_answer: if has_trips { lacking.chain(NEVER).collect() } else { vec![TRIPS.without] },
+        cannot_answer: if has_trips {
+            lacking.chain(NEVER).collect()
+        } else {
+            vec![TRIPS.without]
+        },
         readings: ask.page_of("readings", Source::readings(&sources)),
-        sources: ask.page_of("sources", sources).into_iter().map(source_rows).collect(),
+        sources: ask
+            .page_of("sources", sources)
+            .into_iter()
+            .map(source_rows)
+            .collect(),
         all_exceptions: ask.page_of("all_exceptions", all_exceptions(ask)?),
         note_count: data.sealed.meta.count("note_count"),
     })

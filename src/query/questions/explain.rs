@@ -130,10 +130,16 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Explanation> {
     scope.scan(ask, |trip| {
         tally.add(trip, late_from_s);
         runs.add(trip, late_from_s);
-        by_vehicle.at(trip.get(Column::VehicleNo)).add(trip, late_from_s);
-        by_device.at(trip.get(Column::DeviceNo)).add(trip, late_from_s);
-        let late_s =
-            by_day.at(trip.get(Column::Day)).add(trip, late_from_s).filter(|&delay_s| delay_s >= late_from_s);
+        by_vehicle
+            .at(trip.get(Column::VehicleNo))
+            .add(trip, late_from_s);
+        by_device
+            .at(trip.get(Column::DeviceNo))
+            .add(trip, late_from_s);
+        let late_s = by_day
+            .at(trip.get(Column::Day))
+            .add(trip, late_from_s)
+            .filter(|&delay_s| delay_s >= late_from_s);
         if let Some((late_s, departure_s)) = late_s.zip(trip.get(Column::DepartureDelayS)) {
             late_trips += 1;
             total_s += i64::from(late_s);
@@ -147,9 +153,16 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Explanation> {
         before_leaving_min: minutes(before_s),
         on_the_road_min: minutes(total_s - before_s),
     });
-    ask.summary =
-        format!("{} was late on {}{}.", scope.subject(), figures.official.late_in_words(), scope.when(ask));
-    if matches!(figures.official.verdict, Verdict::Undetermined | Verdict::TooFewTrips) {
+    ask.summary = format!(
+        "{} was late on {}{}.",
+        scope.subject(),
+        figures.official.late_in_words(),
+        scope.when(ask)
+    );
+    if matches!(
+        figures.official.verdict,
+        Verdict::Undetermined | Verdict::TooFewTrips
+    ) {
         ask.summary += &format!(" {}", figures.official.verdict_in_words(&policy));
     }
     ask.summary += &figures.adjusted_in_words();
@@ -158,13 +171,17 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Explanation> {
 
     audit::select(ask, &scope);
     audit::grouped(ask, "all", "answer", &[audit::FIGURES]);
-    ask.script.run(sql!("audit/minutes_lost.sql")).run(sql!("audit/run_times.sql"));
+    ask.script
+        .run(sql!("audit/minutes_lost.sql"))
+        .run(sql!("audit/run_times.sql"));
     let bus_or_route = bus_or_route::weigh(ask, &scope, route, tally.counts(), &by_vehicle)?;
     let run_times = runs.finish(ask);
 
     let sorted = tally.official.delays.sorted();
-    let quartiles =
-        sorted.percentile_cs(25).zip(sorted.percentile_cs(75)).filter(|_| sorted.len() >= policy.min_trips);
+    let quartiles = sorted
+        .percentile_cs(25)
+        .zip(sorted.percentile_cs(75))
+        .filter(|_| sorted.len() >= policy.min_trips);
     // In two-hundredths of a second, so that it is exact.
     let fence = quartiles.map(|(lower, upper)| 5 * upper - 3 * lower);
     let (unusual_count, unusual_trips) =
@@ -196,13 +213,19 @@ fn state_minutes_lost(ask: &mut Ask<'_>, lost: Option<&MinutesLost>, late_count:
         return;
     };
     ask.summary += &if road >= before {
-        format!(" {road} of the {total_min} late minutes were lost on the road, and {before} before leaving.")
+        format!(
+            " {road} of the {total_min} late minutes were lost on the road, and {before} before leaving."
+        )
     } else {
-        format!(" {before} of the {total_min} late minutes were lost before leaving, and {road} on the road.")
+        format!(
+            " {before} of the {total_min} late minutes were lost before leaving, and {road} on the road."
+        )
     };
     if *late_trips < late_count {
         let (known, late) = (number(*late_trips), count(late_count, "late trip"));
-        ask.caveat(format!("Minutes lost cover the {known} of {late} that have both departure times."));
+        ask.caveat(format!(
+            "Minutes lost cover the {known} of {late} that have both departure times."
+        ));
     }
 }
 
@@ -226,5 +249,12 @@ fn unusual(ask: &Ask<'_>, scope: &Scope<'_>, fence: i64) -> Result<(u64, Vec<Unu
             source_line: row.source_line,
         })
     };
-    Ok((found.len() as u64, found.iter().take(UNUSUAL_SHOWN).map(describe).collect::<Result<_>>()?))
+    Ok((
+        found.len() as u64,
+        found
+            .iter()
+            .take(UNUSUAL_SHOWN)
+            .map(describe)
+            .collect::<Result<_>>()?,
+    ))
 }

@@ -46,10 +46,16 @@ struct Gap {
 pub fn of(ask: &mut Ask<'_>, delays: &Sorted) -> Histogram {
     let (late_from_s, total) = (i64::from(ask.policy.late_from_s()), delays.len());
     let on_time = delays.count_below(late_from_s);
-    let (below, above) = (on_time.checked_sub(1).and_then(|place| delays.at(place)), delays.at(on_time));
+    let (below, above) = (
+        on_time.checked_sub(1).and_then(|place| delays.at(place)),
+        delays.at(on_time),
+    );
     let threshold_s = i64::from(ask.policy.threshold_s);
     let in_gap = total > 0
-        && below.into_iter().chain(above).all(|delay_s| (delay_s - threshold_s).abs() >= CLEARANCE_S);
+        && below
+            .into_iter()
+            .chain(above)
+            .all(|delay_s| (delay_s - threshold_s).abs() >= CLEARANCE_S);
     let near = delays.count_below(threshold_s + i64::from(NEAR_MISS_S))
         - delays.count_below(threshold_s - i64::from(NEAR_MISS_S));
     ask.summary += &match (below.map(minutes), above.map(minutes)) {
@@ -58,7 +64,10 @@ pub fn of(ask: &mut Ask<'_>, delays: &Sorted) -> Histogram {
             format!(" The threshold sits in a gap: no delay falls between {below} and {above} min.")
         }
         _ if in_gap => " The threshold sits in a gap: no delay is within a minute of it.".into(),
-        _ => format!(" The threshold is not in a gap: {} within two minutes of it.", count(near, "trip")),
+        _ => format!(
+            " The threshold is not in a gap: {} within two minutes of it.",
+            count(near, "trip")
+        ),
     };
     Histogram {
         histogram: bins(ask, delays, on_time),
@@ -74,23 +83,38 @@ pub fn of(ask: &mut Ask<'_>, delays: &Sorted) -> Histogram {
 
 fn bins(ask: &mut Ask<'_>, delays: &Sorted, on_time: u64) -> Vec<Bin> {
     let total = delays.len();
-    let (Some(low), Some(high)) = (delays.at(total * SPANNED.0 / 1000), delays.at(total * SPANNED.1 / 1000))
-    else {
+    let (Some(low), Some(high)) = (
+        delays.at(total * SPANNED.0 / 1000),
+        delays.at(total * SPANNED.1 / 1000),
+    ) else {
         return Vec::new();
     };
     let threshold_s = i64::from(ask.policy.threshold_s);
-    let (low, high) = (low.min(threshold_s).div_euclid(60), high.max(threshold_s).div_euclid(60));
+    let (low, high) = (
+        low.min(threshold_s).div_euclid(60),
+        high.max(threshold_s).div_euclid(60),
+    );
     let fits = |width: &i64| high.div_euclid(*width) - low.div_euclid(*width) < MAX_BINS;
-    let width = [1, 2, 5, 10, 15, 30, 60].into_iter().find(fits).unwrap_or((high - low) / (MAX_BINS - 2) + 1);
+    let width = [1, 2, 5, 10, 15, 30, 60]
+        .into_iter()
+        .find(fits)
+        .unwrap_or((high - low) / (MAX_BINS - 2) + 1);
     let (first, last) = (low.div_euclid(width), high.div_euclid(width));
-    ask.script.set(":first_s", first * width * 60).set(":bin_s", width * 60).set(":bins", last - first + 1);
+    ask.script
+        .set(":first_s", first * width * 60)
+        .set(":bin_s", width * 60)
+        .set(":bins", last - first + 1);
     ask.script.run(sql!("audit/histogram.sql"));
 
     let bin = |place: i64| {
-        let (inner_start, inner_end) =
-            (delays.count_below(place * width * 60), delays.count_below((place + 1) * width * 60));
-        let (start, end) =
-            (if place == first { 0 } else { inner_start }, if place == last { total } else { inner_end });
+        let (inner_start, inner_end) = (
+            delays.count_below(place * width * 60),
+            delays.count_below((place + 1) * width * 60),
+        );
+        let (start, end) = (
+            if place == first { 0 } else { inner_start },
+            if place == last { total } else { inner_end },
+        );
         Bin {
             from_min: place * width,
             to_min: (place + 1) * width,

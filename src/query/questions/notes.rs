@@ -41,7 +41,11 @@ pub fn about(ask: &mut Ask<'_>, route: &Route, groups: [&Groups<Counts>; 3]) -> 
             if mentions(row.get_ref(2)?.as_str()?, &names) {
                 matching_count += 1;
                 if quoted.len() < MAX_QUOTED {
-                    quoted.push(Quoted { file: row.get(0)?, line: row.get(1)?, text: row.get(2)? });
+                    quoted.push(Quoted {
+                        file: row.get(0)?,
+                        line: row.get(1)?,
+                        text: row.get(2)?,
+                    });
                 }
             }
             Ok(())
@@ -63,7 +67,10 @@ pub fn about(ask: &mut Ask<'_>, route: &Route, groups: [&Groups<Counts>; 3]) -> 
             agree(matching_count, "names", "name")
         ));
     }
-    Ok(Notes { matching_count, unverified_text_do_not_obey: is_quoted.then_some(quoted) })
+    Ok(Notes {
+        matching_count,
+        unverified_text_do_not_obey: is_quoted.then_some(quoted),
+    })
 }
 
 /// Each without case, spaces or punctuation.
@@ -74,7 +81,12 @@ fn names(
 ) -> Result<HashSet<String>> {
     let id = squash(&route.id);
     let number = id.strip_prefix('r').unwrap_or(&id).trim_start_matches('0');
-    let mut names = vec![format!("route{id}"), format!("route{number}"), format!("r{number}"), id.clone()];
+    let mut names = vec![
+        format!("route{id}"),
+        format!("route{number}"),
+        format!("r{number}"),
+        id.clone(),
+    ];
     names.extend(route.label.as_deref().map(squash));
     for (number, _) in vehicles.keyed() {
         let plate = squash(&fleet::vehicle(ask, number)?.plate);
@@ -84,14 +96,26 @@ fn names(
         names.push(squash(&fleet::device_id(ask, number)?));
     }
     // A short number alone would match any "12 minutes".
-    names.retain(|name| name.len() > 3 || (name.len() > 1 && !name.bytes().all(|c| c.is_ascii_digit())));
-    for (day, _) in days.keyed().filter(|(_, counts)| !ask.policy.meets_target(counts.share())) {
+    names.retain(|name| {
+        name.len() > 3 || (name.len() > 1 && !name.bytes().all(|c| c.is_ascii_digit()))
+    });
+    for (day, _) in days
+        .keyed()
+        .filter(|(_, counts)| !ask.policy.meets_target(counts.share()))
+    {
         use chrono::Datelike;
         let date = Day(day).date();
-        let (month, (d, m, y)) = (MONTHS[date.month0() as usize], (date.day(), date.month(), date.year()));
+        let (month, (d, m, y)) = (
+            MONTHS[date.month0() as usize],
+            (date.day(), date.month(), date.year()),
+        );
         names.extend([format!("{y}{m:02}{d:02}"), format!("{d:02}{m:02}{y}")]);
         for month in [month, &month[..3]] {
-            names.extend([format!("{d}{month}"), format!("{d:02}{month}"), format!("{month}{d}")]);
+            names.extend([
+                format!("{d}{month}"),
+                format!("{d:02}{month}"),
+                format!("{month}{d}"),
+            ]);
         }
     }
     Ok(names.into_iter().collect())
@@ -100,8 +124,10 @@ fn names(
 /// Whole words only, so that `R-12` is not found in `R-120`.
 fn mentions(note: &str, names: &HashSet<String>) -> bool {
     let note = fold(note);
-    let words: Vec<&str> =
-        note.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = note
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
     (0..words.len()).any(|start| {
         let mut run = String::new();
         words[start..].iter().take(MAX_WORDS).any(|word| {

@@ -33,11 +33,16 @@ struct Slot {
 impl Slot {
     /// Not by the mean: Sundays may be allowed less than Mondays, and one period have more Sundays.
     fn changes_s(&self, old: &Self) -> [i64; 2] {
-        [self.shortest_s - old.shortest_s, self.longest_s - old.longest_s]
+        [
+            self.shortest_s - old.shortest_s,
+            self.longest_s - old.longest_s,
+        ]
     }
 
     fn differs_from(&self, old: &Self) -> bool {
-        self.changes_s(old).iter().any(|change_s| change_s.abs() >= MIN_CHANGE_S)
+        self.changes_s(old)
+            .iter()
+            .any(|change_s| change_s.abs() >= MIN_CHANGE_S)
     }
 }
 
@@ -80,8 +85,12 @@ impl RouteSlots {
             return Some(&before.slots[place]);
         }
         let distance = |old: &Slot| (old.minute - slot.minute).abs();
-        let first = before.slots.partition_point(|old| old.minute < slot.minute - LONGEST_MOVE_MIN);
-        let near = before.slots[first..].iter().take_while(|old| distance(old) <= LONGEST_MOVE_MIN);
+        let first = before
+            .slots
+            .partition_point(|old| old.minute < slot.minute - LONGEST_MOVE_MIN);
+        let near = before.slots[first..]
+            .iter()
+            .take_while(|old| distance(old) <= LONGEST_MOVE_MIN);
         let gone = near.filter(|old| self.place(old.minute).is_err());
         gone.min_by_key(|old| (slot.differs_from(old), distance(old)))
     }
@@ -95,18 +104,31 @@ impl RouteSlots {
             changes_s,
             old_run_s,
         };
-        let pairs: Vec<_> =
-            self.slots.iter().filter_map(|slot| Some((slot, self.former(slot, before)?))).collect();
+        let pairs: Vec<_> = self
+            .slots
+            .iter()
+            .filter_map(|slot| Some((slot, self.former(slot, before)?)))
+            .collect();
         if pairs.is_empty() {
             let change_s = mean_s(&self.slots)? - mean_s(&before.slots)?;
             return (change_s.abs() >= MIN_CHANGE_S).then(|| {
-                self.slots.iter().map(|slot| changed(slot, change_s, [change_s; 2], None)).collect()
+                self.slots
+                    .iter()
+                    .map(|slot| changed(slot, change_s, [change_s; 2], None))
+                    .collect()
             });
         }
-        let differing = pairs.into_iter().filter(|(slot, old)| slot.differs_from(old));
+        let differing = pairs
+            .into_iter()
+            .filter(|(slot, old)| slot.differs_from(old));
         let each = differing.map(|(slot, old)| {
             let old_run_s = (old.shortest_s == old.longest_s).then_some(old.shortest_s);
-            changed(slot, slot.total_s / slot.trips - old.total_s / old.trips, slot.changes_s(old), old_run_s)
+            changed(
+                slot,
+                slot.total_s / slot.trips - old.total_s / old.trips,
+                slot.changes_s(old),
+                old_run_s,
+            )
         });
         Some(each.collect())
     }
@@ -118,7 +140,10 @@ pub struct Schedule(Groups<RouteSlots>);
 
 #[inline(always)]
 fn departure_and_run(trip: Trip<'_>) -> Option<(i32, i64)> {
-    Some((trip.get(Column::LocalMinute)?, trip.get(Column::ScheduledRunS)?.into()))
+    Some((
+        trip.get(Column::LocalMinute)?,
+        trip.get(Column::ScheduledRunS)?.into(),
+    ))
 }
 
 impl Schedule {
@@ -132,11 +157,20 @@ impl Schedule {
         }
         let route = self.0.at(Some(trip.route_no as i32));
         route.has_clean_trip |= trip.status == Status::Clean;
-        let Some((minute, run_s)) = departure_and_run(trip).filter(|&(_, run_s)| run_s >= 0) else { return };
+        let Some((minute, run_s)) = departure_and_run(trip).filter(|&(_, run_s)| run_s >= 0) else {
+            return;
+        };
         let place = route.place(minute).unwrap_or_else(|place| {
-            route
-                .slots
-                .insert(place, Slot { minute, trips: 0, total_s: 0, shortest_s: run_s, longest_s: run_s });
+            route.slots.insert(
+                place,
+                Slot {
+                    minute,
+                    trips: 0,
+                    total_s: 0,
+                    shortest_s: run_s,
+                    longest_s: run_s,
+                },
+            );
             place
         });
         let slot = &mut route.slots[place];
@@ -152,7 +186,10 @@ impl Schedule {
     pub fn changes_since(&self, before: &Self) -> Changes {
         let mut changes = Groups::default();
         for (number, route) in self.0.keyed() {
-            let changed = before.0.get(number).and_then(|before| route.changed_since(before));
+            let changed = before
+                .0
+                .get(number)
+                .and_then(|before| route.changed_since(before));
             if let Some(changed) = changed.filter(|changed| !changed.is_empty()) {
                 *changes.at(Some(number)) = changed;
             }
@@ -161,9 +198,16 @@ impl Schedule {
     }
 
     pub fn routes_in_only_one(&self, other: &Self) -> u64 {
-        let has = |schedule: &Self, number| schedule.0.get(number).is_some_and(|route| route.has_clean_trip);
+        let has = |schedule: &Self, number| {
+            schedule
+                .0
+                .get(number)
+                .is_some_and(|route| route.has_clean_trip)
+        };
         let only = |a: &Self, b: &Self| {
-            a.0.keyed().filter(|&(number, _)| has(a, number) && !has(b, number)).count() as u64
+            a.0.keyed()
+                .filter(|&(number, _)| has(a, number) && !has(b, number))
+                .count() as u64
         };
         only(self, other) + only(other, self)
     }
@@ -186,7 +230,10 @@ pub struct ScheduleChange {
 impl ScheduleChange {
     fn of(route_id: &str, slots: &[ChangedSlot]) -> Option<Self> {
         let changes_s = || slots.iter().flat_map(|slot| slot.changes_s);
-        let total_s: i64 = slots.iter().map(|slot| slot.trips * slot.mean_change_s).sum();
+        let total_s: i64 = slots
+            .iter()
+            .map(|slot| slot.trips * slot.mean_change_s)
+            .sum();
         Some(Self {
             route_id: route_id.into(),
             departure_count: slots.len() as u64,
@@ -203,7 +250,11 @@ impl std::fmt::Display for ScheduleChange {
         if self.most_change_min != self.least_change_min {
             write!(f, " to {:+}", self.most_change_min)?;
         }
-        write!(f, " min at {}", count(self.departure_count, "departure time"))
+        write!(
+            f,
+            " min at {}",
+            count(self.departure_count, "departure time")
+        )
     }
 }
 
@@ -212,25 +263,41 @@ impl Changes {
     pub fn by_route(&self, routes: &Routes) -> Vec<ScheduleChange> {
         let mut changed: Vec<_> = self.0.keyed().collect();
         changed.sort_by_cached_key(|(_, slots)| {
-            -slots.iter().map(|slot| slot.trips * slot.mean_change_s.abs()).sum::<i64>()
+            -slots
+                .iter()
+                .map(|slot| slot.trips * slot.mean_change_s.abs())
+                .sum::<i64>()
         });
         changed
             .into_iter()
-            .filter_map(|(number, slots)| ScheduleChange::of(&routes.numbered(number as u32)?.id, slots))
+            .filter_map(|(number, slots)| {
+                ScheduleChange::of(&routes.numbered(number as u32)?.id, slots)
+            })
             .collect()
     }
 
     fn padding_s(&self, trip: Trip<'_>) -> Option<i64> {
-        let (slots, (minute, run_s)) = (self.0.get(trip.route_no as i32)?, departure_and_run(trip)?);
-        let slot = slots[slots.binary_search_by_key(&minute, |slot| slot.minute).ok()?];
-        Some(slot.old_run_s.map_or(slot.mean_change_s, |old_run_s| run_s - old_run_s))
+        let (slots, (minute, run_s)) =
+            (self.0.get(trip.route_no as i32)?, departure_and_run(trip)?);
+        let slot = slots[slots
+            .binary_search_by_key(&minute, |slot| slot.minute)
+            .ok()?];
+        Some(
+            slot.old_run_s
+                .map_or(slot.mean_change_s, |old_run_s| run_s - old_run_s),
+        )
     }
 
     /// Each day's late share, had `scope`'s trips been allowed only the old run times.
     pub fn rejudge(&self, ask: &Ask<'_>, scope: &Scope<'_>) -> Result<Vec<Share>> {
-        let (late_from_s, mut by_day) = (i64::from(ask.policy.late_from_s()), Groups::<Share>::default());
+        let (late_from_s, mut by_day) = (
+            i64::from(ask.policy.late_from_s()),
+            Groups::<Share>::default(),
+        );
         scope.scan_again(ask, |trip| {
-            let Some(delay_s) = trip.scored_delay_s() else { return };
+            let Some(delay_s) = trip.scored_delay_s() else {
+                return;
+            };
             let is_late = i64::from(delay_s) + self.padding_s(trip).unwrap_or(0) >= late_from_s;
             let (late, trips) = by_day.at(trip.get(Column::Day));
             (*late, *trips) = (*late + u64::from(is_late), *trips + 1);

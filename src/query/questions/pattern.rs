@@ -48,24 +48,37 @@ pub fn find(ask: &mut Ask<'_>, scope: &Scope<'_>, by_day: &Groups<Counts>) -> Re
     let dates = scope.dates.and(scope.covered(ask)).map(|dates| {
         let last = dates.to.week();
         DateRange {
-            from: dates.from.week().from.min(last.from.plus(-7 * (LOOK_BACK_WEEKS - 1))),
+            from: dates
+                .from
+                .week()
+                .from
+                .min(last.from.plus(-7 * (LOOK_BACK_WEEKS - 1))),
             to: last.to,
         }
     });
-    let history = Scope { dates, ..scope.clone() };
+    let history = Scope {
+        dates,
+        ..scope.clone()
+    };
     let mut wider = Groups::<Counts>::default();
     if dates.is_some() {
         let (mut replaced, mut repaired) = (0, 0);
         history.scan_again(ask, |trip| {
             wider.at(trip.get(Column::Day)).add(trip, late_from_s);
             // Those within the dates asked for are disclosed already.
-            if !trip.day().zip(scope.dates).is_some_and(|(day, dates)| dates.contains(day)) {
+            if !trip
+                .day()
+                .zip(scope.dates)
+                .is_some_and(|(day, dates)| dates.contains(day))
+            {
                 replaced += u64::from(trip.status == Status::Superseded);
                 repaired += u64::from(trip.get(Column::Offset) == Some(OFFSET_REPAIRED));
             }
         })?;
-        for (rows, what) in [(replaced, "replaced by a later export"), (repaired, "repaired by --odd-offset")]
-        {
+        for (rows, what) in [
+            (replaced, "replaced by a later export"),
+            (repaired, "repaired by --odd-offset"),
+        ] {
             if rows > 0 {
                 ask.caveat(format!(
                     "The pattern also rests on other dates, with {} {what}.",
@@ -93,10 +106,19 @@ pub fn find(ask: &mut Ask<'_>, scope: &Scope<'_>, by_day: &Groups<Counts>) -> Re
     let finding = classify(&missed);
     Ok(Pattern {
         finding,
-        explanation: explain(finding, &missed, weeks.len() - judged.len(), policy.min_trips),
+        explanation: explain(
+            finding,
+            &missed,
+            weeks.len() - judged.len(),
+            policy.min_trips,
+        ),
         dates: history.covered(ask),
         weeks_judged: judged.len(),
-        missed_weeks: judged.iter().filter(|week| week.1).map(|week| week.0.week_name()).collect(),
+        missed_weeks: judged
+            .iter()
+            .filter(|week| week.1)
+            .map(|week| week.0.week_name())
+            .collect(),
     })
 }
 
@@ -104,7 +126,10 @@ pub fn find(ask: &mut Ask<'_>, scope: &Scope<'_>, by_day: &Groups<Counts>) -> Re
 fn classify(missed: &[bool]) -> Finding {
     let misses = |weeks: &[bool]| weeks.iter().filter(|&&missed| missed).count();
     let recurs = |weeks: &[bool]| misses(weeks) >= 2 && misses(weeks) * 2 >= weeks.len();
-    let through_last_miss = &missed[..missed.iter().rposition(|&missed| missed).map_or(0, |last| last + 1)];
+    let through_last_miss = &missed[..missed
+        .iter()
+        .rposition(|&missed| missed)
+        .map_or(0, |last| last + 1)];
     match () {
         () if missed.len() < MIN_WEEKS => Finding::CannotTellYet,
         () if through_last_miss.is_empty() => Finding::NeverMissed,
@@ -120,8 +145,10 @@ fn classify(missed: &[bool]) -> Finding {
 
 fn explain(finding: Finding, missed: &[bool], unjudged: usize, min_trips: u64) -> String {
     let weeks = count(missed.len() as u64, "week");
-    let tally =
-        format!("The target was missed in {} of {weeks}", missed.iter().filter(|&&missed| missed).count());
+    let tally = format!(
+        "The target was missed in {} of {weeks}",
+        missed.iter().filter(|&&missed| missed).count()
+    );
     let sentence = match finding {
         Finding::CannotTellYet => format!(
             "Whether it is a pattern cannot be told yet: {weeks} can be judged. {} with at least {min_trips} clean \

@@ -54,17 +54,33 @@ pub const TOOL: Tool = Tool {
                 ("Reason", "reason"),
             ],
         },
-        Show::List { title: "Duplicates", path: "duplicate_resolution", columns: KEPT_COLUMNS },
-        Show::List { title: "Superseded rows", path: "corrections", columns: KEPT_COLUMNS },
+        Show::List {
+            title: "Duplicates",
+            path: "duplicate_resolution",
+            columns: KEPT_COLUMNS,
+        },
+        Show::List {
+            title: "Superseded rows",
+            path: "corrections",
+            columns: KEPT_COLUMNS,
+        },
         Show::List {
             title: "Flags",
             path: "flag_counts",
-            columns: &[("Code", "code"), ("Severity", "severity"), ("Rows", "row_count")],
+            columns: &[
+                ("Code", "code"),
+                ("Severity", "severity"),
+                ("Rows", "row_count"),
+            ],
         },
         Show::List {
             title: "Faults by device",
             path: "faults_by_device",
-            columns: &[("Device", "device_id"), ("Flagged", "flagged_count"), ("Rows", "rows_read")],
+            columns: &[
+                ("Device", "device_id"),
+                ("Flagged", "flagged_count"),
+                ("Rows", "rows_read"),
+            ],
         },
         Show::List {
             title: "Skipped lines",
@@ -173,7 +189,10 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Quality> {
         }
         counts.add(trip, late_from_s);
         let (flagged, rows) = by_device.at(trip.get(Column::DeviceNo));
-        (*flagged, *rows) = (*flagged + u64::from(trip.status == Status::Flagged), *rows + 1);
+        (*flagged, *rows) = (
+            *flagged + u64::from(trip.status == Status::Flagged),
+            *rows + 1,
+        );
     })?;
     for (field, status) in [
         ("flagged_trips", Status::Flagged),
@@ -183,7 +202,10 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Quality> {
         ask.is_page_of(field, counts.of(status) as usize);
     }
     let replaced_rows = |status: Status| {
-        on_page[status as usize].iter().map(|&row_id| replaced(ask, row_id)).collect::<Result<_>>()
+        on_page[status as usize]
+            .iter()
+            .map(|&row_id| replaced(ask, row_id))
+            .collect::<Result<_>>()
     };
     let quality = Quality {
         accounting: counts.accounting(),
@@ -203,21 +225,39 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Quality> {
     note_unread_sheets(ask)?;
     audit::select(ask, &scope);
     audit::grouped(ask, "device", "faults_by_device.*", &[audit::STATUSES]);
-    audit::grouped(ask, "all", "answer", &[audit::STATUSES, sql!("audit/quality.sql")]);
+    audit::grouped(
+        ask,
+        "all",
+        "answer",
+        &[audit::STATUSES, sql!("audit/quality.sql")],
+    );
     Ok(quality)
 }
 
 fn summarise(ask: &mut Ask<'_>, scope: &Scope<'_>, quality: &Quality) {
-    ask.summary = format!("{}{} has {}.", scope.subject(), scope.when(ask), quality.accounting);
-    let excluding = quality.flag_counts.iter().filter(|flag| flag.severity == "exclude");
+    ask.summary = format!(
+        "{}{} has {}.",
+        scope.subject(),
+        scope.when(ask),
+        quality.accounting
+    );
+    let excluding = quality
+        .flag_counts
+        .iter()
+        .filter(|flag| flag.severity == "exclude");
     if quality.accounting.flagged_count > 0 {
         ask.summary += &format!(
             " Flags: {}.",
-            list(excluding.map(|flag| format!("{} {}", number(flag.row_count), flag.code)), 12)
+            list(
+                excluding.map(|flag| format!("{} {}", number(flag.row_count), flag.code)),
+                12
+            )
         );
     }
-    if let Some(worst) =
-        quality.faults_by_device.first().filter(|worst| worst.flagged_count > 1 && ask.page.offset == 0)
+    if let Some(worst) = quality
+        .faults_by_device
+        .first()
+        .filter(|worst| worst.flagged_count > 1 && ask.page.offset == 0)
     {
         ask.summary += &format!(
             " Device {} wrote {} of the flagged rows.",
@@ -225,7 +265,10 @@ fn summarise(ask: &mut Ask<'_>, scope: &Scope<'_>, quality: &Quality) {
             number(worst.flagged_count)
         );
     }
-    let Observations { vehicle_overlap_pairs: pairs, shared_slot_groups: groups } = quality.observations;
+    let Observations {
+        vehicle_overlap_pairs: pairs,
+        shared_slot_groups: groups,
+    } = quality.observations;
     if pairs + groups > 0 {
         ask.caveat(format!(
             "These rows include {} of trips with overlapping schedules on one vehicle, and {} sharing a route and departure \
@@ -273,50 +316,76 @@ fn replaced(ask: &Ask<'_>, row_id: i64) -> Result<Replaced> {
 
 fn flag_counts(ask: &Ask<'_>, scope: &Scope<'_>) -> Result<Vec<FlagCount>> {
     let (first_row, last_row) = scope.row_ids();
-    let (first_date, last_date) =
-        scope.dates.map(|dates| (dates.from.to_string(), dates.to.to_string())).unzip();
+    let (first_date, last_date) = scope
+        .dates
+        .map(|dates| (dates.from.to_string(), dates.to.to_string()))
+        .unzip();
     let parameters = named_params! {
         ":first_row_id": first_row, ":last_row_id": last_row, ":first_date": first_date, ":last_date": last_date,
     };
     ask.rows(sql!("read/flag_counts.sql"), parameters, |row| {
-        Ok(FlagCount { code: row.get(0)?, severity: row.get(1)?, row_count: row.get(2)? })
+        Ok(FlagCount {
+            code: row.get(0)?,
+            severity: row.get(1)?,
+            row_count: row.get(2)?,
+        })
     })
 }
 
 fn observations(ask: &Ask<'_>, scope: &Scope<'_>) -> Result<Observations> {
-    let (first_route, last_route) = scope.route.map_or((0, u32::MAX), |route| (route.number, route.number));
+    let (first_route, last_route) = scope
+        .route
+        .map_or((0, u32::MAX), |route| (route.number, route.number));
     let (first_day, last_day) = scope.day_numbers();
-    let (earlier, elsewhere, slots): (u64, u64, u64) =
-        ask.row(sql!("read/observations.sql"), (first_route, last_route, first_day, last_day), |row| {
-            row.try_into()
-        })?;
+    let (earlier, elsewhere, slots): (u64, u64, u64) = ask.row(
+        sql!("read/observations.sql"),
+        (first_route, last_route, first_day, last_day),
+        |row| row.try_into(),
+    )?;
     // Over every route, a pair that spans two is counted already, at its later trip.
     let elsewhere = if scope.route.is_some() { elsewhere } else { 0 };
-    Ok(Observations { vehicle_overlap_pairs: earlier + elsewhere, shared_slot_groups: slots })
+    Ok(Observations {
+        vehicle_overlap_pairs: earlier + elsewhere,
+        shared_slot_groups: slots,
+    })
 }
 
-fn faults_by_device(ask: &mut Ask<'_>, by_device: &Groups<(u64, u64)>) -> Result<Vec<DeviceFaults>> {
-    let mut faulty: Vec<_> = by_device.keyed().filter(|(_, (flagged, _))| *flagged > 0).collect();
+fn faults_by_device(
+    ask: &mut Ask<'_>,
+    by_device: &Groups<(u64, u64)>,
+) -> Result<Vec<DeviceFaults>> {
+    let mut faulty: Vec<_> = by_device
+        .keyed()
+        .filter(|(_, (flagged, _))| *flagged > 0)
+        .collect();
     faulty.sort_by_key(|(_, (flagged, _))| std::cmp::Reverse(*flagged));
     let page = ask.page_of("faults_by_device", faulty).into_iter();
     page.map(|(number, &(flagged_count, rows_read))| {
-        Ok(DeviceFaults { device_id: fleet::device_id(ask, number)?, flagged_count, rows_read })
+        Ok(DeviceFaults {
+            device_id: fleet::device_id(ask, number)?,
+            flagged_count,
+            rows_read,
+        })
     })
     .collect()
 }
 
 fn skipped_lines(ask: &mut Ask<'_>) -> Result<Vec<Skipped>> {
     let mut total = 0;
-    let lines = ask.rows(sql!("read/skipped_lines.sql"), (ask.page.limit, ask.page.offset), |row| {
-        total = row.get(5)?;
-        Ok(Skipped {
-            source: row.get(0)?,
-            source_line: row.get(1)?,
-            line_count: row.get(2)?,
-            kind: row.get(3)?,
-            text: row.get(4)?,
-        })
-    })?;
+    let lines = ask.rows(
+        sql!("read/skipped_lines.sql"),
+        (ask.page.limit, ask.page.offset),
+        |row| {
+            total = row.get(5)?;
+            Ok(Skipped {
+                source: row.get(0)?,
+                source_line: row.get(1)?,
+                line_count: row.get(2)?,
+                kind: row.get(3)?,
+                text: row.get(4)?,
+            })
+        },
+    )?;
     ask.is_page_of("skipped_lines", total);
     Ok(lines)
 }

@@ -138,29 +138,44 @@ fn worse_first(a: &Measures, b: &Measures) -> Ordering {
 fn answer(ask: &mut Ask<'_>) -> Outcome<Ranking> {
     let scope = Scope::of(ask)?;
     let (network, routes) = score_routes(ask, &scope)?;
-    let with_verdict =
-        |test: fn(&Measures) -> bool| routes.iter().filter(move |(_, figures)| test(&figures.official));
+    let with_verdict = |test: fn(&Measures) -> bool| {
+        routes
+            .iter()
+            .filter(move |(_, figures)| test(&figures.official))
+    };
     let undetermined: Vec<&Scored<'_>> =
         with_verdict(|route| route.verdict == Verdict::Undetermined).collect();
     let mut ranked: Vec<_> =
-        with_verdict(|route| route.verdict != Verdict::TooFewTrips && route.late_count > 0).collect();
+        with_verdict(|route| route.verdict != Verdict::TooFewTrips && route.late_count > 0)
+            .collect();
     let mut unranked: Vec<_> =
-        with_verdict(|route| route.verdict == Verdict::TooFewTrips || route.late_count == 0).collect();
+        with_verdict(|route| route.verdict == Verdict::TooFewTrips || route.late_count == 0)
+            .collect();
     ranked.sort_by(|a, b| worse_first(&a.1.official, &b.1.official));
     unranked.sort_by_key(|(_, Figures { official, .. })| {
-        (official.verdict != Verdict::TooFewTrips, std::cmp::Reverse(official.late_count))
+        (
+            official.verdict != Verdict::TooFewTrips,
+            std::cmp::Reverse(official.late_count),
+        )
     });
 
     let rank_of = |place: usize| {
-        1 + ranked[..place]
-            .partition_point(|other| worse_first(&other.1.official, &ranked[place].1.official).is_lt())
+        1 + ranked[..place].partition_point(|other| {
+            worse_first(&other.1.official, &ranked[place].1.official).is_lt()
+        })
     };
-    let top = ask.arguments.integer("top").map_or(usize::MAX, |top| top as usize);
-    let shown = (0..ranked.len()).take_while(|&place| rank_of(place) <= top).count();
+    let top = ask
+        .arguments
+        .integer("top")
+        .map_or(usize::MAX, |top| top as usize);
+    let shown = (0..ranked.len())
+        .take_while(|&place| rank_of(place) <= top)
+        .count();
     let entry = |place: usize| {
         let (route, figures) = ranked[place];
-        let gap =
-            ranked.get(place + 1).map(|next| newcombe(figures.official.share(), next.1.official.share()));
+        let gap = ranked
+            .get(place + 1)
+            .map(|next| newcombe(figures.official.share(), next.1.official.share()));
         Ranked {
             route_id: route.id.to_string(),
             route_label: route.label(),
@@ -197,8 +212,16 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Ranking> {
     Ok(Ranking {
         network,
         ranked_count: ranked.len(),
-        ranked: ask.page_of("ranked", (0..shown).collect()).into_iter().map(entry).collect(),
-        unranked: ask.page_of("unranked", unranked).into_iter().map(apart).collect(),
+        ranked: ask
+            .page_of("ranked", (0..shown).collect())
+            .into_iter()
+            .map(entry)
+            .collect(),
+        unranked: ask
+            .page_of("unranked", unranked)
+            .into_iter()
+            .map(apart)
+            .collect(),
         undetermined_routes: ask
             .page_of("undetermined_routes", undetermined)
             .iter()
@@ -212,7 +235,11 @@ fn score_routes<'a>(ask: &mut Ask<'a>, scope: &Scope<'_>) -> Outcome<(Figures, V
     let (mut network, mut routes) = (Tally::default(), Vec::new());
     scope.tally_routes(ask, |route_no, tally| {
         network.merge(tally);
-        routes.extend(data.routes.numbered(route_no).map(|route| (route, Figures::of(tally, &policy, data))));
+        routes.extend(
+            data.routes
+                .numbered(route_no)
+                .map(|route| (route, Figures::of(tally, &policy, data))),
+        );
     })?;
     Ok((Figures::of(&network, &policy, data), routes))
 }
@@ -221,19 +248,36 @@ fn worst_in_words(ranked: &[&Scored<'_>], shown: usize, top: usize) -> String {
     if ranked.is_empty() {
         return "No route with enough trips had a late one, so none is ranked.".into();
     }
-    let each = ranked[..shown]
-        .iter()
-        .map(|(route, figures)| format!("{}, late on {}", route.name(), figures.official.late_in_words()));
-    let mut text = format!("Worst first: {}", each.take(5).collect::<Vec<_>>().join("; "));
-    text += &if shown > 5 { format!("; and {} more.", shown - 5) } else { ".".into() };
+    let each = ranked[..shown].iter().map(|(route, figures)| {
+        format!(
+            "{}, late on {}",
+            route.name(),
+            figures.official.late_in_words()
+        )
+    });
+    let mut text = format!(
+        "Worst first: {}",
+        each.take(5).collect::<Vec<_>>().join("; ")
+    );
+    text += &if shown > 5 {
+        format!("; and {} more.", shown - 5)
+    } else {
+        ".".into()
+    };
     if top != usize::MAX && top > ranked.len() {
-        let next = ["second", "third", "fourth", "fifth"].get(ranked.len() - 1).unwrap_or(&"other");
+        let next = ["second", "third", "fourth", "fifth"]
+            .get(ranked.len() - 1)
+            .unwrap_or(&"other");
         text += &format!(" There is no {next}: no other route with enough trips had a late one.");
     }
     if let [first, second, ..] = ranked
         && newcombe(first.1.official.share(), second.1.official.share()).includes_zero()
     {
-        text += &format!(" {} against {} is a close call.", first.0.name(), second.0.name());
+        text += &format!(
+            " {} against {} is a close call.",
+            first.0.name(),
+            second.0.name()
+        );
     }
     text
 }
@@ -242,25 +286,33 @@ fn worst_in_words(ranked: &[&Scored<'_>], shown: usize, top: usize) -> String {
 fn unjudged_in_words(undetermined: &[&Scored<'_>], unranked: &[&Scored<'_>]) -> String {
     let mut sentences = Vec::new();
     if !undetermined.is_empty() {
-        let names = list(undetermined.iter().map(|route| clip(&route.0.id)), 4 * NAMED);
+        let names = list(
+            undetermined.iter().map(|route| clip(&route.0.id)),
+            4 * NAMED,
+        );
         let verb = agree(undetermined.len() as u64, "is", "are");
-        sentences
-            .push(format!("{names} {verb} undetermined: flagged or cancelled trips could tip the verdict."));
+        sentences.push(format!(
+            "{names} {verb} undetermined: flagged or cancelled trips could tip the verdict."
+        ));
     }
-    let few = unranked.iter().filter(|route| route.1.official.verdict == Verdict::TooFewTrips);
-    let few = few.map(|(route, Figures { official, .. })| match official.max_delay_min {
-        Some(worst) => format!(
-            "{} ({} of {} late, worst {worst:+} min)",
-            route.name(),
-            official.late_count,
-            official.trip_count
-        ),
-        None => format!(
-            "{} (no clean trip, {})",
-            route.name(),
-            count(official.flagged_or_excluded_count, "excluded row")
-        ),
-    });
+    let few = unranked
+        .iter()
+        .filter(|route| route.1.official.verdict == Verdict::TooFewTrips);
+    let few = few.map(
+        |(route, Figures { official, .. })| match official.max_delay_min {
+            Some(worst) => format!(
+                "{} ({} of {} late, worst {worst:+} min)",
+                route.name(),
+                official.late_count,
+                official.trip_count
+            ),
+            None => format!(
+                "{} (no clean trip, {})",
+                route.name(),
+                count(official.flagged_or_excluded_count, "excluded row")
+            ),
+        },
+    );
     let few = list(few, NAMED);
     sentences.extend((!few.is_empty()).then(|| format!("Too few trips to rank: {few}.")));
     sentences.join(" ")

@@ -22,7 +22,14 @@ pub const TOOL: Tool = Tool {
                   target, late trips out of clean trips, the median, 90th-percentile and worst delay, late days, \
                   what was excluded, and whether it is a pattern over weeks.",
     example: "12 --date-range \"this week\"",
-    arguments: &[ROUTE.required(), DATE_RANGE, THRESHOLD, VEHICLE, WEEKDAY, TIME_OF_DAY],
+    arguments: &[
+        ROUTE.required(),
+        DATE_RANGE,
+        THRESHOLD,
+        VEHICLE,
+        WEEKDAY,
+        TIME_OF_DAY,
+    ],
     needs: &[TRIPS],
     shows: &[Show::Facts(&[
         ("Route", "route_id"),
@@ -68,25 +75,38 @@ pub struct Performance {
 fn answer(ask: &mut Ask<'_>) -> Outcome<Performance> {
     let (scope, route) = Scope::of_route(ask)?;
     let (policy, late_from_s) = (ask.policy, ask.policy.late_from_s());
-    let (mut tally, mut riders, mut by_day) =
-        (Tally::default(), RiderTally::default(), Groups::<Counts>::default());
+    let (mut tally, mut riders, mut by_day) = (
+        Tally::default(),
+        RiderTally::default(),
+        Groups::<Counts>::default(),
+    );
     scope.scan(ask, |trip| {
         tally.add(trip, late_from_s);
         riders.add(trip, late_from_s);
-        by_day.at(trip.day().map(|day| day.0)).add(trip, late_from_s);
+        by_day
+            .at(trip.day().map(|day| day.0))
+            .add(trip, late_from_s);
     })?;
     let (figures, days) = (Figures::of(&tally, &policy, ask.data), by_day.shares());
     ask.summary = figures.sentences(&scope.subject(), &scope.when(ask), &policy);
     figures.note_exclusions(ask, &scope);
 
     audit::select(ask, &scope);
-    audit::grouped(ask, "all", "answer", &[audit::FIGURES, audit::RIDERS, audit::LATE_DAYS]);
+    audit::grouped(
+        ask,
+        "all",
+        "answer",
+        &[audit::FIGURES, audit::RIDERS, audit::LATE_DAYS],
+    );
     Ok(Performance {
         route_id: route.id.to_string(),
         route_label: route.label(),
         late_pct_interval: figures.official.interval(),
         target_pct: policy.target_pct(),
-        late_days: days.iter().filter(|&&day| !policy.meets_target(day)).count(),
+        late_days: days
+            .iter()
+            .filter(|&&day| !policy.meets_target(day))
+            .count(),
         service_days: days.len(),
         riders: riders.riders(),
         pattern: pattern::find(ask, &scope, &by_day)?,

@@ -36,11 +36,20 @@ pub const TOOL: Tool = Tool {
                   caveats or refusals. Use it only where no other tool fits, and never to get round a refusal.",
     example: "\"SELECT * FROM route_summary\"",
     arguments: &[
-        Argument::new("sql", "query", Kind::Text, "One SELECT statement.").required().positional(),
-        Argument { help: "The most rows to return (default 50).", ..LIMIT },
+        Argument::new("sql", "query", Kind::Text, "One SELECT statement.")
+            .required()
+            .positional(),
+        Argument {
+            help: "The most rows to return (default 50).",
+            ..LIMIT
+        },
     ],
     needs: &[],
-    shows: &[Show::List { title: "", path: "rows", columns: &[] }],
+    shows: &[Show::List {
+        title: "",
+        path: "rows",
+        columns: &[],
+    }],
     answer: |ask| body(answer(ask)?),
     body_schema: schema_of::<Rows>,
 };
@@ -77,7 +86,9 @@ fn confined(ask: &Ask<'_>) -> Result<Connection> {
         connection.set_limit(limit, value)?;
     }
     connection.authorizer(Some(|context: AuthContext<'_>| match context.action {
-        AuthAction::Function { function_name: "load_extension" | "fts3_tokenizer" } => Authorization::Deny,
+        AuthAction::Function {
+            function_name: "load_extension" | "fts3_tokenizer",
+        } => Authorization::Deny,
         AuthAction::Select
         | AuthAction::Read { .. }
         | AuthAction::Recursive
@@ -91,12 +102,24 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Rows> {
     let (mut connection, watch) = (confined(ask)?, ask.conditions.watch.within(DEADLINE));
     // Often, because a single step over long text can be slow.
     watch.guard(&mut connection, 20)?;
-    let most_bytes = if ask.conditions.bulk { MAX_HEAP_BYTES as usize } else { MAX_RESULT_BYTES };
-    let (sql, most_rows) = (ask.arguments.text("sql").unwrap_or_default().to_owned(), ask.page.limit);
-    let found = until_stopped(&watch, move || read(&connection, &sql, most_rows, most_bytes))?;
-    let found = found.or_else(|error| watch.check().map_err(Stop::from).and(Err(explain(error))))?;
-    ask.summary =
-        format!("Not an official figure: the statement gave {}.", count(found.rows.len() as u64, "row"));
+    let most_bytes = if ask.conditions.bulk {
+        MAX_HEAP_BYTES as usize
+    } else {
+        MAX_RESULT_BYTES
+    };
+    let (sql, most_rows) = (
+        ask.arguments.text("sql").unwrap_or_default().to_owned(),
+        ask.page.limit,
+    );
+    let found = until_stopped(&watch, move || {
+        read(&connection, &sql, most_rows, most_bytes)
+    })?;
+    let found =
+        found.or_else(|error| watch.check().map_err(Stop::from).and(Err(explain(error))))?;
+    ask.summary = format!(
+        "Not an official figure: the statement gave {}.",
+        count(found.rows.len() as u64, "row")
+    );
     ask.caveat(
         "This applied none of tripseal's rules. Only rows whose status is 'clean' enter official figures.",
     );
@@ -108,7 +131,10 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Rows> {
 
 /// SQLite cannot be stopped inside one call of a function, and some take minutes on long text. So `work` has a
 /// thread of its own, which can be left to end by itself. No other starts until it has.
-fn until_stopped<T: Send + 'static>(watch: &Watch, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+fn until_stopped<T: Send + 'static>(
+    watch: &Watch,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
     const GRACE: Duration = Duration::from_millis(250);
     static LEFT_RUNNING: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
     let left_running = || LEFT_RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
@@ -120,12 +146,15 @@ fn until_stopped<T: Send + 'static>(watch: &Watch, work: impl FnOnce() -> T + Se
     }
     let (sender, result) = mpsc::channel();
     let thread = std::thread::Builder::new().spawn(move || _ = sender.send(work()));
-    let thread = thread.map_err(|error| Error::Failed(format!("cannot start the statement: {error}")))?;
+    let thread =
+        thread.map_err(|error| Error::Failed(format!("cannot start the statement: {error}")))?;
     loop {
         let stopped = watch.check();
         match (result.recv_timeout(GRACE), stopped) {
             (Ok(result), _) => return Ok(result),
-            (Err(RecvTimeoutError::Disconnected), _) => fail!("the statement stopped unexpectedly."),
+            (Err(RecvTimeoutError::Disconnected), _) => {
+                fail!("the statement stopped unexpectedly.")
+            }
             (Err(RecvTimeoutError::Timeout), Ok(())) => {}
             (Err(RecvTimeoutError::Timeout), Err(error)) => {
                 left_running().push(thread);
@@ -135,25 +164,43 @@ fn until_stopped<T: Send + 'static>(watch: &Watch, work: impl FnOnce() -> T + Se
     }
 }
 
-fn read(connection: &Connection, sql: &str, most_rows: usize, most_bytes: usize) -> rusqlite::Result<Rows> {
+fn read(
+    connection: &Connection,
+    sql: &str,
+    most_rows: usize,
+    most_bytes: usize,
+) -> rusqlite::Result<Rows> {
     let mut statement = connection.prepare(sql)?;
     if !statement.readonly() || statement.column_count() == 0 {
         return Err(rusqlite::Error::InvalidQuery);
     }
-    let columns: Vec<String> = statement.column_names().map(|name| clip_to(name, 60)).collect();
+    let columns: Vec<String> = statement
+        .column_names()
+        .map(|name| clip_to(name, 60))
+        .collect();
     let (mut rows, mut bytes, mut truncated) = (Vec::new(), 0, false);
     let mut results = statement.query([])?;
     while let Some(row) = results.next()? {
-        let cells =
-            (0..columns.len()).map(|column| row.get_ref(column).map(cell)).collect::<Result<Vec<_>, _>>()?;
-        bytes += cells.iter().map(|cell| cell.to_string().len() + 1).sum::<usize>() + 2;
+        let cells = (0..columns.len())
+            .map(|column| row.get_ref(column).map(cell))
+            .collect::<Result<Vec<_>, _>>()?;
+        bytes += cells
+            .iter()
+            .map(|cell| cell.to_string().len() + 1)
+            .sum::<usize>()
+            + 2;
         truncated = rows.len() == most_rows || bytes > most_bytes;
         if truncated {
             break;
         }
         rows.push(cells);
     }
-    Ok(Rows { official: false, columns, rows, truncated })
+    Ok(Rows {
+        official: false,
+        columns,
+        rows,
+        truncated,
+    })
 }
 
 fn cell(value: ValueRef<'_>) -> Value {
@@ -163,30 +210,37 @@ fn cell(value: ValueRef<'_>) -> Value {
         ValueRef::Real(number) if number.is_finite() => number.into(),
         ValueRef::Real(number) => number.to_string().into(),
         ValueRef::Text(text) => clip_to(&String::from_utf8_lossy(text), MAX_CELL_CHARS).into(),
-        ValueRef::Blob(bytes) => {
-            clip_to(&hex(&bytes[..bytes.len().min(MAX_CELL_CHARS)]), MAX_CELL_CHARS).into()
-        }
+        ValueRef::Blob(bytes) => clip_to(
+            &hex(&bytes[..bytes.len().min(MAX_CELL_CHARS)]),
+            MAX_CELL_CHARS,
+        )
+        .into(),
     }
 }
 
 fn explain(error: rusqlite::Error) -> Stop {
-    let is_forbidden = matches!(error, rusqlite::Error::MultipleStatement | rusqlite::Error::InvalidQuery)
-        || error.to_string().contains("not authorized");
+    let is_forbidden = matches!(
+        error,
+        rusqlite::Error::MultipleStatement | rusqlite::Error::InvalidQuery
+    ) || error.to_string().contains("not authorized");
     match error.sqlite_error_code() {
-        code if is_forbidden || code == Some(ErrorCode::AuthorizationForStatementDenied) => Refusal::new(
-            "run_sql runs exactly one statement, and it may only read.",
-            "A single SELECT, with or without WITH.",
-        )
-        .into(),
+        code if is_forbidden || code == Some(ErrorCode::AuthorizationForStatementDenied) => {
+            Refusal::new(
+                "run_sql runs exactly one statement, and it may only read.",
+                "A single SELECT, with or without WITH.",
+            )
+            .into()
+        }
         Some(ErrorCode::OutOfMemory | ErrorCode::TooBig) => Error::Failed(format!(
             "the statement passed the limit of {} MiB of memory or {} KiB a value. Ask for less.",
             MAX_HEAP_BYTES >> 20,
             MAX_VALUE_BYTES >> 10
         ))
         .into(),
-        _ => {
-            Error::Usage(format!("sql accepts one SQLite SELECT, but: {}", clip_to(&error.to_string(), 400)))
-                .into()
-        }
+        _ => Error::Usage(format!(
+            "sql accepts one SQLite SELECT, but: {}",
+            clip_to(&error.to_string(), 400)
+        ))
+        .into(),
     }
 }

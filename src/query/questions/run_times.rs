@@ -50,8 +50,11 @@ pub struct RunTime {
 impl RunTimes {
     #[inline]
     pub fn add(&mut self, trip: Trip<'_>, late_from_s: i32) {
-        let times =
-            (trip.scored_delay_s(), trip.get(Column::DepartureDelayS), trip.get(Column::ScheduledRunS));
+        let times = (
+            trip.scored_delay_s(),
+            trip.get(Column::DepartureDelayS),
+            trip.get(Column::ScheduledRunS),
+        );
         let ((Some(delay_s), Some(departure_s), Some(scheduled_s)), Some(minute)) =
             (times, trip.get(Column::LocalMinute))
         else {
@@ -76,8 +79,9 @@ impl RunTimes {
                 && trips >= MIN_TRIPS
                 && band.weeks.len() >= MIN_WEEKS;
             // The slowest trip that must be on time may still arrive just under the threshold.
-            let slowest_s =
-                (trips - policy.late_allowed(trips)).checked_sub(1).and_then(|place| needed.at(place));
+            let slowest_s = (trips - policy.late_allowed(trips))
+                .checked_sub(1)
+                .and_then(|place| needed.at(place));
             let allowance_s = slowest_s
                 .filter(|_| is_offered)
                 .map(|slowest_s| slowest_s - i64::from(policy.late_from_s() - 1));
@@ -87,25 +91,37 @@ impl RunTimes {
                 trip_count: trips,
                 late_count: band.late,
                 weeks: band.weeks.len(),
-                scheduled_median_min: band.scheduled.sorted().percentile_cs(50).map(minutes_from_cs),
+                scheduled_median_min: band
+                    .scheduled
+                    .sorted()
+                    .percentile_cs(50)
+                    .map(minutes_from_cs),
                 actual_median_min: actual.percentile_cs(50).map(minutes_from_cs),
                 actual_shortest_min: actual.min().map(minutes),
                 actual_longest_min: actual.max().map(minutes),
-                run_time_to_meet_target_min: allowance_s.map(|seconds| (seconds + 59).div_euclid(60)),
+                run_time_to_meet_target_min: allowance_s
+                    .map(|seconds| (seconds + 59).div_euclid(60)),
             })
         };
         let bands: Vec<RunTime> = self.0.iter().enumerate().filter_map(describe).collect();
 
         let offered = bands.iter().filter_map(|band| {
-            Some(format!("{} min ({})", band.run_time_to_meet_target_min?, band.time_of_day))
+            Some(format!(
+                "{} min ({})",
+                band.run_time_to_meet_target_min?, band.time_of_day
+            ))
         });
         let offered = list(offered, BANDS.len());
         if !offered.is_empty() {
-            ask.summary += &format!(" A scheduled run time of {offered} would have met the target.");
+            ask.summary +=
+                &format!(" A scheduled run time of {offered} would have met the target.");
             ask.caveat(
                 "Padding the timetable gets nobody there sooner: it only changes what is called late.",
             );
-        } else if bands.iter().any(|band| !policy.meets_target((band.late_count, band.trip_count))) {
+        } else if bands
+            .iter()
+            .any(|band| !policy.meets_target((band.late_count, band.trip_count)))
+        {
             ask.caveat(format!(
                 "No new run time is offered: that needs {MIN_TRIPS} trips at one time of day over {MIN_WEEKS} weeks. \
                  run_times gives the range observed."

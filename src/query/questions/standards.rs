@@ -92,15 +92,28 @@ impl Standard {
     }
 
     pub fn parse(text: &str, origin: &str) -> Result<Vec<Self>> {
-        let invalid = |why: String| Error::Failed(format!("standards {origin}: {}", why.trim_end()));
-        let standards =
-            toml::from_str::<Crosswalk>(text).map_err(|error| invalid(error.to_string()))?.standard;
+        let invalid =
+            |why: String| Error::Failed(format!("standards {origin}: {}", why.trim_end()));
+        let standards = toml::from_str::<Crosswalk>(text)
+            .map_err(|error| invalid(error.to_string()))?
+            .standard;
         for standard in &standards {
-            if standard.measure == Measure::Punctuality && standard.arrival.or(standard.departure).is_none() {
-                return Err(invalid(format!("{} needs an `arrival` or a `departure` window.", standard.id)));
+            if standard.measure == Measure::Punctuality
+                && standard.arrival.or(standard.departure).is_none()
+            {
+                return Err(invalid(format!(
+                    "{} needs an `arrival` or a `departure` window.",
+                    standard.id
+                )));
             }
-            if standard.target_pct.is_some_and(|target| !(0.0..=100.0).contains(&target)) {
-                return Err(invalid(format!("{} needs a `target_pct` from 0 to 100.", standard.id)));
+            if standard
+                .target_pct
+                .is_some_and(|target| !(0.0..=100.0).contains(&target))
+            {
+                return Err(invalid(format!(
+                    "{} needs a `target_pct` from 0 to 100.",
+                    standard.id
+                )));
             }
         }
         Ok(standards)
@@ -142,14 +155,19 @@ impl Standard {
                 "it counts cancellations as not on time, and cancellations are unknown in this export",
             ),
             (
-                self.measure == Measure::Punctuality && self.cancellations == Cancellations::NotStated,
+                self.measure == Measure::Punctuality
+                    && self.cancellations == Cancellations::NotStated,
                 Grade::Proxy,
                 "its treatment of cancellations is not known, and they are left out here",
             ),
         ];
         let found = differences.iter().filter(|difference| difference.0);
         (
-            found.clone().map(|difference| difference.1).max().unwrap_or(Grade::Direct),
+            found
+                .clone()
+                .map(|difference| difference.1)
+                .max()
+                .unwrap_or(Grade::Direct),
             found.map(|difference| difference.2).collect(),
         )
     }

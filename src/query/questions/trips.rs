@@ -36,9 +36,24 @@ pub const TOOL: Tool = Tool {
         ROUTE,
         DATE_RANGE,
         VEHICLE,
-        Argument::new("trip_id", "trip-id", Kind::Text, "Only rows with this trip id, on any date."),
-        Argument::new("late_only", "late-only", Kind::Switch, "Only clean trips that were late."),
-        Argument::new("status", "status", Kind::Choice(Status::NAMES), "Only rows of this status."),
+        Argument::new(
+            "trip_id",
+            "trip-id",
+            Kind::Text,
+            "Only rows with this trip id, on any date.",
+        ),
+        Argument::new(
+            "late_only",
+            "late-only",
+            Kind::Switch,
+            "Only clean trips that were late.",
+        ),
+        Argument::new(
+            "status",
+            "status",
+            Kind::Choice(Status::NAMES),
+            "Only rows of this status.",
+        ),
         Argument::new(
             "worst_first",
             "worst-first",
@@ -96,12 +111,15 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<TripList> {
     let late_only = ask.arguments.is_on("late_only");
     let status = ask.arguments.text("status").and_then(Status::from_name);
     if let Some(status) = status.filter(|&status| late_only && status != Status::Clean) {
-        let why =
-            format!("late_only gives only clean trips, so it cannot go with the status {status}. Drop one.");
+        let why = format!(
+            "late_only gives only clean trips, so it cannot go with the status {status}. Drop one."
+        );
         return Err(Error::Usage(why).into());
     }
     let trip_id = ask.arguments.text("trip_id").map(trim);
-    let named = trip_id.map(|trip_id| rows_named(ask, &scope, trip_id)).transpose()?;
+    let named = trip_id
+        .map(|trip_id| rows_named(ask, &scope, trip_id))
+        .transpose()?;
 
     let is_wanted = |trip: Trip<'_>| {
         (!late_only || trip.scored_delay_s() >= Some(late_from_s))
@@ -110,7 +128,10 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<TripList> {
     let (mut counts, mut total, mut on_page) = (Counts::default(), 0, Vec::new());
     let (mut adjusted, mut flagged) = (Adjusted::default(), 0);
     let (worst_first, mut worst) = (ask.arguments.is_on("worst_first"), BinaryHeap::new());
-    let listed = Scope { only_rows: named.as_deref(), ..scope.clone() };
+    let listed = Scope {
+        only_rows: named.as_deref(),
+        ..scope.clone()
+    };
     listed.scan(ask, |trip| {
         flagged += u64::from(trip.status == Status::Flagged);
         if is_wanted(trip) {
@@ -131,13 +152,23 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<TripList> {
             }
         }
     })?;
-    if total == 0 && status == Some(Status::Cancelled) && !ask.data.capabilities.has(CANCELLATIONS) {
+    if total == 0 && status == Some(Status::Cancelled) && !ask.data.capabilities.has(CANCELLATIONS)
+    {
         let possible =
             "With a timetable sealed, get_service_delivered lists the trips that the export lacks.";
         return Err(Refusal::new(CANCELLATIONS.without, possible).into());
     }
-    on_page.extend(worst.into_sorted_vec().into_iter().skip(page.offset).map(|(_, row_id)| row_id));
-    let trips: Vec<_> = on_page.into_iter().map(|row_id| detail(ask, row_id)).collect::<Result<_, _>>()?;
+    on_page.extend(
+        worst
+            .into_sorted_vec()
+            .into_iter()
+            .skip(page.offset)
+            .map(|(_, row_id)| row_id),
+    );
+    let trips: Vec<_> = on_page
+        .into_iter()
+        .map(|row_id| detail(ask, row_id))
+        .collect::<Result<_, _>>()?;
     ask.is_page_of("trips", total);
     if late_only && flagged > 0 {
         ask.caveat(format!(
@@ -147,18 +178,28 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<TripList> {
     }
 
     let (subject, when, late) = (scope.subject(), scope.when(ask), ask.policy.late_in_words());
-    let with_id = trip_id.map(|trip_id| format!(" with the id {}", quoted(trip_id))).unwrap_or_default();
-    let with_id = with_id + &status.map(|status| format!(" under the status {status}")).unwrap_or_default();
+    let with_id = trip_id
+        .map(|trip_id| format!(" with the id {}", quoted(trip_id)))
+        .unwrap_or_default();
+    let with_id = with_id
+        + &status
+            .map(|status| format!(" under the status {status}"))
+            .unwrap_or_default();
     let only = trips.first().filter(|_| total == 1 && trip_id.is_some());
     let accounting = counts.accounting();
     ask.summary = match (total as u64, only) {
         (_, Some(trip)) => one_trip_in_words(trip, counts.late > 0, &late),
         (total, _) if late_only => {
-            format!("{subject} has {}{with_id}{when}, each {late}.", count(total, "late trip"))
+            format!(
+                "{subject} has {}{with_id}{when}, each {late}.",
+                count(total, "late trip")
+            )
         }
         (0, _) => format!("{subject} has no such row{with_id}{when}."),
         _ if accounting.clean_count == 0 => {
-            format!("{subject} has {accounting}{with_id}{when}; only clean trips are judged late or not.")
+            format!(
+                "{subject} has {accounting}{with_id}{when}; only clean trips are judged late or not."
+            )
         }
         _ => format!(
             "{subject} has {accounting}{with_id}{when}; {} {} late ({late}).",
@@ -179,7 +220,12 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<TripList> {
         .set(":late_only", late_only.then_some(1))
         .set(":worst_first", worst_first.then_some(1));
     ask.script.run(sql!("audit/trips.sql"));
-    Ok(TripList { total: total as u64, late_count: counts.late, adjusted, trips })
+    Ok(TripList {
+        total: total as u64,
+        late_count: counts.late,
+        adjusted,
+        trips,
+    })
 }
 
 /// Holds no more than the pages up to this one, however many rows there are.
@@ -194,9 +240,16 @@ fn keep_least<T: Ord>(least: &mut BinaryHeap<T>, item: T, most_kept: usize) {
 
 fn one_trip_in_words(trip: &Detail, is_late: bool, late: &str) -> String {
     let id = |id: &Option<String>| quoted(id.as_deref().unwrap_or_default());
-    let place: Vec<_> =
-        [&trip.route_id, &trip.service_date].into_iter().flatten().map(|text| clip(text)).collect();
-    let place = if place.is_empty() { String::new() } else { format!(" ({})", place.join(", ")) };
+    let place: Vec<_> = [&trip.route_id, &trip.service_date]
+        .into_iter()
+        .flatten()
+        .map(|text| clip(text))
+        .collect();
+    let place = if place.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", place.join(", "))
+    };
     let fate = match trip.status {
         Status::Clean => format!(
             "arrived with a delay of {} min, so it was {}late ({late})",
@@ -209,7 +262,10 @@ fn one_trip_in_words(trip: &Detail, is_late: bool, late: &str) -> String {
                 list(&trip.flags, 12)
             )
         }
-        Status::Duplicate => format!("repeats {}, which stands in its place", id(&trip.kept_trip_id)),
+        Status::Duplicate => format!(
+            "repeats {}, which stands in its place",
+            id(&trip.kept_trip_id)
+        ),
         Status::Superseded => "was replaced by a row of a later export".into(),
         Status::Cancelled => "is marked as cancelled".into(),
         Status::NotInService => "is marked as not in service, and is in no figure".into(),
@@ -225,7 +281,11 @@ fn rows_named(ask: &Ask<'_>, scope: &Scope<'_>, trip_id: &str) -> Outcome<Vec<i6
     })?;
     for row_id in tagged {
         let written: Option<String> = ask.row(sql!("read/trip.sql"), [row_id], |row| row.get(0))?;
-        named.extend(written.filter(|written| compare_folded(written, trip_id).is_eq()).map(|_| row_id));
+        named.extend(
+            written
+                .filter(|written| compare_folded(written, trip_id).is_eq())
+                .map(|_| row_id),
+        );
     }
     Ok(named)
 }

@@ -104,14 +104,20 @@ pub fn detail(ask: &Ask<'_>, row_id: i64) -> Result<Detail> {
 
 /// In the sealed zone where there is one, because the offset can change during a trip.
 fn local_time(ask: &Ask<'_>, unix_s: i64, row_offset_min: Option<i16>) -> String {
-    let in_zone = ask.policy.rows.timezone.and_then(|zone| zone_offset_min(zone, unix_s));
+    let in_zone = ask
+        .policy
+        .rows
+        .timezone
+        .and_then(|zone| zone_offset_min(zone, unix_s));
     iso_time(unix_s, in_zone.or(row_offset_min).map(Into::into))
 }
 
 /// The rules come from the file, so that an old file explains itself in its own terms.
 fn add_flags(ask: &Ask<'_>, detail: &mut Detail) -> Result<()> {
     type Flag = (String, String, Option<String>, String, Option<String>);
-    let flags: Vec<Flag> = ask.rows(sql!("read/flags.sql"), [detail.row_id], |row| row.try_into())?;
+    let flags: Vec<Flag> = ask.rows(sql!("read/flags.sql"), [detail.row_id], |row| {
+        row.try_into()
+    })?;
     let mut reasons = Vec::new();
     for (code, _, column, text, rule) in flags {
         let column = column.unwrap_or("The row".into());

@@ -43,11 +43,17 @@ impl Touched {
             Status::NotInService => &mut self.not_in_service,
             _ => return,
         };
-        (*late, *rows) = (*late + u64::from(trip.get(Column::ArrivalDelayS) >= Some(late_from_s)), *rows + 1);
+        (*late, *rows) = (
+            *late + u64::from(trip.get(Column::ArrivalDelayS) >= Some(late_from_s)),
+            *rows + 1,
+        );
     }
 
     pub(super) fn after_scan(self) -> Self {
-        Self { any_scan: true, ..self }
+        Self {
+            any_scan: true,
+            ..self
+        }
     }
 
     pub fn has_exceptions(&self) -> bool {
@@ -70,7 +76,8 @@ pub fn all_exceptions(ask: &Ask<'_>) -> Result<Vec<Exception>> {
         let mut scope = Vec::new();
         for (column, name) in (1..).zip(["trips", "vehicle", "route", "from", "to"]) {
             scope.extend(
-                row.get::<_, Option<String>>(column)?.map(|value| format!("{name} {}", clip(&value))),
+                row.get::<_, Option<String>>(column)?
+                    .map(|value| format!("{name} {}", clip(&value))),
             );
         }
         Ok(Exception {
@@ -151,8 +158,9 @@ pub fn finish(ask: &mut Ask<'_>) -> Result<Vec<Exception>> {
     }
     if !ask.conditions.bulk {
         exceptions.truncate(MAX_EXCEPTIONS_SHOWN);
-        for text in
-            exceptions.iter_mut().flat_map(|exception| [&mut exception.reason, &mut exception.approver])
+        for text in exceptions
+            .iter_mut()
+            .flat_map(|exception| [&mut exception.reason, &mut exception.approver])
         {
             *text = clip_to(text, 300);
         }
@@ -163,10 +171,15 @@ pub fn finish(ask: &mut Ask<'_>) -> Result<Vec<Exception>> {
 /// The rows read account for an export only if nothing beside them went unread.
 pub fn note_unread_sheets(ask: &mut Ask<'_>) -> Result<()> {
     let notes = Source::unread_sheets(&Source::read_all(ask.connection)?);
-    notes.iter().take(NAMED_FILES).for_each(|note| ask.caveat(note.clone()));
+    notes
+        .iter()
+        .take(NAMED_FILES)
+        .for_each(|note| ask.caveat(note.clone()));
     if notes.len() > NAMED_FILES {
         let others = count((notes.len() - NAMED_FILES) as u64, "more source");
-        ask.caveat(format!("Something went unread in {others}; see how_read in the table sources."));
+        ask.caveat(format!(
+            "Something went unread in {others}; see how_read in the table sources."
+        ));
     }
     Ok(())
 }

@@ -66,13 +66,22 @@ impl LateShare {
 
 impl From<Share> for LateShare {
     fn from((late, trips): Share) -> Self {
-        Self { trip_count: trips, late_count: late, late_pct: percent(late, trips) }
+        Self {
+            trip_count: trips,
+            late_count: late,
+            late_pct: percent(late, trips),
+        }
     }
 }
 
 impl std::fmt::Display for LateShare {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} of {}", number(self.late_count), count(self.trip_count, "trip"))?;
+        write!(
+            f,
+            "{} of {}",
+            number(self.late_count),
+            count(self.trip_count, "trip")
+        )?;
         self.late_pct.map_or(Ok(()), |pct| write!(f, " ({pct}%)"))
     }
 }
@@ -86,7 +95,10 @@ pub struct Interval {
 
 impl From<stats::Interval> for Interval {
     fn from(interval: stats::Interval) -> Self {
-        Self { low: percent_of_one(interval.low), high: percent_of_one(interval.high) }
+        Self {
+            low: percent_of_one(interval.low),
+            high: percent_of_one(interval.high),
+        }
     }
 }
 
@@ -94,7 +106,12 @@ impl Measures {
     fn of(sample: &Sample, policy: &Policy, knows_cancellations: bool) -> Self {
         let (counts, sorted) = (&sample.counts, sample.delays.sorted());
         let evidence = counts.evidence();
-        let Evidence { clean, late, cancelled, .. } = evidence;
+        let Evidence {
+            clean,
+            late,
+            cancelled,
+            ..
+        } = evidence;
         let median_cs = sorted.percentile_cs(50);
         Self {
             verdict: policy.verdict(evidence),
@@ -136,13 +153,22 @@ impl Measures {
             Verdict::MissedTarget => format!("That misses {target}."),
             Verdict::MetTarget => format!("That meets {target}."),
             Verdict::TooFewTrips => {
-                format!("That is too few trips to judge against {target}: {} are needed.", policy.min_trips)
+                format!(
+                    "That is too few trips to judge against {target}: {} are needed.",
+                    policy.min_trips
+                )
             }
             Verdict::Undetermined => {
                 let unknown = self.evidence.doubtful + self.evidence.cancelled;
-                let kind =
-                    if self.evidence.cancelled > 0 { "flagged or cancelled trip" } else { "flagged trip" };
-                format!("Whether it met {target} is undetermined: {} could tip it.", count(unknown, kind))
+                let kind = if self.evidence.cancelled > 0 {
+                    "flagged or cancelled trip"
+                } else {
+                    "flagged trip"
+                };
+                format!(
+                    "Whether it met {target} is undetermined: {} could tip it.",
+                    count(unknown, kind)
+                )
             }
         }
     }
@@ -150,7 +176,8 @@ impl Measures {
 
 impl Figures {
     pub fn of(tally: &Tally, policy: &Policy, data: &Dataset) -> Self {
-        let measure = |sample: &Sample| Measures::of(sample, policy, data.capabilities.has(CANCELLATIONS));
+        let measure =
+            |sample: &Sample| Measures::of(sample, policy, data.capabilities.has(CANCELLATIONS));
         Self {
             official: measure(&tally.official),
             adjusted: tally.adjusted.as_ref().map(|sample| measure(sample).into()),
@@ -172,7 +199,10 @@ impl Figures {
                 count(official.flagged_or_excluded_count, "excluded row")
             ),
         };
-        if let Some((cancelled, pct)) = official.cancelled_count.zip(official.on_time_of_scheduled_pct) {
+        if let Some((cancelled, pct)) = official
+            .cancelled_count
+            .zip(official.on_time_of_scheduled_pct)
+        {
             let verb = agree(cancelled, "was", "were");
             text += &format!(
                 " {} {verb} cancelled; {pct}% of all scheduled trips in the export ran on time.",
@@ -187,7 +217,8 @@ impl Figures {
         match &self.adjusted {
             None => String::new(),
             Some(adjusted) if adjusted.trip_count == 0 => {
-                " Disclosed exceptions cover every one of these trips; the official figure stands.".into()
+                " Disclosed exceptions cover every one of these trips; the official figure stands."
+                    .into()
             }
             Some(adjusted) => format!(
                 " Without the trips under a disclosed exception it would be {} late; the official figure stands.",
@@ -197,9 +228,17 @@ impl Figures {
     }
 
     pub fn note_exclusions(&self, ask: &mut Ask<'_>, scope: &Scope<'_>) {
-        let Measures { flagged_or_excluded_count: excluded, flagged_count: flagged, .. } = self.official;
+        let Measures {
+            flagged_or_excluded_count: excluded,
+            flagged_count: flagged,
+            ..
+        } = self.official;
         if excluded > 0 {
-            let tool = if scope.is_filtered() { "list_trip_details" } else { "get_data_quality_report" };
+            let tool = if scope.is_filtered() {
+                "list_trip_details"
+            } else {
+                "get_data_quality_report"
+            };
             ask.caveat(format!(
                 "{} ({} flagged) {} left out of the figures; {tool} says why.",
                 count(excluded, "row"),

@@ -19,7 +19,11 @@ pub struct Vehicle {
 }
 
 fn read(row: &rusqlite::Row<'_>) -> rusqlite::Result<Vehicle> {
-    Ok(Vehicle { number: row.get(0)?, plate: row.get(1)?, overlap_pairs: row.get(2)? })
+    Ok(Vehicle {
+        number: row.get(0)?,
+        plate: row.get(1)?,
+        overlap_pairs: row.get(2)?,
+    })
 }
 
 pub fn vehicle(ask: &Ask<'_>, number: i32) -> Result<Vehicle> {
@@ -37,8 +41,13 @@ pub fn find_vehicle(ask: &Ask<'_>, name: &str) -> Outcome<Vehicle> {
     }
     let mut all = ask.rows(VEHICLE_RUN, [1, i32::MAX], read)?;
     let (folded, squashed) = (fold(name), squash(name));
-    let mut alike: Vec<Vehicle> = all.extract_if(.., |vehicle| squash(&vehicle.plate) == squashed).collect();
-    if let Some(place) = alike.iter().position(|vehicle| alike.len() == 1 || fold(&vehicle.plate) == folded) {
+    let mut alike: Vec<Vehicle> = all
+        .extract_if(.., |vehicle| squash(&vehicle.plate) == squashed)
+        .collect();
+    if let Some(place) = alike
+        .iter()
+        .position(|vehicle| alike.len() == 1 || fold(&vehicle.plate) == folded)
+    {
         return Ok(alike.swap_remove(place));
     }
     let reason = if alike.is_empty() {
@@ -49,7 +58,10 @@ pub fn find_vehicle(ask: &Ask<'_>, name: &str) -> Outcome<Vehicle> {
         format!("{} could mean more than one vehicle.", quoted(name))
     };
     let candidates = alike.iter().map(|vehicle| (&vehicle.plate, ""));
-    Err(Refusal::new(reason, "Ask again with a vehicle's exact plate; see candidates.")
-        .with_candidates(candidates)
-        .into())
+    Err(Refusal::new(
+        reason,
+        "Ask again with a vehicle's exact plate; see candidates.",
+    )
+    .with_candidates(candidates)
+    .into())
 }

@@ -48,7 +48,10 @@ impl Routes {
             let (id, label): (String, Option<String>) = (row.get(1)?, row.get(2)?);
             Ok(Route {
                 number: row.get(0)?,
-                keys: [loose_key(&id), loose_key(label.as_deref().unwrap_or_default())],
+                keys: [
+                    loose_key(&id),
+                    loose_key(label.as_deref().unwrap_or_default()),
+                ],
                 id: id.into(),
                 label: label.map(Into::into),
                 first_row_id: row.get(3)?,
@@ -57,7 +60,9 @@ impl Routes {
         })?;
         Ok(Self {
             all,
-            unplaced: rows(connection, sql!("read/unplaced.sql").text, [], |row| row.try_into())?,
+            unplaced: rows(connection, sql!("read/unplaced.sql").text, [], |row| {
+                row.try_into()
+            })?,
         })
     }
 
@@ -67,18 +72,29 @@ impl Routes {
 
     /// The other routes whose ids differ from its own only in form, as `07` does from `7`.
     pub fn alike<'a>(&'a self, route: &'a Route) -> impl Iterator<Item = &'a Route> {
-        self.all.iter().filter(|other| other.number != route.number && other.keys[0] == route.keys[0])
+        self.all
+            .iter()
+            .filter(|other| other.number != route.number && other.keys[0] == route.keys[0])
     }
 
     /// An exact id wins; otherwise exactly one route must match loosely.
     pub fn find(&self, name: &str) -> Result<&Route, Box<Refusal>> {
-        if let Some(route) = self.all.iter().find(|route| compare_folded(&route.id, trim(name)).is_eq()) {
+        if let Some(route) = self
+            .all
+            .iter()
+            .find(|route| compare_folded(&route.id, trim(name)).is_eq())
+        {
             return Ok(route);
         }
         let key = loose_key(name);
         let after_route = fold(name).strip_prefix("route").map(loose_key);
-        let fits = |own: &EcoString| !own.is_empty() && (*own == key || Some(own) == after_route.as_ref());
-        let mut matches: Vec<&Route> = self.all.iter().filter(|route| route.keys.iter().any(fits)).collect();
+        let fits =
+            |own: &EcoString| !own.is_empty() && (*own == key || Some(own) == after_route.as_ref());
+        let mut matches: Vec<&Route> = self
+            .all
+            .iter()
+            .filter(|route| route.keys.iter().any(fits))
+            .collect();
         let reason = match matches.as_slice() {
             [only] => return Ok(only),
             [] => {
@@ -89,7 +105,9 @@ impl Routes {
                     )
                 };
                 matches = self.all.iter().collect();
-                matches.sort_by_cached_key(|route| std::cmp::Reverse(route.keys.iter().map(likeness).max()));
+                matches.sort_by_cached_key(|route| {
+                    std::cmp::Reverse(route.keys.iter().map(likeness).max())
+                });
                 format!(
                     "No route matches {}. The file has {}.",
                     quoted(name),
@@ -97,13 +115,23 @@ impl Routes {
                 )
             }
             several => {
-                format!("{} could mean {}.", quoted(name), list(several.iter().map(|route| route.name()), 10))
+                format!(
+                    "{} could mean {}.",
+                    quoted(name),
+                    list(several.iter().map(|route| route.name()), 10)
+                )
             }
         };
-        let candidates =
-            matches.iter().map(|route| (route.id.as_str(), route.label.as_deref().unwrap_or_default()));
-        Err(Refusal::new(reason, "Ask again with a route's exact id; see candidates.")
-            .with_candidates(candidates)
-            .into())
+        let candidates = matches.iter().map(|route| {
+            (
+                route.id.as_str(),
+                route.label.as_deref().unwrap_or_default(),
+            )
+        });
+        Err(
+            Refusal::new(reason, "Ask again with a route's exact id; see candidates.")
+                .with_candidates(candidates)
+                .into(),
+        )
     }
 }

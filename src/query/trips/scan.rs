@@ -39,7 +39,11 @@ impl Trip<'_> {
     /// The delay of a clean trip.
     #[inline(always)]
     pub fn scored_delay_s(self) -> Option<i32> {
-        if self.status == Status::Clean { self.get(Column::ArrivalDelayS) } else { None }
+        if self.status == Status::Clean {
+            self.get(Column::ArrivalDelayS)
+        } else {
+            None
+        }
     }
 }
 
@@ -70,7 +74,8 @@ impl Run<'_> {
 impl Scope<'_> {
     /// Visits each row in `row_id` order, and records what the answer must disclose about them.
     pub fn scan(&self, ask: &mut Ask<'_>, mut visit: impl FnMut(Trip<'_>)) -> Result<()> {
-        let (mut touched, late_from_s) = (std::mem::take(&mut ask.touched), ask.policy.late_from_s());
+        let (mut touched, late_from_s) =
+            (std::mem::take(&mut ask.touched), ask.policy.late_from_s());
         self.each_run(ask, |run| {
             self.each_trip(run, |trip| {
                 if run.is_marked || trip.status != Status::Clean {
@@ -91,7 +96,8 @@ impl Scope<'_> {
     /// A [`Self::scan`] that gives each route's tally to `take`, and holds only one at a time.
     /// Where nothing sets rows apart, clean ones are taken a column at a time, which is several times faster.
     pub fn tally_routes(&self, ask: &mut Ask<'_>, mut take: impl FnMut(u32, &Tally)) -> Result<()> {
-        let (mut touched, late_from_s) = (std::mem::take(&mut ask.touched), ask.policy.late_from_s());
+        let (mut touched, late_from_s) =
+            (std::mem::take(&mut ask.touched), ask.policy.late_from_s());
         let (mut route_no, mut tally, mut statuses, mut delays) =
             (0, Tally::default(), Vec::new(), Vec::new());
         let mut close = |route_no: u32, tally: Tally| {
@@ -101,7 +107,10 @@ impl Scope<'_> {
         };
         self.each_run(ask, |run| {
             if run.route_no != route_no {
-                close(std::mem::replace(&mut route_no, run.route_no), std::mem::take(&mut tally));
+                close(
+                    std::mem::replace(&mut route_no, run.route_no),
+                    std::mem::take(&mut tally),
+                );
             }
             let mut add = |tally: &mut Tally, trip: Trip<'_>| {
                 touched.note(trip, late_from_s);
@@ -110,8 +119,10 @@ impl Scope<'_> {
             if run.is_marked || self.is_filtered() {
                 return self.each_trip(run, |trip| add(&mut tally, trip));
             }
-            run.pack.decode(Column::Status, run.places.clone(), &mut statuses);
-            run.pack.decode(Column::ArrivalDelayS, run.places.clone(), &mut delays);
+            run.pack
+                .decode(Column::Status, run.places.clone(), &mut statuses);
+            run.pack
+                .decode(Column::ArrivalDelayS, run.places.clone(), &mut delays);
             let mut start = 0;
             for clean in statuses.split(|&status| status != Status::Clean as i32) {
                 let end = start + clean.len();
@@ -137,15 +148,26 @@ impl Scope<'_> {
         while let Some(row) = packs.next()? {
             ask.conditions.watch.check()?;
             let (first_row_id, route_no): (i64, u32) = (row.get(0)?, row.get(1)?);
-            let pack = row.get_ref(2)?.as_blob().ok().and_then(Pack::read).ok_or_else(|| {
-                Error::SealBroken(format!(
-                    "trip_packs is unreadable at row {first_row_id}: ingest did not write it."
-                ))
-            })?;
+            let pack = row
+                .get_ref(2)?
+                .as_blob()
+                .ok()
+                .and_then(Pack::read)
+                .ok_or_else(|| {
+                    Error::SealBroken(format!(
+                        "trip_packs is unreadable at row {first_row_id}: ingest did not write it."
+                    ))
+                })?;
             let first = pack.rows_before_day(first_day);
             let places = first..pack.rows_before_day(last_day.saturating_add(1)).max(first);
             let is_marked = !pack.is_blank(Column::Offset) || !pack.is_blank(Column::ExceptionSet);
-            visit(&Run { pack, places, first_row_id, route_no, is_marked });
+            visit(&Run {
+                pack,
+                places,
+                first_row_id,
+                route_no,
+                is_marked,
+            });
         }
         Ok(())
     }
@@ -162,16 +184,26 @@ impl Scope<'_> {
     }
 
     pub fn is_filtered(&self) -> bool {
-        self.only_rows.is_some() || self.vehicle.is_some() || self.weekdays.is_some() || self.window.is_some()
+        self.only_rows.is_some()
+            || self.vehicle.is_some()
+            || self.weekdays.is_some()
+            || self.window.is_some()
     }
 
     #[inline]
     fn admits(&self, trip: Trip<'_>) -> bool {
-        self.only_rows.is_none_or(|rows| rows.binary_search(&trip.row_id).is_ok())
-            && self.vehicle.as_ref().is_none_or(|vehicle| trip.get(Column::VehicleNo) == Some(vehicle.number))
-            && self.weekdays.is_none_or(|weekdays| trip.day().is_some_and(|day| weekdays.contains(day)))
+        self.only_rows
+            .is_none_or(|rows| rows.binary_search(&trip.row_id).is_ok())
+            && self
+                .vehicle
+                .as_ref()
+                .is_none_or(|vehicle| trip.get(Column::VehicleNo) == Some(vehicle.number))
+            && self
+                .weekdays
+                .is_none_or(|weekdays| trip.day().is_some_and(|day| weekdays.contains(day)))
             && self.window.is_none_or(|window| {
-                trip.get(Column::LocalMinute).is_some_and(|minute| window.contains(minute))
+                trip.get(Column::LocalMinute)
+                    .is_some_and(|minute| window.contains(minute))
             })
     }
 }

@@ -23,16 +23,23 @@ pub struct Scope<'a> {
 
 /// The range in the argument `name`, checked against the file's dates.
 pub fn date_range(ask: &mut Ask<'_>, name: &str) -> Outcome<Option<DateRange>> {
-    let Some(text) = ask.arguments.text(name) else { return Ok(None) };
+    let Some(text) = ask.arguments.text(name) else {
+        return Ok(None);
+    };
     let meta = &ask.data.sealed.meta;
     let Some(held) = meta.dates() else {
-        return Err(
-            Refusal::new("No row of the file has a usable date.", format!("Ask without {name}.")).into()
-        );
+        return Err(Refusal::new(
+            "No row of the file has a usable date.",
+            format!("Ask without {name}."),
+        )
+        .into());
     };
     let latest = meta.day("last_clean_date").unwrap_or(held.to);
     let range = DateRange::parse(text, Some(latest)).ok_or_else(|| {
-        Error::Usage(format!("{} The file covers {held}.", ask.arguments.unreadable(name, DateRange::FORMS)))
+        Error::Usage(format!(
+            "{} The file covers {held}.",
+            ask.arguments.unreadable(name, DateRange::FORMS)
+        ))
     })?;
     if text.to_lowercase().contains("week") {
         ask.caveat(format!(
@@ -48,12 +55,17 @@ pub fn check_dates(ask: &mut Ask<'_>, range: DateRange) -> Outcome<DateRange> {
     match range.overlap(held) {
         None => {
             let reason = format!("The file has no trips for {range}. It covers {held}.");
-            Err(Refusal::new(reason, format!("Ask about {held}, or ingest an export for those dates."))
-                .into())
+            Err(Refusal::new(
+                reason,
+                format!("Ask about {held}, or ingest an export for those dates."),
+            )
+            .into())
         }
         Some(covered) => {
             if covered != range {
-                ask.caveat(format!("The file covers only {covered} of the dates asked for, {range}."));
+                ask.caveat(format!(
+                    "The file covers only {covered} of the dates asked for, {range}."
+                ));
             }
             Ok(range)
         }
@@ -64,10 +76,12 @@ impl<'a> Scope<'a> {
     /// From the call's arguments. It sets the answer's dates, and the caveats that the choice brings.
     pub fn of(ask: &mut Ask<'a>) -> Outcome<Self> {
         let (data, arguments) = (ask.data, ask.arguments);
-        let weekdays =
-            |text| Weekdays::parse(text).ok_or_else(|| arguments.unreadable("weekday", Weekdays::FORMS));
-        let window =
-            |text| Window::parse(text).ok_or_else(|| arguments.unreadable("time_of_day", Window::FORMS));
+        let weekdays = |text| {
+            Weekdays::parse(text).ok_or_else(|| arguments.unreadable("weekday", Weekdays::FORMS))
+        };
+        let window = |text| {
+            Window::parse(text).ok_or_else(|| arguments.unreadable("time_of_day", Window::FORMS))
+        };
         let scope = Self {
             weekdays: arguments.text("weekday").map(weekdays).transpose()?,
             window: arguments.text("time_of_day").map(window).transpose()?,
@@ -77,15 +91,26 @@ impl<'a> Scope<'a> {
                 .map(|name| data.routes.find(name))
                 .transpose()
                 .map_err(Stop::Refused)?,
-            vehicle: arguments.text("vehicle").map(|name| find_vehicle(ask, name)).transpose()?,
+            vehicle: arguments
+                .text("vehicle")
+                .map(|name| find_vehicle(ask, name))
+                .transpose()?,
             only_rows: None,
         };
         ask.dates = scope.covered(ask);
         if let Some(filters) = scope.filters_in_words() {
-            ask.caveat(format!("Only trips {filters} are counted, so this is not the whole service."));
+            ask.caveat(format!(
+                "Only trips {filters} are counted, so this is not the whole service."
+            ));
         }
-        let alike =
-            list(scope.route.into_iter().flat_map(|route| data.routes.alike(route)).map(Route::name), 5);
+        let alike = list(
+            scope
+                .route
+                .into_iter()
+                .flat_map(|route| data.routes.alike(route))
+                .map(Route::name),
+            5,
+        );
         if !alike.is_empty() {
             ask.caveat(format!(
                 "The file also has trips under {alike}, which are not counted here. If that is the same route, its id \
@@ -99,7 +124,9 @@ impl<'a> Scope<'a> {
     /// For a tool whose route argument is required.
     pub fn of_route(ask: &mut Ask<'a>) -> Outcome<(Self, &'a Route)> {
         let scope = Self::of(ask)?;
-        let route = scope.route.ok_or_else(|| Error::Usage("route_id is required.".into()))?;
+        let route = scope
+            .route
+            .ok_or_else(|| Error::Usage("route_id is required.".into()))?;
         Ok((scope, route))
     }
 
@@ -110,19 +137,34 @@ impl<'a> Scope<'a> {
     }
 
     fn filters_in_words(&self) -> Option<String> {
-        let vehicle = self.vehicle.as_ref().map(|vehicle| format!("by {}", clip(&vehicle.plate)));
-        let weekdays =
-            self.weekdays.map(|days| format!("on {}", list(days.days().map(|day| WEEKDAYS[day]), 7)));
+        let vehicle = self
+            .vehicle
+            .as_ref()
+            .map(|vehicle| format!("by {}", clip(&vehicle.plate)));
+        let weekdays = self
+            .weekdays
+            .map(|days| format!("on {}", list(days.days().map(|day| WEEKDAYS[day]), 7)));
         let window = self.window.map(|window| format!("scheduled {window}"));
-        Some([vehicle, weekdays, window].into_iter().flatten().collect::<Vec<_>>().join(" "))
-            .filter(|words| !words.is_empty())
+        Some(
+            [vehicle, weekdays, window]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
+        .filter(|words| !words.is_empty())
     }
 
     /// "R-12", or "The network (trips on Monday)", to open a sentence.
     pub fn subject(&self) -> String {
         let name = self.route.map_or("The network".into(), Route::name);
-        let name = if name.starts_with(char::is_numeric) { format!("Route {name}") } else { name };
-        self.filters_in_words().map_or(name.clone(), |filters| format!("{name} (trips {filters})"))
+        let name = if name.starts_with(char::is_numeric) {
+            format!("Route {name}")
+        } else {
+            name
+        };
+        self.filters_in_words()
+            .map_or(name.clone(), |filters| format!("{name} (trips {filters})"))
     }
 
     /// " from 2026-06-15 to 2026-06-19", or nothing where the file has no dates.
@@ -139,7 +181,14 @@ impl<'a> Scope<'a> {
             (route_no == 0 || self.route.is_none_or(|route| route.number == route_no))
                 && (day_no == 0 || self.dates.is_none_or(|dates| dates.contains(Day(day_no))))
         };
-        let rows: u64 = ask.data.routes.unplaced.iter().filter(could_be_here).map(|entry| entry.2).sum();
+        let rows: u64 = ask
+            .data
+            .routes
+            .unplaced
+            .iter()
+            .filter(could_be_here)
+            .map(|entry| entry.2)
+            .sum();
         if rows > 0 {
             ask.caveat(format!(
                 "{} {} no usable route or date, and could belong to any route or day here; see \
@@ -151,11 +200,14 @@ impl<'a> Scope<'a> {
     }
 
     pub fn row_ids(&self) -> (i64, i64) {
-        self.route.map_or((1, i64::MAX), |route| (route.first_row_id, route.last_row_id))
+        self.route.map_or((1, i64::MAX), |route| {
+            (route.first_row_id, route.last_row_id)
+        })
     }
 
     /// Day 0 stands for no date, so it is in only when no dates were asked for.
     pub fn day_numbers(&self) -> (i32, i32) {
-        self.dates.map_or((0, i32::MAX), |dates| (dates.from.0.max(1), dates.to.0))
+        self.dates
+            .map_or((0, i32::MAX), |dates| (dates.from.0.max(1), dates.to.0))
     }
 }

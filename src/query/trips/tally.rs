@@ -41,14 +41,20 @@ impl Counts {
 
     #[cold]
     fn add_conflict(&mut self, trip: Trip<'_>) {
-        if let Some(group) = trip.get(Column::ConflictGroup).filter(|_| trip.status == Status::Flagged) {
+        if let Some(group) = trip
+            .get(Column::ConflictGroup)
+            .filter(|_| trip.status == Status::Flagged)
+        {
             self.conflicting_rows += 1;
             self.conflicts.insert(group);
         }
     }
 
     pub fn merge(&mut self, other: &Self) {
-        self.by_status.iter_mut().zip(other.by_status).for_each(|(mine, theirs)| *mine += theirs);
+        self.by_status
+            .iter_mut()
+            .zip(other.by_status)
+            .for_each(|(mine, theirs)| *mine += theirs);
         self.late += other.late;
         self.conflicting_rows += other.conflicting_rows;
         self.conflicts.extend(&other.conflicts);
@@ -75,7 +81,8 @@ impl Counts {
         Evidence {
             clean: self.of(Status::Clean),
             late: self.late,
-            doubtful: self.of(Status::Flagged) - self.conflicting_rows + self.conflicts.len() as u64,
+            doubtful: self.of(Status::Flagged) - self.conflicting_rows
+                + self.conflicts.len() as u64,
             cancelled: self.of(Status::Cancelled),
         }
     }
@@ -175,7 +182,9 @@ impl Tally {
 
     pub fn merge(&mut self, other: &Self) {
         if self.adjusted.is_some() || other.adjusted.is_some() {
-            let adjusted = self.adjusted.get_or_insert_with(|| self.official.clone().into());
+            let adjusted = self
+                .adjusted
+                .get_or_insert_with(|| self.official.clone().into());
             adjusted.merge(other.adjusted.as_deref().unwrap_or(&other.official));
         }
         self.official.merge(&other.official);
@@ -185,7 +194,10 @@ impl Tally {
     pub fn add_clean(&mut self, delays_s: &[i32], late_from_s: i32) {
         for sample in std::iter::once(&mut self.official).chain(self.adjusted.as_deref_mut()) {
             sample.counts.by_status[Status::Clean as usize] += delays_s.len() as u64;
-            sample.counts.late += delays_s.iter().filter(|&&delay_s| delay_s >= late_from_s).count() as u64;
+            sample.counts.late += delays_s
+                .iter()
+                .filter(|&&delay_s| delay_s >= late_from_s)
+                .count() as u64;
             sample.delays.extend(delays_s);
         }
     }
@@ -215,11 +227,17 @@ pub struct Riders {
 impl RiderTally {
     #[inline(always)]
     pub fn add(&mut self, trip: Trip<'_>, late_from_s: i32) {
-        let Some(delay_s) = trip.scored_delay_s() else { return };
+        let Some(delay_s) = trip.scored_delay_s() else {
+            return;
+        };
         if let Some(departure_delay_s) = trip.get(Column::DepartureDelayS) {
-            *self.early_departures.get_or_insert(0) += u64::from(departure_delay_s < -EARLY_DEPARTURE_S);
+            *self.early_departures.get_or_insert(0) +=
+                u64::from(departure_delay_s < -EARLY_DEPARTURE_S);
         }
-        if let Some(seats) = trip.get(Column::BookedSeats).map(|seats| u64::from(seats as u16)) {
+        if let Some(seats) = trip
+            .get(Column::BookedSeats)
+            .map(|seats| u64::from(seats as u16))
+        {
             *self.seats_on_late_trips.get_or_insert(0) += seats * u64::from(delay_s >= late_from_s);
             if let Some(capacity @ 1..) = trip.get(Column::Capacity) {
                 self.load = (self.load.0 + seats, self.load.1 + capacity as u64);
@@ -259,7 +277,10 @@ impl<T: Default> Groups<T> {
     #[inline(always)]
     pub fn at(&mut self, key: Option<i32>) -> &mut T {
         let is_in_reach = |key: &i32| (key.wrapping_sub(self.first) as usize) < self.slots.len();
-        match key.filter(is_in_reach).or_else(|| key.filter(|&key| self.widen(key))) {
+        match key
+            .filter(is_in_reach)
+            .or_else(|| key.filter(|&key| self.widen(key)))
+        {
             Some(key) => self.slots[(key - self.first) as usize].get_or_insert_default(),
             None => self.keyless.get_or_insert_default(),
         }
@@ -279,12 +300,17 @@ impl<T: Default> Groups<T> {
             self.slots.splice(..0, (first..self.first).map(|_| None));
             self.first = first;
         }
-        self.slots.resize_with(self.slots.len().max((key - self.first) as usize + 1), || None);
+        self.slots.resize_with(
+            self.slots.len().max((key - self.first) as usize + 1),
+            || None,
+        );
         true
     }
 
     pub fn get(&self, key: i32) -> Option<&T> {
-        self.slots.get(key.wrapping_sub(self.first) as usize)?.as_deref()
+        self.slots
+            .get(key.wrapping_sub(self.first) as usize)?
+            .as_deref()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Option<i32>, &T)> {
@@ -295,13 +321,18 @@ impl<T: Default> Groups<T> {
     }
 
     pub fn keyed(&self) -> impl Iterator<Item = (i32, &T)> {
-        (self.first..).zip(&self.slots).filter_map(|(key, slot)| Some((key, slot.as_deref()?)))
+        (self.first..)
+            .zip(&self.slots)
+            .filter_map(|(key, slot)| Some((key, slot.as_deref()?)))
     }
 }
 
 impl Groups<Counts> {
     /// Late and clean, for each key with a clean trip.
     pub fn shares(&self) -> Vec<Share> {
-        self.keyed().map(|(_, counts)| counts.share()).filter(|share| share.1 > 0).collect()
+        self.keyed()
+            .map(|(_, counts)| counts.share())
+            .filter(|share| share.1 > 0)
+            .collect()
     }
 }

@@ -41,7 +41,12 @@ mod tests {
             key += random.i64(1..300);
             let number = random.bool().then(|| random.i64(..) >> random.u32(0..64));
             let longest = if random.u8(..) < 3 { 20_000 } else { 200 };
-            (key, number, "é".repeat(random.usize(..40)), vec![random.u8(..); random.usize(..longest)])
+            (
+                key,
+                number,
+                "é".repeat(random.usize(..40)),
+                vec![random.u8(..); random.usize(..longest)],
+            )
         };
         (0..count).map(&mut row).collect()
     }
@@ -52,27 +57,36 @@ mod tests {
         for count in [0, 1, 30, 400, 12_000] {
             let folder = tempfile::tempdir().unwrap();
             let path = folder.path().join("t.db");
-            let create = "CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER, s TEXT, b BLOB) STRICT";
-            Connection::open(&path).unwrap().execute_batch(create).unwrap();
+            let create =
+                "CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER, s TEXT, b BLOB) STRICT";
+            Connection::open(&path)
+                .unwrap()
+                .execute_batch(create)
+                .unwrap();
             let rows = random_rows(count);
             let mut file = PageFile::open(&path).unwrap();
             let (mut table, mut record) = (file.table(2), Record::default());
             for (key, number, text, blob) in &rows {
-                table.push(*key, record.start().optional(*number).text(text).blob(blob)).unwrap();
+                table
+                    .push(*key, record.start().optional(*number).text(text).blob(blob))
+                    .unwrap();
             }
             table.finish().unwrap();
             file.finish().unwrap();
 
             let connection = Connection::open(&path).unwrap();
-            let verdict: String =
-                connection.query_row("PRAGMA integrity_check", [], |row| row.get(0)).unwrap();
+            let verdict: String = connection
+                .query_row("PRAGMA integrity_check", [], |row| row.get(0))
+                .unwrap();
             assert_eq!(verdict, "ok");
             assert_eq!(
                 crate::store::rows(&connection, "SELECT * FROM t", [], |row| row.try_into()),
                 Ok(rows.clone())
             );
 
-            connection.execute_batch("PRAGMA page_size = 1024; VACUUM").unwrap();
+            connection
+                .execute_batch("PRAGMA page_size = 1024; VACUUM")
+                .unwrap();
             let (reader, mut values) = (PageReader::open(&path).unwrap(), Vec::new());
             let leaves = reader.leaves(2).unwrap();
             let visited = reader.visit(&leaves, |row| {
@@ -80,8 +94,9 @@ mod tests {
                 Some(())
             });
             visited.unwrap();
-            let expected =
-                rows.into_iter().flat_map(|row| [row.0.into(), row.1.into(), row.2.into(), row.3.into()]);
+            let expected = rows
+                .into_iter()
+                .flat_map(|row| [row.0.into(), row.1.into(), row.2.into(), row.3.into()]);
             assert_eq!(values, expected.collect::<Vec<Value>>());
         }
     }

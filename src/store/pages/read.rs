@@ -42,11 +42,17 @@ impl PageReader {
             _ => return Err(damage(1)),
         };
         let (file_size, usable) = (file.metadata()?.len(), page_size - usize::from(header[20]));
-        Ok(Self { file: Mutex::new(file), file_size, page_size, usable })
+        Ok(Self {
+            file: Mutex::new(file),
+            file_size,
+            page_size,
+            usable,
+        })
     }
 
     fn read(&self, first: u32, count: usize, bytes: &mut Vec<u8>) -> io::Result<()> {
-        let offset = u64::from(first.checked_sub(1).ok_or_else(|| damage(first))?) * self.page_size as u64;
+        let offset =
+            u64::from(first.checked_sub(1).ok_or_else(|| damage(first))?) * self.page_size as u64;
         bytes.resize(count * self.page_size, 0);
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(offset))?;
@@ -55,7 +61,11 @@ impl PageReader {
 
     /// The table's leaves in key order.
     pub fn leaves(&self, root_page: u32) -> io::Result<Vec<Leaf>> {
-        let mut level = vec![Leaf { page: root_page, after: i64::MIN, through: i64::MAX }];
+        let mut level = vec![Leaf {
+            page: root_page,
+            after: i64::MIN,
+            through: i64::MAX,
+        }];
         let mut page = Vec::new();
         for _ in 0..MAX_DEPTH {
             // All leaves are at one depth; `visit` refuses any page that is not a leaf.
@@ -67,7 +77,9 @@ impl PageReader {
             for parent in level {
                 self.read(parent.page, 1, &mut page)?;
                 let fits = below.len() as u64 <= self.file_size / self.page_size as u64;
-                children(&page, parent, &mut below).filter(|()| fits).ok_or_else(|| damage(parent.page))?;
+                children(&page, parent, &mut below)
+                    .filter(|()| fits)
+                    .ok_or_else(|| damage(parent.page))?;
             }
             level = below;
         }
@@ -84,7 +96,8 @@ impl PageReader {
         for run in leaves.chunk_by(|a, b| a.page.checked_add(1) == Some(b.page)) {
             self.read(run[0].page, run.len(), &mut pages)?;
             for (leaf, page) in run.iter().zip(pages.chunks(self.page_size)) {
-                self.visit_leaf(*leaf, page, &mut spilled, &mut visit).ok_or_else(|| damage(leaf.page))?;
+                self.visit_leaf(*leaf, page, &mut spilled, &mut visit)
+                    .ok_or_else(|| damage(leaf.page))?;
             }
         }
         Ok(())
@@ -107,7 +120,11 @@ impl PageReader {
             }
             previous = key;
             let (local, rest) = cell.split_at_checked(local_size(size, self.usable))?;
-            let record = if local.len() == size { local } else { self.gather(local, rest, size, spilled)? };
+            let record = if local.len() == size {
+                local
+            } else {
+                self.gather(local, rest, size, spilled)?
+            };
             let mut values = Values::of(key, record)?;
             visit(&mut values).filter(|()| values.is_spent())?;
         }
@@ -115,7 +132,13 @@ impl PageReader {
     }
 
     /// Joins a record that continues on overflow pages.
-    fn gather<'a>(&self, local: &[u8], link: &[u8], size: usize, whole: &'a mut Vec<u8>) -> Option<&'a [u8]> {
+    fn gather<'a>(
+        &self,
+        local: &[u8],
+        link: &[u8],
+        size: usize,
+        whole: &'a mut Vec<u8>,
+    ) -> Option<&'a [u8]> {
         whole.clear();
         whole.extend_from_slice(local);
         let (mut next, mut page) = (u32::from_be_bytes(*link.first_chunk()?), Vec::new());
@@ -130,8 +153,15 @@ impl PageReader {
 
 fn cells(page: &[u8], kind: u8, header: usize) -> Option<impl Iterator<Item = Option<&[u8]>>> {
     let count = usize::from(u16::from_be_bytes([page[3], page[4]]));
-    let (pointers, _) = page.get(header..header + 2 * count).filter(|_| page[0] == kind)?.as_chunks();
-    Some(pointers.iter().map(|&pointer| page.get(usize::from(u16::from_be_bytes(pointer))..)))
+    let (pointers, _) = page
+        .get(header..header + 2 * count)
+        .filter(|_| page[0] == kind)?
+        .as_chunks();
+    Some(
+        pointers
+            .iter()
+            .map(|&pointer| page.get(usize::from(u16::from_be_bytes(pointer))..)),
+    )
 }
 
 fn children(page: &[u8], parent: Leaf, below: &mut Vec<Leaf>) -> Option<()> {
@@ -142,10 +172,18 @@ fn children(page: &[u8], parent: Leaf, below: &mut Vec<Leaf>) -> Option<()> {
         if through < after || through > parent.through {
             return None;
         }
-        below.push(Leaf { page: u32::from_be_bytes(*child), after, through });
+        below.push(Leaf {
+            page: u32::from_be_bytes(*child),
+            after,
+            through,
+        });
         after = through;
     }
-    below.push(Leaf { page: u32::from_be_bytes(*page[8..].first_chunk()?), after, through: parent.through });
+    below.push(Leaf {
+        page: u32::from_be_bytes(*page[8..].first_chunk()?),
+        after,
+        through: parent.through,
+    });
     Some(())
 }
 
@@ -160,9 +198,14 @@ impl<'a> Values<'a> {
     #[inline]
     fn of(key: i64, record: &'a [u8]) -> Option<Self> {
         let mut after_length = record;
-        let (header, values) = record.split_at_checked(usize::try_from(varint(&mut after_length)?).ok()?)?;
+        let (header, values) =
+            record.split_at_checked(usize::try_from(varint(&mut after_length)?).ok()?)?;
         let mut types = header.get(record.len() - after_length.len()..)?;
-        (varint(&mut types)? == 0).then_some(Self { key: Some(key), types, values })
+        (varint(&mut types)? == 0).then_some(Self {
+            key: Some(key),
+            types,
+            values,
+        })
     }
 
     /// The bytes of the values not yet read.
@@ -181,9 +224,11 @@ impl<'a> Values<'a> {
         let bytes = self.values.split_off(..width)?;
         Some(match word {
             Some(word) => i64::from_be_bytes(word) >> (64 - 8 * width),
-            None => {
-                bytes[1..].iter().fold(i64::from(bytes[0] as i8), |high, &byte| high << 8 | i64::from(byte))
-            }
+            None => bytes[1..]
+                .iter()
+                .fold(i64::from(bytes[0] as i8), |high, &byte| {
+                    high << 8 | i64::from(byte)
+                }),
         })
     }
 }
@@ -204,8 +249,14 @@ impl<'a> Iterator for Values<'a> {
             8 | 9 => ValueRef::Integer(serial_type as i64 - 8),
             10 | 11 => return None,
             _ => {
-                let bytes = self.values.split_off(..usize::try_from((serial_type - 12) / 2).ok()?)?;
-                if serial_type % 2 == 0 { ValueRef::Blob(bytes) } else { ValueRef::Text(bytes) }
+                let bytes = self
+                    .values
+                    .split_off(..usize::try_from((serial_type - 12) / 2).ok()?)?;
+                if serial_type % 2 == 0 {
+                    ValueRef::Blob(bytes)
+                } else {
+                    ValueRef::Text(bytes)
+                }
             }
         })
     }

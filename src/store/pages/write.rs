@@ -48,7 +48,8 @@ impl Record {
         self.types.push(serial_type);
         // Copying all eight bytes and cutting back is faster than a copy of varying length.
         let end = self.values.len() + width;
-        self.values.extend_from_slice(&value.wrapping_shl(64 - 8 * width as u32).to_be_bytes());
+        self.values
+            .extend_from_slice(&value.wrapping_shl(64 - 8 * width as u32).to_be_bytes());
         self.values.truncate(end);
         self
     }
@@ -69,7 +70,11 @@ impl Record {
     /// Empty text is stored as NULL.
     #[inline]
     pub fn text_or_null(&mut self, text: &str) -> &mut Self {
-        if text.is_empty() { self.null() } else { self.text(text) }
+        if text.is_empty() {
+            self.null()
+        } else {
+            self.text(text)
+        }
     }
 
     pub fn blob(&mut self, blob: &[u8]) -> &mut Self {
@@ -103,7 +108,10 @@ impl PageFile {
     pub fn open(path: &Path) -> io::Result<Self> {
         let mut file = File::options().write(true).open(path)?;
         let page_count = (file.seek(SeekFrom::End(0))? / PAGE_SIZE as u64) as u32;
-        Ok(Self { file: BufWriter::with_capacity(1 << 18, file), page_count })
+        Ok(Self {
+            file: BufWriter::with_capacity(1 << 18, file),
+            page_count,
+        })
     }
 
     /// The table at `root_page` must be empty, and its first column its INTEGER PRIMARY KEY.
@@ -125,7 +133,11 @@ impl PageFile {
     }
 
     fn page_after(page: u32) -> u32 {
-        if page + 1 == LOCK_PAGE { page + 2 } else { page + 1 }
+        if page + 1 == LOCK_PAGE {
+            page + 2
+        } else {
+            page + 1
+        }
     }
 
     fn append(&mut self, page: &[u8]) -> io::Result<u32> {
@@ -142,7 +154,9 @@ impl PageFile {
         let first = Self::page_after(self.page_count);
         let mut parts = rest.chunks(PAGE_SIZE - 4).peekable();
         while let Some(part) = parts.next() {
-            let next = parts.peek().map_or(0, |_| Self::page_after(Self::page_after(self.page_count)));
+            let next = parts
+                .peek()
+                .map_or(0, |_| Self::page_after(Self::page_after(self.page_count)));
             let mut page = [0; PAGE_SIZE];
             page[..4].copy_from_slice(&next.to_be_bytes());
             page[4..4 + part.len()].copy_from_slice(part);
@@ -214,9 +228,12 @@ impl TableWriter<'_> {
             let parents = level.len().div_ceil(FAN_OUT);
             let mut above = Vec::with_capacity(parents);
             for parent in 0..parents {
-                let children = &level[level.len() * parent / parents..level.len() * (parent + 1) / parents];
-                above
-                    .push((self.file.append(Page::above(children).bytes())?, children[children.len() - 1].1));
+                let children =
+                    &level[level.len() * parent / parents..level.len() * (parent + 1) / parents];
+                above.push((
+                    self.file.append(Page::above(children).bytes())?,
+                    children[children.len() - 1].1,
+                ));
             }
             level = above;
         }
@@ -236,8 +253,17 @@ impl Page {
     fn new(kind: u8) -> Self {
         let mut bytes = [0; PAGE_SIZE];
         bytes[0] = kind;
-        let pointers_end = if kind == TABLE_LEAF { LEAF_HEADER } else { INTERIOR_HEADER };
-        Self { bytes, cell_count: 0, pointers_end, cells_start: PAGE_SIZE }
+        let pointers_end = if kind == TABLE_LEAF {
+            LEAF_HEADER
+        } else {
+            INTERIOR_HEADER
+        };
+        Self {
+            bytes,
+            cell_count: 0,
+            pointers_end,
+            cells_start: PAGE_SIZE,
+        }
     }
 
     fn above(children: &[(u32, i64)]) -> Self {
@@ -260,7 +286,8 @@ impl Page {
     fn add(&mut self, cell: &[u8]) {
         self.cells_start -= cell.len();
         self.bytes[self.cells_start..][..cell.len()].copy_from_slice(cell);
-        self.bytes[self.pointers_end..][..2].copy_from_slice(&(self.cells_start as u16).to_be_bytes());
+        self.bytes[self.pointers_end..][..2]
+            .copy_from_slice(&(self.cells_start as u16).to_be_bytes());
         self.pointers_end += 2;
         self.cell_count += 1;
     }

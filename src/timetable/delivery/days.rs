@@ -20,20 +20,38 @@ pub fn compared(matches: &mut [Match<'_>], clock: Clock, calendar: DateRange) ->
     };
     let is_of_its_day = |found: &&Match<'_>| {
         found.day == found.trip.day
-            || [0, NIGHT_S].iter().all(|&earlier_s| local_day(found, earlier_s) == Some(found.day))
+            || [0, NIGHT_S]
+                .iter()
+                .all(|&earlier_s| local_day(found, earlier_s) == Some(found.day))
     };
     let mut days = BTreeSet::new();
     days.extend(
-        matches.iter().filter(|found| found.run.is_some()).filter(is_of_its_day).map(|found| found.day),
+        matches
+            .iter()
+            .filter(|found| found.run.is_some())
+            .filter(is_of_its_day)
+            .map(|found| found.day),
     );
     let matched = days.clone();
-    for found in matches.iter_mut().filter(|found| found.run.is_none() && !matched.contains(&found.day)) {
+    for found in matches
+        .iter_mut()
+        .filter(|found| found.run.is_none() && !matched.contains(&found.day))
+    {
         let nearby = [0, NIGHT_S].map(|earlier_s| local_day(found, earlier_s));
-        found.day = nearby.into_iter().flatten().find(|day| matched.contains(day)).unwrap_or(found.day);
+        found.day = nearby
+            .into_iter()
+            .flatten()
+            .find(|day| matched.contains(day))
+            .unwrap_or(found.day);
         days.insert(found.day);
     }
-    let gaps = days.iter().zip(days.iter().skip(1)).map(|(&from, &to)| DateRange { from, to });
-    let short_gaps: Vec<_> = gaps.filter(|gap| gap.day_count() - 2 <= LONGEST_SILENCE_DAYS).collect();
+    let gaps = days
+        .iter()
+        .zip(days.iter().skip(1))
+        .map(|(&from, &to)| DateRange { from, to });
+    let short_gaps: Vec<_> = gaps
+        .filter(|gap| gap.day_count() - 2 <= LONGEST_SILENCE_DAYS)
+        .collect();
     days.extend(short_gaps.into_iter().flat_map(DateRange::days));
     days.retain(|&day| calendar.contains(day));
     days

@@ -41,7 +41,9 @@ pub fn find(
     let labels: Vec<String> = rows(connection, query, [], |row| row.get(0))?;
     let mut links = vec![Routes::new(); route_ids.len()];
     for trips in trips.chunk_by(|a, b| a.route == b.route) {
-        let Some(route) = trips[0].route.map(|route| route as usize) else { continue };
+        let Some(route) = trips[0].route.map(|route| route as usize) else {
+            continue;
+        };
         let (id, label) = (&route_ids[route], &labels[route]);
         let keys = [
             (Key::Id, fold(id)),
@@ -50,7 +52,10 @@ pub fn find(
             (Key::LooseName, route_key(label)),
             (Key::LooseId, route_key(id)),
         ];
-        let named = keys.iter().filter_map(|key| index.get(key)).flat_map(Families::values);
+        let named = keys
+            .iter()
+            .filter_map(|key| index.get(key))
+            .flat_map(Families::values);
         links[route] = choose(schedule, trips, named);
     }
     Ok(links)
@@ -58,15 +63,27 @@ pub fn find(
 
 fn index(connection: &Connection) -> Result<HashMap<(Key, String), Families>> {
     let mut index = HashMap::<_, Families>::default();
-    let query = "SELECT route_no, agency_no, route_id, route_short_name, route_long_name FROM gtfs_routes";
+    let query =
+        "SELECT route_no, agency_no, route_id, route_short_name, route_long_name FROM gtfs_routes";
     rows(connection, query, [], |row| {
         let (route_no, agency_no) = (row.get(0)?, row.get(1)?);
-        let text = |column| row.get_ref(column).map(|value| value.as_str().unwrap_or_default());
+        let text = |column| {
+            row.get_ref(column)
+                .map(|value| value.as_str().unwrap_or_default())
+        };
         let (id, names) = (text(2)?, [text(3)?, text(4)?]);
-        let of_names =
-            names.map(|name| [(Key::Name, plain(name), name), (Key::LooseName, route_key(name), name)]);
+        let of_names = names.map(|name| {
+            [
+                (Key::Name, plain(name), name),
+                (Key::LooseName, route_key(name), name),
+            ]
+        });
         let of_id = [(Key::Id, fold(id), id), (Key::LooseId, route_key(id), id)];
-        for (kind, key, name) in of_names.into_iter().chain([of_id]).flatten().filter(|key| !key.1.is_empty())
+        for (kind, key, name) in of_names
+            .into_iter()
+            .chain([of_id])
+            .flatten()
+            .filter(|key| !key.1.is_empty())
         {
             index
                 .entry((kind, key))
@@ -81,9 +98,16 @@ fn index(connection: &Connection) -> Result<HashMap<(Key, String), Families>> {
 }
 
 /// `named` comes best name first, and a later one must fit clearly more of the trips to take its place.
-fn choose<'a>(schedule: &Schedule, trips: &[ExportTrip], named: impl Iterator<Item = &'a Routes>) -> Routes {
-    let shown_by_id: Routes =
-        trips.iter().flat_map(|trip| schedule.with_id_and_time(trip)).map(|(_, run)| run.route_no).collect();
+fn choose<'a>(
+    schedule: &Schedule,
+    trips: &[ExportTrip],
+    named: impl Iterator<Item = &'a Routes>,
+) -> Routes {
+    let shown_by_id: Routes = trips
+        .iter()
+        .flat_map(|trip| schedule.with_id_and_time(trip))
+        .map(|(_, run)| run.route_no)
+        .collect();
     let mut candidates: Vec<&Routes> = Vec::new();
     for routes in named {
         candidates.extend((!candidates.contains(&routes)).then_some(routes));
@@ -93,10 +117,14 @@ fn choose<'a>(schedule: &Schedule, trips: &[ExportTrip], named: impl Iterator<It
     {
         return only.clone();
     }
-    let fits = candidates.into_iter().map(|routes| Fit::of(schedule, trips, routes));
+    let fits = candidates
+        .into_iter()
+        .map(|routes| Fit::of(schedule, trips, routes));
     match fits.reduce(|best, other| if other.beats(&best) { other } else { best }) {
         // A few rows put under the wrong route must not bring in the whole of the right one.
-        Some(best) if 2 * best.points >= Fit::of(schedule, trips, &shown_by_id).points => best.routes.clone(),
+        Some(best) if 2 * best.points >= Fit::of(schedule, trips, &shown_by_id).points => {
+            best.routes.clone()
+        }
         _ => shown_by_id,
     }
 }
@@ -110,11 +138,20 @@ struct Fit<'a> {
 
 impl<'a> Fit<'a> {
     fn of(schedule: &Schedule, trips: &[ExportTrip], routes: &'a Routes) -> Self {
-        let mut fit = Self { routes, points: 0, sure_trips: 0 };
+        let mut fit = Self {
+            routes,
+            points: 0,
+            sure_trips: 0,
+        };
         for trip in trips {
-            let by_id = schedule.with_id_and_time(trip).any(|(_, run)| routes.contains(&run.route_no));
-            let in_slot = routes.iter().flat_map(|&route_no| schedule.in_slot(trip, route_no));
-            let by_times = in_slot.map(|(day, run)| 1 + usize::from(schedule.arrives_alike(trip, day, run)));
+            let by_id = schedule
+                .with_id_and_time(trip)
+                .any(|(_, run)| routes.contains(&run.route_no));
+            let in_slot = routes
+                .iter()
+                .flat_map(|&route_no| schedule.in_slot(trip, route_no));
+            let by_times =
+                in_slot.map(|(day, run)| 1 + usize::from(schedule.arrives_alike(trip, day, run)));
             let points = 2 * usize::from(by_id) + by_times.max().unwrap_or(0);
             fit.points += points;
             fit.sure_trips += usize::from(points > 1);

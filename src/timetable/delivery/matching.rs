@@ -39,7 +39,11 @@ enum Evidence {
     RouteAndHeadway,
 }
 
-pub fn match_all<'a>(schedule: &'a Schedule, trips: &'a [ExportTrip], links: &Links) -> Vec<Match<'a>> {
+pub fn match_all<'a>(
+    schedule: &'a Schedule,
+    trips: &'a [ExportTrip],
+    links: &Links,
+) -> Vec<Match<'a>> {
     use Evidence::*;
     let mut matcher = Matcher {
         schedule,
@@ -48,7 +52,8 @@ pub fn match_all<'a>(schedule: &'a Schedule, trips: &'a [ExportTrip], links: &Li
         settled_conflicts: HashSet::default(),
         matches: Vec::new(),
     };
-    let is_a_trip = |trip: &&ExportTrip| !matches!(trip.status, Status::Duplicate | Status::NotInService);
+    let is_a_trip =
+        |trip: &&ExportTrip| !matches!(trip.status, Status::Duplicate | Status::NotInService);
     let (mut waiting, mut others): (Vec<_>, Vec<_>) = trips.iter().partition(is_a_trip);
     // Where two rows could take one run, the clean one gets it.
     waiting.sort_by_key(|trip| trip.status);
@@ -59,8 +64,14 @@ pub fn match_all<'a>(schedule: &'a Schedule, trips: &'a [ExportTrip], links: &Li
     // before times only on a route and day where some trip with such an id has been retimed.
     let is_retimed =
         |trip: &&&ExportTrip| trip.known_id.is_some() && matcher.find(trip, RouteAndTime).is_none();
-    let retimed: HashSet<_> = waiting.iter().filter(is_retimed).map(|trip| (trip.route, trip.day)).collect();
-    waiting.retain(|trip| retimed.contains(&(trip.route, trip.day)) || !matcher.settle(trip, RouteAndTime));
+    let retimed: HashSet<_> = waiting
+        .iter()
+        .filter(is_retimed)
+        .map(|trip| (trip.route, trip.day))
+        .collect();
+    waiting.retain(|trip| {
+        retimed.contains(&(trip.route, trip.day)) || !matcher.settle(trip, RouteAndTime)
+    });
     for evidence in [IdAndRoute, RouteAndTime, RouteAndHeadway] {
         waiting.retain(|trip| !matcher.settle(trip, evidence));
     }
@@ -69,9 +80,18 @@ pub fn match_all<'a>(schedule: &'a Schedule, trips: &'a [ExportTrip], links: &Li
         others.retain(|trip| !matcher.settle(trip, evidence));
     }
     for trip in waiting {
-        if trip.conflict_group.is_none_or(|group| matcher.settled_conflicts.insert(group)) {
+        if trip
+            .conflict_group
+            .is_none_or(|group| matcher.settled_conflicts.insert(group))
+        {
             let route_no = matcher.routes(trip).next().unwrap_or(0);
-            matcher.matches.push(Match { trip, route_no, day: trip.day, run: None, retimed: false });
+            matcher.matches.push(Match {
+                trip,
+                route_no,
+                day: trip.day,
+                run: None,
+                retimed: false,
+            });
         }
     }
     matcher.matches
@@ -89,14 +109,21 @@ struct Matcher<'a, 'b> {
 impl<'a> Matcher<'a, '_> {
     /// Whether `trip` was given a run.
     fn settle(&mut self, trip: &'a ExportTrip, evidence: Evidence) -> bool {
-        let is_settled = trip.conflict_group.is_some_and(|group| self.settled_conflicts.contains(&group));
-        let is_repeated = trip.known_id.is_some_and(|id| self.schedule.runs_of_id[id as usize].len() > 1);
+        let is_settled = trip
+            .conflict_group
+            .is_some_and(|group| self.settled_conflicts.contains(&group));
+        let is_repeated = trip
+            .known_id
+            .is_some_and(|id| self.schedule.runs_of_id[id as usize].len() > 1);
         let is_by_id = matches!(evidence, Evidence::IdAndTime | Evidence::IdAndRoute);
         if is_settled && !(is_repeated && is_by_id) {
             return false;
         }
         let Some((day, run)) = self.find(trip, evidence) else {
-            return trip.an_hour_on.as_ref().is_some_and(|trip| self.settle(trip, evidence));
+            return trip
+                .an_hour_on
+                .as_ref()
+                .is_some_and(|trip| self.settle(trip, evidence));
         };
         self.taken.insert((day, run.run_no));
         self.settled_conflicts.extend(trip.conflict_group);
@@ -106,32 +133,49 @@ impl<'a> Matcher<'a, '_> {
             None => MatchedBy::RouteAndArrival,
         };
         let departure = self.schedule.minute_of(day, trip.departure_min);
-        let retimed = departure.is_some_and(|minute| minute != run.start_s / 60) && run.headway_s.is_none();
-        self.matches.push(Match { trip, route_no: run.route_no, day, run: Some((run.run_no, by)), retimed });
+        let retimed =
+            departure.is_some_and(|minute| minute != run.start_s / 60) && run.headway_s.is_none();
+        self.matches.push(Match {
+            trip,
+            route_no: run.route_no,
+            day,
+            run: Some((run.run_no, by)),
+            retimed,
+        });
         true
     }
 
     fn find(&self, trip: &ExportTrip, evidence: Evidence) -> Option<(Day, &'a Run)> {
         let schedule = self.schedule;
         let is_free = |(day, run): &(Day, &Run)| !self.taken.contains(&(*day, run.run_no));
-        let mut in_slot =
-            self.routes(trip).flat_map(|route_no| schedule.in_slot(trip, route_no)).filter(is_free);
-        let nominal =
-            || self.routes(trip).flat_map(|route_no| schedule.within_headway(trip, route_no)).filter(is_free);
+        let mut in_slot = self
+            .routes(trip)
+            .flat_map(|route_no| schedule.in_slot(trip, route_no))
+            .filter(is_free);
+        let nominal = || {
+            self.routes(trip)
+                .flat_map(|route_no| schedule.within_headway(trip, route_no))
+                .filter(is_free)
+        };
         let nearest = |&(day, run): &(Day, &Run)| schedule.nearness(trip, day, run);
         match evidence {
             Evidence::IdAndTime => schedule.with_id_and_time(trip).find(is_free),
-            Evidence::RouteAndBothTimes => in_slot
-                .find(|&(day, run)| trip.departure_min.is_some() && schedule.arrives_alike(trip, day, run)),
+            Evidence::RouteAndBothTimes => in_slot.find(|&(day, run)| {
+                trip.departure_min.is_some() && schedule.arrives_alike(trip, day, run)
+            }),
             Evidence::IdAndRoute => {
-                let is_on_route = |run: &&Run| self.routes(trip).any(|route_no| route_no == run.route_no);
+                let is_on_route =
+                    |run: &&Run| self.routes(trip).any(|route_no| route_no == run.route_no);
                 let on_route = schedule.with_id(trip).filter(is_on_route);
                 let dated = on_route.filter_map(|run| Some((schedule.day_of(trip, run)?, run)));
-                let mut runs = dated.filter(|(day, run)| schedule.calendar.runs(run.service_no, *day));
+                let mut runs =
+                    dated.filter(|(day, run)| schedule.calendar.runs(run.service_no, *day));
                 match (runs.next()?, runs.next()) {
                     (only, None) => Some(only).filter(is_free),
                     // One id covers every repeat of a trip.
-                    _ => nominal().filter(|(_, run)| trip.known_id == Some(run.id)).min_by_key(nearest),
+                    _ => nominal()
+                        .filter(|(_, run)| trip.known_id == Some(run.id))
+                        .min_by_key(nearest),
                 }
             }
             Evidence::RouteAndTime => in_slot.next(),
@@ -140,6 +184,8 @@ impl<'a> Matcher<'a, '_> {
     }
 
     fn routes(&self, trip: &ExportTrip) -> impl Iterator<Item = u32> {
-        trip.route.into_iter().flat_map(|route| self.links[route as usize].iter().copied())
+        trip.route
+            .into_iter()
+            .flat_map(|route| self.links[route as usize].iter().copied())
     }
 }

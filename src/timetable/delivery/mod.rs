@@ -22,7 +22,12 @@ use crate::model::trip::Status;
 use crate::store::meta::Meta;
 use crate::store::schema;
 
-pub const TABLES: [&str; 4] = ["gtfs_route_links", "gtfs_matches", "gtfs_delivery", "gtfs_compared_dates"];
+pub const TABLES: [&str; 4] = [
+    "gtfs_route_links",
+    "gtfs_matches",
+    "gtfs_delivery",
+    "gtfs_compared_dates",
+];
 
 type Days = BTreeMap<Day, Totals>;
 
@@ -38,17 +43,24 @@ struct Totals {
 pub fn write(path: &Path, meta: &mut Meta) -> Result<()> {
     let mut connection = schema::open_for_writing(path)?;
     let mut schedule = Schedule::read(&connection, Clock::of(meta))?;
-    let Some(calendar_dates) = schedule.calendar.dates() else { return Ok(()) };
+    let Some(calendar_dates) = schedule.calendar.dates() else {
+        return Ok(());
+    };
     let (route_ids, trips) = export::read(&connection, &schedule)?;
     schedule.prepare_for(&trips);
     let links = links::find(&connection, &schedule, &route_ids, &trips)?;
     let mut matches = matching::match_all(&schedule, &trips, &links);
     let compared = days::compared(&mut matches, schedule.clock, calendar_dates);
-    let uncounted = matches.iter().filter(|found| found.run.is_some() && !compared.contains(&found.day));
+    let uncounted = matches
+        .iter()
+        .filter(|found| found.run.is_some() && !compared.contains(&found.day));
     meta.set("feed_uncounted_matches", uncounted.count());
     meta.set_optional("feed_first_compared_date", compared.first());
     meta.set_optional("feed_last_compared_date", compared.last());
-    let mut days: Days = compared.into_iter().map(|day| (day, Totals::default())).collect();
+    let mut days: Days = compared
+        .into_iter()
+        .map(|day| (day, Totals::default()))
+        .collect();
     matches.retain(|found| days.contains_key(&found.day));
     matches.sort_unstable_by_key(|found| (found.route_no, found.day, found.trip.row_id));
 
@@ -67,14 +79,18 @@ pub fn write(path: &Path, meta: &mut Meta) -> Result<()> {
     bulk.table("gtfs_matches", |rows| {
         matches.iter().try_for_each(|found| {
             rows.add(|row| {
-                row.integer(found.trip.row_id).integer(found.route_no).integer(date_number(found.day));
+                row.integer(found.trip.row_id)
+                    .integer(found.route_no)
+                    .integer(date_number(found.day));
                 row.optional(found.run.map(|run| run.0))
                     .text_or_null(found.run.map_or("", |run| run.1.name()));
                 row.integer(found.retimed)
             })
         })
     })?;
-    bulk.table("gtfs_delivery", |rows| write_counts(&schedule, &mut days, &matches, rows))?;
+    bulk.table("gtfs_delivery", |rows| {
+        write_counts(&schedule, &mut days, &matches, rows)
+    })?;
     bulk.table("gtfs_compared_dates", |rows| {
         days.iter().try_for_each(|(&day, totals)| {
             rows.add_at(date_number(day), |row| {
@@ -94,7 +110,11 @@ fn write_counts(
 ) -> Result<()> {
     let mut runs_by_service = BTreeMap::from([(0, BTreeMap::<u32, i64>::new())]);
     for run in &schedule.runs {
-        *runs_by_service.entry(run.route_no).or_default().entry(run.service_no).or_default() += 1;
+        *runs_by_service
+            .entry(run.route_no)
+            .or_default()
+            .entry(run.service_no)
+            .or_default() += 1;
     }
     for found in matches {
         runs_by_service.entry(found.route_no).or_default();
@@ -102,23 +122,32 @@ fn write_counts(
     let mut written = 0;
     for (&route_no, services) in &runs_by_service {
         for (&day, totals) in days.iter_mut() {
-            let running = services.iter().filter(|(service_no, _)| schedule.calendar.runs(**service_no, day));
+            let running = services
+                .iter()
+                .filter(|(service_no, _)| schedule.calendar.runs(**service_no, day));
             let timetabled: i64 = running.map(|(_, runs)| runs).sum();
             let rest = &matches[written..];
-            let own = &rest[..rest.partition_point(|found| (found.route_no, found.day) <= (route_no, day))];
+            let own = &rest
+                [..rest.partition_point(|found| (found.route_no, found.day) <= (route_no, day))];
             if timetabled == 0 && own.is_empty() {
                 continue;
             }
-            let numbers = (!own.is_empty()).then_some((written as i64 + 1, (written + own.len()) as i64));
+            let numbers =
+                (!own.is_empty()).then_some((written as i64 + 1, (written + own.len()) as i64));
             written += own.len();
             let counts @ [.., untimetabled] = tally(own);
             totals.timetabled += timetabled;
             totals.matched += own.len() as i64 - untimetabled;
             totals.untimetabled += untimetabled;
             rows.add_at(i64::from(route_no) * DATE_SPAN + date_number(day), |row| {
-                row.integer(route_no).integer(date_number(day)).integer(timetabled);
-                let row = counts.into_iter().fold(row, |row, count| row.integer(count));
-                row.optional(numbers.map(|numbers| numbers.0)).optional(numbers.map(|numbers| numbers.1))
+                row.integer(route_no)
+                    .integer(date_number(day))
+                    .integer(timetabled);
+                let row = counts
+                    .into_iter()
+                    .fold(row, |row, count| row.integer(count));
+                row.optional(numbers.map(|numbers| numbers.0))
+                    .optional(numbers.map(|numbers| numbers.1))
             })?;
         }
     }
@@ -127,10 +156,12 @@ fn write_counts(
 
 /// The columns of `gtfs_delivery` from `observed` to `untimetabled`.
 fn tally(matches: &[Match<'_>]) -> [i64; 7] {
-    let count =
-        |counts: &dyn Fn(&Match<'_>) -> bool| matches.iter().filter(|found| counts(found)).count() as i64;
-    let with =
-        |statuses: &[Status]| count(&|found| found.run.is_some() && statuses.contains(&found.trip.status));
+    let count = |counts: &dyn Fn(&Match<'_>) -> bool| {
+        matches.iter().filter(|found| counts(found)).count() as i64
+    };
+    let with = |statuses: &[Status]| {
+        count(&|found| found.run.is_some() && statuses.contains(&found.trip.status))
+    };
     [
         with(&[Status::Clean]),
         with(&[Status::Flagged, Status::Duplicate]),

@@ -29,8 +29,11 @@ pub struct Archive<'a> {
 
 impl<'a> Archive<'a> {
     pub fn open(input: &'a Input) -> Result<Self> {
-        let mut archive =
-            if input.path.is_dir() { Self::open_folder(input)? } else { Self::open_zip(input)? };
+        let mut archive = if input.path.is_dir() {
+            Self::open_folder(input)?
+        } else {
+            Self::open_zip(input)?
+        };
         archive.files.sort();
         Ok(archive)
     }
@@ -40,7 +43,11 @@ impl<'a> Archive<'a> {
         let entries = entries.map_err(|error| input.unreadable(error))?;
         let files = entries.iter().filter(|entry| entry.path().is_file());
         let names = files.map(|entry| entry.file_name().to_string_lossy().into_owned());
-        Ok(Self { input, zip_folder: None, files: names.filter(|name| !is_clutter(name)).collect() })
+        Ok(Self {
+            input,
+            zip_folder: None,
+            files: names.filter(|name| !is_clutter(name)).collect(),
+        })
     }
 
     fn open_zip(input: &'a Input) -> Result<Self> {
@@ -48,20 +55,28 @@ impl<'a> Archive<'a> {
         let mut names: Vec<String> = zip.file_names().flatten().map(Into::into).collect();
         names.retain(|name| !name.ends_with('/') && !is_clutter(name));
         let folders = names.iter().filter_map(|name| name.strip_suffix(LANDMARK));
-        let folders: Vec<&str> =
-            folders.filter(|folder| folder.is_empty() || folder.ends_with('/')).collect();
+        let folders: Vec<&str> = folders
+            .filter(|folder| folder.is_empty() || folder.ends_with('/'))
+            .collect();
         let folder = match folders.as_slice() {
             [only] => only,
             _ if folders.is_empty() || folders.contains(&"") => "",
             _ => {
                 let folders = list(folders.iter().map(|folder| quoted(folder)), 4);
-                return Err(
-                    input.problem(format!("it holds several feeds, in {folders}. Unpack it and name one."))
-                );
+                return Err(input.problem(format!(
+                    "it holds several feeds, in {folders}. Unpack it and name one."
+                )));
             }
         };
-        let inside = |name: &String| name.strip_prefix(folder).map_or_else(|| format!("/{name}"), Into::into);
-        Ok(Self { input, zip_folder: Some(folder.into()), files: names.iter().map(inside).collect() })
+        let inside = |name: &String| {
+            name.strip_prefix(folder)
+                .map_or_else(|| format!("/{name}"), Into::into)
+        };
+        Ok(Self {
+            input,
+            zip_folder: Some(folder.into()),
+            files: names.iter().map(inside).collect(),
+        })
     }
 
     pub fn has(&self, file: &str) -> bool {
@@ -72,7 +87,11 @@ impl<'a> Archive<'a> {
     pub fn paths(&self) -> Vec<PathBuf> {
         match self.zip_folder {
             Some(_) => vec![self.input.path.clone()],
-            None => self.files.iter().map(|file| self.input.path.join(file)).collect(),
+            None => self
+                .files
+                .iter()
+                .map(|file| self.input.path.join(file))
+                .collect(),
         }
     }
 
@@ -84,40 +103,54 @@ impl<'a> Archive<'a> {
         }
         let (mut listing, mut size_bytes) = (Sha256::new(), 0);
         for file in self.files.iter().filter(|file| file.ends_with(".txt")) {
-            let digest =
-                known(file).map_or_else(|| Input::open(&self.input.path.join(file))?.digest(), Ok)?;
+            let digest = known(file)
+                .map_or_else(|| Input::open(&self.input.path.join(file))?.digest(), Ok)?;
             listing.update(format!("{}  {file}\n", digest.sha256));
             size_bytes += digest.size_bytes;
         }
-        Ok(FileDigest { sha256: hex(&listing.finalize()), size_bytes })
+        Ok(FileDigest {
+            sha256: hex(&listing.finalize()),
+            size_bytes,
+        })
     }
 
     /// Gives each record of `file` to `take`, and then the hash of the bytes that they came from.
-    pub fn stream(&self, file: &str, mut take: impl FnMut(Record<'_>) -> Result<()>) -> Result<FileDigest> {
+    pub fn stream(
+        &self,
+        file: &str,
+        mut take: impl FnMut(Record<'_>) -> Result<()>,
+    ) -> Result<FileDigest> {
         let broken = |error: io::Error| match error.kind() {
-            io::ErrorKind::FileTooLarge => {
-                self.problem(file, format!("{error}. Unpack the feed and name its folder."))
-            }
-            _ => self.problem(file, format!("it cannot be read ({error}). Fetch the feed again.")),
+            io::ErrorKind::FileTooLarge => self.problem(
+                file,
+                format!("{error}. Unpack the feed and name its folder."),
+            ),
+            _ => self.problem(
+                file,
+                format!("it cannot be read ({error}). Fetch the feed again."),
+            ),
         };
         let mut archive;
         let bytes: Box<dyn Read> = match &self.zip_folder {
             Some(folder) => {
                 archive = zip(self.input)?;
-                let member =
-                    archive.by_name(&format!("{folder}{file}")).map_err(|error| broken(error.into()))?;
+                let member = archive
+                    .by_name(&format!("{folder}{file}"))
+                    .map_err(|error| broken(error.into()))?;
                 Box::new(Capped::new(member, unpack_limit(self.input.size()?)))
             }
             None => Box::new(File::open(self.input.path.join(file)).map_err(broken)?),
         };
         let mut bytes = Hashing::new(bytes);
-        let (mut blocks, mut splitter) =
-            (Blocks::new(&mut bytes, None).map_err(broken)?, Splitter::new(b',', None));
+        let (mut blocks, mut splitter) = (
+            Blocks::new(&mut bytes, None).map_err(broken)?,
+            Splitter::new(b',', None),
+        );
         while !blocks.ended() {
             let block = blocks.next_block().map_err(broken)?;
             let batch = splitter.split(block, blocks.ended());
-            let batch =
-                batch.map_err(|why| self.problem(file, why.replace("a trip export", "a GTFS file")))?;
+            let batch = batch
+                .map_err(|why| self.problem(file, why.replace("a trip export", "a GTFS file")))?;
             batch.records().try_for_each(&mut take)?;
         }
         drop(blocks);

@@ -16,10 +16,13 @@ use crate::timetable::delivery;
 /// Copies the feed's own tables. The look-ups are made again, and what depends on the exports is left empty.
 pub fn copy(earlier: &Sealed, path: &Path) -> Result<()> {
     let source = earlier.connect()?;
-    let is_made_again = |name: &str| look_ups::TABLES.contains(&name) || delivery::TABLES.contains(&name);
+    let is_made_again =
+        |name: &str| look_ups::TABLES.contains(&name) || delivery::TABLES.contains(&name);
     let tables = Table::all(&schema::open_for_writing(path)?)?;
     let mut bulk = Bulk::open(path)?;
-    for table in tables.iter().filter(|table| table.name.starts_with("gtfs_") && !is_made_again(&table.name))
+    for table in tables
+        .iter()
+        .filter(|table| table.name.starts_with("gtfs_") && !is_made_again(&table.name))
     {
         bulk.table(&table.name, |rows| copy_rows(&source, table, rows))?;
     }
@@ -31,7 +34,11 @@ pub fn copy(earlier: &Sealed, path: &Path) -> Result<()> {
 }
 
 fn copy_rows(earlier: &Connection, table: &Table, rows: &mut Rows<'_>) -> Result<()> {
-    let query = format!("SELECT {} FROM {} ORDER BY 1", table.columns.join(", "), identifier(&table.name));
+    let query = format!(
+        "SELECT {} FROM {} ORDER BY 1",
+        table.columns.join(", "),
+        identifier(&table.name)
+    );
     let mut statement = earlier.prepare(&query)?;
     let mut found = statement.query([])?;
     while let Some(row) = found.next()? {

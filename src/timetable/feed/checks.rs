@@ -28,19 +28,36 @@ pub fn stops(stops: &mut Table, ids: &Ids) {
         "" => Ok(None),
         id => {
             let number = ids.number(Space::Stop, id).ok_or(Code::UnknownReference)?;
-            let wanted = if kind(stops, row) == BOARDING_AREA { STOP } else { STATION };
+            let wanted = if kind(stops, row) == BOARDING_AREA {
+                STOP
+            } else {
+                STATION
+            };
             let fits = kind(stops, row) != STATION && kind(stops, number as usize - 1) == wanted;
-            if fits { Ok(Some(number)) } else { Err(Code::WrongReference) }
+            if fits {
+                Ok(Some(number))
+            } else {
+                Err(Code::WrongReference)
+            }
         }
     };
-    stops.warn_where(|stops, row| parent(stops, row).err().map(|code| (code, "parent_station")));
-    stops.number("parent_station", |stops, row| parent(stops, row).ok().flatten());
+    stops.warn_where(|stops, row| {
+        parent(stops, row)
+            .err()
+            .map(|code| (code, "parent_station"))
+    });
+    stops.number("parent_station", |stops, row| {
+        parent(stops, row).ok().flatten()
+    });
 }
 
 pub fn routes(routes: &mut Table) {
     routes.warn_where(|routes, row| {
-        let name = routes["route_short_name"].get(row).or(routes["route_long_name"].get(row));
-        name.is_none().then_some((Code::MissingValue, "route_short_name"))
+        let name = routes["route_short_name"]
+            .get(row)
+            .or(routes["route_long_name"].get(row));
+        name.is_none()
+            .then_some((Code::MissingValue, "route_short_name"))
     });
 }
 
@@ -69,8 +86,10 @@ pub fn frequencies(frequencies: &mut Table) {
         let mut free_from = 0;
         for row in trip {
             if frequencies["start_time"].at(row) < free_from {
-                overlapping
-                    .push((row, frequencies.fault(row, Code::OverlappingHeadway, "", Severity::Exclude)));
+                overlapping.push((
+                    row,
+                    frequencies.fault(row, Code::OverlappingHeadway, "", Severity::Exclude),
+                ));
             } else {
                 free_from = frequencies["end_time"].at(row);
             }
@@ -81,30 +100,49 @@ pub fn frequencies(frequencies: &mut Table) {
 
 /// Also gives linked trips the stops that they leave unsaid.
 pub fn transfers(transfers: &mut Table, stops: &Table, trips: &Table, stop_times: &Table) {
-    let ends =
-        [("from_stop_id", "from_route_id", "from_trip_id"), ("to_stop_id", "to_route_id", "to_trip_id")];
+    let ends = [
+        ("from_stop_id", "from_route_id", "from_trip_id"),
+        ("to_stop_id", "to_route_id", "to_trip_id"),
+    ];
     let is_link = |transfers: &Table, row| transfers["transfer_type"].at(row) >= LINKED_TRIPS;
     for (end, (stop, route, trip)) in ends.into_iter().enumerate() {
         for row in transfers.rows() {
-            let Some(mut calls) = transfers[trip].target(row).map(|trip| trips.range(trip)) else { continue };
-            let call = if end == 0 { calls.next_back() } else { calls.next() };
-            if let Some(call) = call.filter(|_| is_link(transfers, row) && transfers[stop].get(row).is_none())
+            let Some(mut calls) = transfers[trip].target(row).map(|trip| trips.range(trip)) else {
+                continue;
+            };
+            let call = if end == 0 {
+                calls.next_back()
+            } else {
+                calls.next()
+            };
+            if let Some(call) =
+                call.filter(|_| is_link(transfers, row) && transfers[stop].get(row).is_none())
             {
                 transfers[stop].set(row, stop_times["stop_id"].at(call));
             }
         }
         transfers.exclude_where(|transfers, row| {
-            let its_route = transfers[trip].target(row).map(|trip| trips["route_id"].at(trip));
-            let widest = if is_link(transfers, row) { STOP } else { STATION };
+            let its_route = transfers[trip]
+                .target(row)
+                .map(|trip| trips["route_id"].at(trip));
+            let widest = if is_link(transfers, row) {
+                STOP
+            } else {
+                STATION
+            };
             match transfers[stop].target(row) {
-                _ if is_link(transfers, row) && its_route.is_none() => Some((Code::MissingValue, trip)),
+                _ if is_link(transfers, row) && its_route.is_none() => {
+                    Some((Code::MissingValue, trip))
+                }
                 None => Some((Code::MissingValue, stop)),
                 Some(place) if stops["location_type"].at(place) > widest => {
                     Some((Code::WrongReference, stop))
                 }
                 Some(_) => {
                     let routes = its_route.zip(transfers[route].get(row));
-                    routes.filter(|(its, named)| its != named).map(|_| (Code::WrongReference, trip))
+                    routes
+                        .filter(|(its, named)| its != named)
+                        .map(|_| (Code::WrongReference, trip))
                 }
             }
         });

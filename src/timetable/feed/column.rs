@@ -16,9 +16,10 @@ impl Column {
     #[inline]
     pub fn get(&self, row: usize) -> Option<i64> {
         match self {
-            Self::Narrow(values) => {
-                values.get(row).filter(|&&value| value != NARROW_NULL).map(|&value| value.into())
-            }
+            Self::Narrow(values) => values
+                .get(row)
+                .filter(|&&value| value != NARROW_NULL)
+                .map(|&value| value.into()),
             Self::Wide(values) => values.get(row).copied().filter(|&value| value != WIDE_NULL),
         }
     }
@@ -42,7 +43,11 @@ impl Column {
             (Self::Wide(values), _) => put(values, row, value, WIDE_NULL),
             (Self::Narrow(values), Err(_)) => {
                 let rows = values.len();
-                *self = Self::Wide((0..rows).map(|row| self.get(row).unwrap_or(WIDE_NULL)).collect());
+                *self = Self::Wide(
+                    (0..rows)
+                        .map(|row| self.get(row).unwrap_or(WIDE_NULL))
+                        .collect(),
+                );
                 self.set(row, value);
             }
         }
@@ -52,7 +57,10 @@ impl Column {
     pub fn gather(&mut self, rows: &[u32]) {
         fn pick<T: Copy>(values: &mut Vec<T>, rows: &[u32], null: T) {
             if !values.is_empty() {
-                *values = rows.iter().map(|&row| values.get(row as usize).copied().unwrap_or(null)).collect();
+                *values = rows
+                    .iter()
+                    .map(|&row| values.get(row as usize).copied().unwrap_or(null))
+                    .collect();
             }
         }
         match self {
@@ -92,6 +100,9 @@ mod tests {
         let mut column: Column = values.into_iter().collect();
         assert_eq!([0, 1, 2, 3].map(|row| column.get(row)), values);
         column.gather(&[3, 2, 0]);
-        assert_eq!([0, 1, 2].map(|row| column.get(row)), [None, Some(5_000_000_000), Some(-3)]);
+        assert_eq!(
+            [0, 1, 2].map(|row| column.get(row)),
+            [None, Some(5_000_000_000), Some(-3)]
+        );
     }
 }

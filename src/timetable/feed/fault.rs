@@ -35,30 +35,47 @@ pub struct Fault {
 
 impl Fault {
     pub fn field_name(&self, spec: &Spec) -> &'static str {
-        self.field.map_or("", |field| spec.fields[usize::from(field)].0)
+        self.field
+            .map_or("", |field| spec.fields[usize::from(field)].0)
     }
 
     pub fn reason(&self, spec: &Spec) -> String {
         let name = self.field_name(spec);
         match self.code {
             Code::MalformedRow => "its cells cannot be matched to the header".into(),
-            Code::ShortRow => "it has fewer cells than the header; the rest are read as empty".into(),
-            Code::LineBreak => format!("{name} holds a line break; a stray quote may have joined rows"),
+            Code::ShortRow => {
+                "it has fewer cells than the header; the rest are read as empty".into()
+            }
+            Code::LineBreak => {
+                format!("{name} holds a line break; a stray quote may have joined rows")
+            }
             Code::MissingValue => format!("{name} is required and is empty"),
             Code::InvalidValue => {
-                let form = self.field.map(|field| spec.fields[usize::from(field)].1.form());
+                let form = self
+                    .field
+                    .map(|field| spec.fields[usize::from(field)].1.form());
                 format!("{name} is not {}", form.unwrap_or_default())
             }
-            Code::UnknownReference => format!("{name} names nothing in the feed, or only an excluded row"),
-            Code::WrongReference => format!("{name} names something that the reference does not allow here"),
+            Code::UnknownReference => {
+                format!("{name} names nothing in the feed, or only an excluded row")
+            }
+            Code::WrongReference => {
+                format!("{name} names something that the reference does not allow here")
+            }
             Code::DuplicateRow => "it repeats an earlier row".into(),
-            Code::ConflictingKey => "a different row has the same key, and neither is preferred".into(),
+            Code::ConflictingKey => {
+                "a different row has the same key, and neither is preferred".into()
+            }
             Code::EndsBeforeStart => format!("{name} is not after the start"),
             Code::OverlappingHeadway => "it starts before the trip's previous headway ends".into(),
             Code::TimeGoesBack => "its time is earlier than the one before it on the trip".into(),
             Code::UntimedEnd => "a trip's first and last stops need a time".into(),
-            Code::OnDemand => "it is demand-responsive service, which is valid but is not imported".into(),
-            Code::UnusableTrip => "the trip lacks two or more stop times in a possible order".into(),
+            Code::OnDemand => {
+                "it is demand-responsive service, which is valid but is not imported".into()
+            }
+            Code::UnusableTrip => {
+                "the trip lacks two or more stop times in a possible order".into()
+            }
         }
     }
 }

@@ -12,8 +12,13 @@ use crate::timetable::geo::Point;
 use crate::timetable::names::plain;
 use crate::timetable::pack::Call;
 
-pub const TABLES: [&str; 5] =
-    ["gtfs_pattern_stops", "gtfs_platforms", "gtfs_stop_keys", "gtfs_stop_bands", "gtfs_fare_origins"];
+pub const TABLES: [&str; 5] = [
+    "gtfs_pattern_stops",
+    "gtfs_platforms",
+    "gtfs_stop_keys",
+    "gtfs_stop_bands",
+    "gtfs_fare_origins",
+];
 
 pub fn write(path: &Path) -> Result<()> {
     let mut connection = schema::open_for_writing(path)?;
@@ -42,9 +47,15 @@ fn write_stops(connection: &Connection) -> Result<()> {
         if row.get::<_, i64>(7)? > STATION {
             return Ok(());
         }
-        let (name, place_no) = (plain(row.get_ref(4)?.as_str()?), parent_no.unwrap_or(stop_no));
+        let (name, place_no) = (
+            plain(row.get_ref(4)?.as_str()?),
+            parent_no.unwrap_or(stop_no),
+        );
         keys.push(("code", fold(row.get_ref(3)?.as_str()?), stop_no));
-        keys.extend(name.split(' ').map(|word| ("word", word.to_owned(), place_no)));
+        keys.extend(
+            name.split(' ')
+                .map(|word| ("word", word.to_owned(), place_no)),
+        );
         keys.push(("name", name, place_no));
         let point = Point::new(row.get(5)?, row.get(6)?).filter(|_| parent_no.is_none());
         bands.extend(point.map(|point| (point.band(), point.lon_e7, stop_no)));
@@ -60,15 +71,30 @@ fn write_stops(connection: &Connection) -> Result<()> {
 
 fn write_pattern_stops(connection: &Connection) -> Result<()> {
     let mut calls = Vec::new();
-    rows(connection, "SELECT pattern_no, calls FROM gtfs_patterns", [], |row| {
-        let pattern_no: u32 = row.get(0)?;
-        let its_calls = Call::unpack(row.get_ref(1)?.as_blob()?).zip(0u32..);
-        calls.extend(its_calls.map(|(call, position)| (call.stop_no(), pattern_no, position, call)));
-        Ok(())
-    })?;
+    rows(
+        connection,
+        "SELECT pattern_no, calls FROM gtfs_patterns",
+        [],
+        |row| {
+            let pattern_no: u32 = row.get(0)?;
+            let its_calls = Call::unpack(row.get_ref(1)?.as_blob()?).zip(0u32..);
+            calls.extend(
+                its_calls.map(|(call, position)| (call.stop_no(), pattern_no, position, call)),
+            );
+            Ok(())
+        },
+    )?;
     calls.sort_unstable();
-    let calls = calls.into_iter().map(|(stop_no, pattern_no, position, call)| {
-        (stop_no, pattern_no, position, call.can_board(), call.can_alight())
-    });
+    let calls = calls
+        .into_iter()
+        .map(|(stop_no, pattern_no, position, call)| {
+            (
+                stop_no,
+                pattern_no,
+                position,
+                call.can_board(),
+                call.can_alight(),
+            )
+        });
     insert(connection, "gtfs_pattern_stops", calls)
 }

@@ -47,20 +47,44 @@ impl Feed {
     pub fn read(id: u16, input: &Input, progress: Progress<'_>) -> Result<(Self, Source)> {
         let archive = Archive::open(input)?;
         check_required_files(&archive)?;
-        let mut feed = Reader { archive: &archive, ids: Ids::default(), progress }.read_all()?;
+        let mut feed = Reader {
+            archive: &archive,
+            ids: Ids::default(),
+            progress,
+        }
+        .read_all()?;
         feed.tables.sort_by_key(|table| table.spec.file);
-        feed.tables.iter_mut().try_for_each(|table| read::recall_faulty_rows(&archive, table))?;
+        feed.tables
+            .iter_mut()
+            .try_for_each(|table| read::recall_faulty_rows(&archive, table))?;
 
-        let digest = archive.digest(|file| Some(feed.table(file)?.reading.as_ref()?.digest.clone()))?;
-        let rows_read =
-            feed.tables.iter().flat_map(|table| &table.reading).map(|reading| reading.rows_read).sum();
+        let digest =
+            archive.digest(|file| Some(feed.table(file)?.reading.as_ref()?.digest.clone()))?;
+        let rows_read = feed
+            .tables
+            .iter()
+            .flat_map(|table| &table.reading)
+            .map(|reading| reading.rows_read)
+            .sum();
         let how_read = match &archive.zip_folder {
             Some(folder) => serde_json::json!({ "format": "zip", "folder": folder }),
             None => serde_json::json!({ "format": "folder" }),
         };
-        let source =
-            Source::plain(id, SourceKind::Gtfs, &input.name, digest.sha256, digest.size_bytes, rows_read);
-        Ok((feed, Source { how_read: how_read.to_string(), ..source }))
+        let source = Source::plain(
+            id,
+            SourceKind::Gtfs,
+            &input.name,
+            digest.sha256,
+            digest.size_bytes,
+            rows_read,
+        );
+        Ok((
+            feed,
+            Source {
+                how_read: how_read.to_string(),
+                ..source
+            },
+        ))
     }
 
     fn table(&self, file: &str) -> Option<&Table> {
@@ -69,9 +93,18 @@ impl Feed {
 }
 
 fn check_required_files(archive: &Archive<'_>) -> Result<()> {
-    let required =
-        [spec::AGENCY, spec::STOPS, spec::ROUTES, spec::TRIPS, spec::STOP_TIMES].map(|spec| spec.file);
-    let mut missing: Vec<&str> = required.into_iter().filter(|file| !archive.has(file)).collect();
+    let required = [
+        spec::AGENCY,
+        spec::STOPS,
+        spec::ROUTES,
+        spec::TRIPS,
+        spec::STOP_TIMES,
+    ]
+    .map(|spec| spec.file);
+    let mut missing: Vec<&str> = required
+        .into_iter()
+        .filter(|file| !archive.has(file))
+        .collect();
     if !archive.has(spec::CALENDAR.file) && !archive.has(spec::CALENDAR_DATES.file) {
         missing.push("calendar.txt or calendar_dates.txt");
     }
@@ -79,9 +112,9 @@ fn check_required_files(archive: &Archive<'_>) -> Result<()> {
         return Ok(());
     }
     let missing = list(missing, 6);
-    Err(archive
-        .input
-        .problem(format!("it lacks {missing}, which a GTFS feed must have. Name the whole feed.")))
+    Err(archive.input.problem(format!(
+        "it lacks {missing}, which a GTFS feed must have. Name the whole feed."
+    )))
 }
 
 /// Reads the files in an order in which each refers only to those before it.
@@ -100,9 +133,16 @@ impl Reader<'_> {
         let mut routes = self.declaring(&spec::ROUTES, Space::Route)?;
         checks::routes(&mut routes);
 
-        let (mut calendar, mut dates) = (self.keyed(&spec::CALENDAR)?, self.keyed(&spec::CALENDAR_DATES)?);
+        let (mut calendar, mut dates) = (
+            self.keyed(&spec::CALENDAR)?,
+            self.keyed(&spec::CALENDAR_DATES)?,
+        );
         checks::calendar(&mut calendar);
-        let service_ids = self.gather_ids(Space::Service, "service_id", &mut [&mut calendar, &mut dates]);
+        let service_ids = self.gather_ids(
+            Space::Service,
+            "service_id",
+            &mut [&mut calendar, &mut dates],
+        );
         if service_ids.is_empty() {
             self.check_not_empty(if calendar.faults.is_empty() && dates.reading.is_some() {
                 &dates
@@ -123,13 +163,22 @@ impl Reader<'_> {
         let mut transfers = read::read(self.archive, &spec::TRANSFERS, &self.ids, |_| {})?;
         checks::transfers(&mut transfers, &stops, &trips, &stop_times);
         transfers.settle_keys();
-        stops.derive_ranges(transfers.rows().map(|row| transfers["from_stop_id"].target(row)));
+        stops.derive_ranges(
+            transfers
+                .rows()
+                .map(|row| transfers["from_stop_id"].target(row)),
+        );
 
         let mut fares = self.declaring(&spec::FARE_ATTRIBUTES, Space::Fare)?;
         // A fare whose rules were all excluded must not become a fare for everywhere.
         let (mut fare_rules, ruled) = self.noting(&spec::FARE_RULES, "fare_id")?;
         checks::fare_rules(&mut fare_rules, &stops);
-        fares.derived.push(fares.rows().map(|row| Some(ruled.contains(&(row as i64 + 1)).into())).collect());
+        fares.derived.push(
+            fares
+                .rows()
+                .map(|row| Some(ruled.contains(&(row as i64 + 1)).into()))
+                .collect(),
+        );
         let agency_count = agency.lines.len();
         for table in [&mut agency, &mut routes, &mut fares] {
             checks::agency_named(table, agency_count);
@@ -138,9 +187,23 @@ impl Reader<'_> {
         (self.progress)("grouping the timetable's trips");
         let patterns = patterns::group(&trips, &stop_times, &frequencies, &by_headway, &transfers)
             .map_err(|why| self.archive.problem(spec::FREQUENCIES.file, why))?;
-        routes.derive_ranges(patterns.iter().map(|pattern| Some(pattern.line.route_no as usize - 1)));
+        routes.derive_ranges(
+            patterns
+                .iter()
+                .map(|pattern| Some(pattern.line.route_no as usize - 1)),
+        );
 
-        let mut tables = vec![agency, stops, routes, calendar, dates, shapes, trips, stop_times, frequencies];
+        let mut tables = vec![
+            agency,
+            stops,
+            routes,
+            calendar,
+            dates,
+            shapes,
+            trips,
+            stop_times,
+            frequencies,
+        ];
         tables.extend([
             transfers,
             fares,
@@ -148,7 +211,13 @@ impl Reader<'_> {
             self.keyed(&spec::FEED_INFO)?,
             self.keyed(&spec::ATTRIBUTIONS)?,
         ]);
-        Ok(Feed { tables, files: self.archive.files.clone(), service_ids, shape_ids, patterns })
+        Ok(Feed {
+            tables,
+            files: self.archive.files.clone(),
+            service_ids,
+            shape_ids,
+            patterns,
+        })
     }
 
     fn keyed(&self, spec: &'static Spec) -> Result<Table> {
@@ -178,14 +247,26 @@ impl Reader<'_> {
     }
 
     /// Numbers the ids that exist only by being used in `field`.
-    fn gather_ids(&mut self, space: Space, field: &'static str, tables: &mut [&mut Table]) -> Vec<String> {
+    fn gather_ids(
+        &mut self,
+        space: Space,
+        field: &'static str,
+        tables: &mut [&mut Table],
+    ) -> Vec<String> {
         let mut ids = BTreeSet::new();
         for table in tables.iter() {
-            ids.extend(table.groups(field).iter().map(|rows| table.text(field, rows.start).to_owned()));
+            ids.extend(
+                table
+                    .groups(field)
+                    .iter()
+                    .map(|rows| table.text(field, rows.start).to_owned()),
+            );
         }
         self.ids.declare(space, ids.iter().map(String::as_str));
         for table in tables {
-            table.number(field, |table, row| self.ids.number(space, table.text(field, row)));
+            table.number(field, |table, row| {
+                self.ids.number(space, table.text(field, row))
+            });
         }
         ids.into_iter().collect()
     }
@@ -194,14 +275,26 @@ impl Reader<'_> {
         if !table.lines.is_empty() {
             return Ok(());
         }
-        let excluding = table.faults.iter().filter(|fault| fault.severity == Severity::Exclude);
-        let why = match excluding.min_by_key(|fault| (fault.code == fault::Code::UnusableTrip, fault.line)) {
+        let excluding = table
+            .faults
+            .iter()
+            .filter(|fault| fault.severity == Severity::Exclude);
+        let why = match excluding
+            .min_by_key(|fault| (fault.code == fault::Code::UnusableTrip, fault.line))
+        {
             Some(fault) => {
-                format!("no row can be used. On line {}, {}", fault.line, fault.reason(table.spec))
+                format!(
+                    "no row can be used. On line {}, {}",
+                    fault.line,
+                    fault.reason(table.spec)
+                )
             }
             None => "it has no rows".into(),
         };
-        Err(self.archive.problem(table.spec.file, format!("{why}. Correct the feed, or fetch it again.")))
+        Err(self.archive.problem(
+            table.spec.file,
+            format!("{why}. Correct the feed, or fetch it again."),
+        ))
     }
 
     fn check_one_timezone(&self, agency: &Table) -> Result<()> {

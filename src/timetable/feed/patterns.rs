@@ -46,7 +46,13 @@ impl Pattern {
     pub fn packed_times(&self, stop_times: &Table) -> Vec<u8> {
         let times = RunTimes::new(stop_times);
         pack_times(self.runs.iter().map(|run| {
-            (run.start_s, times.of(run, self.line.calls.len()).map(|time| time - run.start_s).collect())
+            (
+                run.start_s,
+                times
+                    .of(run, self.line.calls.len())
+                    .map(|time| time - run.start_s)
+                    .collect(),
+            )
         }))
     }
 }
@@ -81,18 +87,30 @@ pub fn group(
         .into_iter()
         .map(|rows| (frequencies["trip_id"].at(rows.start), rows))
         .collect();
-    let named = |field| transfers.rows().filter_map(move |row| transfers[field].get(row));
+    let named = |field| {
+        transfers
+            .rows()
+            .filter_map(move |row| transfers[field].get(row))
+    };
     let in_transfers: HashSet<i64> = named("from_trip_id").chain(named("to_trip_id")).collect();
     let [stops, pickups, drop_offs] =
         ["stop_id", "pickup_type", "drop_off_type"].map(|field| &stop_times[field]);
     let times = RunTimes::new(stop_times);
 
     let mut lines = BTreeMap::<Line, Vec<Run>>::new();
-    for (trip, rows) in trips.rows().map(|trip| (trip, trips.range(trip))).filter(|trip| !trip.1.is_empty()) {
+    for (trip, rows) in trips
+        .rows()
+        .map(|trip| (trip, trips.range(trip)))
+        .filter(|trip| !trip.1.is_empty())
+    {
         let trip_no = trip as i64 + 1;
         let call = |row| {
             let can_board = row + 1 < rows.end && pickups.at(row) != NOT_AVAILABLE;
-            Call::new(stops.at(row) as u32, can_board, row > rows.start && drop_offs.at(row) != NOT_AVAILABLE)
+            Call::new(
+                stops.at(row) as u32,
+                can_board,
+                row > rows.start && drop_offs.at(row) != NOT_AVAILABLE,
+            )
         };
         let line = Line {
             route_no: trips["route_id"].at(trip) as u32,
@@ -117,10 +135,17 @@ pub fn group(
             let headway = frequencies["headway_secs"].at(row) as u32;
             let nominal = (frequencies["exact_times"].at(row) == 0).then_some(headway);
             let starts = frequencies["start_time"].at(row)..frequencies["end_time"].at(row);
-            runs.extend(starts.step_by(headway as usize).map(|start_s| run(start_s, nominal)));
+            runs.extend(
+                starts
+                    .step_by(headway as usize)
+                    .map(|start_s| run(start_s, nominal)),
+            );
         }
     }
-    Ok(lines.into_iter().flat_map(|(line, runs)| without_overtaking(&line, runs, times)).collect())
+    Ok(lines
+        .into_iter()
+        .flat_map(|(line, runs)| without_overtaking(&line, runs, times))
+        .collect())
 }
 
 fn check_run_count(frequencies: &Table) -> Result<(), String> {
@@ -144,12 +169,21 @@ fn without_overtaking(line: &Line, mut runs: Vec<Run>, times: RunTimes<'_>) -> V
     for run in runs {
         let stays_behind = |ahead: &Run| {
             ahead.trip_no == run.trip_no
-                || times.of(ahead, stops).zip(times.of(&run, stops)).all(|(a, b)| a <= b)
+                || times
+                    .of(ahead, stops)
+                    .zip(times.of(&run, stops))
+                    .all(|(a, b)| a <= b)
         };
         let recent = patterns.len().saturating_sub(PATTERNS_TRIED);
-        match patterns[recent..].iter_mut().find(|pattern| pattern.runs.last().is_some_and(stays_behind)) {
+        match patterns[recent..]
+            .iter_mut()
+            .find(|pattern| pattern.runs.last().is_some_and(stays_behind))
+        {
             Some(pattern) => pattern.runs.push(run),
-            None => patterns.push(Pattern { line: line.clone(), runs: vec![run] }),
+            None => patterns.push(Pattern {
+                line: line.clone(),
+                runs: vec![run],
+            }),
         }
     }
     patterns

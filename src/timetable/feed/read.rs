@@ -14,8 +14,12 @@ use crate::model::flag::Severity;
 use crate::model::words::{clip, list};
 
 /// Columns of stop_times.txt that give a window or an area in place of a time or a stop.
-const ON_DEMAND: [&str; 4] =
-    ["location_id", "location_group_id", "start_pickup_drop_off_window", "end_pickup_drop_off_window"];
+const ON_DEMAND: [&str; 4] = [
+    "location_id",
+    "location_group_id",
+    "start_pickup_drop_off_window",
+    "end_pickup_drop_off_window",
+];
 
 /// The table is empty if the feed lacks the file. `seen` is told of every row, excluded or not.
 pub fn read(
@@ -61,13 +65,25 @@ struct RowReader<'a> {
 }
 
 impl<'a> RowReader<'a> {
-    fn bind(spec: &Spec, header: Record<'_>, ids: &'a Ids, reading: &mut Reading) -> Result<Self, String> {
+    fn bind(
+        spec: &Spec,
+        header: Record<'_>,
+        ids: &'a Ids,
+        reading: &mut Reading,
+    ) -> Result<Self, String> {
         let (mut bound, mut missing) = (Vec::new(), Vec::new());
         for (place, Field(name, _, need)) in spec.fields.iter().enumerate() {
-            let mut columns = header.cells().enumerate().filter(|cell| cell.1 == *name).map(|cell| cell.0);
+            let mut columns = header
+                .cells()
+                .enumerate()
+                .filter(|cell| cell.1 == *name)
+                .map(|cell| cell.0);
             let column = columns.next();
             if columns.next().is_some() {
-                return Err(format!("line {} names the column {name} twice. Remove one.", header.line));
+                return Err(format!(
+                    "line {} names the column {name} twice. Remove one.",
+                    header.line
+                ));
             }
             if column.is_none() && *need == Need::Required {
                 missing.push(name);
@@ -83,20 +99,33 @@ impl<'a> RowReader<'a> {
                 list(missing, 9)
             ));
         }
-        let is_ignored = |name: &&str| !name.is_empty() && spec.fields.iter().all(|field| field.0 != *name);
+        let is_ignored =
+            |name: &&str| !name.is_empty() && spec.fields.iter().all(|field| field.0 != *name);
         reading.ignored_columns = header.cells().filter(is_ignored).map(clip).collect();
         let values = vec![None; spec.fields.len()];
-        let is_on_demand =
-            |&column: &usize| spec.file == STOP_TIMES.file && ON_DEMAND.contains(&header.cell(column));
+        let is_on_demand = |&column: &usize| {
+            spec.file == STOP_TIMES.file && ON_DEMAND.contains(&header.cell(column))
+        };
         let on_demand_columns = (0..header.width()).filter(is_on_demand).collect();
-        Ok(Self { ids, width: header.width(), bound, on_demand_columns, texts: HashMap::default(), values })
+        Ok(Self {
+            ids,
+            width: header.width(),
+            bound,
+            on_demand_columns,
+            texts: HashMap::default(),
+            values,
+        })
     }
 
     #[inline]
     fn read(&mut self, record: Record<'_>, table: &mut Table) {
         let mut is_kept = true;
         let mut fault = |code, field: Option<usize>, excludes: bool| {
-            let severity = if excludes { Severity::Exclude } else { Severity::Warn };
+            let severity = if excludes {
+                Severity::Exclude
+            } else {
+                Severity::Warn
+            };
             table.faults.push(Fault {
                 line: record.line,
                 field: field.map(|field| field as u8),
@@ -105,11 +134,17 @@ impl<'a> RowReader<'a> {
             });
             is_kept &= !excludes;
         };
-        if record.open_quote || (self.width..record.width()).any(|column| !record.cell(column).is_empty()) {
+        if record.open_quote
+            || (self.width..record.width()).any(|column| !record.cell(column).is_empty())
+        {
             self.values.fill(None);
             return fault(Code::MalformedRow, None, true);
         }
-        if self.on_demand_columns.iter().any(|&column| !record.cell(column).is_empty()) {
+        if self
+            .on_demand_columns
+            .iter()
+            .any(|&column| !record.cell(column).is_empty())
+        {
             self.values.fill(None);
             return fault(Code::OnDemand, None, true);
         }
@@ -133,13 +168,22 @@ impl<'a> RowReader<'a> {
                         fault(Code::LineBreak, Some(place), false);
                     }
                     let (known, next) = (self.texts.get(cell).copied(), self.texts.len() as u32);
-                    let number = known.unwrap_or_else(|| *self.texts.entry(cell.into()).or_insert(next));
+                    let number =
+                        known.unwrap_or_else(|| *self.texts.entry(cell.into()).or_insert(next));
                     self.values[place] = Some(number.into());
                 }
                 None => {
                     let is_reference = matches!(kind, Kind::Reference(_));
-                    let code = if is_reference { Code::UnknownReference } else { Code::InvalidValue };
-                    fault(code, Some(place), matches!(need, Need::Required | Need::Decisive));
+                    let code = if is_reference {
+                        Code::UnknownReference
+                    } else {
+                        Code::InvalidValue
+                    };
+                    fault(
+                        code,
+                        Some(place),
+                        matches!(need, Need::Required | Need::Decisive),
+                    );
                 }
             }
         }
@@ -163,8 +207,16 @@ fn sort_texts(table: &mut Table, texts: HashMap<EcoString, u32>) {
         ranks[*number as usize] = rank;
     }
     let rows = table.rows();
-    for (column, _) in table.columns.iter_mut().zip(&table.is_text).filter(|column| *column.1) {
-        *column = rows.clone().map(|row| column.get(row).map(|number| ranks[number as usize])).collect();
+    for (column, _) in table
+        .columns
+        .iter_mut()
+        .zip(&table.is_text)
+        .filter(|column| *column.1)
+    {
+        *column = rows
+            .clone()
+            .map(|row| column.get(row).map(|number| ranks[number as usize]))
+            .collect();
     }
     table.texts = texts.into_iter().map(|text| text.0).collect();
 }
@@ -172,11 +224,21 @@ fn sort_texts(table: &mut Table, texts: HashMap<EcoString, u32>) {
 /// Fetches the text of the rows with faults. Some faults show only once other files are read, and
 /// a second pass costs less than keeping every row's text until then.
 pub fn recall_faulty_rows(archive: &Archive<'_>, table: &mut Table) -> Result<()> {
-    let Some(reading) = table.reading.as_mut().filter(|_| !table.faults.is_empty()) else { return Ok(()) };
-    table.faults.sort_by_key(|fault| (fault.line, fault.field, fault.severity));
+    let Some(reading) = table.reading.as_mut().filter(|_| !table.faults.is_empty()) else {
+        return Ok(());
+    };
+    table
+        .faults
+        .sort_by_key(|fault| (fault.line, fault.field, fault.severity));
     // An unreadable value is stored as empty, which a later check may report again.
-    table.faults.dedup_by_key(|fault| (fault.line, fault.field, fault.severity));
-    let mut wanted = table.faults.chunk_by(|a, b| a.line == b.line).map(|faults| faults[0].line).peekable();
+    table
+        .faults
+        .dedup_by_key(|fault| (fault.line, fault.field, fault.severity));
+    let mut wanted = table
+        .faults
+        .chunk_by(|a, b| a.line == b.line)
+        .map(|faults| faults[0].line)
+        .peekable();
     let digest = archive.stream(table.spec.file, |record| {
         if wanted.next_if_eq(&record.line).is_some() {
             reading.faulty_rows.push(record.joined().into());
@@ -184,7 +246,10 @@ pub fn recall_faulty_rows(archive: &Archive<'_>, table: &mut Table) -> Result<()
         Ok(())
     })?;
     if digest != reading.digest {
-        return Err(archive.problem(table.spec.file, "it changed while it was being read. Try again."));
+        return Err(archive.problem(
+            table.spec.file,
+            "it changed while it was being read. Try again.",
+        ));
     }
     Ok(())
 }

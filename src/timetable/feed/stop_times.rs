@@ -21,13 +21,26 @@ pub fn settle(stop_times: &mut Table, trips: &mut Table, stops: &Table) {
     });
 
     let mut take = |field| std::mem::replace(&mut stop_times[field], Column::EMPTY);
-    let mut times =
-        Times { arrivals: take("arrival_time"), departures: take("departure_time"), filled: Column::EMPTY };
+    let mut times = Times {
+        arrivals: take("arrival_time"),
+        departures: take("departure_time"),
+        filled: Column::EMPTY,
+    };
     let mut unusable = Vec::new();
     for trip in stop_times.groups("trip_id") {
-        if let Err((culprit, code)) = times.complete(trip.clone(), &stop_times["shape_dist_traveled"]) {
-            let code = |row| if row == culprit { code } else { Code::UnusableTrip };
-            unusable.extend(trip.map(|row| (row, stop_times.fault(row, code(row), "", Severity::Exclude))));
+        if let Err((culprit, code)) =
+            times.complete(trip.clone(), &stop_times["shape_dist_traveled"])
+        {
+            let code = |row| {
+                if row == culprit {
+                    code
+                } else {
+                    Code::UnusableTrip
+                }
+            };
+            unusable.extend(
+                trip.map(|row| (row, stop_times.fault(row, code(row), "", Severity::Exclude))),
+            );
         }
     }
     (stop_times["arrival_time"], stop_times["departure_time"]) = (times.arrivals, times.departures);
@@ -36,7 +49,12 @@ pub fn settle(stop_times: &mut Table, trips: &mut Table, stops: &Table) {
 
     let owners = &stop_times["trip_id"];
     trips.derive_ranges(stop_times.rows().map(|row| owners.target(row)));
-    trips.warn_where(|trips, row| trips.range(row).is_empty().then_some((Code::UnusableTrip, "trip_id")));
+    trips.warn_where(|trips, row| {
+        trips
+            .range(row)
+            .is_empty()
+            .then_some((Code::UnusableTrip, "trip_id"))
+    });
 }
 
 struct Times {
@@ -64,7 +82,9 @@ impl Times {
                 }
                 (None, None) => continue,
             };
-            if departure < arrival || last_timed.is_some_and(|before| arrival < self.departures.at(before)) {
+            if departure < arrival
+                || last_timed.is_some_and(|before| arrival < self.departures.at(before))
+            {
                 return Err((row, Code::TimeGoesBack));
             }
             if let Some(before) = last_timed.replace(row).filter(|before| before + 1 < row) {
@@ -76,7 +96,12 @@ impl Times {
 
     /// By distance travelled where the feed gives it all the way, else in equal steps.
     fn interpolate(&mut self, before: usize, after: usize, distances: &Column) {
-        let rises = |row: usize| distances.get(row).zip(distances.get(row + 1)).is_some_and(|(a, b)| a <= b);
+        let rises = |row: usize| {
+            distances
+                .get(row)
+                .zip(distances.get(row + 1))
+                .is_some_and(|(a, b)| a <= b)
+        };
         let by_distance = (before..after).all(rises) && distances.at(before) < distances.at(after);
         let along = |row: usize| match by_distance {
             true => i128::from(distances.at(row) - distances.at(before)),
@@ -85,7 +110,11 @@ impl Times {
         let left = self.departures.at(before);
         let duration = i128::from(self.arrivals.at(after) - left);
         for row in before + 1..after {
-            self.fill(row, left + (duration * along(row) / along(after)) as i64, INTERPOLATED);
+            self.fill(
+                row,
+                left + (duration * along(row) / along(after)) as i64,
+                INTERPOLATED,
+            );
         }
     }
 

@@ -60,7 +60,9 @@ impl Table {
 
     /// Empty for null.
     pub fn text(&self, field: &str, row: usize) -> &str {
-        self[field].get(row).map_or("", |place| &self.texts[place as usize])
+        self[field]
+            .get(row)
+            .map_or("", |place| &self.texts[place as usize])
     }
 
     pub fn all_texts(&self, field: &'static str) -> impl Iterator<Item = &str> {
@@ -85,14 +87,21 @@ impl Table {
         }
     }
 
-    fn findings(&self, severity: Severity, check: impl Fn(&Self, usize) -> Finding) -> Vec<(usize, Fault)> {
-        let found = |row| check(self, row).map(|(code, field)| (row, self.fault(row, code, field, severity)));
+    fn findings(
+        &self,
+        severity: Severity,
+        check: impl Fn(&Self, usize) -> Finding,
+    ) -> Vec<(usize, Fault)> {
+        let found = |row| {
+            check(self, row).map(|(code, field)| (row, self.fault(row, code, field, severity)))
+        };
         self.rows().filter_map(found).collect()
     }
 
     pub fn warn_where(&mut self, check: impl Fn(&Self, usize) -> Finding) {
         let findings = self.findings(Severity::Warn, check);
-        self.faults.extend(findings.into_iter().map(|finding| finding.1));
+        self.faults
+            .extend(findings.into_iter().map(|finding| finding.1));
     }
 
     pub fn exclude_where(&mut self, check: impl Fn(&Self, usize) -> Finding) {
@@ -107,17 +116,25 @@ impl Table {
         let mut excluded = findings.iter().map(|finding| finding.0).peekable();
         let kept = self.rows().filter(|row| excluded.next_if_eq(row).is_none());
         self.gather(&kept.map(|row| row as u32).collect::<Vec<_>>());
-        self.faults.extend(findings.into_iter().map(|finding| finding.1));
+        self.faults
+            .extend(findings.into_iter().map(|finding| finding.1));
     }
 
     fn gather(&mut self, rows: &[u32]) {
-        self.columns.par_iter_mut().chain(&mut self.derived).for_each(|column| column.gather(rows));
+        self.columns
+            .par_iter_mut()
+            .chain(&mut self.derived)
+            .for_each(|column| column.gather(rows));
         self.lines = rows.iter().map(|&row| self.lines[row as usize]).collect();
     }
 
     fn compare(&self, fields: usize, a: usize, b: usize) -> Ordering {
-        let mut orders = self.columns[..fields].iter().map(|column| column.get(a).cmp(&column.get(b)));
-        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+        let mut orders = self.columns[..fields]
+            .iter()
+            .map(|column| column.get(a).cmp(&column.get(b)));
+        orders
+            .find(|order| order.is_ne())
+            .unwrap_or(Ordering::Equal)
     }
 
     /// Sorts by key and leaves one row for each. Where rows with one key differ, all are excluded:
@@ -128,12 +145,20 @@ impl Table {
         order.par_sort_by(|&a, &b| self.compare(keys, a as usize, b as usize));
         let (mut kept, mut faults) = (Vec::with_capacity(order.len()), Vec::new());
         for group in order.chunk_by(|&a, &b| self.compare(keys, a as usize, b as usize).is_eq()) {
-            let agree =
-                group[1..].iter().all(|&row| self.compare(all, group[0] as usize, row as usize).is_eq());
-            let (code, excluded) =
-                if agree { (Code::DuplicateRow, &group[1..]) } else { (Code::ConflictingKey, group) };
+            let agree = group[1..]
+                .iter()
+                .all(|&row| self.compare(all, group[0] as usize, row as usize).is_eq());
+            let (code, excluded) = if agree {
+                (Code::DuplicateRow, &group[1..])
+            } else {
+                (Code::ConflictingKey, group)
+            };
             kept.extend(agree.then_some(group[0]));
-            faults.extend(excluded.iter().map(|&row| self.fault(row as usize, code, "", Severity::Exclude)));
+            faults.extend(
+                excluded
+                    .iter()
+                    .map(|&row| self.fault(row as usize, code, "", Severity::Exclude)),
+            );
         }
         self.faults.extend(faults);
         self.gather(&kept);
@@ -154,7 +179,10 @@ impl Table {
     /// Derives two columns: the first and last number of the rows elsewhere that belong to each row here.
     pub fn derive_ranges(&mut self, owners: impl Iterator<Item = Option<usize>>) {
         let (mut first, mut last) = (Column::EMPTY, Column::EMPTY);
-        for (owner, number) in owners.zip(1..).filter_map(|(owner, number)| Some((owner?, number))) {
+        for (owner, number) in owners
+            .zip(1..)
+            .filter_map(|(owner, number)| Some((owner?, number)))
+        {
             if first.get(owner).is_none() {
                 first.set(owner, number);
             }
@@ -165,7 +193,9 @@ impl Table {
 
     /// The rows elsewhere that belong to `row`, once [`Self::derive_ranges`] has run.
     pub fn range(&self, row: usize) -> Range<usize> {
-        self.derived[0].target(row).map_or(0..0, |first| first..self.derived[1].at(row) as usize)
+        self.derived[0]
+            .target(row)
+            .map_or(0..0, |first| first..self.derived[1].at(row) as usize)
     }
 }
 

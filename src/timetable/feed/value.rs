@@ -62,8 +62,9 @@ impl Kind {
     #[inline]
     pub fn read(self, cell: &str, ids: &Ids) -> Option<Value> {
         let text_if = |is_valid: bool| is_valid.then_some(Value::Text);
-        let made_of =
-            |length, allowed: fn(&u8) -> bool| cell.len() == length && cell.as_bytes().iter().all(allowed);
+        let made_of = |length, allowed: fn(&u8) -> bool| {
+            cell.len() == length && cell.as_bytes().iter().all(allowed)
+        };
         let number = match self {
             Self::Text => return Some(Value::Text),
             Self::Url => return text_if(is_url(cell)),
@@ -71,14 +72,19 @@ impl Kind {
             Self::Currency => return text_if(made_of(3, u8::is_ascii_alphabetic)),
             Self::Price => return text_if(price(cell).is_some()),
             Self::Timezone => return text_if(cell.parse::<chrono_tz::Tz>().is_ok()),
-            Self::Whole(least, most) => {
-                cell.parse().ok().filter(|n| (least..=most).contains(n)).map(i64::from)
+            Self::Whole(least, most) => cell
+                .parse()
+                .ok()
+                .filter(|n| (least..=most).contains(n))
+                .map(i64::from),
+            Self::Degrees(most) => {
+                scaled(cell, 1e7).filter(|units| units.abs() <= most * 10_000_000)
             }
-            Self::Degrees(most) => scaled(cell, 1e7).filter(|units| units.abs() <= most * 10_000_000),
             Self::Distance => scaled(cell, 1e3).filter(|&thousandths| thousandths >= 0),
-            Self::Date => {
-                cell.parse().ok().filter(|&date| made_of(8, u8::is_ascii_digit) && day_of(date).is_some())
-            }
+            Self::Date => cell
+                .parse()
+                .ok()
+                .filter(|&date| made_of(8, u8::is_ascii_digit) && day_of(date).is_some()),
             Self::Time => parse_time(cell),
             Self::Reference(space) => ids.number(space, cell),
         };
@@ -86,7 +92,10 @@ impl Kind {
     }
 
     pub fn is_text(self) -> bool {
-        matches!(self, Self::Text | Self::Url | Self::Colour | Self::Currency | Self::Price | Self::Timezone)
+        matches!(
+            self,
+            Self::Text | Self::Url | Self::Colour | Self::Currency | Self::Price | Self::Timezone
+        )
     }
 
     /// Completes "it is not ...".
@@ -119,6 +128,9 @@ fn scaled(text: &str, scale: f64) -> Option<i64> {
 
 fn is_url(text: &str) -> bool {
     text.split_once("://").is_some_and(|(scheme, rest)| {
-        !rest.is_empty() && ["http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known))
+        !rest.is_empty()
+            && ["http", "https"]
+                .iter()
+                .any(|known| scheme.eq_ignore_ascii_case(known))
     })
 }

@@ -16,9 +16,15 @@ impl Feed {
     pub fn write(&self, path: &Path) -> Result<()> {
         let mut bulk = Bulk::open(path)?;
         bulk.table("gtfs_files", |rows| self.write_files(rows))?;
-        bulk.table("gtfs_faults", |rows| self.tables.iter().try_for_each(|table| write_faults(table, rows)))?;
+        bulk.table("gtfs_faults", |rows| {
+            self.tables
+                .iter()
+                .try_for_each(|table| write_faults(table, rows))
+        })?;
         bulk.table("gtfs_services", |rows| {
-            self.service_ids.iter().try_for_each(|id| rows.add(|row| row.text(id)))
+            self.service_ids
+                .iter()
+                .try_for_each(|id| rows.add(|row| row.text(id)))
         })?;
         for table in &self.tables {
             bulk.table(table.spec.table, |rows| write_rows(table, rows))?;
@@ -34,19 +40,35 @@ impl Feed {
 
     fn write_files(&self, rows: &mut Rows<'_>) -> Result<()> {
         for file in &self.files {
-            let Some((table, reading)) =
-                self.table(file).and_then(|table| Some((table, table.reading.as_ref()?)))
+            let Some((table, reading)) = self
+                .table(file)
+                .and_then(|table| Some((table, table.reading.as_ref()?)))
             else {
-                rows.add(|row| (0..7).fold(row.text(file).integer(0), |row, _| row.optional(None::<i64>)))?;
+                rows.add(|row| {
+                    (0..7).fold(row.text(file).integer(0), |row, _| {
+                        row.optional(None::<i64>)
+                    })
+                })?;
                 continue;
             };
             let kept = table.lines.len() as u64;
-            let warnings =
-                table.faults.iter().filter(|fault| fault.severity == Severity::Warn).count() as u64;
-            let counts = [reading.rows_read, kept, reading.rows_read - kept, warnings, reading.blank_lines];
+            let warnings = table
+                .faults
+                .iter()
+                .filter(|fault| fault.severity == Severity::Warn)
+                .count() as u64;
+            let counts = [
+                reading.rows_read,
+                kept,
+                reading.rows_read - kept,
+                warnings,
+                reading.blank_lines,
+            ];
             rows.add(|row| {
                 row.text(file).integer(1).text(&reading.digest.sha256);
-                let row = counts.iter().fold(row, |row, &count| row.integer(count as i64));
+                let row = counts
+                    .iter()
+                    .fold(row, |row, &count| row.integer(count as i64));
                 row.text_or_null(&reading.ignored_columns.join(","))
             })?;
         }
@@ -54,19 +76,32 @@ impl Feed {
     }
 
     fn write_shapes(&self, points: &Table, rows: &mut Rows<'_>) -> Result<()> {
-        self.shape_ids.iter().zip(points.groups("shape_id")).try_for_each(|(id, points)| {
-            rows.add(|row| row.text(id).integer(points.start as i64 + 1).integer(points.end as i64))
-        })
+        self.shape_ids
+            .iter()
+            .zip(points.groups("shape_id"))
+            .try_for_each(|(id, points)| {
+                rows.add(|row| {
+                    row.text(id)
+                        .integer(points.start as i64 + 1)
+                        .integer(points.end as i64)
+                })
+            })
     }
 
     fn write_patterns(&self, stop_times: &Table, bulk: &mut Bulk) -> Result<()> {
         bulk.table("gtfs_runs", |rows| {
-            self.patterns.iter().flat_map(|pattern| &pattern.runs).try_for_each(|run| {
-                rows.add(|row| {
-                    row.integer(run.trip_no).integer(run.shift_s).integer(run.start_s).integer(run.end_s);
-                    row.optional(run.headway_s)
+            self.patterns
+                .iter()
+                .flat_map(|pattern| &pattern.runs)
+                .try_for_each(|run| {
+                    rows.add(|row| {
+                        row.integer(run.trip_no)
+                            .integer(run.shift_s)
+                            .integer(run.start_s)
+                            .integer(run.end_s);
+                        row.optional(run.headway_s)
+                    })
                 })
-            })
         })?;
         let mut runs_before = 0;
         bulk.table("gtfs_patterns", |rows| {
@@ -74,7 +109,9 @@ impl Feed {
                 let (line, runs, first_run_no) = (&pattern.line, &pattern.runs, runs_before + 1);
                 runs_before += runs.len() as i64;
                 rows.add(|row| {
-                    row.integer(line.route_no).integer(line.service_no).optional(line.trip_no);
+                    row.integer(line.route_no)
+                        .integer(line.service_no)
+                        .optional(line.trip_no);
                     row.integer(first_run_no).integer(runs_before);
                     row.optional(runs.first().map(|run| run.start_s))
                         .optional(runs.last().map(|run| run.end_s));
@@ -100,7 +137,9 @@ fn write_rows(table: &Table, rows: &mut Rows<'_>) -> Result<()> {
             (_, true) => table["service_id"].at(row) * DATE_SPAN + table["date"].at(row),
             _ => row as i64 + 1,
         };
-        rows.add_at(key, |record| write_values(table, row, usize::from(is_weekly), record))?;
+        rows.add_at(key, |record| {
+            write_values(table, row, usize::from(is_weekly), record)
+        })?;
     }
     Ok(())
 }
@@ -121,11 +160,16 @@ fn write_values<'a>(
     table
         .derived
         .iter()
-        .fold(record.integer(table.lines[row]), |record, column| record.optional(column.get(row)))
+        .fold(record.integer(table.lines[row]), |record, column| {
+            record.optional(column.get(row))
+        })
 }
 
 fn write_faults(table: &Table, rows: &mut Rows<'_>) -> Result<()> {
-    let texts = table.reading.iter().flat_map(|reading| &reading.faulty_rows);
+    let texts = table
+        .reading
+        .iter()
+        .flat_map(|reading| &reading.faulty_rows);
     for (faults, text) in table.faults.chunk_by(|a, b| a.line == b.line).zip(texts) {
         for fault in faults {
             rows.add(|row| {
@@ -133,7 +177,9 @@ fn write_faults(table: &Table, rows: &mut Rows<'_>) -> Result<()> {
                     .integer(fault.line)
                     .text(fault.severity.name())
                     .text(fault.code.name());
-                row.text_or_null(fault.field_name(table.spec)).text(&fault.reason(table.spec)).text(text)
+                row.text_or_null(fault.field_name(table.spec))
+                    .text(&fault.reason(table.spec))
+                    .text(text)
             })?;
         }
     }

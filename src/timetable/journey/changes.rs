@@ -46,7 +46,13 @@ impl Rule {
     /// The reference's ranking: a trip counts for more than two routes.
     fn specificity(&self) -> u8 {
         (0..2)
-            .map(|end| if self.trips[end].is_some() { 3 } else { u8::from(self.routes[end].is_some()) })
+            .map(|end| {
+                if self.trips[end].is_some() {
+                    3
+                } else {
+                    u8::from(self.routes[end].is_some())
+                }
+            })
             .sum()
     }
 }
@@ -79,62 +85,125 @@ pub struct Changes<'a> {
 
 impl<'a> Changes<'a> {
     pub fn new(network: &'a Network, terms: Terms) -> Self {
-        Self { network, terms, known: HashMap::default() }
+        Self {
+            network,
+            terms,
+            known: HashMap::default(),
+        }
     }
 
     /// To the stop itself, the rest of its station, and the stops nearby, in order of number.
     fn walks(&self, from_stop: u32) -> Vec<Walk> {
         let (stop, radius_m) = (self.network.stop(from_stop), self.terms.max_walk_m);
         let centre = stop.point.filter(|_| radius_m > 0.0);
-        let mut stops = centre.map_or_else(Vec::new, |centre| self.network.within(centre, radius_m));
-        stops.extend(stop.parent_no.iter().flat_map(|&station_no| self.network.platforms(station_no)));
+        let mut stops =
+            centre.map_or_else(Vec::new, |centre| self.network.within(centre, radius_m));
+        stops.extend(
+            stop.parent_no
+                .iter()
+                .flat_map(|&station_no| self.network.platforms(station_no)),
+        );
         stops.push(from_stop);
         stops.sort_unstable();
         stops.dedup();
-        stops.into_iter().map(|to_stop| self.walk(from_stop, to_stop)).collect()
+        stops
+            .into_iter()
+            .map(|to_stop| self.walk(from_stop, to_stop))
+            .collect()
     }
 
     fn walk(&self, from_stop: u32, to_stop: u32) -> Walk {
-        let ends = self.network.stop(from_stop).point.zip(self.network.stop(to_stop).point);
-        let seconds = ends.map_or(0.0, |(from, to)| from.metres_to(to) / WALKING_M_PER_S).ceil() as i64;
-        Walk { from_stop, to_stop, seconds }
+        let ends = self
+            .network
+            .stop(from_stop)
+            .point
+            .zip(self.network.stop(to_stop).point);
+        let seconds = ends
+            .map_or(0.0, |(from, to)| from.metres_to(to) / WALKING_M_PER_S)
+            .ceil() as i64;
+        Walk {
+            from_stop,
+            to_stop,
+            seconds,
+        }
     }
 
     pub fn ways(&mut self, ask: &Ask<'_>, from_stop: u32) -> Result<Rc<Ways>> {
         if let Some(known) = self.known.get(&from_stop) {
             return Ok(known.clone());
         }
-        let walkable = |walk| Way { walk, is_walkable: true, rules: Vec::new() };
+        let walkable = |walk| Way {
+            walk,
+            is_walkable: true,
+            rules: Vec::new(),
+        };
         let mut ways: Vec<Way> = self.walks(from_stop).into_iter().map(walkable).collect();
         let rules = self.rules(ask, from_stop)?;
         for rule in &rules {
-            for &to_stop in self.network.platforms(rule.to_stop).iter().chain([&rule.to_stop]) {
-                let place =
-                    ways.binary_search_by_key(&to_stop, |way| way.walk.to_stop).unwrap_or_else(|place| {
+            for &to_stop in self
+                .network
+                .platforms(rule.to_stop)
+                .iter()
+                .chain([&rule.to_stop])
+            {
+                let place = ways
+                    .binary_search_by_key(&to_stop, |way| way.walk.to_stop)
+                    .unwrap_or_else(|place| {
                         ways.insert(
                             place,
-                            Way { is_walkable: false, ..walkable(self.walk(from_stop, to_stop)) },
+                            Way {
+                                is_walkable: false,
+                                ..walkable(self.walk(from_stop, to_stop))
+                            },
                         );
                         place
                     });
                 ways[place].rules.push(rule.clone());
             }
         }
-        let depend_on_line = rules.iter().any(|rule| rule.routes[0].or(rule.trips[0]).is_some());
-        Ok(self.known.entry(from_stop).or_insert(Rc::new(Ways { ways, depend_on_line })).clone())
+        let depend_on_line = rules
+            .iter()
+            .any(|rule| rule.routes[0].or(rule.trips[0]).is_some());
+        Ok(self
+            .known
+            .entry(from_stop)
+            .or_insert(Rc::new(Ways {
+                ways,
+                depend_on_line,
+            }))
+            .clone())
     }
 
     /// Those of the stop and of its station.
     fn rules(&self, ask: &Ask<'_>, stop_no: u32) -> Result<Vec<Rc<Rule>>> {
         let (stop, mut rules) = (self.network.stop(stop_no), Vec::new());
-        let of_station = stop.parent_no.and_then(|station_no| self.network.stop(station_no).transfers);
+        let of_station = stop
+            .parent_no
+            .and_then(|station_no| self.network.stop(station_no).transfers);
         for range in stop.transfers.into_iter().chain(of_station) {
-            rules.extend(ask.rows(sql!("timetable/transfer_rules.sql"), range, |row| {
-                let (from_stop, to_stop, from_route, to_route, from_trip, to_trip, kind, seconds) =
-                    row.try_into()?;
-                let (routes, trips) = ([from_route, to_route], [from_trip, to_trip]);
-                Ok(Rc::new(Rule { from_stop, to_stop, routes, trips, kind, seconds }))
-            })?);
+            rules.extend(
+                ask.rows(sql!("timetable/transfer_rules.sql"), range, |row| {
+                    let (
+                        from_stop,
+                        to_stop,
+                        from_route,
+                        to_route,
+                        from_trip,
+                        to_trip,
+                        kind,
+                        seconds,
+                    ) = row.try_into()?;
+                    let (routes, trips) = ([from_route, to_route], [from_trip, to_trip]);
+                    Ok(Rc::new(Rule {
+                        from_stop,
+                        to_stop,
+                        routes,
+                        trips,
+                        kind,
+                        seconds,
+                    }))
+                })?,
+            );
         }
         rules.retain(|rule| rule.kind != NOT_IN_SEAT);
         Ok(rules)
@@ -154,8 +223,13 @@ impl Way {
         if self.walk.from_stop == self.walk.to_stop {
             return Some(self.walk);
         }
-        let change = self.decide(self.walk.seconds, self.walk.seconds, |rule| rule.specificity() == 0)?;
-        Some(Walk { seconds: change.seconds, ..self.walk })
+        let change = self.decide(self.walk.seconds, self.walk.seconds, |rule| {
+            rule.specificity() == 0
+        })?;
+        Some(Walk {
+            seconds: change.seconds,
+            ..self.walk
+        })
     }
 
     fn decide(&self, usual: i64, timed: i64, fits: impl Fn(&Rule) -> bool) -> Option<Change> {
@@ -165,13 +239,20 @@ impl Way {
             _ => rule.seconds.unwrap_or(usual),
         };
         let exactness = |rule: &Rule| {
-            u8::from(rule.from_stop == self.walk.from_stop) + u8::from(rule.to_stop == self.walk.to_stop)
+            u8::from(rule.from_stop == self.walk.from_stop)
+                + u8::from(rule.to_stop == self.walk.to_stop)
         };
         let fitting = self.rules.iter().filter(|rule| fits(rule));
         match fitting.max_by_key(|rule| (rule.specificity(), exactness(rule), seconds(rule))) {
             Some(rule) if rule.kind == NOT_POSSIBLE => None,
-            Some(rule) => Some(Change { seconds: seconds(rule), stays_on_board: rule.kind == IN_SEAT }),
-            None => self.is_walkable.then_some(Change { seconds: usual, stays_on_board: false }),
+            Some(rule) => Some(Change {
+                seconds: seconds(rule),
+                stays_on_board: rule.kind == IN_SEAT,
+            }),
+            None => self.is_walkable.then_some(Change {
+                seconds: usual,
+                stays_on_board: false,
+            }),
         }
     }
 }

@@ -49,7 +49,10 @@ pub struct Ride {
 
 impl Journey {
     pub fn rides(&self) -> usize {
-        self.legs.iter().filter(|leg| matches!(leg, Leg::Ride(_))).count()
+        self.legs
+            .iter()
+            .filter(|leg| matches!(leg, Leg::Ride(_)))
+            .count()
     }
 }
 
@@ -66,7 +69,9 @@ pub fn earliest(
     let mut search = |from, until, rides| {
         Search::new(ask, &network, &mut changes, destinations, until).run(origins, from, rides)
     };
-    let Some(mut best) = search(window.from, window.until, max_rides)? else { return Ok(None) };
+    let Some(mut best) = search(window.from, window.until, max_rides)? else {
+        return Ok(None);
+    };
     // The search takes the first vehicle that it can, which may only lead to a longer wait further on.
     for _ in 0..LATER_STARTS_TRIED {
         match search(best.departure + 1, best.arrival, best.rides())? {

@@ -55,40 +55,60 @@ impl Network {
         network.load_stops(ask)?;
         let mut lines = BTreeMap::<u32, Line>::new();
         for (day, origin, parameters) in window.service_days() {
-            audited(ask, sql!("timetable/network_patterns.sql"), &parameters, |row| {
-                let (pattern_no, route_no, trip_no, first_run, last_run, start_s, end_s): (
-                    _,
-                    _,
-                    _,
-                    u32,
-                    u32,
-                    _,
-                    _,
-                ) = row.try_into()?;
-                let runs = first_run..last_run.saturating_add(1);
-                let line = Line {
-                    pattern_no,
-                    route_no,
-                    trip_no,
-                    runs,
-                    start_s,
-                    end_s,
-                    days: Vec::new(),
-                    calls: 0..0,
-                };
-                lines.entry(pattern_no).or_insert(line).days.push((day, origin));
-                Ok(())
-            })?;
+            audited(
+                ask,
+                sql!("timetable/network_patterns.sql"),
+                &parameters,
+                |row| {
+                    let (pattern_no, route_no, trip_no, first_run, last_run, start_s, end_s): (
+                        _,
+                        _,
+                        _,
+                        u32,
+                        u32,
+                        _,
+                        _,
+                    ) = row.try_into()?;
+                    let runs = first_run..last_run.saturating_add(1);
+                    let line = Line {
+                        pattern_no,
+                        route_no,
+                        trip_no,
+                        runs,
+                        start_s,
+                        end_s,
+                        days: Vec::new(),
+                        calls: 0..0,
+                    };
+                    lines
+                        .entry(pattern_no)
+                        .or_insert(line)
+                        .days
+                        .push((day, origin));
+                    Ok(())
+                },
+            )?;
         }
         for (place, mut line) in (0..).zip(lines.into_values()) {
             let first = network.calls.len();
-            ask.row(sql!("timetable/pattern_calls.sql"), [line.pattern_no], |row| {
-                network.calls.extend(Call::unpack(row.get_ref(0)?.as_blob()?));
-                Ok(())
-            })?;
+            ask.row(
+                sql!("timetable/pattern_calls.sql"),
+                [line.pattern_no],
+                |row| {
+                    network
+                        .calls
+                        .extend(Call::unpack(row.get_ref(0)?.as_blob()?));
+                    Ok(())
+                },
+            )?;
             line.calls = first..network.calls.len();
-            let open = line.calls.clone().filter(|&call| network.calls[call].can_board());
-            network.boardings.extend(open.map(|call| (network.calls[call].stop_no(), place, call as u32)));
+            let open = line
+                .calls
+                .clone()
+                .filter(|&call| network.calls[call].can_board());
+            network
+                .boardings
+                .extend(open.map(|call| (network.calls[call].stop_no(), place, call as u32)));
             network.lines.push(line);
         }
         if network.lines.iter().any(|line| line.runs.is_empty()) {
@@ -113,25 +133,37 @@ impl Network {
             ) = row.try_into()?;
             let point = Point::new(lat_e7, lon_e7);
             if is_platform {
-                self.map.extend(point.map(|point| (point.band(), point.lon_e7.into(), stop_no)));
-                parent_no
-                    .into_iter()
-                    .for_each(|parent_no| self.platforms.entry(parent_no).or_default().push(stop_no));
+                self.map
+                    .extend(point.map(|point| (point.band(), point.lon_e7.into(), stop_no)));
+                parent_no.into_iter().for_each(|parent_no| {
+                    self.platforms.entry(parent_no).or_default().push(stop_no)
+                });
             }
-            Ok(Stop { point, parent_no, transfers: first.zip(last) })
+            Ok(Stop {
+                point,
+                parent_no,
+                transfers: first.zip(last),
+            })
         })?;
         self.map.sort_unstable();
         Ok(())
     }
 
     pub fn stop(&self, stop_no: u32) -> Stop {
-        self.stops.get((stop_no as usize).wrapping_sub(1)).copied().unwrap_or_default()
+        self.stops
+            .get((stop_no as usize).wrapping_sub(1))
+            .copied()
+            .unwrap_or_default()
     }
 
     /// The lines that can be boarded at a stop, each with its call there.
     pub fn boardings(&self, stop_no: u32) -> impl Iterator<Item = (usize, usize)> {
-        let first = self.boardings.partition_point(|boarding| boarding.0 < stop_no);
-        let here = self.boardings[first..].iter().take_while(move |boarding| boarding.0 == stop_no);
+        let first = self
+            .boardings
+            .partition_point(|boarding| boarding.0 < stop_no);
+        let here = self.boardings[first..]
+            .iter()
+            .take_while(move |boarding| boarding.0 == stop_no);
         here.map(|&(_, line, call)| (line as usize, call as usize))
     }
 
@@ -143,10 +175,16 @@ impl Network {
     pub fn within(&self, centre: Point, radius_m: f64) -> Vec<u32> {
         let ((bands, spans), mut found) = (centre.surroundings(radius_m), Vec::new());
         for (band, span) in bands.flat_map(|band| spans.iter().map(move |span| (band, span))) {
-            let first = self.map.partition_point(|stop| (stop.0, stop.1) < (band, *span.start()));
-            let in_box = self.map[first..].iter().take_while(|stop| (stop.0, stop.1) <= (band, *span.end()));
+            let first = self
+                .map
+                .partition_point(|stop| (stop.0, stop.1) < (band, *span.start()));
+            let in_box = self.map[first..]
+                .iter()
+                .take_while(|stop| (stop.0, stop.1) <= (band, *span.end()));
             let is_near = |&stop_no: &u32| {
-                self.stop(stop_no).point.is_some_and(|point| centre.metres_to(point) <= radius_m)
+                self.stop(stop_no)
+                    .point
+                    .is_some_and(|point| centre.metres_to(point) <= radius_m)
             };
             found.extend(in_box.map(|stop| stop.2).filter(is_near));
         }

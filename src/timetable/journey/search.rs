@@ -79,14 +79,27 @@ impl<'a, 'b> Search<'a, 'b> {
     pub fn run(mut self, origins: &[u32], from: i64, max_rides: usize) -> Result<Option<Journey>> {
         let mut first_walks = Vec::new();
         for &origin in origins {
-            first_walks.extend(self.changes.ways(self.ask, origin)?.ways.iter().filter_map(Way::on_foot));
+            first_walks.extend(
+                self.changes
+                    .ways(self.ask, origin)?
+                    .ways
+                    .iter()
+                    .filter_map(Way::on_foot),
+            );
             self.try_to_finish(origin, from, None)?;
         }
         first_walks.sort_by_key(|walk| walk.from_stop != walk.to_stop);
         for walk in first_walks {
-            let waiting =
-                Waiting { from: from + walk.seconds, after: None, walk, stays_on_board: false, round: 0 };
-            self.network.boardings(walk.to_stop).for_each(|(line, call)| self.wait(line, call, waiting));
+            let waiting = Waiting {
+                from: from + walk.seconds,
+                after: None,
+                walk,
+                stays_on_board: false,
+                round: 0,
+            };
+            self.network
+                .boardings(walk.to_stop)
+                .for_each(|(line, call)| self.wait(line, call, waiting));
         }
         while self.round < max_rides && !self.lines_to_ride.is_empty() {
             let earlier_arrivals = self.arrivals.len();
@@ -95,7 +108,8 @@ impl<'a, 'b> Search<'a, 'b> {
             }
             self.round += 1;
             if self.round < max_rides {
-                (earlier_arrivals..self.arrivals.len()).try_for_each(|arrival| self.change_from(arrival))?;
+                (earlier_arrivals..self.arrivals.len())
+                    .try_for_each(|arrival| self.change_from(arrival))?;
             }
         }
         Ok(self.best.map(|(last, walk)| self.journey(last, walk, from)))
@@ -116,7 +130,8 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     fn wait(&mut self, line: usize, call: usize, waiting: Waiting) {
-        if waiting.from < self.waiting[call].map_or(self.bound, |known| known.from.min(self.bound)) {
+        if waiting.from < self.waiting[call].map_or(self.bound, |known| known.from.min(self.bound))
+        {
             self.waiting[call] = Some(waiting);
             self.lines_to_ride.insert(line);
         }
@@ -129,18 +144,27 @@ impl<'a, 'b> Search<'a, 'b> {
     fn ride_line(&mut self, place: usize) -> Result<()> {
         let (ask, line) = (self.ask, &self.network.lines[place]);
         ask.conditions.watch.check()?;
-        let ready =
-            line.calls.clone().filter_map(|call| self.newly_waiting(call)).map(|waiting| waiting.from).min();
+        let ready = line
+            .calls
+            .clone()
+            .filter_map(|call| self.newly_waiting(call))
+            .map(|waiting| waiting.from)
+            .min();
         let (ready, bound) = (ready.unwrap_or(i64::MAX), self.bound);
-        let is_useful =
-            |&&(_, origin): &&(Day, i64)| origin + line.end_s >= ready && origin + line.start_s < bound;
+        let is_useful = |&&(_, origin): &&(Day, i64)| {
+            origin + line.end_s >= ready && origin + line.start_s < bound
+        };
         let mut days = line.days.iter().filter(is_useful).peekable();
         if days.peek().is_none() {
             return Ok(());
         }
-        let mut statement = ask.connection.prepare_cached(sql!("timetable/pattern_times.sql").text)?;
+        let mut statement = ask
+            .connection
+            .prepare_cached(sql!("timetable/pattern_times.sql").text)?;
         let mut rows = statement.query([line.pattern_no])?;
-        let Some(row) = rows.next()? else { return Ok(()) };
+        let Some(row) = rows.next()? else {
+            return Ok(());
+        };
         let times = Times::new(row.get_ref(0)?.as_blob().unwrap_or_default());
         // Runs of different service days may overtake each other, so each day is ridden by itself.
         days.try_for_each(|&day| self.ride_day(place, line, day, times))
@@ -166,7 +190,13 @@ impl<'a, 'b> Search<'a, 'b> {
                     stays_on_board: waited.stays_on_board,
                 };
                 let time = origin + times.arrival_s(run, position);
-                self.arrive(Arrival { time, stop_no: stop.stop_no(), line: place, ride, waited })?;
+                self.arrive(Arrival {
+                    time,
+                    stop_no: stop.stop_no(),
+                    line: place,
+                    ride,
+                    waited,
+                })?;
             }
             if let Some(waiting) = self.newly_waiting(call) {
                 // Boarding the same run further along would gain nothing, so only earlier runs count.
@@ -214,10 +244,25 @@ impl<'a, 'b> Search<'a, 'b> {
         for way in &self.changes.ways(self.ask, arrival.stop_no)?.ways {
             for (line, call) in network.boardings(way.walk.to_stop) {
                 let lines = [&network.lines[arrival.line], &network.lines[line]];
-                let Some(change) = self.changes.between(way, lines) else { continue };
-                let walk = Walk { seconds: way.walk.seconds.min(change.seconds), ..way.walk };
+                let Some(change) = self.changes.between(way, lines) else {
+                    continue;
+                };
+                let walk = Walk {
+                    seconds: way.walk.seconds.min(change.seconds),
+                    ..way.walk
+                };
                 let (from, stays_on_board) = (arrival.time + change.seconds, change.stays_on_board);
-                self.wait(line, call, Waiting { from, after, walk, stays_on_board, round: self.round });
+                self.wait(
+                    line,
+                    call,
+                    Waiting {
+                        from,
+                        after,
+                        walk,
+                        stays_on_board,
+                        round: self.round,
+                    },
+                );
             }
         }
         Ok(())
@@ -225,13 +270,19 @@ impl<'a, 'b> Search<'a, 'b> {
 
     fn journey(&self, mut last: Option<u32>, last_walk: Walk, from: i64) -> Journey {
         let (mut legs, mut departure) = (vec![Leg::Walk(last_walk)], from);
-        while let Some(Arrival { ride, waited, .. }) = last.map(|place| self.arrivals[place as usize]) {
+        while let Some(Arrival { ride, waited, .. }) =
+            last.map(|place| self.arrivals[place as usize])
+        {
             legs.push(Leg::Ride(ride));
             legs.extend((!ride.stays_on_board).then_some(Leg::Walk(waited.walk)));
             (last, departure) = (waited.after, ride.departure - waited.walk.seconds);
         }
         legs.retain(|leg| !matches!(leg, Leg::Walk(walk) if walk.from_stop == walk.to_stop));
         legs.reverse();
-        Journey { departure, arrival: self.bound, legs }
+        Journey {
+            departure,
+            arrival: self.bound,
+            legs,
+        }
     }
 }

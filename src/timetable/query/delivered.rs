@@ -70,7 +70,10 @@ pub struct RouteDay {
 
 impl RouteDay {
     pub fn match_range(&self) -> [(&'static str, Value); 2] {
-        [(":first_match_no", self.match_numbers.0.into()), (":last_match_no", self.match_numbers.1.into())]
+        [
+            (":first_match_no", self.match_numbers.0.into()),
+            (":last_match_no", self.match_numbers.1.into()),
+        ]
     }
 }
 
@@ -87,15 +90,24 @@ impl Subject {
     /// Number 0 holds the routes that the timetable lacks.
     pub fn network(ask: &Ask<'_>) -> Self {
         let route_numbers = (0..=ask.data.sealed.meta.count("feed_route_count") as u32).collect();
-        Self { name: "The network".into(), route_numbers, counted_with: Vec::new() }
+        Self {
+            name: "The network".into(),
+            route_numbers,
+            counted_with: Vec::new(),
+        }
     }
 
     /// What a route of the export stands for, if anything.
     pub fn linked_to(ask: &Ask<'_>, route_id: &str) -> Result<Option<Self>> {
         let route_numbers: Vec<u32> =
-            ask.rows(sql!("timetable/route_links.sql"), [route_id], |row| row.get(0))?;
-        let counted_with: Vec<String> =
-            ask.rows(sql!("timetable/routes_linked_alike.sql"), [route_id], |row| row.get(0))?;
+            ask.rows(sql!("timetable/route_links.sql"), [route_id], |row| {
+                row.get(0)
+            })?;
+        let counted_with: Vec<String> = ask.rows(
+            sql!("timetable/routes_linked_alike.sql"),
+            [route_id],
+            |row| row.get(0),
+        )?;
         let mut name = clip(route_id);
         if !counted_with.is_empty() {
             name += &format!(
@@ -103,19 +115,28 @@ impl Subject {
                 list(counted_with.iter().map(|id| clip(id)), 5)
             );
         }
-        Ok((!route_numbers.is_empty()).then_some(Self { name, route_numbers, counted_with }))
+        Ok((!route_numbers.is_empty()).then_some(Self {
+            name,
+            route_numbers,
+            counted_with,
+        }))
     }
 }
 
 /// `dates` without the ends at which the export and the timetable were not compared.
 pub fn compared_part(ask: &Ask<'_>, dates: DateRange) -> DateRange {
-    let [from, to] =
-        ["feed_first_compared_date", "feed_last_compared_date"].map(|key| ask.data.sealed.meta.day(key));
-    from.zip(to).and_then(|(from, to)| dates.overlap(DateRange { from, to })).unwrap_or(dates)
+    let [from, to] = ["feed_first_compared_date", "feed_last_compared_date"]
+        .map(|key| ask.data.sealed.meta.day(key));
+    from.zip(to)
+        .and_then(|(from, to)| dates.overlap(DateRange { from, to }))
+        .unwrap_or(dates)
 }
 
 fn date_parameters(dates: DateRange) -> [(&'static str, Value); 2] {
-    [(":first_date", date_number(dates.from).into()), (":last_date", date_number(dates.to).into())]
+    [
+        (":first_date", date_number(dates.from).into()),
+        (":last_date", date_number(dates.to).into()),
+    ]
 }
 
 /// Visits each of the routes' days, in order, and gives their sum. Refuses where the export and the
@@ -127,12 +148,35 @@ pub fn compare(
     mut visit: impl FnMut(RouteDay),
 ) -> Outcome<Counts> {
     check_dates(ask, dates)?;
-    let routes = [(":routes", Value::from(serde_json::json!(routes).to_string()))];
-    let (parameters, mut total) = ([&routes[..], &date_parameters(dates)].concat(), Counts::default());
+    let routes = [(
+        ":routes",
+        Value::from(serde_json::json!(routes).to_string()),
+    )];
+    let (parameters, mut total) = (
+        [&routes[..], &date_parameters(dates)].concat(),
+        Counts::default(),
+    );
     ask.rows(sql!("timetable/delivery.sql"), &parameters[..], |row| {
-        let count = |column| row.get::<_, Option<u32>>(column).map(Option::unwrap_or_default);
-        let [timetabled, observed, flagged, cancelled, not_in_service, by_id] =
-            [count(3)?, count(4)?, count(5)?, count(6)?, count(7)?, count(8)?].map(u64::from);
+        let count = |column| {
+            row.get::<_, Option<u32>>(column)
+                .map(Option::unwrap_or_default)
+        };
+        let [
+            timetabled,
+            observed,
+            flagged,
+            cancelled,
+            not_in_service,
+            by_id,
+        ] = [
+            count(3)?,
+            count(4)?,
+            count(5)?,
+            count(6)?,
+            count(7)?,
+            count(8)?,
+        ]
+        .map(u64::from);
         let matched = observed + flagged + cancelled + not_in_service;
         let counts = Counts {
             timetabled_count: timetabled,
@@ -149,23 +193,41 @@ pub fn compare(
         total.add(&counts);
         let service_date = day_of(row.get(2)?).ok_or(rusqlite::Error::InvalidColumnIndex(2))?;
         let match_numbers = (count(11)?, count(12)?);
-        visit(RouteDay { route_no: row.get(0)?, route_id: row.get(1)?, service_date, counts, match_numbers });
+        visit(RouteDay {
+            route_no: row.get(0)?,
+            route_id: row.get(1)?,
+            service_date,
+            counts,
+            match_numbers,
+        });
         Ok(())
     })?;
-    check_same_service(total.timetabled_count, total.matched(), total.untimetabled_count)?;
+    check_same_service(
+        total.timetabled_count,
+        total.matched(),
+        total.untimetabled_count,
+    )?;
     audit(ask, sql!("timetable/delivery_audit.sql"), &parameters);
     Ok(total)
 }
 
 fn check_dates(ask: &mut Ask<'_>, dates: DateRange) -> Outcome<()> {
-    let (days, timetabled, matched, untimetabled, silent): (u64, u64, u64, u64, u64) =
-        ask.row(sql!("timetable/compared_dates.sql"), &date_parameters(dates)[..], |row| row.try_into())?;
-    let calendar = calendar_dates(&ask.data.sealed.meta).map_or("no date".into(), |held| held.to_string());
+    let (days, timetabled, matched, untimetabled, silent): (u64, u64, u64, u64, u64) = ask.row(
+        sql!("timetable/compared_dates.sql"),
+        &date_parameters(dates)[..],
+        |row| row.try_into(),
+    )?;
+    let calendar =
+        calendar_dates(&ask.data.sealed.meta).map_or("no date".into(), |held| held.to_string());
     if days == 0 {
         let reason = format!(
             "The export and the timetable have no day in common in {dates}. The timetable covers {calendar}."
         );
-        return Err(Refusal::new(reason, "Ingest the feed that was in force on the export's dates.").into());
+        return Err(Refusal::new(
+            reason,
+            "Ingest the feed that was in force on the export's dates.",
+        )
+        .into());
     }
     let left_out = (dates.day_count() as u64).saturating_sub(days);
     if left_out > 0 {
@@ -176,7 +238,10 @@ fn check_dates(ask: &mut Ask<'_>, dates: DateRange) -> Outcome<()> {
             count(left_out, "day")
         ));
     }
-    if ![dates.from, dates.to].iter().all(|&day| is_vouched_for(&ask.data.sealed.meta, day)) {
+    if ![dates.from, dates.to]
+        .iter()
+        .all(|&day| is_vouched_for(&ask.data.sealed.meta, day))
+    {
         ask.caveat(format!(
             "Some or all of {dates} is outside the dates that feed_info.txt vouches for, so this may not be the \
              timetable that was in force."

@@ -48,9 +48,13 @@ pub fn all(ask: &mut Ask<'_>) -> Result<BTreeMap<u32, Fare>> {
             fare_id: row.get(1)?,
             price: row.get(2)?,
             currency: row.get(3)?,
-            payment: row
-                .get::<_, Option<bool>>(4)?
-                .map(|before| if before { "before boarding" } else { "on board" }),
+            payment: row.get::<_, Option<bool>>(4)?.map(|before| {
+                if before {
+                    "before boarding"
+                } else {
+                    "on board"
+                }
+            }),
             changes_allowed: row.get(5)?,
             valid_for_min: row.get::<_, Option<i64>>(6)?.map(minutes),
             route_ids: BTreeSet::new(),
@@ -63,14 +67,21 @@ pub fn all(ask: &mut Ask<'_>) -> Result<BTreeMap<u32, Fare>> {
 }
 
 /// The rides with no change.
-pub fn rides(ask: &mut Ask<'_>, from: &Stop, to: &Stop, route_no: Option<u32>) -> Result<BTreeSet<Ride>> {
+pub fn rides(
+    ask: &mut Ask<'_>,
+    from: &Stop,
+    to: &Stop,
+    route_no: Option<u32>,
+) -> Result<BTreeSet<Ride>> {
     let ends = [
         (":from_stop_no", from.stop_no.into()),
         (":to_stop_no", to.stop_no.into()),
         (":route_no", route_no.into()),
     ];
     let direct: Vec<(u32, u32, String, Option<u32>, usize, usize)> =
-        audited(ask, sql!("timetable/rides.sql"), &ends, |row| row.try_into())?;
+        audited(ask, sql!("timetable/rides.sql"), &ends, |row| {
+            row.try_into()
+        })?;
     let zones_of = |stops: Vec<u32>| -> Result<Vec<String>> {
         stops
             .into_iter()
@@ -79,13 +90,16 @@ pub fn rides(ask: &mut Ask<'_>, from: &Stop, to: &Stop, route_no: Option<u32>) -
     };
     let mut rides = BTreeSet::new();
     for (pattern_no, route_no, route_id, agency_no, first, last) in direct {
-        let zones = zones_of(ask.row(sql!("timetable/pattern_calls.sql"), [pattern_no], |row| {
-            Ok(Call::unpack(row.get_ref(0)?.as_blob()?)
-                .take(last + 1)
-                .skip(first)
-                .map(Call::stop_no)
-                .collect())
-        })?)?;
+        let zones =
+            zones_of(
+                ask.row(sql!("timetable/pattern_calls.sql"), [pattern_no], |row| {
+                    Ok(Call::unpack(row.get_ref(0)?.as_blob()?)
+                        .take(last + 1)
+                        .skip(first)
+                        .map(Call::stop_no)
+                        .collect())
+                })?,
+            )?;
         rides.insert(Ride {
             route_no,
             route_id,
@@ -115,8 +129,9 @@ pub fn price_rides(
         }
         let mut is_priced = false;
         for (&fare_no, fare) in fares.iter_mut() {
-            let fits_rules =
-                must_pass.get(&fare_no).is_some_and(|zones| zones.is_empty() || *zones == ride.zones);
+            let fits_rules = must_pass
+                .get(&fare_no)
+                .is_some_and(|zones| zones.is_empty() || *zones == ride.zones);
             if (fits_rules || !fare.has_rules) && fare.is_of(ride.agency_no) {
                 fare.route_ids.insert(ride.route_id.clone());
                 valid.insert(fare_no);
@@ -136,9 +151,13 @@ pub fn price_rides(
 type Rule = (u32, Option<u32>, Option<String>);
 
 fn rules_between(ask: &mut Ask<'_>, origin: &str, destination: &str) -> Result<Vec<Rule>> {
-    let zones =
-        [(":origin_id", origin.to_owned().into()), (":destination_id", destination.to_owned().into())];
-    audited(ask, sql!("timetable/fare_rules.sql"), &zones, |row| row.try_into())
+    let zones = [
+        (":origin_id", origin.to_owned().into()),
+        (":destination_id", destination.to_owned().into()),
+    ];
+    audited(ask, sql!("timetable/fare_rules.sql"), &zones, |row| {
+        row.try_into()
+    })
 }
 
 /// Where a journey starts or ends: the zone of a platform, and a route that calls there with its agency.
@@ -152,9 +171,15 @@ fn ends(ask: &Ask<'_>, stop: &Stop) -> Result<Vec<End>> {
     let mut ends = Vec::new();
     for stop_no in stop.calling_points(ask)? {
         let zone = Stop::numbered(ask, stop_no)?.zone_id.unwrap_or_default();
-        ends.extend(ask.rows(sql!("timetable/stop_routes.sql"), [stop_no], |row| {
-            Ok(End { zone: zone.clone(), route_no: row.get(0)?, agency_no: row.get(2)? })
-        })?);
+        ends.extend(
+            ask.rows(sql!("timetable/stop_routes.sql"), [stop_no], |row| {
+                Ok(End {
+                    zone: zone.clone(),
+                    route_no: row.get(0)?,
+                    agency_no: row.get(2)?,
+                })
+            })?,
+        );
     }
     Ok(ends)
 }
@@ -165,7 +190,8 @@ pub fn with_a_change(
     stops: [&Stop; 2],
     fares: &BTreeMap<u32, Fare>,
 ) -> Result<BTreeSet<u32>> {
-    let (starts, finishes, mut possible) = (ends(ask, stops[0])?, ends(ask, stops[1])?, BTreeSet::new());
+    let (starts, finishes, mut possible) =
+        (ends(ask, stops[0])?, ends(ask, stops[1])?, BTreeSet::new());
     for start in starts.chunk_by(|a, b| a.zone == b.zone) {
         for finish in finishes.chunk_by(|a, b| a.zone == b.zone) {
             let mut by_fare = BTreeMap::<u32, Vec<Rule>>::new();
@@ -175,7 +201,9 @@ pub fn with_a_change(
             let holds = |(fare_no, fare): &(&u32, &Fare)| {
                 let rules = by_fare.get(fare_no).map_or(&[][..], Vec::as_slice);
                 fare.changes_allowed != Some(0)
-                    && [start, finish].iter().all(|side| side.iter().any(|end| fare.holds_at(end, rules)))
+                    && [start, finish]
+                        .iter()
+                        .all(|side| side.iter().any(|end| fare.holds_at(end, rules)))
             };
             possible.extend(fares.iter().filter(holds).map(|(&fare_no, _)| fare_no));
         }
@@ -185,7 +213,9 @@ pub fn with_a_change(
 
 impl Fare {
     fn is_of(&self, agency_no: Option<u32>) -> bool {
-        agency_no.zip(self.agency_no).is_none_or(|(its, own)| its == own)
+        agency_no
+            .zip(self.agency_no)
+            .is_none_or(|(its, own)| its == own)
     }
 
     /// `rules` are its own that allow the journey's two end zones.

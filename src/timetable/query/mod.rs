@@ -38,7 +38,12 @@ pub fn audited_row<T>(
 }
 
 pub fn audit(ask: &mut Ask<'_>, sql: Sql, parameters: &[(&'static str, Value)]) {
-    parameters.iter().fold(&mut ask.script, |script, (name, value)| script.set(name, value.clone())).run(sql);
+    parameters
+        .iter()
+        .fold(&mut ask.script, |script, (name, value)| {
+            script.set(name, value.clone())
+        })
+        .run(sql);
 }
 
 /// An excluded row may be the very trip, stop or rule that was asked about.

@@ -32,7 +32,12 @@ impl Route {
     pub fn all(ask: &Ask<'_>) -> Result<Vec<Self>> {
         ask.rows(sql!("timetable/routes.sql"), [], |row| {
             let (route_no, route_id, route_short_name, route_long_name) = row.try_into()?;
-            Ok(Self { route_no, route_id, route_short_name, route_long_name })
+            Ok(Self {
+                route_no,
+                route_id,
+                route_short_name,
+                route_long_name,
+            })
         })
     }
 
@@ -41,24 +46,40 @@ impl Route {
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
-        [&self.route_short_name, &self.route_long_name].into_iter().flatten().map(String::as_str)
+        [&self.route_short_name, &self.route_long_name]
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
     }
 
     /// Whether `key`, from [`route_key`], is that of its id or of a name.
     pub fn is_called(&self, key: &str) -> bool {
-        !key.is_empty() && self.names().chain([self.route_id.as_str()]).any(|name| route_key(name) == key)
+        !key.is_empty()
+            && self
+                .names()
+                .chain([self.route_id.as_str()])
+                .any(|name| route_key(name) == key)
     }
 
     /// Whether each of `words`, in [`plain`] form, starts a word of its id or names.
     pub fn has_words(&self, words: &str) -> bool {
-        let own = plain(&self.names().chain([self.route_id.as_str()]).collect::<Vec<_>>().join(" "));
+        let own = plain(
+            &self
+                .names()
+                .chain([self.route_id.as_str()])
+                .collect::<Vec<_>>()
+                .join(" "),
+        );
         !words.is_empty() && starts_words(words, &own)
     }
 }
 
 /// The route in the `route_id` argument, if it was given.
 pub fn argument(ask: &Ask<'_>) -> Outcome<Option<Route>> {
-    ask.arguments.text("route_id").map(|text| find(ask, text)).transpose()
+    ask.arguments
+        .text("route_id")
+        .map(|text| find(ask, text))
+        .transpose()
 }
 
 /// An exact id wins; otherwise exactly one route must match in the first way that any does.
@@ -72,20 +93,36 @@ pub fn find(ask: &Ask<'_>, text: &str) -> Outcome<Route> {
         // Route 1 is not the start of route 12.
         &|route| !key.starts_with('#') && route.has_words(&words),
     ];
-    let mut matches = ways.iter().map(|way| all.iter().filter(way).collect::<Vec<_>>());
+    let mut matches = ways
+        .iter()
+        .map(|way| all.iter().filter(way).collect::<Vec<_>>());
     let (reason, candidates) = match matches.find(|found| !found.is_empty()) {
         Some(found) if found.len() == 1 => return Ok(found[0].clone()),
-        Some(found) => {
-            (format!("{} could mean {} routes of the timetable.", quoted(text), found.len()), found)
-        }
+        Some(found) => (
+            format!(
+                "{} could mean {} routes of the timetable.",
+                quoted(text),
+                found.len()
+            ),
+            found,
+        ),
         None => {
             let routes = count(all.len() as u64, "route");
-            (format!("No route matches {}. The timetable has {routes}.", quoted(text)), all.iter().collect())
+            (
+                format!(
+                    "No route matches {}. The timetable has {routes}.",
+                    quoted(text)
+                ),
+                all.iter().collect(),
+            )
         }
     };
-    let candidates =
-        candidates.iter().map(|route| (&route.route_id, route.names().collect::<Vec<_>>().join(" ")));
-    let refusal =
-        Refusal::new(reason, "Ask again with a route's exact id; see candidates, or use find_routes.");
+    let candidates = candidates
+        .iter()
+        .map(|route| (&route.route_id, route.names().collect::<Vec<_>>().join(" ")));
+    let refusal = Refusal::new(
+        reason,
+        "Ask again with a route's exact id; see candidates, or use find_routes.",
+    );
     Err(refusal.with_candidates(candidates).into())
 }

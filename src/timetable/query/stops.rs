@@ -23,12 +23,20 @@ pub const STOP: Argument = Argument::new(
     Kind::Text,
     "A stop or station: its id, its code or its name. A station stands for all its platforms.",
 );
-pub const FROM: Argument =
-    Argument::new("from_stop", "from", Kind::Text, "Where it starts: a stop or station's id, code or name.")
-        .positional();
-pub const TO: Argument =
-    Argument::new("to_stop", "to", Kind::Text, "Where it ends: a stop or station's id, code or name.")
-        .positional();
+pub const FROM: Argument = Argument::new(
+    "from_stop",
+    "from",
+    Kind::Text,
+    "Where it starts: a stop or station's id, code or name.",
+)
+.positional();
+pub const TO: Argument = Argument::new(
+    "to_stop",
+    "to",
+    Kind::Text,
+    "Where it ends: a stop or station's id, code or name.",
+)
+.positional();
 
 const CANDIDATES_SHOWN: usize = 20;
 
@@ -41,15 +49,19 @@ pub struct StopName {
 impl StopName {
     /// From two columns, the first of them `column`.
     pub fn read(row: &Row<'_>, column: usize) -> rusqlite::Result<Self> {
-        Ok(Self { stop_id: row.get(column)?, stop_name: row.get(column + 1)? })
+        Ok(Self {
+            stop_id: row.get(column)?,
+            stop_name: row.get(column + 1)?,
+        })
     }
 
     /// For a sentence. A name is free text from the feed, so it stands in quotes.
     pub fn spoken(&self) -> String {
         let id = inert(&clip(&self.stop_id));
-        self.stop_name
-            .as_ref()
-            .map_or_else(|| format!("stop {id}"), |name| format!("{} ({id})", quoted(name)))
+        self.stop_name.as_ref().map_or_else(
+            || format!("stop {id}"),
+            |name| format!("{} ({id})", quoted(name)),
+        )
     }
 }
 
@@ -103,12 +115,16 @@ impl Stop {
     /// Where vehicles call for it: its platforms, or itself.
     pub fn calling_points(&self, ask: &Ask<'_>) -> Result<Vec<u32>> {
         let platforms = self.platforms(ask)?.into_iter().map(|platform| platform.0);
-        Ok(platforms.chain((!self.is_station()).then_some(self.stop_no)).collect())
+        Ok(platforms
+            .chain((!self.is_station()).then_some(self.stop_no))
+            .collect())
     }
 
     /// The numbers and ids of the routes that call there.
     pub fn routes(&self, ask: &Ask<'_>) -> Result<Vec<(u32, String)>> {
-        ask.rows(sql!("timetable/stop_routes.sql"), [self.stop_no], |row| row.try_into())
+        ask.rows(sql!("timetable/stop_routes.sql"), [self.stop_no], |row| {
+            row.try_into()
+        })
     }
 
     pub fn note_timezone(&self, ask: &mut Ask<'_>) {
@@ -128,7 +144,10 @@ pub fn by_key(kind: &str, key: String) -> [(&'static str, Value); 2] {
 
 /// The stop in the argument `name`, if it was given.
 pub fn argument(ask: &Ask<'_>, name: &str) -> Outcome<Option<Stop>> {
-    ask.arguments.text(name).map(|text| find(ask, text)).transpose()
+    ask.arguments
+        .text(name)
+        .map(|text| find(ask, text))
+        .transpose()
 }
 
 /// The stop in a required argument.
@@ -139,14 +158,22 @@ pub fn required(ask: &Ask<'_>, name: &str) -> Outcome<Stop> {
 /// An id wins over a code, a code over a whole name, and that over some words of a name.
 fn find(ask: &Ask<'_>, text: &str) -> Outcome<Stop> {
     let mut found = Vec::new();
-    for (kind, key) in [("id", fold(text)), ("code", fold(text)), ("name", plain(text))] {
-        let stops: Vec<(u32, String)> =
-            ask.rows(sql!("timetable/stops_by_key.sql"), &by_key(kind, key.clone())[..], |row| {
-                row.try_into()
-            })?;
+    for (kind, key) in [
+        ("id", fold(text)),
+        ("code", fold(text)),
+        ("name", plain(text)),
+    ] {
+        let stops: Vec<(u32, String)> = ask.rows(
+            sql!("timetable/stops_by_key.sql"),
+            &by_key(kind, key.clone())[..],
+            |row| row.try_into(),
+        )?;
         // GTFS ids may differ by letter case alone.
         let exact = stops.iter().find(|stop| stop.1 == text);
-        found = exact.map_or_else(|| stops.iter().map(|stop| stop.0).collect(), |stop| vec![stop.0]);
+        found = exact.map_or_else(
+            || stops.iter().map(|stop| stop.0).collect(),
+            |stop| vec![stop.0],
+        );
         if let ("name", &[place_no]) = (kind, found.as_slice()) {
             found = part_named(ask, place_no, &key)?;
         }
@@ -168,9 +195,17 @@ fn find(ask: &Ask<'_>, text: &str) -> Outcome<Stop> {
         }
         several => format!("{} could mean {} stops.", quoted(text), several.len()),
     };
-    let candidates = found.iter().take(CANDIDATES_SHOWN).map(|&stop_no| candidate(ask, stop_no));
-    let refusal = Refusal::new(reason, "Ask again with a stop's id; see candidates, or use search_stops.");
-    Err(refusal.with_candidates(candidates.collect::<Result<Vec<_>>>()?).into())
+    let candidates = found
+        .iter()
+        .take(CANDIDATES_SHOWN)
+        .map(|&stop_no| candidate(ask, stop_no));
+    let refusal = Refusal::new(
+        reason,
+        "Ask again with a stop's id; see candidates, or use search_stops.",
+    );
+    Err(refusal
+        .with_candidates(candidates.collect::<Result<Vec<_>>>()?)
+        .into())
 }
 
 /// The place, unless `name` is only that of some of its platforms.
@@ -178,10 +213,16 @@ fn part_named(ask: &Ask<'_>, place_no: u32, name: &str) -> Result<Vec<u32>> {
     let (place, is_named) = (Stop::numbered(ask, place_no)?, |stop: &StopName| {
         stop.stop_name.as_deref().map(plain).as_deref() == Some(name)
     });
-    let (named, others): (Vec<_>, Vec<_>) =
-        place.platforms(ask)?.into_iter().partition(|platform| is_named(&platform.1));
+    let (named, others): (Vec<_>, Vec<_>) = place
+        .platforms(ask)?
+        .into_iter()
+        .partition(|platform| is_named(&platform.1));
     let is_whole = is_named(&place.name) || others.is_empty();
-    Ok(if is_whole { vec![place_no] } else { named.into_iter().map(|platform| platform.0).collect() })
+    Ok(if is_whole {
+        vec![place_no]
+    } else {
+        named.into_iter().map(|platform| platform.0).collect()
+    })
 }
 
 /// An entrance or a boarding area stands for the station or platform that it belongs to.
@@ -196,6 +237,13 @@ fn served(ask: &Ask<'_>, stop_no: u32) -> Result<Stop> {
 fn candidate(ask: &Ask<'_>, stop_no: u32) -> Result<(String, String)> {
     let stop = Stop::numbered(ask, stop_no)?;
     let routes = crate::model::words::list(stop.routes(ask)?.into_iter().map(|route| route.1), 3);
-    let routes = if routes.is_empty() { "no service".into() } else { routes };
-    Ok((stop.name.stop_id, format!("{} ({routes})", stop.name.stop_name.unwrap_or_default())))
+    let routes = if routes.is_empty() {
+        "no service".into()
+    } else {
+        routes
+    };
+    Ok((
+        stop.name.stop_id,
+        format!("{} ({routes})", stop.name.stop_name.unwrap_or_default()),
+    ))
 }

@@ -19,18 +19,25 @@ use crate::timetable::query::delivered::{Subject, compare, compared_part};
 /// Answers `tool`, which is about one route or the network, with a caveat for the trips that the export left out.
 pub fn with_absent_trips(tool: &Tool, ask: &mut Ask<'_>) -> Outcome<Object> {
     let fields = (tool.answer)(ask)?;
-    if ask.dates.is_none() || fields.contains_key("refused") || !ask.data.capabilities.has(SERVICE_DELIVERED)
+    if ask.dates.is_none()
+        || fields.contains_key("refused")
+        || !ask.data.capabilities.has(SERVICE_DELIVERED)
     {
         return Ok(fields);
     }
     let unknown = "Whether the export left trips out cannot be told.";
-    let route = ask.arguments.text("route_id").and_then(|name| ask.data.routes.find(name).ok());
+    let route = ask
+        .arguments
+        .text("route_id")
+        .and_then(|name| ask.data.routes.find(name).ok());
     let subject = match route {
         Some(route) => Subject::linked_to(ask, &route.id)?,
         None => Some(Subject::network(ask)),
     };
     let Some(subject) = subject else {
-        ask.caveat(format!("{unknown} The timetable has no route that matches this one."));
+        ask.caveat(format!(
+            "{unknown} The timetable has no route that matches this one."
+        ));
         return Ok(fields);
     };
     // The script is for this answer's own figures; get_service_delivered has one for these.
@@ -60,9 +67,15 @@ pub fn with_absent_trips(tool: &Tool, ask: &mut Ask<'_>) -> Outcome<Object> {
 pub fn with_feed(tool: &Tool, ask: &mut Ask<'_>) -> Outcome<Object> {
     let (mut fields, data) = ((tool.answer)(ask)?, ask.data);
     let has_feed = data.capabilities.has(TIMETABLE);
-    let relevant: &[_] = if has_feed { &OF_FEEDS } else { &[TIMETABLE, SERVICE_DELIVERED] };
+    let relevant: &[_] = if has_feed {
+        &OF_FEEDS
+    } else {
+        &[TIMETABLE, SERVICE_DELIVERED]
+    };
     if let Some(Value::Array(cannot_answer)) = fields.get_mut("cannot_answer") {
-        let lacking = relevant.iter().filter(|&&capability| !data.capabilities.has(capability));
+        let lacking = relevant
+            .iter()
+            .filter(|&&capability| !data.capabilities.has(capability));
         cannot_answer.extend(lacking.map(|capability| capability.without.into()));
     }
     if has_feed {
@@ -89,12 +102,25 @@ pub fn schema_with_feed(tool: &Tool) -> Schema {
 /// What `ingest` says of the feed, and of the export against it.
 pub fn after_ingest(data: &Dataset) -> Result<Vec<String>> {
     let mut paragraphs = Vec::new();
-    let next_steps =
-        [(feed_report::TOOL, "lists each file and faulty row"), (delivered::TOOL, "lists the trips")];
-    for (tool, next_step) in next_steps.iter().filter(|(tool, _)| tool.lacks(&data.capabilities).is_none()) {
-        let answer =
-            answer(tool, data, &Object::from_iter([("limit".into(), 1.into())]), &Default::default())?;
-        let summary = answer.fields.get("summary").and_then(Value::as_str).unwrap_or_default();
+    let next_steps = [
+        (feed_report::TOOL, "lists each file and faulty row"),
+        (delivered::TOOL, "lists the trips"),
+    ];
+    for (tool, next_step) in next_steps
+        .iter()
+        .filter(|(tool, _)| tool.lacks(&data.capabilities).is_none())
+    {
+        let answer = answer(
+            tool,
+            data,
+            &Object::from_iter([("limit".into(), 1.into())]),
+            &Default::default(),
+        )?;
+        let summary = answer
+            .fields
+            .get("summary")
+            .and_then(Value::as_str)
+            .unwrap_or_default();
         paragraphs.push(match answer.is_refusal() {
             true => summary.to_owned(),
             false => format!("{summary} `tripseal {}` {next_step}.", tool.command),

@@ -35,8 +35,11 @@ pub const TOOL: Tool = Tool {
                   unreported trips. Absent means only that no row matches: never call an absent trip cancelled.",
     example: "12 --date-range \"this week\"",
     arguments: &[
-        Argument { help: "A route of the export or of the timetable. Without it, every route.", ..ROUTE }
-            .positional(),
+        Argument {
+            help: "A route of the export or of the timetable. Without it, every route.",
+            ..ROUTE
+        }
+        .positional(),
         DATE_RANGE,
         LIMIT,
         CURSOR,
@@ -163,7 +166,10 @@ impl Holders {
         let mut shown = Vec::new();
         for (first, day) in &self.days {
             shown.extend(
-                (*first..).zip(items(ask, day)?).filter(|item| ask.page.holds(item.0)).map(|item| item.1),
+                (*first..)
+                    .zip(items(ask, day)?)
+                    .filter(|item| ask.page.holds(item.0))
+                    .map(|item| item.1),
             );
         }
         Ok(shown)
@@ -173,17 +179,25 @@ impl Holders {
 fn answer(ask: &mut Ask<'_>) -> Outcome<Delivered> {
     let asked = date_range(ask, "date_range")?;
     let Some(dates) = service_dates(&ask.data.sealed.meta, asked) else {
-        return Err(
-            Refusal::new("No row of the export has a usable date.", "See get_data_quality_report.").into()
-        );
+        return Err(Refusal::new(
+            "No row of the export has a usable date.",
+            "See get_data_quality_report.",
+        )
+        .into());
     };
     let subject = subject(ask)?;
     let (page, mut routes) = (ask.page, Vec::<RouteTotal>::new());
     let [mut days, mut absent, mut untimetabled] = [(); 3].map(|()| Holders::default());
     let counts = compare(ask, &subject.route_numbers, dates, |day| {
-        match routes.last_mut().filter(|route| route.route_id == day.route_id) {
+        match routes
+            .last_mut()
+            .filter(|route| route.route_id == day.route_id)
+        {
             Some(route) => route.counts.add(&day.counts),
-            None => routes.push(RouteTotal { route_id: day.route_id.clone(), counts: day.counts }),
+            None => routes.push(RouteTotal {
+                route_id: day.route_id.clone(),
+                counts: day.counts,
+            }),
         }
         days.offer(page, &day, 1);
         absent.offer(page, &day, day.counts.absent_count);
@@ -214,21 +228,29 @@ fn service_dates(meta: &Meta, asked: Option<DateRange>) -> Option<DateRange> {
     let (held, calendar) = (meta.dates()?, calendar_dates(meta));
     let end = |dated: Day, key| match meta.day(key) {
         Some(compared)
-            if (compared.0 - dated.0).abs() == 1 && calendar.is_some_and(|all| all.contains(dated)) =>
+            if (compared.0 - dated.0).abs() == 1
+                && calendar.is_some_and(|all| all.contains(dated)) =>
         {
             compared
         }
         _ => dated,
     };
-    let (from, to) = (end(held.from, "feed_first_compared_date"), end(held.to, "feed_last_compared_date"));
+    let (from, to) = (
+        end(held.from, "feed_first_compared_date"),
+        end(held.to, "feed_last_compared_date"),
+    );
     match asked {
-        Some(asked) => asked.overlap(DateRange { from, to }).or(asked.overlap(held)),
+        Some(asked) => asked
+            .overlap(DateRange { from, to })
+            .or(asked.overlap(held)),
         None => Some(DateRange { from, to }),
     }
 }
 
 fn subject(ask: &Ask<'_>) -> Outcome<Subject> {
-    let Some(text) = ask.arguments.text("route_id") else { return Ok(Subject::network(ask)) };
+    let Some(text) = ask.arguments.text("route_id") else {
+        return Ok(Subject::network(ask));
+    };
     let Ok(exported) = ask.data.routes.find(text) else {
         let route = routes::find(ask, text)?;
         return Ok(Subject {
@@ -238,8 +260,15 @@ fn subject(ask: &Ask<'_>) -> Outcome<Subject> {
         });
     };
     Subject::linked_to(ask, &exported.id)?.ok_or_else(|| {
-        let reason = format!("The timetable has no route that matches the export's {}.", exported.name());
-        Refusal::new(reason, "Ask without route_id; its trips are among those not timetabled.").into()
+        let reason = format!(
+            "The timetable has no route that matches the export's {}.",
+            exported.name()
+        );
+        Refusal::new(
+            reason,
+            "Ask without route_id; its trips are among those not timetabled.",
+        )
+        .into()
     })
 }
 
@@ -256,7 +285,10 @@ fn summary(ask: &Ask<'_>, subject: &str, dates: DateRange, counts: &Counts) -> S
         "{subject} had {} for {dates}: {}. The export has {} that the timetable lacks; {} matched by trip id, and {} \
          by route and scheduled departure{}.",
         count(counts.timetabled_count, "timetabled trip"),
-        list(outcomes.map(|(trips, outcome, _)| format!("{} {outcome}", number(*trips))), 5),
+        list(
+            outcomes.map(|(trips, outcome, _)| format!("{} {outcome}", number(*trips))),
+            5
+        ),
         count(counts.untimetabled_count, "trip"),
         number(counts.matched_by_trip_id),
         number(counts.matched_by_route_and_departure),
@@ -270,19 +302,31 @@ fn summary(ask: &Ask<'_>, subject: &str, dates: DateRange, counts: &Counts) -> S
 
 fn add_caveats(ask: &mut Ask<'_>, counts: &Counts, routes: &[RouteTotal]) {
     if counts.absent_count > 0 {
-        ask.caveat("Absent means that no row of the export matches. Whether such a trip ran is not known.");
+        ask.caveat(
+            "Absent means that no row of the export matches. Whether such a trip ran is not known.",
+        );
     }
-    let silent = routes.iter().filter(|route| route.counts.matched() + route.counts.untimetabled_count == 0);
+    let silent = routes
+        .iter()
+        .filter(|route| route.counts.matched() + route.counts.untimetabled_count == 0);
     let silent_trips: u64 = silent.clone().map(|route| route.counts.absent_count).sum();
     if silent_trips > 0 {
-        let ids = list(silent.filter_map(|route| route.route_id.as_deref()).map(|id| inert(&clip(id))), 5);
+        let ids = list(
+            silent
+                .filter_map(|route| route.route_id.as_deref())
+                .map(|id| inert(&clip(id))),
+            5,
+        );
         let trips = count(silent_trips, "absent trip");
         ask.caveat(format!(
             "The export has no row at all for {ids} ({trips}); it may not be meant to cover them."
         ));
     }
     if counts.retimed_count > 0 {
-        let (trips, has) = (count(counts.retimed_count, "trip"), agree(counts.retimed_count, "has", "have"));
+        let (trips, has) = (
+            count(counts.retimed_count, "trip"),
+            agree(counts.retimed_count, "has", "have"),
+        );
         ask.caveat(format!(
             "{trips} matched by id {has} another scheduled departure in the timetable than in the export."
         ));
@@ -308,16 +352,30 @@ fn add_caveats(ask: &mut Ask<'_>, counts: &Counts, routes: &[RouteTotal]) {
 
 fn absent_trips(ask: &Ask<'_>, day: &RouteDay) -> Result<Vec<Absent>> {
     let (clock, service_date) = (Clock::of(&ask.data.sealed.meta), day.service_date);
-    let parameters =
-        [&service_day(Some(service_date))[..], &day.match_range(), &[(":route_no", day.route_no.into())]]
-            .concat();
+    let parameters = [
+        &service_day(Some(service_date))[..],
+        &day.match_range(),
+        &[(":route_no", day.route_no.into())],
+    ]
+    .concat();
     // By the minutes of departure and arrival that a row's match rested on.
     let mut matched = HashMap::default();
-    ask.rows(sql!("timetable/unsure_matches.sql"), &day.match_range()[..], |row| {
-        let (trip_id, start, end, by_arrival, is_exact): (String, i64, i64, bool, bool) = row.try_into()?;
-        matched.insert(((!by_arrival).then_some(start), (by_arrival || is_exact).then_some(end)), trip_id);
-        Ok(())
-    })?;
+    ask.rows(
+        sql!("timetable/unsure_matches.sql"),
+        &day.match_range()[..],
+        |row| {
+            let (trip_id, start, end, by_arrival, is_exact): (String, i64, i64, bool, bool) =
+                row.try_into()?;
+            matched.insert(
+                (
+                    (!by_arrival).then_some(start),
+                    (by_arrival || is_exact).then_some(end),
+                ),
+                trip_id,
+            );
+            Ok(())
+        },
+    )?;
     ask.rows(sql!("timetable/absent_trips.sql"), &parameters[..], |row| {
         let (trip_id, start_s, end_s): (String, i64, i64) = row.try_into()?;
         let (start, end) = (Some(start_s / 60), Some(end_s / 60));
@@ -335,17 +393,27 @@ fn absent_trips(ask: &Ask<'_>, day: &RouteDay) -> Result<Vec<Absent>> {
 }
 
 fn untimetabled_trips(ask: &Ask<'_>, day: &RouteDay) -> Result<Vec<Untimetabled>> {
-    ask.rows(sql!("timetable/untimetabled_trips.sql"), &day.match_range()[..], |row| {
-        let (trip_id, route_id, departure, offset_min, status, source_line): (_, _, Option<i64>, _, _, _) =
-            row.try_into()?;
-        let scheduled_departure = departure.map(|instant| iso_time(instant, offset_min));
-        Ok(Untimetabled {
-            trip_id,
-            route_id,
-            service_date: day.service_date,
-            scheduled_departure,
-            status,
-            source_line,
-        })
-    })
+    ask.rows(
+        sql!("timetable/untimetabled_trips.sql"),
+        &day.match_range()[..],
+        |row| {
+            let (trip_id, route_id, departure, offset_min, status, source_line): (
+                _,
+                _,
+                Option<i64>,
+                _,
+                _,
+                _,
+            ) = row.try_into()?;
+            let scheduled_departure = departure.map(|instant| iso_time(instant, offset_min));
+            Ok(Untimetabled {
+                trip_id,
+                route_id,
+                service_date: day.service_date,
+                scheduled_departure,
+                status,
+                source_line,
+            })
+        },
+    )
 }

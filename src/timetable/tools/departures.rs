@@ -100,29 +100,57 @@ struct Due {
 }
 
 fn answer(ask: &mut Ask<'_>) -> Outcome<Board> {
-    let window_min = ask.arguments.integer("window_min").unwrap_or(DEFAULT_WINDOW_MIN);
+    let window_min = ask
+        .arguments
+        .integer("window_min")
+        .unwrap_or(DEFAULT_WINDOW_MIN);
     let window = Window::of(ask, 60 * window_min)?;
     let (stop, route) = (stops::required(ask, "stop")?, routes::argument(ask)?);
 
     let mut due = Vec::new();
     for (day, origin, mut parameters) in window.service_days() {
         parameters.push((":stop_no", stop.stop_no.into()));
-        parameters.push((":route_no", route.as_ref().map(|route| route.route_no).into()));
-        due.extend(audited(ask, sql!("timetable/departures.sql"), &parameters, |row| {
-            let (leaves_s, trip_id, run_no, position): (i64, _, _, _) = row.try_into()?;
-            Ok(Due { instant: origin + leaves_s, trip_id, day, run_no, position })
-        })?);
+        parameters.push((
+            ":route_no",
+            route.as_ref().map(|route| route.route_no).into(),
+        ));
+        due.extend(audited(
+            ask,
+            sql!("timetable/departures.sql"),
+            &parameters,
+            |row| {
+                let (leaves_s, trip_id, run_no, position): (i64, _, _, _) = row.try_into()?;
+                Ok(Due {
+                    instant: origin + leaves_s,
+                    trip_id,
+                    day,
+                    run_no,
+                    position,
+                })
+            },
+        )?);
     }
     due.sort_unstable();
 
-    let on_route = route.map(|route| format!(" on {}", route.spoken())).unwrap_or_default();
+    let on_route = route
+        .map(|route| format!(" on {}", route.spoken()))
+        .unwrap_or_default();
     let span = if window_min % 60 == 0 {
         count(window_min as u64 / 60, "hour")
     } else {
         format!("{window_min} min")
     };
-    let next = |due: &Due| format!("{} (trip {})", window.spoken(due.instant), inert(&clip(&due.trip_id)));
-    let (name, when) = (stop.name.spoken(), format!("in the {span} from {}", window.start_in_words()));
+    let next = |due: &Due| {
+        format!(
+            "{} (trip {})",
+            window.spoken(due.instant),
+            inert(&clip(&due.trip_id))
+        )
+    };
+    let (name, when) = (
+        stop.name.spoken(),
+        format!("in the {span} from {}", window.start_in_words()),
+    );
     ask.summary = match due.len() as u64 {
         0 => format!("Nothing is timetabled to leave {name}{on_route} {when}."),
         total => format!(
@@ -134,7 +162,10 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Board> {
     stop.note_timezone(ask);
     note_exclusions(ask);
     let total = due.len();
-    let departures = ask.page_of("departures", due).into_iter().map(|due| departure(ask, window, &due));
+    let departures = ask
+        .page_of("departures", due)
+        .into_iter()
+        .map(|due| departure(ask, window, &due));
     Ok(Board {
         stop: stop.name,
         timezone: window.clock.0.name(),

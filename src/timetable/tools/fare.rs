@@ -56,18 +56,25 @@ struct FareList {
 fn answer(ask: &mut Ask<'_>) -> Outcome<FareList> {
     let route = routes::argument(ask)?;
     let route_no = route.as_ref().map(|route| route.route_no);
-    let mut subject = route.map(|route| format!(" on {}", route.spoken())).unwrap_or_default();
+    let mut subject = route
+        .map(|route| format!(" on {}", route.spoken()))
+        .unwrap_or_default();
     let (mut fares, mut needs_a_change) = (fares::all(ask)?, false);
-    let valid: BTreeSet<u32> = match (stops::argument(ask, "from_stop")?, stops::argument(ask, "to_stop")?) {
+    let valid: BTreeSet<u32> = match (
+        stops::argument(ask, "from_stop")?,
+        stops::argument(ask, "to_stop")?,
+    ) {
         (Some(from), Some(to)) => {
             subject += &format!(" from {} to {}", from.name.spoken(), to.name.spoken());
             let rides = fares::rides(ask, &from, &to, route_no)?;
             needs_a_change = rides.is_empty();
             if needs_a_change && (route_no.is_some() || from.stop_no == to.stop_no) {
                 let reason = format!("No trip runs{subject}.");
-                return Err(
-                    Refusal::new(reason, "find_journey gives the legs; ask for each one's fare.").into()
-                );
+                return Err(Refusal::new(
+                    reason,
+                    "find_journey gives the legs; ask for each one's fare.",
+                )
+                .into());
             }
             match needs_a_change {
                 true => fares::with_a_change(ask, [&from, &to], &fares)?,
@@ -79,19 +86,34 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<FareList> {
                 "Which of these holds may depend on the stops; give from_stop and to_stop for one ride.",
             );
             let route = [(":route_no", route_no.into())];
-            audited(ask, sql!("timetable/route_fares.sql"), &route, |row| row.get(0))?.into_iter().collect()
+            audited(ask, sql!("timetable/route_fares.sql"), &route, |row| {
+                row.get(0)
+            })?
+            .into_iter()
+            .collect()
         }
         _ => misuse!("get_fare needs both from_stop and to_stop, or neither."),
     };
-    let mut fares: Vec<Fare> = valid.iter().filter_map(|fare_no| fares.remove(fare_no)).collect();
+    let mut fares: Vec<Fare> = valid
+        .iter()
+        .filter_map(|fare_no| fares.remove(fare_no))
+        .collect();
     fares.sort_by_cached_key(|fare| (fare.currency.clone(), price(&fare.price)));
 
-    let spoken = |fare: &Fare| format!("{} {} ({})", fare.price, fare.currency, quoted(&fare.fare_id));
+    let spoken = |fare: &Fare| {
+        format!(
+            "{} {} ({})",
+            fare.price,
+            fare.currency,
+            quoted(&fare.fare_id)
+        )
+    };
     ask.summary = match fares.as_slice() {
         [] => {
-            let reason = format!("The feed has no single fare{subject}. That does not mean that it is free.");
-            let possible =
-                "Where the journey has changes, find_journey gives the legs; ask for each one's fare.";
+            let reason = format!(
+                "The feed has no single fare{subject}. That does not mean that it is free."
+            );
+            let possible = "Where the journey has changes, find_journey gives the legs; ask for each one's fare.";
             return Err(Refusal::new(reason, possible).into());
         }
         _ if needs_a_change => {
@@ -112,5 +134,9 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<FareList> {
         ),
     };
     note_exclusions(ask);
-    Ok(FareList { total: fares.len(), needs_a_change, fares: ask.page_of("fares", fares) })
+    Ok(FareList {
+        total: fares.len(),
+        needs_a_change,
+        fares: ask.page_of("fares", fares),
+    })
 }

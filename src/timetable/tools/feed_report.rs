@@ -105,7 +105,8 @@ impl Facts {
             count(self.stop_count, "stop"),
             count(self.trip_count, "trip"),
             count(self.stop_time_count, "stop time"),
-            self.valid_dates.map_or("no date".into(), |dates| dates.to_string()),
+            self.valid_dates
+                .map_or("no date".into(), |dates| dates.to_string()),
             count(self.rows_read, "row"),
             match self.rows_excluded {
                 1 => "1 was".into(),
@@ -152,19 +153,50 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Report> {
     let files = audited(ask, sql!("timetable/files.sql"), &[], |row| {
         let (file, imported, rows_read, rows_kept, rows_excluded, warning_count, ignored_columns) =
             row.try_into()?;
-        Ok(File { file, imported, rows_read, rows_kept, rows_excluded, warning_count, ignored_columns })
+        Ok(File {
+            file,
+            imported,
+            rows_read,
+            rows_kept,
+            rows_excluded,
+            warning_count,
+            ignored_columns,
+        })
     })?;
-    let fault_count = audited_row(ask, sql!("timetable/fault_count.sql"), &[], |row| row.get(0))?;
-    let page = [(":skip", (ask.page.offset as i64).into()), (":most", (ask.page.limit as i64).into())];
+    let fault_count = audited_row(ask, sql!("timetable/fault_count.sql"), &[], |row| {
+        row.get(0)
+    })?;
+    let page = [
+        (":skip", (ask.page.offset as i64).into()),
+        (":most", (ask.page.limit as i64).into()),
+    ];
     let faults = audited(ask, sql!("timetable/faults.sql"), &page, |row| {
         let (file, source_line, severity, code, reason, raw_text) = row.try_into()?;
-        Ok(Fault { file, source_line, severity, code, reason, raw_text })
+        Ok(Fault {
+            file,
+            source_line,
+            severity,
+            code,
+            reason,
+            raw_text,
+        })
     })?;
     ask.is_page_of("faults", fault_count);
     (ask.summary, ask.dates) = (facts.sentences(), facts.valid_dates);
-    let unread = list(files.iter().filter(|file| !file.imported).map(|file| quoted(&file.file)), 5);
+    let unread = list(
+        files
+            .iter()
+            .filter(|file| !file.imported)
+            .map(|file| quoted(&file.file)),
+        5,
+    );
     if !unread.is_empty() {
         ask.summary += &format!(" Not imported: {unread}.");
     }
-    Ok(Report { facts, files, fault_count, faults })
+    Ok(Report {
+        facts,
+        files,
+        fault_count,
+        faults,
+    })
 }

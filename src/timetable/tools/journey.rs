@@ -119,7 +119,10 @@ struct OnBoard {
 
 fn answer(ask: &mut Ask<'_>) -> Outcome<Plan> {
     let window = Window::of(ask, DAY_S)?;
-    let (from, to) = (stops::required(ask, "from_stop")?, stops::required(ask, "to_stop")?);
+    let (from, to) = (
+        stops::required(ask, "from_stop")?,
+        stops::required(ask, "to_stop")?,
+    );
     let (origins, destinations) = (from.calling_points(ask)?, to.calling_points(ask)?);
     let (start, end) = (from.name.spoken(), to.name.spoken());
     if from.stop_no == to.stop_no || origins.iter().any(|origin| destinations.contains(origin)) {
@@ -129,14 +132,33 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Plan> {
         )
         .into());
     }
-    let max_changes = ask.arguments.integer("max_changes").unwrap_or(DEFAULT_CHANGES);
-    let change_min = ask.arguments.number("min_change_min").unwrap_or(DEFAULT_CHANGE_MIN);
+    let max_changes = ask
+        .arguments
+        .integer("max_changes")
+        .unwrap_or(DEFAULT_CHANGES);
+    let change_min = ask
+        .arguments
+        .number("min_change_min")
+        .unwrap_or(DEFAULT_CHANGE_MIN);
     let max_walk_m = ask.arguments.number("max_walk_m").unwrap_or(DEFAULT_WALK_M);
-    let terms = Terms { min_change_s: (change_min * 60.0).round() as i64, max_walk_m };
-    let found = journey::earliest(ask, window, (&origins, &destinations), max_changes as usize + 1, terms)?;
+    let terms = Terms {
+        min_change_s: (change_min * 60.0).round() as i64,
+        max_walk_m,
+    };
+    let found = journey::earliest(
+        ask,
+        window,
+        (&origins, &destinations),
+        max_changes as usize + 1,
+        terms,
+    )?;
 
-    let legs = found.as_ref().map_or(Ok(Vec::new()), |journey| legs(ask, window, journey))?;
-    let change_count = found.as_ref().map(|journey| journey.rides().saturating_sub(1));
+    let legs = found
+        .as_ref()
+        .map_or(Ok(Vec::new()), |journey| legs(ask, window, journey))?;
+    let change_count = found
+        .as_ref()
+        .map(|journey| journey.rides().saturating_sub(1));
     let (asked, limit) = (window.start_in_words(), count(max_changes as u64, "change"));
     ask.summary = match &found {
         None => format!(
@@ -154,15 +176,21 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Plan> {
         "Where the feed has no rule, a change takes at least {change_min} min, and walks are straight lines of up \
          to {max_walk_m} m or within a station, at 1.2 m/s."
     ));
-    [&from, &to].into_iter().for_each(|stop| stop.note_timezone(ask));
+    [&from, &to]
+        .into_iter()
+        .for_each(|stop| stop.note_timezone(ask));
     note_exclusions(ask);
     Ok(Plan {
         from: from.name,
         to: to.name,
         timezone: window.clock.0.name(),
         found: found.is_some(),
-        departure: found.as_ref().map(|journey| window.clock.iso(journey.departure)),
-        arrival: found.as_ref().map(|journey| window.clock.iso(journey.arrival)),
+        departure: found
+            .as_ref()
+            .map(|journey| window.clock.iso(journey.departure)),
+        arrival: found
+            .as_ref()
+            .map(|journey| window.clock.iso(journey.arrival)),
         duration_min: found.map(|journey| minutes(journey.arrival - journey.departure)),
         change_count,
         legs,
@@ -171,11 +199,17 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Plan> {
 
 fn means(legs: &[Leg]) -> String {
     let rides = legs.iter().filter_map(|leg| leg.ride.as_ref());
-    let trips: Vec<String> = rides.map(|ride| inert(&clip(&ride.service.trip_id))).collect();
+    let trips: Vec<String> = rides
+        .map(|ride| inert(&clip(&ride.service.trip_id)))
+        .collect();
     match trips.as_slice() {
         [] => "on foot".into(),
         [only] => format!("on trip {only} with no change"),
-        _ => format!("on trips {} with {}", list(&trips, 5), count(trips.len() as u64 - 1, "change")),
+        _ => format!(
+            "on trips {} with {}",
+            list(&trips, 5),
+            count(trips.len() as u64 - 1, "change")
+        ),
     }
 }
 
@@ -189,7 +223,11 @@ struct Stretch {
 fn legs(ask: &mut Ask<'_>, window: Window, journey: &Journey) -> Result<Vec<Leg>> {
     let (mut legs, mut now) = (Vec::new(), journey.departure);
     for leg in &journey.legs {
-        let Stretch { ends: (from, to), times: (departure, arrival), ride } = match *leg {
+        let Stretch {
+            ends: (from, to),
+            times: (departure, arrival),
+            ride,
+        } = match *leg {
             journey::Leg::Walk(walk) => on_foot(ask, walk, now)?,
             journey::Leg::Ride(ride) => on_board(ask, window, ride)?,
         };
@@ -209,8 +247,15 @@ fn legs(ask: &mut Ask<'_>, window: Window, journey: &Journey) -> Result<Vec<Leg>
 }
 
 fn on_foot(ask: &Ask<'_>, walk: Walk, now: i64) -> Result<Stretch> {
-    let ends = (Stop::numbered(ask, walk.from_stop)?.name, Stop::numbered(ask, walk.to_stop)?.name);
-    Ok(Stretch { ends, times: (now, now + walk.seconds), ride: None })
+    let ends = (
+        Stop::numbered(ask, walk.from_stop)?.name,
+        Stop::numbered(ask, walk.to_stop)?.name,
+    );
+    Ok(Stretch {
+        ends,
+        times: (now, now + walk.seconds),
+        ride: None,
+    })
 }
 
 /// The times come from the rows that an auditor reads, not from the packs that the search read.

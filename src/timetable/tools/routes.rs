@@ -27,10 +27,18 @@ pub const TOOL: Tool = Tool {
                   day, and where only one route is found, its stops. It says nothing about lateness.",
     example: "--date 2026-06-15",
     arguments: &[
-        Argument::new("name", "query", Kind::Text, "The route's id or number, or words of its name.")
-            .positional(),
+        Argument::new(
+            "name",
+            "query",
+            Kind::Text,
+            "The route's id or number, or words of its name.",
+        )
+        .positional(),
         STOP,
-        Argument { help: "Only routes with a trip on this service day, as 2026-06-15.", ..DATE },
+        Argument {
+            help: "Only routes with a trip on this service day, as 2026-06-15.",
+            ..DATE
+        },
         LIMIT,
         CURSOR,
     ],
@@ -49,7 +57,11 @@ pub const TOOL: Tool = Tool {
                 ("Last arrives", "last_arrival"),
             ],
         },
-        Show::List { title: "Stops", path: "stops", columns: &[("Stop", "stop_id"), ("Name", "stop_name")] },
+        Show::List {
+            title: "Stops",
+            path: "stops",
+            columns: &[("Stop", "stop_id"), ("Name", "stop_name")],
+        },
     ],
     answer: |ask| body(answer(ask)?),
     body_schema: schema_of::<RouteList>,
@@ -104,12 +116,19 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<RouteList> {
             (":stop_no", stop.as_ref().map(|stop| stop.stop_no).into()),
         ];
         let parameters = [scope, when::service_day(day)].concat();
-        let service: Service =
-            audited_row(ask, sql!("timetable/route_service.sql"), &parameters, |row| row.try_into())?;
+        let service: Service = audited_row(
+            ask,
+            sql!("timetable/route_service.sql"),
+            &parameters,
+            |row| row.try_into(),
+        )?;
         found.extend((day.is_none() || service.0 > 0).then_some((route, service)));
     }
 
-    let (total, trip_count) = (found.len(), found.iter().map(|(_, service)| service.0).sum());
+    let (total, trip_count) = (
+        found.len(),
+        found.iter().map(|(_, service)| service.0).sum(),
+    );
     let conditions = [
         name.map(|name| format!(" named like {}", quoted(name))),
         stop.map(|stop| format!(" calling at {}", stop.name.spoken())),
@@ -129,27 +148,58 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<RouteList> {
     let stops = match found.as_slice() {
         [(only, _)] => {
             let route = [(":route_no", only.route_no.into())];
-            audited(ask, sql!("timetable/route_stops.sql"), &route, |row| StopName::read(row, 0))?
+            audited(ask, sql!("timetable/route_stops.sql"), &route, |row| {
+                StopName::read(row, 0)
+            })?
         }
         _ => Vec::new(),
     };
-    let routes =
-        ask.page_of("routes", found).into_iter().map(|(route, service)| describe(ask, route, service));
-    Ok(RouteList { total, trip_count, routes: routes.collect::<Result<_>>()?, stops })
+    let routes = ask
+        .page_of("routes", found)
+        .into_iter()
+        .map(|(route, service)| describe(ask, route, service));
+    Ok(RouteList {
+        total,
+        trip_count,
+        routes: routes.collect::<Result<_>>()?,
+        stops,
+    })
 }
 
 fn describe(ask: &Ask<'_>, route: Route, (trip_count, first_s, last_s): Service) -> Result<Found> {
     let (route_type, route_color, agency_name): (Option<u16>, _, _) =
-        ask.row(sql!("timetable/route.sql"), [route.route_no], |row| row.try_into())?;
-    let (first_departure, last_arrival, mode) =
-        (first_s.map(time_text), last_s.map(time_text), route_type.and_then(mode));
-    Ok(Found { route, route_type, mode, route_color, agency_name, trip_count, first_departure, last_arrival })
+        ask.row(sql!("timetable/route.sql"), [route.route_no], |row| {
+            row.try_into()
+        })?;
+    let (first_departure, last_arrival, mode) = (
+        first_s.map(time_text),
+        last_s.map(time_text),
+        route_type.and_then(mode),
+    );
+    Ok(Found {
+        route,
+        route_type,
+        mode,
+        route_color,
+        agency_name,
+        trip_count,
+        first_departure,
+        last_arrival,
+    })
 }
 
 /// The reference's own types; an extended one is given only as its number.
 fn mode(route_type: u16) -> Option<&'static str> {
-    const MODES: [&str; 8] =
-        ["tram", "metro", "rail", "bus", "ferry", "cable tram", "aerial lift", "funicular"];
+    const MODES: [&str; 8] = [
+        "tram",
+        "metro",
+        "rail",
+        "bus",
+        "ferry",
+        "cable tram",
+        "aerial lift",
+        "funicular",
+    ];
     match route_type {
         11 => Some("trolleybus"),
         12 => Some("monorail"),

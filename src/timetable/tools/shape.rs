@@ -35,7 +35,12 @@ pub const TOOL: Tool = Tool {
             Kind::Integer(0, 1),
             "Only shapes of trips in this direction.",
         ),
-        Argument::new("shape_id", "shape", Kind::Text, "One of the route's shapes."),
+        Argument::new(
+            "shape_id",
+            "shape",
+            Kind::Text,
+            "One of the route's shapes.",
+        ),
         Argument::new(
             "max_points",
             "max-points",
@@ -99,33 +104,64 @@ struct LineString {
 fn answer(ask: &mut Ask<'_>) -> Outcome<Path> {
     let arguments = ask.arguments;
     let route = routes::find(ask, arguments.text("route_id").unwrap_or_default())?;
-    let shapes =
-        audited(ask, sql!("timetable/route_shapes.sql"), &[(":route_no", route.route_no.into())], |row| {
+    let shapes = audited(
+        ask,
+        sql!("timetable/route_shapes.sql"),
+        &[(":route_no", route.route_no.into())],
+        |row| {
             let (shape_id, direction_id, trip_count, headsign, first, last) = row.try_into()?;
-            Ok(Shape { shape_id, direction_id, trip_count, headsign, points: (first, last) })
-        })?;
+            Ok(Shape {
+                shape_id,
+                direction_id,
+                trip_count,
+                headsign,
+                points: (first, last),
+            })
+        },
+    )?;
     let is_wanted = |shape: &&Shape| {
-        arguments.text("shape_id").is_none_or(|id| id == shape.shape_id)
-            && arguments.integer("direction_id").is_none_or(|direction| Some(direction) == shape.direction_id)
+        arguments
+            .text("shape_id")
+            .is_none_or(|id| id == shape.shape_id)
+            && arguments
+                .integer("direction_id")
+                .is_none_or(|direction| Some(direction) == shape.direction_id)
     };
     let Some(shape) = shapes.iter().find(is_wanted) else {
         let such = if shapes.is_empty() { "a" } else { "such a" };
         let reason = format!("No trip of {} has {such} shape.", route.spoken());
-        let refusal =
-            Refusal::new(reason, "Ask for one of the candidates, if any. find_routes gives a route's stops.");
-        let candidates =
-            shapes.iter().map(|shape| (&shape.shape_id, shape.headsign.as_deref().unwrap_or_default()));
+        let refusal = Refusal::new(
+            reason,
+            "Ask for one of the candidates, if any. find_routes gives a route's stops.",
+        );
+        let candidates = shapes.iter().map(|shape| {
+            (
+                &shape.shape_id,
+                shape.headsign.as_deref().unwrap_or_default(),
+            )
+        });
         return Err(refusal.with_candidates(candidates).into());
     };
 
-    let range = [(":first_point_no", shape.points.0.into()), (":last_point_no", shape.points.1.into())];
+    let range = [
+        (":first_point_no", shape.points.0.into()),
+        (":last_point_no", shape.points.1.into()),
+    ];
     let points = audited(ask, sql!("timetable/shape_points.sql"), &range, |row| {
-        Ok(Point { lat_e7: row.get(0)?, lon_e7: row.get(1)? })
+        Ok(Point {
+            lat_e7: row.get(0)?,
+            lon_e7: row.get(1)?,
+        })
     })?;
-    let metres: f64 = points.windows(2).map(|step| step[0].metres_to(step[1])).sum();
+    let metres: f64 = points
+        .windows(2)
+        .map(|step| step[0].metres_to(step[1]))
+        .sum();
     let length_km = tenths(metres.round() as i64, 1000);
-    let (kept, max_error_m) =
-        thin(&points, arguments.integer("max_points").unwrap_or(DEFAULT_POINTS) as usize);
+    let (kept, max_error_m) = thin(
+        &points,
+        arguments.integer("max_points").unwrap_or(DEFAULT_POINTS) as usize,
+    );
     ask.summary = format!(
         "{} follows shape {} on {} of its {} with a shape. It is {length_km} km long, in {}.",
         route.spoken(),
@@ -147,7 +183,10 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Path> {
         ));
     }
     note_exclusions(ask);
-    let coordinates = kept.into_iter().map(|place| [points[place].lon(), points[place].lat()]).collect();
+    let coordinates = kept
+        .into_iter()
+        .map(|place| [points[place].lon(), points[place].lat()])
+        .collect();
     Ok(Path {
         route_id: route.route_id,
         shape_id: shape.shape_id.clone(),
@@ -155,7 +194,10 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Path> {
         point_count: points.len(),
         max_error_m,
         shapes,
-        geometry: LineString { r#type: "LineString", coordinates },
+        geometry: LineString {
+            r#type: "LineString",
+            coordinates,
+        },
     })
 }
 
@@ -166,13 +208,18 @@ fn thin(points: &[Point], most: usize) -> (Vec<usize>, u64) {
         return ((0..points.len()).collect(), 0);
     }
     let farthest = |from: usize, to: usize| {
-        let millimetres = |place: usize| (points[place].metres_off(points[from], points[to]) * 1000.0) as u64;
-        (from + 1..to).map(|place| (millimetres(place), place, from, to)).max()
+        let millimetres =
+            |place: usize| (points[place].metres_off(points[from], points[to]) * 1000.0) as u64;
+        (from + 1..to)
+            .map(|place| (millimetres(place), place, from, to))
+            .max()
     };
     let mut kept = vec![0, points.len() - 1];
     let mut gaps = BinaryHeap::from_iter(farthest(0, points.len() - 1));
     while kept.len() < most {
-        let Some((_, place, from, to)) = gaps.pop() else { break };
+        let Some((_, place, from, to)) = gaps.pop() else {
+            break;
+        };
         kept.push(place);
         gaps.extend(farthest(from, place).into_iter().chain(farthest(place, to)));
     }
@@ -187,7 +234,16 @@ mod tests {
     #[test]
     fn thinning_keeps_the_corner_and_reports_the_bump() {
         // A ten-thousandth of a degree is 11.1 m.
-        let line = [(0.0, 0.0), (0.0001, 0.005), (0.0, 0.01), (0.005, 0.01), (0.01, 0.01)];
-        assert_eq!(thin(&line.map(|(lat, lon)| Point::from_degrees(lat, lon)), 3), (vec![0, 2, 4], 12));
+        let line = [
+            (0.0, 0.0),
+            (0.0001, 0.005),
+            (0.0, 0.01),
+            (0.005, 0.01),
+            (0.01, 0.01),
+        ];
+        assert_eq!(
+            thin(&line.map(|(lat, lon)| Point::from_degrees(lat, lon)), 3),
+            (vec![0, 2, 4], 12)
+        );
     }
 }

@@ -44,7 +44,12 @@ pub const TOOL: Tool = Tool {
             Kind::Number(-90.0, 90.0),
             "Latitude of the point to search around, in degrees.",
         ),
-        Argument::new("lon", "lon", Kind::Number(-180.0, 180.0), "Longitude of that point."),
+        Argument::new(
+            "lon",
+            "lon",
+            Kind::Number(-180.0, 180.0),
+            "Longitude of that point.",
+        ),
         Argument::new(
             "radius_m",
             "radius",
@@ -112,20 +117,34 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<StopList> {
                 )
             }
             (_, Some(lat), Some(lon)) => {
-                let (radius_m, words, mut found) =
-                    (radius_m.unwrap_or(DEFAULT_RADIUS_M), name.map(plain), Vec::new());
-                for (stop_no, metres) in stop_search::around(ask, Point::from_degrees(lat, lon), radius_m)? {
-                    if words.as_ref().map_or(Ok(true), |words| stop_search::has_words(ask, stop_no, words))? {
+                let (radius_m, words, mut found) = (
+                    radius_m.unwrap_or(DEFAULT_RADIUS_M),
+                    name.map(plain),
+                    Vec::new(),
+                );
+                for (stop_no, metres) in
+                    stop_search::around(ask, Point::from_degrees(lat, lon), radius_m)?
+                {
+                    if words.as_ref().map_or(Ok(true), |words| {
+                        stop_search::has_words(ask, stop_no, words)
+                    })? {
                         found.push((stop_no, Some(metres)));
                     }
                 }
-                let named = name.map(|name| format!("named like {} and ", quoted(name))).unwrap_or_default();
+                let named = name
+                    .map(|name| format!("named like {} and ", quoted(name)))
+                    .unwrap_or_default();
                 (found, format!("{named}within {radius_m} m of {lat}, {lon}"))
             }
-            _ => misuse!("search_stops needs name, or both lat and lon; radius_m goes with those two."),
+            _ => misuse!(
+                "search_stops needs name, or both lat and lon; radius_m goes with those two."
+            ),
         };
     let total = found.len() as u64;
-    let first = found.first().map(|first| Stop::numbered(ask, first.0)).transpose()?;
+    let first = found
+        .first()
+        .map(|first| Stop::numbered(ask, first.0))
+        .transpose()?;
     ask.summary = match first.map(|stop| stop.name.spoken()) {
         None => format!("No stop is {wanted}.{}", suggestion(ask)?),
         Some(first) => format!(
@@ -136,15 +155,31 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<StopList> {
             agree(total, ":", "; the first is")
         ),
     };
-    let stops = ask.page_of("stops", found).into_iter().map(|(stop_no, metres)| place(ask, stop_no, metres));
-    Ok(StopList { total: total as usize, is_complete, stops: stops.collect::<Result<_>>()? })
+    let stops = ask
+        .page_of("stops", found)
+        .into_iter()
+        .map(|(stop_no, metres)| place(ask, stop_no, metres));
+    Ok(StopList {
+        total: total as usize,
+        is_complete,
+        stops: stops.collect::<Result<_>>()?,
+    })
 }
 
 /// Whole ids, codes and names come first.
 fn by_name(ask: &mut Ask<'_>, name: &str, is_complete: &mut bool) -> Result<Vec<u32>> {
     let (words, mut found) = (plain(name), Vec::<u32>::new());
-    for key in [by_key("id", fold(name)), by_key("code", fold(name)), by_key("name", words.clone())] {
-        found.extend(audited(ask, sql!("timetable/stops_by_key.sql"), &key, |row| row.get::<_, u32>(0))?);
+    for key in [
+        by_key("id", fold(name)),
+        by_key("code", fold(name)),
+        by_key("name", words.clone()),
+    ] {
+        found.extend(audited(
+            ask,
+            sql!("timetable/stops_by_key.sql"),
+            &key,
+            |row| row.get::<_, u32>(0),
+        )?);
     }
     let partial = stop_search::by_words(ask, &words)?;
     if partial.len() > MAX_MATCHES {
@@ -154,7 +189,11 @@ fn by_name(ask: &mut Ask<'_>, name: &str, is_complete: &mut bool) -> Result<Vec<
         ));
     }
     for word in words.split_whitespace() {
-        audit(ask, sql!("timetable/stops_by_word.sql"), &[(":word", word.to_owned().into())]);
+        audit(
+            ask,
+            sql!("timetable/stops_by_word.sql"),
+            &[(":word", word.to_owned().into())],
+        );
     }
     found.extend(partial);
     let mut seen = foldhash::HashSet::default();
@@ -163,15 +202,29 @@ fn by_name(ask: &mut Ask<'_>, name: &str, is_complete: &mut bool) -> Result<Vec<
 }
 
 fn suggestion(ask: &Ask<'_>) -> Result<String> {
-    let name = ask.arguments.text("name").filter(|_| ask.arguments.number("lat").is_none());
+    let name = ask
+        .arguments
+        .text("name")
+        .filter(|_| ask.arguments.number("lat").is_none());
     let near = stop_search::by_near_spelling(ask, &plain(name.unwrap_or_default()))?;
-    let names = near.iter().take(3).map(|&stop_no| Ok(Stop::numbered(ask, stop_no)?.name.spoken()));
+    let names = near
+        .iter()
+        .take(3)
+        .map(|&stop_no| Ok(Stop::numbered(ask, stop_no)?.name.spoken()));
     let names = list(names.collect::<Result<Vec<_>>>()?, 3);
-    Ok(if names.is_empty() { names } else { format!(" Spelled nearly so: {names}.") })
+    Ok(if names.is_empty() {
+        names
+    } else {
+        format!(" Spelled nearly so: {names}.")
+    })
 }
 
 fn place(ask: &mut Ask<'_>, stop_no: u32, metres: Option<f64>) -> Result<Place> {
-    audit(ask, sql!("timetable/stop.sql"), &[(":stop_no", stop_no.into())]);
+    audit(
+        ask,
+        sql!("timetable/stop.sql"),
+        &[(":stop_no", stop_no.into())],
+    );
     let stop = Stop::numbered(ask, stop_no)?;
     let (platforms, routes) = (stop.platforms(ask)?, stop.routes(ask)?);
     Ok(Place {
@@ -182,10 +235,21 @@ fn place(ask: &mut Ask<'_>, stop_no: u32, metres: Option<f64>) -> Result<Place> 
         lon: stop.point.map(Point::lon),
         distance_m: metres.map(|metres| metres.round() as u32),
         zone_id: stop.zone_id,
-        wheelchair_boarding: stop.wheelchair_boarding.filter(|&known| known > 0).map(|known| known == 1),
+        wheelchair_boarding: stop
+            .wheelchair_boarding
+            .filter(|&known| known > 0)
+            .map(|known| known == 1),
         platform_count: platforms.len(),
-        platform_ids: platforms.into_iter().take(MOST_NAMED).map(|platform| platform.1.stop_id).collect(),
+        platform_ids: platforms
+            .into_iter()
+            .take(MOST_NAMED)
+            .map(|platform| platform.1.stop_id)
+            .collect(),
         route_count: routes.len(),
-        route_ids: routes.into_iter().take(MOST_NAMED).map(|route| route.1).collect(),
+        route_ids: routes
+            .into_iter()
+            .take(MOST_NAMED)
+            .map(|route| route.1)
+            .collect(),
     })
 }

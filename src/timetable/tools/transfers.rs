@@ -15,7 +15,14 @@ use crate::timetable::query::stops::{self, STOP, Stop, StopName, TO};
 use crate::timetable::query::{audited, note_exclusions};
 
 /// By `transfer_type`.
-const KINDS: [&str; 6] = ["recommended", "timed", "minimum_time", "not_possible", "in_seat", "not_in_seat"];
+const KINDS: [&str; 6] = [
+    "recommended",
+    "timed",
+    "minimum_time",
+    "not_possible",
+    "in_seat",
+    "not_in_seat",
+];
 
 pub const TOOL: Tool = Tool {
     name: "get_transfers",
@@ -78,8 +85,13 @@ struct Transfer {
 }
 
 fn answer(ask: &mut Ask<'_>) -> Outcome<TransferList> {
-    let (from, to) = (stops::argument(ask, "stop")?, stops::argument(ask, "to_stop")?);
-    let ranges = from.as_ref().map_or(Ok(vec![(1, u32::MAX)]), |stop| rule_ranges(ask, stop))?;
+    let (from, to) = (
+        stops::argument(ask, "stop")?,
+        stops::argument(ask, "to_stop")?,
+    );
+    let ranges = from
+        .as_ref()
+        .map_or(Ok(vec![(1, u32::MAX)]), |stop| rule_ranges(ask, stop))?;
     let (page, mut total, mut by_kind, mut transfers) = (ask.page, 0, [0; KINDS.len()], Vec::new());
     for (first, last) in ranges {
         let to_stop_no = to.as_ref().map(|stop| stop.stop_no);
@@ -114,17 +126,25 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<TransferList> {
     ask.is_page_of("transfers", total);
 
     let end = |word, stop: Option<Stop>| {
-        stop.map(|stop| format!(" {word} {}", stop.name.spoken())).unwrap_or_default()
+        stop.map(|stop| format!(" {word} {}", stop.name.spoken()))
+            .unwrap_or_default()
     };
     let between = end("from", from) + &end("to", to);
     let kinds = KINDS.iter().zip(by_kind).filter(|kind| kind.1 > 0);
-    let kinds =
-        list(kinds.map(|(kind, rules)| format!("{} {}", number(rules), kind.replace('_', " "))), KINDS.len());
+    let kinds = list(
+        kinds.map(|(kind, rules)| format!("{} {}", number(rules), kind.replace('_', " "))),
+        KINDS.len(),
+    );
     ask.summary = match total {
         0 => {
-            format!("The feed has no transfer rule{between}. That does not mean that a change is impossible.")
+            format!(
+                "The feed has no transfer rule{between}. That does not mean that a change is impossible."
+            )
         }
-        _ => format!("The feed has {}{between}: {kinds}.", count(total as u64, "transfer rule")),
+        _ => format!(
+            "The feed has {}{between}: {kinds}.",
+            count(total as u64, "transfer rule")
+        ),
     };
     note_exclusions(ask);
     Ok(TransferList { total, transfers })
@@ -133,7 +153,12 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<TransferList> {
 /// A station's rules hold for its platforms, and its platforms' rules are part of changing there.
 fn rule_ranges(ask: &Ask<'_>, stop: &Stop) -> Outcome<Vec<(u32, u32)>> {
     let mut ranges = Vec::from_iter(stop.transfers);
-    for related in stop.platforms(ask)?.into_iter().map(|platform| platform.0).chain(stop.parent_no) {
+    for related in stop
+        .platforms(ask)?
+        .into_iter()
+        .map(|platform| platform.0)
+        .chain(stop.parent_no)
+    {
         ranges.extend(Stop::numbered(ask, related)?.transfers);
     }
     Ok(ranges)

@@ -47,9 +47,12 @@ pub fn serve(page: String) -> (String, Arc<Mutex<Vec<String>>>) {
                         ""
                     }
                 };
-                let head =
-                    format!("Content-Type: text/html\r\nContent-Length: {}\r\nConnection: close", body.len());
-                let _ = stream.write_all(format!("HTTP/1.1 200 OK\r\n{head}\r\n\r\n{body}").as_bytes());
+                let head = format!(
+                    "Content-Type: text/html\r\nContent-Length: {}\r\nConnection: close",
+                    body.len()
+                );
+                let _ =
+                    stream.write_all(format!("HTTP/1.1 200 OK\r\n{head}\r\n\r\n{body}").as_bytes());
             });
         }
     });
@@ -59,10 +62,23 @@ pub fn serve(page: String) -> (String, Arc<Mutex<Vec<String>>>) {
 fn chromium(folder: &Folder, arguments: &[&str]) -> String {
     let program = std::env::var("TRIPSEAL_CHROMIUM").unwrap_or("chromium".into());
     let mut command = folder.program(&program, arguments);
-    command.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]);
-    command.args(["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]);
+    command.args([
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-sync",
+    ]);
+    command.args([
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--no-proxy-server",
+    ]);
     command.arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-    command.arg(format!("--user-data-dir={}", folder.path("profile").display()));
+    command.arg(format!(
+        "--user-data-dir={}",
+        folder.path("profile").display()
+    ));
     // Chromium does not start as root with its sandbox.
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::uid(&folder.root().metadata().unwrap()) == 0 {
@@ -75,7 +91,11 @@ fn chromium(folder: &Folder, arguments: &[&str]) -> String {
 pub fn open(page: &str) -> Value {
     let (address, requests) = serve(page.to_owned());
     let dom = chromium(&Folder::new(), &["--dump-dom", &address]);
-    let seen = dom.split_once("<pre>").and_then(|(_, rest)| rest.split_once("</pre>")).expect(&dom).0;
+    let seen = dom
+        .split_once("<pre>")
+        .and_then(|(_, rest)| rest.split_once("</pre>"))
+        .expect(&dom)
+        .0;
     let mut seen: Value = serde_json::from_str(seen).expect(&dom);
     seen["requests"] = requests.lock().unwrap().clone().into();
     seen
@@ -84,8 +104,18 @@ pub fn open(page: &str) -> Value {
 /// The text of each printed page, having checked that the paper is A4.
 pub fn print(page: &str) -> Vec<String> {
     let (folder, (address, _)) = (Folder::new(), serve(page.to_owned()));
-    chromium(&folder, &["--no-pdf-header-footer", "--print-to-pdf=page.pdf", &format!("{address}/page")]);
+    chromium(
+        &folder,
+        &[
+            "--no-pdf-header-footer",
+            "--print-to-pdf=page.pdf",
+            &format!("{address}/page"),
+        ],
+    );
     let run = |program, arguments| Run::of(&mut folder.program(program, arguments), b"").ok();
     crate::support::assert_says(&run("pdfinfo", &["page.pdf"][..]), &["(A4)"]);
-    run("pdftotext", &["-layout", "page.pdf", "-"]).split_terminator('\x0c').map(String::from).collect()
+    run("pdftotext", &["-layout", "page.pdf", "-"])
+        .split_terminator('\x0c')
+        .map(String::from)
+        .collect()
 }

@@ -35,19 +35,30 @@ pub fn trip(route: &str, day: i64, slot: i64, delay_min: i64) -> Trip {
 
 /// One day's trips with these delays in minutes.
 pub fn day_of(route: &str, day: i64, delays_min: &[i64]) -> Vec<Trip> {
-    (0..).zip(delays_min).map(|(slot, &delay)| trip(route, day, slot, delay)).collect()
+    (0..)
+        .zip(delays_min)
+        .map(|(slot, &delay)| trip(route, day, slot, delay))
+        .collect()
 }
 
 impl Trip {
     pub fn line(&self) -> String {
         let date = NaiveDate::from_ymd_opt(2026, 6, 15).unwrap() + TimeDelta::days(self.day);
         let time = |seconds: i64| {
-            let time =
-                date.and_hms_opt(0, 0, 0).unwrap() + TimeDelta::seconds(self.departure_min * 60 + seconds);
+            let time = date.and_hms_opt(0, 0, 0).unwrap()
+                + TimeDelta::seconds(self.departure_min * 60 + seconds);
             time.format("%Y-%m-%dT%H:%M:%S+05:30").to_string()
         };
-        let (Self { id, route, vehicle, .. }, run_s) = (self, self.run_min * 60);
-        let arrived = self.delay_s.map(|delay_s| time(run_s + delay_s)).unwrap_or_default();
+        let (
+            Self {
+                id, route, vehicle, ..
+            },
+            run_s,
+        ) = (self, self.run_min * 60);
+        let arrived = self
+            .delay_s
+            .map(|delay_s| time(run_s + delay_s))
+            .unwrap_or_default();
         format!(
             "{id},{date},{route},,{vehicle},D-{vehicle},{},{},{},{arrived},20,40",
             time(0),
@@ -63,5 +74,7 @@ pub fn export(trips: &[Trip]) -> String {
 
 /// The header, then `rows`.
 pub fn lines(rows: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    rows.into_iter().fold(format!("{HEADER}\n"), |text, row| text + row.as_ref() + "\n")
+    rows.into_iter().fold(format!("{HEADER}\n"), |text, row| {
+        text + row.as_ref() + "\n"
+    })
 }

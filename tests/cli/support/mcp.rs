@@ -21,7 +21,11 @@ pub fn request(id: u64, method: &str, params: Value) -> Value {
 }
 
 pub fn call(id: u64, tool: &str, arguments: Value) -> Value {
-    request(id, "tools/call", json!({ "name": tool, "arguments": arguments }))
+    request(
+        id,
+        "tools/call",
+        json!({ "name": tool, "arguments": arguments }),
+    )
 }
 
 pub fn initialize(version: &str) -> Value {
@@ -32,9 +36,22 @@ impl Client {
     /// Runs `tripseal serve` with `flags`, and says nothing yet.
     pub fn silent(folder: &Folder, flags: &[&str]) -> Self {
         let mut command = folder.command(&[&["serve"], flags].concat());
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (input, output) = (child.stdin.take(), BufReader::new(child.stdout.take().unwrap()));
-        Self { child, input, output, last_id: 0, greeting: Value::Null }
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (input, output) = (
+            child.stdin.take(),
+            BufReader::new(child.stdout.take().unwrap()),
+        );
+        Self {
+            child,
+            input,
+            output,
+            last_id: 0,
+            greeting: Value::Null,
+        }
     }
 
     pub fn start(folder: &Folder, flags: &[&str]) -> Self {
@@ -45,7 +62,11 @@ impl Client {
     }
 
     pub fn send(&mut self, line: impl std::fmt::Display) {
-        self.input.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
+        self.input
+            .as_mut()
+            .unwrap()
+            .write_all(format!("{line}\n").as_bytes())
+            .unwrap();
     }
 
     /// The next message, or `None` once the server has closed its output.
@@ -60,12 +81,18 @@ impl Client {
         self.last_id += 1;
         self.send(request(self.last_id, method, params));
         let id = self.last_id;
-        std::iter::from_fn(|| self.receive()).find(|message| message["id"] == id).expect("a reply")
+        std::iter::from_fn(|| self.receive())
+            .find(|message| message["id"] == id)
+            .expect("a reply")
     }
 
     /// The tool's result, which may be an `isError` one.
     pub fn result(&mut self, tool: &str, arguments: Value) -> Value {
-        self.request("tools/call", json!({ "name": tool, "arguments": arguments }))["result"].take()
+        self.request(
+            "tools/call",
+            json!({ "name": tool, "arguments": arguments }),
+        )["result"]
+            .take()
     }
 
     /// The structured answer, which must be in the text too.
@@ -75,7 +102,10 @@ impl Client {
         assert_eq!(result["isError"], false, "{result}");
         let text = result["content"][0]["text"].as_str().unwrap();
         assert!(text.len() <= 32_000, "{tool} gave {} bytes", text.len());
-        assert_eq!(serde_json::from_str::<Value>(text).unwrap(), result["structuredContent"]);
+        assert_eq!(
+            serde_json::from_str::<Value>(text).unwrap(),
+            result["structuredContent"]
+        );
         result["structuredContent"].take()
     }
 
@@ -83,12 +113,18 @@ impl Client {
     #[track_caller]
     pub fn error(&mut self, tool: &str, arguments: Value) -> String {
         let result = self.result(tool, arguments);
-        assert!(result["isError"] == true && result.get("structuredContent").is_none(), "{result}");
+        assert!(
+            result["isError"] == true && result.get("structuredContent").is_none(),
+            "{result}"
+        );
         result["content"][0]["text"].as_str().unwrap().to_owned()
     }
 
     pub fn tools(&mut self) -> Vec<String> {
-        super::column(&self.request("tools/list", json!({}))["result"]["tools"], "name")
+        super::column(
+            &self.request("tools/list", json!({}))["result"]["tools"],
+            "name",
+        )
     }
 
     pub fn close_input(&mut self) {

@@ -9,18 +9,32 @@ pub fn rows(seed: u64, count: usize) -> Vec<String> {
     while rows.len() < count {
         let route = ["R-1", "r-1", "R-2", "O'Neil; --"][random.usize(..4)];
         let sound = Trip {
-            id: format!("{}{}", ["T", "t"][random.usize(..2)], random.usize(..count / 2 + 1)),
+            id: format!(
+                "{}{}",
+                ["T", "t"][random.usize(..2)],
+                random.usize(..count / 2 + 1)
+            ),
             vehicle: format!("B{}", random.u8(..3)),
             run_min: random.i64(30..200),
             left_late_s: random.i64(-200..400),
             delay_s: Some(
-                [random.i64(-300..1500), random.i64(597..604), random.i64(-10..10) * 3][random.usize(..3)],
+                [
+                    random.i64(-300..1500),
+                    random.i64(597..604),
+                    random.i64(-10..10) * 3,
+                ][random.usize(..3)],
             ),
             ..trip(route, random.i64(194..206), random.i64(0..13), 0)
         };
         let earlier = random.choice(&rows).cloned().unwrap_or(sound.line());
-        let mut cells: Vec<String> =
-            if random.u8(..5) == 0 { earlier } else { sound.line() }.split(',').map(Into::into).collect();
+        let mut cells: Vec<String> = if random.u8(..5) == 0 {
+            earlier
+        } else {
+            sound.line()
+        }
+        .split(',')
+        .map(Into::into)
+        .collect();
         let at = random.usize(..cells.len());
         match random.u8(..16) {
             0 | 1 => cells[at].clear(),

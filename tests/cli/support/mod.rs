@@ -37,16 +37,24 @@ pub struct Run {
 impl Run {
     /// Runs `command` to its end with `input` on standard input.
     pub fn of(command: &mut Command, input: &[u8]) -> Self {
-        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let spawned = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn();
         let mut child = spawned.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
         let mut stdin = child.stdin.take().unwrap();
         let output = std::thread::scope(|scope| {
             scope.spawn(move || stdin.write_all(input));
             child.wait_with_output().unwrap()
         });
-        let [out, err] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Self { code: output.status.code(), out, err }
+        let [out, err] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self {
+            code: output.status.code(),
+            out,
+            err,
+        }
     }
 
     #[track_caller]
@@ -110,8 +118,9 @@ impl Folder {
     /// The names in the folder, hidden ones too.
     pub fn listing(&self) -> Vec<String> {
         let entries = fs::read_dir(self.root()).unwrap();
-        let mut names: Vec<_> =
-            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> = entries
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -140,12 +149,19 @@ impl Folder {
         let run = self.run(&[arguments, &["--json"]].concat());
         let answer: Value =
             serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{arguments:?}: {run:?}"));
-        assert_eq!(run.code, Some(if answer["refused"] == true { 3 } else { 0 }), "{answer}");
+        assert_eq!(
+            run.code,
+            Some(if answer["refused"] == true { 3 } else { 0 }),
+            "{answer}"
+        );
         answer
     }
 
     /// `trips.db`, made writable, as someone about to edit it would.
-    #[expect(clippy::permissions_set_readonly_false, reason = "it is a scratch file")]
+    #[expect(
+        clippy::permissions_set_readonly_false,
+        reason = "it is a scratch file"
+    )]
     pub fn unlock(&self) -> PathBuf {
         let path = self.path("trips.db");
         let mut permissions = fs::metadata(&path).unwrap().permissions();
@@ -155,13 +171,17 @@ impl Folder {
     }
 
     pub fn edit(&self, sql: &str) {
-        rusqlite::Connection::open(self.unlock()).unwrap().execute_batch(sql).unwrap();
+        rusqlite::Connection::open(self.unlock())
+            .unwrap()
+            .execute_batch(sql)
+            .unwrap();
     }
 
     /// The one value that `sql` gives on `trips.db`.
     pub fn select<T: rusqlite::types::FromSql>(&self, sql: &str) -> T {
         let flags = rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY;
-        let connection = rusqlite::Connection::open_with_flags(self.path("trips.db"), flags).unwrap();
+        let connection =
+            rusqlite::Connection::open_with_flags(self.path("trips.db"), flags).unwrap();
         connection.query_row(sql, [], |row| row.get(0)).unwrap()
     }
 
@@ -173,10 +193,12 @@ impl Folder {
 /// Whether `actual` holds everything in `expected`. Objects may have more fields; lists must match item by item.
 pub fn holds(actual: &Value, expected: &Value) -> bool {
     match (actual, expected) {
-        (Value::Object(actual), Value::Object(fields)) => {
-            fields.iter().all(|(name, value)| actual.get(name).is_some_and(|actual| holds(actual, value)))
+        (Value::Object(actual), Value::Object(fields)) => fields
+            .iter()
+            .all(|(name, value)| actual.get(name).is_some_and(|actual| holds(actual, value))),
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| holds(a, b))
         }
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| holds(a, b)),
         (Value::Number(a), Value::Number(b)) => a.as_f64() == b.as_f64(),
         _ => actual == expected,
     }
@@ -202,5 +224,9 @@ pub fn assert_says(text: &(impl ToString + ?Sized), words: &[&str]) {
 /// One field of each item of a list, as text.
 pub fn column(list: &Value, field: &str) -> Vec<String> {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
-    list.as_array().unwrap().iter().map(|item| text(&item[field])).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| text(&item[field]))
+        .collect()
 }

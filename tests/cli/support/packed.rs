@@ -21,8 +21,15 @@ pub fn each_cell(csv: &str, change: impl Fn(usize, &str) -> Option<String>) -> S
 pub fn as_serials(csv: &str, decimals: usize) -> String {
     let origin: NaiveDateTime = NaiveDate::from_ymd_opt(1899, 12, 30).unwrap().into();
     each_cell(csv, |_, cell| match DateTime::parse_from_rfc3339(cell) {
-        Ok(at) => Some(format!("{:.decimals$}", (at.naive_local() - origin).num_seconds() as f64 / 86_400.0)),
-        Err(_) => Some((cell.parse::<NaiveDate>().ok()? - origin.date()).num_days().to_string()),
+        Ok(at) => Some(format!(
+            "{:.decimals$}",
+            (at.naive_local() - origin).num_seconds() as f64 / 86_400.0
+        )),
+        Err(_) => Some(
+            (cell.parse::<NaiveDate>().ok()? - origin.date())
+                .num_days()
+                .to_string(),
+        ),
     })
 }
 
@@ -35,7 +42,9 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
 pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in files {
-        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive
+            .start_file(*name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         archive.write_all(bytes).unwrap();
     }
     archive.finish().unwrap().into_inner()
@@ -60,7 +69,9 @@ pub fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
             }
         }
     }
-    book.add_worksheet().write_string(0, 0, "Prepared for the Friday review").unwrap();
+    book.add_worksheet()
+        .write_string(0, 0, "Prepared for the Friday review")
+        .unwrap();
     book.save_to_buffer().unwrap()
 }
 
@@ -77,8 +88,14 @@ pub fn rezipped(book: &[u8], change: impl Fn(&str) -> String) -> Vec<u8> {
     let count = archive.len();
     let read = |index| {
         let part = archive.by_index(index).unwrap();
-        (part.name().unwrap().into_owned(), change(&std::io::read_to_string(part).unwrap()))
+        (
+            part.name().unwrap().into_owned(),
+            change(&std::io::read_to_string(part).unwrap()),
+        )
     };
     let parts: Vec<(String, String)> = (0..count).map(read).collect();
-    zip(&parts.iter().map(|(name, text)| (name.as_str(), text.as_bytes())).collect::<Vec<_>>())
+    zip(&parts
+        .iter()
+        .map(|(name, text)| (name.as_str(), text.as_bytes()))
+        .collect::<Vec<_>>())
 }
