@@ -9,18 +9,16 @@
 //! # Ok::<(), tripseal::Error>(())
 //! ```
 
+mod answer;
+mod audit;
 mod cli;
 mod error;
 mod ingest;
 mod mcp;
 mod model;
-mod pack;
-mod query;
+mod questions;
 mod report;
-mod sealing;
 mod store;
-mod timetable;
-mod tools;
 
 /// For this project's own benchmarks and tests; it may change in any release.
 #[doc(hidden)]
@@ -30,12 +28,12 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use self::answer::answer::answer;
 pub use self::cli::run;
 pub use self::error::Error;
 #[cfg(fuzzing)]
 pub use self::ingest::invariants;
-use self::query::frame::answer::answer;
-use self::query::frame::dataset::Dataset;
+use self::store::dataset::Dataset;
 
 /// A sealed file whose seal has been checked.
 pub struct SealedFile(Dataset);
@@ -48,8 +46,8 @@ impl SealedFile {
 
     /// Calls a tool by its MCP name, with a JSON object of arguments. A refusal is an answer, not an error.
     pub fn ask(&self, tool: &str, arguments: Value) -> Result<Value, Error> {
-        let tool =
-            tools::named(tool).ok_or_else(|| Error::Usage(format!("there is no tool {tool}.")))?;
+        let tool = questions::tools::named(tool)
+            .ok_or_else(|| Error::Usage(format!("there is no tool {tool}.")))?;
         let arguments = arguments
             .as_object()
             .ok_or_else(|| Error::Usage("arguments must be a JSON object.".into()))?;

@@ -9,13 +9,13 @@ use serde_json::Value;
 use super::options::conditions;
 use super::terminal::Terminal;
 use super::{Ending, csv, render};
+use crate::answer::answer::{Answer, all_pages, answer};
+use crate::answer::argument::{Argument, Arguments, Kind};
+use crate::answer::ask::Conditions;
+use crate::answer::tool::{Object, Show, Tool};
 use crate::error::{Result, misuse};
-use crate::query::frame::answer::{Answer, all_pages, answer};
-use crate::query::frame::argument::{Argument, Arguments, Kind};
-use crate::query::frame::ask::Conditions;
-use crate::query::frame::dataset::Dataset;
-use crate::query::frame::tool::{Object, Show, Tool};
-use crate::query::questions::{benchmark, run_sql};
+use crate::questions::{run_sql, trips::benchmark};
+use crate::store::dataset::Dataset;
 
 fn lists(tool: &Tool) -> Vec<&'static str> {
     tool.shows

@@ -6,10 +6,10 @@ use clap::Args;
 
 use super::terminal::{Terminal, with_progress};
 use super::{csv, render};
+use crate::answer::tool::Show;
 use crate::error::Result;
-use crate::query::diff::diff;
-use crate::query::frame::dataset::Dataset;
-use crate::query::frame::tool::Show;
+use crate::questions::diff::diff;
+use crate::store::dataset::Dataset;
 
 const TRIP_COLUMNS: &[(&str, &str)] = &[
     ("Change", "change"),

@@ -3,50 +3,25 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde_json::Value;
 
-use super::options::{Reading, Rules};
+use super::options::Rules;
+use super::reading::Reading;
 use super::terminal::{Terminal, with_progress};
-use super::{config, render};
+use super::{config, first_look};
 use crate::error::Result;
+use crate::ingest::build::{self, Ingested};
 use crate::ingest::export::HowRead;
 use crate::ingest::options::Sheets;
+use crate::ingest::plan::{Plan, Request};
 use crate::ingest::read::input::passed_over;
 use crate::ingest::settings::Settings;
-use crate::model::capability::TRIPS;
 use crate::model::day::Day;
 use crate::model::id::{natural_order, squash};
 use crate::model::policy::Corrections;
 use crate::model::trip::Field;
 use crate::model::words::{count, list, quoted};
-use crate::query::frame::answer::answer;
-use crate::query::frame::ask::Conditions;
-use crate::query::frame::dataset::Dataset;
-use crate::query::frame::tool::{Object, Show};
-use crate::query::questions::rank;
-use crate::query::trips::tally::Accounting;
-use crate::sealing::plan::{Plan, Request};
-use crate::sealing::{self, Ingested};
+use crate::store::dataset::Dataset;
 use crate::store::source::{Source, SourceKind};
-use crate::timetable;
-
-const ROUTES_SHOWN: usize = 25;
-const ROUTES: Show = Show::List {
-    title: "",
-    path: "routes",
-    columns: &[
-        ("Route", "route_id"),
-        ("Trips", "trip_count"),
-        ("Late", "late_count"),
-        ("Late %", "late_pct"),
-        ("Adjusted %", "adjusted/late_pct"),
-        ("Cancelled", "cancelled_count"),
-        ("Median", "median_delay_min"),
-        ("p90", "p90_delay_min"),
-        ("Excluded", "flagged_or_excluded_count"),
-        ("Verdict", "verdict"),
-    ],
-};
 
 /// Seal exports into a new file that accounts for every row
 #[derive(Args)]
@@ -119,7 +94,7 @@ impl Ingest {
             sealed,
             is_unchanged,
             turn: _turn,
-        } = with_progress(|progress| sealing::ingest(&plan, db, self.force, progress))?;
+        } = with_progress(|progress| build::ingest(&plan, db, self.force, progress))?;
         let data = Dataset::new(sealed)?;
         if let Some(earlier) = &plan.earlier {
             terminal.paragraph(&format!(
@@ -142,13 +117,7 @@ impl Ingest {
                 &format!("not read: {names}. Name any that is an export."),
             );
         }
-        if data.capabilities.has(TRIPS) {
-            print_figures(terminal, &data)?;
-        }
-        for paragraph in timetable::tools::additions::after_ingest(&data)? {
-            terminal.gap();
-            terminal.paragraph(&paragraph);
-        }
+        first_look::print(terminal, &data)?;
         terminal.gap();
         terminal.paragraph(&if is_unchanged {
             format!(
@@ -248,36 +217,4 @@ fn describe_export(source: &Source, how: &HowRead) -> String {
         }),
     );
     parts.join("; ")
-}
-
-fn print_figures(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
-    let accounting = Accounting::in_meta(&data.sealed.meta);
-    terminal.paragraph(&format!(
-        "{accounting}. Late is {}, against {}.",
-        data.policy.late_in_words(),
-        data.policy.target_in_words()
-    ));
-    let page = Object::from_iter([("limit".into(), ROUTES_SHOWN.into())]);
-    let conditions = Conditions {
-        bulk: true,
-        ..Default::default()
-    };
-    let ranking = Value::from(answer(&rank::TOOL, data, &page, &conditions)?.fields);
-    let routes: Vec<&Value> = ["ranked", "unranked"]
-        .iter()
-        .flat_map(|list| render::items(&ranking, list))
-        .take(ROUTES_SHOWN)
-        .collect();
-    render::show(terminal, &serde_json::json!({ "routes": routes }), &ROUTES);
-    if data.routes.all.len() > routes.len() {
-        terminal.paragraph(&format!(
-            "and {}; see `tripseal rank`.",
-            count((data.routes.all.len() - routes.len()) as u64, "more route")
-        ));
-    }
-    if accounting.clean_count < accounting.rows_read {
-        terminal.gap();
-        terminal.paragraph("`tripseal quality` lists each excluded row, with its reason.");
-    }
-    Ok(())
 }

@@ -6,23 +6,24 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::options::{Reading, Rules};
+use super::options::Rules;
+use super::reading::Reading;
 use super::terminal::{Terminal, with_progress};
 use super::{render, table};
+use crate::answer::tool::Show;
 use crate::error::Result;
 use crate::ingest::layout::starter::starter_profile;
 use crate::ingest::ledger::Flag;
 use crate::ingest::options::ReadOptions;
 use crate::ingest::read::input::Input;
-use crate::ingest::{Intake, Settled};
+use crate::ingest::{intake::Intake, write::Settled};
 use crate::model::capability::OF_EXPORTS;
 use crate::model::policy::Policy;
 use crate::model::trip::{Field, iso_time};
 use crate::model::words::clip;
-use crate::query::frame::tool::Show;
-use crate::query::trips::tally::Accounting;
+use crate::questions::scope::tally::Accounting;
+use crate::questions::tools::TOOLS;
 use crate::store::meta::Meta;
-use crate::tools::TOOLS;
 
 const SHOWS: &[Show] = &[
     Show::Facts(&[

@@ -4,10 +4,12 @@ mod ask;
 mod config;
 mod csv;
 mod diff;
+mod first_look;
 mod ingest;
 mod inspect;
 mod options;
 mod pack;
+mod reading;
 mod reference;
 mod render;
 mod report;
@@ -25,8 +27,8 @@ use clap::{Arg, ArgMatches, Command, FromArgMatches, Subcommand, value_parser};
 use self::terminal::Terminal;
 use crate::error::{Error, Result};
 use crate::model::flag::RULES_VERSION;
+use crate::questions::tools::TOOLS;
 use crate::store::schema::FORMAT_VERSION;
-use crate::tools::TOOLS;
 
 /// How a command ended, short of an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -7,10 +7,10 @@ use clap::Args;
 use super::Ending;
 use super::report::begin_output;
 use super::terminal::{Terminal, with_progress};
+use crate::audit::{self, Enclosures};
 use crate::error::Result;
 use crate::model::words::{count, list};
-use crate::pack::{self, Evidence};
-use crate::query::frame::dataset::Dataset;
+use crate::store::dataset::Dataset;
 
 /// Write a zip that an auditor can check with only sqlite3 and sha256sum
 #[derive(Args)]
@@ -28,26 +28,26 @@ impl Pack {
     pub fn run(self, db: &Path, terminal: &mut Terminal) -> Result<Ending> {
         super::clean_up_on_interrupt();
         let data = Dataset::open(db)?;
-        let evidence = Evidence::find(&data, &self.source)?;
-        if !evidence.objections.is_empty() {
-            terminal.remark(&format!("refused: {}", evidence.objections.join("\n")));
+        let enclosures = Enclosures::find(&data, &self.source)?;
+        if !enclosures.objections.is_empty() {
+            terminal.remark(&format!("refused: {}", enclosures.objections.join("\n")));
             return Ok(Ending::Refused);
         }
         let staging = begin_output(&self.output, &data, &self.source)?;
         with_progress(|progress| {
             progress("packing");
-            pack::write(&data, &evidence, staging.path(), &self.output)
+            audit::write(&data, &enclosures, staging.path(), &self.output)
         })?;
         staging.publish(false)?;
         terminal.paragraph(&format!(
             "Wrote {}, with the sealed file and {}. Its README.txt says how to check them. Give the auditor \
              the seal by another way:",
             self.output.display(),
-            count(evidence.included.len() as u64, "source"),
+            count(enclosures.included.len() as u64, "source"),
         ));
         terminal.line(&format!("  {}", data.sealed.seal));
-        if !evidence.left_out.is_empty() {
-            let names = list(&evidence.left_out, 20);
+        if !enclosures.left_out.is_empty() {
+            let names = list(&enclosures.left_out, 20);
             terminal.hanging(
                 "Note: ",
                 &format!("timetables not given as a file are not included: {names}."),

@@ -3,11 +3,11 @@
 use clap::{Command, ValueEnum};
 use serde_json::Value;
 
+use crate::answer::answer::Envelope;
+use crate::answer::refusal::Refusal;
+use crate::answer::tool::{Tool, schema_of};
 use crate::model::flag::Code;
-use crate::query::frame::answer::Envelope;
-use crate::query::frame::refusal::Refusal;
-use crate::query::frame::tool::{Tool, schema_of};
-use crate::tools::TOOLS;
+use crate::questions::tools::TOOLS;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Page {

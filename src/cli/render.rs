@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::table;
 use super::terminal::Terminal;
+use crate::answer::tool::Show;
 use crate::model::day::Day;
-use crate::query::frame::tool::Show;
-use crate::tools::TOOLS;
+use crate::questions::tools::TOOLS;
 
 pub fn at<'a>(value: &'a Value, path: &str) -> &'a Value {
     path.split('/').fold(value, |value, name| &value[name])

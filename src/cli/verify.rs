@@ -6,8 +6,8 @@ use clap::Args;
 
 use super::terminal::{Terminal, with_progress};
 use crate::error::{Error, Result};
+use crate::ingest::rederive::rederive;
 use crate::model::words::list;
-use crate::sealing::rederive::rederive;
 use crate::store::meta::Meta;
 use crate::store::open::Sealed;
 use crate::store::source::Source;

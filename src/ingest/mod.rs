@@ -1,9 +1,13 @@
-//! From exports to the trip tables. A bad row becomes a flag; `Err` means that the job cannot go on.
+//! The side that writes: from sources to a sealed file. A bad row becomes a flag; `Err` means that the job
+//! cannot go on.
 
+pub mod build;
 pub mod dedupe;
 mod earlier;
 mod exceptions;
 pub mod export;
+pub mod gtfs;
+pub mod intake;
 #[cfg(any(test, fuzzing))]
 pub mod invariants;
 pub mod layout;
@@ -13,199 +17,13 @@ mod notes;
 mod observe;
 pub mod options;
 pub mod parse;
+pub mod plan;
 pub mod read;
+pub mod rederive;
 mod repeats;
 mod row;
 pub mod settings;
-mod write;
-
-use rusqlite::Connection;
-
-use self::exceptions::{Coverage, Exception};
-use self::export::HowRead;
-use self::ledger::Ledger;
-use self::notes::Note;
-use self::options::ReadOptions;
-use self::read::container::Container;
-use self::read::input::Input;
-pub use self::write::Settled;
-use crate::error::{Result, fail};
-use crate::model::policy::Policy;
-use crate::store::source::{Source, SourceKind};
+pub mod write;
 
 /// Told what is happening, often.
 pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);
-
-/// Everything read so far.
-pub struct Intake<'a> {
-    policy: Policy,
-    progress: Progress<'a>,
-    ledger: Ledger,
-    exports: Vec<(String, HowRead)>,
-    last_opened: Option<Container<'a>>,
-    exceptions: Vec<Exception>,
-    exception_files: Vec<(u16, &'a Input)>,
-    notes: Vec<Note>,
-    carried_ledger: bool,
-}
-
-impl<'a> Intake<'a> {
-    pub fn new(policy: Policy, progress: Progress<'a>) -> Self {
-        Self {
-            policy,
-            progress,
-            ledger: Ledger::default(),
-            exports: Vec::new(),
-            last_opened: None,
-            exceptions: Vec::new(),
-            exception_files: Vec::new(),
-            notes: Vec::new(),
-            carried_ledger: false,
-        }
-    }
-
-    pub fn add_export(
-        &mut self,
-        id: u16,
-        input: &'a Input,
-        options: &ReadOptions,
-    ) -> Result<Source> {
-        let container = options.open(input, self.last_opened.take())?;
-        let export = export::read(&container, options, &self.policy.rows, id, self.progress)?;
-        self.last_opened = Some(container);
-        let ledger = export.ledger;
-        if ledger.rows.is_empty() {
-            return Err(
-                input.problem("it has a header but no trips. Export it again with its rows.")
-            );
-        }
-        let rows_read = if export.how_read.row_per_stop {
-            ledger.stops.len()
-        } else {
-            ledger.rows.len()
-        };
-        let digest = export.digest;
-        let source = Source {
-            trip_count: ledger.rows.len() as u64,
-            skipped_lines: ledger
-                .skipped
-                .iter()
-                .map(|run| u64::from(run.line_count))
-                .sum(),
-            how_read: serde_json::to_string(&export.how_read)?,
-            read_options: serde_json::to_string(options)?,
-            profile: export.profile_text,
-            ..Source::plain(
-                id,
-                SourceKind::Trips,
-                &input.name,
-                digest.sha256,
-                digest.size_bytes,
-                rows_read as u64,
-            )
-        };
-        self.exports.push((input.name.clone(), export.how_read));
-        self.ledger.append(ledger);
-        Ok(source)
-    }
-
-    pub fn add_exceptions(&mut self, id: u16, input: &'a Input) -> Result<Source> {
-        let exceptions = exceptions::read(input, id)?;
-        let source = plain_source(id, SourceKind::Exceptions, input, exceptions.len())?;
-        self.exceptions.extend(exceptions);
-        self.exception_files.push((id, input));
-        Ok(source)
-    }
-
-    pub fn add_notes(&mut self, id: u16, input: &Input) -> Result<Source> {
-        let notes = notes::read(input, id)?;
-        let source = plain_source(id, SourceKind::Notes, input, notes.len())?;
-        self.notes.extend(notes);
-        Ok(source)
-    }
-
-    /// Takes a source from an earlier sealed file. Its exports come all together or not at all.
-    pub fn carry(&mut self, source: &Source, earlier: &Connection) -> Result<()> {
-        match source.kind {
-            SourceKind::Trips => {
-                if !std::mem::replace(&mut self.carried_ledger, true) {
-                    (self.progress)("reading the earlier sealed file");
-                    self.ledger.append(earlier::ledger(earlier)?);
-                }
-                self.exports
-                    .push((source.name.clone(), serde_json::from_str(&source.how_read)?));
-            }
-            SourceKind::Exceptions => self
-                .exceptions
-                .extend(earlier::exceptions(earlier, source.id)?),
-            SourceKind::Notes => self.notes.extend(earlier::notes(earlier, source.id)?),
-            _ => {}
-        }
-        Ok(())
-    }
-
-    /// Compares the rows with each other and with the exceptions.
-    pub fn settle(mut self) -> Result<Settled> {
-        let export = |wall_clock: bool| {
-            self.exports
-                .iter()
-                .find(|(_, how)| how.wall_clock == wall_clock)
-        };
-        let wall_clock = export(true).is_some();
-        if let (Some((bare, _)), Some((zoned, _))) = (export(true), export(false)) {
-            fail!(
-                "{zoned} has UTC offsets and {bare} has none, so their trips cannot be compared. Ingest the exports \
-                 with --timezone."
-            );
-        }
-        let with_offset = |is_wanted: fn(i16) -> bool| {
-            self.exports
-                .iter()
-                .find(|(_, how)| how.usual_offset_min.is_some_and(is_wanted))
-        };
-        // An hour apart may be one city's winter and summer.
-        if let (Some((utc, _)), Some((local, _)), None) = (
-            with_offset(|offset| offset == 0),
-            with_offset(|offset| offset.abs() > 60),
-            self.policy.rows.timezone,
-        ) {
-            fail!(
-                "{utc} has its times in UTC and {local} in local time, so their hours and dates would not compare. \
-                 Ingest the exports with --timezone."
-            );
-        }
-        (self.progress)("sorting");
-        self.ledger.sort();
-        (self.progress)("finding duplicates");
-        let resolution = dedupe::resolve(&mut self.ledger, self.policy.corrections);
-        let coverage = Coverage::new(self.exceptions, &self.ledger);
-        for (source, input) in self.exception_files {
-            coverage.check_each_covers_something(source, input)?;
-        }
-        Ok(Settled {
-            marks_cancellations: self.exports.iter().any(|(_, how)| how.marks_cancellations)
-                && self
-                    .exports
-                    .iter()
-                    .all(|(_, how)| how.could_mark_cancellations),
-            wall_clock,
-            policy: self.policy,
-            ledger: self.ledger,
-            resolution,
-            coverage,
-            notes: self.notes,
-        })
-    }
-}
-
-fn plain_source(id: u16, kind: SourceKind, input: &Input, rows: usize) -> Result<Source> {
-    let digest = input.digest()?;
-    Ok(Source::plain(
-        id,
-        kind,
-        &input.name,
-        digest.sha256,
-        digest.size_bytes,
-        rows as u64,
-    ))
-}

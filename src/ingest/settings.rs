@@ -6,6 +6,7 @@ use super::parse::date::DateOrder;
 use crate::error::{Result, misuse};
 use crate::model::policy::{Boundary, Corrections, OddOffset, Policy};
 use crate::model::words::quoted;
+use crate::model::zone::zone_named;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -43,16 +44,13 @@ impl Settings {
             policy.rows.max_delay_s = scaled("--max-delay", hours, 0.01..=8760.0, 3600.0)?;
         }
         if let Some(name) = &self.timezone {
-            let Some(zone) = chrono_tz::TZ_VARIANTS
-                .iter()
-                .find(|zone| zone.name().eq_ignore_ascii_case(name))
-            else {
+            let Some(zone) = zone_named(name) else {
                 misuse!(
                     "--timezone {} is not a time zone. Give an IANA name such as Asia/Kolkata.",
                     quoted(name)
                 );
             };
-            policy.rows.timezone = Some(*zone);
+            policy.rows.timezone = Some(zone);
         }
         policy.boundary = self.boundary.unwrap_or(policy.boundary);
         policy.corrections = self.corrections.unwrap_or(policy.corrections);

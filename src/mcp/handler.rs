@@ -11,12 +11,12 @@ use tokio::sync::{Semaphore, watch};
 use super::live::LiveFile;
 use super::transport::InputClosed;
 use super::{prompts, resources};
+use crate::answer::answer::answer;
+use crate::answer::ask::{Conditions, Watch};
+use crate::answer::tool;
 use crate::model::words::quoted;
-use crate::query::frame::answer::answer;
-use crate::query::frame::ask::{Conditions, Watch};
-use crate::query::frame::tool;
-use crate::query::questions::{rank, run_sql};
-use crate::tools::{self, TOOLS};
+use crate::questions::tools::{self, TOOLS};
+use crate::questions::{run_sql, trips::rank};
 
 const DEADLINE: Duration = Duration::from_secs(30);
 /// What a running query gets once the client has closed its end.

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::answer::answer::Answer;
 use crate::error::{Error, Result};
 use crate::model::capability::Capabilities;
-use crate::query::frame::answer::Answer;
-use crate::query::frame::dataset::Dataset;
+use crate::store::dataset::Dataset;
 use crate::store::open::{Stamp, open_unchecked};
 
 /// How often a call starts again because the file was replaced under it.

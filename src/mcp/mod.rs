@@ -15,8 +15,8 @@ use rmcp::service::ServerInitializeError;
 
 use self::handler::Server;
 use self::live::LiveFile;
+use crate::answer::ask::Conditions;
 use crate::error::{Error, Result};
-use crate::query::frame::ask::Conditions;
 
 /// Serves until standard input closes.
 pub fn serve(path: &Path, allow_sql: bool, conditions: Conditions) -> Result<()> {

@@ -6,7 +6,7 @@ use rmcp::model::{Resource, ResourceContents};
 use super::live::LiveFile;
 use crate::error::Result;
 use crate::model::words::quoted;
-use crate::query::frame::dataset::Dataset;
+use crate::store::dataset::Dataset;
 use crate::store::{rows, sql_files};
 
 const SCHEMA: &str = "tripseal://schema";

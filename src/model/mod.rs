@@ -1,16 +1,21 @@
 //! Trips, dates, settings and arithmetic. Nothing here reads or writes anything.
 
 pub mod capability;
+pub mod clock;
 pub mod day;
 pub mod delays;
 pub mod flag;
+pub mod geo;
 pub mod id;
+pub mod place_name;
 pub mod policy;
 pub mod rounding;
 pub mod search;
+pub mod standard;
 pub mod stats;
 pub mod trip;
 pub mod words;
+pub mod zone;
 
 /// Declares an enum whose variants have fixed names in files, flags and answers.
 macro_rules! named_enum {

@@ -1,8 +1,7 @@
 //! The settings sealed at ingest, and the verdict that follows from them.
 
-use chrono_tz::Tz;
-
 use super::named_enum;
+use super::zone::Zone;
 
 /// A trip that is not late but this close to the threshold is a near miss.
 pub const NEAR_MISS_S: i32 = 120;
@@ -55,7 +54,7 @@ pub struct Policy {
 pub struct RowPolicy {
     pub max_delay_s: i64,
     pub odd_offset: OddOffset,
-    pub timezone: Option<Tz>,
+    pub timezone: Option<Zone>,
 }
 
 impl Default for Policy {

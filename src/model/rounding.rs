@@ -27,6 +27,17 @@ pub fn percent_of_one(proportion: f64) -> f64 {
     (proportion * 1000.0).round() / 10.0 + 0.0
 }
 
+/// A price in millionths, for comparing.
+pub fn price(text: &str) -> Option<i64> {
+    scaled(text, 1e6).filter(|&millionths| millionths >= 0)
+}
+
+/// A decimal number in whole parts of `1 / scale`.
+pub fn scaled(text: &str, scale: f64) -> Option<i64> {
+    let value = (text.parse::<f64>().ok()? * scale).round();
+    (value.abs() < 1e15).then_some(value as i64)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

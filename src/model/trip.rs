@@ -1,8 +1,5 @@
 //! The parts of a trip.
 
-use chrono::{DateTime, Offset, TimeZone};
-use chrono_tz::Tz;
-
 use super::day::{DAY_S, Day, time_text};
 use super::named_enum;
 
@@ -66,11 +63,6 @@ pub fn iso_time(unix_s: i64, offset_min: Option<i32>) -> String {
     let day = Day::containing(local_s);
     let offset = offset_min.map(iso_offset).unwrap_or_default();
     format!("{day}T{clock}{offset}")
-}
-
-pub fn zone_offset_min(zone: Tz, unix_s: i64) -> Option<i16> {
-    let utc = DateTime::from_timestamp(unix_s, 0)?.naive_utc();
-    Some((zone.offset_from_utc_datetime(&utc).fix().local_minus_utc() / 60) as i16)
 }
 
 pub fn iso_offset(offset_min: i32) -> String {

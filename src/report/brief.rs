@@ -8,9 +8,10 @@ use super::{late_route, scale};
 use crate::error::{Error, Result};
 use crate::model::day::{DateRange, Day};
 use crate::model::words::clip_to;
-use crate::query::questions::{break_down, compare, describe, quality};
-use crate::query::trips::disclose::SEE_THE_RULE;
-use crate::timetable::tools::delivered;
+use crate::questions::describe;
+use crate::questions::scope::disclose::SEE_THE_RULE;
+use crate::questions::timetable::delivered;
+use crate::questions::trips::{break_down, compare, quality};
 
 /// As many as leave room on the first page for both charts of them.
 const FRONT_ROUTES: usize = 10;

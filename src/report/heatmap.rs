@@ -10,7 +10,7 @@ use super::inquiry::{Inquiry, items};
 use super::scale::along;
 use crate::error::Result;
 use crate::model::day::{DateRange, WEEKDAYS};
-use crate::query::questions::break_down;
+use crate::questions::trips::break_down;
 
 /// Two months of days, or a year of weeks. Narrower cells cannot be told apart on paper.
 const MAX_COLUMNS: usize = 62;

@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
+use crate::answer::answer::{all_pages, answer};
+use crate::answer::ask::Conditions;
+use crate::answer::tool::{Object, Tool};
 use crate::error::Result;
-use crate::query::frame::answer::{all_pages, answer};
-use crate::query::frame::ask::Conditions;
-use crate::query::frame::dataset::Dataset;
-use crate::query::frame::tool::{Object, Tool};
-use crate::query::questions::rank;
+use crate::questions::trips::rank;
+use crate::store::dataset::Dataset;
 
 #[derive(Clone, Copy)]
 pub struct Inquiry<'a> {

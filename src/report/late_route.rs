@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::inquiry::Inquiry;
 use crate::error::Result;
-use crate::query::questions::{challenge, compare, explain, route, trips};
-use crate::timetable::tools::delivered;
+use crate::questions::timetable::delivered;
+use crate::questions::trips::{challenge, compare, explain, route, trips};
 
 const TRIPS_IN_FULL: usize = 10;
 const TRIPS_IN_BRIEF: usize = 3;

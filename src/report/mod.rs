@@ -17,8 +17,8 @@ use serde_json::Value;
 
 pub use self::inquiry::{Inquiry, has_rows, items};
 use crate::error::{Error, Result};
-use crate::query::frame::dataset::Dataset;
-use crate::query::questions::describe;
+use crate::questions::describe;
+use crate::store::dataset::Dataset;
 
 static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/report/templates");
 

@@ -7,6 +7,7 @@ use rusqlite::Connection;
 
 use crate::error::Result;
 use crate::model::capability::{Capabilities, Capability};
+use crate::model::clock::Clock;
 use crate::model::day::{DateRange, Day};
 use crate::model::policy::{Boundary, Corrections, OddOffset, Policy, RowPolicy};
 
@@ -78,6 +79,11 @@ impl Meta {
             from: self.day("first_service_date")?,
             to: self.day("last_service_date")?,
         })
+    }
+
+    /// The zone of the timetable.
+    pub fn feed_clock(&self) -> Clock {
+        self.parsed("feed_timezone").map(Clock).unwrap_or_default()
     }
 
     pub fn capabilities(&self) -> Capabilities {

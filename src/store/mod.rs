@@ -1,9 +1,11 @@
 //! The sealed file: its schema, its seal, and safe ways to write and open it.
 
+pub mod cache;
+pub mod dataset;
 pub mod meta;
 pub mod open;
-pub mod pack;
 pub mod pages;
+pub mod pattern_cache;
 pub mod schema;
 pub mod seal;
 mod seal_text;

@@ -11,7 +11,7 @@ use crate::model::day::Day;
 use crate::model::flag::{Code, Severity};
 use crate::model::policy::{OddOffset, RowPolicy};
 use crate::model::trip::Field::{self, *};
-use crate::model::trip::zone_offset_min;
+use crate::model::zone::zone_offset_min;
 
 pub struct Judge<'a> {
     pub raw: &'a RawTrip<'a>,

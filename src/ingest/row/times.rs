@@ -11,7 +11,8 @@ use crate::ingest::parse::date::{DateOrder, WrittenDate, iso_date};
 use crate::ingest::parse::time::{self, WrittenTime};
 use crate::ingest::parse::{is_null_marker, number};
 use crate::model::day::{DAY_S, Day};
-use crate::model::trip::{Field, zone_offset_min};
+use crate::model::trip::Field;
+use crate::model::zone::zone_offset_min;
 
 /// A clock time with no date is placed from this long before the time that it follows, to 21 hours after.
 const EARLY_WINDOW_S: i64 = 3 * 3600;

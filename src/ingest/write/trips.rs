@@ -9,7 +9,7 @@ use super::Settled;
 use crate::ingest::ledger::Row;
 use crate::model::flag::Code;
 use crate::model::trip::{Field, Status};
-use crate::store::pack::{self, COLUMNS, Column, NULL, OFFSET_ASSUMED, OFFSET_REPAIRED};
+use crate::store::cache::block::{self, COLUMNS, Column, NULL, OFFSET_ASSUMED, OFFSET_REPAIRED};
 use crate::store::pages::write::{PageFile, Record, TableWriter};
 
 /// Rows, and packs, encoded at a time.
@@ -92,13 +92,13 @@ fn write_packs(settled: &Settled, mut table: TableWriter<'_>) -> io::Result<()> 
         .ledger
         .rows
         .chunk_by(|a, b| a.route == b.route)
-        .flat_map(|route| route.chunks(pack::MAX_ROWS))
+        .flat_map(|route| route.chunks(block::MAX_ROWS))
     {
         runs.push((first, run));
         first += run.len();
     }
     let encode = |&(first, run): &(usize, &[Row])| {
-        pack::encode(
+        block::encode(
             &(first..)
                 .zip(run)
                 .map(|(place, row)| packed_row(settled, place, row))
@@ -178,6 +178,6 @@ fn packed_row(settled: &Settled, place: usize, row: &Row) -> [i32; COLUMNS] {
         Column::ExceptionSet,
         settled.coverage.set_of(place).map(Into::into),
     );
-    set(Column::TripIdTag, Some(pack::id_tag(&row.trip_id).into()));
+    set(Column::TripIdTag, Some(block::id_tag(&row.trip_id).into()));
     values
 }

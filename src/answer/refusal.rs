@@ -1,0 +1,86 @@
+//! A refusal is an answer: why not, and what is possible.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::error::Error;
+use crate::model::words::clip;
+
+const MAX_CANDIDATES: usize = 20;
+const GUIDANCE: &str = "Report this reason to the user as it stands. Do not piece the answer together from other \
+                        tools, and do not choose between candidates for the user.";
+
+pub type Outcome<T> = Result<T, Halt>;
+
+/// Why a question gave no figures.
+#[derive(Debug)]
+pub enum Halt {
+    Refused(Box<Refusal>),
+    Error(Error),
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Refusal {
+    /// True where the data cannot support an answer.
+    refused: bool,
+    pub reason: String,
+    what_is_possible: String,
+    guidance: &'static str,
+    /// What the user may have meant.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    candidates: Vec<String>,
+    /// A name for each candidate, in the same order; empty where it has none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    candidate_labels: Vec<String>,
+    /// Fields of the tool's own answer that still hold.
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub known: super::tool::Object,
+}
+
+impl Refusal {
+    pub fn new(reason: impl Into<String>, what_is_possible: impl Into<String>) -> Self {
+        Self {
+            refused: true,
+            reason: reason.into(),
+            what_is_possible: what_is_possible.into(),
+            guidance: GUIDANCE,
+            candidates: Vec::new(),
+            candidate_labels: Vec::new(),
+            known: Default::default(),
+        }
+    }
+
+    /// Each is an id that can be passed back, and a label. Only the first few are kept.
+    pub fn with_candidates(
+        mut self,
+        candidates: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+    ) -> Self {
+        let shown = candidates.into_iter().take(MAX_CANDIDATES);
+        (self.candidates, self.candidate_labels) = shown
+            .map(|(id, label)| (clip(id.as_ref()), clip(label.as_ref())))
+            .unzip();
+        if self.candidate_labels.iter().all(String::is_empty) {
+            self.candidate_labels.clear();
+        }
+        self
+    }
+}
+
+impl From<Refusal> for Halt {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal.into())
+    }
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl From<rusqlite::Error> for Halt {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Error(error.into())
+    }
+}

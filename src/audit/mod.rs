@@ -1,0 +1,114 @@
+//! The audit pack: a zip that can be checked with `sqlite3` and `sha256sum` alone.
+
+mod archive;
+mod enclosures;
+mod expected;
+
+use std::fs::File;
+use std::path::Path;
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment, UndefinedBehavior};
+use serde_json::{Value, json};
+
+use self::archive::Archive;
+pub use self::enclosures::Enclosures;
+use crate::error::{Error, Result, fail};
+use crate::model::words::inert;
+use crate::questions::describe;
+use crate::report::Inquiry;
+use crate::store::dataset::Dataset;
+use crate::store::sql_files;
+
+const README: &str = include_str!("templates/README.txt");
+const CHECK_SOURCES: &str = include_str!("templates/sources.sql");
+const CHECK_FIGURES: &str = include_str!("templates/figures.sql");
+
+/// Writes the zip at `path`. Messages call it `shown`, the name that it is to have.
+pub fn write(data: &Dataset, enclosures: &Enclosures, path: &Path, shown: &Path) -> Result<()> {
+    let (sealed, inquiry) = (
+        &data.sealed,
+        Inquiry {
+            data,
+            date_range: None,
+        },
+    );
+    let (description, tables) = (
+        inquiry.ask(&describe::TOOL, Value::Null)?,
+        expected::tables(inquiry)?,
+    );
+    let sources = enclosures
+        .included
+        .iter()
+        .map(|source| json!({ "id": source.id, "path": source.packed_as }));
+    let readings = description["readings"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
+    let facts = json!({
+        "version": env!("CARGO_PKG_VERSION"),
+        "seal": sealed.seal,
+        "summary": description["summary"].as_str().map(wrapped),
+        "attribution": description["provenance"]["attribution"].as_str().map(wrapped),
+        "readings": readings.map(wrapped).collect::<Vec<_>>(),
+        "sources": sources.collect::<Vec<_>>(),
+        "left_out": enclosures.left_out,
+        "tables": tables,
+    });
+
+    let mut archive = Archive::create(path, shown, format!("audit-{:.8}", sealed.seal))?;
+    archive.add_text("README.txt", &fill(README, &facts)?)?;
+    let file = File::open(&sealed.path).map_err(|error| Error::reading(&sealed.path, error))?;
+    archive.add_file("trips.db", file)?;
+    if !sealed.is_current() {
+        fail!(
+            "{} changed while it was being packed. Run it again.",
+            sealed.path.display()
+        );
+    }
+    for source in &enclosures.included {
+        if archive.add_file(&source.packed_as, source.input.file()?)? != source.sha256 {
+            return Err(source
+                .input
+                .problem("it changed while it was being packed. Run it again."));
+        }
+    }
+    if !enclosures.included.is_empty() {
+        archive.add_text("checks/sources.sql", &fill(CHECK_SOURCES, &facts)?)?;
+    }
+    if !tables.is_empty() {
+        archive.add_text("checks/figures.sql", &fill(CHECK_FIGURES, &facts)?)?;
+    }
+    for table in &tables {
+        archive.add_text(&format!("expected/{}.json", table.name), &table.as_json())?;
+    }
+    for (name, text) in sql_files() {
+        archive.add_text(&format!("sql/{name}"), text)?;
+    }
+    archive.finish()
+}
+
+/// Never indented, so that no text from the data can pass for one of the page's commands.
+fn wrapped(text: &str) -> String {
+    textwrap::fill(inert(text).trim(), 96)
+}
+
+fn fill(template: &str, facts: &Value) -> Result<String> {
+    let render = || {
+        let mut environment = Environment::new();
+        environment.set_syntax(
+            SyntaxConfig::builder()
+                .trim_blocks(true)
+                .keep_trailing_newline(true)
+                .build()?,
+        );
+        environment.set_auto_escape_callback(|_| AutoEscape::None);
+        environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+        environment.render_str(template, Serde(facts))
+    };
+    render().map_err(|error: minijinja::Error| {
+        Error::Failed(format!("cannot lay out the pack: {error}"))
+    })
+}

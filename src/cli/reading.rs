@@ -1,0 +1,56 @@
+//! The flags that say how an export is read.
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::options::one_of;
+use crate::error::Result;
+use crate::ingest::layout::profile::Profile;
+use crate::ingest::options::ReadOptions;
+use crate::ingest::parse::date::DateOrder;
+use crate::model::trip::Field;
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading")]
+pub struct Reading {
+    /// A built-in profile, or a TOML file, that describes the layout
+    #[arg(long, value_name = "NAME|FILE")]
+    profile: Option<String>,
+    /// Read a field from a column of another name
+    #[arg(long, value_name = "FIELD=COLUMN", value_parser = mapping)]
+    map: Vec<(Field, String)>,
+    /// The order of dates such as 06/07/2026, where the file does not show it
+    #[arg(long, value_name = "ORDER", value_parser = one_of!(DateOrder))]
+    date_order: Option<DateOrder>,
+    /// The text encoding, where it is not UTF-8, UTF-16 or Windows-1252
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// Go on even if most rows are unreadable
+    #[arg(long)]
+    accept_faults: bool,
+}
+
+fn mapping(text: &str) -> Result<(Field, String), String> {
+    let parsed = text.split_once('=').and_then(|(field, column)| {
+        Some((Field::from_name(field.trim())?, column.trim().to_owned()))
+    });
+    parsed.ok_or_else(|| {
+        format!(
+            "write FIELD=COLUMN, where FIELD is one of {}",
+            Field::NAMES.join(", ")
+        )
+    })
+}
+
+impl Reading {
+    pub fn options(self) -> Result<ReadOptions> {
+        Ok(ReadOptions {
+            profile: self.profile.as_deref().map(Profile::load).transpose()?,
+            map: self.map.into_iter().collect(),
+            date_order: self.date_order,
+            sheet: None,
+            encoding: self.encoding,
+            accept_faults: self.accept_faults,
+        })
+    }
+}

@@ -1,0 +1,208 @@
+//! Makes a whole sealed file. This is where the kinds of source meet.
+
+use std::path::{Path, PathBuf};
+
+use super::plan::{Part, Plan};
+use super::{Progress, intake::Intake};
+use crate::error::{Error, Result, fail};
+use crate::ingest::gtfs::{self, Timetable};
+use crate::model::flag::RULES_VERSION;
+use crate::store::meta::Meta;
+use crate::store::open::{Sealed, Stamp, open_unchecked};
+use crate::store::source::{Source, SourceKind};
+use crate::store::staging::Staging;
+use crate::store::{open, schema, seal};
+
+pub struct Ingested {
+    pub sealed: Sealed,
+    /// The file was there already, with this very seal.
+    pub is_unchanged: bool,
+    /// Keeps other ingests off the file while this one's figures are read from it.
+    pub turn: Staging,
+}
+
+/// Seals `plan` into `target`, whole or not at all.
+pub fn ingest(plan: &Plan, target: &Path, force: bool, progress: Progress<'_>) -> Result<Ingested> {
+    let inputs: Vec<PathBuf> = plan.paths().collect();
+    let staging = Staging::begin(target, &inputs)?;
+    let occupied = |what: &str| {
+        fail!(
+            "{} already exists and {what}. Pass --force to replace it, or name another file with --db.",
+            target.display()
+        )
+    };
+    // An empty file, as mktemp leaves, has nothing to lose.
+    let must_match = !force && target.metadata().is_ok_and(|existing| existing.len() > 0);
+    if must_match && open_unchecked(target).is_err() {
+        return occupied("is not a sealed file that can be read");
+    }
+    let (meta, seal) = build(plan, staging.path(), progress).map_err(|failure| match failure {
+        Failure::Reading(error) => error,
+        Failure::Writing(error) => Error::writing(target, error),
+    })?;
+    if must_match {
+        return match Sealed::verify(target) {
+            Ok(existing) if existing.seal == seal => Ok(Ingested {
+                sealed: existing,
+                is_unchanged: true,
+                turn: staging,
+            }),
+            Ok(_) => occupied("holds other data or settings"),
+            Err(_) => occupied("its seal is broken"),
+        };
+    }
+    staging.publish(true)?;
+    let sealed = Sealed {
+        path: target.to_owned(),
+        meta,
+        seal,
+        stamp: Stamp::of(target)?,
+    };
+    Ok(Ingested {
+        sealed,
+        is_unchanged: false,
+        turn: staging,
+    })
+}
+
+pub(super) enum Failure {
+    Reading(Error),
+    Writing(Error),
+}
+
+/// Writes a finished file at `path`, and gives its `meta` and seal.
+pub(super) fn build(
+    plan: &Plan,
+    path: &Path,
+    progress: Progress<'_>,
+) -> Result<(Meta, String), Failure> {
+    let mut intake = Intake::new(plan.policy, progress);
+    let (sources, timetable) = read_parts(plan, &mut intake, progress).map_err(Failure::Reading)?;
+    let settled = intake.settle().map_err(Failure::Reading)?;
+
+    progress("writing");
+    let mut meta = Meta::default();
+    schema::create(path)
+        .and_then(|()| settled.write(path, &mut meta))
+        .map_err(Failure::Writing)?;
+    // Freeing ten million rows takes a moment that the seal need not wait for.
+    rayon::spawn(move || drop(settled));
+
+    describe(plan, &sources, &mut meta);
+    if let Some(timetable) = timetable {
+        timetable
+            .write(path, plan.feed_license.as_deref(), &mut meta)
+            .map_err(Failure::Writing)?;
+    }
+    progress("sealing");
+    let seal = finish(path, &sources, &meta).map_err(Failure::Writing)?;
+    meta.set("seal", &seal);
+    Ok((meta, seal))
+}
+
+fn read_parts<'a>(
+    plan: &'a Plan,
+    intake: &mut Intake<'a>,
+    progress: Progress<'_>,
+) -> Result<(Vec<Source>, Option<Timetable<'a>>)> {
+    let earlier = plan.earlier.as_ref().map(Sealed::connect).transpose()?;
+    let (mut sources, mut timetable) = (Vec::new(), None);
+    for (id, part) in (1..).zip(&plan.parts) {
+        sources.push(match (part, &earlier) {
+            (Part::Export(input, options), _) => intake
+                .add_export(id, input, options)
+                .map_err(|error| gtfs::mistaken_for_export(input).unwrap_or(error))?,
+            (Part::Exceptions(input), _) => intake.add_exceptions(id, input)?,
+            (Part::Notes(input), _) => intake.add_notes(id, input)?,
+            (Part::Feed(input), _) => timetable
+                .insert(Timetable::read(id, input, progress)?)
+                .source
+                .clone(),
+            (Part::Carried(source), Some(earlier)) => {
+                if source.kind == SourceKind::Gtfs {
+                    timetable = plan
+                        .earlier
+                        .as_ref()
+                        .map(|earlier| Timetable::carried(source, earlier));
+                }
+                intake.carry(source, earlier).map(|()| source.clone())?
+            }
+            (Part::Carried(source), None) => {
+                fail!("{} has no sealed file to come from.", source.name)
+            }
+        });
+    }
+    if let Some(earlier) = plan
+        .earlier
+        .as_ref()
+        .filter(|earlier| !earlier.is_current())
+    {
+        fail!(
+            "{} changed while it was being read. Try again.",
+            earlier.path.display()
+        );
+    }
+    Ok((sources, timetable))
+}
+
+fn describe(plan: &Plan, sources: &[Source], meta: &mut Meta) {
+    let exports: Vec<&Source> = sources
+        .iter()
+        .filter(|source| source.kind == SourceKind::Trips)
+        .collect();
+    meta.set("format_version", schema::FORMAT_VERSION);
+    meta.set("rules_version", RULES_VERSION);
+    meta.set_policy(&plan.policy);
+    let mut hashes: Vec<&str> = exports
+        .iter()
+        .map(|source| source.sha256.as_str())
+        .collect();
+    // The sheets of one workbook share its hash.
+    hashes.dedup();
+    meta.set("source_sha256", hashes.join(","));
+    meta.set(
+        "source_rows_read",
+        exports.iter().map(|source| source.rows_read).sum::<u64>(),
+    );
+    meta.set(
+        "skipped_line_count",
+        exports
+            .iter()
+            .map(|source| source.skipped_lines)
+            .sum::<u64>(),
+    );
+    meta.set_optional(
+        "export_date",
+        plan.export_date.or(meta.day("last_service_date")),
+    );
+    meta.set("export_date_inferred", plan.export_date.is_none());
+    meta.set_optional("provider", plan.provider.as_ref());
+    meta.set_optional("license", plan.license.as_ref());
+}
+
+/// The seal is computed from what was written, by the code that will later verify it.
+fn finish(path: &Path, sources: &[Source], meta: &Meta) -> Result<String> {
+    let mut connection = schema::open_for_writing(path)?;
+    let transaction = connection.transaction()?;
+    sources
+        .iter()
+        .try_for_each(|source| source.write(&transaction))?;
+    meta.write(&transaction)?;
+    transaction.commit()?;
+
+    // The disk takes the bulk of the file while the processor hashes it. A failure here must be
+    // reported now, because a later sync need not repeat it.
+    let (seal, synced) = std::thread::scope(|scope| {
+        let syncing = scope.spawn(|| std::fs::File::options().write(true).open(path)?.sync_data());
+        (
+            open::connect(path).and_then(|reader| seal::compute(path, &reader)),
+            syncing.join(),
+        )
+    });
+    synced
+        .unwrap_or(Ok(()))
+        .map_err(|error| Error::Failed(error.to_string()))?;
+    let seal = seal?;
+    connection.execute("INSERT INTO meta VALUES ('seal', ?)", [&seal])?;
+    Ok(seal)
+}

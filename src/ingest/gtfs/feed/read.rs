@@ -1,0 +1,255 @@
+//! Reads one file of a feed, checking each cell against its field.
+
+use ecow::EcoString;
+use foldhash::HashMap;
+
+use super::archive::Archive;
+use super::fault::{Code, Fault};
+use super::file::{FeedFile, Reading};
+use super::spec::{Field, Need, STOP_TIMES, Spec};
+use super::value::{Ids, Kind, Value};
+use crate::error::Result;
+use crate::ingest::read::batch::Record;
+use crate::model::flag::Severity;
+use crate::model::words::{clip, list};
+
+/// Columns of stop_times.txt that give a window or an area in place of a time or a stop.
+const ON_DEMAND: [&str; 4] = [
+    "location_id",
+    "location_group_id",
+    "start_pickup_drop_off_window",
+    "end_pickup_drop_off_window",
+];
+
+/// The table is empty if the feed lacks the file. `seen` is told of every row, excluded or not.
+pub fn read(
+    archive: &Archive<'_>,
+    spec: &'static Spec,
+    ids: &Ids,
+    mut seen: impl FnMut(&[Option<i64>]),
+) -> Result<FeedFile> {
+    let mut table = FeedFile::new(spec);
+    if !archive.has(spec.file) {
+        return Ok(table);
+    }
+    let (mut reading, mut reader) = (Reading::default(), None::<RowReader<'_>>);
+    reading.digest = archive.stream(spec.file, |record| {
+        if record.cells().all(str::is_empty) {
+            reading.blank_lines += 1;
+        } else if let Some(reader) = &mut reader {
+            reading.rows_read += 1;
+            reader.read(record, &mut table);
+            seen(&reader.values);
+        } else {
+            let bound = RowReader::bind(spec, record, ids, &mut reading);
+            reader = Some(bound.map_err(|why| archive.problem(spec.file, why))?);
+        }
+        Ok(())
+    })?;
+    table.reading = Some(reading);
+    if let Some(reader) = reader {
+        sort_texts(&mut table, reader.texts);
+    }
+    Ok(table)
+}
+
+struct RowReader<'a> {
+    ids: &'a Ids,
+    width: usize,
+    /// The fields worth looking at, each with its column in the file.
+    bound: Vec<(usize, Option<usize>)>,
+    on_demand_columns: Vec<usize>,
+    texts: HashMap<EcoString, u32>,
+    /// The row last read.
+    values: Vec<Option<i64>>,
+}
+
+impl<'a> RowReader<'a> {
+    fn bind(
+        spec: &Spec,
+        header: Record<'_>,
+        ids: &'a Ids,
+        reading: &mut Reading,
+    ) -> Result<Self, String> {
+        let (mut bound, mut missing) = (Vec::new(), Vec::new());
+        for (place, Field(name, _, need)) in spec.fields.iter().enumerate() {
+            let mut columns = header
+                .cells()
+                .enumerate()
+                .filter(|cell| cell.1 == *name)
+                .map(|cell| cell.0);
+            let column = columns.next();
+            if columns.next().is_some() {
+                return Err(format!(
+                    "line {} names the column {name} twice. Remove one.",
+                    header.line
+                ));
+            }
+            if column.is_none() && *need == Need::Required {
+                missing.push(name);
+            }
+            if column.is_some() || matches!(need, Need::Required | Need::Expected) {
+                bound.push((place, column));
+            }
+        }
+        if spec.required && !missing.is_empty() {
+            return Err(format!(
+                "the header on line {} lacks {}. GTFS needs these names, in lower case and between commas.",
+                header.line,
+                list(missing, 9)
+            ));
+        }
+        let is_ignored =
+            |name: &&str| !name.is_empty() && spec.fields.iter().all(|field| field.0 != *name);
+        reading.ignored_columns = header.cells().filter(is_ignored).map(clip).collect();
+        let values = vec![None; spec.fields.len()];
+        let is_on_demand = |&column: &usize| {
+            spec.file == STOP_TIMES.file && ON_DEMAND.contains(&header.cell(column))
+        };
+        let on_demand_columns = (0..header.width()).filter(is_on_demand).collect();
+        Ok(Self {
+            ids,
+            width: header.width(),
+            bound,
+            on_demand_columns,
+            texts: HashMap::default(),
+            values,
+        })
+    }
+
+    #[inline]
+    fn read(&mut self, record: Record<'_>, table: &mut FeedFile) {
+        let mut is_kept = true;
+        let mut fault = |code, field: Option<usize>, excludes: bool| {
+            let severity = if excludes {
+                Severity::Exclude
+            } else {
+                Severity::Warn
+            };
+            table.faults.push(Fault {
+                line: record.line,
+                field: field.map(|field| field as u8),
+                code,
+                severity,
+            });
+            is_kept &= !excludes;
+        };
+        if record.open_quote
+            || (self.width..record.width()).any(|column| !record.cell(column).is_empty())
+        {
+            self.values.fill(None);
+            return fault(Code::MalformedRow, None, true);
+        }
+        if self
+            .on_demand_columns
+            .iter()
+            .any(|&column| !record.cell(column).is_empty())
+        {
+            self.values.fill(None);
+            return fault(Code::OnDemand, None, true);
+        }
+        if record.width() < self.width {
+            fault(Code::ShortRow, None, false);
+        }
+        for &(place, column) in &self.bound {
+            let Field(_, kind, need) = table.spec.fields[place];
+            let cell = column.map_or("", |column| record.cell(column));
+            self.values[place] = None;
+            if cell.is_empty() {
+                if matches!(need, Need::Required | Need::Expected) {
+                    fault(Code::MissingValue, Some(place), need == Need::Required);
+                }
+                continue;
+            }
+            match kind.read(cell, self.ids) {
+                Some(Value::Number(number)) => self.values[place] = Some(number),
+                Some(Value::Text) => {
+                    if cell.contains('\n') {
+                        fault(Code::LineBreak, Some(place), false);
+                    }
+                    let (known, next) = (self.texts.get(cell).copied(), self.texts.len() as u32);
+                    let number =
+                        known.unwrap_or_else(|| *self.texts.entry(cell.into()).or_insert(next));
+                    self.values[place] = Some(number.into());
+                }
+                None => {
+                    let is_reference = matches!(kind, Kind::Reference(_));
+                    let code = if is_reference {
+                        Code::UnknownReference
+                    } else {
+                        Code::InvalidValue
+                    };
+                    fault(
+                        code,
+                        Some(place),
+                        matches!(need, Need::Required | Need::Decisive),
+                    );
+                }
+            }
+        }
+        if is_kept {
+            for &(place, _) in &self.bound {
+                self.values[place]
+                    .into_iter()
+                    .for_each(|value| table.columns[place].set(table.lines.len(), value));
+            }
+            table.lines.push(record.line);
+        }
+    }
+}
+
+/// Renumbers the texts in their own order, so that comparing numbers compares texts.
+fn sort_texts(table: &mut FeedFile, texts: HashMap<EcoString, u32>) {
+    let mut texts: Vec<_> = texts.into_iter().collect();
+    texts.sort_unstable();
+    let mut ranks = vec![0; texts.len()];
+    for (rank, (_, number)) in (0..).zip(&texts) {
+        ranks[*number as usize] = rank;
+    }
+    let rows = table.rows();
+    for (column, _) in table
+        .columns
+        .iter_mut()
+        .zip(&table.is_text)
+        .filter(|column| *column.1)
+    {
+        *column = rows
+            .clone()
+            .map(|row| column.get(row).map(|number| ranks[number as usize]))
+            .collect();
+    }
+    table.texts = texts.into_iter().map(|text| text.0).collect();
+}
+
+/// Fetches the text of the rows with faults. Some faults show only once other files are read, and
+/// a second pass costs less than keeping every row's text until then.
+pub fn recall_faulty_rows(archive: &Archive<'_>, table: &mut FeedFile) -> Result<()> {
+    let Some(reading) = table.reading.as_mut().filter(|_| !table.faults.is_empty()) else {
+        return Ok(());
+    };
+    table
+        .faults
+        .sort_by_key(|fault| (fault.line, fault.field, fault.severity));
+    // An unreadable value is stored as empty, which a later check may report again.
+    table
+        .faults
+        .dedup_by_key(|fault| (fault.line, fault.field, fault.severity));
+    let mut wanted = table
+        .faults
+        .chunk_by(|a, b| a.line == b.line)
+        .map(|faults| faults[0].line)
+        .peekable();
+    let digest = archive.stream(table.spec.file, |record| {
+        if wanted.next_if_eq(&record.line).is_some() {
+            reading.faulty_rows.push(record.joined().into());
+        }
+        Ok(())
+    })?;
+    if digest != reading.digest {
+        return Err(archive.problem(
+            table.spec.file,
+            "it changed while it was being read. Try again.",
+        ));
+    }
+    Ok(())
+}

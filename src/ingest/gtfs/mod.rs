@@ -1,0 +1,92 @@
+//! Seals a GTFS feed, alone or beside trip exports.
+
+mod bulk;
+mod calendar;
+mod delivery;
+mod feed;
+
+use std::path::{Path, PathBuf};
+
+use self::feed::Feed;
+use self::feed::archive::Archive;
+use crate::error::{Error, Result};
+use crate::ingest::Progress;
+use crate::ingest::read::input::{FileDigest, Input};
+use crate::model::capability::SERVICE_DELIVERED;
+use crate::store::meta::Meta;
+use crate::store::open::Sealed;
+use crate::store::schema;
+use crate::store::source::Source;
+
+/// A feed on its way into a sealed file.
+pub struct Timetable<'a> {
+    pub source: Source,
+    origin: Origin<'a>,
+}
+
+enum Origin<'a> {
+    Read(Feed),
+    Carried(&'a Sealed),
+}
+
+impl<'a> Timetable<'a> {
+    pub fn read(id: u16, input: &Input, progress: Progress<'_>) -> Result<Self> {
+        let (feed, source) = Feed::read(id, input, progress)?;
+        Ok(Self {
+            source,
+            origin: Origin::Read(feed),
+        })
+    }
+
+    pub fn carried(source: &Source, earlier: &'a Sealed) -> Self {
+        Self {
+            source: source.clone(),
+            origin: Origin::Carried(earlier),
+        }
+    }
+
+    /// The exports must be in the file and described in `meta` already, and no connection open on it.
+    pub fn write(self, path: &Path, license: Option<&str>, meta: &mut Meta) -> Result<()> {
+        match self.origin {
+            Origin::Read(feed) => feed.write(path)?,
+            Origin::Carried(earlier) => feed::carry::copy(earlier, path)?,
+        }
+        feed::describe::describe(
+            &schema::open_for_writing(path)?,
+            &self.source,
+            license,
+            meta,
+        )?;
+        if meta.capabilities().has(SERVICE_DELIVERED) {
+            delivery::write(path, meta)?;
+        }
+        Ok(())
+    }
+}
+
+/// The files on disk that make up a feed.
+pub fn paths(feed: &Input) -> Vec<PathBuf> {
+    Archive::open(feed).map_or_else(|_| vec![feed.path.clone()], |archive| archive.paths())
+}
+
+/// What to say of a feed that was given as an export.
+pub fn mistaken_for_export(input: &Input) -> Option<Error> {
+    let archive = Archive::open(input).ok()?;
+    let is_feed = archive.has(feed::archive::LANDMARK)
+        && !archive.files.iter().any(|file| file.ends_with(".csv"));
+    let path = input.path.display();
+    is_feed.then(|| {
+        Error::Usage(format!(
+            "{path} is a GTFS feed, not a trip export. Put --gtfs before it."
+        ))
+    })
+}
+
+pub fn is_feed_folder(path: &Path) -> bool {
+    path.join(feed::archive::LANDMARK).is_file()
+}
+
+/// The hash that `sources` records for a feed in a folder.
+pub fn folder_digest(feed: &Input) -> Result<FileDigest> {
+    Archive::open(feed)?.digest(|_| None)
+}

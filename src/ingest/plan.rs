@@ -1,0 +1,205 @@
+//! What goes into a sealed file, from what the user asked for.
+
+use std::path::PathBuf;
+
+use crate::error::{Result, fail, misuse};
+use crate::ingest::gtfs;
+use crate::ingest::layout::profile::Profile;
+use crate::ingest::options::{ReadOptions, Sheets};
+use crate::ingest::read::input::{Input, expand_folders};
+use crate::ingest::settings::Settings;
+use crate::model::day::Day;
+use crate::model::flag::RULES_VERSION;
+use crate::model::policy::Policy;
+use crate::store::open::{Sealed, is_sqlite};
+use crate::store::source::{Source, SourceKind};
+
+/// One source. Its id is its place in the plan, from 1.
+pub enum Part {
+    Export(Input, Box<ReadOptions>),
+    Exceptions(Input),
+    Notes(Input),
+    Feed(Input),
+    /// Taken from [`Plan::earlier`], where it has the same id.
+    Carried(Source),
+}
+
+pub struct Plan {
+    pub parts: Vec<Part>,
+    pub earlier: Option<Sealed>,
+    pub policy: Policy,
+    pub export_date: Option<Day>,
+    pub provider: Option<String>,
+    pub license: Option<String>,
+    pub feed_license: Option<String>,
+}
+
+/// The arguments of `ingest`.
+#[derive(Default)]
+pub struct Request {
+    /// Exports, folders of them, and at most one earlier sealed file.
+    pub files: Vec<PathBuf>,
+    pub exceptions: Vec<PathBuf>,
+    pub notes: Vec<PathBuf>,
+    pub feed: Option<PathBuf>,
+    pub feed_license: Option<String>,
+    pub read: ReadOptions,
+    pub sheets: Sheets,
+    pub settings: Settings,
+    pub export_date: Option<Day>,
+}
+
+impl Plan {
+    /// Flags win over a profile's settings, and those over an earlier file's.
+    pub fn new(request: Request) -> Result<Self> {
+        let files = expand_folders(&request.files).map_err(|error| {
+            let mut folders = request
+                .files
+                .iter()
+                .filter(|path| path.is_dir())
+                .flat_map(|path| Input::open(path));
+            folders
+                .find_map(|folder| gtfs::mistaken_for_export(&folder))
+                .unwrap_or(error)
+        })?;
+        let (sealed, exports): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|path| is_sqlite(path));
+        let mut plan = match sealed.as_slice() {
+            [] => Self {
+                parts: Vec::new(),
+                earlier: None,
+                policy: Policy::default(),
+                export_date: None,
+                provider: None,
+                license: None,
+                feed_license: None,
+            },
+            [earlier] => Self::carrying(Sealed::verify(earlier)?)?,
+            _ => misuse!(
+                "only one earlier sealed file can be built on. Give the other's exports instead."
+            ),
+        };
+        let inherited = plan.policy.rows;
+        let from_profile = request
+            .read
+            .profile
+            .as_ref()
+            .map(|profile| &profile.settings);
+        for settings in from_profile.into_iter().chain([&request.settings]) {
+            settings.apply(&mut plan.policy)?;
+            plan.provider = settings.provider.clone().or(plan.provider);
+            plan.license = settings.license.clone().or(plan.license);
+        }
+        if let Some(earlier) = plan
+            .earlier
+            .as_ref()
+            .filter(|earlier| earlier.meta.count("rows_read") > 0)
+            && (plan.policy.rows != inherited
+                || earlier.meta.count("rules_version") != u64::from(RULES_VERSION))
+        {
+            fail!(
+                "the rows of {} were judged under another --timezone, --max-delay, --odd-offset or version of the \
+                 rules. To change those, ingest its exports again in its place.",
+                earlier.path.display()
+            );
+        }
+        plan.export_date = request
+            .export_date
+            .or(plan.export_date.filter(|_| exports.is_empty()));
+
+        for path in &exports {
+            let tables = request
+                .read
+                .for_each_of(&request.sheets, Input::open(path)?)?;
+            plan.parts.extend(
+                tables
+                    .into_iter()
+                    .map(|(input, options)| Part::Export(input, options.into())),
+            );
+        }
+        for path in &request.exceptions {
+            plan.parts.push(Part::Exceptions(Input::open(path)?));
+        }
+        for path in &request.notes {
+            plan.parts.push(Part::Notes(Input::open(path)?));
+        }
+        if let Some(path) = &request.feed {
+            plan.set_feed(Input::open(path)?);
+        }
+        plan.feed_license = request.feed_license.or(plan.feed_license);
+        if plan.parts.len() >= usize::from(u16::MAX) {
+            fail!(
+                "a sealed file holds at most {} sources. Join some exports into one.",
+                u16::MAX - 1
+            );
+        }
+        Ok(plan)
+    }
+
+    /// A file holds one feed, so a new one takes the place of an earlier file's, and not its licence.
+    fn set_feed(&mut self, input: Input) {
+        let is_feed = |part: &&mut Part| matches!(part, Part::Carried(source) if source.kind == SourceKind::Gtfs);
+        match self.parts.iter_mut().find(is_feed) {
+            Some(earlier) => *earlier = Part::Feed(input),
+            None => self.parts.push(Part::Feed(input)),
+        }
+        self.feed_license = None;
+    }
+
+    /// A plan that would seal the same file again.
+    pub fn carrying(earlier: Sealed) -> Result<Self> {
+        let meta = &earlier.meta;
+        Ok(Self {
+            parts: Source::read_all(&earlier.connect()?)?
+                .into_iter()
+                .map(Part::Carried)
+                .collect(),
+            policy: earlier.policy()?,
+            export_date: meta
+                .day("export_date")
+                .filter(|_| meta.parsed("export_date_inferred") == Some(false)),
+            provider: meta.text("provider").map(Into::into),
+            license: meta.text("license").map(Into::into),
+            feed_license: meta.text("feed_license").map(Into::into),
+            earlier: Some(earlier),
+        })
+    }
+
+    /// Every file that will be read.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        let inputs = self.parts.iter().flat_map(|part| match part {
+            Part::Export(input, _) | Part::Exceptions(input) | Part::Notes(input) => {
+                vec![input.path.clone()]
+            }
+            Part::Feed(input) => gtfs::paths(input),
+            Part::Carried(_) => Vec::new(),
+        });
+        let profiles = self.parts.iter().filter_map(|part| match part {
+            Part::Export(_, options) => options.profile.as_ref()?.path.clone(),
+            _ => None,
+        });
+        inputs
+            .chain(profiles)
+            .chain(self.earlier.iter().map(|earlier| earlier.path.clone()))
+    }
+}
+
+impl Part {
+    /// Reads `input` in place of `source`, as that was read.
+    pub fn rereading(source: &Source, mut input: Input) -> Result<Self> {
+        input.name.clone_from(&source.name);
+        Ok(match source.kind {
+            SourceKind::Trips => {
+                let profile = Profile::parse(&source.profile, &source.name)?;
+                let options = ReadOptions {
+                    profile: Some(profile),
+                    ..serde_json::from_str(&source.read_options)?
+                };
+                Self::Export(input, options.into())
+            }
+            SourceKind::Exceptions => Self::Exceptions(input),
+            SourceKind::Notes => Self::Notes(input),
+            SourceKind::Gtfs => Self::Feed(input),
+        })
+    }
+}

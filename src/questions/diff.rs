@@ -1,0 +1,385 @@
+//! What changed between two sealed files: trips, sources, settings, exceptions and verdicts.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::iter::Peekable;
+
+use rusqlite::types::Value as Cell;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{describe, trips::rank};
+use crate::answer::answer::all_pages;
+use crate::answer::ask::Conditions;
+use crate::answer::tool::Object;
+use crate::error::Result;
+use crate::model::id::fold;
+use crate::model::named_enum;
+use crate::model::rounding::minutes;
+use crate::model::words::{agree, count, number};
+use crate::store::dataset::Dataset;
+use crate::store::meta::Meta;
+use crate::store::source::Source;
+use crate::store::sql;
+
+const HASH_DIGITS: usize = 16;
+
+/// The columns of `standing_trips.sql`, from the fourth.
+const COMPARED: [&str; 10] = [
+    "route_id",
+    "status",
+    "arrival_delay",
+    "vehicle_plate",
+    "device_id",
+    "booked_seats",
+    "scheduled_departure",
+    "actual_departure",
+    "scheduled_arrival",
+    "actual_arrival",
+];
+
+named_enum! {
+    /// In the order in which they are listed: what flatters the new file comes first.
+    Kind {
+        LateToOnTime = "late_to_on_time",
+        LateToExcluded = "late_to_excluded",
+        LateGone = "late_gone",
+        BecameLate = "became_late",
+        Changed = "changed",
+        Gone = "gone",
+        Added = "added",
+    }
+}
+
+#[derive(Serialize)]
+pub struct Diff {
+    pub summary: String,
+    old_seal: String,
+    new_seal: String,
+    /// `changed` counts every trip in both files that differs.
+    added_count: u64,
+    gone_count: u64,
+    changed_count: u64,
+    late_to_on_time_count: u64,
+    trips: Vec<TripChange>,
+    /// By kind and name, with the start of each hash.
+    sources_changed: Vec<Change>,
+    settings_changed: Vec<Change>,
+    verdicts_changed: Vec<Change>,
+    exceptions_changed: Vec<Change>,
+    caveats: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Change {
+    name: String,
+    old: Option<String>,
+    new: Option<String>,
+}
+
+#[derive(Serialize)]
+struct TripChange {
+    change: Kind,
+    trip_id: Option<String>,
+    service_date: String,
+    route_id: Option<String>,
+    /// Given where the trip was on another route.
+    old_route_id: Option<String>,
+    changed_fields: Vec<&'static str>,
+    old_status: Option<String>,
+    new_status: Option<String>,
+    old_delay_min: Option<f64>,
+    new_delay_min: Option<f64>,
+}
+
+/// The rows under one date and id: several where they conflict.
+struct Trip {
+    key: (String, String),
+    trip_id: Option<String>,
+    route_id: Option<String>,
+    status: String,
+    delay_s: Option<i64>,
+    is_late: bool,
+    cells: Vec<Cell>,
+}
+
+/// Lists at most `limit` trips, and counts them all.
+pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
+    let (mut trips, mut counts): ([Vec<TripChange>; Kind::ALL.len()], [u64; Kind::ALL.len()]) =
+        Default::default();
+    for_each_change(old, new, |change| {
+        counts[change.change as usize] += 1;
+        if trips[change.change as usize].len() < limit {
+            trips[change.change as usize].push(change);
+        }
+    })?;
+    let total = |kinds: &[Kind]| kinds.iter().map(|&kind| counts[kind as usize]).sum::<u64>();
+    let between = |read: &dyn Fn(&Dataset) -> Result<BTreeMap<String, String>>| {
+        Ok::<_, crate::Error>(changes(read(old)?, read(new)?))
+    };
+    let mut found = Diff {
+        summary: String::new(),
+        old_seal: old.sealed.seal.clone(),
+        new_seal: new.sealed.seal.clone(),
+        added_count: total(&[Kind::Added]),
+        gone_count: total(&[Kind::Gone, Kind::LateGone]),
+        changed_count: total(&[
+            Kind::LateToOnTime,
+            Kind::LateToExcluded,
+            Kind::BecameLate,
+            Kind::Changed,
+        ]),
+        late_to_on_time_count: total(&[Kind::LateToOnTime]),
+        trips: trips.into_iter().flatten().take(limit).collect(),
+        sources_changed: between(&sources)?,
+        settings_changed: between(&settings)?,
+        verdicts_changed: verdict_changes(old, new)?,
+        exceptions_changed: between(&exceptions)?,
+        caveats: Vec::new(),
+    };
+    found.summary = format!(
+        "{} went from late to on time, and {} late {} now excluded or gone. In all, {} added, {} gone and {} changed; {}, {}, {} and {} changed.",
+        count(found.late_to_on_time_count, "trip"),
+        number(total(&[Kind::LateToExcluded, Kind::LateGone])),
+        agree(
+            total(&[Kind::LateToExcluded, Kind::LateGone]),
+            "one is",
+            "ones are"
+        ),
+        count(found.added_count, "trip"),
+        number(found.gone_count),
+        number(found.changed_count),
+        count(found.sources_changed.len() as u64, "source"),
+        count(found.settings_changed.len() as u64, "setting"),
+        count(found.exceptions_changed.len() as u64, "exception"),
+        count(found.verdicts_changed.len() as u64, "verdict"),
+    );
+    if total(Kind::ALL) > found.trips.len() as u64 {
+        found.caveats.push(format!(
+            "{} of {} are listed; raise --limit for more.",
+            found.trips.len(),
+            count(total(Kind::ALL), "trip")
+        ));
+    }
+    if old.sealed.meta.dates() != new.sealed.meta.dates() && !found.verdicts_changed.is_empty() {
+        found.caveats.push(
+            "Each verdict is over its whole file, and the files cover different dates.".into(),
+        );
+    }
+    Ok(found)
+}
+
+/// A route keeps its verdict however its id is spelt.
+fn verdict_changes(old: &Dataset, new: &Dataset) -> Result<Vec<Change>> {
+    let (old, new) = (verdicts(old)?, verdicts(new)?);
+    let spellings: BTreeMap<_, _> = new.keys().map(|id| (fold(id), id.clone())).collect();
+    let respelt = old
+        .into_iter()
+        .map(|(id, verdict)| (spellings.get(&fold(&id)).cloned().unwrap_or(id), verdict));
+    Ok(changes(respelt.collect(), new))
+}
+
+fn changes(mut old: BTreeMap<String, String>, mut new: BTreeMap<String, String>) -> Vec<Change> {
+    let names: BTreeSet<String> = old.keys().chain(new.keys()).cloned().collect();
+    let all = names.into_iter().map(|name| Change {
+        old: old.remove(&name),
+        new: new.remove(&name),
+        name,
+    });
+    all.filter(|change| change.old != change.new).collect()
+}
+
+fn listed(
+    data: &Dataset,
+    tool: &crate::answer::tool::Tool,
+    lists: &[&str],
+    entry: fn(&Value) -> (String, String),
+) -> Result<BTreeMap<String, String>> {
+    let mut found = BTreeMap::new();
+    all_pages(tool, data, &Object::new(), &Conditions::default(), |page| {
+        found.extend(
+            lists
+                .iter()
+                .filter_map(|list| page.fields.get(*list)?.as_array())
+                .flatten()
+                .map(entry),
+        );
+        Ok(())
+    })?;
+    Ok(found)
+}
+
+fn text(item: &Value, field: &str) -> String {
+    item[field].as_str().unwrap_or_default().to_owned()
+}
+
+/// How the exports were read counts as one, because it can change any figure.
+fn settings(data: &Dataset) -> Result<BTreeMap<String, String>> {
+    let sealed = Meta::SETTINGS
+        .iter()
+        .filter_map(|&key| Some((key.into(), data.sealed.meta.text(key)?.into())));
+    let readings: BTreeSet<_> = Source::read_all(&data.sealed.connect()?)?
+        .iter()
+        .flat_map(Source::reading)
+        .collect();
+    let reading =
+        (!readings.is_empty()).then(|| ("reading".into(), Vec::from_iter(readings).join("; ")));
+    Ok(sealed.chain(reading).collect())
+}
+
+/// A replaced timetable or new notes change no trip, and show only here.
+fn sources(data: &Dataset) -> Result<BTreeMap<String, String>> {
+    let mut hashes = BTreeMap::<_, Vec<String>>::new();
+    for source in Source::read_all(&data.sealed.connect()?)? {
+        let hash = source.sha256.chars().take(HASH_DIGITS).collect();
+        hashes
+            .entry(format!("{}: {}", source.kind, source.name))
+            .or_default()
+            .push(hash);
+    }
+    Ok(hashes
+        .into_iter()
+        .map(|(name, hashes)| (name, hashes.join(", ")))
+        .collect())
+}
+
+fn verdicts(data: &Dataset) -> Result<BTreeMap<String, String>> {
+    listed(data, &rank::TOOL, &["ranked", "unranked"], |route| {
+        (text(route, "route_id"), text(route, "verdict"))
+    })
+}
+
+fn exceptions(data: &Dataset) -> Result<BTreeMap<String, String>> {
+    listed(data, &describe::TOOL, &["all_exceptions"], |exception| {
+        (
+            format!(
+                "{}: {}",
+                text(exception, "scope"),
+                text(exception, "reason")
+            ),
+            format!("approved by {}", text(exception, "approver")),
+        )
+    })
+}
+
+/// Walks both files in step, so that neither is held in memory.
+fn for_each_change(old: &Dataset, new: &Dataset, mut visit: impl FnMut(TripChange)) -> Result<()> {
+    let connections = [old.sealed.connect()?, new.sealed.connect()?];
+    let query = sql!("read/standing_trips.sql").text;
+    let (mut old_rows, mut new_rows) = (
+        connections[0].prepare(query)?,
+        connections[1].prepare(query)?,
+    );
+    let mut old_rows = old_rows.query_map([], reader(old))?.peekable();
+    let mut new_rows = new_rows.query_map([], reader(new))?.peekable();
+    let (mut before, mut after) = (next_trip(&mut old_rows)?, next_trip(&mut new_rows)?);
+    while let Some(key) = before
+        .iter()
+        .chain(&after)
+        .map(|trip| trip.key.clone())
+        .min()
+    {
+        let (was, is) = (
+            before.take_if(|trip| trip.key == key),
+            after.take_if(|trip| trip.key == key),
+        );
+        if was.is_some() {
+            before = next_trip(&mut old_rows)?;
+        }
+        if is.is_some() {
+            after = next_trip(&mut new_rows)?;
+        }
+        compare(was, is).into_iter().for_each(&mut visit);
+    }
+    Ok(())
+}
+
+fn reader(data: &Dataset) -> impl Fn(&rusqlite::Row<'_>) -> rusqlite::Result<Trip> {
+    let late_from_s = i64::from(data.policy.late_from_s());
+    let without_case = |cell| {
+        if let Cell::Text(text) = cell {
+            Cell::Text(fold(&text))
+        } else {
+            cell
+        }
+    };
+    move |row| {
+        let (status, delay_s): (String, Option<i64>) = (row.get(4)?, row.get(5)?);
+        Ok(Trip {
+            key: (row.get(0)?, row.get(1)?),
+            trip_id: row.get(2)?,
+            route_id: row.get(3)?,
+            is_late: status == "clean" && delay_s >= Some(late_from_s),
+            cells: (3..3 + COMPARED.len())
+                .map(|column| row.get(column).map(without_case))
+                .collect::<Result<_, _>>()?,
+            status,
+            delay_s,
+        })
+    }
+}
+
+fn next_trip(
+    rows: &mut Peekable<impl Iterator<Item = rusqlite::Result<Trip>>>,
+) -> Result<Option<Trip>> {
+    let Some(mut trip) = rows.next().transpose()? else {
+        return Ok(None);
+    };
+    while let Some(Ok(rival)) =
+        rows.next_if(|rival| rival.as_ref().is_ok_and(|rival| rival.key == trip.key))
+    {
+        trip.cells.extend(rival.cells);
+        trip.delay_s = None;
+    }
+    Ok(Some(trip))
+}
+
+fn compare(old: Option<Trip>, new: Option<Trip>) -> Option<TripChange> {
+    let change = match (&old, &new) {
+        (Some(old), Some(new)) if old.is_late && !new.is_late && new.status == "clean" => {
+            Kind::LateToOnTime
+        }
+        (Some(old), Some(new)) if old.is_late && !new.is_late => Kind::LateToExcluded,
+        (Some(old), Some(new)) if new.is_late && !old.is_late => Kind::BecameLate,
+        (Some(old), Some(new)) => (old.cells != new.cells).then_some(Kind::Changed)?,
+        (Some(old), None) if old.is_late => Kind::LateGone,
+        (Some(_), None) => Kind::Gone,
+        (None, _) => Kind::Added,
+    };
+    let [(old_status, old_delay_min), (new_status, new_delay_min)] = [&old, &new].map(|trip| {
+        (
+            trip.as_ref().map(|trip| trip.status.clone()),
+            trip.as_ref().and_then(|trip| trip.delay_s).map(minutes),
+        )
+    });
+    let both = old.as_ref().zip(new.as_ref());
+    let differs = |&(place, _): &(usize, &str)| {
+        both.is_some_and(|(old, new)| old.cells[place] != new.cells[place])
+    };
+    let changed_fields = COMPARED
+        .into_iter()
+        .enumerate()
+        .filter(differs)
+        .map(|(_, field)| field)
+        .collect();
+    let old_route_id = both
+        .filter(|(old, new)| old.cells[0] != new.cells[0])
+        .and_then(|(old, _)| old.route_id.clone());
+    let Trip {
+        trip_id,
+        route_id,
+        key: (service_date, _),
+        ..
+    } = new.or(old)?;
+    Some(TripChange {
+        change,
+        old_route_id,
+        changed_fields,
+        trip_id,
+        service_date,
+        route_id,
+        old_status,
+        new_status,
+        old_delay_min,
+        new_delay_min,
+    })
+}

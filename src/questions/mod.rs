@@ -1,0 +1,10 @@
+//! The side that reads: questions put to a sealed file. Nothing here knows how the file was made, or how an
+//! answer is shown.
+
+pub mod describe;
+pub mod diff;
+pub mod run_sql;
+pub mod scope;
+pub mod timetable;
+pub mod tools;
+pub mod trips;

@@ -1,0 +1,202 @@
+//! What was in the feed, and what was wrong with it?
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::answer::argument::{CURSOR, LIMIT};
+use crate::answer::ask::Ask;
+use crate::answer::refusal::Outcome;
+use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::model::capability::TIMETABLE;
+use crate::model::day::{DateRange, Day};
+use crate::model::words::{count, list, number, quoted};
+use crate::questions::timetable::shared::when::calendar_dates;
+use crate::questions::timetable::shared::{audited, audited_row};
+use crate::store::meta::Meta;
+use crate::store::sql;
+
+pub const TOOL: Tool = Tool {
+    name: "get_feed_report",
+    command: "feed",
+    title: "What became of each file and row of the feed",
+    description: "Accounts for the GTFS feed: each file with its rows kept and excluded, the files and columns that \
+                  are not imported, and each faulty row with its file, line, reason and text.",
+    example: "--limit 10",
+    arguments: &[LIMIT, CURSOR],
+    needs: &[TIMETABLE],
+    shows: &[
+        Show::List {
+            title: "Files",
+            path: "files",
+            columns: &[
+                ("File", "file"),
+                ("Imported", "imported"),
+                ("Rows", "rows_read"),
+                ("Kept", "rows_kept"),
+                ("Excluded", "rows_excluded"),
+                ("Warnings", "warning_count"),
+                ("Columns not imported", "ignored_columns"),
+            ],
+        },
+        Show::List {
+            title: "Faults",
+            path: "faults",
+            columns: &[
+                ("File", "file"),
+                ("Line", "source_line"),
+                ("Severity", "severity"),
+                ("Reason", "reason"),
+                ("Row", "raw_text"),
+            ],
+        },
+    ],
+    answer: |ask| body(answer(ask)?),
+    body_schema: schema_of::<Report>,
+};
+
+/// What `meta` records of the feed.
+#[derive(Serialize, JsonSchema)]
+pub struct Facts {
+    sha256: Option<String>,
+    provider: Option<String>,
+    license: Option<String>,
+    version: Option<String>,
+    /// feed_info.txt's start date, else the calendar's first.
+    feed_date: Option<Day>,
+    /// Of the GTFS Schedule reference that it was checked against.
+    spec_revision: Option<String>,
+    timezone: Option<String>,
+    pub valid_dates: Option<DateRange>,
+    stop_count: u64,
+    route_count: u64,
+    trip_count: u64,
+    stop_time_count: u64,
+    rows_read: u64,
+    rows_excluded: u64,
+    warning_count: u64,
+}
+
+impl Facts {
+    pub fn of(meta: &Meta) -> Self {
+        let text = |key| meta.text(key).map(str::to_owned);
+        Self {
+            sha256: text("feed_sha256"),
+            provider: text("feed_provider"),
+            license: text("feed_license"),
+            version: text("feed_version"),
+            feed_date: meta.day("feed_date"),
+            spec_revision: text("feed_spec_revision"),
+            timezone: text("feed_timezone"),
+            valid_dates: calendar_dates(meta),
+            stop_count: meta.count("feed_stop_count"),
+            route_count: meta.count("feed_route_count"),
+            trip_count: meta.count("feed_trip_count"),
+            stop_time_count: meta.count("feed_stop_time_count"),
+            rows_read: meta.count("feed_rows_read"),
+            rows_excluded: meta.count("feed_rows_excluded"),
+            warning_count: meta.count("feed_warnings"),
+        }
+    }
+
+    pub fn sentences(&self) -> String {
+        format!(
+            "The timetable has {}, {}, {} and {}, for {}. Of the feed's {}, {} excluded, with {}.",
+            count(self.route_count, "route"),
+            count(self.stop_count, "stop"),
+            count(self.trip_count, "trip"),
+            count(self.stop_time_count, "stop time"),
+            self.valid_dates
+                .map_or("no date".into(), |dates| dates.to_string()),
+            count(self.rows_read, "row"),
+            match self.rows_excluded {
+                1 => "1 was".into(),
+                rows => format!("{} were", number(rows)),
+            },
+            count(self.warning_count, "warning")
+        )
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Report {
+    #[serde(flatten)]
+    facts: Facts,
+    files: Vec<File>,
+    fault_count: usize,
+    faults: Vec<Fault>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct File {
+    file: String,
+    imported: bool,
+    rows_read: Option<u64>,
+    rows_kept: Option<u64>,
+    rows_excluded: Option<u64>,
+    warning_count: Option<u64>,
+    ignored_columns: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Fault {
+    file: String,
+    source_line: u32,
+    /// "exclude" or "warn".
+    severity: String,
+    code: String,
+    reason: String,
+    raw_text: String,
+}
+
+fn answer(ask: &mut Ask<'_>) -> Outcome<Report> {
+    let facts = Facts::of(&ask.data.sealed.meta);
+    let files = audited(ask, sql!("timetable/files.sql"), &[], |row| {
+        let (file, imported, rows_read, rows_kept, rows_excluded, warning_count, ignored_columns) =
+            row.try_into()?;
+        Ok(File {
+            file,
+            imported,
+            rows_read,
+            rows_kept,
+            rows_excluded,
+            warning_count,
+            ignored_columns,
+        })
+    })?;
+    let fault_count = audited_row(ask, sql!("timetable/fault_count.sql"), &[], |row| {
+        row.get(0)
+    })?;
+    let page = [
+        (":skip", (ask.page.offset as i64).into()),
+        (":most", (ask.page.limit as i64).into()),
+    ];
+    let faults = audited(ask, sql!("timetable/faults.sql"), &page, |row| {
+        let (file, source_line, severity, code, reason, raw_text) = row.try_into()?;
+        Ok(Fault {
+            file,
+            source_line,
+            severity,
+            code,
+            reason,
+            raw_text,
+        })
+    })?;
+    ask.is_page_of("faults", fault_count);
+    (ask.summary, ask.dates) = (facts.sentences(), facts.valid_dates);
+    let unread = list(
+        files
+            .iter()
+            .filter(|file| !file.imported)
+            .map(|file| quoted(&file.file)),
+        5,
+    );
+    if !unread.is_empty() {
+        ask.summary += &format!(" Not imported: {unread}.");
+    }
+    Ok(Report {
+        facts,
+        files,
+        fault_count,
+        faults,
+    })
+}

@@ -1,0 +1,249 @@
+//! Which way does this route go?
+
+use std::collections::BinaryHeap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::answer::argument::{Argument, Kind};
+use crate::answer::ask::Ask;
+use crate::answer::refusal::{Outcome, Refusal};
+use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::model::capability::{SHAPES, TIMETABLE};
+use crate::model::geo::Point;
+use crate::model::rounding::tenths;
+use crate::model::words::{count, number, quoted};
+use crate::questions::timetable::shared::routes::{self, ROUTE};
+use crate::questions::timetable::shared::{audited, note_exclusions};
+use crate::store::sql;
+
+const DEFAULT_POINTS: i64 = 200;
+
+pub const TOOL: Tool = Tool {
+    name: "get_route_shape",
+    command: "shape",
+    title: "The path that a route follows",
+    description: "Gives a route's path as a GeoJSON line, with its length, and lists the other shapes that the route's \
+                  trips follow. Without shape_id it draws the most used one. A long line is thinned to max_points, \
+                  and the answer says how far that moved it.",
+    example: "12 --max-points 50",
+    arguments: &[
+        ROUTE.positional().required(),
+        Argument::new(
+            "direction_id",
+            "direction",
+            Kind::Integer(0, 1),
+            "Only shapes of trips in this direction.",
+        ),
+        Argument::new(
+            "shape_id",
+            "shape",
+            Kind::Text,
+            "One of the route's shapes.",
+        ),
+        Argument::new(
+            "max_points",
+            "max-points",
+            Kind::Integer(2, 800),
+            "The most points to give (default 200).",
+        ),
+    ],
+    needs: &[TIMETABLE, SHAPES],
+    shows: &[
+        Show::Facts(&[
+            ("Route", "route_id"),
+            ("Shape", "shape_id"),
+            ("Length, km", "length_km"),
+            ("Points", "point_count"),
+        ]),
+        Show::List {
+            title: "The route's shapes",
+            path: "shapes",
+            columns: &[
+                ("Shape", "shape_id"),
+                ("Direction", "direction_id"),
+                ("To", "headsign"),
+                ("Trips", "trip_count"),
+            ],
+        },
+    ],
+    answer: |ask| body(answer(ask)?),
+    body_schema: schema_of::<Path>,
+};
+
+#[derive(Serialize, JsonSchema)]
+struct Path {
+    route_id: String,
+    shape_id: String,
+    /// Of the whole line, before any thinning.
+    length_km: f64,
+    point_count: usize,
+    /// The farthest that a point left out lies from the line given.
+    max_error_m: u64,
+    shapes: Vec<Shape>,
+    geometry: LineString,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Shape {
+    shape_id: String,
+    direction_id: Option<i64>,
+    trip_count: u64,
+    headsign: Option<String>,
+    #[serde(skip)]
+    points: (u32, u32),
+}
+
+#[derive(Serialize, JsonSchema)]
+struct LineString {
+    r#type: &'static str,
+    /// Longitude, then latitude.
+    coordinates: Vec<[f64; 2]>,
+}
+
+fn answer(ask: &mut Ask<'_>) -> Outcome<Path> {
+    let arguments = ask.arguments;
+    let route = routes::find(ask, arguments.text("route_id").unwrap_or_default())?;
+    let shapes = audited(
+        ask,
+        sql!("timetable/route_shapes.sql"),
+        &[(":route_no", route.route_no.into())],
+        |row| {
+            let (shape_id, direction_id, trip_count, headsign, first, last) = row.try_into()?;
+            Ok(Shape {
+                shape_id,
+                direction_id,
+                trip_count,
+                headsign,
+                points: (first, last),
+            })
+        },
+    )?;
+    let is_wanted = |shape: &&Shape| {
+        arguments
+            .text("shape_id")
+            .is_none_or(|id| id == shape.shape_id)
+            && arguments
+                .integer("direction_id")
+                .is_none_or(|direction| Some(direction) == shape.direction_id)
+    };
+    let Some(shape) = shapes.iter().find(is_wanted) else {
+        let such = if shapes.is_empty() { "a" } else { "such a" };
+        let reason = format!("No trip of {} has {such} shape.", route.spoken());
+        let refusal = Refusal::new(
+            reason,
+            "Ask for one of the candidates, if any. find_routes gives a route's stops.",
+        );
+        let candidates = shapes.iter().map(|shape| {
+            (
+                &shape.shape_id,
+                shape.headsign.as_deref().unwrap_or_default(),
+            )
+        });
+        return Err(refusal.with_candidates(candidates).into());
+    };
+
+    let range = [
+        (":first_point_no", shape.points.0.into()),
+        (":last_point_no", shape.points.1.into()),
+    ];
+    let points = audited(ask, sql!("timetable/shape_points.sql"), &range, |row| {
+        Ok(Point {
+            lat_e7: row.get(0)?,
+            lon_e7: row.get(1)?,
+        })
+    })?;
+    let metres: f64 = points
+        .windows(2)
+        .map(|step| step[0].metres_to(step[1]))
+        .sum();
+    let length_km = tenths(metres.round() as i64, 1000);
+    let (kept, max_error_m) = thin(
+        &points,
+        arguments.integer("max_points").unwrap_or(DEFAULT_POINTS) as usize,
+    );
+    ask.summary = format!(
+        "{} follows shape {} on {} of its {} with a shape. It is {length_km} km long, in {}.",
+        route.spoken(),
+        quoted(&shape.shape_id),
+        number(
+            shapes
+                .iter()
+                .filter(|other| other.shape_id == shape.shape_id)
+                .map(|other| other.trip_count)
+                .sum()
+        ),
+        count(shapes.iter().map(|shape| shape.trip_count).sum(), "trip"),
+        count(points.len() as u64, "point")
+    );
+    if kept.len() < points.len() {
+        ask.caveat(format!(
+            "The line is thinned to {} points, and is within {max_error_m} m of the rest.",
+            kept.len()
+        ));
+    }
+    note_exclusions(ask);
+    let coordinates = kept
+        .into_iter()
+        .map(|place| [points[place].lon(), points[place].lat()])
+        .collect();
+    Ok(Path {
+        route_id: route.route_id,
+        shape_id: shape.shape_id.clone(),
+        length_km,
+        point_count: points.len(),
+        max_error_m,
+        shapes,
+        geometry: LineString {
+            r#type: "LineString",
+            coordinates,
+        },
+    })
+}
+
+/// Keeps the ends, then again and again the point farthest from the line so far. Gives the places of
+/// the points kept, and the metres by which the farthest of the others is missed.
+fn thin(points: &[Point], most: usize) -> (Vec<usize>, u64) {
+    if points.len() <= most {
+        return ((0..points.len()).collect(), 0);
+    }
+    let farthest = |from: usize, to: usize| {
+        let millimetres =
+            |place: usize| (points[place].metres_off(points[from], points[to]) * 1000.0) as u64;
+        (from + 1..to)
+            .map(|place| (millimetres(place), place, from, to))
+            .max()
+    };
+    let mut kept = vec![0, points.len() - 1];
+    let mut gaps = BinaryHeap::from_iter(farthest(0, points.len() - 1));
+    while kept.len() < most {
+        let Some((_, place, from, to)) = gaps.pop() else {
+            break;
+        };
+        kept.push(place);
+        gaps.extend(farthest(from, place).into_iter().chain(farthest(place, to)));
+    }
+    kept.sort_unstable();
+    (kept, gaps.peek().map_or(0, |gap| gap.0.div_ceil(1000)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thinning_keeps_the_corner_and_reports_the_bump() {
+        // A ten-thousandth of a degree is 11.1 m.
+        let line = [
+            (0.0, 0.0),
+            (0.0001, 0.005),
+            (0.0, 0.01),
+            (0.005, 0.01),
+            (0.01, 0.01),
+        ];
+        assert_eq!(
+            thin(&line.map(|(lat, lon)| Point::from_degrees(lat, lon)), 3),
+            (vec![0, 2, 4], 12)
+        );
+    }
+}

@@ -1,0 +1,78 @@
+//! A run at one of its stops.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::audited_row;
+use super::stops::StopName;
+use crate::answer::ask::Ask;
+use crate::error::Result;
+use crate::model::day::Day;
+use crate::model::rounding::minutes;
+use crate::store::sql;
+
+/// The vehicle that a rider looks for.
+#[derive(Serialize, JsonSchema)]
+pub struct Service {
+    pub trip_id: String,
+    pub route_id: String,
+    route_name: Option<String>,
+    /// The destination on its sign; else its last stop.
+    headsign: Option<String>,
+    /// The timetable's day, which is the day before for a trip past 24:00.
+    service_date: Day,
+    /// Set where only the gap between vehicles is promised, and the times are nominal.
+    headway_min: Option<f64>,
+}
+
+pub struct Call {
+    pub service: Service,
+    pub stop: StopName,
+    pub platform_code: Option<String>,
+    pub arrival_s: i64,
+    pub departure_s: i64,
+    pub approximate: bool,
+    pub pickup: Option<&'static str>,
+    pub drop_off: Option<&'static str>,
+}
+
+impl Call {
+    /// Also adds the caveats that its times bring.
+    pub fn read(ask: &mut Ask<'_>, day: Day, run_no: u32, position: u32) -> Result<Self> {
+        let arrangement = |kind: Option<u8>| match kind {
+            Some(2) => Some("phone the agency"),
+            Some(3) => Some("arrange with the driver"),
+            _ => None,
+        };
+        let place = [(":run_no", run_no.into()), (":position", position.into())];
+        let call = audited_row(ask, sql!("timetable/call.sql"), &place, |row| {
+            Ok(Self {
+                service: Service {
+                    trip_id: row.get(0)?,
+                    route_id: row.get(1)?,
+                    route_name: row.get(2)?,
+                    headsign: row.get::<_, Option<String>>(3)?.or(row.get(13)?),
+                    service_date: day,
+                    headway_min: row.get::<_, Option<i64>>(10)?.map(minutes),
+                },
+                stop: StopName::read(row, 4)?,
+                platform_code: row.get(6)?,
+                arrival_s: row.get(7)?,
+                departure_s: row.get(8)?,
+                approximate: row.get(9)?,
+                pickup: arrangement(row.get(11)?),
+                drop_off: arrangement(row.get(12)?),
+            })
+        })?;
+        ask.caveat("These are timetabled times, not live or observed ones.");
+        if call.approximate {
+            ask.caveat(
+                "Times marked approximate are the feed's estimates, or interpolated between its timepoints.",
+            );
+        }
+        if call.service.headway_min.is_some() {
+            ask.caveat("Where headway_min is set, the feed promises only the gap between vehicles; the times are nominal.");
+        }
+        Ok(call)
+    }
+}

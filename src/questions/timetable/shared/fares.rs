@@ -1,0 +1,229 @@
+//! Which fares the feed's rules allow.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::audited;
+use super::stops::Stop;
+use crate::answer::ask::Ask;
+use crate::error::Result;
+use crate::model::rounding::minutes;
+use crate::store::pattern_cache::Call;
+use crate::store::sql;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Fare {
+    pub fare_id: String,
+    /// A decimal number, exactly as the feed writes it.
+    pub price: String,
+    pub currency: String,
+    payment: Option<&'static str>,
+    /// Null for any number.
+    changes_allowed: Option<u8>,
+    valid_for_min: Option<f64>,
+    /// The routes that make the ride with no change, and on which this fare holds.
+    route_ids: BTreeSet<String>,
+    #[serde(skip)]
+    agency_no: Option<u32>,
+    #[serde(skip)]
+    has_rules: bool,
+}
+
+/// All that fare rules can tell about a ride. A zone is empty where its stop has none.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ride {
+    route_no: u32,
+    route_id: String,
+    agency_no: Option<u32>,
+    origin: String,
+    destination: String,
+    zones: BTreeSet<String>,
+}
+
+pub fn all(ask: &mut Ask<'_>) -> Result<BTreeMap<u32, Fare>> {
+    let fares = audited(ask, sql!("timetable/fares.sql"), &[], |row| {
+        let fare = Fare {
+            fare_id: row.get(1)?,
+            price: row.get(2)?,
+            currency: row.get(3)?,
+            payment: row.get::<_, Option<bool>>(4)?.map(|before| {
+                if before {
+                    "before boarding"
+                } else {
+                    "on board"
+                }
+            }),
+            changes_allowed: row.get(5)?,
+            valid_for_min: row.get::<_, Option<i64>>(6)?.map(minutes),
+            route_ids: BTreeSet::new(),
+            agency_no: row.get(7)?,
+            has_rules: row.get(8)?,
+        };
+        Ok((row.get(0)?, fare))
+    })?;
+    Ok(fares.into_iter().collect())
+}
+
+/// The rides with no change.
+pub fn rides(
+    ask: &mut Ask<'_>,
+    from: &Stop,
+    to: &Stop,
+    route_no: Option<u32>,
+) -> Result<BTreeSet<Ride>> {
+    let ends = [
+        (":from_stop_no", from.stop_no.into()),
+        (":to_stop_no", to.stop_no.into()),
+        (":route_no", route_no.into()),
+    ];
+    let direct: Vec<(u32, u32, String, Option<u32>, usize, usize)> =
+        audited(ask, sql!("timetable/rides.sql"), &ends, |row| {
+            row.try_into()
+        })?;
+    let zones_of = |stops: Vec<u32>| -> Result<Vec<String>> {
+        stops
+            .into_iter()
+            .map(|stop_no| Ok(Stop::numbered(ask, stop_no)?.zone_id.unwrap_or_default()))
+            .collect()
+    };
+    let mut rides = BTreeSet::new();
+    for (pattern_no, route_no, route_id, agency_no, first, last) in direct {
+        let zones =
+            zones_of(
+                ask.row(sql!("timetable/pattern_calls.sql"), [pattern_no], |row| {
+                    Ok(Call::unpack(row.get_ref(0)?.as_blob()?)
+                        .take(last + 1)
+                        .skip(first)
+                        .map(Call::stop_no)
+                        .collect())
+                })?,
+            )?;
+        rides.insert(Ride {
+            route_no,
+            route_id,
+            agency_no,
+            origin: zones.first().cloned().unwrap_or_default(),
+            destination: zones.last().cloned().unwrap_or_default(),
+            zones: zones.into_iter().filter(|zone| !zone.is_empty()).collect(),
+        });
+    }
+    Ok(rides)
+}
+
+/// The numbers of the fares that hold for some ride. Each learns its routes.
+pub fn price_rides(
+    ask: &mut Ask<'_>,
+    rides: &BTreeSet<Ride>,
+    fares: &mut BTreeMap<u32, Fare>,
+) -> Result<BTreeSet<u32>> {
+    let mut valid = BTreeSet::new();
+    for ride in rides {
+        // For each fare with a rule that fits, the zones that the ride must pass: all of them and no others.
+        let mut must_pass = BTreeMap::<u32, BTreeSet<String>>::new();
+        for (fare_no, route_no, zone) in rules_between(ask, &ride.origin, &ride.destination)? {
+            if route_no.is_none_or(|route_no| route_no == ride.route_no) {
+                must_pass.entry(fare_no).or_default().extend(zone);
+            }
+        }
+        let mut is_priced = false;
+        for (&fare_no, fare) in fares.iter_mut() {
+            let fits_rules = must_pass
+                .get(&fare_no)
+                .is_some_and(|zones| zones.is_empty() || *zones == ride.zones);
+            if (fits_rules || !fare.has_rules) && fare.is_of(ride.agency_no) {
+                fare.route_ids.insert(ride.route_id.clone());
+                valid.insert(fare_no);
+                is_priced = true;
+            }
+        }
+        if !is_priced {
+            ask.caveat(
+                "Some trips between the two have no fare in the feed; route_ids says where each fare holds.",
+            );
+        }
+    }
+    Ok(valid)
+}
+
+/// A rule's fare, the route that it needs, and a zone that it must pass.
+type Rule = (u32, Option<u32>, Option<String>);
+
+fn rules_between(ask: &mut Ask<'_>, origin: &str, destination: &str) -> Result<Vec<Rule>> {
+    let zones = [
+        (":origin_id", origin.to_owned().into()),
+        (":destination_id", destination.to_owned().into()),
+    ];
+    audited(ask, sql!("timetable/fare_rules.sql"), &zones, |row| {
+        row.try_into()
+    })
+}
+
+/// Where a journey starts or ends: the zone of a platform, and a route that calls there with its agency.
+struct End {
+    zone: String,
+    route_no: u32,
+    agency_no: Option<u32>,
+}
+
+fn ends(ask: &Ask<'_>, stop: &Stop) -> Result<Vec<End>> {
+    let mut ends = Vec::new();
+    for stop_no in stop.calling_points(ask)? {
+        let zone = Stop::numbered(ask, stop_no)?.zone_id.unwrap_or_default();
+        ends.extend(
+            ask.rows(sql!("timetable/stop_routes.sql"), [stop_no], |row| {
+                Ok(End {
+                    zone: zone.clone(),
+                    route_no: row.get(0)?,
+                    agency_no: row.get(2)?,
+                })
+            })?,
+        );
+    }
+    Ok(ends)
+}
+
+/// The numbers of the fares that allow a change, and that nothing at either end rules out.
+pub fn with_a_change(
+    ask: &mut Ask<'_>,
+    stops: [&Stop; 2],
+    fares: &BTreeMap<u32, Fare>,
+) -> Result<BTreeSet<u32>> {
+    let (starts, finishes, mut possible) =
+        (ends(ask, stops[0])?, ends(ask, stops[1])?, BTreeSet::new());
+    for start in starts.chunk_by(|a, b| a.zone == b.zone) {
+        for finish in finishes.chunk_by(|a, b| a.zone == b.zone) {
+            let mut by_fare = BTreeMap::<u32, Vec<Rule>>::new();
+            for rule in rules_between(ask, &start[0].zone, &finish[0].zone)? {
+                by_fare.entry(rule.0).or_default().push(rule);
+            }
+            let holds = |(fare_no, fare): &(&u32, &Fare)| {
+                let rules = by_fare.get(fare_no).map_or(&[][..], Vec::as_slice);
+                fare.changes_allowed != Some(0)
+                    && [start, finish]
+                        .iter()
+                        .all(|side| side.iter().any(|end| fare.holds_at(end, rules)))
+            };
+            possible.extend(fares.iter().filter(holds).map(|(&fare_no, _)| fare_no));
+        }
+    }
+    Ok(possible)
+}
+
+impl Fare {
+    fn is_of(&self, agency_no: Option<u32>) -> bool {
+        agency_no
+            .zip(self.agency_no)
+            .is_none_or(|(its, own)| its == own)
+    }
+
+    /// `rules` are its own that allow the journey's two end zones.
+    fn holds_at(&self, end: &End, rules: &[Rule]) -> bool {
+        let allows = |(_, route_no, zone): &Rule| {
+            route_no.is_none_or(|route_no| route_no == end.route_no)
+                && zone.as_ref().is_none_or(|zone| *zone == end.zone)
+        };
+        self.is_of(end.agency_no) && (!self.has_rules || rules.iter().any(allows))
+    }
+}

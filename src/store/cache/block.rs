@@ -1,0 +1,241 @@
+//! The layout of `trip_packs.packed`: a run of trips' numbers, column by column.
+//!
+//! It is a little-endian `u16` row count, then each [`Column`] in order as a width byte (0, 1, 2 or 4),
+//! an `i32` base and one unsigned value of that width a row. A value of 0 is NULL and `v` is
+//! `base + v`. At width 0 there are no values and every row is `base`, or NULL if that is `i32::MIN`.
+
+use std::ops::Range;
+
+use crate::model::id;
+use crate::model::search::first_where;
+use crate::model::trip::Status;
+
+pub const MAX_ROWS: usize = 1024;
+pub const NULL: i32 = i32::MIN;
+pub const OFFSET_REPAIRED: i32 = 1;
+pub const OFFSET_ASSUMED: i32 = 2;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Column {
+    /// Days since 1970.
+    Day,
+    /// The place in [`Status::ALL`].
+    Status,
+    /// 0, [`OFFSET_REPAIRED`] or [`OFFSET_ASSUMED`].
+    Offset,
+    ArrivalDelayS,
+    DepartureDelayS,
+    LocalMinute,
+    ScheduledRunS,
+    VehicleNo,
+    DeviceNo,
+    BookedSeats,
+    Capacity,
+    ConflictGroup,
+    ExceptionSet,
+    /// See [`id_tag`].
+    TripIdTag,
+}
+
+pub const COLUMNS: usize = Column::TripIdTag as usize + 1;
+
+/// Narrows a search for a trip id to about one row in 32,768.
+pub fn id_tag(trip_id: &str) -> i32 {
+    (id::hash(trip_id) >> 17) as i32
+}
+
+/// Rows hold [`NULL`] where a value is unknown. There are at most [`MAX_ROWS`].
+pub fn encode(rows: &[[i32; COLUMNS]]) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(20 * rows.len());
+    bytes.extend((rows.len() as u16).to_le_bytes());
+    // Subtracting one turns NULL into the largest value, so that it is never taken as the base.
+    let (mut bases, mut highest, mut has_null) =
+        ([i32::MAX; COLUMNS], [NULL; COLUMNS], [false; COLUMNS]);
+    for row in rows {
+        for column in 0..COLUMNS {
+            bases[column] = bases[column].min(row[column].wrapping_sub(1));
+            highest[column] = highest[column].max(row[column]);
+            has_null[column] |= row[column] == NULL;
+        }
+    }
+    for column in 0..COLUMNS {
+        let (base, most) = (bases[column], highest[column]);
+        if most == NULL || (base + 1 == most && !has_null[column]) {
+            bytes.push(0);
+            bytes.extend(most.to_le_bytes());
+            continue;
+        }
+        let values = || rows.iter().map(|row| row[column]);
+        let stored = values().map(|value| {
+            if value == NULL {
+                0
+            } else {
+                value.abs_diff(base)
+            }
+        });
+        let width = match most.abs_diff(base) {
+            ..=0xff => 1,
+            0x100..=0xffff => 2,
+            _ => 4,
+        };
+        bytes.push(width);
+        bytes.extend(base.to_le_bytes());
+        match width {
+            1 => bytes.extend(stored.map(|value| value as u8)),
+            2 => bytes.extend(stored.flat_map(|value| (value as u16).to_le_bytes())),
+            _ => bytes.extend(stored.flat_map(u32::to_le_bytes)),
+        }
+    }
+    bytes
+}
+
+#[derive(Clone, Copy)]
+enum Values<'a> {
+    Same,
+    Bytes(&'a [u8]),
+    Shorts(&'a [[u8; 2]]),
+    Words(&'a [[u8; 4]]),
+}
+
+/// A pack, read in place.
+pub struct Block<'a> {
+    pub rows: usize,
+    columns: [(i32, Values<'a>); COLUMNS],
+}
+
+impl<'a> Block<'a> {
+    pub fn read(mut bytes: &'a [u8]) -> Option<Self> {
+        let rows = usize::from(u16::from_le_bytes(*bytes.split_off(..2)?.first_chunk()?));
+        let mut columns = [(NULL, Values::Same); COLUMNS];
+        for column in &mut columns {
+            let width = *bytes.split_off_first()?;
+            let base = i32::from_le_bytes(*bytes.split_off(..4)?.first_chunk()?);
+            let values = bytes.split_off(..rows * usize::from(width))?;
+            let values = match width {
+                0 => Values::Same,
+                1 => Values::Bytes(values),
+                2 => Values::Shorts(values.as_chunks().0),
+                4 => Values::Words(values.as_chunks().0),
+                _ => return None,
+            };
+            *column = (base, values);
+        }
+        Some(Self { rows, columns })
+    }
+
+    /// `row` must be below `self.rows`.
+    #[inline(always)]
+    pub fn get(&self, column: Column, row: usize) -> Option<i32> {
+        let (base, values) = self.columns[column as usize];
+        let stored = match values {
+            Values::Same => return (base != NULL).then_some(base),
+            Values::Bytes(values) => u32::from(values[row]),
+            Values::Shorts(values) => u32::from(u16::from_le_bytes(values[row])),
+            Values::Words(values) => u32::from_le_bytes(values[row]),
+        };
+        (stored != 0).then(|| base.wrapping_add_unsigned(stored))
+    }
+
+    #[inline(always)]
+    pub fn status(&self, row: usize) -> Status {
+        let place = self.get(Column::Status, row).unwrap_or(NULL);
+        Status::ALL
+            .get(place as usize)
+            .copied()
+            .unwrap_or(Status::Flagged)
+    }
+
+    /// Fills `into` with `column`'s values on `rows`, with [`NULL`] where there is none.
+    pub fn decode(&self, column: Column, rows: Range<usize>, into: &mut Vec<i32>) {
+        let (base, values) = self.columns[column as usize];
+        let value = |stored: u32| {
+            if stored == 0 {
+                NULL
+            } else {
+                base.wrapping_add_unsigned(stored)
+            }
+        };
+        into.clear();
+        match values {
+            Values::Same => into.resize(rows.len(), base),
+            Values::Bytes(values) => {
+                into.extend(values[rows].iter().map(|&stored| value(stored.into())))
+            }
+            Values::Shorts(values) => into.extend(
+                values[rows]
+                    .iter()
+                    .map(|&stored| value(u16::from_le_bytes(stored).into())),
+            ),
+            Values::Words(values) => into.extend(
+                values[rows]
+                    .iter()
+                    .map(|&stored| value(u32::from_le_bytes(stored))),
+            ),
+        }
+    }
+
+    /// How many rows are dated before `day_no`. Rows are in date order, with no date as day 0.
+    pub fn rows_before_day(&self, day_no: i32) -> usize {
+        first_where(self.rows, |row| {
+            self.get(Column::Day, row).unwrap_or(0) >= day_no
+        })
+    }
+
+    /// Whether `column` is NULL or zero on every row.
+    pub fn is_blank(&self, column: Column) -> bool {
+        matches!(self.columns[column as usize], (NULL | 0, Values::Same))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_width_and_null_reads_back() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let spans = [0, 1, 127, 128, 32_767, 32_768, i32::MAX];
+        let mut value = |column: usize| match column {
+            7.. if random.bool() => NULL,
+            _ => random.i32(-spans[column % 7]..=spans[column % 7]),
+        };
+        let rows: Vec<[i32; COLUMNS]> = (0..MAX_ROWS)
+            .map(|_| std::array::from_fn(&mut value))
+            .collect();
+        let bytes = encode(&rows);
+        let pack = Block::read(&bytes).unwrap();
+        use Column::*;
+        let columns = [
+            Day,
+            Status,
+            Offset,
+            ArrivalDelayS,
+            DepartureDelayS,
+            LocalMinute,
+            ScheduledRunS,
+            VehicleNo,
+            DeviceNo,
+            BookedSeats,
+            Capacity,
+            ConflictGroup,
+            ExceptionSet,
+            TripIdTag,
+        ];
+        for (place, row) in rows.iter().enumerate() {
+            assert_eq!(
+                columns.map(|column| pack.get(column, place).unwrap_or(NULL)),
+                *row
+            );
+        }
+        let mut decoded = Vec::new();
+        for column in columns {
+            pack.decode(column, 5..900, &mut decoded);
+            assert!(
+                decoded
+                    .iter()
+                    .eq(rows[5..900].iter().map(|row| &row[column as usize]))
+            );
+        }
+        assert!(Block::read(&bytes[..bytes.len() - 1]).is_none());
+    }
+}
