@@ -28,7 +28,6 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use self::answer::answer::answer;
 pub use self::cli::run;
 pub use self::error::Error;
 #[cfg(fuzzing)]
@@ -51,8 +50,7 @@ impl SealedFile {
         let arguments = arguments
             .as_object()
             .ok_or_else(|| Error::Usage("arguments must be a JSON object.".into()))?;
-        Ok(answer(tool, &self.0, arguments, &Default::default())?
-            .fields
-            .into())
+        tool.call(&self.0, arguments, &Default::default())?
+            .into_json()
     }
 }

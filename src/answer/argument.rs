@@ -2,11 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::tool::{Object, Tool};
-use crate::error::{Error, Result, misuse};
-use crate::model::words::{list, quoted, shell_word};
-
-const MAX_TEXT_BYTES: usize = 8192;
+use crate::error::Error;
+use crate::model::words::quoted;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Kind {
@@ -100,7 +97,7 @@ impl Argument {
     }
 
     /// Agents write `12` for `"12"` and `"5"` for `5`; neither is ambiguous, so both are taken.
-    fn coerce(&self, value: &Value) -> Option<Value> {
+    pub(super) fn coerce(&self, value: &Value) -> Option<Value> {
         let text = match value {
             Value::String(text) => text.trim().to_owned(),
             // Some hosts send every number as a float.
@@ -128,138 +125,7 @@ impl Argument {
     }
 }
 
-/// A call's arguments, checked against its tool's.
-#[derive(Debug, Clone, Default)]
-pub struct Arguments(Object);
-
-impl Arguments {
-    pub fn check(tool: &Tool, given: &Object) -> Result<Self> {
-        let mut checked = Object::new();
-        for (name, value) in given {
-            let Some(argument) = tool
-                .arguments
-                .iter()
-                .find(|argument| [argument.name, argument.flag].contains(&name.as_str()))
-            else {
-                let known = list(tool.arguments.iter().map(|argument| argument.name), 20);
-                misuse!(
-                    "{} has no argument {}. It accepts {known}.",
-                    tool.name,
-                    quoted(name)
-                );
-            };
-            if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) {
-                continue;
-            }
-            if value
-                .as_str()
-                .is_some_and(|text| text.len() > MAX_TEXT_BYTES)
-            {
-                misuse!("{} accepts at most {MAX_TEXT_BYTES} bytes.", argument.name);
-            }
-            let Some(value) = argument.coerce(value) else {
-                let given = value
-                    .as_str()
-                    .map_or_else(|| quoted(&value.to_string()), quoted);
-                let help = if matches!(argument.kind, Kind::Text) {
-                    argument.help
-                } else {
-                    ""
-                };
-                let message = format!(
-                    "{} accepts {}, not {given}. {help}",
-                    argument.name,
-                    argument.accepts()
-                );
-                misuse!("{}", message.trim_end());
-            };
-            if checked
-                .insert(argument.name.into(), value.clone())
-                .is_some_and(|earlier| earlier != value)
-            {
-                misuse!(
-                    "{} and {} are one argument, and were given different values.",
-                    argument.name,
-                    argument.flag
-                );
-            }
-        }
-        match tool
-            .arguments
-            .iter()
-            .find(|argument| argument.required && !checked.contains_key(argument.name))
-        {
-            Some(missing) => {
-                misuse!(
-                    "{} needs {} ({}). {}",
-                    tool.name,
-                    missing.name,
-                    missing.accepts(),
-                    missing.help
-                )
-            }
-            None => Ok(Self(checked)),
-        }
-    }
-
-    pub fn text(&self, name: &str) -> Option<&str> {
-        self.0.get(name)?.as_str()
-    }
-
-    pub fn number(&self, name: &str) -> Option<f64> {
-        self.0.get(name)?.as_f64()
-    }
-
-    pub fn integer(&self, name: &str) -> Option<i64> {
-        self.0.get(name)?.as_i64()
-    }
-
-    pub fn is_on(&self, name: &str) -> bool {
-        self.0.get(name) == Some(&Value::Bool(true))
-    }
-
-    /// For text that passed as text but does not parse.
-    pub fn unreadable(&self, name: &str, accepts: &str) -> Error {
-        Error::Usage(format!(
-            "{name} accepts {accepts}; not {}.",
-            quoted(self.text(name).unwrap_or_default())
-        ))
-    }
-
-    /// The subcommand that asks the same, without the arguments in `leaving_out`.
-    pub fn as_command(&self, tool: &Tool, leaving_out: &[&str]) -> String {
-        let mut command = format!("tripseal {}", tool.command);
-        // A word without a flag takes the first free place, so a gap ends them.
-        let mut in_place = true;
-        for argument in tool
-            .arguments
-            .iter()
-            .filter(|argument| !leaving_out.contains(&argument.name))
-        {
-            let word = match self.0.get(argument.name) {
-                None | Some(Value::Bool(false)) => None,
-                Some(Value::String(text)) => Some(text.clone()),
-                Some(other) => Some(
-                    other
-                        .as_f64()
-                        .map(|number| number.to_string())
-                        .unwrap_or_default(),
-                ),
-            };
-            in_place &=
-                !argument.positional || word.as_ref().is_some_and(|word| !word.starts_with('-'));
-            command += &match (word, argument.kind) {
-                (None, _) => continue,
-                (_, Kind::Switch) => format!(" --{}", argument.flag),
-                (Some(word), _) if argument.positional && in_place => {
-                    format!(" {}", shell_word(&word))
-                }
-                (Some(word), _) if word.starts_with('-') => {
-                    format!(" --{}={}", argument.flag, shell_word(&word))
-                }
-                (Some(word), _) => format!(" --{} {}", argument.flag, shell_word(&word)),
-            };
-        }
-        command
-    }
+/// For an argument that passed as text but does not parse.
+pub fn unreadable(name: &str, given: &str, accepts: &str) -> Error {
+    Error::Usage(format!("{name} accepts {accepts}; not {}.", quoted(given)))
 }

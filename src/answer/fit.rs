@@ -2,15 +2,17 @@
 
 use serde_json::Value;
 
-use super::ask::Page;
-use super::tool::Object;
+use super::caveat::Pointer;
+use super::declaration::Object;
+use super::envelope::Answer;
+use super::page::{Page, PagedList};
 use crate::model::words::{clip_to, number};
 
 /// Leaves room under 32,000 bytes for the cursor and the notes on what was cut.
 const BUDGET: usize = 30_500;
 const MAX_STRING_CHARS: usize = 700;
 
-pub fn clip_strings(value: &mut Value) {
+fn clip_strings(value: &mut Value) {
     match value {
         Value::String(text) if text.len() > MAX_STRING_CHARS => {
             *text = clip_to(text, MAX_STRING_CHARS)
@@ -25,74 +27,81 @@ fn size(value: &impl serde::Serialize) -> usize {
     serde_json::to_vec(value).map_or(0, |json| json.len())
 }
 
-pub fn fit(fields: &mut Object, paged: &[(&str, usize)], page: Page, cursor_tag: &str, bulk: bool) {
-    let mut over = if bulk {
-        0
-    } else {
-        size(fields).saturating_sub(BUDGET)
-    };
-    let mut notes = Vec::new();
+/// Gives the offset of the next page, if there is one.
+pub fn fit(answer: &mut Answer<Object>, page: Page, bulk: bool) -> Option<usize> {
+    let mut over = 0;
+    if !bulk {
+        answer.body.values_mut().for_each(clip_strings);
+        let cursor = if answer.lists.is_empty() {
+            ""
+        } else {
+            r#""next_cursor":null,"#
+        };
+        over = (size(answer) + cursor.len()).saturating_sub(BUDGET);
+    }
+    let Answer {
+        body,
+        envelope,
+        lists,
+        ..
+    } = answer;
+    let shown = shorten_page(body, lists, &mut over);
+    let end = page.offset + shown;
+    let mut next_offset = None;
+    for PagedList { field, total } in lists.iter().filter(|list| list.total > end && shown > 0) {
+        let [first, last, total] = [page.offset + 1, end, *total].map(|place| number(place as u64));
+        envelope.caveats.push(
+            Pointer::NextPage.after(format!("{field} holds items {first} to {last} of {total}")),
+        );
+        next_offset = Some(end);
+    }
+    for field in cut_other_lists(body, lists, &mut over) {
+        envelope
+            .caveats
+            .push(format!("{field} was cut short to keep the answer under 32 KB.").into());
+    }
+    // Only a huge argument, echoed in the command, can be left over.
+    if over > 0 {
+        envelope.provenance.command = clip_to(&envelope.provenance.command, MAX_STRING_CHARS);
+    }
+    next_offset
+}
 
-    let length = |fields: &Object, name: &str| {
-        fields
-            .get(name)
-            .and_then(Value::as_array)
-            .map_or(0, Vec::len)
-    };
-    let mut shown = paged
-        .iter()
-        .map(|(name, _)| length(fields, name))
-        .max()
-        .unwrap_or(0);
-    while over > 0 && shown > 1 {
+/// Gives how many items the longest paged list keeps.
+fn shorten_page(body: &mut Object, lists: &[PagedList], over: &mut usize) -> usize {
+    let length = |list: &PagedList| body.get(list.field)?.as_array().map(Vec::len);
+    let mut shown = lists.iter().filter_map(length).max().unwrap_or(0);
+    while *over > 0 && shown > 1 {
         shown -= 1;
-        for (name, _) in paged {
-            let list = fields
-                .get_mut(*name)
-                .and_then(Value::as_array_mut)
-                .filter(|list| list.len() > shown);
-            over = over.saturating_sub(list.and_then(Vec::pop).map_or(0, |item| size(&item)));
+        for list in lists {
+            let items = body.get_mut(list.field).and_then(Value::as_array_mut);
+            let last = items.filter(|items| items.len() > shown).and_then(Vec::pop);
+            *over = over.saturating_sub(last.map_or(0, |item| size(&item)));
         }
     }
-    let end = page.offset + shown;
-    for (name, total) in paged.iter().filter(|(_, total)| *total > end && shown > 0) {
-        let [first, last, total] = [page.offset + 1, end, *total].map(|place| number(place as u64));
-        notes.push(format!(
-            "{name} holds items {first} to {last} of {total}; pass next_cursor as cursor for more."
-        ));
-        fields.insert("next_cursor".into(), format!("{end}.{cursor_tag}").into());
-    }
+    shown
+}
 
-    let mut cut: Vec<String> = Vec::new();
-    while over > 0 {
-        let unpaged = fields
+/// Gives the fields that it cut.
+fn cut_other_lists(body: &mut Object, paged: &[PagedList], over: &mut usize) -> Vec<String> {
+    let mut cut = Vec::new();
+    while *over > 0 {
+        let unpaged = body
             .iter_mut()
-            .filter(|(name, _)| paged.iter().all(|(paged, _)| paged != name) && *name != "caveats");
-        let lists = unpaged.filter_map(|(name, value)| Some((name, largest_list(value)?)));
-        let Some((name, list)) = lists.max_by_key(|(_, list)| size(list)) else {
+            .filter(|(field, _)| paged.iter().all(|list| list.field != *field));
+        let lists = unpaged.filter_map(|(field, value)| Some((field, largest_list(value)?)));
+        let Some((field, list)) = lists.max_by_key(|(_, list)| size(list)) else {
             break;
         };
         let keep = list.len() * 3 / 4;
-        while over > 0 && list.len() > keep {
-            over = over.saturating_sub(list.pop().map_or(0, |item| size(&item)));
+        while *over > 0 && list.len() > keep {
+            *over = over.saturating_sub(list.pop().map_or(0, |item| size(&item)));
         }
-        if !cut.contains(name) {
-            cut.push(name.clone());
+        if !cut.contains(field) {
+            cut.push(field.clone());
         }
     }
-    notes.extend(
-        cut.iter()
-            .map(|name| format!("{name} was cut short to keep the answer under 32 KB.")),
-    );
-    if let Some(Value::Array(caveats)) = fields.get_mut("caveats") {
-        caveats.extend(notes.into_iter().map(Value::from));
-    }
-    // Only a huge argument, echoed in the command, can be left over.
-    if over > 0
-        && let Some(provenance) = fields.get_mut("provenance")
-    {
-        clip_strings(provenance);
-    }
+    cut
 }
 
 fn largest_list(value: &mut Value) -> Option<&mut Vec<Value>> {

@@ -1,9 +1,15 @@
-//! What every question shares: its declaration, arguments, refusals, paging and audit script.
+//! What every question shares: its declaration, its arguments, and the envelope of its answer.
 
-pub mod answer;
 pub mod argument;
-pub mod ask;
+pub mod caveat;
+pub mod context;
+pub mod declaration;
+pub mod envelope;
 mod fit;
+pub mod given;
+pub mod page;
 pub mod refusal;
+pub mod reply;
 pub mod script;
 pub mod tool;
+pub mod watch;

@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::declaration::Object;
 use crate::error::Error;
+use crate::model::day::DateRange;
 use crate::model::words::clip;
 
 const MAX_CANDIDATES: usize = 20;
@@ -24,18 +26,21 @@ pub struct Refusal {
     /// True where the data cannot support an answer.
     refused: bool,
     pub reason: String,
-    what_is_possible: String,
+    pub what_is_possible: String,
     guidance: &'static str,
     /// What the user may have meant.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    candidates: Vec<String>,
+    pub candidates: Vec<String>,
     /// A name for each candidate, in the same order; empty where it has none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    candidate_labels: Vec<String>,
+    pub candidate_labels: Vec<String>,
     /// Fields of the tool's own answer that still hold.
     #[serde(flatten)]
     #[schemars(skip)]
-    pub known: super::tool::Object,
+    pub known: Object,
+    /// The dates that the question was about, where that much was clear.
+    #[serde(skip)]
+    pub dates: Option<DateRange>,
 }
 
 impl Refusal {
@@ -47,7 +52,8 @@ impl Refusal {
             guidance: GUIDANCE,
             candidates: Vec::new(),
             candidate_labels: Vec::new(),
-            known: Default::default(),
+            known: Object::new(),
+            dates: None,
         }
     }
 
@@ -67,6 +73,24 @@ impl Refusal {
     }
 }
 
+impl Halt {
+    pub fn about(mut self, dates: Option<DateRange>) -> Self {
+        if let Self::Refused(refusal) = &mut self {
+            refusal.dates = refusal.dates.or(dates);
+        }
+        self
+    }
+}
+
+/// Keeps a refusal as a value, for a caller that can go on without the answer.
+pub fn or_refusal<T>(outcome: Outcome<T>) -> Result<Result<T, Box<Refusal>>, Error> {
+    match outcome {
+        Ok(found) => Ok(Ok(found)),
+        Err(Halt::Refused(refusal)) => Ok(Err(refusal)),
+        Err(Halt::Error(error)) => Err(error),
+    }
+}
+
 impl From<Refusal> for Halt {
     fn from(refusal: Refusal) -> Self {
         Self::Refused(refusal.into())
@@ -82,5 +106,15 @@ impl From<Error> for Halt {
 impl From<rusqlite::Error> for Halt {
     fn from(error: rusqlite::Error) -> Self {
         Self::Error(error.into())
+    }
+}
+
+/// For a caller that has no use for a refusal.
+impl From<Halt> for Error {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Refused(refusal) => Self::Failed(refusal.reason),
+            Halt::Error(error) => error,
+        }
     }
 }

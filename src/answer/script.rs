@@ -1,4 +1,4 @@
-//! The audit script of an answer: files of `sql/`, with their parameters set between them.
+//! The statements that an answer ran, as a script for the sqlite3 shell.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -6,31 +6,26 @@ use std::fmt::Write;
 use rusqlite::types::Value;
 
 use crate::model::words::{hex, inert, is_steering};
-use crate::store::Sql;
+use crate::store::statement::{Parameter, Statement};
+
+/// Parameters that only tell SQLite where to look. A script leaves them unset, so that it trusts no look-up.
+pub const HINTS: [&str; 3] = [":first_row_id", ":last_row_id", ":row_runs"];
 
 #[derive(Debug, Clone)]
-enum Step {
-    Set(&'static str, Value),
-    Run(Sql),
+struct Step {
+    statement: Statement,
+    parameters: Vec<Parameter>,
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Script(Vec<Step>);
 
 impl Script {
-    /// `name` includes its colon. It holds until it is set again.
-    pub fn set(&mut self, name: &'static str, value: impl Into<Value>) -> &mut Self {
-        self.0.push(Step::Set(name, value.into()));
-        self
-    }
-
-    pub fn set_text(&mut self, name: &'static str, text: Option<impl ToString>) -> &mut Self {
-        self.set(name, text.map(|text| text.to_string()))
-    }
-
-    pub fn run(&mut self, sql: Sql) -> &mut Self {
-        self.0.push(Step::Run(sql));
-        self
+    pub fn add(&mut self, statement: &Statement, parameters: &[Parameter]) {
+        self.0.push(Step {
+            statement: statement.clone(),
+            parameters: parameters.to_vec(),
+        });
     }
 
     pub fn is_empty(&self) -> bool {
@@ -47,21 +42,57 @@ impl Script {
         );
         let mut in_force = BTreeMap::new();
         for step in &self.0 {
-            let _ = match step {
-                Step::Set(name, value)
-                    if in_force.insert(name, value).unwrap_or(&Value::Null) == value =>
-                {
-                    continue;
-                }
-                Step::Set(name, value) => writeln!(
-                    text,
-                    "REPLACE INTO temp.sqlite_parameters VALUES ('{name}', {});",
-                    literal(value)
-                ),
-                Step::Run(sql) => writeln!(text, "\n-- sql/{}\n{}", sql.name, sql.text),
-            };
+            let Statement { name, text: sql } = &step.statement;
+            let _ = write!(
+                text,
+                "\n{}-- sql/{name}\n{sql}",
+                step.settings(&mut in_force)
+            );
         }
         text
+    }
+
+    /// The statement that was told where its figures stand by `part`.
+    pub fn giving(&self, part: &str) -> Option<Replay> {
+        let part = Value::from(part.to_owned());
+        let step = self
+            .0
+            .iter()
+            .find(|step| step.parameters.iter().any(|(_, value)| *value == part))?;
+        Some(Replay {
+            file: step.statement.name,
+            settings: step.settings(&mut BTreeMap::new()),
+            statement: step.statement.text.to_string(),
+        })
+    }
+}
+
+/// One step of a script, for another script to run.
+#[derive(serde::Serialize)]
+pub struct Replay {
+    file: &'static str,
+    settings: String,
+    statement: String,
+}
+
+impl Step {
+    /// The lines that set those of its parameters that are not `in_force` already.
+    fn settings<'a>(&'a self, in_force: &mut BTreeMap<&'a str, &'a Value>) -> String {
+        let mut lines = String::new();
+        for (name, value) in self
+            .parameters
+            .iter()
+            .filter(|(name, _)| !HINTS.contains(name))
+        {
+            if in_force.insert(name, value).unwrap_or(&Value::Null) != value {
+                let _ = writeln!(
+                    lines,
+                    "REPLACE INTO temp.sqlite_parameters VALUES ('{name}', {});",
+                    literal(value)
+                );
+            }
+        }
+        lines
     }
 }
 

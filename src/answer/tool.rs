@@ -1,92 +1,96 @@
-//! A question's declaration. MCP, the terminal and the docs are all made from it.
+//! A question as MCP and the terminal call it: JSON in, and its own fields as JSON out.
 
-use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema};
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use schemars::Schema;
+use serde_json::{Value, json};
 
-use super::answer::Envelope;
-use super::argument::Argument;
-use super::ask::Ask;
-use super::refusal::{Outcome, Refusal};
-use crate::error::Error;
-use crate::model::capability::{Capabilities, Capability};
+use super::context::Conditions;
+use super::declaration::{Declaration, Object, object, object_schema, schema_of};
+use super::envelope::{Answer, Envelope, Question, run};
+use super::fit;
+use super::given::Given;
+use super::page::Page;
+use super::refusal::Refusal;
+use super::script::Script;
+use crate::error::Result;
+use crate::store::dataset::Dataset;
 
-pub type Object = Map<String, Value>;
+const DEFAULT_PAGE: usize = 50;
+const BULK_PAGE: usize = 20_000;
 
 pub struct Tool {
-    pub name: &'static str,
-    /// The subcommand.
-    pub command: &'static str,
-    /// One line.
-    pub title: &'static str,
-    /// For an agent choosing a tool. Hosts cut it at 2 KB.
-    pub description: &'static str,
-    /// What follows the subcommand in the help's example.
-    pub example: &'static str,
-    pub arguments: &'static [Argument],
-    pub needs: &'static [Capability],
-    pub shows: &'static [Show],
-    pub answer: fn(&mut Ask<'_>) -> Outcome<Object>,
+    pub declaration: Declaration,
     pub body_schema: fn() -> Schema,
+    run: fn(&Given, &Dataset, &Conditions, Page) -> Result<Called>,
 }
 
-/// How part of an answer reads as a table. Paths are field names joined by `/`.
-pub enum Show {
-    /// Labels and the paths of their values.
-    Facts(&'static [(&'static str, &'static str)]),
-    /// The list at `path`, with headings and paths within each item.
-    List {
-        title: &'static str,
-        path: &'static str,
-        columns: &'static [(&'static str, &'static str)],
-    },
+/// An answer whose own fields have become JSON.
+pub struct Called {
+    pub answer: Answer<Object>,
+    pub refusal: Option<Box<Refusal>>,
+    /// `None` for a tool with no pages, and `Some(None)` on the last page.
+    pub next_cursor: Option<Option<String>>,
 }
 
-/// A typed answer as the fields that join the envelope.
-pub fn body(answer: impl Serialize) -> Outcome<Object> {
-    match serde_json::to_value(answer).map_err(Error::from)? {
-        Value::Object(fields) => Ok(fields),
-        _ => Ok(Object::new()),
-    }
-}
-
-/// With no `$ref`, which some hosts cannot follow.
-pub fn schema_of<T: JsonSchema>() -> Schema {
-    let settings = SchemaSettings::draft07()
-        .for_serialize()
-        .with(|settings| settings.inline_subschemas = true);
-    // Validators warn of formats such as "uint64".
-    let without_format = schemars::transform::RecursiveTransform(|schema: &mut Schema| {
-        drop(schema.remove("format"))
-    });
-    settings
-        .with_transform(without_format)
-        .into_generator()
-        .into_root_schema_for::<T>()
+fn run_as<Q: Question>(
+    given: &Given,
+    data: &Dataset,
+    conditions: &Conditions,
+    page: Page,
+) -> Result<Called> {
+    let Answer {
+        body,
+        envelope,
+        lists,
+        script,
+    } = run(&given.question::<Q>()?, given, data, conditions, page)?;
+    let (body, refusal, script) = match body {
+        Ok(body) => (object(&body)?, None, script),
+        Err(refusal) => (object(&refusal)?, Some(refusal), Script::default()),
+    };
+    Ok(Called {
+        answer: Answer {
+            body,
+            envelope,
+            lists,
+            script,
+        },
+        refusal,
+        next_cursor: None,
+    })
 }
 
 impl Tool {
-    pub fn lacks(&self, capabilities: &Capabilities) -> Option<Capability> {
-        self.needs
-            .iter()
-            .copied()
-            .find(|&need| !capabilities.has(need))
+    pub const fn of<Q: Question>() -> Self {
+        Self {
+            declaration: Q::TOOL,
+            body_schema: schema_of::<Q::Body>,
+            run: run_as::<Q>,
+        }
     }
 
-    pub fn input_schema(&self) -> Object {
-        let properties: Object = self
-            .arguments
-            .iter()
-            .map(|argument| (argument.name.into(), argument.schema()))
-            .collect();
-        let required: Vec<_> = self
-            .arguments
-            .iter()
-            .filter(|argument| argument.required)
-            .map(|argument| argument.name)
-            .collect();
-        object_schema(properties, &required, false)
+    /// `Err` is a bad argument or a failure; a refusal is `Ok`.
+    pub fn call(
+        &self,
+        data: &Dataset,
+        arguments: &Object,
+        conditions: &Conditions,
+    ) -> Result<Called> {
+        let given = Given::check(self, arguments)?;
+        let cursor_tag = given.cursor_tag(self, &data.sealed.seal);
+        let page = given.page(
+            &cursor_tag,
+            if conditions.bulk {
+                BULK_PAGE
+            } else {
+                DEFAULT_PAGE
+            },
+        )?;
+        let mut called = (self.run)(&given, data, conditions, page)?;
+        let next_offset = fit::fit(&mut called.answer, page, conditions.bulk);
+        if self.is_paged() && called.refusal.is_none() {
+            called.next_cursor = Some(next_offset.map(|offset| format!("{offset}.{cursor_tag}")));
+        }
+        Ok(called)
     }
 
     /// A refusal must fit it too, so only the envelope is required.
@@ -110,22 +114,34 @@ impl Tool {
             true,
         )
     }
+}
 
-    pub fn is_paged(&self) -> bool {
-        self.arguments
-            .iter()
-            .any(|argument| argument.name == "cursor")
+impl std::ops::Deref for Tool {
+    type Target = Declaration;
+
+    fn deref(&self) -> &Declaration {
+        &self.declaration
     }
 }
 
-fn object_schema(properties: Object, required: &[&str], is_open: bool) -> Object {
-    let mut schema = Object::from_iter([
-        ("type".into(), "object".into()),
-        ("properties".into(), properties.into()),
-    ]);
-    if !required.is_empty() {
-        schema.insert("required".into(), json!(required));
+impl Called {
+    pub fn next_cursor(&self) -> Option<&str> {
+        self.next_cursor.as_ref()?.as_deref()
     }
-    schema.insert("additionalProperties".into(), is_open.into());
-    schema
+
+    /// The summary leads and the provenance closes, for a reader who stops early.
+    pub fn into_json(self) -> Result<Value> {
+        let mut envelope = object(&self.answer.envelope)?;
+        let summary = envelope.shift_remove_entry("summary");
+        let cursor = self
+            .next_cursor
+            .map(|cursor| ("next_cursor".into(), cursor.into()));
+        Ok(summary
+            .into_iter()
+            .chain(self.answer.body)
+            .chain(cursor)
+            .chain(envelope)
+            .collect::<Object>()
+            .into())
+    }
 }

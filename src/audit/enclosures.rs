@@ -7,7 +7,7 @@ use crate::ingest::read::input::Input;
 use crate::ingest::rederive::match_sources;
 use crate::model::words::quoted;
 use crate::store::dataset::Dataset;
-use crate::store::source::{Source, SourceKind};
+use crate::store::source::SourceKind;
 
 const MAX_NAME_CHARS: usize = 80;
 
@@ -30,9 +30,9 @@ pub struct Included {
 
 impl Enclosures {
     pub fn find(data: &Dataset, given: &[PathBuf]) -> Result<Self> {
-        let sources = Source::read_all(&data.sealed.connect()?)?;
+        let sources = &data.sources;
         let mut enclosures = Self::default();
-        for (source, matched) in sources.iter().zip(match_sources(&sources, given)?) {
+        for (source, matched) in sources.iter().zip(match_sources(sources, given)?) {
             let (name, sha256) = (quoted(&source.name), source.sha256.clone());
             match matched.filter(|(input, _)| !input.path.is_dir()) {
                 Some((input, true)) => {

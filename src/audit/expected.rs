@@ -1,147 +1,164 @@
-//! The figures that the auditor's SQL must give. They come from the tools, which do not run that SQL.
+//! The figures that the auditor's SQL must give: what the tools answered, beside the statements that they ran.
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::answer::tool::Object;
-use crate::error::Result;
-use crate::questions::scope::audit;
-use crate::questions::trips::{break_down, quality};
-use crate::report::{Inquiry, has_rows, items};
-use crate::store::Sql;
+use crate::answer::declaration::object;
+use crate::answer::envelope::{Answer, ask};
+use crate::answer::page::Page;
+use crate::answer::script::{Replay, Script};
+use crate::error::{Result, fail};
+use crate::model::capability::TRIPS;
+use crate::questions::describe::Description;
+use crate::questions::figures::measures::{Figures, Measures};
+use crate::questions::scope::selection::Selection;
+use crate::questions::trips::break_down::BreakDown;
+use crate::questions::trips::rank::RankRoutes;
+use crate::store::dataset::Dataset;
 
-/// An audit query, and its columns that the tools also give.
-type Query = (Sql, &'static [&'static str]);
-
-const FIGURES: Query = (
-    audit::FIGURES,
-    &[
-        "verdict",
-        "trip_count",
-        "late_count",
-        "late_pct",
-        "median_delay_min",
-        "p90_delay_min",
-        "max_delay_min",
-        "near_miss_count",
-        "flagged_count",
-        "flagged_or_excluded_count",
-        "cancelled_count",
-        "on_time_of_scheduled_pct",
-    ],
-);
-const STATUSES: Query = (
-    audit::STATUSES,
-    &[
-        "rows_read",
-        "clean_count",
-        "flagged_count",
-        "duplicate_count",
-        "cancelled_count",
-        "not_in_service_count",
-        "superseded_count",
-    ],
-);
+const FIGURES: &[&str] = &[
+    "verdict",
+    "trip_count",
+    "late_count",
+    "late_pct",
+    "median_delay_min",
+    "p90_delay_min",
+    "max_delay_min",
+    "near_miss_count",
+    "flagged_count",
+    "flagged_or_excluded_count",
+    "cancelled_count",
+    "on_time_of_scheduled_pct",
+];
+const STATUSES: &[&str] = &[
+    "rows_read",
+    "clean_count",
+    "flagged_count",
+    "duplicate_count",
+    "cancelled_count",
+    "not_in_service_count",
+    "superseded_count",
+];
 
 /// One file of `expected/`, and how to work it out again.
 #[derive(Serialize)]
 pub struct Expected {
     pub name: &'static str,
-    by: &'static str,
-    is_adjusted: bool,
-    query_name: &'static str,
-    query: &'static str,
+    /// Where the statement's rows stand in the answer.
+    part: String,
+    #[serde(flatten)]
+    step: Replay,
     columns: &'static [&'static str],
     #[serde(skip)]
     rows: Vec<Value>,
 }
 
 impl Expected {
-    /// Each of `groups` is a key, and the part of an answer that has its figures.
-    fn new(
+    /// Each of `groups` is a key and its figures. `script` ran the statement that gives `part`.
+    fn new<'a, T: Serialize + 'a>(
         name: &'static str,
-        by: &'static str,
-        (sql, columns): Query,
-        groups: &[(&Value, &Value)],
-    ) -> Self {
-        let row = |&(key, figures): &(&Value, &Value)| {
-            let cells = columns
-                .iter()
-                .map(|&column| (column.to_owned(), figures[column].clone()));
-            Value::from(
-                [("key".to_owned(), key.clone())]
-                    .into_iter()
-                    .chain(cells)
-                    .collect::<Object>(),
-            )
+        script: &Script,
+        part: &str,
+        columns: &'static [&'static str],
+        groups: impl IntoIterator<Item = (&'a str, &'a T)>,
+    ) -> Result<Self> {
+        let row = |(key, figures): (&str, &T)| {
+            let mut cells = object(figures)?;
+            cells.retain(|column, _| columns.contains(&column.as_str()));
+            cells.shift_insert(0, "key".into(), key.into());
+            Ok(Value::from(cells))
         };
-        let rows = groups
-            .iter()
-            .filter(|group| !group.0.is_null())
-            .map(row)
-            .collect();
-        Self {
+        let Some(step) = script.giving(part) else {
+            fail!("no statement gave {part}. That is a bug; please report it.")
+        };
+        Ok(Self {
             name,
-            by,
-            is_adjusted: false,
-            query_name: sql.name,
-            query: sql.text,
+            part: part.into(),
+            step,
             columns,
-            rows,
-        }
-    }
-
-    /// A group that no exception touches keeps its official figures; one that is wholly excepted has no rows left.
-    fn adjusted(name: &'static str, by: &'static str, groups: &[(&Value, &Value)]) -> Self {
-        let adjusted = groups
-            .iter()
-            .map(|&(key, figures)| (key, figures.get("adjusted").unwrap_or(figures)));
-        let left: Vec<_> = adjusted.filter(|group| has_rows(group.1)).collect();
-        Self {
-            is_adjusted: true,
-            ..Self::new(name, by, FIGURES, &left)
-        }
+            rows: groups.into_iter().map(row).collect::<Result<_>>()?,
+        })
     }
 
     /// A row to a line, for people to read too.
     pub fn as_json(&self) -> String {
-        format!(
-            "[\n{}\n]\n",
-            self.rows
-                .iter()
-                .map(Value::to_string)
-                .collect::<Vec<_>>()
-                .join(",\n")
-        )
+        let rows: Vec<String> = self.rows.iter().map(Value::to_string).collect();
+        format!("[\n{}\n]\n", rows.join(",\n"))
     }
 }
 
 /// None for a file with no trips.
-pub fn tables(inquiry: Inquiry<'_>) -> Result<Vec<Expected>> {
-    let (ranking, all) = (inquiry.ranking()?, json!("all"));
-    if !has_rows(&ranking["network"]) {
+pub fn all(data: &Dataset, description: &Answer<Description>) -> Result<Vec<Expected>> {
+    if !data.capabilities.has(TRIPS) {
         return Ok(Vec::new());
     }
-    let accounting = inquiry.ask(&quality::TOOL, json!({ "limit": 1 }))?;
-    let by_day = inquiry.whole(&break_down::TOOL, json!({ "by": "day" }), &["groups"])?;
-    let network = [(&all, &ranking["network"])];
-    let routes = items(&ranking["ranked"])
+    let Answer {
+        body: mut ranking,
+        script,
+        ..
+    } = ask(&RankRoutes::default(), data, Page::WHOLE)?;
+    let by_day = ask(
+        &BreakDown::by("day", &Selection::default()),
+        data,
+        Page::WHOLE,
+    )?;
+    let days = by_day
+        .body
+        .groups
         .iter()
-        .chain(items(&ranking["unranked"]));
-    let routes: Vec<_> = routes.map(|route| (&route["route_id"], route)).collect();
-    let days: Vec<_> = items(&by_day["groups"])
-        .iter()
-        .map(|day| (&day["key"], day))
-        .collect();
-    let mut tables = vec![
-        Expected::new("rows", "all", STATUSES, &[(&all, &accounting)]),
-        Expected::new("network", "all", FIGURES, &network),
-        Expected::new("routes", "route", FIGURES, &routes),
-        Expected::new("days", "day", FIGURES, &days),
+        .filter_map(|day| Some((day.key.as_deref()?, &day.figures.official)));
+    let standings = ranking.take_standings();
+    let routes = || {
+        standings
+            .iter()
+            .map(|route| (route.route_id(), route.figures()))
+    };
+    let network = &ranking.network;
+    let mut all = vec![
+        Expected::new(
+            "rows",
+            &description.script,
+            "answer",
+            STATUSES,
+            [("all", &description.body.accounting)],
+        )?,
+        Expected::new(
+            "network",
+            &script,
+            "network",
+            FIGURES,
+            [("all", &network.official)],
+        )?,
+        Expected::new(
+            "routes",
+            &script,
+            "ranked|unranked.*",
+            FIGURES,
+            routes().map(|(id, figures)| (id, &figures.official)),
+        )?,
+        Expected::new("days", &by_day.script, "groups.*", FIGURES, days)?,
     ];
-    if ranking["network"].get("adjusted").is_some() {
-        tables.push(Expected::adjusted("network-adjusted", "all", &network));
-        tables.push(Expected::adjusted("routes-adjusted", "route", &routes));
+    if network.adjusted.is_some() {
+        all.push(Expected::new(
+            "network-adjusted",
+            &script,
+            "network.adjusted",
+            FIGURES,
+            adjusted(("all", network)),
+        )?);
+        all.push(Expected::new(
+            "routes-adjusted",
+            &script,
+            "ranked|unranked.*.adjusted",
+            FIGURES,
+            routes().filter_map(adjusted),
+        )?);
     }
-    Ok(tables)
+    Ok(all)
+}
+
+/// A group that no exception touches keeps its official figures; one that is wholly excepted has no rows left.
+fn adjusted<'a>((key, figures): (&'a str, &'a Figures)) -> Option<(&'a str, &'a Measures)> {
+    let left = figures.adjusted.as_deref().unwrap_or(&figures.official);
+    (left.row_count() > 0).then_some((key, left))
 }

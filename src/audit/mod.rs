@@ -14,10 +14,11 @@ use serde_json::{Value, json};
 
 use self::archive::Archive;
 pub use self::enclosures::Enclosures;
+use crate::answer::envelope::ask;
+use crate::answer::page::Page;
 use crate::error::{Error, Result, fail};
 use crate::model::words::inert;
-use crate::questions::describe;
-use crate::report::Inquiry;
+use crate::questions::describe::Describe;
 use crate::store::dataset::Dataset;
 use crate::store::sql_files;
 
@@ -27,32 +28,19 @@ const CHECK_FIGURES: &str = include_str!("templates/figures.sql");
 
 /// Writes the zip at `path`. Messages call it `shown`, the name that it is to have.
 pub fn write(data: &Dataset, enclosures: &Enclosures, path: &Path, shown: &Path) -> Result<()> {
-    let (sealed, inquiry) = (
-        &data.sealed,
-        Inquiry {
-            data,
-            date_range: None,
-        },
-    );
-    let (description, tables) = (
-        inquiry.ask(&describe::TOOL, Value::Null)?,
-        expected::tables(inquiry)?,
-    );
+    let sealed = &data.sealed;
+    let description = ask(&Describe::default(), data, Page::WHOLE)?;
+    let tables = expected::all(data, &description)?;
     let sources = enclosures
         .included
         .iter()
         .map(|source| json!({ "id": source.id, "path": source.packed_as }));
-    let readings = description["readings"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str);
     let facts = json!({
         "version": env!("CARGO_PKG_VERSION"),
         "seal": sealed.seal,
-        "summary": description["summary"].as_str().map(wrapped),
-        "attribution": description["provenance"]["attribution"].as_str().map(wrapped),
-        "readings": readings.map(wrapped).collect::<Vec<_>>(),
+        "summary": wrapped(&description.envelope.summary),
+        "attribution": description.envelope.provenance.attribution.as_deref().map(wrapped),
+        "readings": description.body.readings.iter().map(|reading| wrapped(reading)).collect::<Vec<_>>(),
         "sources": sources.collect::<Vec<_>>(),
         "left_out": enclosures.left_out,
         "tables": tables,

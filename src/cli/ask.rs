@@ -6,18 +6,26 @@ use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use serde_json::Value;
 
+use super::ending::Ending;
 use super::options::conditions;
 use super::terminal::Terminal;
-use super::{Ending, csv, render};
-use crate::answer::answer::{Answer, all_pages, answer};
-use crate::answer::argument::{Argument, Arguments, Kind};
-use crate::answer::ask::Conditions;
-use crate::answer::tool::{Object, Show, Tool};
+use super::{csv, render, trips_csv};
+use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
+use crate::answer::caveat::Pointer;
+use crate::answer::context::Conditions;
+use crate::answer::declaration::{Declaration, Object, Show};
+use crate::answer::envelope::{Answer, Question};
+use crate::answer::given::Given;
+use crate::answer::refusal::Refusal;
+use crate::answer::tool::Tool;
 use crate::error::{Result, misuse};
-use crate::questions::{run_sql, trips::benchmark};
+use crate::questions::run_sql;
+use crate::questions::trips::benchmark;
+use crate::questions::trips::break_down::DELAY;
+use crate::questions::trips::list::ListTrips;
 use crate::store::dataset::Dataset;
 
-fn lists(tool: &Tool) -> Vec<&'static str> {
+fn lists(tool: &Declaration) -> Vec<&'static str> {
     tool.shows
         .iter()
         .filter_map(|show| {
@@ -82,12 +90,12 @@ pub fn command(tool: &'static Tool) -> Command {
             "Example:\n  tripseal {} {}",
             tool.command, tool.example
         ))
-        .args(tool.arguments.iter().flat_map(forms))
+        .args((tool.arguments)().iter().flat_map(forms))
         .arg(switch("json", "Print the tool's own answer").action(ArgAction::SetTrue));
     if tool.name != tool.command {
         command = command.alias(tool.name).alias(tool.name.replace('_', "-"));
     }
-    if tool.name != run_sql::TOOL.name {
+    if tool.name != run_sql::RunSql::TOOL.name {
         command = command.arg(
             switch(
                 "sql",
@@ -96,7 +104,7 @@ pub fn command(tool: &'static Tool) -> Command {
             .action(ArgAction::SetTrue),
         );
     }
-    if tool.name == benchmark::TOOL.name {
+    if tool.name == benchmark::ScoreByStandard::TOOL.name {
         let standards = Arg::new("standards")
             .long("standards")
             .value_name("FILE")
@@ -146,7 +154,7 @@ fn given(tool: &Tool, matches: &ArgMatches) -> Object {
             .then_some(Value::Bool(true)),
         _ => text(&flag_id(argument)).or_else(|| text(&argument.name.to_uppercase())),
     };
-    tool.arguments
+    (tool.arguments)()
         .iter()
         .filter_map(|argument| Some((argument.name.to_owned(), value(argument)?)))
         .collect()
@@ -160,7 +168,7 @@ pub fn run(
 ) -> Result<Ending> {
     let given = given(tool, matches);
     // A mistyped argument should not have to wait for the seal check.
-    Arguments::check(tool, &given)?;
+    Given::check(tool, &given)?;
     let conditions = conditions(
         matches
             .try_get_one::<PathBuf>("standards")
@@ -172,43 +180,40 @@ pub fn run(
     if let Ok(Some(list)) = matches.try_get_one::<String>("csv") {
         return as_csv(tool, list, &data, &given, &conditions, terminal);
     }
-    let answer = answer(tool, &data, &given, &conditions)?;
-    let (ending, fields) = (
-        if answer.is_refusal() {
-            Ending::Refused
-        } else {
-            Ending::Done
-        },
-        Value::from(answer.fields),
-    );
+    let called = tool.call(&data, &given, &conditions)?;
+    let ending = if called.refusal.is_some() {
+        Ending::Refused
+    } else {
+        Ending::Done
+    };
     let is_on = |name| matches.try_get_one::<bool>(name).ok().flatten() == Some(&true);
-    match ending {
-        _ if is_on("json") => terminal.json(&fields)?,
-        Ending::Refused if is_on("sql") => remark_refusal(terminal, &fields),
-        Ending::Done if is_on("sql") && answer.script.is_empty() => {
-            misuse!("this answer has no SQL of its own.")
-        }
-        Ending::Done if is_on("sql") => {
-            terminal.raw(
-                answer
-                    .script
-                    .render(
-                        &render::text(&fields["provenance"]["command"]),
-                        &data.sealed.seal,
-                    )
-                    .as_bytes(),
-            );
-        }
-        _ => render::answer(terminal, &fields, tool.shows),
+    let Answer {
+        envelope, script, ..
+    } = &called.answer;
+    match &called.refusal {
+        _ if is_on("json") => terminal.json(&called.into_json()?)?,
+        Some(refusal) if is_on("sql") => remark_refusal(terminal, refusal),
+        None if is_on("sql") && script.is_empty() => misuse!("this answer has no SQL of its own."),
+        None if is_on("sql") => terminal.raw(
+            script
+                .render(&envelope.provenance.command, &data.sealed.seal)
+                .as_bytes(),
+        ),
+        _ => render::answer(terminal, &called, tool.shows),
     }
     Ok(ending)
 }
 
 /// Where standard output is meant for another program.
-fn remark_refusal(terminal: &Terminal, answer: &Value) {
-    let [reason, possible, candidates] =
-        ["reason", "what_is_possible", "candidates"].map(|field| render::text(&answer[field]));
-    terminal.remark(format!("refused: {reason} {possible}\n{candidates}").trim_end());
+fn remark_refusal(terminal: &Terminal, refusal: &Refusal) {
+    let candidates = refusal.candidates.join(", ");
+    terminal.remark(
+        format!(
+            "refused: {}\n{candidates}",
+            render::refusal_in_words(refusal)
+        )
+        .trim_end(),
+    );
 }
 
 fn as_csv(
@@ -219,65 +224,78 @@ fn as_csv(
     conditions: &Conditions,
     terminal: &mut Terminal,
 ) -> Result<Ending> {
-    let (schema, lists) = (Value::from((tool.body_schema)()), lists(tool));
-    let (mut chosen, mut ending) = (None, Ending::Done);
-    // With --limit the user asked for one page.
-    let is_one_page = given.contains_key("limit");
-    let mut write = |page: Answer| {
-        let (is_refusal, page) = (page.is_refusal(), Value::from(page.fields));
-        if is_refusal {
-            remark_refusal(terminal, &page);
-            ending = Ending::Refused;
-            return Ok(());
-        }
-        let is_first = chosen.is_none();
-        if is_first {
-            let is_about_paging =
-                |caveat: &&Value| !is_one_page && render::text(caveat).contains("next_cursor");
-            for caveat in render::items(&page, "caveats")
-                .iter()
-                .filter(|caveat| !is_about_paging(caveat))
-            {
-                terminal.remark(&format!("note: {}", render::for_terminal(caveat)));
-            }
-        }
-        let main = if page["by"] == "delay" {
-            lists.last()
-        } else {
-            lists.first()
-        };
-        let path =
-            *chosen.get_or_insert(main.copied().filter(|_| list == FIRST_LIST).unwrap_or(list));
-        if is_first && list == FIRST_LIST && render::items(&page, path).is_empty() {
-            for other in lists
-                .iter()
-                .filter(|other| !render::items(&page, other).is_empty())
-            {
-                terminal.remark(&format!(
-                    "note: {path} is empty, but --csv={other} has rows."
-                ));
-            }
-        }
-        csv::write(
-            terminal,
-            &page,
-            path,
-            &csv::columns(&schema, path),
-            is_first,
-        )
+    let conditions = Conditions {
+        bulk: true,
+        ..conditions.clone()
     };
-    if is_one_page {
-        write(answer(
-            tool,
-            data,
-            given,
-            &Conditions {
-                bulk: true,
-                ..conditions.clone()
-            },
-        )?)?;
-    } else {
-        all_pages(tool, data, given, conditions, write)?;
+    // With --limit the user asked for one page.
+    let is_one_page = given.contains_key(LIMIT.name);
+    let streams = tool.name == ListTrips::TOOL.name && !is_one_page;
+    let mut given = given.clone();
+    if streams {
+        given.insert(LIMIT.name.into(), 1.into());
     }
-    Ok(ending)
+    let mut page = tool.call(data, &given, &conditions)?;
+    if let Some(refusal) = &page.refusal {
+        remark_refusal(terminal, refusal);
+        return Ok(Ending::Refused);
+    }
+    for caveat in &page.answer.envelope.caveats {
+        if is_one_page || caveat.pointer != Some(Pointer::NextPage) {
+            terminal.remark(&format!("note: {}", render::caveat(caveat)));
+        }
+    }
+    let mut fields = Value::from(std::mem::take(&mut page.answer.body));
+    let path = if list == FIRST_LIST {
+        main_list(tool, &given, &fields, terminal)
+    } else {
+        list
+    };
+    let columns = csv::columns(&(tool.body_schema)().into(), path);
+    csv::write_header(terminal, &fields, path, &columns)?;
+    if streams {
+        let given = Given::check(tool, &given)?;
+        let offset = given
+            .page(&given.cursor_tag(tool, &data.sealed.seal), 1)?
+            .offset;
+        trips_csv::write(terminal, data, &given.question()?, offset)?;
+        return Ok(Ending::Done);
+    }
+    loop {
+        terminal.raw(&csv::encode_rows(render::items(&fields, path), &columns)?);
+        terminal.finish()?;
+        let Some(cursor) = page.next_cursor().filter(|_| !is_one_page) else {
+            return Ok(Ending::Done);
+        };
+        given.insert(CURSOR.name.into(), cursor.into());
+        page = tool.call(data, &given, &conditions)?;
+        fields = std::mem::take(&mut page.answer.body).into();
+    }
+}
+
+/// Says so where it is empty and another is not.
+fn main_list(tool: &Tool, given: &Object, fields: &Value, terminal: &Terminal) -> &'static str {
+    let lists = lists(tool);
+    let is_histogram = given
+        .get("by")
+        .and_then(Value::as_str)
+        .is_some_and(|by| by.eq_ignore_ascii_case(DELAY));
+    let main = if is_histogram {
+        lists.last()
+    } else {
+        lists.first()
+    }
+    .copied()
+    .unwrap_or_default();
+    if render::items(fields, main).is_empty() {
+        for other in lists
+            .iter()
+            .filter(|other| !render::items(fields, other).is_empty())
+        {
+            terminal.remark(&format!(
+                "note: {main} is empty, but --csv={other} has rows."
+            ));
+        }
+    }
+    main
 }

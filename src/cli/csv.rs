@@ -1,11 +1,13 @@
 //! A list as CSV, with nothing in it that a spreadsheet would run.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
-use super::render::{at, items, text};
+use super::render::{at, text};
 use super::terminal::Terminal;
 use crate::error::{Error, Result};
-use crate::model::words::inert;
+use crate::model::words::{inert, is_steering};
 
 /// The paths of a list's columns, from the JSON schema of the answer, so that they never depend on the rows.
 pub fn columns(schema: &Value, list: &str) -> Vec<String> {
@@ -32,58 +34,77 @@ pub fn columns(schema: &Value, list: &str) -> Vec<String> {
     found
 }
 
-/// Text that starts as a formula would gets an apostrophe. Numbers, negative ones too, stay numbers.
-fn cell(value: &Value) -> String {
-    match value {
-        Value::Number(_) | Value::Bool(_) => value.to_string(),
-        _ => {
-            let text = inert(&text(value));
-            let is_formula = text
-                .trim_start()
-                .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-            if is_formula { format!("'{text}") } else { text }
-        }
+/// Text that starts as a formula would gets an apostrophe.
+pub fn disarmed(text: &str) -> Cow<'_, str> {
+    let text = if text.contains(is_steering) {
+        inert(text).into()
+    } else {
+        Cow::from(text)
+    };
+    match text
+        .trim_start()
+        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+    {
+        true => format!("'{text}").into(),
+        false => text,
     }
 }
 
-/// One page of the list at `path`. A column path of `""` is the item itself, and a row of cells is written as it is.
-pub fn write(
-    terminal: &mut Terminal,
-    answer: &Value,
-    path: &str,
-    columns: &[String],
-    with_header: bool,
-) -> Result<()> {
+/// Numbers, negative ones too, stay numbers.
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Number(_) | Value::Bool(_) => value.to_string(),
+        _ => disarmed(&text(value)).into_owned(),
+    }
+}
+
+/// The bytes of whatever `fill` writes.
+pub fn encode(fill: impl FnOnce(&mut csv::Writer<Vec<u8>>) -> csv::Result<()>) -> Result<Vec<u8>> {
     let failed =
         |error: &dyn std::fmt::Display| Error::Failed(format!("cannot write CSV: {error}"));
     let mut writer = csv::WriterBuilder::new()
         .flexible(true)
+        .has_headers(false)
         .from_writer(Vec::new());
-    let mut write = |cells: Vec<String>| writer.write_record(cells).map_err(|error| failed(&error));
-    if with_header {
-        let own = columns.iter().map(|column| {
-            if column.is_empty() {
-                path.to_owned()
-            } else {
-                column.replace('/', "_")
-            }
-        });
-        write(
-            answer["columns"]
-                .as_array()
-                .map_or_else(|| own.collect(), |names| names.iter().map(cell).collect()),
-        )?;
-    }
-    for item in items(answer, path) {
-        write(match item {
-            Value::Object(_) => columns
-                .iter()
-                .map(|column| cell(at(item, column)))
-                .collect(),
-            Value::Array(cells) => cells.iter().map(cell).collect(),
-            _ => vec![cell(item)],
-        })?;
-    }
-    terminal.raw(&writer.into_inner().map_err(|error| failed(&error))?);
-    terminal.finish()
+    fill(&mut writer).map_err(|error| failed(&error))?;
+    writer.into_inner().map_err(|error| failed(&error))
+}
+
+/// For the list at `path`. A column path of `""` is the item itself.
+pub fn write_header(
+    terminal: &mut Terminal,
+    answer: &Value,
+    path: &str,
+    columns: &[String],
+) -> Result<()> {
+    let own = |column: &String| {
+        if column.is_empty() {
+            path.to_owned()
+        } else {
+            column.replace('/', "_")
+        }
+    };
+    let names: Vec<String> = match answer["columns"].as_array() {
+        Some(names) => names.iter().map(cell).collect(),
+        None => columns.iter().map(own).collect(),
+    };
+    terminal.raw(&encode(|writer| writer.write_record(names))?);
+    Ok(())
+}
+
+/// A row of cells is written as it is.
+pub fn encode_rows(items: &[Value], columns: &[String]) -> Result<Vec<u8>> {
+    let cells = |item: &Value| match item {
+        Value::Object(_) => columns
+            .iter()
+            .map(|column| cell(at(item, column)))
+            .collect(),
+        Value::Array(cells) => cells.iter().map(cell).collect(),
+        _ => vec![cell(item)],
+    };
+    encode(|writer| {
+        items
+            .iter()
+            .try_for_each(|item| writer.write_record(cells(item)))
+    })
 }

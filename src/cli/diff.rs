@@ -1,14 +1,18 @@
 //! `tripseal diff`.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::PathBuf;
 
 use clap::Args;
+use serde_json::Value;
 
 use super::terminal::{Terminal, with_progress};
 use super::{csv, render};
-use crate::answer::tool::Show;
-use crate::error::Result;
-use crate::questions::diff::diff;
+use crate::answer::declaration::Show;
+use crate::error::{Error, Result};
+use crate::questions::diff::{diff, for_each_change};
 use crate::store::dataset::Dataset;
 
 const TRIP_COLUMNS: &[(&str, &str)] = &[
@@ -77,32 +81,51 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(self, terminal: &mut Terminal) -> Result<()> {
-        let limit = self.limit.unwrap_or(if self.csv { usize::MAX } else { 50 });
+        let old = Dataset::open(&self.old)?;
+        let new = Dataset::open(&self.new)?;
+        if self.csv {
+            return write_csv(terminal, &old, &new, self.limit.unwrap_or(usize::MAX));
+        }
         let found = with_progress(|progress| {
             progress("comparing");
-            diff(
-                &Dataset::open(&self.old)?,
-                &Dataset::open(&self.new)?,
-                limit,
-            )
+            diff(&old, &new, self.limit.unwrap_or(50))
         })?;
-        let found = serde_json::to_value(found)?;
-        match self {
-            Self { json: true, .. } => terminal.json(&found),
-            Self { csv: true, .. } => csv::write(
-                terminal,
-                &found,
-                "trips",
-                &TRIP_COLUMNS
-                    .iter()
-                    .map(|column| column.1.into())
-                    .collect::<Vec<_>>(),
-                true,
-            ),
-            _ => {
-                render::answer(terminal, &found, SHOWS);
-                Ok(())
-            }
+        let fields = serde_json::to_value(&found)?;
+        if self.json {
+            return terminal.json(&fields);
         }
+        render::figures(terminal, &found.summary, &fields, SHOWS);
+        render::notes(terminal, found.caveats);
+        Ok(())
     }
+}
+
+/// Changes come by date and are listed by kind, so each kind waits in a file of its own and not in memory.
+fn write_csv(terminal: &mut Terminal, old: &Dataset, new: &Dataset, limit: usize) -> Result<()> {
+    let failed = |error: &dyn std::fmt::Display| Error::writing(&std::env::temp_dir(), error);
+    let columns: Vec<String> = TRIP_COLUMNS.iter().map(|column| column.1.into()).collect();
+    let mut waiting = BTreeMap::new();
+    for_each_change(old, new, |change| {
+        let file = match waiting.entry(change.change) {
+            Entry::Occupied(file) => file.into_mut(),
+            Entry::Vacant(slot) => slot.insert(BufWriter::new(
+                tempfile::tempfile().map_err(|error| failed(&error))?,
+            )),
+        };
+        let row = csv::encode_rows(&[serde_json::to_value(change)?], &columns)?;
+        file.write_all(&row).map_err(|error| failed(&error))
+    })?;
+    csv::write_header(terminal, &Value::Null, "trips", &columns)?;
+    let mut left = limit;
+    for file in waiting.into_values() {
+        let mut file = file.into_inner().map_err(|error| failed(&error))?;
+        file.rewind().map_err(|error| failed(&error))?;
+        // A line break inside a cell is written as an escape, so a line is a row.
+        for row in BufReader::new(file).lines().take(left) {
+            terminal.raw((row.map_err(|error| failed(&error))? + "\n").as_bytes());
+            left -= 1;
+        }
+        terminal.finish()?;
+    }
+    Ok(())
 }

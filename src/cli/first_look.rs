@@ -2,16 +2,18 @@
 
 use super::render;
 use super::terminal::Terminal;
-use crate::answer::answer::answer;
-use crate::answer::ask::Conditions;
-use crate::answer::tool::{Object, Show};
+use crate::answer::declaration::Show;
+use crate::answer::envelope::{Question, ask};
+use crate::answer::page::Page;
+use crate::answer::refusal::or_refusal;
 use crate::error::Result;
 use crate::model::capability::TRIPS;
 use crate::model::words::count;
-use crate::questions::scope::tally::Accounting;
-use crate::questions::trips::rank;
+use crate::questions::figures::accounting::Accounting;
+use crate::questions::timetable::delivered::ServiceDelivered;
+use crate::questions::timetable::feed_report::FeedReport;
+use crate::questions::trips::rank::RankRoutes;
 use crate::store::dataset::Dataset;
-use serde_json::Value;
 
 const ROUTES_SHOWN: usize = 25;
 const ROUTES: Show = Show::List {
@@ -35,9 +37,37 @@ pub fn print(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
     if data.capabilities.has(TRIPS) {
         print_figures(terminal, data)?;
     }
-    for paragraph in crate::questions::timetable::additions::after_ingest(data)? {
+    print_summary(
+        terminal,
+        data,
+        &FeedReport::default(),
+        "lists each file and faulty row",
+    )?;
+    print_summary(
+        terminal,
+        data,
+        &ServiceDelivered::default(),
+        "lists the trips",
+    )
+}
+
+/// Nothing, where the file cannot answer it.
+fn print_summary<Q: Question>(
+    terminal: &mut Terminal,
+    data: &Dataset,
+    question: &Q,
+    shows: &str,
+) -> Result<()> {
+    if Q::TOOL.lacks(&data.capabilities).is_none() {
         terminal.gap();
-        terminal.paragraph(&paragraph);
+        terminal.paragraph(&match or_refusal(ask(question, data, Page::first(1)))? {
+            Ok(answer) => format!(
+                "{} `tripseal {}` {shows}.",
+                answer.envelope.summary,
+                Q::TOOL.command
+            ),
+            Err(refusal) => refusal.reason,
+        });
     }
     Ok(())
 }
@@ -49,22 +79,15 @@ fn print_figures(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
         data.policy.late_in_words(),
         data.policy.target_in_words()
     ));
-    let page = Object::from_iter([("limit".into(), ROUTES_SHOWN.into())]);
-    let conditions = Conditions {
-        bulk: true,
-        ..Default::default()
-    };
-    let ranking = Value::from(answer(&rank::TOOL, data, &page, &conditions)?.fields);
-    let routes: Vec<&Value> = ["ranked", "unranked"]
-        .iter()
-        .flat_map(|list| render::items(&ranking, list))
-        .take(ROUTES_SHOWN)
-        .collect();
+    let mut ranking = ask(&RankRoutes::default(), data, Page::first(ROUTES_SHOWN))?.body;
+    let mut routes = ranking.take_standings();
+    routes.truncate(ROUTES_SHOWN);
     render::show(terminal, &serde_json::json!({ "routes": routes }), &ROUTES);
-    if data.routes.all.len() > routes.len() {
+    let unshown = (data.routes.all.len() - routes.len()) as u64;
+    if unshown > 0 {
         terminal.paragraph(&format!(
             "and {}; see `tripseal rank`.",
-            count((data.routes.all.len() - routes.len()) as u64, "more route")
+            count(unshown, "more route")
         ));
     }
     if accounting.clean_count < accounting.rows_read {

@@ -70,7 +70,7 @@ pub struct Ingest {
 
 impl Ingest {
     pub fn run(self, db: &Path, terminal: &mut Terminal) -> Result<()> {
-        super::clean_up_on_interrupt();
+        super::ending::clean_up_on_interrupt();
         let mut unread = passed_over(&self.files);
         let plan = Plan::new(Request {
             files: self.files,

@@ -10,7 +10,7 @@ use super::options::Rules;
 use super::reading::Reading;
 use super::terminal::{Terminal, with_progress};
 use super::{render, table};
-use crate::answer::tool::Show;
+use crate::answer::declaration::Show;
 use crate::error::Result;
 use crate::ingest::layout::starter::starter_profile;
 use crate::ingest::ledger::Flag;
@@ -21,7 +21,7 @@ use crate::model::capability::OF_EXPORTS;
 use crate::model::policy::Policy;
 use crate::model::trip::{Field, iso_time};
 use crate::model::words::clip;
-use crate::questions::scope::tally::Accounting;
+use crate::questions::figures::accounting::Accounting;
 use crate::questions::tools::TOOLS;
 use crate::store::meta::Meta;
 

@@ -4,6 +4,7 @@ mod ask;
 mod config;
 mod csv;
 mod diff;
+mod ending;
 mod first_look;
 mod ingest;
 mod inspect;
@@ -17,6 +18,7 @@ mod sample;
 mod serve;
 mod table;
 mod terminal;
+mod trips_csv;
 mod verify;
 
 use std::path::PathBuf;
@@ -24,18 +26,12 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgMatches, Command, FromArgMatches, Subcommand, value_parser};
 
+use self::ending::Ending;
 use self::terminal::Terminal;
 use crate::error::{Error, Result};
 use crate::model::flag::RULES_VERSION;
 use crate::questions::tools::TOOLS;
 use crate::store::schema::FORMAT_VERSION;
-
-/// How a command ended, short of an error.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Ending {
-    Done = 0,
-    Refused = 3,
-}
 
 #[derive(Subcommand)]
 enum Job {
@@ -140,9 +136,4 @@ fn dispatch(matches: &ArgMatches, terminal: &mut Terminal) -> Result<Ending> {
         Job::Reference { page } => terminal.raw(reference::page(page, command()).as_bytes()),
     }
     Ok(Ending::Done)
-}
-
-/// Ctrl-C removes any unfinished file on its way out.
-fn clean_up_on_interrupt() {
-    let _ = ctrlc::set_handler(|| crate::store::staging::abandon_all(130));
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::answer::ask::Conditions;
+use crate::answer::context::Conditions;
 use crate::error::{Error, Result};
 use crate::ingest::settings::Settings;
 use crate::model::policy::{Boundary, Corrections, OddOffset};

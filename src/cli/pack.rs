@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::Ending;
+use super::ending::Ending;
 use super::report::begin_output;
 use super::terminal::{Terminal, with_progress};
 use crate::audit::{self, Enclosures};
@@ -26,7 +26,7 @@ pub struct Pack {
 
 impl Pack {
     pub fn run(self, db: &Path, terminal: &mut Terminal) -> Result<Ending> {
-        super::clean_up_on_interrupt();
+        super::ending::clean_up_on_interrupt();
         let data = Dataset::open(db)?;
         let enclosures = Enclosures::find(&data, &self.source)?;
         if !enclosures.objections.is_empty() {

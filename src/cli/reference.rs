@@ -3,9 +3,10 @@
 use clap::{Command, ValueEnum};
 use serde_json::Value;
 
-use crate::answer::answer::Envelope;
+use crate::answer::declaration::schema_of;
+use crate::answer::envelope::Envelope;
 use crate::answer::refusal::Refusal;
-use crate::answer::tool::{Tool, schema_of};
+use crate::answer::tool::Tool;
 use crate::model::flag::Code;
 use crate::questions::tools::TOOLS;
 
@@ -104,7 +105,7 @@ fn tool(tool: &Tool) -> String {
     } else {
         format!(" Listed where the file has {}.", needs.join(" and "))
     };
-    let arguments = tool.arguments.iter().map(|argument| {
+    let arguments = (tool.arguments)().into_iter().map(|argument| {
         let required = if argument.required { " (required)" } else { "" };
         vec![
             format!("`{}`{required}", argument.name),

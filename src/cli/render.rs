@@ -4,7 +4,11 @@ use serde_json::Value;
 
 use super::table;
 use super::terminal::Terminal;
-use crate::answer::tool::Show;
+use crate::answer::caveat::{Caveat, Pointer};
+use crate::answer::declaration::Show;
+use crate::answer::envelope::Answer;
+use crate::answer::refusal::Refusal;
+use crate::answer::tool::Called;
 use crate::model::day::Day;
 use crate::questions::tools::TOOLS;
 
@@ -44,46 +48,74 @@ fn cell(value: &Value) -> String {
     }
 }
 
-/// A sentence written for an agent, with commands in place of tools.
-pub fn for_terminal(sentence: &Value) -> String {
-    let sentence = text(sentence).replace("; pass next_cursor as cursor for more", "");
+/// The program's own words for an agent, with commands in place of tools.
+fn in_commands(words: &str) -> String {
     let renamed = TOOLS.iter().filter(|tool| tool.name != tool.command);
-    renamed.fold(sentence, |sentence, tool| {
-        sentence.replace(tool.name, &format!("`tripseal {}`", tool.command))
+    renamed.fold(words.to_owned(), |words, tool| {
+        words.replace(tool.name, &format!("`tripseal {}`", tool.command))
     })
 }
 
-pub fn answer(terminal: &mut Terminal, answer: &Value, shows: &[Show]) {
-    if answer["refused"] == true {
-        refusal(terminal, answer);
-    } else {
-        terminal.paragraph(&text(&answer["summary"]));
-        shows.iter().for_each(|part| show(terminal, answer, part));
+pub fn caveat(caveat: &Caveat) -> String {
+    caveat.worded(|pointer| match pointer {
+        Pointer::NextPage => ".".into(),
+        _ => in_commands(pointer.in_tools()),
+    })
+}
+
+pub fn answer(terminal: &mut Terminal, called: &Called, shows: &[Show]) {
+    let Answer { body, envelope, .. } = &called.answer;
+    match &called.refusal {
+        Some(refused) => refusal(terminal, refused),
+        None => figures(terminal, &envelope.summary, &body.clone().into(), shows),
     }
-    terminal.gap();
-    for caveat in items(answer, "caveats") {
-        terminal.hanging("Note: ", &for_terminal(caveat));
-    }
-    if let Some(cursor) = answer["next_cursor"].as_str() {
+    notes(terminal, envelope.caveats.iter().map(caveat));
+    if let Some(cursor) = called.next_cursor() {
         terminal.hanging(
             "More: ",
             &format!("--cursor {cursor}, or --csv for all of it"),
         );
     }
-    if let Some(attribution) = answer["provenance"]["attribution"].as_str() {
+    if let Some(attribution) = &envelope.provenance.attribution {
         terminal.hanging("Data: ", attribution);
     }
-    if let Some(seal) = answer["provenance"]["seal"].as_str() {
-        terminal.line(&format!("Seal: {seal}"));
-    }
+    terminal.line(&format!("Seal: {}", envelope.provenance.seal));
 }
 
-fn refusal(terminal: &mut Terminal, answer: &Value) {
-    terminal.hanging("Refused: ", &text(&answer["reason"]));
-    terminal.paragraph(&for_terminal(&answer["what_is_possible"]));
-    let candidates = items(answer, "candidates").iter().enumerate();
-    let rows: Vec<_> = candidates
-        .map(|(place, id)| vec![text(id), text(&answer["candidate_labels"][place])])
+pub fn figures(terminal: &mut Terminal, summary: &str, fields: &Value, shows: &[Show]) {
+    terminal.paragraph(summary);
+    shows.iter().for_each(|part| show(terminal, fields, part));
+}
+
+pub fn notes(terminal: &mut Terminal, notes: impl IntoIterator<Item = String>) {
+    terminal.gap();
+    notes
+        .into_iter()
+        .for_each(|note| terminal.hanging("Note: ", &note));
+}
+
+/// Its reason, and what is possible.
+pub fn refusal_in_words(refusal: &Refusal) -> String {
+    format!(
+        "{} {}",
+        refusal.reason,
+        in_commands(&refusal.what_is_possible)
+    )
+}
+
+fn refusal(terminal: &mut Terminal, refusal: &Refusal) {
+    terminal.hanging("Refused: ", &refusal.reason);
+    terminal.paragraph(&in_commands(&refusal.what_is_possible));
+    let labels = refusal
+        .candidate_labels
+        .iter()
+        .cloned()
+        .chain(std::iter::repeat(String::new()));
+    let rows: Vec<_> = refusal
+        .candidates
+        .iter()
+        .zip(labels)
+        .map(|(id, label)| vec![id.clone(), label])
         .collect();
     if !rows.is_empty() {
         terminal.heading("Candidates");

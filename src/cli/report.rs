@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::Ending;
+use super::ending::Ending;
+use super::render;
 use super::terminal::{Terminal, with_progress};
+use crate::answer::refusal::or_refusal;
 use crate::error::{Error, Result, fail, misuse};
 use crate::ingest::read::input::Input;
-use crate::report::{Review, review};
+use crate::report::review;
 use crate::store::dataset::Dataset;
 use crate::store::open::is_sqlite;
-use crate::store::source::Source;
 use crate::store::staging::Staging;
 
 /// Write a printable review as one HTML file
@@ -39,19 +40,19 @@ impl Report {
                 "the report is HTML. Name an .html file with --output, and print it to PDF from a browser."
             );
         }
-        super::clean_up_on_interrupt();
+        super::ending::clean_up_on_interrupt();
         let data = Dataset::open(db)?;
         let staging = begin_output(&self.output, &data, &[])?;
         let review = with_progress(|progress| {
             progress("writing the report");
-            review(&data, self.date_range.as_deref())
+            or_refusal(review(&data, self.date_range.as_deref()))
         })?;
         match review {
-            Review::Refused(reason) => {
-                terminal.remark(&format!("refused: {reason}"));
+            Err(refusal) => {
+                terminal.remark(&format!("refused: {}", render::refusal_in_words(&refusal)));
                 Ok(Ending::Refused)
             }
-            Review::Page(page) => {
+            Ok(page) => {
                 std::fs::write(staging.path(), page)
                     .map_err(|error| Error::writing(&self.output, error))?;
                 staging.publish(false)?;
@@ -82,7 +83,8 @@ pub(super) fn begin_output(output: &Path, data: &Dataset, given: &[PathBuf]) -> 
     }
     if output.is_file() {
         let existing = Input::open(output)?.digest()?;
-        if Source::read_all(&data.sealed.connect()?)?
+        if data
+            .sources
             .iter()
             .any(|source| source.sha256 == existing.sha256)
         {

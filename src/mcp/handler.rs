@@ -11,9 +11,12 @@ use tokio::sync::{Semaphore, watch};
 use super::live::LiveFile;
 use super::transport::InputClosed;
 use super::{prompts, resources};
-use crate::answer::answer::answer;
-use crate::answer::ask::{Conditions, Watch};
+
+use crate::answer::context::Conditions;
+use crate::answer::declaration::Object;
+use crate::answer::envelope::Question;
 use crate::answer::tool;
+use crate::answer::watch::Watch;
 use crate::model::words::quoted;
 use crate::questions::tools::{self, TOOLS};
 use crate::questions::{run_sql, trips::rank};
@@ -78,7 +81,7 @@ impl Server {
     }
 
     fn allows(&self, tool: &tool::Tool) -> bool {
-        self.allow_sql || tool.name != run_sql::TOOL.name
+        self.allow_sql || tool.name != run_sql::RunSql::TOOL.name
     }
 
     /// The tools that the file can answer now. Listeners hear if they have changed.
@@ -113,7 +116,7 @@ impl Server {
     fn call(
         &self,
         tool: &tool::Tool,
-        arguments: &tool::Object,
+        arguments: &Object,
         is_cancelled: Arc<dyn Fn() -> bool + Send + Sync>,
     ) -> CallToolResult {
         let answered = self.file.ask(|data| {
@@ -129,8 +132,7 @@ impl Server {
                     .is_some_and(|closed| closed.max(started).elapsed() > DEADLINE_AFTER_CLOSE)
             };
             let watch = Watch::new(move || is_cancelled() || is_abandoned()).within(DEADLINE);
-            answer(
-                tool,
+            tool.call(
                 data,
                 arguments,
                 &Conditions {
@@ -139,9 +141,9 @@ impl Server {
                 },
             )
         });
-        match answered {
+        match answered.and_then(tool::Called::into_json) {
             // This also puts the JSON in the text content, which is all that some hosts show.
-            Ok(answer) => CallToolResult::structured(answer.fields.into()),
+            Ok(answer) => CallToolResult::structured(answer),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
         }
     }
@@ -236,7 +238,10 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        let has_trips = self.tool_names.borrow().contains(&rank::TOOL.name);
+        let has_trips = self
+            .tool_names
+            .borrow()
+            .contains(&rank::RankRoutes::TOOL.name);
         Ok(ListPromptsResult::with_all_items(if has_trips {
             prompts::list()
         } else {

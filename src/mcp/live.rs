@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::answer::answer::Answer;
+use crate::answer::tool::Called;
 use crate::error::{Error, Result};
 use crate::model::capability::Capabilities;
 use crate::store::dataset::Dataset;
@@ -62,7 +62,7 @@ impl LiveFile {
     }
 
     /// Each answer comes wholly from one file: answering fails if the file changed while it ran.
-    pub fn ask(&self, ask: impl Fn(&Dataset) -> Result<Answer>) -> Result<Answer> {
+    pub fn ask(&self, ask: impl Fn(&Dataset) -> Result<Called>) -> Result<Called> {
         let mut attempts = 1;
         loop {
             let data = self.dataset()?;

@@ -15,7 +15,7 @@ use rmcp::service::ServerInitializeError;
 
 use self::handler::Server;
 use self::live::LiveFile;
-use crate::answer::ask::Conditions;
+use crate::answer::context::Conditions;
 use crate::error::{Error, Result};
 
 /// Serves until standard input closes.

@@ -3,7 +3,6 @@
 pub mod capability;
 pub mod clock;
 pub mod day;
-pub mod delays;
 pub mod flag;
 pub mod geo;
 pub mod id;

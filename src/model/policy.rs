@@ -1,10 +1,13 @@
 //! The settings sealed at ingest, and the verdict that follows from them.
 
 use super::named_enum;
+use super::stats::Share;
 use super::zone::Zone;
 
 /// A trip that is not late but this close to the threshold is a near miss.
 pub const NEAR_MISS_S: i32 = 120;
+/// Leaving more than this early is an early departure.
+pub const EARLY_DEPARTURE_S: i32 = 60;
 
 named_enum! {
     Boundary {
@@ -29,10 +32,12 @@ named_enum! {
 }
 
 named_enum! {
+    #[derive(Default)]
     Verdict {
         MissedTarget = "missed_target",
         MetTarget = "met_target",
         Undetermined = "undetermined",
+        #[default]
         TooFewTrips = "too_few_trips",
     }
 }
@@ -86,19 +91,34 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// Of the clean trips.
+    pub fn share(self) -> Share {
+        Share::new(self.late, self.clean)
+    }
+
     /// Late and total, if every flagged and cancelled trip was late.
-    pub fn worst_case(self) -> (u64, u64) {
+    pub fn worst_case(self) -> Share {
         let unknown = self.doubtful + self.cancelled;
-        (self.late + unknown, self.clean + unknown)
+        Share::new(self.late + unknown, self.clean + unknown)
     }
 
     /// Late and total, if every flagged trip was on time.
-    pub fn best_case(self) -> (u64, u64) {
-        (self.late, self.clean + self.doubtful)
+    pub fn best_case(self) -> Share {
+        Share::new(self.late, self.clean + self.doubtful)
     }
 }
 
 impl Policy {
+    /// With a what-if threshold, if there is one.
+    pub fn at_threshold(self, minutes: Option<f64>) -> Self {
+        let threshold_s =
+            minutes.map_or(self.threshold_s, |minutes| (minutes * 60.0).round() as i32);
+        Self {
+            threshold_s,
+            ..self
+        }
+    }
+
     /// The smallest delay that is late.
     pub fn late_from_s(&self) -> i32 {
         self.threshold_s + i32::from(self.boundary == Boundary::Exclusive)
@@ -109,7 +129,7 @@ impl Policy {
         total * 10_000_u64.saturating_sub(self.target_basis_points) / 10_000
     }
 
-    pub fn meets_target(&self, (late, total): (u64, u64)) -> bool {
+    pub fn meets_target(&self, Share { late, total }: Share) -> bool {
         late <= self.late_allowed(total)
     }
 

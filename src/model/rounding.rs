@@ -11,11 +11,6 @@ pub fn minutes(seconds: impl Into<i64>) -> f64 {
     tenths(seconds.into(), 60)
 }
 
-/// Minutes from hundredths of a second, the unit of exact percentiles.
-pub fn minutes_from_cs(centiseconds: i64) -> f64 {
-    tenths(centiseconds, 6000)
-}
-
 /// A share in percent; `None` of nothing.
 pub fn percent(part: u64, whole: u64) -> Option<f64> {
     (whole > 0).then(|| tenths(part as i64 * 100, whole as i64))

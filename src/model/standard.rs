@@ -52,14 +52,6 @@ pub struct OnTimeWindow {
     pub latest_s: Option<i32>,
 }
 
-impl OnTimeWindow {
-    #[inline]
-    pub fn contains(self, delay_s: i32) -> bool {
-        self.earliest_s.is_none_or(|earliest| delay_s >= earliest)
-            && self.latest_s.is_none_or(|latest| delay_s <= latest)
-    }
-}
-
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Standard {

@@ -1,21 +1,28 @@
 //! What is in the file, and what it cannot answer.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::timetable::feed_report::Facts;
 use crate::answer::argument::{CURSOR, LIMIT};
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
 use crate::answer::refusal::Outcome;
-use crate::answer::tool::{Show, Tool, body, schema_of};
-use crate::model::capability::{Capabilities, OF_EXPORTS, TRIPS};
-use crate::model::policy::{Boundary, Corrections, OddOffset};
+use crate::answer::reply::{Exception, Remarks, Reply};
+use crate::model::capability::{
+    Capabilities, Capability, OF_EXPORTS, OF_FEEDS, SERVICE_DELIVERED, TIMETABLE, TRIPS,
+};
+use crate::model::id::natural_order;
+use crate::model::policy::{Boundary, Corrections, OddOffset, Policy};
 use crate::model::words::count;
-use crate::questions::scope::audit;
-use crate::questions::scope::disclose::{Exception, all_exceptions, note_unread_sheets};
-use crate::questions::scope::filters::DATE_RANGE;
-use crate::questions::scope::routes::Route;
-use crate::questions::scope::scope::Scope;
-use crate::questions::scope::tally::{Accounting, Counts, Groups};
+use crate::questions::figures::accounting::{Accounting, Accounts};
+use crate::questions::figures::disclose::{exceptions, scan, unread_sheets};
+use crate::questions::scope::dimension;
+use crate::questions::scope::rows::Scope;
+use crate::questions::scope::selection::{DATE_RANGE, Selection};
+use crate::store::grouping::Grouping;
+use crate::store::routes::Route;
 use crate::store::source::{Source, SourceKind};
 
 /// True of every export.
@@ -24,7 +31,7 @@ const NEVER: [&str; 2] = [
     "Punctuality at stops along the way, and riders' waits, cannot be told: only each trip's two ends are measured.",
 ];
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "describe_dataset",
     command: "describe",
     title: "What the sealed file holds",
@@ -32,7 +39,7 @@ pub const TOOL: Tool = Tool {
                   disclosed exceptions, and what cannot be answered from it and why. Call it first when unsure \
                   which routes or dates exist.",
     example: "--json",
-    arguments: &[DATE_RANGE, LIMIT, CURSOR],
+    arguments: || vec![DATE_RANGE, LIMIT, CURSOR],
     needs: &[],
     shows: &[
         Show::List {
@@ -77,24 +84,24 @@ pub const TOOL: Tool = Tool {
             columns: &[],
         },
     ],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<Description>,
 };
 
 #[derive(Serialize, JsonSchema)]
 pub struct Description {
     #[serde(flatten)]
-    accounting: Accounting,
+    pub accounting: Accounting,
     route_count: usize,
     routes: Vec<RouteRows>,
-    settings: Settings,
+    pub settings: Settings,
     capabilities: Capabilities,
     cannot_answer: Vec<&'static str>,
     sources: Vec<SourceRows>,
     /// How a profile or --map read them; empty where the standard columns were read as they stand.
-    readings: Vec<String>,
-    all_exceptions: Vec<Exception>,
+    pub readings: Vec<String>,
+    pub all_exceptions: Vec<Exception>,
     note_count: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timetable: Option<Facts>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -106,10 +113,10 @@ struct RouteRows {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Settings {
-    late_threshold_min: f64,
+pub struct Settings {
+    pub late_threshold_min: f64,
     boundary: Boundary,
-    target_pct: f64,
+    pub target_pct: f64,
     target_is_default: bool,
     min_trips: u64,
     max_delay_hours: f64,
@@ -130,67 +137,98 @@ struct SourceRows {
     skipped_line_count: u64,
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<Description> {
-    let scope = Scope::of(ask)?;
-    let (data, policy) = (ask.data, ask.policy);
-    let (mut by_route, mut counts) = (Groups::<Counts>::default(), Counts::default());
-    scope.scan(ask, |trip| {
-        _ = by_route
-            .at(Some(trip.route_no as i32))
-            .add(trip, policy.late_from_s())
-    })?;
-    by_route.keyed().for_each(|(_, route)| counts.merge(route));
-    let routes: Vec<_> = by_route
-        .keyed()
-        .filter_map(|(number, counts)| Some((data.routes.numbered(number as u32)?, counts)))
-        .collect();
-    let (route_count, accounting) = (routes.len(), counts.accounting());
+#[derive(Default, Serialize, Deserialize)]
+pub struct Describe {
+    #[serde(flatten)]
+    pub selection: Selection,
+}
 
-    let has_trips = data.capabilities.has(TRIPS);
-    let lacking = OF_EXPORTS
-        .iter()
-        .filter(|&&capability| !data.capabilities.has(capability))
-        .map(|capability| capability.without);
-    ask.summary = if has_trips {
-        format!(
-            "The file covers {}{}: {accounting}. Late means {}, judged against {}.",
-            count(route_count as u64, "route"),
-            scope.when(ask),
-            policy.late_in_words(),
-            policy.target_in_words()
-        )
+impl Question for Describe {
+    const TOOL: Declaration = TOOL;
+    type Body = Description;
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Description>> {
+        let scope = Scope::choose(cx, &self.selection)?;
+        let ([by_route], disclosures) =
+            scan(cx, &scope, [Grouping::counted([dimension::ROUTE.term()])])?;
+        let Accounts {
+            total,
+            groups: mut routes,
+        } = by_route.accounts(cx, "routes.*")?;
+        routes.sort_by(|a, b| natural_order(&a.0, &b.0));
+        let route_count = routes.len();
+        let capabilities = &cx.data.capabilities;
+        let mut summary = if capabilities.has(TRIPS) {
+            format!(
+                "The file covers {}{}: {total}. Late means {}, judged against {}.",
+                count(route_count as u64, "route"),
+                scope.when(),
+                cx.policy.late_in_words(),
+                cx.policy.target_in_words()
+            )
+        } else {
+            "The file holds no trip export.".into()
+        };
+        let mut remarks = Remarks::default();
+        remarks.extend(unread_sheets(cx));
+        let timetable = capabilities.has(TIMETABLE).then(|| Facts::of(cx.meta));
+        if let Some(facts) = &timetable {
+            summary += &format!(" {}", facts.sentences());
+            remarks.dates = facts.valid_dates.filter(|_| !capabilities.has(TRIPS));
+        }
+        let route_rows = |(route_id, rows): (String, Accounting)| RouteRows {
+            route_label: cx.data.routes.with_id(&route_id).and_then(Route::label),
+            route_id,
+            rows_read: rows.rows_read,
+            clean_count: rows.clean_count,
+        };
+        let description = Description {
+            accounting: total,
+            route_count,
+            routes: remarks
+                .page_of(cx.page, "routes", routes)
+                .into_iter()
+                .map(route_rows)
+                .collect(),
+            settings: Settings::of(&cx.policy),
+            capabilities: capabilities.clone(),
+            cannot_answer: cannot_answer(capabilities),
+            readings: remarks.page_of(cx.page, "readings", Source::readings(&cx.data.sources)),
+            sources: remarks.page_of(
+                cx.page,
+                "sources",
+                cx.data.sources.iter().map(SourceRows::of).collect(),
+            ),
+            all_exceptions: remarks.page_of(cx.page, "all_exceptions", exceptions(cx, None)?),
+            note_count: cx.meta.count("note_count"),
+            timetable,
+        };
+        Ok(disclosures.reply_about_rows(cx, remarks, summary, description)?)
+    }
+}
+
+fn cannot_answer(capabilities: &Capabilities) -> Vec<&'static str> {
+    let lacking = |among: &'static [Capability]| {
+        among
+            .iter()
+            .filter(|&&capability| !capabilities.has(capability))
+            .map(|capability| capability.without)
+    };
+    let mut found = match capabilities.has(TRIPS) {
+        true => lacking(&OF_EXPORTS).chain(NEVER).collect(),
+        false => vec![TRIPS.without],
+    };
+    found.extend(lacking(if capabilities.has(TIMETABLE) {
+        &OF_FEEDS
     } else {
-        "The file holds no trip export.".into()
-    };
-    note_unread_sheets(ask)?;
-    audit::select(ask, &scope);
-    audit::grouped(ask, "all", "answer", &[audit::STATUSES]);
-    audit::grouped(ask, "route", "routes.*", &[audit::STATUSES]);
+        &[TIMETABLE, SERVICE_DELIVERED]
+    }));
+    found
+}
 
-    let route_rows = |(route, counts): (&Route, &Counts)| RouteRows {
-        route_id: route.id.to_string(),
-        route_label: route.label(),
-        rows_read: counts.rows(),
-        clean_count: counts.share().1,
-    };
-    let source_rows = |source: Source| SourceRows {
-        name: source.name,
-        kind: source.kind,
-        sha256: source.sha256,
-        rows_read: source.rows_read,
-        trip_row_count: source.trip_count,
-        skipped_line_count: source.skipped_lines,
-    };
-    let sources = Source::read_all(ask.connection)?;
-    Ok(Description {
-        accounting,
-        route_count,
-        routes: ask
-            .page_of("routes", routes)
-            .into_iter()
-            .map(route_rows)
-            .collect(),
-        settings: Settings {
+impl Settings {
+    fn of(policy: &Policy) -> Self {
+        Self {
             late_threshold_min: policy.threshold_min(),
             boundary: policy.boundary,
             target_pct: policy.target_pct(),
@@ -200,20 +238,19 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Description> {
             odd_offset: policy.rows.odd_offset,
             timezone: policy.rows.timezone.map(|zone| zone.name()),
             corrections: policy.corrections,
-        },
-        capabilities: data.capabilities.clone(),
-        cannot_answer: if has_trips {
-            lacking.chain(NEVER).collect()
-        } else {
-            vec![TRIPS.without]
-        },
-        readings: ask.page_of("readings", Source::readings(&sources)),
-        sources: ask
-            .page_of("sources", sources)
-            .into_iter()
-            .map(source_rows)
-            .collect(),
-        all_exceptions: ask.page_of("all_exceptions", all_exceptions(ask)?),
-        note_count: data.sealed.meta.count("note_count"),
-    })
+        }
+    }
+}
+
+impl SourceRows {
+    fn of(source: &Source) -> Self {
+        Self {
+            name: source.name.clone(),
+            kind: source.kind,
+            sha256: source.sha256.clone(),
+            rows_read: source.rows_read,
+            trip_row_count: source.trip_count,
+            skipped_line_count: source.skipped_lines,
+        }
+    }
 }

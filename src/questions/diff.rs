@@ -5,17 +5,19 @@ use std::iter::Peekable;
 
 use rusqlite::types::Value as Cell;
 use serde::Serialize;
-use serde_json::Value;
 
-use super::{describe, trips::rank};
-use crate::answer::answer::all_pages;
-use crate::answer::ask::Conditions;
-use crate::answer::tool::Object;
+use super::trips::rank::{RankRoutes, Standing};
+use crate::answer::context::Conditions;
+use crate::answer::envelope::{ask, read};
+use crate::answer::page::Page;
+use crate::answer::refusal::or_refusal;
+use crate::answer::reply::Exception;
 use crate::error::Result;
 use crate::model::id::fold;
 use crate::model::named_enum;
 use crate::model::rounding::minutes;
 use crate::model::words::{agree, count, number};
+use crate::questions::figures::disclose::exceptions;
 use crate::store::dataset::Dataset;
 use crate::store::meta::Meta;
 use crate::store::source::Source;
@@ -66,7 +68,7 @@ pub struct Diff {
     settings_changed: Vec<Change>,
     verdicts_changed: Vec<Change>,
     exceptions_changed: Vec<Change>,
-    caveats: Vec<String>,
+    pub caveats: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -77,8 +79,8 @@ struct Change {
 }
 
 #[derive(Serialize)]
-struct TripChange {
-    change: Kind,
+pub struct TripChange {
+    pub change: Kind,
     trip_id: Option<String>,
     service_date: String,
     route_id: Option<String>,
@@ -111,6 +113,7 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
         if trips[change.change as usize].len() < limit {
             trips[change.change as usize].push(change);
         }
+        Ok(())
     })?;
     let total = |kinds: &[Kind]| kinds.iter().map(|&kind| counts[kind as usize]).sum::<u64>();
     let between = |read: &dyn Fn(&Dataset) -> Result<BTreeMap<String, String>>| {
@@ -133,7 +136,7 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
         sources_changed: between(&sources)?,
         settings_changed: between(&settings)?,
         verdicts_changed: verdict_changes(old, new)?,
-        exceptions_changed: between(&exceptions)?,
+        exceptions_changed: between(&approvals)?,
         caveats: Vec::new(),
     };
     found.summary = format!(
@@ -188,39 +191,12 @@ fn changes(mut old: BTreeMap<String, String>, mut new: BTreeMap<String, String>)
     all.filter(|change| change.old != change.new).collect()
 }
 
-fn listed(
-    data: &Dataset,
-    tool: &crate::answer::tool::Tool,
-    lists: &[&str],
-    entry: fn(&Value) -> (String, String),
-) -> Result<BTreeMap<String, String>> {
-    let mut found = BTreeMap::new();
-    all_pages(tool, data, &Object::new(), &Conditions::default(), |page| {
-        found.extend(
-            lists
-                .iter()
-                .filter_map(|list| page.fields.get(*list)?.as_array())
-                .flatten()
-                .map(entry),
-        );
-        Ok(())
-    })?;
-    Ok(found)
-}
-
-fn text(item: &Value, field: &str) -> String {
-    item[field].as_str().unwrap_or_default().to_owned()
-}
-
 /// How the exports were read counts as one, because it can change any figure.
 fn settings(data: &Dataset) -> Result<BTreeMap<String, String>> {
     let sealed = Meta::SETTINGS
         .iter()
         .filter_map(|&key| Some((key.into(), data.sealed.meta.text(key)?.into())));
-    let readings: BTreeSet<_> = Source::read_all(&data.sealed.connect()?)?
-        .iter()
-        .flat_map(Source::reading)
-        .collect();
+    let readings: BTreeSet<_> = data.sources.iter().flat_map(Source::reading).collect();
     let reading =
         (!readings.is_empty()).then(|| ("reading".into(), Vec::from_iter(readings).join("; ")));
     Ok(sealed.chain(reading).collect())
@@ -229,7 +205,7 @@ fn settings(data: &Dataset) -> Result<BTreeMap<String, String>> {
 /// A replaced timetable or new notes change no trip, and show only here.
 fn sources(data: &Dataset) -> Result<BTreeMap<String, String>> {
     let mut hashes = BTreeMap::<_, Vec<String>>::new();
-    for source in Source::read_all(&data.sealed.connect()?)? {
+    for source in &data.sources {
         let hash = source.sha256.chars().take(HASH_DIGITS).collect();
         hashes
             .entry(format!("{}: {}", source.kind, source.name))
@@ -243,28 +219,44 @@ fn sources(data: &Dataset) -> Result<BTreeMap<String, String>> {
 }
 
 fn verdicts(data: &Dataset) -> Result<BTreeMap<String, String>> {
-    listed(data, &rank::TOOL, &["ranked", "unranked"], |route| {
-        (text(route, "route_id"), text(route, "verdict"))
-    })
+    let Ok(mut ranking) = or_refusal(ask(&RankRoutes::default(), data, Page::WHOLE))? else {
+        return Ok(BTreeMap::new());
+    };
+    let verdict = |route: Standing| {
+        (
+            route.route_id().to_owned(),
+            route.figures().official.verdict.to_string(),
+        )
+    };
+    Ok(ranking
+        .body
+        .take_standings()
+        .into_iter()
+        .map(verdict)
+        .collect())
 }
 
-fn exceptions(data: &Dataset) -> Result<BTreeMap<String, String>> {
-    listed(data, &describe::TOOL, &["all_exceptions"], |exception| {
+fn approvals(data: &Dataset) -> Result<BTreeMap<String, String>> {
+    let (all, _) = read(data, &Conditions::bulk(), data.policy, Page::WHOLE, |cx| {
+        exceptions(cx, None)
+    })?;
+    let approval = |exception: Exception| {
         (
-            format!(
-                "{}: {}",
-                text(exception, "scope"),
-                text(exception, "reason")
-            ),
-            format!("approved by {}", text(exception, "approver")),
+            format!("{}: {}", exception.scope, exception.reason),
+            format!("approved by {}", exception.approver),
         )
-    })
+    };
+    Ok(all.into_iter().map(approval).collect())
 }
 
 /// Walks both files in step, so that neither is held in memory.
-fn for_each_change(old: &Dataset, new: &Dataset, mut visit: impl FnMut(TripChange)) -> Result<()> {
+pub fn for_each_change(
+    old: &Dataset,
+    new: &Dataset,
+    mut visit: impl FnMut(TripChange) -> Result<()>,
+) -> Result<()> {
     let connections = [old.sealed.connect()?, new.sealed.connect()?];
-    let query = sql!("read/standing_trips.sql").text;
+    let query = sql!("file/standing_trips.sql").text;
     let (mut old_rows, mut new_rows) = (
         connections[0].prepare(query)?,
         connections[1].prepare(query)?,
@@ -288,7 +280,7 @@ fn for_each_change(old: &Dataset, new: &Dataset, mut visit: impl FnMut(TripChang
         if is.is_some() {
             after = next_trip(&mut new_rows)?;
         }
-        compare(was, is).into_iter().for_each(&mut visit);
+        compare(was, is).into_iter().try_for_each(&mut visit)?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 
 pub mod describe;
 pub mod diff;
+pub mod figures;
 pub mod run_sql;
 pub mod scope;
 pub mod timetable;

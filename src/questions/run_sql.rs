@@ -10,15 +10,19 @@ use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::answer::argument::{Argument, Kind, LIMIT};
-use crate::answer::ask::{Ask, Watch};
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
 use crate::answer::refusal::{Halt, Outcome, Refusal};
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::reply::{Remarks, Reply};
+use crate::answer::watch::Watch;
 use crate::error::{Error, Result, fail};
 use crate::model::words::{clip_to, count, hex};
+use crate::store::dataset::Dataset;
 
 const DEADLINE: Duration = Duration::from_secs(5);
 const MAX_HEAP_BYTES: i64 = 64 << 20;
@@ -27,7 +31,7 @@ const MAX_COLUMNS: i32 = 100;
 const MAX_CELL_CHARS: usize = 500;
 const MAX_RESULT_BYTES: usize = 24_000;
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "run_sql",
     command: "sql",
     title: "Run one reading SQL statement",
@@ -35,27 +39,27 @@ pub const TOOL: Tool = Tool {
                   column), for up to 5 seconds. Its result is not an official figure: it applies none of the rules, \
                   caveats or refusals. Use it only where no other tool fits, and never to get round a refusal.",
     example: "\"SELECT * FROM route_summary\"",
-    arguments: &[
-        Argument::new("sql", "query", Kind::Text, "One SELECT statement.")
-            .required()
-            .positional(),
-        Argument {
-            help: "The most rows to return (default 50).",
-            ..LIMIT
-        },
-    ],
+    arguments: || {
+        vec![
+            Argument::new("sql", "query", Kind::Text, "One SELECT statement.")
+                .required()
+                .positional(),
+            Argument {
+                help: "The most rows to return (default 50).",
+                ..LIMIT
+            },
+        ]
+    },
     needs: &[],
     shows: &[Show::List {
         title: "",
         path: "rows",
         columns: &[],
     }],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<Rows>,
 };
 
 #[derive(Serialize, JsonSchema)]
-struct Rows {
+pub struct Rows {
     /// Always false.
     official: bool,
     columns: Vec<String>,
@@ -71,8 +75,8 @@ fn rows_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
 
 /// A connection of its own, which can read and do nothing else: being read-only would not stop
 /// ATTACH, VACUUM INTO or a temporary table.
-fn confined(ask: &Ask<'_>) -> Result<Connection> {
-    let mut connection = ask.data.sealed.connect()?;
+fn confined(data: &Dataset) -> Result<Connection> {
+    let mut connection = data.sealed.connect()?;
     connection.pragma_update(None, "temp_store", "memory")?;
     connection.pragma_update(None, "hard_heap_limit", MAX_HEAP_BYTES)?;
     // Parsing the schema is subject to the limits below, so have it done first.
@@ -98,35 +102,45 @@ fn confined(ask: &Ask<'_>) -> Result<Connection> {
     Ok(connection)
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<Rows> {
-    let (mut connection, watch) = (confined(ask)?, ask.conditions.watch.within(DEADLINE));
-    // Often, because a single step over long text can be slow.
-    watch.guard(&mut connection, 20)?;
-    let most_bytes = if ask.conditions.bulk {
-        MAX_HEAP_BYTES as usize
-    } else {
-        MAX_RESULT_BYTES
-    };
-    let (sql, most_rows) = (
-        ask.arguments.text("sql").unwrap_or_default().to_owned(),
-        ask.page.limit,
-    );
-    let found = until_stopped(&watch, move || {
-        read(&connection, &sql, most_rows, most_bytes)
-    })?;
-    let found =
-        found.or_else(|error| watch.check().map_err(Halt::from).and(Err(explain(error))))?;
-    ask.summary = format!(
-        "Not an official figure: the statement gave {}.",
-        count(found.rows.len() as u64, "row")
-    );
-    ask.caveat(
+#[derive(Default, Serialize, Deserialize)]
+pub struct RunSql {
+    sql: String,
+}
+
+impl Question for RunSql {
+    const TOOL: Declaration = TOOL;
+    type Body = Rows;
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Rows>> {
+        let (mut connection, watch) = (confined(cx.data)?, cx.conditions.watch.within(DEADLINE));
+        // Often, because a single step over long text can be slow.
+        watch.guard(&mut connection, 20)?;
+        let most_bytes = if cx.conditions.bulk {
+            MAX_HEAP_BYTES as usize
+        } else {
+            MAX_RESULT_BYTES
+        };
+        let (sql, most_rows) = (self.sql.clone(), cx.page.limit);
+        let found = until_stopped(&watch, move || {
+            read(&connection, &sql, most_rows, most_bytes)
+        })?;
+        let found =
+            found.or_else(|error| watch.check().map_err(Halt::from).and(Err(explain(error))))?;
+        let mut remarks = Remarks::default();
+        let summary = format!(
+            "Not an official figure: the statement gave {}.",
+            count(found.rows.len() as u64, "row")
+        );
+        remarks.caveat(
         "This applied none of tripseal's rules. Only rows whose status is 'clean' enter official figures.",
     );
-    if found.truncated {
-        ask.caveat("There were more rows. Narrow the statement, or page with LIMIT and OFFSET.");
+        if found.truncated {
+            remarks.caveat(
+                "There were more rows. Narrow the statement, or page with LIMIT and OFFSET.",
+            );
+        }
+        Ok(remarks.reply(summary, found))
     }
-    Ok(found)
 }
 
 /// SQLite cannot be stopped inside one call of a function, and some take minutes on long text. So `work` has a

@@ -1,163 +1,255 @@
 //! Chooses what the report says, and gathers the answers that say it.
 
-use serde_json::{Value, json};
+use std::cmp::Reverse;
 
-use super::heatmap::Heatmap;
-use super::inquiry::{Inquiry, items};
-use super::{late_route, scale};
-use crate::error::{Error, Result};
-use crate::model::day::{DateRange, Day};
-use crate::model::words::clip_to;
-use crate::questions::describe;
-use crate::questions::scope::disclose::SEE_THE_RULE;
-use crate::questions::timetable::delivered;
-use crate::questions::trips::{break_down, compare, quality};
+use serde::Serialize;
+
+use super::heatmap::{Cell, Frame, Heatmap};
+use super::late_route::Section;
+use super::scale::{HistogramScale, ShareScale};
+use crate::answer::caveat::{Caveat, Pointer};
+use crate::answer::envelope::{Answer, Provenance, Question, ask};
+use crate::answer::page::Page;
+use crate::answer::refusal::{Outcome, Refusal, or_refusal};
+use crate::answer::reply::{Exception, Remarks};
+use crate::error::Result;
+use crate::model::day::DateRange;
+use crate::questions::describe::{Describe, Description};
+use crate::questions::figures::measures::Figures;
+use crate::questions::scope::selection::Selection;
+use crate::questions::timetable::delivered::{Delivered, ServiceDelivered};
+use crate::questions::trips::break_down::{BreakDown, DELAY};
+use crate::questions::trips::compare::{ComparePeriods, Comparison};
+use crate::questions::trips::histogram::Gap;
+use crate::questions::trips::quality::{AccountForRows, Quality};
+use crate::questions::trips::rank::{RankRoutes, Standing};
+use crate::store::dataset::Dataset;
 
 /// As many as leave room on the first page for both charts of them.
 const FRONT_ROUTES: usize = 10;
-/// Late routes after these get a few lines each, so that a large network's report stays a brief.
-const FULL_SECTIONS: usize = 8;
 /// Of each kind. The page shows fewer of a list that it cannot show whole.
 const EXCLUDED_ROWS_LISTED: usize = 30;
 
-pub fn gather(inquiry: Inquiry<'_>, ranking: Value) -> Result<Value> {
-    let heatmap = Heatmap::of(inquiry)?;
-    let change = change(inquiry, &ranking["dates"])?;
-    let delays = inquiry.ask(&break_down::TOOL, json!({ "by": "delay" }))?;
-    let quality = inquiry.ask(&quality::TOOL, json!({ "limit": EXCLUDED_ROWS_LISTED }))?;
-    let dataset = inquiry.whole(
-        &describe::TOOL,
-        Value::Null,
-        &["sources", "readings", "all_exceptions"],
+/// All that the templates read.
+#[derive(Serialize)]
+pub struct Brief {
+    version: &'static str,
+    is_whole_file: bool,
+    dates: Option<DateRange>,
+    provenance: Provenance,
+    network: Figures,
+    lead: String,
+    exceptions: Vec<Exception>,
+    caveats: Vec<String>,
+    late_in_words: String,
+    target_in_words: String,
+    front_count: usize,
+    share_scale: ShareScale,
+    routes: Vec<RouteLine>,
+    heatmap: Frame,
+    histogram: Option<HistogramScale>,
+    gap: Option<Gap>,
+    change: Change,
+    delivery: Option<Delivery>,
+    quality: Answer<Quality>,
+    dataset: Description,
+}
+
+#[derive(Serialize)]
+struct RouteLine {
+    #[serde(flatten)]
+    standing: Standing,
+    strip: Vec<Cell>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    section: Option<Section>,
+}
+
+/// The period against the one before, or else what can be compared within it.
+#[derive(Serialize)]
+struct Change {
+    /// Why the period itself has no comparison.
+    refusal: Option<String>,
+    comparison: Option<Comparison>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Delivery {
+    Compared(Box<Delivered>),
+    Refused(Box<Refusal>),
+}
+
+pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
+    let Answer {
+        body: mut ranking,
+        envelope,
+        ..
+    } = ask(
+        &RankRoutes {
+            selection: selection.clone(),
+            ..RankRoutes::default()
+        },
+        data,
+        Page::WHOLE,
     )?;
-
-    let has_timetable = delivered::TOOL.lacks(&inquiry.data.capabilities).is_none();
-    let delivery = has_timetable.then(|| delivery(inquiry)).transpose()?;
-
-    let mut routes: Vec<Value> = [items(&ranking["ranked"]), items(&ranking["unranked"])].concat();
-    // A route that cannot be judged stands above those with nothing late, so that it never reads as good news.
-    routes.sort_by_key(|route| {
-        (
-            route["rank"].is_null(),
-            route["rank"].is_null() && !is_late(route),
+    if ranking.network.official.row_count() == 0 {
+        let reason = format!(
+            "The file has no trips for {}.",
+            selection.date_range.as_deref().unwrap_or("any date")
+        );
+        return Err(Refusal::new(
+            reason,
+            "`tripseal breakdown day` shows which dates have some.",
         )
-    });
-    let has_baseline = change["refusal"].is_null();
-    let (mut caveats, mut sections) = (caveats(&[&ranking, &quality]), 0);
-    for route in &mut routes {
-        route["strip"] = match heatmap.strip(inquiry, &route["route_id"]) {
-            // An id can be longer than any argument. That costs the route its detail, not everyone the report.
-            Err(Error::Usage(why)) => {
-                let name = clip_to(route["route_id"].as_str().unwrap_or_default(), 24);
-                caveats.push(format!(
-                    "Route {name} is counted, but cannot be looked into: {why}"
-                ));
-                route["strip"] = json!([]);
-                continue;
-            }
-            strip => strip?,
-        };
-        if is_late(route) {
-            sections += 1;
-            route["section"] =
-                late_route::section(inquiry, route, sections <= FULL_SECTIONS, has_baseline)?;
-            route["section"]["number"] = sections.into();
-        }
+        .into());
     }
-    let front = &routes[..routes.len().min(FRONT_ROUTES)];
-    let settings = &dataset["settings"];
-    Ok(json!({
-        "version": env!("CARGO_PKG_VERSION"),
-        "is_whole_file": inquiry.date_range.is_none(),
-        "dates": ranking["dates"],
-        "provenance": ranking["provenance"],
-        "network": ranking["network"],
-        "lead": heatmap.network["summary"],
-        "exceptions": items(&ranking["exceptions"]),
-        "caveats": caveats,
-        "late_in_words": inquiry.data.policy.late_in_words(),
-        "target_in_words": inquiry.data.policy.target_in_words(),
-        "front": front,
-        "share_scale": scale::of_shares(front, &settings["target_pct"]),
-        "routes": routes,
-        "heatmap": heatmap.frame(),
-        "histogram": scale::of_histogram(items(&delays["histogram"]), &settings["late_threshold_min"]),
-        "gap": delays["threshold_gap"],
-        "change": change,
-        "delivery": delivery,
-        "quality": quality,
-        "dataset": dataset,
+    let heatmap = Heatmap::of(data, selection)?;
+    let change = change(data, selection, envelope.dates)?;
+    let delays = ask(&BreakDown::by(DELAY, selection), data, Page::WHOLE)?
+        .body
+        .delays;
+    let (bins, gap) = delays
+        .map(|delays| (delays.histogram, delays.threshold_gap))
+        .unzip();
+    let quality = ask(
+        &AccountForRows {
+            selection: selection.clone(),
+        },
+        data,
+        Page::first(EXCLUDED_ROWS_LISTED),
+    )?;
+    let dataset = ask(
+        &Describe {
+            selection: selection.clone(),
+        },
+        data,
+        Page::WHOLE,
+    )?
+    .body;
+
+    let standings = ranking.take_standings();
+    let front_count = standings.len().min(FRONT_ROUTES);
+    let share_scale = ShareScale::of(&standings[..front_count], data.policy.target_pct());
+    let mut routes = Vec::new();
+    let mut sections = 0;
+    for standing in standings {
+        let of_route = Selection {
+            route_id: Some(standing.route_id().into()),
+            ..selection.clone()
+        };
+        let mut section = None;
+        if standing.figures().official.needs_explaining() {
+            sections += 1;
+            section = Some(Section::of(
+                data,
+                &of_route,
+                sections,
+                change.refusal.is_none(),
+            )?);
+        }
+        routes.push(RouteLine {
+            strip: heatmap.strip(data, &of_route)?,
+            standing,
+            section,
+        });
+    }
+    Ok(Brief {
+        version: env!("CARGO_PKG_VERSION"),
+        is_whole_file: selection.date_range.is_none(),
+        caveats: caveats(envelope.caveats.iter().chain(&quality.envelope.caveats)),
+        dates: envelope.dates,
+        provenance: envelope.provenance,
+        exceptions: envelope.exceptions,
+        network: ranking.network,
+        late_in_words: data.policy.late_in_words(),
+        target_in_words: data.policy.target_in_words(),
+        front_count,
+        share_scale,
+        routes,
+        heatmap: heatmap.frame(),
+        lead: heatmap.network.envelope.summary,
+        histogram: bins.and_then(|bins| HistogramScale::of(bins, data.policy.threshold_min())),
+        gap,
+        change,
+        delivery: delivery(data, selection)?,
+        quality,
+        dataset,
+    })
+}
+
+/// The routes with the most absent trips come first.
+fn delivery(data: &Dataset, selection: &Selection) -> Result<Option<Delivery>> {
+    if ServiceDelivered::TOOL.lacks(&data.capabilities).is_some() {
+        return Ok(None);
+    }
+    let question = ServiceDelivered {
+        route_id: None,
+        date_range: selection.date_range.clone(),
+    };
+    let every_route = Page::first(data.sealed.meta.count("feed_route_count") as usize + 1);
+    Ok(Some(match or_refusal(ask(&question, data, every_route))? {
+        Ok(Answer {
+            body: mut delivered,
+            ..
+        }) => {
+            delivered
+                .routes
+                .retain(|route| route.counts.absent_count > 0);
+            delivered
+                .routes
+                .sort_by_key(|route| Reverse(route.counts.absent_count));
+            Delivery::Compared(delivered.into())
+        }
+        Err(refusal) => Delivery::Refused(refusal),
     }))
 }
 
-/// The routes with the most absent trips come first. Only the first page is asked for: the rest is their trips.
-fn delivery(inquiry: Inquiry<'_>) -> Result<Value> {
-    let mut delivery = inquiry.ask(&delivered::TOOL, Value::Null)?;
-    if let Some(Value::Array(routes)) = delivery.get_mut("routes") {
-        routes.retain(|route| route["absent_count"] != 0);
-        routes.sort_by_key(|route| std::cmp::Reverse(route["absent_count"].as_u64()));
-    }
-    Ok(delivery)
-}
-
-/// Whether a route needs explaining: it missed the target, or may have.
-fn is_late(route: &Value) -> bool {
-    match route["verdict"].as_str() {
-        Some("met_target") => false,
-        Some("too_few_trips") => route["late_count"] != 0 || route["trip_count"] == 0,
-        _ => true,
-    }
-}
-
-/// The period against the one before. Where the file has none, its last week against the week before that.
-fn change(inquiry: Inquiry<'_>, dates: &Value) -> Result<Value> {
-    let [Some(from), Some(to)] = ["from", "to"].map(|end| dates[end].as_str().and_then(Day::parse))
-    else {
-        return Ok(json!({ "refusal": "No row of the file has a usable date." }));
+fn change(data: &Dataset, selection: &Selection, dates: Option<DateRange>) -> Result<Change> {
+    let Some(dates) = dates else {
+        return Ok(Change {
+            refusal: Some("No row of the file has a usable date.".into()),
+            comparison: None,
+        });
     };
-    let compare = |range: &str| {
-        Inquiry {
-            date_range: Some(range),
-            ..inquiry
-        }
-        .ask(&compare::TOOL, Value::Null)
+    let compare = |question: ComparePeriods| {
+        or_refusal(ask(&question, data, Page::WHOLE).map(|answer| answer.body))
     };
-    let mut comparison = compare(
-        inquiry
-            .date_range
-            .unwrap_or(&DateRange { from, to }.as_argument()),
-    )?;
-    let refusal = comparison["reason"].clone();
-    if !refusal.is_null() && from < to.week().from {
-        comparison = compare(
-            &DateRange {
-                from: to.week().from,
-                to,
-            }
-            .as_argument(),
-        )?;
-    }
-    if comparison["refused"] == true {
-        return Ok(json!({ "refusal": refusal }));
-    }
-    Ok(json!({ "refusal": refusal, "comparison": comparison }))
+    let whole = match selection.date_range {
+        Some(_) => ComparePeriods {
+            selection: selection.clone(),
+            baseline: None,
+        },
+        None => ComparePeriods::of_network(dates),
+    };
+    Ok(match compare(whole)? {
+        Ok(comparison) => Change {
+            refusal: None,
+            comparison: Some(comparison),
+        },
+        Err(refusal) => Change {
+            refusal: Some(refusal.reason),
+            comparison: ComparePeriods::within(dates)
+                .map(compare)
+                .transpose()?
+                .and_then(Result::ok),
+        },
+    })
 }
 
 /// Each once, pointing to the report's own sections instead of to tools.
-fn caveats(answers: &[&Value]) -> Vec<String> {
-    let mut found = Vec::new();
-    let all = answers
+fn caveats<'a>(all: impl Iterator<Item = &'a Caveat>) -> Vec<String> {
+    let mut once = Remarks::default();
+    once.extend(all.cloned());
+    let ending = |pointer| match pointer {
+        Pointer::WhyExcluded | Pointer::WhyEachExcluded => "; “Excluded rows” says why.",
+        Pointer::UnplacedRows => "; see “Excluded rows”.",
+        Pointer::ReadingRule => ". “The seal” gives the rule.",
+        Pointer::EveryException => "; “Exceptions” lists every one.",
+        Pointer::AbsentTrips => ". `tripseal delivered` lists them.",
+        Pointer::FeedFaults | Pointer::NextPage => ".",
+    };
+    once.caveats
         .iter()
-        .flat_map(|answer| items(&answer["caveats"]))
-        .filter_map(Value::as_str);
-    for caveat in all.filter(|caveat| !caveat.ends_with("pass next_cursor as cursor for more.")) {
-        let caveat = caveat
-            .replace(SEE_THE_RULE, "“The seal” gives the rule")
-            .replace(quality::TOOL.name, "“Excluded rows”")
-            .replace(describe::TOOL.name, "“Exceptions”");
-        if !found.contains(&caveat) {
-            found.push(caveat);
-        }
-    }
-    found
+        .map(|caveat| caveat.worded(ending))
+        .collect()
 }

@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 
 use chrono::Datelike;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::filters::day_and_month;
-use super::inquiry::{Inquiry, items};
 use super::scale::along;
-use crate::error::Result;
+use crate::answer::envelope::{Answer, ask};
+use crate::answer::page::Page;
+use crate::answer::refusal::Outcome;
 use crate::model::day::{DateRange, WEEKDAYS};
-use crate::questions::trips::break_down;
+use crate::questions::figures::measures::Measures;
+use crate::questions::scope::selection::Selection;
+use crate::questions::trips::break_down::{BreakDown, Breakdown, Group};
+use crate::store::dataset::Dataset;
 
 /// Two months of days, or a year of weeks. Narrower cells cannot be told apart on paper.
 const MAX_COLUMNS: usize = 62;
@@ -23,43 +27,70 @@ const SHADES_FROM_PCT: [f64; 3] = [10.0, 25.0, 50.0];
 pub struct Heatmap {
     by: &'static str,
     /// The network's breakdown. Its groups are the columns, so a stray date adds one and not a decade of them.
-    pub network: Value,
+    pub network: Answer<Breakdown>,
     /// Keys sort in order of time.
     columns: BTreeMap<String, usize>,
 }
 
+/// What all the strips share.
+#[derive(Serialize)]
+pub struct Frame {
+    by: &'static str,
+    is_labelled: bool,
+    cell_width: f64,
+    headings: Vec<Heading>,
+    shades_from_pct: [f64; 3],
+    network: Vec<Cell>,
+}
+
+#[derive(Serialize)]
+struct Heading {
+    x: f64,
+    text: String,
+}
+
+#[derive(Serialize)]
+pub struct Cell {
+    x: f64,
+    middle: f64,
+    /// 0 where nothing was late; `None` where nothing was measured.
+    shade: Option<usize>,
+    key: String,
+    late_count: u64,
+    trip_count: u64,
+}
+
 impl Heatmap {
     /// By day where the days fit, else by week, else by month.
-    pub fn of(inquiry: Inquiry<'_>) -> Result<Self> {
-        let mut heatmap = Self::by(inquiry, "day")?;
+    pub fn of(data: &Dataset, selection: &Selection) -> Outcome<Self> {
+        let mut heatmap = Self::by(data, selection, "day")?;
         for coarser in ["week", "month"] {
             if heatmap.columns.len() > MAX_COLUMNS {
-                heatmap = Self::by(inquiry, coarser)?;
+                heatmap = Self::by(data, selection, coarser)?;
             }
         }
         Ok(heatmap)
     }
 
-    fn by(inquiry: Inquiry<'_>, by: &'static str) -> Result<Self> {
-        let network = inquiry.whole(&break_down::TOOL, json!({ "by": by }), &["groups"])?;
-        let keys = items(&network["groups"])
+    fn by(data: &Dataset, selection: &Selection, by: &'static str) -> Outcome<Self> {
+        let network = ask(&BreakDown::by(by, selection), data, Page::WHOLE)?;
+        let keys = network
+            .body
+            .groups
             .iter()
-            .filter_map(|group| group["key"].as_str());
-        let columns = keys.map(String::from).zip(0..).collect();
+            .filter_map(|group| group.key.clone());
         Ok(Self {
             by,
+            columns: keys.zip(0..).collect(),
             network,
-            columns,
         })
     }
 
-    pub fn strip(&self, inquiry: Inquiry<'_>, route_id: &Value) -> Result<Value> {
-        let arguments = json!({ "by": self.by, "route_id": route_id });
-        Ok(self.cells(&inquiry.whole(&break_down::TOOL, arguments, &["groups"])?))
+    pub fn strip(&self, data: &Dataset, route: &Selection) -> Outcome<Vec<Cell>> {
+        Ok(self.cells(&ask(&BreakDown::by(self.by, route), data, Page::WHOLE)?.body))
     }
 
-    /// What all the strips share.
-    pub fn frame(&self) -> Value {
+    pub fn frame(&self) -> Frame {
         let is_labelled = self.columns.len() <= MAX_LABELLED_COLUMNS;
         let step = if is_labelled {
             1
@@ -70,50 +101,49 @@ impl Heatmap {
         // A heading starts at its column and needs the room of several.
         let with_room = headed
             .filter(|(_, place)| is_labelled || **place + step.div_ceil(2) < self.columns.len());
-        let headings = with_room.map(|(key, &place)| {
-            let at = place as f64 + if is_labelled { 0.5 } else { 0.0 };
-            json!({ "x": self.x(at), "text": heading(key, self.by, is_labelled) })
+        let headings = with_room.map(|(key, &place)| Heading {
+            x: self.x(place as f64 + if is_labelled { 0.5 } else { 0.0 }),
+            text: heading(key, self.by, is_labelled),
         });
-        json!({
-            "by": self.by,
-            "is_labelled": is_labelled,
-            "cell_width": self.x(1.0),
-            "headings": headings.collect::<Vec<_>>(),
-            "shades_from_pct": SHADES_FROM_PCT,
-            "network": self.cells(&self.network),
-        })
+        Frame {
+            by: self.by,
+            is_labelled,
+            cell_width: self.x(1.0),
+            headings: headings.collect(),
+            shades_from_pct: SHADES_FROM_PCT,
+            network: self.cells(&self.network.body),
+        }
     }
 
-    fn cells(&self, breakdown: &Value) -> Value {
-        let cell = |group: &Value| {
-            let place = *self.columns.get(group["key"].as_str()?)? as f64;
-            Some(json!({
-                "x": self.x(place),
-                "middle": self.x(place + 0.5),
-                "shade": shade(group),
-                "key": group["key"],
-                "late_count": group["late_count"],
-                "trip_count": group["trip_count"],
-            }))
+    fn cells(&self, breakdown: &Breakdown) -> Vec<Cell> {
+        let cell = |group: &Group| {
+            let key = group.key.clone()?;
+            let place = *self.columns.get(&key)? as f64;
+            let Measures {
+                late_count,
+                trip_count,
+                late_pct,
+                ..
+            } = group.figures.official;
+            let shade = |late_pct: f64| {
+                usize::from(late_count > 0)
+                    + SHADES_FROM_PCT.partition_point(|&from| from <= late_pct)
+            };
+            Some(Cell {
+                x: self.x(place),
+                middle: self.x(place + 0.5),
+                shade: late_pct.map(shade),
+                key,
+                late_count,
+                trip_count,
+            })
         };
-        items(&breakdown["groups"])
-            .iter()
-            .filter_map(cell)
-            .collect()
+        breakdown.groups.iter().filter_map(cell).collect()
     }
 
     fn x(&self, place: f64) -> f64 {
         along(place, 0.0, self.columns.len() as f64)
     }
-}
-
-/// 0 where nothing was late; `None` where nothing was measured.
-fn shade(group: &Value) -> Option<usize> {
-    let late_pct = group["late_pct"].as_f64()?;
-    Some(
-        usize::from(group["late_count"] != 0)
-            + SHADES_FROM_PCT.partition_point(|&from| from <= late_pct),
-    )
 }
 
 /// "Mon 15" or "15 Jun" for a day; a week goes by its Monday.

@@ -1,46 +1,119 @@
 //! The answers behind one late route's section.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::inquiry::Inquiry;
+use crate::answer::envelope::{Answer, Question, ask};
+use crate::answer::page::Page;
+use crate::answer::refusal::{Outcome, or_refusal};
 use crate::error::Result;
-use crate::questions::timetable::delivered;
-use crate::questions::trips::{challenge, compare, explain, route, trips};
+use crate::questions::scope::selection::Selection;
+use crate::questions::timetable::delivered::{Delivered, ServiceDelivered};
+use crate::questions::trips::bus_or_route::BusOrRoute;
+use crate::questions::trips::challenge::{Challenge, ChallengeVerdict};
+use crate::questions::trips::compare::{ComparePeriods, Comparison};
+use crate::questions::trips::detail::Detail;
+use crate::questions::trips::explain::{ExplainDelay, MinutesLost};
+use crate::questions::trips::list::ListTrips;
+use crate::questions::trips::route::{Performance, RoutePerformance};
+use crate::store::dataset::Dataset;
 
 const TRIPS_IN_FULL: usize = 10;
 const TRIPS_IN_BRIEF: usize = 3;
 
-/// `standing` is the route's entry in the ranking.
-pub fn section(
-    inquiry: Inquiry<'_>,
-    standing: &Value,
-    is_full: bool,
-    has_baseline: bool,
-) -> Result<Value> {
-    let route_id = &standing["route_id"];
-    let about = || json!({ "route_id": route_id });
-    let challenge = inquiry.ask(
-        &challenge::TOOL,
-        json!({ "route_id": route_id, "limit": 1 }),
-    )?;
-    let most = if is_full {
-        TRIPS_IN_FULL
-    } else {
-        TRIPS_IN_BRIEF
-    };
-    let worst =
-        json!({ "route_id": route_id, "late_only": true, "worst_first": true, "limit": most });
-    let worst = inquiry.ask(&trips::TOOL, worst)?;
-    let change = (is_full && has_baseline)
-        .then(|| inquiry.ask(&compare::TOOL, about()))
-        .transpose()?;
-    Ok(json!({
-        "is_full": is_full,
-        "performance": inquiry.ask(&route::TOOL, about())?,
-        "explanation": inquiry.ask(&explain::TOOL, about())?,
-        "trips": worst["trips"],
-        "challenge": challenge,
-        "change": change,
-        "delivery": inquiry.ask(&delivered::TOOL, json!({ "route_id": route_id, "limit": 1 }))?,
-    }))
+/// Late routes after these get a few lines each, so that a large network's report stays a brief.
+const FULL_SECTIONS: usize = 8;
+
+#[derive(Serialize)]
+pub struct Section {
+    number: usize,
+    minutes_lost: Option<MinutesLost>,
+    trips: Vec<Detail>,
+    challenge: Challenge,
+    delivery: Option<Delivered>,
+    full: Option<Full>,
+}
+
+#[derive(Serialize)]
+struct Full {
+    performance: Answer<Performance>,
+    bus_or_route: BusOrRoute,
+    change: Option<Comparison>,
+}
+
+impl Section {
+    /// `number` counts from 1.
+    pub fn of(
+        data: &Dataset,
+        route: &Selection,
+        number: usize,
+        has_baseline: bool,
+    ) -> Outcome<Self> {
+        let is_full = number <= FULL_SECTIONS;
+        let worst = ListTrips {
+            late_only: true,
+            worst_first: true,
+            selection: route.clone(),
+            ..ListTrips::default()
+        };
+        let shown = Page::first(if is_full {
+            TRIPS_IN_FULL
+        } else {
+            TRIPS_IN_BRIEF
+        });
+        let delivered = ServiceDelivered {
+            route_id: route.route_id.clone(),
+            date_range: route.date_range.clone(),
+        };
+        Ok(Self {
+            number,
+            minutes_lost: MinutesLost::alone(data, route)?,
+            trips: ask(&worst, data, shown)?.body.trips,
+            challenge: ask(
+                &ChallengeVerdict {
+                    selection: route.clone(),
+                },
+                data,
+                Page::first(1),
+            )?
+            .body,
+            delivery: unless_refused(data, &delivered)?,
+            full: is_full
+                .then(|| Full::of(data, route, has_baseline))
+                .transpose()?,
+        })
+    }
+}
+
+impl Full {
+    fn of(data: &Dataset, route: &Selection, has_baseline: bool) -> Outcome<Self> {
+        let explain = ExplainDelay {
+            selection: route.clone(),
+            include_notes: false,
+        };
+        let compare = ComparePeriods {
+            selection: route.clone(),
+            baseline: None,
+        };
+        Ok(Self {
+            performance: ask(
+                &RoutePerformance {
+                    selection: route.clone(),
+                },
+                data,
+                Page::WHOLE,
+            )?,
+            bus_or_route: ask(&explain, data, Page::WHOLE)?.body.bus_or_route,
+            change: if has_baseline {
+                unless_refused(data, &compare)?
+            } else {
+                None
+            },
+        })
+    }
+}
+
+fn unless_refused<Q: Question>(data: &Dataset, question: &Q) -> Result<Option<Q::Body>> {
+    Ok(or_refusal(ask(question, data, Page::first(1)))?
+        .ok()
+        .map(|answer| answer.body))
 }

@@ -5,7 +5,6 @@
 mod brief;
 mod filters;
 mod heatmap;
-mod inquiry;
 mod late_route;
 mod scale;
 
@@ -15,40 +14,24 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde_json::Value;
 
-pub use self::inquiry::{Inquiry, has_rows, items};
+use crate::answer::refusal::Outcome;
 use crate::error::{Error, Result};
-use crate::questions::describe;
+use crate::questions::scope::selection::Selection;
 use crate::store::dataset::Dataset;
 
 static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/report/templates");
 
-pub enum Review {
-    Page(String),
-    /// Why there is none, and what is possible.
-    Refused(String),
-}
-
 /// The review of `date_range`, or of the whole file.
-pub fn review(data: &Dataset, date_range: Option<&str>) -> Result<Review> {
-    let inquiry = Inquiry { data, date_range };
-    let ranking = inquiry.ranking()?;
-    if let [Some(reason), Some(possible)] =
-        ["reason", "what_is_possible"].map(|key| ranking[key].as_str())
-    {
-        let possible = possible.replace(describe::TOOL.name, "`tripseal describe`");
-        return Ok(Review::Refused(format!("{reason} {possible}")));
-    }
-    if !has_rows(&ranking["network"]) {
-        return Ok(Review::Refused(format!(
-            "The file has no trips for {}. `tripseal breakdown day` shows which dates have some.",
-            date_range.unwrap_or("any date")
-        )));
-    }
-    let mut brief = brief::gather(inquiry, ranking)?;
+pub fn review(data: &Dataset, date_range: Option<&str>) -> Outcome<String> {
+    let selection = Selection {
+        date_range: date_range.map(Into::into),
+        ..Selection::default()
+    };
+    let mut brief = serde_json::to_value(brief::gather(data, &selection)?).map_err(Error::from)?;
     filters::disarm(&mut brief);
     let page = render(&brief)
         .map_err(|error| Error::Failed(format!("cannot lay out the report: {error}")))?;
-    Ok(Review::Page(page))
+    Ok(page)
 }
 
 fn render(brief: &Value) -> Result<String, minijinja::Error> {

@@ -4,21 +4,32 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use rusqlite::Connection;
+use rusqlite::trace::{TraceEvent, TraceEventCodes};
 
+use super::routes::Routes;
+use super::source::Source;
+use super::sql;
 use crate::error::Result;
 use crate::model::capability::Capabilities;
 use crate::model::policy::Policy;
-use crate::questions::scope::routes::Routes;
 use crate::store::open::Sealed;
 
 /// Windows cannot replace a file that SQLite has open, so there an idle connection would block every ingest.
 const KEEPS_CONNECTIONS: bool = !cfg!(windows);
+
+/// Up to this many rows, plain SQL takes a few milliseconds.
+const CACHE_ABOVE_ROWS: i64 = 2000;
 
 pub struct Dataset {
     pub sealed: Sealed,
     pub policy: Policy,
     pub capabilities: Capabilities,
     pub routes: Routes,
+    pub sources: Vec<Source>,
+    /// Some row was repaired, replaced, excepted or the like, which each answer that it touches must say.
+    pub has_disclosures: bool,
+    /// The column cache serves a scope of more rows than this.
+    pub cache_above_rows: i64,
     idle: Mutex<Vec<Connection>>,
 }
 
@@ -30,10 +41,26 @@ impl Dataset {
 
     pub fn new(sealed: Sealed) -> Result<Self> {
         let connection = sealed.connect()?;
+        let disclosed = [
+            "repaired_count",
+            "superseded_count",
+            "not_in_service_count",
+            "exception_count",
+        ];
+        let has_disclosures = disclosed.iter().any(|key| sealed.meta.count(key) > 0)
+            || connection.query_row(sql!("scope/any_assumed_offset.sql").text, [], |row| {
+                row.get(0)
+            })?;
+        let cache_above_rows = std::env::var("TRIPSEAL_CACHE_ABOVE")
+            .ok()
+            .and_then(|rows| rows.parse().ok());
         Ok(Self {
             policy: sealed.policy()?,
             capabilities: sealed.meta.capabilities(),
             routes: Routes::read(&connection)?,
+            sources: Source::read_all(&connection)?,
+            has_disclosures,
+            cache_above_rows: cache_above_rows.unwrap_or(CACHE_ABOVE_ROWS),
             idle: Mutex::new(Vec::from_iter(KEEPS_CONNECTIONS.then_some(connection))),
             sealed,
         })
@@ -44,8 +71,18 @@ impl Dataset {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = idle().pop();
         let mut connection = spare.map_or_else(|| self.sealed.connect(), Ok)?;
+        if std::env::var_os("TRIPSEAL_TRACE").is_some() {
+            connection.trace_v2(TraceEventCodes::SQLITE_TRACE_STMT, Some(trace))?;
+        }
         let outcome = work(&mut connection);
         idle().extend(KEEPS_CONNECTIONS.then_some(connection));
         outcome
+    }
+}
+
+/// Each statement as SQLite starts it, as a JSON string on a line of standard error.
+fn trace(event: TraceEvent<'_>) {
+    if let TraceEvent::Stmt(statement, _) = event {
+        eprintln!("{}", serde_json::Value::from(statement.sql()));
     }
 }

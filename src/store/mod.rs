@@ -2,20 +2,23 @@
 
 pub mod cache;
 pub mod dataset;
+pub mod grouping;
 pub mod meta;
 pub mod open;
 pub mod pages;
 pub mod pattern_cache;
+pub mod routes;
 pub mod schema;
 pub mod seal;
 mod seal_text;
 pub mod source;
 pub mod staging;
+pub mod statement;
 
-/// Embeds a file of `sql/` as a [`Sql`].
+/// Embeds a file of `sql/` as a [`statement::Sql`].
 macro_rules! sql {
     ($name:literal) => {
-        $crate::store::Sql {
+        $crate::store::statement::Sql {
             name: $name,
             text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/sql/", $name)),
         }
@@ -23,13 +26,6 @@ macro_rules! sql {
 }
 
 pub(crate) use sql;
-
-/// A file of `sql/`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Sql {
-    pub name: &'static str,
-    pub text: &'static str,
-}
 
 /// Runs `query` and gives each row to `read`.
 pub fn rows<T>(

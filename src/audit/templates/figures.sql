@@ -6,21 +6,16 @@
 .parameter init
 CREATE TEMP TABLE computed (part, row);
 CREATE TEMP TABLE expected (part, row);
-.read sql/audit/scope.sql
 {% for table in tables %}
 
--- expected/{{ table.name }}.json, by the query of sql/{{ table.query_name }}
-REPLACE INTO temp.sqlite_parameters VALUES (':part', '{{ table.name }}'), (':by', '{{ table.by }}'), (':adjusted', {{ 1 if table.is_adjusted else "NULL" }});
-.read sql/audit/group.sql
-DROP TABLE IF EXISTS temp.result;
+-- expected/{{ table.name }}.json, by sql/{{ table.file }}
+DELETE FROM temp.sqlite_parameters;
+{{ table.settings }}DROP TABLE IF EXISTS temp.result;
 CREATE TEMP TABLE result AS
-{{ table.query }}
-INSERT INTO computed
-SELECT part, json_object('key', key{% for column in table.columns %},
+{{ table.statement }}INSERT INTO computed SELECT '{{ table.name }}', json_object('key', key{% for column in table.columns %},
                          '{{ column }}', {{ column }}{% endfor %})
-FROM result
-WHERE key IS NOT NULL;
-INSERT INTO expected SELECT :part, value FROM json_each(CAST(readfile('expected/{{ table.name }}.json') AS TEXT));
+FROM result WHERE part = '{{ table.part }}' AND key IS NOT NULL;
+INSERT INTO expected SELECT '{{ table.name }}', value FROM json_each(CAST(readfile('expected/{{ table.name }}.json') AS TEXT));
 {% endfor %}
 
 -- One row for each figure, from each side. A figure agrees when both sides give it once, with one value.

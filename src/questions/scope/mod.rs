@@ -1,12 +1,8 @@
-//! What the trip questions share: choosing rows, counting them, and disclosing what touched them.
+//! Choosing the rows that a question is about.
 
-pub mod audit;
-pub mod detail;
-pub mod disclose;
-pub mod figures;
-pub mod filters;
-pub mod fleet;
-pub mod routes;
-pub mod scan;
-pub mod scope;
-pub mod tally;
+pub mod dates;
+pub mod dimension;
+pub mod route_name;
+pub mod rows;
+pub mod selection;
+pub mod times;

@@ -2,32 +2,32 @@
 
 use foldhash::HashMap;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::shared::delivered::{Counts, Delivery, RouteDay, RouteTotal, Subject, compared_part};
+use super::shared::excluded::excluded_rows;
+use super::shared::routes::{self, ROUTE};
+use super::shared::when::{calendar_dates, service_day};
 use crate::answer::argument::{Argument, CURSOR, LIMIT};
-use crate::answer::ask::Ask;
-use crate::answer::ask::Page;
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
+use crate::answer::page::Page;
 use crate::answer::refusal::{Outcome, Refusal};
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
-use crate::model::capability::DEPARTURES;
-use crate::model::capability::SERVICE_DELIVERED;
+use crate::model::capability::{DEPARTURES, SERVICE_DELIVERED};
 use crate::model::day::{DateRange, Day};
-use crate::model::rounding::percent;
 use crate::model::trip::iso_time;
 use crate::model::words::{agree, clip, count, inert, list, number};
-use crate::questions::scope::filters::DATE_RANGE;
-use crate::questions::scope::scope::date_range;
-use crate::questions::timetable::shared::delivered::{
-    Counts, RouteDay, Subject, compare, compared_part,
-};
-use crate::questions::timetable::shared::note_exclusions;
-use crate::questions::timetable::shared::routes::{self, ROUTE};
-use crate::questions::timetable::shared::when::{calendar_dates, service_day};
+use crate::questions::scope::dates::Dates;
+use crate::questions::scope::route_name;
+use crate::questions::scope::rows::Scope;
+use crate::questions::scope::selection::DATE_RANGE;
 use crate::store::meta::Meta;
 use crate::store::sql;
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "get_service_delivered",
     command: "delivered",
     title: "Which timetabled trips does the export account for?",
@@ -35,16 +35,18 @@ pub const TOOL: Tool = Tool {
                   absent from the export, and the export's trips that the timetable lacks. Use it for missing or \
                   unreported trips. Absent means only that no row matches: never call an absent trip cancelled.",
     example: "12 --date-range \"this week\"",
-    arguments: &[
-        Argument {
-            help: "A route of the export or of the timetable. Without it, every route.",
-            ..ROUTE
-        }
-        .positional(),
-        DATE_RANGE,
-        LIMIT,
-        CURSOR,
-    ],
+    arguments: || {
+        vec![
+            Argument {
+                help: "A route of the export or of the timetable. Without it, every route.",
+                ..ROUTE
+            }
+            .positional(),
+            DATE_RANGE,
+            LIMIT,
+            CURSOR,
+        ]
+    },
     needs: &[SERVICE_DELIVERED],
     shows: &[
         Show::List {
@@ -92,12 +94,10 @@ pub const TOOL: Tool = Tool {
             ],
         },
     ],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<Delivered>,
 };
 
 #[derive(Serialize, JsonSchema)]
-struct Delivered {
+pub struct Delivered {
     #[serde(flatten)]
     counts: Counts,
     /// Of the timetabled trips.
@@ -105,18 +105,10 @@ struct Delivered {
     absent_pct: Option<f64>,
     /// Other routes of the export that are in these counts, because the timetable has them as one with this.
     counted_with: Vec<String>,
-    routes: Vec<RouteTotal>,
+    pub routes: Vec<RouteTotal>,
     absent_trips: Vec<Absent>,
     untimetabled_trips: Vec<Untimetabled>,
     route_days: Vec<RouteDay>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct RouteTotal {
-    /// The timetable's; null for routes of the export that it lacks.
-    route_id: Option<String>,
-    #[serde(flatten)]
-    counts: Counts,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -159,17 +151,18 @@ impl Holders {
 
     fn page<T>(
         self,
-        ask: &mut Ask<'_>,
+        cx: &Context<'_>,
+        remarks: &mut Remarks,
         field: &'static str,
-        items: fn(&Ask<'_>, &RouteDay) -> Result<Vec<T>>,
+        items: fn(&Context<'_>, &RouteDay) -> Result<Vec<T>>,
     ) -> Result<Vec<T>> {
-        ask.is_page_of(field, self.total);
+        remarks.is_page_of(field, self.total);
         let mut shown = Vec::new();
         for (first, day) in &self.days {
             shown.extend(
                 (*first..)
-                    .zip(items(ask, day)?)
-                    .filter(|item| ask.page.holds(item.0))
+                    .zip(items(cx, day)?)
+                    .filter(|item| cx.page.holds(item.0))
                     .map(|item| item.1),
             );
         }
@@ -177,50 +170,73 @@ impl Holders {
     }
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<Delivered> {
-    let asked = date_range(ask, "date_range")?;
-    let Some(dates) = service_dates(&ask.data.sealed.meta, asked) else {
-        return Err(Refusal::new(
-            "No row of the export has a usable date.",
-            "See get_data_quality_report.",
-        )
-        .into());
-    };
-    let subject = subject(ask)?;
-    let (page, mut routes) = (ask.page, Vec::<RouteTotal>::new());
-    let [mut days, mut absent, mut untimetabled] = [(); 3].map(|()| Holders::default());
-    let counts = compare(ask, &subject.route_numbers, dates, |day| {
-        match routes
-            .last_mut()
-            .filter(|route| route.route_id == day.route_id)
-        {
-            Some(route) => route.counts.add(&day.counts),
-            None => routes.push(RouteTotal {
-                route_id: day.route_id.clone(),
-                counts: day.counts,
-            }),
+#[derive(Default, Serialize, Deserialize)]
+pub struct ServiceDelivered {
+    pub route_id: Option<String>,
+    pub date_range: Option<String>,
+}
+
+impl Question for ServiceDelivered {
+    const TOOL: Declaration = TOOL;
+    type Body = Delivered;
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Delivered>> {
+        let mut remarks = Remarks::default();
+
+        let asked = self
+            .date_range
+            .as_ref()
+            .map(|text| Dates::parse(cx.meta, DATE_RANGE.name, text))
+            .transpose()?;
+        let asked = asked.map(|dates| {
+            remarks.extend(dates.caveats);
+            dates.range
+        });
+        let Some(dates) = service_dates(cx.meta, asked) else {
+            return Err(Refusal::new(
+                "No row of the export has a usable date.",
+                "See get_data_quality_report.",
+            )
+            .into());
+        };
+        let subject = subject(cx, self.route_id.as_deref())?;
+        let page = cx.page;
+        let [mut days, mut absent, mut untimetabled] = [(); 3].map(|()| Holders::default());
+        let delivery = Delivery::of(cx, &mut remarks, &subject, dates, "answer")?;
+        let counts = delivery.counts;
+        let routes = delivery.by_route(cx)?;
+        delivery.each_day(cx, |day| {
+            days.offer(page, &day, 1);
+            absent.offer(page, &day, day.counts.absent_count);
+            untimetabled.offer(page, &day, day.counts.untimetabled_count);
+        })?;
+        let dates = compared_part(cx, dates);
+        let summary = summary(cx, &subject.name, dates, &counts);
+        remarks.dates = Some(dates);
+        add_caveats(cx, &mut remarks, &counts, &routes)?;
+        let absent_trips = absent.page(cx, &mut remarks, "absent_trips", absent_trips)?;
+        if absent_trips.iter().any(|trip| trip.or_trip_id.is_some()) {
+            remarks.caveat("Where two trips are due at one time, the export does not show which is absent; or_trip_id names the other.");
         }
-        days.offer(page, &day, 1);
-        absent.offer(page, &day, day.counts.absent_count);
-        untimetabled.offer(page, &day, day.counts.untimetabled_count);
-    })?;
-    let dates = compared_part(ask, dates);
-    (ask.summary, ask.dates) = (summary(ask, &subject.name, dates, &counts), Some(dates));
-    add_caveats(ask, &counts, &routes);
-    let absent_trips = absent.page(ask, "absent_trips", absent_trips)?;
-    if absent_trips.iter().any(|trip| trip.or_trip_id.is_some()) {
-        ask.caveat("Where two trips are due at one time, the export does not show which is absent; or_trip_id names the other.");
+        let found = Delivered {
+            counts,
+            observed_pct: delivery.observed_pct,
+            absent_pct: delivery.absent_pct,
+            counted_with: remarks.page_of(cx.page, "counted_with", subject.counted_with),
+            routes: remarks.page_of(cx.page, "routes", routes),
+            absent_trips,
+            untimetabled_trips: untimetabled.page(
+                cx,
+                &mut remarks,
+                "untimetabled_trips",
+                untimetabled_trips,
+            )?,
+            route_days: days.page(cx, &mut remarks, "route_days", |_, day| {
+                Ok(vec![day.clone()])
+            })?,
+        };
+        Ok(remarks.reply(summary, found))
     }
-    Ok(Delivered {
-        counts,
-        observed_pct: percent(counts.observed_count, counts.timetabled_count),
-        absent_pct: percent(counts.absent_count, counts.timetabled_count),
-        counted_with: ask.page_of("counted_with", subject.counted_with),
-        routes: ask.page_of("routes", routes),
-        absent_trips,
-        untimetabled_trips: untimetabled.page(ask, "untimetabled_trips", untimetabled_trips)?,
-        route_days: days.page(ask, "route_days", |_, day| Ok(vec![day.clone()]))?,
-    })
 }
 
 /// Of the export's service days, those asked for. They may begin or end a day from its dates.
@@ -248,19 +264,19 @@ fn service_dates(meta: &Meta, asked: Option<DateRange>) -> Option<DateRange> {
     }
 }
 
-fn subject(ask: &Ask<'_>) -> Outcome<Subject> {
-    let Some(text) = ask.arguments.text("route_id") else {
-        return Ok(Subject::network(ask));
+fn subject(cx: &Context<'_>, route_id: Option<&str>) -> Outcome<Subject> {
+    let Some(text) = route_id else {
+        return Ok(Subject::network(cx));
     };
-    let Ok(exported) = ask.data.routes.find(text) else {
-        let route = routes::find(ask, text)?;
+    let Ok(exported) = route_name::find(&cx.data.routes, text) else {
+        let route = routes::find(cx, text)?;
         return Ok(Subject {
             name: route.spoken(),
             route_numbers: vec![route.route_no],
             counted_with: Vec::new(),
         });
     };
-    Subject::linked_to(ask, &exported.id)?.ok_or_else(|| {
+    Subject::linked_to(cx, &exported.id)?.ok_or_else(|| {
         let reason = format!(
             "The timetable has no route that matches the export's {}.",
             exported.name()
@@ -273,7 +289,7 @@ fn subject(ask: &Ask<'_>) -> Outcome<Subject> {
     })
 }
 
-fn summary(ask: &Ask<'_>, subject: &str, dates: DateRange, counts: &Counts) -> String {
+fn summary(cx: &Context<'_>, subject: &str, dates: DateRange, counts: &Counts) -> String {
     let outcomes = [
         (counts.observed_count, "observed", true),
         (counts.flagged_count, "flagged", false),
@@ -293,7 +309,7 @@ fn summary(ask: &Ask<'_>, subject: &str, dates: DateRange, counts: &Counts) -> S
         count(counts.untimetabled_count, "trip"),
         number(counts.matched_by_trip_id),
         number(counts.matched_by_route_and_departure),
-        if ask.data.capabilities.has(DEPARTURES) {
+        if cx.data.capabilities.has(DEPARTURES) {
             ""
         } else {
             " (or arrival, where a row has no departure)"
@@ -301,9 +317,14 @@ fn summary(ask: &Ask<'_>, subject: &str, dates: DateRange, counts: &Counts) -> S
     )
 }
 
-fn add_caveats(ask: &mut Ask<'_>, counts: &Counts, routes: &[RouteTotal]) {
+fn add_caveats(
+    cx: &Context<'_>,
+    remarks: &mut Remarks,
+    counts: &Counts,
+    routes: &[RouteTotal],
+) -> Result<()> {
     if counts.absent_count > 0 {
-        ask.caveat(
+        remarks.caveat(
             "Absent means that no row of the export matches. Whether such a trip ran is not known.",
         );
     }
@@ -319,7 +340,7 @@ fn add_caveats(ask: &mut Ask<'_>, counts: &Counts, routes: &[RouteTotal]) {
             5,
         );
         let trips = count(silent_trips, "absent trip");
-        ask.caveat(format!(
+        remarks.caveat(format!(
             "The export has no row at all for {ids} ({trips}); it may not be meant to cover them."
         ));
     }
@@ -328,31 +349,32 @@ fn add_caveats(ask: &mut Ask<'_>, counts: &Counts, routes: &[RouteTotal]) {
             count(counts.retimed_count, "trip"),
             agree(counts.retimed_count, "has", "have"),
         );
-        ask.caveat(format!(
+        remarks.caveat(format!(
             "{trips} matched by id {has} another scheduled departure in the timetable than in the export."
         ));
     }
-    let uncounted = ask.data.sealed.meta.count("feed_uncounted_matches");
+    let uncounted = cx.meta.count("feed_uncounted_matches");
     if uncounted > 0 {
-        ask.caveat(format!(
+        remarks.caveat(format!(
             "The whole export also has {} after midnight, of a service day that it does not otherwise cover. No count \
              here includes {}.",
             count(uncounted, "trip"),
             agree(uncounted, "it", "them")
         ));
     }
-    let unplaced: u64 = ask.data.routes.unplaced.iter().map(|entry| entry.2).sum();
+    let unplaced = Scope::choose_all(cx)?.unplaced_count(cx)?;
     if unplaced > 0 && counts.absent_count > 0 {
         let rows = count(unplaced, "flagged row");
-        ask.caveat(format!(
+        remarks.caveat(format!(
             "The export has {rows} with no usable route or date, which an absent trip could be."
         ));
     }
-    note_exclusions(ask);
+    remarks.extend(excluded_rows(cx));
+    Ok(())
 }
 
-fn absent_trips(ask: &Ask<'_>, day: &RouteDay) -> Result<Vec<Absent>> {
-    let (clock, service_date) = (ask.data.sealed.meta.feed_clock(), day.service_date);
+fn absent_trips(cx: &Context<'_>, day: &RouteDay) -> Result<Vec<Absent>> {
+    let (clock, service_date) = (cx.meta.feed_clock(), day.service_date);
     let parameters = [
         &service_day(Some(service_date))[..],
         &day.match_range(),
@@ -361,7 +383,7 @@ fn absent_trips(ask: &Ask<'_>, day: &RouteDay) -> Result<Vec<Absent>> {
     .concat();
     // By the minutes of departure and arrival that a row's match rested on.
     let mut matched = HashMap::default();
-    ask.rows(
+    cx.rows(
         sql!("timetable/unsure_matches.sql"),
         &day.match_range()[..],
         |row| {
@@ -377,7 +399,7 @@ fn absent_trips(ask: &Ask<'_>, day: &RouteDay) -> Result<Vec<Absent>> {
             Ok(())
         },
     )?;
-    ask.rows(sql!("timetable/absent_trips.sql"), &parameters[..], |row| {
+    cx.rows(sql!("timetable/absent_trips.sql"), &parameters[..], |row| {
         let (trip_id, start_s, end_s): (String, i64, i64) = row.try_into()?;
         let (start, end) = (Some(start_s / 60), Some(end_s / 60));
         Ok(Absent {
@@ -393,8 +415,8 @@ fn absent_trips(ask: &Ask<'_>, day: &RouteDay) -> Result<Vec<Absent>> {
     })
 }
 
-fn untimetabled_trips(ask: &Ask<'_>, day: &RouteDay) -> Result<Vec<Untimetabled>> {
-    ask.rows(
+fn untimetabled_trips(cx: &Context<'_>, day: &RouteDay) -> Result<Vec<Untimetabled>> {
+    cx.rows(
         sql!("timetable/untimetabled_trips.sql"),
         &day.match_range()[..],
         |row| {

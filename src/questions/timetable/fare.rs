@@ -3,23 +3,25 @@
 use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::shared::excluded::excluded_rows;
+use super::shared::fares::{self, Fare};
+use super::shared::find_stop::{self, FROM, TO};
+use super::shared::routes::{self, ROUTE};
 use crate::answer::argument::{CURSOR, LIMIT};
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
 use crate::answer::refusal::{Outcome, Refusal};
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::reply::{Remarks, Reply};
 use crate::error::misuse;
 use crate::model::capability::{FARES, TIMETABLE};
 use crate::model::rounding::price;
 use crate::model::words::{count, list, quoted};
-use crate::questions::timetable::shared::fares::{self, Fare};
-use crate::questions::timetable::shared::routes::{self, ROUTE};
-use crate::questions::timetable::shared::stops::{self, FROM, TO};
-use crate::questions::timetable::shared::{audited, note_exclusions};
 use crate::store::sql;
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "get_fare",
     command: "fare",
     title: "What a ride costs",
@@ -27,7 +29,7 @@ pub const TOOL: Tool = Tool {
                   each end and zones passed. With no stops, it lists the fares of a route, or all of them. It does \
                   not add up several tickets: for a journey with changes, ask for each leg.",
     example: "\"Central Depot\" \"Harbour Gate\"",
-    arguments: &[FROM, TO, ROUTE, LIMIT, CURSOR],
+    arguments: || vec![FROM, TO, ROUTE, LIMIT, CURSOR],
     needs: &[TIMETABLE, FARES],
     shows: &[Show::List {
         title: "",
@@ -41,102 +43,113 @@ pub const TOOL: Tool = Tool {
             ("Routes", "route_ids"),
         ],
     }],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<FareList>,
 };
 
 #[derive(Serialize, JsonSchema)]
-struct FareList {
+pub struct FareList {
     total: usize,
     /// No one trip makes the journey, so the fares are only those that could hold.
     needs_a_change: bool,
     fares: Vec<Fare>,
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<FareList> {
-    let route = routes::argument(ask)?;
-    let route_no = route.as_ref().map(|route| route.route_no);
-    let mut subject = route
-        .map(|route| format!(" on {}", route.spoken()))
-        .unwrap_or_default();
-    let (mut fares, mut needs_a_change) = (fares::all(ask)?, false);
-    let valid: BTreeSet<u32> = match (
-        stops::argument(ask, "from_stop")?,
-        stops::argument(ask, "to_stop")?,
-    ) {
-        (Some(from), Some(to)) => {
-            subject += &format!(" from {} to {}", from.name.spoken(), to.name.spoken());
-            let rides = fares::rides(ask, &from, &to, route_no)?;
-            needs_a_change = rides.is_empty();
-            if needs_a_change && (route_no.is_some() || from.stop_no == to.stop_no) {
-                let reason = format!("No trip runs{subject}.");
-                return Err(Refusal::new(
-                    reason,
-                    "find_journey gives the legs; ask for each one's fare.",
-                )
-                .into());
+#[derive(Default, Serialize, Deserialize)]
+pub struct GetFare {
+    from_stop: Option<String>,
+    to_stop: Option<String>,
+    route_id: Option<String>,
+}
+
+impl Question for GetFare {
+    const TOOL: Declaration = TOOL;
+    type Body = FareList;
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<FareList>> {
+        let mut remarks = Remarks::default();
+
+        let route = routes::optional(cx, self.route_id.as_deref())?;
+        let route_no = route.as_ref().map(|route| route.route_no);
+        let mut subject = route
+            .map(|route| format!(" on {}", route.spoken()))
+            .unwrap_or_default();
+        let (mut fares, mut needs_a_change) = (fares::all(cx)?, false);
+        let valid: BTreeSet<u32> = match (
+            find_stop::optional(cx, self.from_stop.as_deref())?,
+            find_stop::optional(cx, self.to_stop.as_deref())?,
+        ) {
+            (Some(from), Some(to)) => {
+                subject += &format!(" from {} to {}", from.name.spoken(), to.name.spoken());
+                let rides = fares::rides(cx, &from, &to, route_no)?;
+                needs_a_change = rides.is_empty();
+                if needs_a_change && (route_no.is_some() || from.stop_no == to.stop_no) {
+                    let reason = format!("No trip runs{subject}.");
+                    return Err(Refusal::new(
+                        reason,
+                        "find_journey gives the legs; ask for each one's fare.",
+                    )
+                    .into());
+                }
+                match needs_a_change {
+                    true => fares::with_a_change(cx, [&from, &to], &fares)?,
+                    false => fares::price_rides(cx, &mut remarks, &rides, &mut fares)?,
+                }
             }
-            match needs_a_change {
-                true => fares::with_a_change(ask, [&from, &to], &fares)?,
-                false => fares::price_rides(ask, &rides, &mut fares)?,
-            }
-        }
-        (None, None) => {
-            ask.caveat(
+            (None, None) => {
+                remarks.caveat(
                 "Which of these holds may depend on the stops; give from_stop and to_stop for one ride.",
             );
-            let route = [(":route_no", route_no.into())];
-            audited(ask, sql!("timetable/route_fares.sql"), &route, |row| {
-                row.get(0)
-            })?
-            .into_iter()
-            .collect()
-        }
-        _ => misuse!("get_fare needs both from_stop and to_stop, or neither."),
-    };
-    let mut fares: Vec<Fare> = valid
-        .iter()
-        .filter_map(|fare_no| fares.remove(fare_no))
-        .collect();
-    fares.sort_by_cached_key(|fare| (fare.currency.clone(), price(&fare.price)));
+                let route = [(":route_no", route_no.into())];
+                cx.rows(sql!("timetable/route_fares.sql"), &route, |row| row.get(0))?
+                    .into_iter()
+                    .collect()
+            }
+            _ => misuse!("get_fare needs both from_stop and to_stop, or neither."),
+        };
+        let mut fares: Vec<Fare> = valid
+            .iter()
+            .filter_map(|fare_no| fares.remove(fare_no))
+            .collect();
+        fares.sort_by_cached_key(|fare| (fare.currency.clone(), price(&fare.price)));
 
-    let spoken = |fare: &Fare| {
-        format!(
-            "{} {} ({})",
-            fare.price,
-            fare.currency,
-            quoted(&fare.fare_id)
-        )
-    };
-    ask.summary = match fares.as_slice() {
-        [] => {
-            let reason = format!(
-                "The feed has no single fare{subject}. That does not mean that it is free."
-            );
-            let possible = "Where the journey has changes, find_journey gives the legs; ask for each one's fare.";
-            return Err(Refusal::new(reason, possible).into());
-        }
-        _ if needs_a_change => {
-            ask.caveat(
+        let spoken = |fare: &Fare| {
+            format!(
+                "{} {} ({})",
+                fare.price,
+                fare.currency,
+                quoted(&fare.fare_id)
+            )
+        };
+        let summary = match fares.as_slice() {
+            [] => {
+                let reason = format!(
+                    "The feed has no single fare{subject}. That does not mean that it is free."
+                );
+                let possible = "Where the journey has changes, find_journey gives the legs; ask for each one's fare.";
+                return Err(Refusal::new(reason, possible).into());
+            }
+            _ if needs_a_change => {
+                remarks.caveat(
                 "These allow a change and fit both ends. Check their routes, zones and limits against the journey \
                  from find_journey, if it finds one.",
             );
-            let fares = list(fares.iter().map(spoken), 4);
-            format!(
-                "No one trip runs{subject}, so the fare depends on the journey. What may cover one with changes: {fares}."
-            )
-        }
-        [only] => format!("The fare{subject} is {}.", spoken(only)),
-        _ => format!(
-            "The feed has {}{subject}: {}.",
-            count(fares.len() as u64, "fare"),
-            list(fares.iter().map(spoken), 4)
-        ),
-    };
-    note_exclusions(ask);
-    Ok(FareList {
-        total: fares.len(),
-        needs_a_change,
-        fares: ask.page_of("fares", fares),
-    })
+                let fares = list(fares.iter().map(spoken), 4);
+                format!(
+                    "No one trip runs{subject}, so the fare depends on the journey. What may cover one with changes: {fares}."
+                )
+            }
+            [only] => format!("The fare{subject} is {}.", spoken(only)),
+            _ => format!(
+                "The feed has {}{subject}: {}.",
+                count(fares.len() as u64, "fare"),
+                list(fares.iter().map(spoken), 4)
+            ),
+        };
+        remarks.extend(excluded_rows(cx));
+        let found = FareList {
+            total: fares.len(),
+            needs_a_change,
+            fares: remarks.page_of(cx.page, "fares", fares),
+        };
+        Ok(remarks.reply(summary, found))
+    }
 }

@@ -1,28 +1,29 @@
 //! What was in the feed, and what was wrong with it?
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::shared::when::calendar_dates;
 use crate::answer::argument::{CURSOR, LIMIT};
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
 use crate::answer::refusal::Outcome;
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TIMETABLE;
 use crate::model::day::{DateRange, Day};
 use crate::model::words::{count, list, number, quoted};
-use crate::questions::timetable::shared::when::calendar_dates;
-use crate::questions::timetable::shared::{audited, audited_row};
 use crate::store::meta::Meta;
 use crate::store::sql;
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "get_feed_report",
     command: "feed",
     title: "What became of each file and row of the feed",
     description: "Accounts for the GTFS feed: each file with its rows kept and excluded, the files and columns that \
                   are not imported, and each faulty row with its file, line, reason and text.",
     example: "--limit 10",
-    arguments: &[LIMIT, CURSOR],
+    arguments: || vec![LIMIT, CURSOR],
     needs: &[TIMETABLE],
     shows: &[
         Show::List {
@@ -50,8 +51,6 @@ pub const TOOL: Tool = Tool {
             ],
         },
     ],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<Report>,
 };
 
 /// What `meta` records of the feed.
@@ -118,7 +117,7 @@ impl Facts {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Report {
+pub struct Report {
     #[serde(flatten)]
     facts: Facts,
     files: Vec<File>,
@@ -148,55 +147,72 @@ struct Fault {
     raw_text: String,
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<Report> {
-    let facts = Facts::of(&ask.data.sealed.meta);
-    let files = audited(ask, sql!("timetable/files.sql"), &[], |row| {
-        let (file, imported, rows_read, rows_kept, rows_excluded, warning_count, ignored_columns) =
-            row.try_into()?;
-        Ok(File {
-            file,
-            imported,
-            rows_read,
-            rows_kept,
-            rows_excluded,
-            warning_count,
-            ignored_columns,
-        })
-    })?;
-    let fault_count = audited_row(ask, sql!("timetable/fault_count.sql"), &[], |row| {
-        row.get(0)
-    })?;
-    let page = [
-        (":skip", (ask.page.offset as i64).into()),
-        (":most", (ask.page.limit as i64).into()),
-    ];
-    let faults = audited(ask, sql!("timetable/faults.sql"), &page, |row| {
-        let (file, source_line, severity, code, reason, raw_text) = row.try_into()?;
-        Ok(Fault {
-            file,
-            source_line,
-            severity,
-            code,
-            reason,
-            raw_text,
-        })
-    })?;
-    ask.is_page_of("faults", fault_count);
-    (ask.summary, ask.dates) = (facts.sentences(), facts.valid_dates);
-    let unread = list(
-        files
-            .iter()
-            .filter(|file| !file.imported)
-            .map(|file| quoted(&file.file)),
-        5,
-    );
-    if !unread.is_empty() {
-        ask.summary += &format!(" Not imported: {unread}.");
+#[derive(Default, Serialize, Deserialize)]
+pub struct FeedReport {}
+
+impl Question for FeedReport {
+    const TOOL: Declaration = TOOL;
+    type Body = Report;
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Report>> {
+        let mut remarks = Remarks::default();
+
+        let facts = Facts::of(cx.meta);
+        let files = cx.rows(sql!("timetable/files.sql"), &[], |row| {
+            let (
+                file,
+                imported,
+                rows_read,
+                rows_kept,
+                rows_excluded,
+                warning_count,
+                ignored_columns,
+            ) = row.try_into()?;
+            Ok(File {
+                file,
+                imported,
+                rows_read,
+                rows_kept,
+                rows_excluded,
+                warning_count,
+                ignored_columns,
+            })
+        })?;
+        let fault_count = cx.row(sql!("timetable/fault_count.sql"), &[], |row| row.get(0))?;
+        let page = [
+            (":skip", (cx.page.offset as i64).into()),
+            (":most", (cx.page.limit as i64).into()),
+        ];
+        let faults = cx.rows(sql!("timetable/faults.sql"), &page, |row| {
+            let (file, source_line, severity, code, reason, raw_text) = row.try_into()?;
+            Ok(Fault {
+                file,
+                source_line,
+                severity,
+                code,
+                reason,
+                raw_text,
+            })
+        })?;
+        remarks.is_page_of("faults", fault_count);
+        let mut summary = facts.sentences();
+        remarks.dates = facts.valid_dates;
+        let unread = list(
+            files
+                .iter()
+                .filter(|file| !file.imported)
+                .map(|file| quoted(&file.file)),
+            5,
+        );
+        if !unread.is_empty() {
+            summary += &format!(" Not imported: {unread}.");
+        }
+        let found = Report {
+            facts,
+            files,
+            fault_count,
+            faults,
+        };
+        Ok(remarks.reply(summary, found))
     }
-    Ok(Report {
-        facts,
-        files,
-        fault_count,
-        faults,
-    })
 }

@@ -1,28 +1,33 @@
 //! How soon can a rider get from here to there?
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::planner::changes::Terms;
+use super::planner::earliest::earliest;
+use super::planner::legs::{self, Journey, Ride, Walk};
+use super::shared::calls::{Call, Service};
+use super::shared::excluded::excluded_rows;
+use super::shared::find_stop::{self, FROM, TO};
+use super::shared::stops::{Stop, StopName};
+use super::shared::when::{DATE, TIME, Window};
 use crate::answer::argument::{Argument, Kind};
-use crate::answer::ask::Ask;
-use crate::answer::refusal::{Outcome, Refusal};
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
+use crate::answer::refusal::{Halt, Outcome, Refusal};
+use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
 use crate::model::capability::TIMETABLE;
 use crate::model::day::DAY_S;
 use crate::model::rounding::minutes;
 use crate::model::words::{clip, count, inert, list};
-use crate::questions::timetable::planner::{self, Journey, Ride, Terms, Walk};
-use crate::questions::timetable::shared::calls::{Call, Service};
-use crate::questions::timetable::shared::note_exclusions;
-use crate::questions::timetable::shared::stops::{self, FROM, Stop, StopName, TO};
-use crate::questions::timetable::shared::when::{DATE, TIME, Window};
 
 const DEFAULT_CHANGES: i64 = 8;
 const DEFAULT_CHANGE_MIN: f64 = 2.0;
 const DEFAULT_WALK_M: f64 = 300.0;
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "find_journey",
     command: "journey",
     title: "The earliest arrival between two stops",
@@ -30,30 +35,32 @@ pub const TOOL: Tool = Tool {
                   and short walks; among equals, the one with the fewest changes. It obeys the feed's transfer \
                   rules. Use it instead of joining departures yourself. These are not live times.",
     example: "\"Central Depot\" \"Harbour Gate\" 2026-06-15 08:00",
-    arguments: &[
-        FROM.required(),
-        TO.required(),
-        DATE.positional().required(),
-        TIME.positional(),
-        Argument::new(
-            "max_changes",
-            "max-changes",
-            Kind::Integer(0, 30),
-            "The most changes of trip (default 8).",
-        ),
-        Argument::new(
-            "min_change_min",
-            "min-change",
-            Kind::Number(0.0, 120.0),
-            "Minutes to allow for a change that the feed has no rule for (default 2).",
-        ),
-        Argument::new(
-            "max_walk_m",
-            "max-walk",
-            Kind::Number(0.0, 1000.0),
-            "The longest walk between stops, in metres in a straight line (default 300).",
-        ),
-    ],
+    arguments: || {
+        vec![
+            FROM.required(),
+            TO.required(),
+            DATE.positional().required(),
+            TIME.positional(),
+            Argument::new(
+                "max_changes",
+                "max-changes",
+                Kind::Integer(0, 30),
+                "The most changes of trip (default 8).",
+            ),
+            Argument::new(
+                "min_change_min",
+                "min-change",
+                Kind::Number(0.0, 120.0),
+                "Minutes to allow for a change that the feed has no rule for (default 2).",
+            ),
+            Argument::new(
+                "max_walk_m",
+                "max-walk",
+                Kind::Number(0.0, 1000.0),
+                "The longest walk between stops, in metres in a straight line (default 300).",
+            ),
+        ]
+    },
     needs: &[TIMETABLE],
     shows: &[Show::List {
         title: "",
@@ -68,12 +75,10 @@ pub const TOOL: Tool = Tool {
             ("Arrives", "arrival"),
         ],
     }],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<Plan>,
 };
 
 #[derive(Serialize, JsonSchema)]
-struct Plan {
+pub struct Plan {
     from: StopName,
     to: StopName,
     timezone: &'static str,
@@ -117,84 +122,99 @@ struct OnBoard {
     drop_off: Option<&'static str>,
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<Plan> {
-    let window = Window::of(ask, DAY_S)?;
-    let (from, to) = (
-        stops::required(ask, "from_stop")?,
-        stops::required(ask, "to_stop")?,
-    );
-    let (origins, destinations) = (from.calling_points(ask)?, to.calling_points(ask)?);
-    let (start, end) = (from.name.spoken(), to.name.spoken());
-    if from.stop_no == to.stop_no || origins.iter().any(|origin| destinations.contains(origin)) {
-        return Err(Refusal::new(
-            format!("{start} and {end} are the same place."),
-            "Name two different stops.",
-        )
-        .into());
-    }
-    let max_changes = ask
-        .arguments
-        .integer("max_changes")
-        .unwrap_or(DEFAULT_CHANGES);
-    let change_min = ask
-        .arguments
-        .number("min_change_min")
-        .unwrap_or(DEFAULT_CHANGE_MIN);
-    let max_walk_m = ask.arguments.number("max_walk_m").unwrap_or(DEFAULT_WALK_M);
-    let terms = Terms {
-        min_change_s: (change_min * 60.0).round() as i64,
-        max_walk_m,
-    };
-    let found = planner::earliest(
-        ask,
-        window,
-        (&origins, &destinations),
-        max_changes as usize + 1,
-        terms,
-    )?;
+#[derive(Default, Serialize, Deserialize)]
+pub struct FindJourney {
+    from_stop: String,
+    to_stop: String,
+    date: String,
+    time: Option<String>,
+    max_changes: Option<i64>,
+    min_change_min: Option<f64>,
+    max_walk_m: Option<f64>,
+}
 
-    let legs = found
-        .as_ref()
-        .map_or(Ok(Vec::new()), |journey| legs(ask, window, journey))?;
-    let change_count = found
-        .as_ref()
-        .map(|journey| journey.rides().saturating_sub(1));
-    let (asked, limit) = (window.start_in_words(), count(max_changes as u64, "change"));
-    ask.summary = match &found {
-        None => format!(
-            "The timetable has no journey from {start} to {end} within 24 hours of {asked}, with at most {limit}."
-        ),
-        Some(journey) => format!(
-            "From {asked}, the earliest arrival at {end} is {}: leave {start} at {} {}, taking {} min.",
-            window.spoken(journey.arrival),
-            window.spoken(journey.departure),
-            means(&legs),
-            minutes(journey.arrival - journey.departure)
-        ),
-    };
-    ask.caveat(format!(
+impl Question for FindJourney {
+    const TOOL: Declaration = TOOL;
+    type Body = Plan;
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Plan>> {
+        let mut remarks = Remarks::default();
+
+        let window = Window::of(cx, &mut remarks, &self.date, self.time.as_deref(), DAY_S)?;
+        let dates = remarks.dates;
+        let from = find_stop::find(cx, &self.from_stop).map_err(|halt| halt.about(dates))?;
+        let to = find_stop::find(cx, &self.to_stop).map_err(|halt| halt.about(dates))?;
+        let (origins, destinations) = (from.calling_points(cx)?, to.calling_points(cx)?);
+        let (start, end) = (from.name.spoken(), to.name.spoken());
+        if from.stop_no == to.stop_no || origins.iter().any(|origin| destinations.contains(origin))
+        {
+            return Err(Halt::from(Refusal::new(
+                format!("{start} and {end} are the same place."),
+                "Name two different stops.",
+            ))
+            .about(dates));
+        }
+        let max_changes = self.max_changes.unwrap_or(DEFAULT_CHANGES);
+        let change_min = self.min_change_min.unwrap_or(DEFAULT_CHANGE_MIN);
+        let max_walk_m = self.max_walk_m.unwrap_or(DEFAULT_WALK_M);
+        let terms = Terms {
+            min_change_s: (change_min * 60.0).round() as i64,
+            max_walk_m,
+        };
+        let found = earliest(
+            cx,
+            window,
+            (&origins, &destinations),
+            max_changes as usize + 1,
+            terms,
+        )?;
+
+        let legs = found.as_ref().map_or(Ok(Vec::new()), |journey| {
+            legs(cx, &mut remarks, window, journey)
+        })?;
+        let change_count = found
+            .as_ref()
+            .map(|journey| journey.rides().saturating_sub(1));
+        let (asked, limit) = (window.start_in_words(), count(max_changes as u64, "change"));
+        let summary = match &found {
+            None => format!(
+                "The timetable has no journey from {start} to {end} within 24 hours of {asked}, with at most {limit}."
+            ),
+            Some(journey) => format!(
+                "From {asked}, the earliest arrival at {end} is {}: leave {start} at {} {}, taking {} min.",
+                window.spoken(journey.arrival),
+                window.spoken(journey.departure),
+                means(&legs),
+                minutes(journey.arrival - journey.departure)
+            ),
+        };
+        remarks.caveat(format!(
         "Where the feed has no rule, a change takes at least {change_min} min, and walks are straight lines of up \
          to {max_walk_m} m or within a station, at 1.2 m/s."
     ));
-    [&from, &to]
-        .into_iter()
-        .for_each(|stop| stop.note_timezone(ask));
-    note_exclusions(ask);
-    Ok(Plan {
-        from: from.name,
-        to: to.name,
-        timezone: window.clock.0.name(),
-        found: found.is_some(),
-        departure: found
-            .as_ref()
-            .map(|journey| window.clock.iso(journey.departure)),
-        arrival: found
-            .as_ref()
-            .map(|journey| window.clock.iso(journey.arrival)),
-        duration_min: found.map(|journey| minutes(journey.arrival - journey.departure)),
-        change_count,
-        legs,
-    })
+        remarks.extend(
+            [&from, &to]
+                .into_iter()
+                .filter_map(|stop| stop.other_timezone(cx)),
+        );
+        remarks.extend(excluded_rows(cx));
+        let found = Plan {
+            from: from.name,
+            to: to.name,
+            timezone: window.clock.0.name(),
+            found: found.is_some(),
+            departure: found
+                .as_ref()
+                .map(|journey| window.clock.iso(journey.departure)),
+            arrival: found
+                .as_ref()
+                .map(|journey| window.clock.iso(journey.arrival)),
+            duration_min: found.map(|journey| minutes(journey.arrival - journey.departure)),
+            change_count,
+            legs,
+        };
+        Ok(remarks.reply(summary, found))
+    }
 }
 
 fn means(legs: &[Leg]) -> String {
@@ -220,7 +240,12 @@ struct Stretch {
     ride: Option<OnBoard>,
 }
 
-fn legs(ask: &mut Ask<'_>, window: Window, journey: &Journey) -> Result<Vec<Leg>> {
+fn legs(
+    cx: &Context<'_>,
+    remarks: &mut Remarks,
+    window: Window,
+    journey: &Journey,
+) -> Result<Vec<Leg>> {
     let (mut legs, mut now) = (Vec::new(), journey.departure);
     for leg in &journey.legs {
         let Stretch {
@@ -228,8 +253,8 @@ fn legs(ask: &mut Ask<'_>, window: Window, journey: &Journey) -> Result<Vec<Leg>
             times: (departure, arrival),
             ride,
         } = match *leg {
-            planner::Leg::Walk(walk) => on_foot(ask, walk, now)?,
-            planner::Leg::Ride(ride) => on_board(ask, window, ride)?,
+            legs::Leg::Walk(walk) => on_foot(cx, walk, now)?,
+            legs::Leg::Ride(ride) => on_board(cx, remarks, window, ride)?,
         };
         legs.push(Leg {
             mode: if ride.is_some() { "ride" } else { "walk" },
@@ -246,10 +271,10 @@ fn legs(ask: &mut Ask<'_>, window: Window, journey: &Journey) -> Result<Vec<Leg>
     Ok(legs)
 }
 
-fn on_foot(ask: &Ask<'_>, walk: Walk, now: i64) -> Result<Stretch> {
+fn on_foot(cx: &Context<'_>, walk: Walk, now: i64) -> Result<Stretch> {
     let ends = (
-        Stop::numbered(ask, walk.from_stop)?.name,
-        Stop::numbered(ask, walk.to_stop)?.name,
+        Stop::numbered(cx, walk.from_stop)?.name,
+        Stop::numbered(cx, walk.to_stop)?.name,
     );
     Ok(Stretch {
         ends,
@@ -258,10 +283,16 @@ fn on_foot(ask: &Ask<'_>, walk: Walk, now: i64) -> Result<Stretch> {
     })
 }
 
-/// The times come from the rows that an auditor reads, not from the packs that the search read.
-fn on_board(ask: &mut Ask<'_>, window: Window, ride: Ride) -> Result<Stretch> {
-    let on = Call::read(ask, ride.day, ride.run_no, ride.from_position)?;
-    let off = Call::read(ask, ride.day, ride.run_no, ride.to_position)?;
+/// The times come from the rows that an auditor reads, not from the cache that the search read.
+fn on_board(
+    cx: &Context<'_>,
+    remarks: &mut Remarks,
+    window: Window,
+    ride: Ride,
+) -> Result<Stretch> {
+    let on = Call::read(cx, ride.day, ride.run_no, ride.from_position)?;
+    let off = Call::read(cx, ride.day, ride.run_no, ride.to_position)?;
+    remarks.extend(on.caveats().chain(off.caveats()));
     let origin = window.clock.origin(ride.day);
     Ok(Stretch {
         ends: (on.stop, off.stop),

@@ -1,6 +1,5 @@
-//! The timetable's tools, one to a file, and what it adds to the export's.
+//! The questions about the timetable, one to a file.
 
-pub mod additions;
 pub mod delivered;
 pub mod departures;
 pub mod fare;
@@ -9,6 +8,6 @@ pub mod journey;
 mod planner;
 pub mod routes;
 pub mod shape;
-mod shared;
+pub mod shared;
 pub mod stops;
 pub mod transfers;

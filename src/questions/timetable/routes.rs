@@ -1,24 +1,27 @@
 //! Which routes have this name, call here, or run on this day?
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::shared::excluded::excluded_rows;
+use super::shared::find_stop::{self, STOP};
+use super::shared::routes::Route;
+use super::shared::stops::StopName;
+use super::shared::when::{self, DATE};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
 use crate::answer::refusal::Outcome;
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
 use crate::model::capability::TIMETABLE;
 use crate::model::day::time_text;
 use crate::model::place_name::{plain, route_key};
 use crate::model::words::{count, list, quoted};
-use crate::questions::timetable::shared::routes::Route;
-use crate::questions::timetable::shared::stops::{self, STOP, StopName};
-use crate::questions::timetable::shared::when::{self, DATE};
-use crate::questions::timetable::shared::{audited, audited_row, note_exclusions};
 use crate::store::sql;
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "find_routes",
     command: "routes",
     title: "Find the timetable's routes",
@@ -26,22 +29,24 @@ pub const TOOL: Tool = Tool {
                   call at, a service day on which they run. Gives each one's number of trips and the span of its \
                   day, and where only one route is found, its stops. It says nothing about lateness.",
     example: "--date 2026-06-15",
-    arguments: &[
-        Argument::new(
-            "name",
-            "query",
-            Kind::Text,
-            "The route's id or number, or words of its name.",
-        )
-        .positional(),
-        STOP,
-        Argument {
-            help: "Only routes with a trip on this service day, as 2026-06-15.",
-            ..DATE
-        },
-        LIMIT,
-        CURSOR,
-    ],
+    arguments: || {
+        vec![
+            Argument::new(
+                "name",
+                "query",
+                Kind::Text,
+                "The route's id or number, or words of its name.",
+            )
+            .positional(),
+            STOP,
+            Argument {
+                help: "Only routes with a trip on this service day, as 2026-06-15.",
+                ..DATE
+            },
+            LIMIT,
+            CURSOR,
+        ]
+    },
     needs: &[TIMETABLE],
     shows: &[
         Show::List {
@@ -63,12 +68,10 @@ pub const TOOL: Tool = Tool {
             columns: &[("Stop", "stop_id"), ("Name", "stop_name")],
         },
     ],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<RouteList>,
 };
 
 #[derive(Serialize, JsonSchema)]
-struct RouteList {
+pub struct RouteList {
     total: usize,
     /// Of all the routes found.
     trip_count: u64,
@@ -95,80 +98,100 @@ struct Found {
 /// A row of `route_service.sql`.
 type Service = (u64, Option<i64>, Option<i64>);
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<RouteList> {
-    let (name, day) = (ask.arguments.text("name"), when::date(ask)?);
-    ask.dates = when::calendar_dates(&ask.data.sealed.meta);
-    day.map_or(Ok(()), |day| when::check_day(ask, day))?;
-    let stop = stops::argument(ask, "stop")?;
-
-    let mut routes = Route::all(ask)?;
-    if let Some((key, words)) = name.map(|name| (route_key(name), plain(name))) {
-        routes.retain(|route| route.is_called(&key) || route.has_words(&words));
-        routes.sort_by_key(|route| !route.is_called(&key));
-    }
-    if let Some(calling) = stop.as_ref().map(|stop| stop.routes(ask)).transpose()? {
-        routes.retain(|route| calling.iter().any(|calling| calling.0 == route.route_no));
-    }
-    let mut found = Vec::new();
-    for route in routes {
-        let scope = [
-            (":route_no", route.route_no.into()),
-            (":stop_no", stop.as_ref().map(|stop| stop.stop_no).into()),
-        ];
-        let parameters = [scope, when::service_day(day)].concat();
-        let service: Service = audited_row(
-            ask,
-            sql!("timetable/route_service.sql"),
-            &parameters,
-            |row| row.try_into(),
-        )?;
-        found.extend((day.is_none() || service.0 > 0).then_some((route, service)));
-    }
-
-    let (total, trip_count) = (
-        found.len(),
-        found.iter().map(|(_, service)| service.0).sum(),
-    );
-    let conditions = [
-        name.map(|name| format!(" named like {}", quoted(name))),
-        stop.map(|stop| format!(" calling at {}", stop.name.spoken())),
-        day.map(|day| format!(" running on {day}")),
-    ];
-    let conditions: String = conditions.into_iter().flatten().collect();
-    ask.summary = match total {
-        0 => format!("The timetable has no route{conditions}."),
-        _ => format!(
-            "The timetable has {}{conditions}, with {}: {}.",
-            count(total as u64, "route"),
-            count(trip_count, "trip"),
-            list(found.iter().map(|(route, _)| route.spoken()), 8)
-        ),
-    };
-    note_exclusions(ask);
-    let stops = match found.as_slice() {
-        [(only, _)] => {
-            let route = [(":route_no", only.route_no.into())];
-            audited(ask, sql!("timetable/route_stops.sql"), &route, |row| {
-                StopName::read(row, 0)
-            })?
-        }
-        _ => Vec::new(),
-    };
-    let routes = ask
-        .page_of("routes", found)
-        .into_iter()
-        .map(|(route, service)| describe(ask, route, service));
-    Ok(RouteList {
-        total,
-        trip_count,
-        routes: routes.collect::<Result<_>>()?,
-        stops,
-    })
+#[derive(Default, Serialize, Deserialize)]
+pub struct FindRoutes {
+    name: Option<String>,
+    stop: Option<String>,
+    date: Option<String>,
 }
 
-fn describe(ask: &Ask<'_>, route: Route, (trip_count, first_s, last_s): Service) -> Result<Found> {
+impl Question for FindRoutes {
+    const TOOL: Declaration = TOOL;
+    type Body = RouteList;
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<RouteList>> {
+        let mut remarks = Remarks::default();
+
+        let name = self.name.as_deref();
+        let day = self.date.as_deref().map(when::parse_date).transpose()?;
+        remarks.dates = when::calendar_dates(cx.meta);
+        day.map_or(Ok(()), |day| when::check_day(cx, &mut remarks, day))
+            .map_err(|halt| halt.about(remarks.dates))?;
+        let stop = find_stop::optional(cx, self.stop.as_deref())
+            .map_err(|halt| halt.about(remarks.dates))?;
+
+        let mut routes = Route::all(cx)?;
+        if let Some((key, words)) = name.map(|name| (route_key(name), plain(name))) {
+            routes.retain(|route| route.is_called(&key) || route.has_words(&words));
+            routes.sort_by_key(|route| !route.is_called(&key));
+        }
+        if let Some(calling) = stop.as_ref().map(|stop| stop.routes(cx)).transpose()? {
+            routes.retain(|route| calling.iter().any(|calling| calling.0 == route.route_no));
+        }
+        let mut found = Vec::new();
+        for route in routes {
+            let scope = [
+                (":route_no", route.route_no.into()),
+                (":stop_no", stop.as_ref().map(|stop| stop.stop_no).into()),
+            ];
+            let parameters = [scope, when::service_day(day)].concat();
+            let service: Service =
+                cx.row(sql!("timetable/route_service.sql"), &parameters, |row| {
+                    row.try_into()
+                })?;
+            found.extend((day.is_none() || service.0 > 0).then_some((route, service)));
+        }
+
+        let (total, trip_count) = (
+            found.len(),
+            found.iter().map(|(_, service)| service.0).sum(),
+        );
+        let conditions = [
+            name.map(|name| format!(" named like {}", quoted(name))),
+            stop.map(|stop| format!(" calling at {}", stop.name.spoken())),
+            day.map(|day| format!(" running on {day}")),
+        ];
+        let conditions: String = conditions.into_iter().flatten().collect();
+        let summary = match total {
+            0 => format!("The timetable has no route{conditions}."),
+            _ => format!(
+                "The timetable has {}{conditions}, with {}: {}.",
+                count(total as u64, "route"),
+                count(trip_count, "trip"),
+                list(found.iter().map(|(route, _)| route.spoken()), 8)
+            ),
+        };
+        remarks.extend(excluded_rows(cx));
+        let stops = match found.as_slice() {
+            [(only, _)] => {
+                let route = [(":route_no", only.route_no.into())];
+                cx.rows(sql!("timetable/route_stops.sql"), &route, |row| {
+                    StopName::read(row, 0)
+                })?
+            }
+            _ => Vec::new(),
+        };
+        let routes = remarks
+            .page_of(cx.page, "routes", found)
+            .into_iter()
+            .map(|(route, service)| describe(cx, route, service));
+        let found = RouteList {
+            total,
+            trip_count,
+            routes: routes.collect::<Result<_>>()?,
+            stops,
+        };
+        Ok(remarks.reply(summary, found))
+    }
+}
+
+fn describe(
+    cx: &Context<'_>,
+    route: Route,
+    (trip_count, first_s, last_s): Service,
+) -> Result<Found> {
     let (route_type, route_color, agency_name): (Option<u16>, _, _) =
-        ask.row(sql!("timetable/route.sql"), [route.route_no], |row| {
+        cx.look_up_one(sql!("timetable/route.sql"), [route.route_no], |row| {
             row.try_into()
         })?;
     let (first_departure, last_arrival, mode) = (

@@ -3,23 +3,25 @@
 use std::collections::BinaryHeap;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::shared::excluded::excluded_rows;
+use super::shared::routes::{self, ROUTE};
 use crate::answer::argument::{Argument, Kind};
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
 use crate::answer::refusal::{Outcome, Refusal};
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::{SHAPES, TIMETABLE};
 use crate::model::geo::Point;
 use crate::model::rounding::tenths;
 use crate::model::words::{count, number, quoted};
-use crate::questions::timetable::shared::routes::{self, ROUTE};
-use crate::questions::timetable::shared::{audited, note_exclusions};
 use crate::store::sql;
 
 const DEFAULT_POINTS: i64 = 200;
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "get_route_shape",
     command: "shape",
     title: "The path that a route follows",
@@ -27,27 +29,29 @@ pub const TOOL: Tool = Tool {
                   trips follow. Without shape_id it draws the most used one. A long line is thinned to max_points, \
                   and the answer says how far that moved it.",
     example: "12 --max-points 50",
-    arguments: &[
-        ROUTE.positional().required(),
-        Argument::new(
-            "direction_id",
-            "direction",
-            Kind::Integer(0, 1),
-            "Only shapes of trips in this direction.",
-        ),
-        Argument::new(
-            "shape_id",
-            "shape",
-            Kind::Text,
-            "One of the route's shapes.",
-        ),
-        Argument::new(
-            "max_points",
-            "max-points",
-            Kind::Integer(2, 800),
-            "The most points to give (default 200).",
-        ),
-    ],
+    arguments: || {
+        vec![
+            ROUTE.positional().required(),
+            Argument::new(
+                "direction_id",
+                "direction",
+                Kind::Integer(0, 1),
+                "Only shapes of trips in this direction.",
+            ),
+            Argument::new(
+                "shape_id",
+                "shape",
+                Kind::Text,
+                "One of the route's shapes.",
+            ),
+            Argument::new(
+                "max_points",
+                "max-points",
+                Kind::Integer(2, 800),
+                "The most points to give (default 200).",
+            ),
+        ]
+    },
     needs: &[TIMETABLE, SHAPES],
     shows: &[
         Show::Facts(&[
@@ -67,12 +71,10 @@ pub const TOOL: Tool = Tool {
             ],
         },
     ],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<Path>,
 };
 
 #[derive(Serialize, JsonSchema)]
-struct Path {
+pub struct Path {
     route_id: String,
     shape_id: String,
     /// Of the whole line, before any thinning.
@@ -101,104 +103,115 @@ struct LineString {
     coordinates: Vec<[f64; 2]>,
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<Path> {
-    let arguments = ask.arguments;
-    let route = routes::find(ask, arguments.text("route_id").unwrap_or_default())?;
-    let shapes = audited(
-        ask,
-        sql!("timetable/route_shapes.sql"),
-        &[(":route_no", route.route_no.into())],
-        |row| {
-            let (shape_id, direction_id, trip_count, headsign, first, last) = row.try_into()?;
-            Ok(Shape {
-                shape_id,
-                direction_id,
-                trip_count,
-                headsign,
-                points: (first, last),
-            })
-        },
-    )?;
-    let is_wanted = |shape: &&Shape| {
-        arguments
-            .text("shape_id")
-            .is_none_or(|id| id == shape.shape_id)
-            && arguments
-                .integer("direction_id")
-                .is_none_or(|direction| Some(direction) == shape.direction_id)
-    };
-    let Some(shape) = shapes.iter().find(is_wanted) else {
-        let such = if shapes.is_empty() { "a" } else { "such a" };
-        let reason = format!("No trip of {} has {such} shape.", route.spoken());
-        let refusal = Refusal::new(
-            reason,
-            "Ask for one of the candidates, if any. find_routes gives a route's stops.",
-        );
-        let candidates = shapes.iter().map(|shape| {
-            (
-                &shape.shape_id,
-                shape.headsign.as_deref().unwrap_or_default(),
-            )
-        });
-        return Err(refusal.with_candidates(candidates).into());
-    };
+#[derive(Default, Serialize, Deserialize)]
+pub struct RouteShape {
+    route_id: String,
+    direction_id: Option<i64>,
+    shape_id: Option<String>,
+    max_points: Option<i64>,
+}
 
-    let range = [
-        (":first_point_no", shape.points.0.into()),
-        (":last_point_no", shape.points.1.into()),
-    ];
-    let points = audited(ask, sql!("timetable/shape_points.sql"), &range, |row| {
-        Ok(Point {
-            lat_e7: row.get(0)?,
-            lon_e7: row.get(1)?,
-        })
-    })?;
-    let metres: f64 = points
-        .windows(2)
-        .map(|step| step[0].metres_to(step[1]))
-        .sum();
-    let length_km = tenths(metres.round() as i64, 1000);
-    let (kept, max_error_m) = thin(
-        &points,
-        arguments.integer("max_points").unwrap_or(DEFAULT_POINTS) as usize,
-    );
-    ask.summary = format!(
-        "{} follows shape {} on {} of its {} with a shape. It is {length_km} km long, in {}.",
-        route.spoken(),
-        quoted(&shape.shape_id),
-        number(
-            shapes
-                .iter()
-                .filter(|other| other.shape_id == shape.shape_id)
-                .map(|other| other.trip_count)
-                .sum()
-        ),
-        count(shapes.iter().map(|shape| shape.trip_count).sum(), "trip"),
-        count(points.len() as u64, "point")
-    );
-    if kept.len() < points.len() {
-        ask.caveat(format!(
-            "The line is thinned to {} points, and is within {max_error_m} m of the rest.",
-            kept.len()
-        ));
+impl Question for RouteShape {
+    const TOOL: Declaration = TOOL;
+    type Body = Path;
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Path>> {
+        let mut remarks = Remarks::default();
+
+        let route = routes::find(cx, &self.route_id)?;
+        let shapes = cx.rows(
+            sql!("timetable/route_shapes.sql"),
+            &[(":route_no", route.route_no.into())],
+            |row| {
+                let (shape_id, direction_id, trip_count, headsign, first, last) = row.try_into()?;
+                Ok(Shape {
+                    shape_id,
+                    direction_id,
+                    trip_count,
+                    headsign,
+                    points: (first, last),
+                })
+            },
+        )?;
+        let is_wanted = |shape: &&Shape| {
+            self.shape_id
+                .as_deref()
+                .is_none_or(|id| id == shape.shape_id)
+                && self
+                    .direction_id
+                    .is_none_or(|direction| Some(direction) == shape.direction_id)
+        };
+        let Some(shape) = shapes.iter().find(is_wanted) else {
+            let such = if shapes.is_empty() { "a" } else { "such a" };
+            let reason = format!("No trip of {} has {such} shape.", route.spoken());
+            let refusal = Refusal::new(
+                reason,
+                "Ask for one of the candidates, if any. find_routes gives a route's stops.",
+            );
+            let candidates = shapes.iter().map(|shape| {
+                (
+                    &shape.shape_id,
+                    shape.headsign.as_deref().unwrap_or_default(),
+                )
+            });
+            return Err(refusal.with_candidates(candidates).into());
+        };
+
+        let range = [
+            (":first_point_no", shape.points.0.into()),
+            (":last_point_no", shape.points.1.into()),
+        ];
+        let points = cx.rows(sql!("timetable/shape_points.sql"), &range, |row| {
+            Ok(Point {
+                lat_e7: row.get(0)?,
+                lon_e7: row.get(1)?,
+            })
+        })?;
+        let metres: f64 = points
+            .windows(2)
+            .map(|step| step[0].metres_to(step[1]))
+            .sum();
+        let length_km = tenths(metres.round() as i64, 1000);
+        let (kept, max_error_m) = thin(&points, self.max_points.unwrap_or(DEFAULT_POINTS) as usize);
+        let summary = format!(
+            "{} follows shape {} on {} of its {} with a shape. It is {length_km} km long, in {}.",
+            route.spoken(),
+            quoted(&shape.shape_id),
+            number(
+                shapes
+                    .iter()
+                    .filter(|other| other.shape_id == shape.shape_id)
+                    .map(|other| other.trip_count)
+                    .sum()
+            ),
+            count(shapes.iter().map(|shape| shape.trip_count).sum(), "trip"),
+            count(points.len() as u64, "point")
+        );
+        if kept.len() < points.len() {
+            remarks.caveat(format!(
+                "The line is thinned to {} points, and is within {max_error_m} m of the rest.",
+                kept.len()
+            ));
+        }
+        remarks.extend(excluded_rows(cx));
+        let coordinates = kept
+            .into_iter()
+            .map(|place| [points[place].lon(), points[place].lat()])
+            .collect();
+        let found = Path {
+            route_id: route.route_id,
+            shape_id: shape.shape_id.clone(),
+            length_km,
+            point_count: points.len(),
+            max_error_m,
+            shapes,
+            geometry: LineString {
+                r#type: "LineString",
+                coordinates,
+            },
+        };
+        Ok(remarks.reply(summary, found))
     }
-    note_exclusions(ask);
-    let coordinates = kept
-        .into_iter()
-        .map(|place| [points[place].lon(), points[place].lat()])
-        .collect();
-    Ok(Path {
-        route_id: route.route_id,
-        shape_id: shape.shape_id.clone(),
-        length_km,
-        point_count: points.len(),
-        max_error_m,
-        shapes,
-        geometry: LineString {
-            r#type: "LineString",
-            coordinates,
-        },
-    })
 }
 
 /// Keeps the ends, then again and again the point farthest from the line so far. Gives the places of

@@ -1,28 +1,30 @@
 //! Which stop is meant, or which are near?
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::shared::find_stop::by_key;
+use super::shared::stop_search::{self, MAX_MATCHES};
+use super::shared::stops::{Stop, StopName};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
 use crate::answer::refusal::Outcome;
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::reply::{Remarks, Reply};
 use crate::error::{Result, misuse};
 use crate::model::capability::TIMETABLE;
 use crate::model::geo::Point;
 use crate::model::id::fold;
 use crate::model::place_name::plain;
 use crate::model::words::{agree, count, list, quoted};
-use crate::questions::timetable::shared::stop_search::{self, MAX_MATCHES};
-use crate::questions::timetable::shared::stops::{Stop, StopName, by_key};
-use crate::questions::timetable::shared::{audit, audited};
 use crate::store::sql;
 
 const DEFAULT_RADIUS_M: f64 = 500.0;
 /// How many of a place's platforms and routes are named.
 const MOST_NAMED: usize = 30;
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "search_stops",
     command: "stops",
     title: "Find stops by name or near a point",
@@ -30,35 +32,37 @@ pub const TOOL: Tool = Tool {
                   or within a radius of a point, nearest first; or both. A station is listed once, with its \
                   platforms. Use it to get the stop id that the other timetable tools take.",
     example: "market",
-    arguments: &[
-        Argument::new(
-            "name",
-            "query",
-            Kind::Text,
-            "Words of the stop's name, or their beginnings; or its id or code.",
-        )
-        .positional(),
-        Argument::new(
-            "lat",
-            "lat",
-            Kind::Number(-90.0, 90.0),
-            "Latitude of the point to search around, in degrees.",
-        ),
-        Argument::new(
-            "lon",
-            "lon",
-            Kind::Number(-180.0, 180.0),
-            "Longitude of that point.",
-        ),
-        Argument::new(
-            "radius_m",
-            "radius",
-            Kind::Number(1.0, 50_000.0),
-            "Metres from the point, in a straight line (default 500).",
-        ),
-        LIMIT,
-        CURSOR,
-    ],
+    arguments: || {
+        vec![
+            Argument::new(
+                "name",
+                "query",
+                Kind::Text,
+                "Words of the stop's name, or their beginnings; or its id or code.",
+            )
+            .positional(),
+            Argument::new(
+                "lat",
+                "lat",
+                Kind::Number(-90.0, 90.0),
+                "Latitude of the point to search around, in degrees.",
+            ),
+            Argument::new(
+                "lon",
+                "lon",
+                Kind::Number(-180.0, 180.0),
+                "Longitude of that point.",
+            ),
+            Argument::new(
+                "radius_m",
+                "radius",
+                Kind::Number(1.0, 50_000.0),
+                "Metres from the point, in a straight line (default 500).",
+            ),
+            LIMIT,
+            CURSOR,
+        ]
+    },
     needs: &[TIMETABLE],
     shows: &[Show::List {
         title: "",
@@ -73,12 +77,10 @@ pub const TOOL: Tool = Tool {
             ("Longitude", "lon"),
         ],
     }],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<StopList>,
 };
 
 #[derive(Serialize, JsonSchema)]
-struct StopList {
+pub struct StopList {
     total: usize,
     /// False where the name is so common that the search stopped early.
     is_complete: bool,
@@ -103,14 +105,27 @@ struct Place {
     route_ids: Vec<String>,
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<StopList> {
-    let arguments = ask.arguments;
-    let (name, radius_m) = (arguments.text("name"), arguments.number("radius_m"));
-    let mut is_complete = true;
-    let (found, wanted): (Vec<(u32, Option<f64>)>, _) =
-        match (name, arguments.number("lat"), arguments.number("lon")) {
+#[derive(Default, Serialize, Deserialize)]
+pub struct SearchStops {
+    name: Option<String>,
+    lat: Option<f64>,
+    lon: Option<f64>,
+    radius_m: Option<f64>,
+}
+
+impl Question for SearchStops {
+    const TOOL: Declaration = TOOL;
+    type Body = StopList;
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<StopList>> {
+        let mut remarks = Remarks::default();
+
+        let name = self.name.as_deref();
+        let radius_m = self.radius_m;
+        let mut is_complete = true;
+        let (found, wanted): (Vec<(u32, Option<f64>)>, _) = match (name, self.lat, self.lon) {
             (Some(name), None, None) if radius_m.is_none() => {
-                let found = by_name(ask, name, &mut is_complete)?;
+                let found = by_name(cx, &mut remarks, name, &mut is_complete)?;
                 (
                     found.into_iter().map(|stop_no| (stop_no, None)).collect(),
                     format!("named like {}", quoted(name)),
@@ -123,11 +138,12 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<StopList> {
                     Vec::new(),
                 );
                 for (stop_no, metres) in
-                    stop_search::around(ask, Point::from_degrees(lat, lon), radius_m)?
+                    stop_search::around(cx, Point::from_degrees(lat, lon), radius_m)?
                 {
-                    if words.as_ref().map_or(Ok(true), |words| {
-                        stop_search::has_words(ask, stop_no, words)
-                    })? {
+                    if words
+                        .as_ref()
+                        .map_or(Ok(true), |words| stop_search::has_words(cx, stop_no, words))?
+                    {
                         found.push((stop_no, Some(metres)));
                     }
                 }
@@ -140,58 +156,64 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<StopList> {
                 "search_stops needs name, or both lat and lon; radius_m goes with those two."
             ),
         };
-    let total = found.len() as u64;
-    let first = found
-        .first()
-        .map(|first| Stop::numbered(ask, first.0))
-        .transpose()?;
-    ask.summary = match first.map(|stop| stop.name.spoken()) {
-        None => format!("No stop is {wanted}.{}", suggestion(ask)?),
-        Some(first) => format!(
-            "{}{} {} {wanted}{} {first}.",
-            if is_complete { "" } else { "At least " },
-            count(total, "stop"),
-            agree(total, "is", "are"),
-            agree(total, ":", "; the first is")
-        ),
-    };
-    let stops = ask
-        .page_of("stops", found)
-        .into_iter()
-        .map(|(stop_no, metres)| place(ask, stop_no, metres));
-    Ok(StopList {
-        total: total as usize,
-        is_complete,
-        stops: stops.collect::<Result<_>>()?,
-    })
+        let total = found.len() as u64;
+        let first = found
+            .first()
+            .map(|first| Stop::numbered(cx, first.0))
+            .transpose()?;
+        let summary = match first.map(|stop| stop.name.spoken()) {
+            None => format!(
+                "No stop is {wanted}.{}",
+                suggestion(cx, name.filter(|_| self.lat.is_none()))?
+            ),
+            Some(first) => format!(
+                "{}{} {} {wanted}{} {first}.",
+                if is_complete { "" } else { "At least " },
+                count(total, "stop"),
+                agree(total, "is", "are"),
+                agree(total, ":", "; the first is")
+            ),
+        };
+        let stops = remarks
+            .page_of(cx.page, "stops", found)
+            .into_iter()
+            .map(|(stop_no, metres)| place(cx, stop_no, metres));
+        let found = StopList {
+            total: total as usize,
+            is_complete,
+            stops: stops.collect::<Result<_>>()?,
+        };
+        Ok(remarks.reply(summary, found))
+    }
 }
 
 /// Whole ids, codes and names come first.
-fn by_name(ask: &mut Ask<'_>, name: &str, is_complete: &mut bool) -> Result<Vec<u32>> {
+fn by_name(
+    cx: &Context<'_>,
+    remarks: &mut Remarks,
+    name: &str,
+    is_complete: &mut bool,
+) -> Result<Vec<u32>> {
     let (words, mut found) = (plain(name), Vec::<u32>::new());
     for key in [
         by_key("id", fold(name)),
         by_key("code", fold(name)),
         by_key("name", words.clone()),
     ] {
-        found.extend(audited(
-            ask,
-            sql!("timetable/stops_by_key.sql"),
-            &key,
-            |row| row.get::<_, u32>(0),
-        )?);
+        found.extend(cx.rows(sql!("timetable/stops_by_key.sql"), &key, |row| {
+            row.get::<_, u32>(0)
+        })?);
     }
-    let partial = stop_search::by_words(ask, &words)?;
+    let partial = stop_search::by_words(cx, &words)?;
     if partial.len() > MAX_MATCHES {
         *is_complete = false;
-        ask.caveat(format!(
+        remarks.caveat(format!(
             "Over {MAX_MATCHES} stops match, and the search stopped there. Add a word, or a point."
         ));
     }
     for word in words.split_whitespace() {
-        audit(
-            ask,
-            sql!("timetable/stops_by_word.sql"),
+        cx.note(
+            &sql!("timetable/stops_by_word.sql").into(),
             &[(":word", word.to_owned().into())],
         );
     }
@@ -201,16 +223,12 @@ fn by_name(ask: &mut Ask<'_>, name: &str, is_complete: &mut bool) -> Result<Vec<
     Ok(found)
 }
 
-fn suggestion(ask: &Ask<'_>) -> Result<String> {
-    let name = ask
-        .arguments
-        .text("name")
-        .filter(|_| ask.arguments.number("lat").is_none());
-    let near = stop_search::by_near_spelling(ask, &plain(name.unwrap_or_default()))?;
+fn suggestion(cx: &Context<'_>, name: Option<&str>) -> Result<String> {
+    let near = stop_search::by_near_spelling(cx, &plain(name.unwrap_or_default()))?;
     let names = near
         .iter()
         .take(3)
-        .map(|&stop_no| Ok(Stop::numbered(ask, stop_no)?.name.spoken()));
+        .map(|&stop_no| Ok(Stop::numbered(cx, stop_no)?.name.spoken()));
     let names = list(names.collect::<Result<Vec<_>>>()?, 3);
     Ok(if names.is_empty() {
         names
@@ -219,14 +237,13 @@ fn suggestion(ask: &Ask<'_>) -> Result<String> {
     })
 }
 
-fn place(ask: &mut Ask<'_>, stop_no: u32, metres: Option<f64>) -> Result<Place> {
-    audit(
-        ask,
-        sql!("timetable/stop.sql"),
+fn place(cx: &Context<'_>, stop_no: u32, metres: Option<f64>) -> Result<Place> {
+    cx.note(
+        &sql!("timetable/stop.sql").into(),
         &[(":stop_no", stop_no.into())],
     );
-    let stop = Stop::numbered(ask, stop_no)?;
-    let (platforms, routes) = (stop.platforms(ask)?, stop.routes(ask)?);
+    let stop = Stop::numbered(cx, stop_no)?;
+    let (platforms, routes) = (stop.platforms(cx)?, stop.routes(cx)?);
     Ok(Place {
         is_station: stop.is_station(),
         name: stop.name,

@@ -1,17 +1,20 @@
 //! What does the feed say about changing here?
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::shared::excluded::excluded_rows;
+use super::shared::find_stop::{self, STOP, TO};
+use super::shared::stops::{Stop, StopName};
 use crate::answer::argument::{Argument, CURSOR, LIMIT};
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
 use crate::answer::refusal::Outcome;
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::{TIMETABLE, TRANSFERS};
 use crate::model::rounding::minutes;
 use crate::model::words::{count, list, number};
-use crate::questions::timetable::shared::stops::{self, STOP, Stop, StopName, TO};
-use crate::questions::timetable::shared::{audited, note_exclusions};
 use crate::store::sql;
 
 /// By `transfer_type`.
@@ -24,7 +27,7 @@ const KINDS: [&str; 6] = [
     "not_in_seat",
 ];
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "get_transfers",
     command: "transfers",
     title: "The feed's rules for changing at a stop",
@@ -32,7 +35,8 @@ pub const TOOL: Tool = Tool {
                   needing a minimum time, not possible, or staying on board. No rule does not mean no change; \
                   find_journey works out actual connections.",
     example: "\"Central Depot\"",
-    arguments: &[
+    arguments: || {
+        vec![
         Argument {
             help: "Where the change starts: a stop or station's id, code or name. Without it, anywhere.",
             ..STOP
@@ -41,7 +45,8 @@ pub const TOOL: Tool = Tool {
         TO,
         LIMIT,
         CURSOR,
-    ],
+    ]
+    },
     needs: &[TIMETABLE, TRANSFERS],
     shows: &[Show::List {
         title: "",
@@ -57,12 +62,10 @@ pub const TOOL: Tool = Tool {
             ("To trip", "to_trip_id"),
         ],
     }],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<TransferList>,
 };
 
 #[derive(Serialize, JsonSchema)]
-struct TransferList {
+pub struct TransferList {
     total: usize,
     transfers: Vec<Transfer>,
 }
@@ -84,82 +87,97 @@ struct Transfer {
     source_line: u32,
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<TransferList> {
-    let (from, to) = (
-        stops::argument(ask, "stop")?,
-        stops::argument(ask, "to_stop")?,
-    );
-    let ranges = from
-        .as_ref()
-        .map_or(Ok(vec![(1, u32::MAX)]), |stop| rule_ranges(ask, stop))?;
-    let (page, mut total, mut by_kind, mut transfers) = (ask.page, 0, [0; KINDS.len()], Vec::new());
-    for (first, last) in ranges {
-        let to_stop_no = to.as_ref().map(|stop| stop.stop_no);
-        let range = [
-            (":first_transfer_no", first.into()),
-            (":last_transfer_no", last.into()),
-            (":to_stop_no", to_stop_no.into()),
-        ];
-        audited(ask, sql!("timetable/transfers.sql"), &range, |row| {
-            let transfer_type = row.get::<_, usize>(8)?.min(KINDS.len() - 1);
-            if page.holds(total) {
-                let min_transfer_s: Option<i64> = row.get(9)?;
-                transfers.push(Transfer {
-                    from: StopName::read(row, 0)?,
-                    to: StopName::read(row, 2)?,
-                    from_route_id: row.get(4)?,
-                    to_route_id: row.get(5)?,
-                    from_trip_id: row.get(6)?,
-                    to_trip_id: row.get(7)?,
-                    transfer_type,
-                    kind: KINDS[transfer_type],
-                    min_transfer_s,
-                    min_transfer_min: min_transfer_s.map(minutes),
-                    source_line: row.get(10)?,
-                });
-            }
-            by_kind[transfer_type] += 1;
-            total += 1;
-            Ok(())
-        })?;
-    }
-    ask.is_page_of("transfers", total);
+#[derive(Default, Serialize, Deserialize)]
+pub struct TransferRules {
+    stop: Option<String>,
+    to_stop: Option<String>,
+}
 
-    let end = |word, stop: Option<Stop>| {
-        stop.map(|stop| format!(" {word} {}", stop.name.spoken()))
-            .unwrap_or_default()
-    };
-    let between = end("from", from) + &end("to", to);
-    let kinds = KINDS.iter().zip(by_kind).filter(|kind| kind.1 > 0);
-    let kinds = list(
-        kinds.map(|(kind, rules)| format!("{} {}", number(rules), kind.replace('_', " "))),
-        KINDS.len(),
-    );
-    ask.summary = match total {
-        0 => {
-            format!(
-                "The feed has no transfer rule{between}. That does not mean that a change is impossible."
-            )
+impl Question for TransferRules {
+    const TOOL: Declaration = TOOL;
+    type Body = TransferList;
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<TransferList>> {
+        let mut remarks = Remarks::default();
+
+        let (from, to) = (
+            find_stop::optional(cx, self.stop.as_deref())?,
+            find_stop::optional(cx, self.to_stop.as_deref())?,
+        );
+        let ranges = from
+            .as_ref()
+            .map_or(Ok(vec![(1, u32::MAX)]), |stop| rule_ranges(cx, stop))?;
+        let (page, mut total, mut by_kind, mut transfers) =
+            (cx.page, 0, [0; KINDS.len()], Vec::new());
+        for (first, last) in ranges {
+            let to_stop_no = to.as_ref().map(|stop| stop.stop_no);
+            let range = [
+                (":first_transfer_no", first.into()),
+                (":last_transfer_no", last.into()),
+                (":to_stop_no", to_stop_no.into()),
+            ];
+            cx.rows(sql!("timetable/transfers.sql"), &range, |row| {
+                let transfer_type = row.get::<_, usize>(8)?.min(KINDS.len() - 1);
+                if page.holds(total) {
+                    let min_transfer_s: Option<i64> = row.get(9)?;
+                    transfers.push(Transfer {
+                        from: StopName::read(row, 0)?,
+                        to: StopName::read(row, 2)?,
+                        from_route_id: row.get(4)?,
+                        to_route_id: row.get(5)?,
+                        from_trip_id: row.get(6)?,
+                        to_trip_id: row.get(7)?,
+                        transfer_type,
+                        kind: KINDS[transfer_type],
+                        min_transfer_s,
+                        min_transfer_min: min_transfer_s.map(minutes),
+                        source_line: row.get(10)?,
+                    });
+                }
+                by_kind[transfer_type] += 1;
+                total += 1;
+                Ok(())
+            })?;
         }
-        _ => format!(
-            "The feed has {}{between}: {kinds}.",
-            count(total as u64, "transfer rule")
-        ),
-    };
-    note_exclusions(ask);
-    Ok(TransferList { total, transfers })
+        remarks.is_page_of("transfers", total);
+
+        let end = |word, stop: Option<Stop>| {
+            stop.map(|stop| format!(" {word} {}", stop.name.spoken()))
+                .unwrap_or_default()
+        };
+        let between = end("from", from) + &end("to", to);
+        let kinds = KINDS.iter().zip(by_kind).filter(|kind| kind.1 > 0);
+        let kinds = list(
+            kinds.map(|(kind, rules)| format!("{} {}", number(rules), kind.replace('_', " "))),
+            KINDS.len(),
+        );
+        let summary = match total {
+            0 => {
+                format!(
+                    "The feed has no transfer rule{between}. That does not mean that a change is impossible."
+                )
+            }
+            _ => format!(
+                "The feed has {}{between}: {kinds}.",
+                count(total as u64, "transfer rule")
+            ),
+        };
+        remarks.extend(excluded_rows(cx));
+        let found = TransferList { total, transfers };
+        Ok(remarks.reply(summary, found))
+    }
 }
 
 /// A station's rules hold for its platforms, and its platforms' rules are part of changing there.
-fn rule_ranges(ask: &Ask<'_>, stop: &Stop) -> Outcome<Vec<(u32, u32)>> {
+fn rule_ranges(cx: &Context<'_>, stop: &Stop) -> Outcome<Vec<(u32, u32)>> {
     let mut ranges = Vec::from_iter(stop.transfers);
     for related in stop
-        .platforms(ask)?
+        .platforms(cx)?
         .into_iter()
         .map(|platform| platform.0)
         .chain(stop.parent_no)
     {
-        ranges.extend(Stop::numbered(ask, related)?.transfers);
+        ranges.extend(Stop::numbered(cx, related)?.transfers);
     }
     Ok(ranges)
 }

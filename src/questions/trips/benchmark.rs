@@ -1,28 +1,32 @@
 //! Our trips under somebody else's definition of on time, where that is a fair comparison.
 
+use foldhash::HashMap;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
-use crate::answer::ask::Ask;
-use crate::answer::refusal::{Outcome, Refusal};
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show, object};
+use crate::answer::envelope::Question;
+use crate::answer::refusal::{Halt, Outcome, Refusal};
+use crate::answer::reply::{Remarks, Reply};
+use crate::error::Result;
 use crate::model::capability::TRIPS;
-use crate::model::id::{fold, squash};
-use crate::model::rounding::percent;
+use crate::model::id::{fold, natural_order, squash};
 use crate::model::standard::{Cancellations, Grade, Standard};
-use crate::model::trip::Status;
 use crate::model::words::{clip, count, list, number, quoted};
-use crate::questions::scope::audit;
-use crate::questions::scope::filters::{DATE_RANGE, ROUTE, TIME_OF_DAY, VEHICLE, WEEKDAY};
-use crate::questions::scope::scan::Trip;
-use crate::questions::scope::scope::Scope;
-use crate::questions::scope::tally::{Counts, Groups};
-use crate::store::cache::block::Column;
+use crate::questions::figures::disclose::scan;
+use crate::questions::figures::measures::unexcepted;
+use crate::questions::figures::tally::{Tally, part, total_part};
+use crate::questions::scope::dimension;
+use crate::questions::scope::rows::Scope;
+use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, with_filters};
+use crate::store::grouping::{Grouping, Term};
 use crate::store::sql;
+use crate::store::statement::Parameter;
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "benchmark",
     command: "benchmark",
     title: "How do we do under a published standard?",
@@ -31,23 +35,18 @@ pub const TOOL: Tool = Tool {
                   PROXY, RANK-ONLY, CONTEXT or BLOCKED; only the first two get a figure, and the rest a refusal \
                   that names the difference. An unknown name lists them all.",
     example: "us-dot 12",
-    arguments: &[
-        Argument::new(
+    arguments: || {
+        let standard = Argument::new(
             "standard",
             "standard",
             Kind::Text,
             "A standard's id, or words of its name.",
+        );
+        with_filters(
+            &[standard.required().positional(), ROUTE, DATE_RANGE],
+            &[LIMIT, CURSOR],
         )
-        .required()
-        .positional(),
-        ROUTE,
-        DATE_RANGE,
-        VEHICLE,
-        WEEKDAY,
-        TIME_OF_DAY,
-        LIMIT,
-        CURSOR,
-    ],
+    },
     needs: &[TRIPS],
     shows: &[
         Show::List {
@@ -68,12 +67,10 @@ pub const TOOL: Tool = Tool {
             ("Graded by", "standard/graded_by"),
         ]),
     ],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<Benchmark>,
 };
 
 #[derive(Serialize, JsonSchema)]
-struct Benchmark {
+pub struct Benchmark {
     standard: Standard,
     grade: Grade,
     /// How this file's measurement differs from the standard's.
@@ -103,141 +100,191 @@ struct Scores {
     adjusted: Option<Score>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Serialize, JsonSchema)]
 struct Score {
     /// Arrivals and departures judged: one for each of the standard's windows on each trip.
     measured_count: u64,
     on_time_count: u64,
     on_time_pct: Option<f64>,
+    /// Of every status.
+    #[serde(skip)]
+    row_count: u64,
 }
 
-/// On time and measured, over all rows and over excepted ones.
-#[derive(Default, Clone, Copy)]
-struct Events {
-    all: [u64; 2],
-    excepted: Option<[u64; 2]>,
+/// By route, with `None` for all together.
+type ByRoute = HashMap<Option<String>, Score>;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct ScoreByStandard {
+    pub standard: String,
+    #[serde(flatten)]
+    pub selection: Selection,
 }
 
-impl Events {
-    #[inline]
-    fn add(&mut self, [on_time, measured]: [u64; 2], is_excepted: bool) {
-        self.all = [self.all[0] + on_time, self.all[1] + measured];
-        if is_excepted {
-            self.excepted = Some(self.excepted.map_or([on_time, measured], |sum| {
-                [sum[0] + on_time, sum[1] + measured]
-            }));
-        }
-    }
+impl Question for ScoreByStandard {
+    const TOOL: Declaration = TOOL;
+    type Body = Benchmark;
 
-    fn scores(self) -> Scores {
-        let score = |[on_time, measured]: [u64; 2]| Score {
-            measured_count: measured,
-            on_time_count: on_time,
-            on_time_pct: percent(on_time, measured),
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Benchmark>> {
+        let (standard, grade, differences) = choose(cx, &self.standard)?;
+        let scope = Scope::choose(cx, &self.selection)?.binding(&parameters(&standard));
+        let by_window = Grouping::counted([
+            dimension::ROUTE.term(),
+            Term::new(
+                "arrival_delay_s",
+                "{} BETWEEN coalesce(:arrival_earliest_s, {}) AND coalesce(:arrival_latest_s, {})",
+            ),
+            Term::new(
+                "departure_delay_s",
+                "{} BETWEEN coalesce(:departure_earliest_s, {}) AND coalesce(:departure_latest_s, {})",
+            ),
+        ]);
+        let ([by_window, all], disclosures) = scan(cx, &scope, [by_window, Grouping::counted([])])?;
+        let official = score(cx, &by_window, "")?;
+        let without_excepted = || {
+            score(
+                cx,
+                &Tally::of(cx, &scope, by_window.grouping.clone().only([unexcepted()]))?,
+                ".adjusted",
+            )
         };
-        Scores {
-            official: score(self.all),
-            adjusted: self
-                .excepted
-                .map(|out| score([self.all[0] - out[0], self.all[1] - out[1]])),
-        }
-    }
-}
-
-#[inline]
-fn judge(standard: &Standard, trip: Trip<'_>) -> [u64; 2] {
-    let mut events = [0, 0];
-    for (window, column) in [
-        (standard.arrival, Column::ArrivalDelayS),
-        (standard.departure, Column::DepartureDelayS),
-    ] {
-        let on_time = window.and_then(|window| match trip.status {
-            Status::Clean => trip.get(column).map(|delay_s| window.contains(delay_s)),
-            Status::Cancelled if standard.cancellations == Cancellations::CountAgainst => {
-                Some(false)
+        let adjusted = disclosures
+            .has_exceptions()
+            .then(without_excepted)
+            .transpose()?;
+        let scores_of = |route: &Option<String>| {
+            let official = official.get(route).copied().unwrap_or_default();
+            let left = adjusted
+                .as_ref()
+                .map(|adjusted| adjusted.get(route).copied().unwrap_or_default());
+            Scores {
+                official,
+                adjusted: left.filter(|left| left.row_count < official.row_count),
             }
-            _ => None,
+        };
+        let scores = scores_of(&None);
+        if scores.official.measured_count == 0 {
+            let reason = format!(
+                "{} has no trip that can be measured{}.",
+                scope.subject(),
+                scope.when()
+            );
+            return Err(Halt::from(Refusal::new(
+                reason,
+                "get_data_quality_report says what was left out.",
+            ))
+            .about(scope.covered));
+        }
+        let mut routes: Vec<RouteScores> = official
+            .keys()
+            .filter_map(|route| {
+                Some(RouteScores {
+                    route_id: route.clone()?,
+                    scores: scores_of(route),
+                })
+            })
+            .collect();
+        let share = |route: &RouteScores| {
+            route.scores.official.on_time_count as f64
+                / route.scores.official.measured_count.max(1) as f64
+        };
+        routes.sort_by(|a, b| {
+            share(a)
+                .total_cmp(&share(b))
+                .then_with(|| natural_order(&a.route_id, &b.route_id))
         });
-        events = [
-            events[0] + u64::from(on_time == Some(true)),
-            events[1] + u64::from(on_time.is_some()),
-        ];
+
+        let evidence = all
+            .counts::<String>(cx, "what could tip it")?
+            .pop()
+            .map(|all| all.evidence)
+            .unwrap_or_default();
+        let has_enough = evidence.clean >= cx.policy.min_trips;
+        let mut remarks = Remarks::default();
+        remarks.caveat("This is not the official figure, which uses the sealed threshold.");
+        let flagged = all.accounts(cx, "")?.total.flagged_count;
+        if flagged > 0 {
+            remarks.caveat(format!(
+                "It leaves out {}, which could have been on time or not.",
+                count(flagged, "flagged row")
+            ));
+        }
+        let found = Benchmark {
+            route_id: scope.route.map(|route| route.id.to_string()),
+            meets_target: meets_target(&standard, scores.official, evidence.doubtful)
+                .filter(|_| has_enough),
+            scores,
+            routes: remarks.page_of(cx.page, "routes", routes),
+            standard,
+            grade,
+            differences,
+        };
+        Ok(disclosures.reply(cx, remarks, summary(&scope, &found, has_enough), found)?)
     }
-    events
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<Benchmark> {
-    let (standard, grade, differences) = choose(ask)?;
-    let scope = Scope::of(ask)?;
-    let (mut all, mut by_route, mut counts) = (
-        Events::default(),
-        Groups::<Events>::default(),
-        Counts::default(),
-    );
-    scope.scan(ask, |trip| {
-        let events = judge(&standard, trip);
-        all.add(events, trip.is_excepted);
-        by_route
-            .at(Some(trip.route_no as i32))
-            .add(events, trip.is_excepted);
-        counts.add(trip, i32::MAX);
+fn parameters(standard: &Standard) -> [Parameter; 7] {
+    let arrival = standard.arrival.unwrap_or_default();
+    let departure = standard.departure.unwrap_or_default();
+    [
+        (":arrivals", standard.arrival.is_some().into()),
+        (":arrival_earliest_s", arrival.earliest_s.into()),
+        (":arrival_latest_s", arrival.latest_s.into()),
+        (":departures", standard.departure.is_some().into()),
+        (":departure_earliest_s", departure.earliest_s.into()),
+        (":departure_latest_s", departure.latest_s.into()),
+        (
+            ":cancelled_count_against",
+            (standard.cancellations == Cancellations::CountAgainst).into(),
+        ),
+    ]
+}
+
+/// `ending` follows the paths of its figures in the answer.
+fn score(cx: &Context<'_>, by_window: &Tally<'_>, ending: &str) -> Result<ByRoute> {
+    let parts = [
+        total_part(&format!("answer{ending}")),
+        part(&format!("routes.*{ending}")),
+    ];
+    let scores = by_window.rows(cx, sql!("trips/standard.sql"), &parts, |row| {
+        let score = Score {
+            measured_count: row.get("measured_count")?,
+            on_time_count: row.get("on_time_count")?,
+            on_time_pct: row.get("on_time_pct")?,
+            row_count: row.get("row_count")?,
+        };
+        Ok((
+            if row.get("is_total")? {
+                None
+            } else {
+                row.get("key")?
+            },
+            score,
+        ))
     })?;
-    if all.all[1] == 0 {
-        let reason = format!(
-            "{} has no trip that can be measured{}.",
-            scope.subject(),
-            scope.when(ask)
-        );
-        return Err(Refusal::new(reason, "get_data_quality_report says what was left out.").into());
-    }
-    let data = ask.data;
-    let mut routes: Vec<_> = by_route
-        .keyed()
-        .filter_map(|(number, events)| Some((data.routes.numbered(number as u32)?, *events)))
-        .collect();
-    let share = |events: &Events| events.all[0] as f64 / events.all[1].max(1) as f64;
-    routes.sort_by(|a, b| share(&a.1).total_cmp(&share(&b.1)));
-    let routes = ask.page_of("routes", routes).into_iter();
-    let found = Benchmark {
-        route_id: scope.route.map(|route| route.id.to_string()),
-        scores: all.scores(),
-        meets_target: meets_target(&standard, all.all, counts.evidence().doubtful)
-            .filter(|_| counts.of(Status::Clean) >= ask.policy.min_trips),
-        routes: routes
-            .map(|(route, events)| RouteScores {
-                route_id: route.id.to_string(),
-                scores: events.scores(),
-            })
-            .collect(),
-        standard,
-        grade,
-        differences,
-    };
-    summarise(ask, &scope, &found, &counts);
-    write_script(ask, &scope, &found.standard);
-    Ok(found)
+    Ok(scores.into_iter().collect())
 }
 
 /// The answer that holds whether the `doubtful` trips were all on time or none was.
-fn meets_target(standard: &Standard, [on_time, measured]: [u64; 2], doubtful: u64) -> Option<bool> {
+fn meets_target(standard: &Standard, score: Score, doubtful: u64) -> Option<bool> {
     let unknown = doubtful
         * [standard.arrival, standard.departure]
             .iter()
             .flatten()
             .count() as u64;
-    let needed = (standard.target_pct? * 100.0).round() as u64 * (measured + unknown);
-    let [at_worst, at_best] =
-        [on_time, on_time + unknown].map(|on_time| on_time * 10_000 >= needed);
+    let needed = (standard.target_pct? * 100.0).round() as u64 * (score.measured_count + unknown);
+    let [at_worst, at_best] = [score.on_time_count, score.on_time_count + unknown]
+        .map(|on_time| on_time * 10_000 >= needed);
     (at_worst == at_best).then_some(at_worst)
 }
 
 /// The one standard that the name fits, if its grade allows a figure.
-fn choose(ask: &Ask<'_>) -> Outcome<(Standard, Grade, Vec<&'static str>)> {
-    let own = &ask.conditions.standards;
+fn choose(cx: &Context<'_>, name: &str) -> Outcome<(Standard, Grade, Vec<&'static str>)> {
+    let own = &cx.conditions.standards;
     let mut all = Standard::built_in()?;
     all.retain(|standard| own.iter().all(|own| own.id != standard.id));
     all.extend(own.iter().cloned());
-    let grade = |standard: &Standard| standard.grade(&ask.data.capabilities);
+    let grade = |standard: &Standard| standard.grade(&cx.data.capabilities);
     let usable = list(
         all.iter()
             .filter(|standard| grade(standard).0 <= Grade::Proxy)
@@ -248,7 +295,6 @@ fn choose(ask: &Ask<'_>) -> Outcome<(Standard, Grade, Vec<&'static str>)> {
         "On this file, benchmark gives a figure for {usable}; get_route_performance gives the sealed definition."
     );
 
-    let name = ask.arguments.text("standard").unwrap_or_default();
     let mut fitting: Vec<&Standard> = all
         .iter()
         .filter(|standard| squash(&standard.id) == squash(name))
@@ -293,7 +339,7 @@ fn choose(ask: &Ask<'_>) -> Outcome<(Standard, Grade, Vec<&'static str>)> {
     );
     let mut refusal = Refusal::new(reason, format!("{order}{possible}"));
     refusal.known =
-        body(json!({ "standard": standard, "grade": grade, "differences": differences }))?;
+        object(&json!({ "standard": standard, "grade": grade, "differences": differences }))?;
     Err(refusal.into())
 }
 
@@ -322,8 +368,8 @@ fn fits(standard: &Standard, name: &str) -> bool {
     !asked.is_empty() && asked.iter().all(is_known)
 }
 
-fn summarise(ask: &mut Ask<'_>, scope: &Scope<'_>, found: &Benchmark, counts: &Counts) {
-    let (standard, flagged) = (&found.standard, counts.of(Status::Flagged));
+fn summary(scope: &Scope<'_>, found: &Benchmark, has_enough: bool) -> String {
+    let standard = &found.standard;
     let noun = if standard.arrival.and(standard.departure).is_some() {
         "departures and arrivals"
     } else {
@@ -340,21 +386,22 @@ fn summarise(ask: &mut Ask<'_>, scope: &Scope<'_>, found: &Benchmark, counts: &C
             number(score.measured_count)
         )
     };
-    let (subject, when) = (scope.subject(), scope.when(ask));
-    ask.summary = format!(
+    let subject = scope.subject();
+    let when = scope.when();
+    let mut text = format!(
         "{subject} was on time on {}{when} under the {}.",
         state(&found.scores.official),
         clip(&standard.name)
     );
-    ask.summary += &match found.differences.as_slice() {
+    text += &match found.differences.as_slice() {
         [] => " That is graded DIRECT.".into(),
         differences => format!(" That is graded PROXY: {}.", differences.join("; ")),
     };
-    ask.summary += &match (standard.target_pct, found.meets_target) {
+    text += &match (standard.target_pct, found.meets_target) {
         (None, _) => {
             " The standard publishes no target, so there is nothing to pass or fail.".into()
         }
-        (Some(target), None) if counts.of(Status::Clean) < ask.policy.min_trips => {
+        (Some(target), None) if !has_enough => {
             format!(" That is too few trips to judge against its target of {target}%.")
         }
         (Some(target), None) => {
@@ -370,37 +417,10 @@ fn summarise(ask: &mut Ask<'_>, scope: &Scope<'_>, found: &Benchmark, counts: &C
         }
     };
     if let Some(adjusted) = &found.scores.adjusted {
-        ask.summary += &format!(
+        text += &format!(
             " Without the trips under a disclosed exception it would be {}.",
             state(adjusted)
         );
     }
-    ask.caveat("This is not the official figure, which uses the sealed threshold.");
-    if flagged > 0 {
-        ask.caveat(format!(
-            "It leaves out {}, which could have been on time or not.",
-            count(flagged, "flagged row")
-        ));
-    }
-}
-
-fn write_script(ask: &mut Ask<'_>, scope: &Scope<'_>, standard: &Standard) {
-    audit::select(ask, scope);
-    let (arrival, departure) = (
-        standard.arrival.unwrap_or_default(),
-        standard.departure.unwrap_or_default(),
-    );
-    ask.script
-        .set(":arrivals", standard.arrival.is_some())
-        .set(":arrival_earliest_s", arrival.earliest_s)
-        .set(":arrival_latest_s", arrival.latest_s)
-        .set(":departures", standard.departure.is_some())
-        .set(":departure_earliest_s", departure.earliest_s)
-        .set(":departure_latest_s", departure.latest_s)
-        .set(
-            ":cancelled_count_against",
-            standard.cancellations == Cancellations::CountAgainst,
-        );
-    audit::grouped(ask, "all", "answer", &[sql!("audit/standard.sql")]);
-    audit::grouped(ask, "route", "routes.*", &[sql!("audit/standard.sql")]);
+    text
 }

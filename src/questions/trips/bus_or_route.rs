@@ -5,19 +5,22 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
+use crate::answer::reply::Remarks;
 use crate::error::Result;
 use crate::model::capability::VEHICLES;
+use crate::model::id::natural_order;
 use crate::model::named_enum;
 use crate::model::policy::Policy;
 use crate::model::stats::{Share, newcombe, pooled};
 use crate::model::words::{clip, count};
-use crate::questions::scope::figures::LateShare;
-use crate::questions::scope::routes::Route;
-use crate::questions::scope::scope::Scope;
-use crate::questions::scope::tally::{Counts, Groups};
-use crate::questions::scope::{audit, fleet};
-use crate::store::cache::block::Column;
+use crate::questions::figures::counts::LateShare;
+use crate::questions::figures::measures::Measures;
+use crate::questions::figures::tally::Tally;
+use crate::questions::scope::dimension;
+use crate::questions::scope::rows::Scope;
+use crate::store::grouping::Grouping;
+use crate::store::routes::Route;
 use crate::store::sql;
 
 named_enum! {
@@ -49,20 +52,28 @@ struct Sides {
     other_buses_elsewhere: LateShare,
 }
 
-/// Adds its sentence to the summary.
+impl BusOrRoute {
+    /// For a summary, with a space before it, or nothing.
+    pub fn sentence(&self) -> String {
+        self.sides
+            .as_ref()
+            .map(|_| format!(" {}", self.explanation))
+            .unwrap_or_default()
+    }
+}
+
 pub fn weigh(
-    ask: &mut Ask<'_>,
+    cx: &Context<'_>,
     scope: &Scope<'_>,
     route: &Route,
-    all: &Counts,
-    by_vehicle: &Groups<Counts>,
+    all: &Measures,
+    remarks: &mut Remarks,
 ) -> Result<BusOrRoute> {
-    let policy = ask.policy;
-    let buses = || {
-        by_vehicle
-            .keyed()
-            .map(|(number, counts)| (number, counts.share()))
-    };
+    let policy = cx.policy;
+    let by_bus = Tally::of(cx, scope, Grouping::counted([dimension::VEHICLE.term()]))?;
+    let mut buses = by_bus.counts::<String>(cx, "each bus here")?;
+    buses.sort_by(|a, b| natural_order(&a.key, &b.key));
+    let buses = || buses.iter().map(|bus| (&bus.key, bus.evidence.share()));
     // The bus that runs most of a route has many late trips even when it is punctual. On a punctual route,
     // though, some bus of many is over the target by chance.
     let excess = |late: u64, clean| {
@@ -72,9 +83,12 @@ pub fn weigh(
             late.saturating_sub(policy.late_allowed(clean))
         }
     };
-    let worst = buses()
-        .filter(|bus| bus.1.0 > 0)
-        .min_by_key(|&(_, (late, clean))| (Reverse((excess(late, clean), late)), clean));
+    let worst =
+        buses()
+            .filter(|bus| bus.1.late > 0)
+            .min_by_key(|&(_, Share { late, total: clean })| {
+                (Reverse((excess(late, clean), late)), clean)
+            });
     let without_sides = |points_to, explanation: &str| {
         Ok(BusOrRoute {
             points_to,
@@ -83,10 +97,10 @@ pub fn weigh(
         })
     };
     let (number, here) = match worst {
-        _ if all.late == 0 => {
+        _ if all.late_count == 0 => {
             return without_sides(PointsTo::NothingToExplain, "No trip was late.");
         }
-        None if ask.data.capabilities.has(VEHICLES) => {
+        None if cx.data.capabilities.has(VEHICLES) => {
             return without_sides(PointsTo::CannotBeTold, "No late trip names its bus.");
         }
         None => return without_sides(PointsTo::CannotBeTold, VEHICLES.without),
@@ -94,35 +108,22 @@ pub fn weigh(
     };
     let others = buses().filter(|bus| bus.0 != number).map(|bus| bus.1);
     let others = pooled(&others.collect::<Vec<_>>());
-    let bus = fleet::vehicle(ask, number)?;
-    let every_route = Scope {
-        route: None,
-        ..scope.clone()
-    };
-    let [mut elsewhere, mut others_elsewhere]: [Share; 2] = Default::default();
-    every_route.scan_again(ask, |trip| {
-        let Some((delay_s, vehicle_no)) = trip.scored_delay_s().zip(trip.get(Column::VehicleNo))
-        else {
-            return;
-        };
-        if trip.route_no != route.number {
-            let (late, trips) = if vehicle_no == number {
-                &mut elsewhere
-            } else {
-                &mut others_elsewhere
-            };
-            (*late, *trips) = (
-                *late + u64::from(delay_s >= policy.late_from_s()),
-                *trips + 1,
-            );
-        }
-    })?;
-    audit::select(ask, &every_route);
-    ask.script
-        .set_text(":bus", Some(&bus.plate))
-        .set_text(":this_route", Some(&route.id))
-        .run(sql!("audit/bus_or_route.sql"));
-
+    let parameters = [
+        (":bus", number.clone().into()),
+        (":this_route", route.id.to_string().into()),
+    ];
+    let every_route = scope.of(cx, None)?.binding(&parameters);
+    let by_side = Grouping::counted([dimension::VEHICLE.term().within("{} = :bus")])
+        .only([dimension::ROUTE.term().within("{} <> :this_route")]);
+    let sides = Tally::of(cx, &every_route, by_side)?
+        .counts::<bool>(cx, "this bus and others elsewhere")?;
+    let [elsewhere, others_elsewhere] = [true, false].map(|is_this| {
+        sides
+            .iter()
+            .find(|side| side.key == is_this)
+            .map(|side| side.evidence.share())
+            .unwrap_or_default()
+    });
     let points_to = conclude(
         &policy,
         all.share(),
@@ -130,25 +131,27 @@ pub fn weigh(
         [others, others_elsewhere],
     );
     let sides = Sides {
-        vehicle_plate: bus.plate,
+        vehicle_plate: number.clone(),
         this_bus_here: here.into(),
         this_bus_elsewhere: elsewhere.into(),
         other_buses_here: others.into(),
         other_buses_elsewhere: others_elsewhere.into(),
     };
     let explanation = explain(points_to, &sides, &policy);
-    ask.summary += &format!(" {explanation}");
-    if bus.overlap_pairs > 0
+    let overlap_pairs: u64 = cx.row(sql!("trips/vehicle_overlaps.sql"), &parameters, |row| {
+        row.get("overlap_pairs")
+    })?;
+    if overlap_pairs > 0
         && !matches!(
             points_to,
             PointsTo::CannotBeTold | PointsTo::NothingToExplain
         )
     {
-        ask.caveat(format!(
+        remarks.caveat(format!(
             "{} has overlapping trips: in {} in the file it is scheduled in two places at once, so the export may \
              name the wrong bus.",
             clip(&sides.vehicle_plate),
-            count(bus.overlap_pairs, "pair")
+            count(overlap_pairs, "pair")
         ));
     }
     Ok(BusOrRoute {
@@ -164,7 +167,8 @@ fn conclude(
     [here, elsewhere]: [Share; 2],
     [others, others_elsewhere]: [Share; 2],
 ) -> PointsTo {
-    let is_late = |share: Share| (share.1 >= policy.min_trips).then(|| !policy.meets_target(share));
+    let is_late =
+        |share: Share| (share.total >= policy.min_trips).then(|| !policy.meets_target(share));
     // Where every bus is late, that this one is says nothing about it.
     let is_like_the_rest =
         is_late(others_elsewhere) == Some(true) && newcombe(elsewhere, others_elsewhere).low <= 0.0;

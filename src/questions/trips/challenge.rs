@@ -1,34 +1,42 @@
 //! What would change the verdict?
 
-use schemars::JsonSchema;
-use serde::Serialize;
+use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::histogram;
 use crate::answer::argument::{CURSOR, LIMIT};
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
 use crate::answer::refusal::Outcome;
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::reply::{Remarks, Reply};
+use crate::error::Result;
 use crate::model::capability::TRIPS;
 use crate::model::day::Day;
-use crate::model::delays::Sorted;
 use crate::model::named_enum;
 use crate::model::policy::{Evidence, Policy, Verdict};
 use crate::model::rounding::minutes;
+use crate::model::search::first_where;
 use crate::model::stats::{Share, compare_shares};
 use crate::model::words::{count, duration, number};
-use crate::questions::scope::audit;
-use crate::questions::scope::figures::{Figures, LateShare};
-use crate::questions::scope::filters::{
-    DATE_RANGE, ROUTE, THRESHOLD, TIME_OF_DAY, VEHICLE, WEEKDAY,
-};
-use crate::questions::scope::scope::Scope;
-use crate::questions::scope::tally::{Counts, Groups, Tally};
+use crate::questions::figures::counts::{LateDays, LateShare, evidence};
+use crate::questions::figures::disclose::scan;
+use crate::questions::figures::measures::Figures;
+use crate::questions::figures::tally::Tally;
+use crate::questions::scope::dimension;
+use crate::questions::scope::rows::Scope;
+use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, with_filters};
+use crate::store::grouping::Grouping;
 use crate::store::sql;
+use crate::store::statement::json_list;
 
 const THRESHOLDS_MIN: [i32; 8] = [3, 5, 8, 10, 12, 15, 20, 30];
 const MAX_THRESHOLD_S: i32 = 86_400;
 const MIN_DAYS: usize = 3;
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "challenge_verdict",
     command: "challenge",
     title: "What would change the verdict?",
@@ -36,16 +44,7 @@ pub const TOOL: Tool = Tool {
                   holds, with flagged trips all late and all on time, without each single day (which tells a \
                   chronic route from one bad day), and how many trips would have to be wrong.",
     example: "12",
-    arguments: &[
-        ROUTE.required(),
-        DATE_RANGE,
-        THRESHOLD,
-        VEHICLE,
-        WEEKDAY,
-        TIME_OF_DAY,
-        LIMIT,
-        CURSOR,
-    ],
+    arguments: || with_filters(&[ROUTE.required(), DATE_RANGE, THRESHOLD], &[LIMIT, CURSOR]),
     needs: &[TRIPS],
     shows: &[
         Show::List {
@@ -77,8 +76,6 @@ pub const TOOL: Tool = Tool {
             ),
         ]),
     ],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<Challenge>,
 };
 
 named_enum! {
@@ -92,7 +89,7 @@ named_enum! {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Challenge {
+pub struct Challenge {
     route_id: String,
     #[serde(flatten)]
     figures: Figures,
@@ -105,8 +102,8 @@ struct Challenge {
     /// Clean trips that would have to be on the other side of the threshold; null unless it met or missed.
     trips_to_change_verdict: Option<u64>,
     shape: Shape,
-    late_days: usize,
-    service_days: usize,
+    #[serde(flatten)]
+    days: LateDays,
     /// The day whose absence helps most comes first.
     without_each_day: Vec<WithoutDay>,
 }
@@ -144,160 +141,155 @@ struct WithoutDay {
     verdict: Verdict,
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<Challenge> {
-    let (scope, route) = Scope::of_route(ask)?;
-    let (policy, late_from_s) = (ask.policy, ask.policy.late_from_s());
-    let (mut tally, mut by_day) = (Tally::default(), Groups::<Counts>::default());
-    scope.scan(ask, |trip| {
-        tally.add(trip, late_from_s);
-        by_day
-            .at(trip.day().map(|day| day.0))
-            .add(trip, late_from_s);
-    })?;
-    let (figures, sorted, days) = (
-        Figures::of(&tally, &policy, ask.data),
-        tally.official.delays.sorted(),
-        by_day.shares(),
-    );
-    let (evidence, verdict) = (figures.official.evidence, figures.official.verdict);
-
-    let mut thresholds_s: Vec<i32> = THRESHOLDS_MIN
-        .iter()
-        .map(|minutes| minutes * 60)
-        .chain([policy.threshold_s])
-        .collect();
-    thresholds_s.sort_unstable();
-    thresholds_s.dedup();
-    let at = |threshold_s| {
-        at_threshold(
-            Policy {
-                threshold_s,
-                ..policy
-            },
-            evidence,
-            &sorted,
-        )
-    };
-    let without = without_each_day(&policy, evidence, &by_day);
-    let late_days = days
-        .iter()
-        .filter(|&&day| !policy.meets_target(day))
-        .count();
-    let case = |share: Share| Case {
-        share: share.into(),
-        meets_target: policy.meets_target(share),
-    };
-    let mut challenge = Challenge {
-        route_id: route.id.to_string(),
-        holds_for_thresholds: (verdict != Verdict::TooFewTrips).then(|| {
-            holds(policy.threshold_s, |threshold_s| {
-                at(threshold_s).verdict == verdict
-            })
-        }),
-        thresholds: thresholds_s
-            .iter()
-            .map(|&threshold_s| at(threshold_s))
-            .collect(),
-        if_flagged_all_late: case(evidence.worst_case()),
-        if_flagged_all_on_time: case(evidence.best_case()),
-        trips_to_change_verdict: trips_to_change(&policy, evidence),
-        shape: shape(&policy, evidence, late_days, &without),
-        late_days,
-        service_days: days.len(),
-        without_each_day: without,
-        figures,
-    };
-    ask.summary = challenge
-        .figures
-        .sentences(&scope.subject(), &scope.when(ask), &policy)
-        + &in_words(&challenge);
-    challenge.figures.note_exclusions(ask, &scope);
-    challenge.without_each_day = ask.page_of("without_each_day", challenge.without_each_day);
-
-    audit::select(ask, &scope);
-    ask.script.set(":thresholds_s", format!("{thresholds_s:?}"));
-    audit::grouped(
-        ask,
-        "all",
-        "answer",
-        &[
-            audit::FIGURES,
-            audit::LATE_DAYS,
-            sql!("audit/challenge.sql"),
-        ],
-    );
-    Ok(challenge)
+#[derive(Default, Serialize, Deserialize)]
+pub struct ChallengeVerdict {
+    #[serde(flatten)]
+    pub selection: Selection,
 }
 
-fn at_threshold(policy: Policy, evidence: Evidence, delays: &Sorted) -> AtThreshold {
-    let late = delays.len() - delays.count_below(policy.late_from_s().into());
-    AtThreshold {
-        late_threshold_s: policy.threshold_s,
-        late_threshold_min: policy.threshold_min(),
-        share: (late, evidence.clean).into(),
-        verdict: policy.verdict(Evidence { late, ..evidence }),
+impl Question for ChallengeVerdict {
+    const TOOL: Declaration = TOOL;
+    type Body = Challenge;
+
+    fn threshold_min(&self) -> Option<f64> {
+        self.selection.late_threshold_min
     }
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Challenge>> {
+        let (scope, route) = Scope::choose_route(cx, &self.selection)?;
+        let groupings = [
+            Grouping::measured(None),
+            Grouping::counted([dimension::DAY.term()]),
+            histogram::by_delay(),
+        ];
+        let ([all, by_day, by_delay], disclosures) = scan(cx, &scope, groupings)?;
+        let figures = all.figures(cx, &disclosures, ["answer", ""])?.total;
+        let policy = &cx.policy;
+        let evidence = figures.official.evidence;
+        let days = by_day.late_days(cx, "answer")?;
+        let without = without_each_day(cx, &by_day)?;
+        let case = |share: Share| Case {
+            share: share.into(),
+            meets_target: policy.meets_target(share),
+        };
+        let mut challenge = Challenge {
+            route_id: route.id.to_string(),
+            holds_for_thresholds: holds(cx, &by_delay, evidence)?,
+            thresholds: at_thresholds(cx, &by_delay, evidence)?,
+            if_flagged_all_late: case(evidence.worst_case()),
+            if_flagged_all_on_time: case(evidence.best_case()),
+            trips_to_change_verdict: trips_to_change(policy, evidence),
+            shape: shape(policy, evidence, days.late_days as usize, &without),
+            days,
+            without_each_day: without,
+            figures,
+        };
+        let summary = challenge.figures.sentences(&scope, policy) + &in_words(&challenge);
+        let mut remarks = Remarks::default();
+        remarks.extend(challenge.figures.exclusions(&scope));
+        challenge.without_each_day =
+            remarks.page_of(cx.page, "without_each_day", challenge.without_each_day);
+        Ok(disclosures.reply(cx, remarks, summary, challenge)?)
+    }
+}
+
+fn at_thresholds(
+    cx: &Context<'_>,
+    by_delay: &Tally<'_>,
+    evidence: Evidence,
+) -> Result<Vec<AtThreshold>> {
+    let usual = THRESHOLDS_MIN.iter().map(|minutes| minutes * 60);
+    let thresholds_s: BTreeSet<i32> = usual.chain([cx.policy.threshold_s]).collect();
+    by_delay.rows(
+        cx,
+        sql!("trips/thresholds.sql"),
+        &[(":thresholds_s", json_list(thresholds_s))],
+        |row| {
+            let policy = Policy {
+                threshold_s: row.get("key")?,
+                ..cx.policy
+            };
+            let share = LateShare::read(row)?;
+            Ok(AtThreshold {
+                late_threshold_s: policy.threshold_s,
+                late_threshold_min: policy.threshold_min(),
+                share,
+                verdict: policy.verdict(Evidence {
+                    late: share.late_count,
+                    ..evidence
+                }),
+            })
+        },
+    )
 }
 
 /// A higher threshold only ever makes fewer trips late, so each verdict holds over one unbroken range.
-fn holds(threshold_s: i32, is_same: impl Fn(i32) -> bool) -> Holds {
-    let edge = |mut inside: i32, mut outside: i32| {
-        while (inside - outside).abs() > 1 {
-            let middle = inside.midpoint(outside);
-            if is_same(middle) {
-                inside = middle
-            } else {
-                outside = middle
-            }
-        }
-        inside
-    };
-    let from_s = edge(threshold_s, -1);
-    let to_s = Some(edge(threshold_s, MAX_THRESHOLD_S + 1)).filter(|&to_s| to_s < MAX_THRESHOLD_S);
-    Holds {
-        from_min: minutes(from_s),
-        to_min: to_s.map(minutes),
-        from_s,
-        to_s,
+fn holds(cx: &Context<'_>, by_delay: &Tally<'_>, evidence: Evidence) -> Result<Option<Holds>> {
+    let verdict = cx.policy.verdict(evidence);
+    if verdict == Verdict::TooFewTrips {
+        return Ok(None);
     }
+    let is_same = |late: usize| {
+        cx.policy.verdict(Evidence {
+            late: late as u64,
+            ..evidence
+        }) == verdict
+    };
+    let late = evidence.late as usize;
+    let fewest = first_where(late, is_same);
+    let most = late
+        + first_where(evidence.clean as usize - late, |more| {
+            !is_same(late + more + 1)
+        });
+    let parameters = [
+        (":fewest_late", (fewest as i64).into()),
+        (":most_late", (most as i64).into()),
+    ];
+    by_delay.row(cx, sql!("trips/edges.sql"), &parameters, |row| {
+        let boundary_s = cx.policy.late_from_s() - cx.policy.threshold_s;
+        let threshold = |column| {
+            row.get::<_, Option<i32>>(column)
+                .map(|delay_s| delay_s.map(|delay_s| delay_s - boundary_s))
+        };
+        let from_s = threshold("must_not_be_late_s")?.map_or(0, |late_at_s| (late_at_s + 1).max(0));
+        let to_s = threshold("must_be_late_s")?.filter(|&to_s| to_s < MAX_THRESHOLD_S);
+        Ok(Some(Holds {
+            from_min: minutes(from_s),
+            to_min: to_s.map(minutes),
+            from_s,
+            to_s,
+        }))
+    })
 }
 
 fn trips_to_change(policy: &Policy, evidence: Evidence) -> Option<u64> {
-    let ((best_late, best_total), (worst_late, worst_total)) =
-        (evidence.best_case(), evidence.worst_case());
+    let best = evidence.best_case();
+    let worst = evidence.worst_case();
     match policy.verdict(evidence) {
-        Verdict::MissedTarget => Some(best_late - policy.late_allowed(best_total)),
-        Verdict::MetTarget => Some(policy.late_allowed(worst_total) - worst_late + 1)
+        Verdict::MissedTarget => Some(best.late - policy.late_allowed(best.total)),
+        Verdict::MetTarget => Some(policy.late_allowed(worst.total) - worst.late + 1)
             .filter(|&trips| trips <= evidence.clean - evidence.late),
         Verdict::Undetermined | Verdict::TooFewTrips => None,
     }
 }
 
-fn without_each_day(policy: &Policy, all: Evidence, by_day: &Groups<Counts>) -> Vec<WithoutDay> {
-    let without = |(day, counts): (i32, &Counts)| {
-        let own = Some(counts.evidence()).filter(|own| own.clean > 0)?;
-        let rest = Evidence {
-            clean: all.clean - own.clean,
-            late: all.late - own.late,
-            doubtful: all.doubtful.saturating_sub(own.doubtful),
-            cancelled: all.cancelled - own.cancelled,
-        };
-        Some(WithoutDay {
-            service_date: Day(day),
-            share: (rest.late, rest.clean).into(),
-            verdict: policy.verdict(rest),
+fn without_each_day(cx: &Context<'_>, by_day: &Tally<'_>) -> Result<Vec<WithoutDay>> {
+    let mut days = by_day.rows(cx, sql!("trips/without_each_day.sql"), &[], |row| {
+        Ok(WithoutDay {
+            service_date: row.get("key")?,
+            share: LateShare::read(row)?,
+            verdict: cx.policy.verdict(evidence(row)?),
         })
-    };
-    let mut days: Vec<WithoutDay> = by_day.keyed().filter_map(without).collect();
+    })?;
     days.sort_by(|a, b| compare_shares(a.share.share(), b.share.share()));
-    days
+    Ok(days)
 }
 
 fn shape(policy: &Policy, evidence: Evidence, late_days: usize, without: &[WithoutDay]) -> Shape {
     let meets = |day: &WithoutDay| policy.meets_target(day.share.share());
     match () {
         () if evidence.clean < policy.min_trips => Shape::CannotBeTold,
-        () if policy.meets_target((evidence.late, evidence.clean)) => Shape::WithinTarget,
+        () if policy.meets_target(evidence.share()) => Shape::WithinTarget,
         () if without.len() < MIN_DAYS => Shape::CannotBeTold,
         () if late_days * 2 >= without.len() => Shape::Chronic,
         () if without.iter().any(meets) => Shape::OneBadDay,
@@ -341,8 +333,8 @@ fn in_words(challenge: &Challenge) -> String {
     }
     let days = format!(
         "{} of {}",
-        number(challenge.late_days as u64),
-        count(challenge.service_days as u64, "day")
+        number(challenge.days.late_days),
+        count(challenge.days.service_days, "day")
     );
     text + &match (challenge.shape, challenge.without_each_day.first()) {
         (Shape::Chronic, _) => {

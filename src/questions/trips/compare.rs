@@ -1,13 +1,15 @@
 //! Did it get better or worse?
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::padding::{Schedule, ScheduleChange};
-use crate::answer::argument::{Argument, Kind};
-use crate::answer::ask::Ask;
+use crate::answer::argument::{Argument, Kind, unreadable};
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
 use crate::answer::refusal::{Outcome, Refusal};
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TRIPS;
 use crate::model::day::{DateRange, Day, WEEKDAYS};
 use crate::model::named_enum;
@@ -15,17 +17,18 @@ use crate::model::policy::{Evidence, Policy};
 use crate::model::rounding::{percent, tenths};
 use crate::model::stats::{self, Share, newcombe, permutation_p};
 use crate::model::words::{count, list, number};
-use crate::questions::scope::audit;
-use crate::questions::scope::figures::{Figures, Interval, LateShare};
-use crate::questions::scope::filters::{
-    DATE_RANGE, ROUTE, THRESHOLD, TIME_OF_DAY, VEHICLE, WEEKDAY,
-};
-use crate::questions::scope::scope::{Scope, check_dates, date_range};
-use crate::questions::scope::tally::{Counts, Groups, Tally};
+use crate::questions::figures::counts::{Counts, LateShare, shares};
+use crate::questions::figures::disclose::{Disclosures, scan};
+use crate::questions::figures::measures::{Figures, Interval};
+use crate::questions::scope::dates::Dates;
+use crate::questions::scope::dimension;
+use crate::questions::scope::rows::Scope;
+use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, with_filters};
+use crate::store::grouping::Grouping;
 
 const SIGNIFICANCE: f64 = 0.05;
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "compare_periods",
     command: "compare",
     title: "Did it get better or worse?",
@@ -34,15 +37,19 @@ pub const TOOL: Tool = Tool {
                   It says when the timetable was padded and when the two periods' coverage differs. Use it instead \
                   of comparing two other answers yourself.",
     example: "12 --date-range \"this week\" --baseline \"last week\"",
-    arguments: &[
-        ROUTE,
-        Argument { help: "The period to judge: a date, two dates joined by .., an ISO week, a month or \"this week\".", ..DATE_RANGE }.required(),
-        Argument::new("baseline", "baseline", Kind::Text, "The period to compare with, in the same forms. Default: as many weeks or calendar months just before."),
-        THRESHOLD,
-        VEHICLE,
-        WEEKDAY,
-        TIME_OF_DAY,
-    ],
+    arguments: || {
+        let period = Argument {
+            help: "The period to judge: a date, two dates joined by .., an ISO week, a month or \"this week\".",
+            ..DATE_RANGE
+        };
+        let baseline = Argument::new(
+            "baseline",
+            "baseline",
+            Kind::Text,
+            "The period to compare with, in the same forms. Default: as many weeks or calendar months just before.",
+        );
+        with_filters(&[ROUTE, period.required(), baseline, THRESHOLD], &[])
+    },
     needs: &[TRIPS],
     shows: &[
         Show::Facts(&[
@@ -55,10 +62,18 @@ pub const TOOL: Tool = Tool {
             ("Median, baseline", "baseline/median_delay_min"),
             ("Median, this period", "current/median_delay_min"),
         ]),
-        Show::List { title: "Scheduled run times that changed", path: "schedule_changes", columns: &[("Route", "route_id"), ("Departure times", "departure_count"), ("Mean, min", "change_min"), ("Least", "least_change_min"), ("Most", "most_change_min")] },
+        Show::List {
+            title: "Scheduled run times that changed",
+            path: "schedule_changes",
+            columns: &[
+                ("Route", "route_id"),
+                ("Departure times", "departure_count"),
+                ("Mean, min", "change_min"),
+                ("Least", "least_change_min"),
+                ("Most", "most_change_min"),
+            ],
+        },
     ],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<Comparison>,
 };
 
 named_enum! {
@@ -70,7 +85,7 @@ named_enum! {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Comparison {
+pub struct Comparison {
     route_id: Option<String>,
     /// Better or worse needs both the interval and the test by day.
     finding: Finding,
@@ -103,6 +118,8 @@ struct Period {
     service_days: usize,
     #[serde(skip)]
     days: Vec<Share>,
+    #[serde(skip)]
+    by_day: Vec<Counts<Day>>,
     /// The same with flagged and cancelled trips counted as late, and with flagged ones as on time.
     #[serde(skip)]
     extreme_days: [Vec<Share>; 2],
@@ -113,50 +130,51 @@ struct Period {
 }
 
 impl Period {
-    fn read(ask: &mut Ask<'_>, scope: &Scope<'_>) -> Outcome<Self> {
-        let late_from_s = ask.policy.late_from_s();
-        let (mut tally, mut by_day, mut schedule) = (
-            Tally::default(),
-            Groups::<Counts>::default(),
-            Schedule::default(),
-        );
-        scope.scan(ask, |trip| {
-            tally.add(trip, late_from_s);
-            schedule.add(trip);
-            by_day
-                .at(trip.day().map(|day| day.0))
-                .add(trip, late_from_s);
-        })?;
-        let (figures, days) = (Figures::of(&tally, &ask.policy, ask.data), by_day.shares());
+    fn read<'a>(
+        cx: &Context<'_>,
+        scope: &'a Scope<'a>,
+        path: &str,
+    ) -> Outcome<(Self, Disclosures<'a>)> {
+        let [ran, unobserved] = Schedule::groupings();
+        let groupings = [
+            Grouping::measured(None),
+            Grouping::counted([dimension::DAY.term()]),
+            ran,
+            unobserved,
+        ];
+        let ([all, by_day, ran, unobserved], disclosures) = scan(cx, scope, groupings)?;
+        let figures = all.figures(cx, &disclosures, [path, ""])?.total;
+        let by_day = by_day.counts::<Day>(cx, &format!("{path} days, for the test"))?;
+        let days = shares(&by_day);
         if days.is_empty() {
             let reason = format!(
                 "{} has no clean trip{}, so there is nothing to compare.",
                 scope.subject(),
-                scope.when(ask)
+                scope.when()
             );
             return Err(
                 Refusal::new(reason, "break_down by week shows which periods have trips.").into(),
             );
         }
-        let weekdays = std::array::from_fn(|weekday| {
-            by_day.keyed().any(|(day, _)| Day(day).weekday() == weekday)
-        });
-        let extreme_days = [Evidence::worst_case, Evidence::best_case].map(|case| {
-            by_day
-                .keyed()
-                .map(|(_, day)| case(day.evidence()))
-                .filter(|day| day.1 > 0)
-                .collect()
-        });
-        Ok(Self {
-            dates: scope.covered(ask),
+        let period = Self {
+            dates: scope.covered,
             figures,
             service_days: days.len(),
             days,
-            extreme_days,
-            weekdays,
-            schedule,
-        })
+            extreme_days: [Evidence::worst_case, Evidence::best_case].map(|case| {
+                by_day
+                    .iter()
+                    .map(|day| case(day.evidence))
+                    .filter(|day| day.total > 0)
+                    .collect()
+            }),
+            weekdays: std::array::from_fn(|weekday| {
+                by_day.iter().any(|day| day.key.weekday() == weekday)
+            }),
+            schedule: Schedule::read(cx, [&ran, &unobserved])?,
+            by_day,
+        };
+        Ok((period, disclosures))
     }
 }
 
@@ -164,7 +182,7 @@ fn test(policy: &Policy, current: &[Share], baseline: &[Share]) -> (Finding, sta
     let [now, before] = [current, baseline].map(stats::pooled);
     let (interval, p) = (newcombe(now, before), permutation_p(current, baseline));
     let finding = match () {
-        () if now.1.min(before.1) < policy.min_trips
+        () if now.total.min(before.total) < policy.min_trips
             || interval.includes_zero()
             || p > SIGNIFICANCE =>
         {
@@ -176,73 +194,111 @@ fn test(policy: &Policy, current: &[Share], baseline: &[Share]) -> (Finding, sta
     (finding, interval, p)
 }
 
-fn scopes<'a>(ask: &mut Ask<'a>) -> Outcome<[Scope<'a>; 2]> {
-    let now = Scope::of(ask)?;
-    let dates = now
-        .dates
-        .ok_or_else(|| ask.arguments.unreadable("date_range", DateRange::FORMS))?;
-    let baseline = match date_range(ask, "baseline")? {
-        Some(baseline) => baseline,
-        None => check_dates(ask, dates.period_before())?,
-    };
-    if let Some(shared) = dates.overlap(baseline) {
-        let reason =
-            format!("The two periods share {shared}, so the same trips would be on both sides.");
-        return Err(Refusal::new(reason, "Ask again with periods that do not overlap.").into());
-    }
-    let before = Scope {
-        dates: Some(baseline),
-        ..now.clone()
-    };
-    ask.baseline = before.covered(ask);
-    before.note_unplaced(ask);
-    Ok([now, before])
+#[derive(Default, Serialize, Deserialize)]
+pub struct ComparePeriods {
+    pub baseline: Option<String>,
+    #[serde(flatten)]
+    pub selection: Selection,
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<Comparison> {
-    let [now, before] = scopes(ask)?;
-    let (current, baseline) = (Period::read(ask, &now)?, Period::read(ask, &before)?);
-    for (scope, part) in [(&now, "current"), (&before, "baseline")] {
-        audit::select(ask, scope);
-        audit::grouped(ask, "all", part, &[audit::FIGURES, audit::LATE_DAYS]);
-        audit::grouped(
-            ask,
-            "day",
-            &format!("{part} days, for the test"),
-            &[audit::FIGURES],
-        );
+impl Question for ComparePeriods {
+    const TOOL: Declaration = TOOL;
+    type Body = Comparison;
+
+    fn threshold_min(&self) -> Option<f64> {
+        self.selection.late_threshold_min
     }
-    let (on_clean_trips, interval, p) = test(&ask.policy, &current.days, &baseline.days);
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Comparison>> {
+        let now = Scope::choose(cx, &self.selection)?;
+        let compared = self
+            .baseline(cx, &now)
+            .and_then(|before| compare(cx, &now, &before));
+        compared.map_err(|halt| halt.about(now.covered))
+    }
+}
+
+impl ComparePeriods {
+    fn baseline<'a>(&self, cx: &Context<'_>, now: &Scope<'a>) -> Outcome<Scope<'a>> {
+        let dates = now
+            .dates
+            .ok_or_else(|| unreadable(DATE_RANGE.name, "", DateRange::FORMS))?;
+        let baseline = match &self.baseline {
+            Some(text) => Dates::parse(cx.meta, "baseline", text)?,
+            None => Dates::check(cx.meta, dates.period_before())?,
+        };
+        if let Some(shared) = dates.overlap(baseline.range) {
+            let reason = format!(
+                "The two periods share {shared}, so the same trips would be on both sides."
+            );
+            return Err(Refusal::new(reason, "Ask again with periods that do not overlap.").into());
+        }
+        let mut before = now.on(cx, Some(baseline.range))?;
+        before.caveats = baseline.caveats;
+        before.caveats.extend(before.unplaced(cx)?);
+        Ok(before)
+    }
+
+    /// The whole network over `dates`, against the period before.
+    pub fn of_network(dates: DateRange) -> Self {
+        Self {
+            selection: Selection {
+                date_range: Some(dates.as_argument()),
+                ..Selection::default()
+            },
+            baseline: None,
+        }
+    }
+
+    /// What can be compared where a period has none before it: its last week, if it has several.
+    pub fn within(dates: DateRange) -> Option<Self> {
+        let last_week = DateRange {
+            from: dates.to.week().from,
+            ..dates
+        };
+        (dates.from < last_week.from).then(|| Self::of_network(last_week))
+    }
+}
+
+fn compare(cx: &Context<'_>, now: &Scope<'_>, before: &Scope<'_>) -> Outcome<Reply<Comparison>> {
+    let (current, disclosures) = Period::read(cx, now, "current")?;
+    let (baseline, of_baseline) = Period::read(cx, before, "baseline")?;
+    let (on_clean_trips, interval, p) = test(&cx.policy, &current.days, &baseline.days);
     // Trips that lose their arrival time must read as neither an improvement nor a decline.
     let rests_on_excluded_trips = on_clean_trips != Finding::Chance
         && current
             .extreme_days
             .iter()
             .zip(&baseline.extreme_days)
-            .any(|(now, before)| test(&ask.policy, now, before).0 != on_clean_trips);
+            .any(|(now, before)| test(&cx.policy, now, before).0 != on_clean_trips);
     let finding = if rests_on_excluded_trips {
         Finding::Chance
     } else {
         on_clean_trips
     };
     let changes = current.schedule.changes_since(&baseline.schedule);
-    let schedule_changes = changes.by_route(&ask.data.routes);
+    let schedule_changes = changes.by_route();
     let rejudged = (!schedule_changes.is_empty())
-        .then(|| changes.rejudge(ask, &now))
+        .then(|| changes.rejudge(cx, now, &current.by_day))
         .transpose()?;
     let on_old_times = rejudged.as_deref().map(stats::pooled);
     let on_old_finding = rejudged.map(|days| {
         if rests_on_excluded_trips {
             finding
         } else {
-            test(&ask.policy, &days, &baseline.days).0
+            test(&cx.policy, &days, &baseline.days).0
         }
     });
     let needs_new_timetable =
         finding != Finding::Chance && on_old_finding.is_some_and(|old| old != finding);
     let points_since = |share: Share| {
-        let ((late, trips), (late_before, trips_before)) =
-            (share, baseline.figures.official.share());
+        let (
+            Share { late, total: trips },
+            Share {
+                late: late_before,
+                total: trips_before,
+            },
+        ) = (share, baseline.figures.official.share());
         tenths(
             100 * ((late * trips_before) as i64 - (late_before * trips) as i64),
             (trips * trips_before) as i64,
@@ -265,31 +321,40 @@ fn answer(ask: &mut Ask<'_>) -> Outcome<Comparison> {
         current,
         baseline,
     };
-    summarise(ask, [&now, &before], &comparison, !interval.includes_zero());
-    Ok(comparison)
+    let mut remarks = Remarks::default();
+    note_differences(&mut remarks, &comparison);
+    let summary = summary(
+        [now, before],
+        &comparison,
+        !interval.includes_zero(),
+        cx.policy.min_trips,
+    );
+    Ok(disclosures
+        .and(of_baseline)
+        .reply(cx, remarks, summary, comparison)?)
 }
 
-fn summarise(
-    ask: &mut Ask<'_>,
+fn summary(
     [now, before]: [&Scope<'_>; 2],
     found: &Comparison,
     trips_differ: bool,
-) {
+    min_trips: u64,
+) -> String {
     let (current, baseline, Interval { low, high }) = (
         &found.current.figures,
         &found.baseline.figures,
         found.difference_interval,
     );
-    ask.summary = format!(
+    let mut text = format!(
         "{} was late on {}{}, against {}{}: {:+} points (95% interval {low:+} to {high:+}). ",
         now.subject(),
         current.official.late_in_words(),
-        now.when(ask),
+        now.when(),
         baseline.official.late_in_words(),
-        before.when(ask),
+        before.when(),
         found.difference_points,
     );
-    ask.summary += &finding_in_words(found, trips_differ, ask.policy.min_trips);
+    text += &finding_in_words(found, trips_differ, min_trips);
     let cancellations = |of: &Figures| {
         of.official
             .cancelled_count
@@ -299,7 +364,7 @@ fn summarise(
         cancellations(current).zip(cancellations(baseline))
         && cancelled + cancelled_before > 0
     {
-        ask.summary += &format!(
+        text += &format!(
             " It had {}, against {}; of all scheduled trips in the export, {pct}% ran on time, against {pct_before}%.",
             count(cancelled, "cancelled trip"),
             number(cancelled_before)
@@ -309,7 +374,7 @@ fn summarise(
         .iter()
         .filter(|side| side.1.adjusted.is_some())
     {
-        ask.summary += &format!(
+        text += &format!(
             " {name}:{}",
             figures
                 .adjusted_in_words()
@@ -317,7 +382,7 @@ fn summarise(
                 .replacen(" D", " d", 1)
         );
     }
-    note_differences(ask, found);
+    text
 }
 
 fn finding_in_words(found: &Comparison, trips_differ: bool, min_trips: u64) -> String {
@@ -366,18 +431,19 @@ fn finding_in_words(found: &Comparison, trips_differ: bool, min_trips: u64) -> S
     )
 }
 
-fn note_differences(ask: &mut Ask<'_>, found: &Comparison) {
+fn note_differences(remarks: &mut Remarks, found: &Comparison) {
     let has_run_times =
         found.current.schedule.has_run_times() && found.baseline.schedule.has_run_times();
     if found.finding != Finding::Chance && !has_run_times {
-        ask.caveat("Without scheduled departures, a change in the timetable cannot be ruled out.");
+        remarks
+            .caveat("Without scheduled departures, a change in the timetable cannot be ruled out.");
     }
     if !found.schedule_changes.is_empty() {
         let changes = list(&found.schedule_changes, 5);
-        ask.caveat(format!("Scheduled run times changed: {changes}. Padding looks like improvement but gets nobody there sooner."));
+        remarks.caveat(format!("Scheduled run times changed: {changes}. Padding looks like improvement but gets nobody there sooner."));
     }
     if !found.coverage_differences.is_empty() {
-        ask.caveat(format!(
+        remarks.caveat(format!(
             "Coverage differs between this period and the baseline: {}.",
             found.coverage_differences.join("; ")
         ));
@@ -408,7 +474,7 @@ fn coverage_differences(now: &Period, before: &Period) -> Vec<String> {
         let evidence = period.figures.official.evidence;
         percent(
             evidence.doubtful + evidence.cancelled,
-            evidence.worst_case().1,
+            evidence.worst_case().total,
         )
         .unwrap_or(0.0)
     });

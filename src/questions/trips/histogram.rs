@@ -3,37 +3,36 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::answer::ask::Ask;
-use crate::model::delays::Sorted;
-use crate::model::policy::NEAR_MISS_S;
+use crate::answer::context::Context;
+use crate::error::Result;
 use crate::model::rounding::minutes;
 use crate::model::words::count;
+use crate::questions::figures::counts::clean;
+use crate::questions::figures::tally::Tally;
+use crate::store::grouping::{Grouping, Term};
 use crate::store::sql;
 
 const CLEARANCE_S: i64 = 60;
 const MAX_BINS: i64 = 60;
-/// The bins span this middle share of trips, in thousandths, so that one wild trip does not flatten the rest.
-const SPANNED: (u64, u64) = (1, 995);
-
 #[derive(Serialize, JsonSchema)]
 pub struct Histogram {
-    histogram: Vec<Bin>,
-    threshold_gap: Gap,
+    pub histogram: Vec<Bin>,
+    pub threshold_gap: Gap,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Bin {
-    from_min: i64,
+pub struct Bin {
+    pub from_min: i64,
     /// Not included.
-    to_min: i64,
-    trip_count: u64,
+    pub to_min: i64,
+    pub trip_count: u64,
     late_count: u64,
     /// True for an end bin that also holds the trips beyond it.
     open_ended: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Gap {
+pub struct Gap {
     /// True where no delay is less than a minute from the threshold.
     in_gap: bool,
     largest_not_late_s: Option<i64>,
@@ -42,86 +41,92 @@ struct Gap {
     smallest_late_min: Option<f64>,
 }
 
-/// Adds its sentence to the summary.
-pub fn of(ask: &mut Ask<'_>, delays: &Sorted) -> Histogram {
-    let (late_from_s, total) = (i64::from(ask.policy.late_from_s()), delays.len());
-    let on_time = delays.count_below(late_from_s);
-    let (below, above) = (
-        on_time.checked_sub(1).and_then(|place| delays.at(place)),
-        delays.at(on_time),
-    );
-    let threshold_s = i64::from(ask.policy.threshold_s);
-    let in_gap = total > 0
-        && below
+/// Clean trips by their delay.
+pub fn by_delay() -> Grouping {
+    Grouping::counted([Term::column("arrival_delay_s")]).only([clean()])
+}
+
+/// Gives with it a sentence for the summary.
+pub fn of(cx: &Context<'_>, by_delay: &Tally<'_>) -> Result<(Histogram, String)> {
+    let threshold_s = i64::from(cx.policy.threshold_s);
+    let (gap, near, span) = by_delay.row(cx, sql!("trips/spread.sql"), &[], |row| {
+        let below: Option<i64> = row.get("largest_not_late_s")?;
+        let above: Option<i64> = row.get("smallest_late_s")?;
+        let nearest_s = below
             .into_iter()
             .chain(above)
-            .all(|delay_s| (delay_s - threshold_s).abs() >= CLEARANCE_S);
-    let near = delays.count_below(threshold_s + i64::from(NEAR_MISS_S))
-        - delays.count_below(threshold_s - i64::from(NEAR_MISS_S));
-    ask.summary += &match (below.map(minutes), above.map(minutes)) {
+            .map(|delay_s| (delay_s - threshold_s).abs())
+            .min();
+        let gap = Gap {
+            in_gap: nearest_s >= Some(CLEARANCE_S),
+            largest_not_late_s: below,
+            smallest_late_s: above,
+            largest_not_late_min: below.map(minutes),
+            smallest_late_min: above.map(minutes),
+        };
+        let span = row.get::<_, Option<i64>>("low_s")?.zip(row.get("high_s")?);
+        Ok((gap, row.get("near_count")?, span))
+    })?;
+    let sentence = match (gap.largest_not_late_min, gap.smallest_late_min) {
         (None, None) => String::new(),
-        (Some(below), Some(above)) if in_gap => {
+        (Some(below), Some(above)) if gap.in_gap => {
             format!(" The threshold sits in a gap: no delay falls between {below} and {above} min.")
         }
-        _ if in_gap => " The threshold sits in a gap: no delay is within a minute of it.".into(),
+        _ if gap.in_gap => {
+            " The threshold sits in a gap: no delay is within a minute of it.".into()
+        }
         _ => format!(
             " The threshold is not in a gap: {} within two minutes of it.",
             count(near, "trip")
         ),
     };
-    Histogram {
-        histogram: bins(ask, delays, on_time),
-        threshold_gap: Gap {
-            in_gap,
-            largest_not_late_s: below,
-            smallest_late_s: above,
-            largest_not_late_min: below.map(minutes),
-            smallest_late_min: above.map(minutes),
+    let histogram = match span {
+        Some((low_s, high_s)) => bins(
+            cx,
+            by_delay,
+            low_s.min(threshold_s),
+            threshold_s.max(high_s),
+        )?,
+        None => Vec::new(),
+    };
+    Ok((
+        Histogram {
+            histogram,
+            threshold_gap: gap,
         },
-    }
+        sentence,
+    ))
 }
 
-fn bins(ask: &mut Ask<'_>, delays: &Sorted, on_time: u64) -> Vec<Bin> {
-    let total = delays.len();
-    let (Some(low), Some(high)) = (
-        delays.at(total * SPANNED.0 / 1000),
-        delays.at(total * SPANNED.1 / 1000),
-    ) else {
-        return Vec::new();
-    };
-    let threshold_s = i64::from(ask.policy.threshold_s);
-    let (low, high) = (
-        low.min(threshold_s).div_euclid(60),
-        high.max(threshold_s).div_euclid(60),
-    );
+fn bins(cx: &Context<'_>, by_delay: &Tally<'_>, low_s: i64, high_s: i64) -> Result<Vec<Bin>> {
+    let [low, high] = [low_s, high_s].map(|delay_s| delay_s.div_euclid(60));
     let fits = |width: &i64| high.div_euclid(*width) - low.div_euclid(*width) < MAX_BINS;
     let width = [1, 2, 5, 10, 15, 30, 60]
         .into_iter()
         .find(fits)
         .unwrap_or((high - low) / (MAX_BINS - 2) + 1);
-    let (first, last) = (low.div_euclid(width), high.div_euclid(width));
-    ask.script
-        .set(":first_s", first * width * 60)
-        .set(":bin_s", width * 60)
-        .set(":bins", last - first + 1);
-    ask.script.run(sql!("audit/histogram.sql"));
-
-    let bin = |place: i64| {
-        let (inner_start, inner_end) = (
-            delays.count_below(place * width * 60),
-            delays.count_below((place + 1) * width * 60),
-        );
-        let (start, end) = (
-            if place == first { 0 } else { inner_start },
-            if place == last { total } else { inner_end },
-        );
-        Bin {
-            from_min: place * width,
-            to_min: (place + 1) * width,
-            trip_count: end - start,
-            late_count: end - on_time.clamp(start, end),
-            open_ended: (start, end) != (inner_start, inner_end),
-        }
+    let first = low.div_euclid(width);
+    let empty = |place: i64| Bin {
+        from_min: place * width,
+        to_min: (place + 1) * width,
+        trip_count: 0,
+        late_count: 0,
+        open_ended: false,
     };
-    (first..=last).map(bin).collect()
+    let mut bins: Vec<Bin> = (first..=high.div_euclid(width)).map(empty).collect();
+    let parameters = [
+        (":first_s", (first * width * 60).into()),
+        (":bin_s", (width * 60).into()),
+        (":bins", (bins.len() as i64).into()),
+    ];
+    by_delay.rows(cx, sql!("trips/histogram.sql"), &parameters, |row| {
+        let from_min: i64 = row.get("key")?;
+        if let Some(bin) = bins.iter_mut().find(|bin| bin.from_min == from_min) {
+            bin.trip_count = row.get("trip_count")?;
+            bin.late_count = row.get("late_count")?;
+            bin.open_ended = row.get("open_ended")?;
+        }
+        Ok(())
+    })?;
+    Ok(bins)
 }

@@ -1,12 +1,14 @@
-//! One file for each question, each with a `TOOL`; the rest are their methods.
+//! The questions about trips, one to a file, and their methods.
 
 pub mod benchmark;
 pub mod break_down;
-mod bus_or_route;
+pub mod bus_or_route;
 pub mod challenge;
 pub mod compare;
+pub mod detail;
 pub mod explain;
-mod histogram;
+pub mod histogram;
+pub mod list;
 mod notes;
 mod padding;
 mod pattern;
@@ -14,4 +16,3 @@ pub mod quality;
 pub mod rank;
 pub mod route;
 mod run_times;
-pub mod trips;

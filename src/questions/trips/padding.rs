@@ -1,20 +1,24 @@
 //! Did the timetable change between two periods? Compared departure by departure, so that a different mix
 //! of peak and off-peak trips is not mistaken for padding, and padding of the peak alone is not averaged away.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
 use crate::error::Result;
+use crate::model::day::Day;
+use crate::model::id::natural_order;
 use crate::model::rounding::minutes;
 use crate::model::stats::Share;
-use crate::model::trip::Status;
 use crate::model::words::{clip, count};
-use crate::questions::scope::routes::Routes;
-use crate::questions::scope::scan::Trip;
-use crate::questions::scope::scope::Scope;
-use crate::questions::scope::tally::Groups;
-use crate::store::cache::block::Column;
+use crate::questions::figures::counts::Counts;
+use crate::questions::figures::tally::Tally;
+use crate::questions::scope::rows::Scope;
+use crate::store::grouping::{Grouping, Term};
+use crate::store::sql;
+use crate::store::statement::json_list;
 
 const MIN_CHANGE_S: i64 = 60;
 /// A new departure this near to one that has gone is the same one, moved.
@@ -66,17 +70,12 @@ struct ChangedSlot {
 struct RouteSlots {
     /// In order of minute.
     slots: Vec<Slot>,
-    /// The place after the last one added to, which is nearly always the next wanted.
-    next: usize,
     has_clean_trip: bool,
 }
 
 impl RouteSlots {
     fn place(&self, minute: i32) -> Result<usize, usize> {
-        match self.slots.get(self.next) {
-            Some(slot) if slot.minute == minute => Ok(self.next),
-            _ => self.slots.binary_search_by_key(&minute, |slot| slot.minute),
-        }
+        self.slots.binary_search_by_key(&minute, |slot| slot.minute)
     }
 
     /// What `slot` was in `before`.
@@ -134,87 +133,87 @@ impl RouteSlots {
     }
 }
 
-/// A period's scheduled run times, by route number.
+/// A period's scheduled run times, by route.
 #[derive(Debug, Default)]
-pub struct Schedule(Groups<RouteSlots>);
-
-#[inline(always)]
-fn departure_and_run(trip: Trip<'_>) -> Option<(i32, i64)> {
-    Some((
-        trip.get(Column::LocalMinute)?,
-        trip.get(Column::ScheduledRunS)?.into(),
-    ))
-}
+pub struct Schedule(BTreeMap<String, RouteSlots>);
 
 impl Schedule {
     /// A trip that was cancelled or not observed still shows the timetable.
-    #[inline]
-    pub fn add(&mut self, trip: Trip<'_>) {
-        match trip.status {
-            Status::Clean | Status::Cancelled => {}
-            Status::Flagged if trip.get(Column::ArrivalDelayS).is_none() => {}
-            _ => return,
+    pub fn groupings() -> [Grouping; 2] {
+        let slots =
+            Grouping::counted(["route_id", "local_minute", "scheduled_run_s"].map(Term::column));
+        [
+            slots
+                .clone()
+                .only([Term::new("status", "{} IN ('clean', 'cancelled')")]),
+            slots.only([
+                Term::new("status", "{} = 'flagged'"),
+                Term::new("arrival_delay_s", "{} IS NULL"),
+            ]),
+        ]
+    }
+
+    pub fn read(cx: &Context<'_>, tallies: [&Tally<'_>; 2]) -> Result<Self> {
+        let mut schedule = Self::default();
+        for tally in tallies {
+            tally.rows(cx, sql!("trips/departure_times.sql"), &[], |row| {
+                let route = schedule.0.entry(row.get("route_id")?).or_default();
+                route.has_clean_trip |= row.get::<_, bool>("has_clean_trip")?;
+                if let (Some(minute), Some(run_s @ 0..)) =
+                    (row.get("minute")?, row.get::<_, Option<i64>>("run_s")?)
+                {
+                    let trips: i64 = row.get("trip_count")?;
+                    let place = route.place(minute).unwrap_or_else(|place| {
+                        route.slots.insert(
+                            place,
+                            Slot {
+                                minute,
+                                trips: 0,
+                                total_s: 0,
+                                shortest_s: run_s,
+                                longest_s: run_s,
+                            },
+                        );
+                        place
+                    });
+                    let slot = &mut route.slots[place];
+                    slot.trips += trips;
+                    slot.total_s += trips * run_s;
+                    slot.shortest_s = slot.shortest_s.min(run_s);
+                    slot.longest_s = slot.longest_s.max(run_s);
+                }
+                Ok(())
+            })?;
         }
-        let route = self.0.at(Some(trip.route_no as i32));
-        route.has_clean_trip |= trip.status == Status::Clean;
-        let Some((minute, run_s)) = departure_and_run(trip).filter(|&(_, run_s)| run_s >= 0) else {
-            return;
-        };
-        let place = route.place(minute).unwrap_or_else(|place| {
-            route.slots.insert(
-                place,
-                Slot {
-                    minute,
-                    trips: 0,
-                    total_s: 0,
-                    shortest_s: run_s,
-                    longest_s: run_s,
-                },
-            );
-            place
-        });
-        let slot = &mut route.slots[place];
-        (slot.trips, slot.total_s) = (slot.trips + 1, slot.total_s + run_s);
-        (slot.shortest_s, slot.longest_s) = (slot.shortest_s.min(run_s), slot.longest_s.max(run_s));
-        route.next = place + 1;
+        Ok(schedule)
     }
 
     pub fn has_run_times(&self) -> bool {
-        self.0.keyed().any(|(_, route)| !route.slots.is_empty())
+        self.0.values().any(|route| !route.slots.is_empty())
     }
 
     pub fn changes_since(&self, before: &Self) -> Changes {
-        let mut changes = Groups::default();
-        for (number, route) in self.0.keyed() {
-            let changed = before
-                .0
-                .get(number)
-                .and_then(|before| route.changed_since(before));
-            if let Some(changed) = changed.filter(|changed| !changed.is_empty()) {
-                *changes.at(Some(number)) = changed;
-            }
-        }
-        Changes(changes)
+        let changed = self
+            .0
+            .iter()
+            .filter_map(|(id, route)| Some((id.clone(), route.changed_since(before.0.get(id)?)?)));
+        let mut changed: Vec<_> = changed.filter(|(_, slots)| !slots.is_empty()).collect();
+        changed.sort_by(|a, b| natural_order(&a.0, &b.0));
+        Changes(changed)
     }
 
     pub fn routes_in_only_one(&self, other: &Self) -> u64 {
-        let has = |schedule: &Self, number| {
-            schedule
-                .0
-                .get(number)
-                .is_some_and(|route| route.has_clean_trip)
+        let has = |schedule: &Self, id: &str| {
+            schedule.0.get(id).is_some_and(|route| route.has_clean_trip)
         };
-        let only = |a: &Self, b: &Self| {
-            a.0.keyed()
-                .filter(|&(number, _)| has(a, number) && !has(b, number))
-                .count() as u64
-        };
+        let only =
+            |a: &Self, b: &Self| a.0.keys().filter(|id| has(a, id) && !has(b, id)).count() as u64;
         only(self, other) + only(other, self)
     }
 }
 
-/// The departures whose run time changed, by route number.
-pub struct Changes(Groups<Vec<ChangedSlot>>);
+/// The departures whose run time changed, by route.
+pub struct Changes(Vec<(String, Vec<ChangedSlot>)>);
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct ScheduleChange {
@@ -260,8 +259,8 @@ impl std::fmt::Display for ScheduleChange {
 
 impl Changes {
     /// The route with the most minutes moved comes first.
-    pub fn by_route(&self, routes: &Routes) -> Vec<ScheduleChange> {
-        let mut changed: Vec<_> = self.0.keyed().collect();
+    pub fn by_route(&self) -> Vec<ScheduleChange> {
+        let mut changed: Vec<_> = self.0.iter().collect();
         changed.sort_by_cached_key(|(_, slots)| {
             -slots
                 .iter()
@@ -270,38 +269,39 @@ impl Changes {
         });
         changed
             .into_iter()
-            .filter_map(|(number, slots)| {
-                ScheduleChange::of(&routes.numbered(number as u32)?.id, slots)
-            })
+            .filter_map(|(id, slots)| ScheduleChange::of(id, slots))
             .collect()
     }
 
-    fn padding_s(&self, trip: Trip<'_>) -> Option<i64> {
-        let (slots, (minute, run_s)) =
-            (self.0.get(trip.route_no as i32)?, departure_and_run(trip)?);
-        let slot = slots[slots
-            .binary_search_by_key(&minute, |slot| slot.minute)
-            .ok()?];
-        Some(
-            slot.old_run_s
-                .map_or(slot.mean_change_s, |old_run_s| run_s - old_run_s),
-        )
-    }
-
-    /// Each day's late share, had `scope`'s trips been allowed only the old run times.
-    pub fn rejudge(&self, ask: &Ask<'_>, scope: &Scope<'_>) -> Result<Vec<Share>> {
-        let (late_from_s, mut by_day) = (
-            i64::from(ask.policy.late_from_s()),
-            Groups::<Share>::default(),
-        );
-        scope.scan_again(ask, |trip| {
-            let Some(delay_s) = trip.scored_delay_s() else {
-                return;
-            };
-            let is_late = i64::from(delay_s) + self.padding_s(trip).unwrap_or(0) >= late_from_s;
-            let (late, trips) = by_day.at(trip.get(Column::Day));
-            (*late, *trips) = (*late + u64::from(is_late), *trips + 1);
-        })?;
-        Ok(by_day.keyed().map(|(_, share)| *share).collect())
+    /// Each of `days`' late share, had `scope`'s trips been allowed only the old run times.
+    pub fn rejudge(
+        &self,
+        cx: &Context<'_>,
+        scope: &Scope<'_>,
+        days: &[Counts<Day>],
+    ) -> Result<Vec<Share>> {
+        let mut by_day: BTreeMap<Day, Share> = days
+            .iter()
+            .map(|day| (day.key, day.evidence.share()))
+            .collect();
+        for (id, slots) in &self.0 {
+            let changes: Vec<_> = slots
+                .iter()
+                .map(|slot| (slot.minute, slot.old_run_s, slot.mean_change_s))
+                .collect();
+            let of_route = scope.of(cx, cx.data.routes.with_id(id))?;
+            of_route.rows(
+                cx,
+                sql!("trips/on_old_timetable.sql"),
+                &[],
+                &[(":changes", json_list(changes))],
+                |row| {
+                    let day = by_day.entry(row.get("key")?).or_default();
+                    day.late = day.late.saturating_add_signed(row.get("more_late_count")?);
+                    Ok(())
+                },
+            )?;
+        }
+        Ok(by_day.into_values().filter(|day| day.total > 0).collect())
     }
 }

@@ -1,21 +1,17 @@
 //! Is it a pattern? Judged by ISO weeks, each with a verdict of its own.
 
-use std::collections::BTreeMap;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::day::{DateRange, Day};
 use crate::model::named_enum;
 use crate::model::policy::Verdict;
-use crate::model::trip::Status;
 use crate::model::words::count;
-use crate::questions::scope::audit;
-use crate::questions::scope::scope::Scope;
-use crate::questions::scope::tally::{Counts, Groups};
-use crate::store::cache::block::{Column, OFFSET_REPAIRED};
+use crate::questions::figures::disclose::{Disclosures, scan};
+use crate::questions::scope::rows::Scope;
+use crate::store::grouping::{Grouping, Term};
 
 const MIN_WEEKS: usize = 3;
 /// A question about one week still gets this many weeks of history, its own included.
@@ -42,10 +38,13 @@ pub struct Pattern {
     missed_weeks: Vec<String>,
 }
 
-/// `by_day` is `scope`'s own, which is all that is needed where no dates were asked for.
-pub fn find(ask: &mut Ask<'_>, scope: &Scope<'_>, by_day: &Groups<Counts>) -> Result<Pattern> {
-    let (policy, late_from_s) = (ask.policy, ask.policy.late_from_s());
-    let dates = scope.dates.and(scope.covered(ask)).map(|dates| {
+/// Gives with it what must be said of the dates that it adds to `scope`.
+pub fn find(
+    cx: &Context<'_>,
+    scope: &Scope<'_>,
+    disclosed: &Disclosures<'_>,
+) -> Result<(Pattern, Vec<String>)> {
+    let dates = scope.dates.and(scope.covered).map(|dates| {
         let last = dates.to.week();
         DateRange {
             from: dates
@@ -56,70 +55,56 @@ pub fn find(ask: &mut Ask<'_>, scope: &Scope<'_>, by_day: &Groups<Counts>) -> Re
             to: last.to,
         }
     });
-    let history = Scope {
-        dates,
-        ..scope.clone()
-    };
-    let mut wider = Groups::<Counts>::default();
-    if dates.is_some() {
-        let (mut replaced, mut repaired) = (0, 0);
-        history.scan_again(ask, |trip| {
-            wider.at(trip.get(Column::Day)).add(trip, late_from_s);
-            // Those within the dates asked for are disclosed already.
-            if !trip
-                .day()
-                .zip(scope.dates)
-                .is_some_and(|(day, dates)| dates.contains(day))
-            {
-                replaced += u64::from(trip.status == Status::Superseded);
-                repaired += u64::from(trip.get(Column::Offset) == Some(OFFSET_REPAIRED));
-            }
-        })?;
-        for (rows, what) in [
-            (replaced, "replaced by a later export"),
-            (repaired, "repaired by --odd-offset"),
-        ] {
-            if rows > 0 {
-                ask.caveat(format!(
-                    "The pattern also rests on other dates, with {} {what}.",
-                    count(rows, "row")
-                ));
-            }
-        }
-        audit::select(ask, &history);
-    }
-    audit::grouped(ask, "week", "pattern's weeks", &[audit::FIGURES]);
-
-    let mut weeks: BTreeMap<Day, Counts> = BTreeMap::new();
-    for (day, counts) in if dates.is_some() { &wider } else { by_day }.keyed() {
-        weeks.entry(Day(day).week().from).or_default().merge(counts);
-    }
+    let history = scope.on(cx, dates)?;
+    let monday = Term::new("service_date", "date({}, '-6 days', 'weekday 1')");
+    let ([by_week], in_history) = scan(cx, &history, [Grouping::counted([monday])])?;
+    let weeks = by_week.counts::<Day>(cx, "the pattern's weeks")?;
+    let added = [
+        (
+            in_history.superseded.total - disclosed.superseded.total,
+            "replaced by a later export",
+        ),
+        (
+            in_history.repaired - disclosed.repaired,
+            "repaired by --odd-offset",
+        ),
+    ];
+    let caveats = added
+        .into_iter()
+        .filter(|&(rows, _)| rows > 0)
+        .map(|(rows, what)| {
+            format!(
+                "The pattern also rests on other dates, with {} {what}.",
+                count(rows, "row")
+            )
+        });
     let judged: Vec<(Day, bool)> = weeks
         .iter()
-        .filter_map(|(monday, counts)| match policy.verdict(counts.evidence()) {
-            Verdict::MissedTarget => Some((*monday, true)),
-            Verdict::MetTarget => Some((*monday, false)),
+        .filter_map(|week| match week.verdict {
+            Verdict::MissedTarget => Some((week.key, true)),
+            Verdict::MetTarget => Some((week.key, false)),
             Verdict::Undetermined | Verdict::TooFewTrips => None,
         })
         .collect();
     let missed: Vec<bool> = judged.iter().map(|week| week.1).collect();
     let finding = classify(&missed);
-    Ok(Pattern {
+    let pattern = Pattern {
         finding,
         explanation: explain(
             finding,
             &missed,
             weeks.len() - judged.len(),
-            policy.min_trips,
+            cx.policy.min_trips,
         ),
-        dates: history.covered(ask),
+        dates: history.covered,
         weeks_judged: judged.len(),
         missed_weeks: judged
             .iter()
             .filter(|week| week.1)
             .map(|week| week.0.week_name())
             .collect(),
-    })
+    };
+    Ok((pattern, caveats.collect()))
 }
 
 /// `missed` is by week, oldest first.

@@ -1,24 +1,28 @@
 //! What was left out, and why.
 
-use rusqlite::named_params;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::detail::{self, Detail, Order};
 use crate::answer::argument::{CURSOR, LIMIT};
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
+use crate::answer::page::Page;
 use crate::answer::refusal::Outcome;
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
 use crate::model::capability::TRIPS;
+use crate::model::id::natural_order;
+use crate::model::rounding::minutes;
 use crate::model::trip::Status;
 use crate::model::words::{clip, count, list, number};
-use crate::questions::scope::detail::detail;
-use crate::questions::scope::disclose::note_unread_sheets;
-use crate::questions::scope::filters::{DATE_RANGE, ROUTE};
-use crate::questions::scope::scope::Scope;
-use crate::questions::scope::tally::{Accounting, Counts, Groups};
-use crate::questions::scope::{audit, fleet};
-use crate::store::cache::block::Column;
+use crate::questions::figures::accounting::{Accounting, Accounts};
+use crate::questions::figures::disclose::{scan, unread_sheets};
+use crate::questions::scope::dimension;
+use crate::questions::scope::rows::Scope;
+use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, with_filters};
+use crate::store::grouping::{Grouping, Term};
 use crate::store::sql;
 
 const KEPT_COLUMNS: &[(&str, &str)] = &[
@@ -31,7 +35,7 @@ const KEPT_COLUMNS: &[(&str, &str)] = &[
     ("Its source", "kept_source"),
 ];
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "get_data_quality_report",
     command: "quality",
     title: "Account for every row",
@@ -40,7 +44,7 @@ pub const TOOL: Tool = Tool {
                   device, and oddities that exclude nothing. Use it when asked what was left out or whether the \
                   data can be trusted.",
     example: "--route 33",
-    arguments: &[ROUTE, DATE_RANGE, LIMIT, CURSOR],
+    arguments: || with_filters(&[ROUTE, DATE_RANGE], &[LIMIT, CURSOR]),
     needs: &[TRIPS],
     shows: &[
         Show::List {
@@ -94,14 +98,12 @@ pub const TOOL: Tool = Tool {
             ],
         },
     ],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<Quality>,
 };
 
 #[derive(Serialize, JsonSchema)]
-struct Quality {
+pub struct Quality {
     #[serde(flatten)]
-    accounting: Accounting,
+    pub accounting: Accounting,
     /// Rows by flag, warnings too. A row may have several.
     flag_counts: Vec<FlagCount>,
     flagged_trips: Vec<Flagged>,
@@ -178,214 +180,206 @@ struct Skipped {
     text: String,
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<Quality> {
-    let scope = Scope::of(ask)?;
-    let (late_from_s, page) = (ask.policy.late_from_s(), ask.page);
-    let (mut counts, mut by_device) = (Counts::default(), Groups::<(u64, u64)>::default());
-    let mut on_page: [Vec<i64>; Status::ALL.len()] = Default::default();
-    scope.scan(ask, |trip| {
-        if trip.status != Status::Clean && page.holds(counts.of(trip.status) as usize) {
-            on_page[trip.status as usize].push(trip.row_id);
-        }
-        counts.add(trip, late_from_s);
-        let (flagged, rows) = by_device.at(trip.get(Column::DeviceNo));
-        (*flagged, *rows) = (
-            *flagged + u64::from(trip.status == Status::Flagged),
-            *rows + 1,
-        );
-    })?;
-    for (field, status) in [
-        ("flagged_trips", Status::Flagged),
-        ("duplicate_resolution", Status::Duplicate),
-        ("corrections", Status::Superseded),
-    ] {
-        ask.is_page_of(field, counts.of(status) as usize);
-    }
-    let replaced_rows = |status: Status| {
-        on_page[status as usize]
-            .iter()
-            .map(|&row_id| replaced(ask, row_id))
-            .collect::<Result<_>>()
-    };
-    let quality = Quality {
-        accounting: counts.accounting(),
-        flag_counts: flag_counts(ask, &scope)?,
-        flagged_trips: on_page[Status::Flagged as usize]
-            .iter()
-            .map(|&row_id| flagged(ask, row_id))
-            .collect::<Result<_>>()?,
-        duplicate_resolution: replaced_rows(Status::Duplicate)?,
-        corrections: replaced_rows(Status::Superseded)?,
-        observations: observations(ask, &scope)?,
-        faults_by_device: faults_by_device(ask, &by_device)?,
-        skipped_line_count: ask.data.sealed.meta.count("skipped_line_count"),
-        skipped_lines: skipped_lines(ask)?,
-    };
-    summarise(ask, &scope, &quality);
-    note_unread_sheets(ask)?;
-    audit::select(ask, &scope);
-    audit::grouped(ask, "device", "faults_by_device.*", &[audit::STATUSES]);
-    audit::grouped(
-        ask,
-        "all",
-        "answer",
-        &[audit::STATUSES, sql!("audit/quality.sql")],
-    );
-    Ok(quality)
+#[derive(Default, Serialize, Deserialize)]
+pub struct AccountForRows {
+    #[serde(flatten)]
+    pub selection: Selection,
 }
 
-fn summarise(ask: &mut Ask<'_>, scope: &Scope<'_>, quality: &Quality) {
-    ask.summary = format!(
+impl Question for AccountForRows {
+    const TOOL: Declaration = TOOL;
+    type Body = Quality;
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Quality>> {
+        let scope = Scope::choose(cx, &self.selection)?;
+        let ([by_device], disclosures) =
+            scan(cx, &scope, [Grouping::counted([dimension::DEVICE.term()])])?;
+        let Accounts { total, groups } = by_device.accounts(cx, "faults_by_device.*")?;
+        let mut remarks = Remarks::default();
+        let mut page = |field, status: Status, total: u64| {
+            remarks.is_page_of(field, total as usize);
+            let limit = cx
+                .page
+                .limit
+                .min((total as usize).saturating_sub(cx.page.offset));
+            let of_status = scope.narrowed(
+                Term::new("status", "{} = :status"),
+                &[(":status", status.to_string().into())],
+            );
+            match limit {
+                0 => Ok(Vec::new()),
+                _ => detail::rows(
+                    cx,
+                    &of_status,
+                    Order::AsSealed,
+                    Page { limit, ..cx.page },
+                    &format!("{field}.*"),
+                    |row| row,
+                ),
+            }
+        };
+        let flagged = page("flagged_trips", Status::Flagged, total.flagged_count)?;
+        let duplicates = page(
+            "duplicate_resolution",
+            Status::Duplicate,
+            total.duplicate_count,
+        )?;
+        let superseded = page("corrections", Status::Superseded, total.superseded_count)?;
+        let quality = Quality {
+            accounting: total,
+            flag_counts: flag_counts(cx, &scope)?,
+            flagged_trips: flagged.into_iter().map(Flagged::of).collect(),
+            duplicate_resolution: duplicates.into_iter().filter_map(Replaced::of).collect(),
+            corrections: superseded.into_iter().filter_map(Replaced::of).collect(),
+            observations: observations(cx, &scope)?,
+            faults_by_device: remarks.page_of(
+                cx.page,
+                "faults_by_device",
+                faults_by_device(groups),
+            ),
+            skipped_line_count: cx.meta.count("skipped_line_count"),
+            skipped_lines: skipped_lines(cx, &mut remarks)?,
+        };
+        remarks.extend(quality.observations.in_words(&scope));
+        remarks.extend(unread_sheets(cx));
+        Ok(disclosures.reply(cx, remarks, summary(cx, &scope, &quality), quality)?)
+    }
+}
+
+fn summary(cx: &Context<'_>, scope: &Scope<'_>, quality: &Quality) -> String {
+    let mut text = format!(
         "{}{} has {}.",
         scope.subject(),
-        scope.when(ask),
+        scope.when(),
         quality.accounting
     );
-    let excluding = quality
-        .flag_counts
-        .iter()
-        .filter(|flag| flag.severity == "exclude");
     if quality.accounting.flagged_count > 0 {
-        ask.summary += &format!(
-            " Flags: {}.",
-            list(
-                excluding.map(|flag| format!("{} {}", number(flag.row_count), flag.code)),
-                12
-            )
-        );
+        let excluding = quality
+            .flag_counts
+            .iter()
+            .filter(|flag| flag.severity == "exclude");
+        let each = excluding.map(|flag| format!("{} {}", number(flag.row_count), flag.code));
+        text += &format!(" Flags: {}.", list(each, 12));
     }
-    if let Some(worst) = quality
-        .faults_by_device
-        .first()
-        .filter(|worst| worst.flagged_count > 1 && ask.page.offset == 0)
+    if let Some(worst) = quality.faults_by_device.first()
+        && worst.flagged_count > 1
+        && cx.page.offset == 0
     {
-        ask.summary += &format!(
+        text += &format!(
             " Device {} wrote {} of the flagged rows.",
             clip(&worst.device_id),
             number(worst.flagged_count)
         );
     }
-    let Observations {
-        vehicle_overlap_pairs: pairs,
-        shared_slot_groups: groups,
-    } = quality.observations;
-    if pairs + groups > 0 {
-        ask.caveat(format!(
-            "These rows include {} of trips with overlapping schedules on one vehicle, and {} sharing a route and departure \
+    text
+}
+
+impl Observations {
+    fn in_words(&self, scope: &Scope<'_>) -> Option<String> {
+        let rows = if scope.is_filtered() {
+            "Before any filter, these routes and dates"
+        } else {
+            "These rows"
+        };
+        (self.vehicle_overlap_pairs + self.shared_slot_groups > 0).then(|| format!(
+            "{rows} include {} of trips with overlapping schedules on one vehicle, and {} sharing a route and departure \
              time. Neither excludes a row.",
-            count(pairs, "pair"),
-            count(groups, "group")
-        ));
+            count(self.vehicle_overlap_pairs, "pair"),
+            count(self.shared_slot_groups, "group")
+        ))
     }
 }
 
-fn flagged(ask: &Ask<'_>, row_id: i64) -> Result<Flagged> {
-    let row = detail(ask, row_id)?;
-    Ok(Flagged {
-        row_id,
-        trip_id: row.trip_id,
-        service_date: row.service_date,
-        route_id: row.route_id,
-        vehicle_plate: row.vehicle_plate,
-        device_id: row.device_id,
-        flags: row.flags,
-        reason: row.reason.unwrap_or_default(),
-        source: row.source,
-        source_line: row.source_line,
+impl Flagged {
+    fn of(row: Detail) -> Self {
+        Self {
+            row_id: row.row_id,
+            trip_id: row.trip_id,
+            service_date: row.service_date,
+            route_id: row.route_id,
+            vehicle_plate: row.vehicle_plate,
+            device_id: row.device_id,
+            flags: row.flags,
+            reason: row.reason.unwrap_or_default(),
+            source: row.source,
+            source_line: row.source_line,
+        }
+    }
+}
+
+impl Replaced {
+    fn of(row: Detail) -> Option<Self> {
+        let kept = row.kept?;
+        Some(Self {
+            row_id: row.row_id,
+            trip_id: row.trip_id,
+            service_date: row.service_date,
+            route_id: row.route_id,
+            arrival_delay_min: row.arrival_delay_min,
+            source: row.source,
+            source_line: row.source_line,
+            kept_row_id: kept.row_id,
+            kept_trip_id: kept.trip_id,
+            kept_arrival_delay_min: kept.delay_s.map(minutes),
+            kept_source: kept.source,
+            kept_source_line: kept.source_line,
+        })
+    }
+}
+
+fn flag_counts(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<FlagCount>> {
+    scope
+        .spanned()
+        .rows(cx, sql!("trips/flag_counts.sql"), &[], &[], |row| {
+            Ok(FlagCount {
+                code: row.get("key")?,
+                severity: row.get("severity")?,
+                row_count: row.get("row_count")?,
+            })
+        })
+}
+
+fn observations(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Observations> {
+    cx.row(sql!("trips/observations.sql"), &scope.numbers(), |row| {
+        Ok(Observations {
+            vehicle_overlap_pairs: row.get("vehicle_overlap_pairs")?,
+            shared_slot_groups: row.get("shared_slot_groups")?,
+        })
     })
 }
 
-fn replaced(ask: &Ask<'_>, row_id: i64) -> Result<Replaced> {
-    let row = detail(ask, row_id)?;
-    let kept = detail(ask, row.kept_row_id.unwrap_or(row_id))?;
-    Ok(Replaced {
-        row_id,
-        trip_id: row.trip_id,
-        service_date: row.service_date,
-        route_id: row.route_id,
-        arrival_delay_min: row.arrival_delay_min,
-        source: row.source,
-        source_line: row.source_line,
-        kept_row_id: kept.row_id,
-        kept_trip_id: kept.trip_id,
-        kept_arrival_delay_min: kept.arrival_delay_min,
-        kept_source: kept.source,
-        kept_source_line: kept.source_line,
-    })
-}
-
-fn flag_counts(ask: &Ask<'_>, scope: &Scope<'_>) -> Result<Vec<FlagCount>> {
-    let (first_row, last_row) = scope.row_ids();
-    let (first_date, last_date) = scope
-        .dates
-        .map(|dates| (dates.from.to_string(), dates.to.to_string()))
-        .unzip();
-    let parameters = named_params! {
-        ":first_row_id": first_row, ":last_row_id": last_row, ":first_date": first_date, ":last_date": last_date,
+fn faults_by_device(devices: Vec<(String, Accounting)>) -> Vec<DeviceFaults> {
+    let faults = |(device_id, rows): (String, Accounting)| DeviceFaults {
+        device_id,
+        flagged_count: rows.flagged_count,
+        rows_read: rows.rows_read,
     };
-    ask.rows(sql!("read/flag_counts.sql"), parameters, |row| {
-        Ok(FlagCount {
-            code: row.get(0)?,
-            severity: row.get(1)?,
-            row_count: row.get(2)?,
-        })
-    })
+    let mut faulty: Vec<_> = devices.into_iter().map(faults).collect();
+    faulty.retain(|device| device.flagged_count > 0);
+    faulty.sort_by(|a, b| {
+        b.flagged_count
+            .cmp(&a.flagged_count)
+            .then_with(|| natural_order(&a.device_id, &b.device_id))
+    });
+    faulty
 }
 
-fn observations(ask: &Ask<'_>, scope: &Scope<'_>) -> Result<Observations> {
-    let (first_route, last_route) = scope
-        .route
-        .map_or((0, u32::MAX), |route| (route.number, route.number));
-    let (first_day, last_day) = scope.day_numbers();
-    let (earlier, elsewhere, slots): (u64, u64, u64) = ask.row(
-        sql!("read/observations.sql"),
-        (first_route, last_route, first_day, last_day),
-        |row| row.try_into(),
-    )?;
-    // Over every route, a pair that spans two is counted already, at its later trip.
-    let elsewhere = if scope.route.is_some() { elsewhere } else { 0 };
-    Ok(Observations {
-        vehicle_overlap_pairs: earlier + elsewhere,
-        shared_slot_groups: slots,
-    })
-}
-
-fn faults_by_device(
-    ask: &mut Ask<'_>,
-    by_device: &Groups<(u64, u64)>,
-) -> Result<Vec<DeviceFaults>> {
-    let mut faulty: Vec<_> = by_device
-        .keyed()
-        .filter(|(_, (flagged, _))| *flagged > 0)
-        .collect();
-    faulty.sort_by_key(|(_, (flagged, _))| std::cmp::Reverse(*flagged));
-    let page = ask.page_of("faults_by_device", faulty).into_iter();
-    page.map(|(number, &(flagged_count, rows_read))| {
-        Ok(DeviceFaults {
-            device_id: fleet::device_id(ask, number)?,
-            flagged_count,
-            rows_read,
-        })
-    })
-    .collect()
-}
-
-fn skipped_lines(ask: &mut Ask<'_>) -> Result<Vec<Skipped>> {
+fn skipped_lines(cx: &Context<'_>, remarks: &mut Remarks) -> Result<Vec<Skipped>> {
     let mut total = 0;
-    let lines = ask.rows(
-        sql!("read/skipped_lines.sql"),
-        (ask.page.limit, ask.page.offset),
+    let lines = cx.rows(
+        sql!("trips/skipped_lines.sql"),
+        &cx.page.parameters(),
         |row| {
-            total = row.get(5)?;
+            total = row.get("total")?;
             Ok(Skipped {
-                source: row.get(0)?,
-                source_line: row.get(1)?,
-                line_count: row.get(2)?,
-                kind: row.get(3)?,
-                text: row.get(4)?,
+                source: row.get("source")?,
+                source_line: row.get("source_line")?,
+                line_count: row.get("line_count")?,
+                kind: row.get("kind")?,
+                text: row.get("raw_text")?,
             })
         },
     )?;
-    ask.is_page_of("skipped_lines", total);
+    remarks.is_page_of("skipped_lines", total);
     Ok(lines)
 }

@@ -1,30 +1,33 @@
 //! Which routes were worst?
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
 use crate::answer::refusal::Outcome;
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TRIPS;
 use crate::model::named_enum;
 use crate::model::policy::Verdict;
 use crate::model::stats::{compare_shares, newcombe};
-use crate::model::words::{agree, clip, count, list};
-use crate::questions::scope::audit;
-use crate::questions::scope::figures::{Figures, Interval, Measures};
-use crate::questions::scope::filters::{DATE_RANGE, THRESHOLD, TIME_OF_DAY, VEHICLE, WEEKDAY};
-use crate::questions::scope::routes::Route;
-use crate::questions::scope::scope::Scope;
-use crate::questions::scope::tally::Tally;
+use crate::model::words::{agree, count, list};
+use crate::questions::figures::disclose::scan;
+use crate::questions::figures::measures::{Figures, Grouped, Interval, Measures};
+use crate::questions::scope::dimension;
+use crate::questions::scope::rows::Scope;
+use crate::questions::scope::selection::{DATE_RANGE, Selection, THRESHOLD, with_filters};
+use crate::store::grouping::Grouping;
+use crate::store::routes::Route;
 
 /// How many routes a sentence names before it counts the rest.
 const NAMED: usize = 12;
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "rank_routes",
     command: "rank",
     title: "Which routes were worst?",
@@ -32,21 +35,15 @@ pub const TOOL: Tool = Tool {
                   where neighbours are too close to call. Routes with too few trips or no late trip are listed \
                   apart, so the list may be shorter than asked for. Also gives the whole network's figures.",
     example: "--top 3",
-    arguments: &[
-        Argument::new(
+    arguments: || {
+        let top = Argument::new(
             "top",
             "top",
             Kind::Integer(1, 1_000_000),
             "Only the worst so many, with any that tie for the last place.",
-        ),
-        DATE_RANGE,
-        THRESHOLD,
-        VEHICLE,
-        WEEKDAY,
-        TIME_OF_DAY,
-        LIMIT,
-        CURSOR,
-    ],
+        );
+        with_filters(&[top, DATE_RANGE, THRESHOLD], &[LIMIT, CURSOR])
+    },
     needs: &[TRIPS],
     shows: &[
         Show::List {
@@ -82,8 +79,6 @@ pub const TOOL: Tool = Tool {
             ],
         },
     ],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<Ranking>,
 };
 
 named_enum! {
@@ -94,26 +89,26 @@ named_enum! {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Ranking {
-    network: Figures,
+pub struct Ranking {
+    pub network: Figures,
     /// Routes with a late trip and enough trips, whatever `top` is.
     ranked_count: usize,
-    ranked: Vec<Ranked>,
-    unranked: Vec<Unranked>,
+    pub ranked: Vec<Ranked>,
+    pub unranked: Vec<Unranked>,
     /// Routes whose flagged or cancelled trips could tip the verdict.
     undetermined_routes: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Ranked {
-    route_id: String,
+pub struct Ranked {
+    pub route_id: String,
     route_label: Option<String>,
     /// Equal routes share one.
     rank: usize,
     #[serde(flatten)]
-    figures: Figures,
+    pub figures: Figures,
     /// Wilson's 95% interval.
-    late_pct_interval: Option<Interval>,
+    pub late_pct_interval: Option<Interval>,
     /// True where the gap to the next route in the full ranking could be chance.
     close_call_with_next: bool,
     /// Newcombe's 95% interval for that gap, in percentage points.
@@ -121,140 +116,198 @@ struct Ranked {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Unranked {
-    route_id: String,
+pub struct Unranked {
+    pub route_id: String,
     route_label: Option<String>,
     reason: WhyUnranked,
     #[serde(flatten)]
+    pub figures: Figures,
+}
+
+/// A route's place in a ranking.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Standing {
+    Ranked(Ranked),
+    Unranked(Unranked),
+}
+
+impl Ranking {
+    /// Every route. One that cannot be judged stands above those with nothing late, so that it never reads as
+    /// good news.
+    pub fn take_standings(&mut self) -> Vec<Standing> {
+        self.unranked
+            .sort_by_key(|route| !route.figures.official.needs_explaining());
+        let ranked = self.ranked.drain(..).map(Standing::Ranked);
+        ranked
+            .chain(self.unranked.drain(..).map(Standing::Unranked))
+            .collect()
+    }
+}
+
+impl Standing {
+    pub fn route_id(&self) -> &str {
+        match self {
+            Self::Ranked(Ranked { route_id, .. }) | Self::Unranked(Unranked { route_id, .. }) => {
+                route_id
+            }
+        }
+    }
+
+    pub fn figures(&self) -> &Figures {
+        match self {
+            Self::Ranked(Ranked { figures, .. }) | Self::Unranked(Unranked { figures, .. }) => {
+                figures
+            }
+        }
+    }
+}
+
+struct Scored<'a> {
+    route: &'a Route,
     figures: Figures,
 }
 
-type Scored<'a> = (&'a Route, Figures);
+impl std::ops::Deref for Scored<'_> {
+    type Target = Measures;
+
+    fn deref(&self) -> &Measures {
+        &self.figures.official
+    }
+}
 
 fn worse_first(a: &Measures, b: &Measures) -> Ordering {
-    compare_shares(b.share(), a.share()).then(b.median_cs.cmp(&a.median_cs))
+    compare_shares(b.share(), a.share()).then(b.median_ds.cmp(&a.median_ds))
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<Ranking> {
-    let scope = Scope::of(ask)?;
-    let (network, routes) = score_routes(ask, &scope)?;
-    let with_verdict = |test: fn(&Measures) -> bool| {
-        routes
-            .iter()
-            .filter(move |(_, figures)| test(&figures.official))
-    };
-    let undetermined: Vec<&Scored<'_>> =
-        with_verdict(|route| route.verdict == Verdict::Undetermined).collect();
-    let mut ranked: Vec<_> =
-        with_verdict(|route| route.verdict != Verdict::TooFewTrips && route.late_count > 0)
-            .collect();
-    let mut unranked: Vec<_> =
-        with_verdict(|route| route.verdict == Verdict::TooFewTrips || route.late_count == 0)
-            .collect();
-    ranked.sort_by(|a, b| worse_first(&a.1.official, &b.1.official));
-    unranked.sort_by_key(|(_, Figures { official, .. })| {
-        (
-            official.verdict != Verdict::TooFewTrips,
-            std::cmp::Reverse(official.late_count),
-        )
-    });
+#[derive(Default, Serialize, Deserialize)]
+pub struct RankRoutes {
+    pub top: Option<usize>,
+    #[serde(flatten)]
+    pub selection: Selection,
+}
 
-    let rank_of = |place: usize| {
-        1 + ranked[..place].partition_point(|other| {
-            worse_first(&other.1.official, &ranked[place].1.official).is_lt()
-        })
-    };
-    let top = ask
-        .arguments
-        .integer("top")
-        .map_or(usize::MAX, |top| top as usize);
-    let shown = (0..ranked.len())
-        .take_while(|&place| rank_of(place) <= top)
-        .count();
-    let entry = |place: usize| {
-        let (route, figures) = ranked[place];
+impl Question for RankRoutes {
+    const TOOL: Declaration = TOOL;
+    type Body = Ranking;
+
+    fn threshold_min(&self) -> Option<f64> {
+        self.selection.late_threshold_min
+    }
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Ranking>> {
+        let scope = Scope::choose(cx, &self.selection)?;
+        let ([by_route], disclosures) = scan(
+            cx,
+            &scope,
+            [Grouping::measured(Some(dimension::ROUTE.term()))],
+        )?;
+        let Grouped {
+            total: network,
+            groups,
+        } = by_route.figures(cx, &disclosures, ["network", "ranked|unranked.*"])?;
+        let score = |(id, figures): (Option<String>, Figures)| {
+            Some(Scored {
+                route: cx.data.routes.with_id(&id?)?,
+                figures,
+            })
+        };
+        let mut routes: Vec<Scored<'_>> = groups.into_iter().filter_map(score).collect();
+        routes.sort_by_key(|scored| scored.route.number);
+
+        let undetermined: Vec<_> = routes
+            .iter()
+            .filter(|route| route.verdict == Verdict::Undetermined)
+            .collect();
+        let (mut ranked, mut unranked): (Vec<_>, Vec<_>) = routes
+            .iter()
+            .partition(|route| route.verdict != Verdict::TooFewTrips && route.late_count > 0);
+        ranked.sort_by(|a, b| worse_first(a, b));
+        unranked.sort_by_key(|route| {
+            (
+                route.verdict != Verdict::TooFewTrips,
+                Reverse(route.late_count),
+            )
+        });
+        let shown = (0..ranked.len())
+            .take_while(|&place| self.top.is_none_or(|top| rank_at(&ranked, place) <= top))
+            .count();
+
+        let sentences = [
+            worst_in_words(&ranked, shown, self.top),
+            network.sentences(&scope, &cx.policy),
+            unjudged_in_words(&undetermined, &unranked),
+        ];
+        let mut remarks = Remarks::default();
+        remarks.extend(network.exclusions(&scope));
+        let places = remarks.page_of(cx.page, "ranked", (0..shown).collect());
+        let unranked = remarks.page_of(cx.page, "unranked", unranked);
+        let undetermined = remarks.page_of(cx.page, "undetermined_routes", undetermined);
+        let ranking = Ranking {
+            network,
+            ranked_count: ranked.len(),
+            ranked: places
+                .into_iter()
+                .map(|place| Ranked::at(&ranked, place))
+                .collect(),
+            unranked: unranked.into_iter().map(Unranked::of).collect(),
+            undetermined_routes: undetermined
+                .iter()
+                .map(|scored| scored.route.id.to_string())
+                .collect(),
+        };
+        Ok(disclosures.reply(
+            cx,
+            remarks,
+            sentences.join(" ").trim_end().to_owned(),
+            ranking,
+        )?)
+    }
+}
+
+fn rank_at(ranked: &[&Scored<'_>], place: usize) -> usize {
+    1 + ranked[..place].partition_point(|other| worse_first(other, ranked[place]).is_lt())
+}
+
+impl Ranked {
+    fn at(ranked: &[&Scored<'_>], place: usize) -> Self {
+        let own = ranked[place];
         let gap = ranked
             .get(place + 1)
-            .map(|next| newcombe(figures.official.share(), next.1.official.share()));
-        Ranked {
-            route_id: route.id.to_string(),
-            route_label: route.label(),
-            rank: rank_of(place),
-            late_pct_interval: figures.official.interval(),
+            .map(|next| newcombe(own.share(), next.share()));
+        Self {
+            route_id: own.route.id.to_string(),
+            route_label: own.route.label(),
+            rank: rank_at(ranked, place),
+            late_pct_interval: own.interval(),
             close_call_with_next: gap.is_some_and(|gap| gap.includes_zero()),
             gap_to_next_interval: gap.map(Into::into),
-            figures: figures.clone(),
+            figures: own.figures.clone(),
         }
-    };
-    let apart = |(route, figures): &Scored<'_>| Unranked {
-        route_id: route.id.to_string(),
-        route_label: route.label(),
-        reason: if figures.official.verdict == Verdict::TooFewTrips {
-            WhyUnranked::TooFewTrips
-        } else {
-            WhyUnranked::NoLateTrips
-        },
-        figures: figures.clone(),
-    };
-
-    ask.summary = [
-        worst_in_words(&ranked, shown, top),
-        network.sentences(&scope.subject(), &scope.when(ask), &ask.policy),
-        unjudged_in_words(&undetermined, &unranked),
-    ]
-    .join(" ")
-    .trim_end()
-    .to_owned();
-    network.note_exclusions(ask, &scope);
-    audit::select(ask, &scope);
-    audit::grouped(ask, "all", "network", &[audit::FIGURES]);
-    audit::grouped(ask, "route", "ranked|unranked.*", &[audit::FIGURES]);
-    Ok(Ranking {
-        network,
-        ranked_count: ranked.len(),
-        ranked: ask
-            .page_of("ranked", (0..shown).collect())
-            .into_iter()
-            .map(entry)
-            .collect(),
-        unranked: ask
-            .page_of("unranked", unranked)
-            .into_iter()
-            .map(apart)
-            .collect(),
-        undetermined_routes: ask
-            .page_of("undetermined_routes", undetermined)
-            .iter()
-            .map(|route| route.0.id.to_string())
-            .collect(),
-    })
+    }
 }
 
-fn score_routes<'a>(ask: &mut Ask<'a>, scope: &Scope<'_>) -> Outcome<(Figures, Vec<Scored<'a>>)> {
-    let (data, policy) = (ask.data, ask.policy);
-    let (mut network, mut routes) = (Tally::default(), Vec::new());
-    scope.tally_routes(ask, |route_no, tally| {
-        network.merge(tally);
-        routes.extend(
-            data.routes
-                .numbered(route_no)
-                .map(|route| (route, Figures::of(tally, &policy, data))),
-        );
-    })?;
-    Ok((Figures::of(&network, &policy, data), routes))
+impl Unranked {
+    fn of(own: &Scored<'_>) -> Self {
+        Self {
+            route_id: own.route.id.to_string(),
+            route_label: own.route.label(),
+            reason: match own.verdict {
+                Verdict::TooFewTrips => WhyUnranked::TooFewTrips,
+                _ => WhyUnranked::NoLateTrips,
+            },
+            figures: own.figures.clone(),
+        }
+    }
 }
 
-fn worst_in_words(ranked: &[&Scored<'_>], shown: usize, top: usize) -> String {
+fn worst_in_words(ranked: &[&Scored<'_>], shown: usize, top: Option<usize>) -> String {
     if ranked.is_empty() {
         return "No route with enough trips had a late one, so none is ranked.".into();
     }
-    let each = ranked[..shown].iter().map(|(route, figures)| {
-        format!(
-            "{}, late on {}",
-            route.name(),
-            figures.official.late_in_words()
-        )
-    });
+    let each = ranked[..shown]
+        .iter()
+        .map(|own| format!("{}, late on {}", own.route.name(), own.late_in_words()));
     let mut text = format!(
         "Worst first: {}",
         each.take(5).collect::<Vec<_>>().join("; ")
@@ -264,19 +317,19 @@ fn worst_in_words(ranked: &[&Scored<'_>], shown: usize, top: usize) -> String {
     } else {
         ".".into()
     };
-    if top != usize::MAX && top > ranked.len() {
+    if top > Some(ranked.len()) {
         let next = ["second", "third", "fourth", "fifth"]
             .get(ranked.len() - 1)
             .unwrap_or(&"other");
         text += &format!(" There is no {next}: no other route with enough trips had a late one.");
     }
     if let [first, second, ..] = ranked
-        && newcombe(first.1.official.share(), second.1.official.share()).includes_zero()
+        && newcombe(first.share(), second.share()).includes_zero()
     {
         text += &format!(
             " {} against {} is a close call.",
-            first.0.name(),
-            second.0.name()
+            first.route.name(),
+            second.route.name()
         );
     }
     text
@@ -286,10 +339,7 @@ fn worst_in_words(ranked: &[&Scored<'_>], shown: usize, top: usize) -> String {
 fn unjudged_in_words(undetermined: &[&Scored<'_>], unranked: &[&Scored<'_>]) -> String {
     let mut sentences = Vec::new();
     if !undetermined.is_empty() {
-        let names = list(
-            undetermined.iter().map(|route| clip(&route.0.id)),
-            4 * NAMED,
-        );
+        let names = list(undetermined.iter().map(|own| own.route.name()), 4 * NAMED);
         let verb = agree(undetermined.len() as u64, "is", "are");
         sentences.push(format!(
             "{names} {verb} undetermined: flagged or cancelled trips could tip the verdict."
@@ -297,22 +347,20 @@ fn unjudged_in_words(undetermined: &[&Scored<'_>], unranked: &[&Scored<'_>]) -> 
     }
     let few = unranked
         .iter()
-        .filter(|route| route.1.official.verdict == Verdict::TooFewTrips);
-    let few = few.map(
-        |(route, Figures { official, .. })| match official.max_delay_min {
-            Some(worst) => format!(
-                "{} ({} of {} late, worst {worst:+} min)",
-                route.name(),
-                official.late_count,
-                official.trip_count
-            ),
-            None => format!(
-                "{} (no clean trip, {})",
-                route.name(),
-                count(official.flagged_or_excluded_count, "excluded row")
-            ),
-        },
-    );
+        .filter(|own| own.verdict == Verdict::TooFewTrips);
+    let few = few.map(|own| match own.max_delay_min {
+        Some(worst) => format!(
+            "{} ({} of {} late, worst {worst:+} min)",
+            own.route.name(),
+            own.late_count,
+            own.trip_count
+        ),
+        None => format!(
+            "{} (no clean trip, {})",
+            own.route.name(),
+            count(own.flagged_or_excluded_count, "excluded row")
+        ),
+    });
     let few = list(few, NAMED);
     sentences.extend((!few.is_empty()).then(|| format!("Too few trips to rank: {few}.")));
     sentences.join(" ")

@@ -1,22 +1,24 @@
 //! Was this route late, and by how much?
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::pattern::{self, Pattern};
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
 use crate::answer::refusal::Outcome;
-use crate::answer::tool::{Show, Tool, body, schema_of};
+use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TRIPS;
-use crate::questions::scope::audit;
-use crate::questions::scope::figures::{Figures, Interval};
-use crate::questions::scope::filters::{
-    DATE_RANGE, ROUTE, THRESHOLD, TIME_OF_DAY, VEHICLE, WEEKDAY,
-};
-use crate::questions::scope::scope::Scope;
-use crate::questions::scope::tally::{Counts, Groups, RiderTally, Riders, Tally};
+use crate::questions::figures::counts::LateDays;
+use crate::questions::figures::disclose::scan;
+use crate::questions::figures::measures::{Figures, Interval, Riders};
+use crate::questions::scope::dimension;
+use crate::questions::scope::rows::Scope;
+use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, with_filters};
+use crate::store::grouping::Grouping;
 
-pub const TOOL: Tool = Tool {
+const TOOL: Declaration = Declaration {
     name: "get_route_performance",
     command: "route",
     title: "Was a route late, and by how much?",
@@ -24,14 +26,7 @@ pub const TOOL: Tool = Tool {
                   target, late trips out of clean trips, the median, 90th-percentile and worst delay, late days, \
                   what was excluded, and whether it is a pattern over weeks.",
     example: "12 --date-range \"this week\"",
-    arguments: &[
-        ROUTE.required(),
-        DATE_RANGE,
-        THRESHOLD,
-        VEHICLE,
-        WEEKDAY,
-        TIME_OF_DAY,
-    ],
+    arguments: || with_filters(&[ROUTE.required(), DATE_RANGE, THRESHOLD], &[]),
     needs: &[TRIPS],
     shows: &[Show::Facts(&[
         ("Route", "route_id"),
@@ -52,8 +47,6 @@ pub const TOOL: Tool = Tool {
         ("Excluded rows", "flagged_or_excluded_count"),
         ("Pattern", "pattern/explanation"),
     ])],
-    answer: |ask| body(answer(ask)?),
-    body_schema: schema_of::<Performance>,
 };
 
 #[derive(Serialize, JsonSchema)]
@@ -65,53 +58,52 @@ pub struct Performance {
     /// Wilson's 95% interval for late_pct.
     late_pct_interval: Option<Interval>,
     target_pct: f64,
-    /// Service days on which the target was missed.
-    late_days: usize,
-    /// Dates with a clean trip.
-    service_days: usize,
+    #[serde(flatten)]
+    days: LateDays,
     #[serde(flatten)]
     riders: Riders,
     pattern: Pattern,
 }
 
-fn answer(ask: &mut Ask<'_>) -> Outcome<Performance> {
-    let (scope, route) = Scope::of_route(ask)?;
-    let (policy, late_from_s) = (ask.policy, ask.policy.late_from_s());
-    let (mut tally, mut riders, mut by_day) = (
-        Tally::default(),
-        RiderTally::default(),
-        Groups::<Counts>::default(),
-    );
-    scope.scan(ask, |trip| {
-        tally.add(trip, late_from_s);
-        riders.add(trip, late_from_s);
-        by_day
-            .at(trip.day().map(|day| day.0))
-            .add(trip, late_from_s);
-    })?;
-    let (figures, days) = (Figures::of(&tally, &policy, ask.data), by_day.shares());
-    ask.summary = figures.sentences(&scope.subject(), &scope.when(ask), &policy);
-    figures.note_exclusions(ask, &scope);
+#[derive(Default, Serialize, Deserialize)]
+pub struct RoutePerformance {
+    #[serde(flatten)]
+    pub selection: Selection,
+}
 
-    audit::select(ask, &scope);
-    audit::grouped(
-        ask,
-        "all",
-        "answer",
-        &[audit::FIGURES, audit::RIDERS, audit::LATE_DAYS],
-    );
-    Ok(Performance {
-        route_id: route.id.to_string(),
-        route_label: route.label(),
-        late_pct_interval: figures.official.interval(),
-        target_pct: policy.target_pct(),
-        late_days: days
-            .iter()
-            .filter(|&&day| !policy.meets_target(day))
-            .count(),
-        service_days: days.len(),
-        riders: riders.riders(),
-        pattern: pattern::find(ask, &scope, &by_day)?,
-        figures,
-    })
+impl Question for RoutePerformance {
+    const TOOL: Declaration = TOOL;
+    type Body = Performance;
+
+    fn threshold_min(&self) -> Option<f64> {
+        self.selection.late_threshold_min
+    }
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Performance>> {
+        let (scope, route) = Scope::choose_route(cx, &self.selection)?;
+        let groupings = [
+            Grouping::measured(None),
+            Grouping::counted([dimension::DAY.term()]),
+        ];
+        let ([all, by_day], disclosures) = scan(cx, &scope, groupings)?;
+        let figures = all.figures(cx, &disclosures, ["answer", ""])?.total;
+        let days = by_day.late_days(cx, "answer")?;
+        let (pattern, of_other_dates) = pattern::find(cx, &scope, &disclosures)?;
+
+        let mut remarks = Remarks::default();
+        remarks.extend(figures.exclusions(&scope));
+        remarks.extend(of_other_dates);
+        let summary = figures.sentences(&scope, &cx.policy);
+        let performance = Performance {
+            route_id: route.id.to_string(),
+            route_label: route.label(),
+            late_pct_interval: figures.official.interval(),
+            target_pct: cx.policy.target_pct(),
+            days,
+            riders: figures.official.riders,
+            pattern,
+            figures,
+        };
+        Ok(disclosures.reply(cx, remarks, summary, performance)?)
+    }
 }

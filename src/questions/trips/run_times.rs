@@ -1,39 +1,26 @@
 //! Scheduled against actual run time by time of day, and the run time that would have met the target.
 
-use std::collections::BTreeSet;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::answer::ask::Ask;
-use crate::model::day::Day;
-use crate::model::delays::Delays;
-use crate::model::rounding::{minutes, minutes_from_cs};
+use crate::answer::context::Context;
+use crate::answer::reply::Remarks;
+use crate::error::Result;
+use crate::model::policy::Policy;
+use crate::model::stats::Share;
 use crate::model::words::list;
-use crate::questions::scope::filters::{BANDS, Window, band_of};
-use crate::questions::scope::scan::Trip;
-use crate::store::cache::block::Column;
+use crate::questions::scope::dimension;
+use crate::questions::scope::rows::Scope;
+use crate::questions::scope::times::{BANDS, Window};
+use crate::store::sql;
 
 /// Less evidence than this could be one bad week, and a timetable lasts months.
 const MIN_TRIPS: u64 = 20;
 const MIN_WEEKS: usize = 3;
 
-#[derive(Default)]
-struct Band {
-    scheduled: Delays,
-    actual: Delays,
-    /// From the scheduled departure to the actual arrival: what a timetable has to allow.
-    needed: Delays,
-    late: u64,
-    weeks: BTreeSet<Day>,
-}
-
-#[derive(Default)]
-pub struct RunTimes([Band; BANDS.len()]);
-
 #[derive(Serialize, JsonSchema)]
 pub struct RunTime {
-    time_of_day: &'static str,
+    time_of_day: String,
     hours: String,
     /// Clean trips with all four times.
     trip_count: u64,
@@ -47,86 +34,62 @@ pub struct RunTime {
     run_time_to_meet_target_min: Option<i64>,
 }
 
-impl RunTimes {
-    #[inline]
-    pub fn add(&mut self, trip: Trip<'_>, late_from_s: i32) {
-        let times = (
-            trip.scored_delay_s(),
-            trip.get(Column::DepartureDelayS),
-            trip.get(Column::ScheduledRunS),
+pub fn by_time_of_day(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<RunTime>> {
+    let keys = [dimension::TIME_OF_DAY.term(), dimension::WEEK.term()];
+    let mut bands = scope.rows(cx, sql!("trips/run_times.sql"), &keys, &[], |row| {
+        let time_of_day: String = row.get("key")?;
+        let share = Share::new(row.get("late_count")?, row.get("trip_count")?);
+        let weeks = row.get("weeks")?;
+        let is_offered =
+            !cx.policy.meets_target(share) && share.total >= MIN_TRIPS && weeks >= MIN_WEEKS;
+        // The slowest trip that must be on time may still arrive just under the threshold.
+        let slowest_s = row
+            .get::<_, Option<i64>>("slowest_on_time_s")?
+            .filter(|_| is_offered);
+        let allowance_s =
+            slowest_s.map(|slowest_s| slowest_s - i64::from(cx.policy.late_from_s() - 1));
+        Ok(RunTime {
+            hours: Window::parse(&time_of_day)
+                .map(|hours| hours.to_string())
+                .unwrap_or_default(),
+            time_of_day,
+            trip_count: share.total,
+            late_count: share.late,
+            weeks,
+            scheduled_median_min: row.get("scheduled_median_min")?,
+            actual_median_min: row.get("actual_median_min")?,
+            actual_shortest_min: row.get("actual_shortest_min")?,
+            actual_longest_min: row.get("actual_longest_min")?,
+            run_time_to_meet_target_min: allowance_s.map(|seconds| (seconds + 59).div_euclid(60)),
+        })
+    })?;
+    bands.sort_by(|a, b| a.hours.cmp(&b.hours));
+    Ok(bands)
+}
+
+/// A sentence for the summary, with a space before it, or nothing.
+pub fn advice(bands: &[RunTime], policy: &Policy, remarks: &mut Remarks) -> String {
+    let offered = bands.iter().filter_map(|band| {
+        Some(format!(
+            "{} min ({})",
+            band.run_time_to_meet_target_min?, band.time_of_day
+        ))
+    });
+    let offered = list(offered, BANDS.len());
+    if !offered.is_empty() {
+        remarks.caveat(
+            "Padding the timetable gets nobody there sooner: it only changes what is called late.",
         );
-        let ((Some(delay_s), Some(departure_s), Some(scheduled_s)), Some(minute)) =
-            (times, trip.get(Column::LocalMinute))
-        else {
-            return;
-        };
-        let band = &mut self.0[band_of(minute)];
-        let needed_s = scheduled_s.saturating_add(delay_s);
-        band.scheduled.add(scheduled_s);
-        band.actual.add(needed_s.saturating_sub(departure_s));
-        band.needed.add(needed_s);
-        band.late += u64::from(delay_s >= late_from_s);
-        band.weeks.extend(trip.day().map(|day| day.week().from));
+        return format!(" A scheduled run time of {offered} would have met the target.");
     }
-
-    /// Adds its sentence to the summary.
-    pub fn finish(&self, ask: &mut Ask<'_>) -> Vec<RunTime> {
-        let policy = ask.policy;
-        let describe = |(place, band): (usize, &Band)| {
-            let (actual, needed) = (band.actual.sorted(), band.needed.sorted());
-            let trips = Some(actual.len()).filter(|&trips| trips > 0)?;
-            let is_offered = !policy.meets_target((band.late, trips))
-                && trips >= MIN_TRIPS
-                && band.weeks.len() >= MIN_WEEKS;
-            // The slowest trip that must be on time may still arrive just under the threshold.
-            let slowest_s = (trips - policy.late_allowed(trips))
-                .checked_sub(1)
-                .and_then(|place| needed.at(place));
-            let allowance_s = slowest_s
-                .filter(|_| is_offered)
-                .map(|slowest_s| slowest_s - i64::from(policy.late_from_s() - 1));
-            Some(RunTime {
-                time_of_day: BANDS[place].0,
-                hours: Window::band(place).to_string(),
-                trip_count: trips,
-                late_count: band.late,
-                weeks: band.weeks.len(),
-                scheduled_median_min: band
-                    .scheduled
-                    .sorted()
-                    .percentile_cs(50)
-                    .map(minutes_from_cs),
-                actual_median_min: actual.percentile_cs(50).map(minutes_from_cs),
-                actual_shortest_min: actual.min().map(minutes),
-                actual_longest_min: actual.max().map(minutes),
-                run_time_to_meet_target_min: allowance_s
-                    .map(|seconds| (seconds + 59).div_euclid(60)),
-            })
-        };
-        let bands: Vec<RunTime> = self.0.iter().enumerate().filter_map(describe).collect();
-
-        let offered = bands.iter().filter_map(|band| {
-            Some(format!(
-                "{} min ({})",
-                band.run_time_to_meet_target_min?, band.time_of_day
-            ))
-        });
-        let offered = list(offered, BANDS.len());
-        if !offered.is_empty() {
-            ask.summary +=
-                &format!(" A scheduled run time of {offered} would have met the target.");
-            ask.caveat(
-                "Padding the timetable gets nobody there sooner: it only changes what is called late.",
-            );
-        } else if bands
-            .iter()
-            .any(|band| !policy.meets_target((band.late_count, band.trip_count)))
-        {
-            ask.caveat(format!(
-                "No new run time is offered: that needs {MIN_TRIPS} trips at one time of day over {MIN_WEEKS} weeks. \
-                 run_times gives the range observed."
-            ));
-        }
-        bands
+    if bands
+        .iter()
+        .any(|band| !policy.meets_target(Share::new(band.late_count, band.trip_count)))
+    {
+        remarks.caveat(format!(
+            "No new run time is offered: that needs {MIN_TRIPS} trips at one time of day over {MIN_WEEKS} weeks. \
+             run_times gives the range observed."
+        ));
     }
+    String::new()
 }

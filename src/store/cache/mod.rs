@@ -1,3 +1,8 @@
-//! The column cache, `trip_packs`: the numbers of `trips` once more, laid out for speed.
+//! The column cache, `trip_packs`: the numbers of `trips` once more, laid out for speed. The seal check proves
+//! it equal to the rows, and [`tally::tally`] is all that answers know of it.
 
 pub mod block;
+mod delays;
+mod sums;
+pub mod tally;
+mod terms;

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::Walk;
+use super::legs::Walk;
 use super::network::{Line, Network};
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
 use crate::error::Result;
 use crate::store::sql;
 
@@ -128,7 +128,7 @@ impl<'a> Changes<'a> {
         }
     }
 
-    pub fn ways(&mut self, ask: &Ask<'_>, from_stop: u32) -> Result<Rc<Ways>> {
+    pub fn ways(&mut self, cx: &Context<'_>, from_stop: u32) -> Result<Rc<Ways>> {
         if let Some(known) = self.known.get(&from_stop) {
             return Ok(known.clone());
         }
@@ -138,7 +138,7 @@ impl<'a> Changes<'a> {
             rules: Vec::new(),
         };
         let mut ways: Vec<Way> = self.walks(from_stop).into_iter().map(walkable).collect();
-        let rules = self.rules(ask, from_stop)?;
+        let rules = self.rules(cx, from_stop)?;
         for rule in &rules {
             for &to_stop in self
                 .network
@@ -175,14 +175,14 @@ impl<'a> Changes<'a> {
     }
 
     /// Those of the stop and of its station.
-    fn rules(&self, ask: &Ask<'_>, stop_no: u32) -> Result<Vec<Rc<Rule>>> {
+    fn rules(&self, cx: &Context<'_>, stop_no: u32) -> Result<Vec<Rc<Rule>>> {
         let (stop, mut rules) = (self.network.stop(stop_no), Vec::new());
         let of_station = stop
             .parent_no
             .and_then(|station_no| self.network.stop(station_no).transfers);
         for range in stop.transfers.into_iter().chain(of_station) {
             rules.extend(
-                ask.rows(sql!("timetable/transfer_rules.sql"), range, |row| {
+                cx.look_up(sql!("timetable/transfer_rules.sql"), range, |row| {
                     let (
                         from_stop,
                         to_stop,

@@ -5,11 +5,10 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
 use crate::error::{Error, Result};
 use crate::model::day::Day;
 use crate::model::geo::Point;
-use crate::questions::timetable::shared::audited;
 use crate::questions::timetable::shared::when::Window;
 use crate::store::pattern_cache::Call;
 use crate::store::sql;
@@ -50,48 +49,43 @@ pub struct Network {
 }
 
 impl Network {
-    pub fn load(ask: &mut Ask<'_>, window: Window) -> Result<Self> {
+    pub fn load(cx: &Context<'_>, window: Window) -> Result<Self> {
         let mut network = Self::default();
-        network.load_stops(ask)?;
+        network.load_stops(cx)?;
         let mut lines = BTreeMap::<u32, Line>::new();
         for (day, origin, parameters) in window.service_days() {
-            audited(
-                ask,
-                sql!("timetable/network_patterns.sql"),
-                &parameters,
-                |row| {
-                    let (pattern_no, route_no, trip_no, first_run, last_run, start_s, end_s): (
-                        _,
-                        _,
-                        _,
-                        u32,
-                        u32,
-                        _,
-                        _,
-                    ) = row.try_into()?;
-                    let runs = first_run..last_run.saturating_add(1);
-                    let line = Line {
-                        pattern_no,
-                        route_no,
-                        trip_no,
-                        runs,
-                        start_s,
-                        end_s,
-                        days: Vec::new(),
-                        calls: 0..0,
-                    };
-                    lines
-                        .entry(pattern_no)
-                        .or_insert(line)
-                        .days
-                        .push((day, origin));
-                    Ok(())
-                },
-            )?;
+            cx.rows(sql!("timetable/network_patterns.sql"), &parameters, |row| {
+                let (pattern_no, route_no, trip_no, first_run, last_run, start_s, end_s): (
+                    _,
+                    _,
+                    _,
+                    u32,
+                    u32,
+                    _,
+                    _,
+                ) = row.try_into()?;
+                let runs = first_run..last_run.saturating_add(1);
+                let line = Line {
+                    pattern_no,
+                    route_no,
+                    trip_no,
+                    runs,
+                    start_s,
+                    end_s,
+                    days: Vec::new(),
+                    calls: 0..0,
+                };
+                lines
+                    .entry(pattern_no)
+                    .or_insert(line)
+                    .days
+                    .push((day, origin));
+                Ok(())
+            })?;
         }
         for (place, mut line) in (0..).zip(lines.into_values()) {
             let first = network.calls.len();
-            ask.row(
+            cx.look_up_one(
                 sql!("timetable/pattern_calls.sql"),
                 [line.pattern_no],
                 |row| {
@@ -120,8 +114,8 @@ impl Network {
         Ok(network)
     }
 
-    fn load_stops(&mut self, ask: &Ask<'_>) -> Result<()> {
-        self.stops = ask.rows(sql!("timetable/network_stops.sql"), [], |row| {
+    fn load_stops(&mut self, cx: &Context<'_>) -> Result<()> {
+        self.stops = cx.look_up(sql!("timetable/network_stops.sql"), [], |row| {
             let (stop_no, lat_e7, lon_e7, parent_no, first, last, is_platform): (
                 u32,
                 _,

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::changes::{Changes, Way};
+use super::legs::{Journey, Leg, Ride, Walk};
 use super::network::{Line, Network};
-use super::{Journey, Leg, Ride, Walk};
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::day::Day;
 use crate::model::search::first_where;
@@ -36,7 +36,7 @@ struct Arrival {
 }
 
 pub struct Search<'a, 'b> {
-    ask: &'a Ask<'a>,
+    cx: &'a Context<'a>,
     network: &'a Network,
     changes: &'a mut Changes<'b>,
     destinations: &'a [u32],
@@ -55,14 +55,14 @@ pub struct Search<'a, 'b> {
 
 impl<'a, 'b> Search<'a, 'b> {
     pub fn new(
-        ask: &'a Ask<'a>,
+        cx: &'a Context<'a>,
         network: &'a Network,
         changes: &'a mut Changes<'b>,
         destinations: &'a [u32],
         until: i64,
     ) -> Self {
         Self {
-            ask,
+            cx,
             network,
             changes,
             destinations,
@@ -81,7 +81,7 @@ impl<'a, 'b> Search<'a, 'b> {
         for &origin in origins {
             first_walks.extend(
                 self.changes
-                    .ways(self.ask, origin)?
+                    .ways(self.cx, origin)?
                     .ways
                     .iter()
                     .filter_map(Way::on_foot),
@@ -116,7 +116,7 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     fn try_to_finish(&mut self, stop_no: u32, time: i64, arrival: Option<u32>) -> Result<()> {
-        let ways = self.changes.ways(self.ask, stop_no)?;
+        let ways = self.changes.ways(self.cx, stop_no)?;
         let walks = ways
             .ways
             .iter()
@@ -142,8 +142,8 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     fn ride_line(&mut self, place: usize) -> Result<()> {
-        let (ask, line) = (self.ask, &self.network.lines[place]);
-        ask.conditions.watch.check()?;
+        let (cx, line) = (self.cx, &self.network.lines[place]);
+        cx.conditions.watch.check()?;
         let ready = line
             .calls
             .clone()
@@ -158,7 +158,7 @@ impl<'a, 'b> Search<'a, 'b> {
         if days.peek().is_none() {
             return Ok(());
         }
-        let mut statement = ask
+        let mut statement = cx
             .connection
             .prepare_cached(sql!("timetable/pattern_times.sql").text)?;
         let mut rows = statement.query([line.pattern_no])?;
@@ -231,7 +231,7 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     fn key(&mut self, arrival: &Arrival) -> Result<(u32, Option<usize>)> {
-        let by_line = self.changes.ways(self.ask, arrival.stop_no)?.depend_on_line;
+        let by_line = self.changes.ways(self.cx, arrival.stop_no)?.depend_on_line;
         Ok((arrival.stop_no, by_line.then_some(arrival.line)))
     }
 
@@ -241,7 +241,7 @@ impl<'a, 'b> Search<'a, 'b> {
         if arrival.time >= self.bound || self.first_arrivals.get(&key).copied() != after {
             return Ok(());
         }
-        for way in &self.changes.ways(self.ask, arrival.stop_no)?.ways {
+        for way in &self.changes.ways(self.cx, arrival.stop_no)?.ways {
             for (line, call) in network.boardings(way.walk.to_stop) {
                 let lines = [&network.lines[arrival.line], &network.lines[line]];
                 let Some(change) = self.changes.between(way, lines) else {

@@ -3,9 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::audited_row;
 use super::stops::StopName;
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::day::Day;
 use crate::model::rounding::minutes;
@@ -37,15 +36,14 @@ pub struct Call {
 }
 
 impl Call {
-    /// Also adds the caveats that its times bring.
-    pub fn read(ask: &mut Ask<'_>, day: Day, run_no: u32, position: u32) -> Result<Self> {
+    pub fn read(cx: &Context<'_>, day: Day, run_no: u32, position: u32) -> Result<Self> {
         let arrangement = |kind: Option<u8>| match kind {
             Some(2) => Some("phone the agency"),
             Some(3) => Some("arrange with the driver"),
             _ => None,
         };
         let place = [(":run_no", run_no.into()), (":position", position.into())];
-        let call = audited_row(ask, sql!("timetable/call.sql"), &place, |row| {
+        cx.row(sql!("timetable/call.sql"), &place, |row| {
             Ok(Self {
                 service: Service {
                     trip_id: row.get(0)?,
@@ -63,16 +61,15 @@ impl Call {
                 pickup: arrangement(row.get(11)?),
                 drop_off: arrangement(row.get(12)?),
             })
-        })?;
-        ask.caveat("These are timetabled times, not live or observed ones.");
-        if call.approximate {
-            ask.caveat(
-                "Times marked approximate are the feed's estimates, or interpolated between its timepoints.",
-            );
-        }
-        if call.service.headway_min.is_some() {
-            ask.caveat("Where headway_min is set, the feed promises only the gap between vehicles; the times are nominal.");
-        }
-        Ok(call)
+        })
+    }
+
+    /// What must be said of its times.
+    pub fn caveats(&self) -> impl Iterator<Item = &'static str> {
+        [
+(true, "These are timetabled times, not live or observed ones."),
+(self.approximate, "Times marked approximate are the feed's estimates, or interpolated between its timepoints."),
+(self.service.headway_min.is_some(), "Where headway_min is set, the feed promises only the gap between vehicles; the times are nominal."),
+].into_iter().filter_map(|(holds, caveat)| holds.then_some(caveat))
     }
 }

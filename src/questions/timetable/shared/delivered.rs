@@ -1,19 +1,23 @@
 //! Reads the sealed comparison of the export with the timetable.
 
+use rusqlite::Row;
 use rusqlite::types::Value;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::audit;
 use super::when::{calendar_dates, is_vouched_for};
-use crate::answer::ask::Ask;
-use crate::answer::refusal::{Outcome, Refusal};
+use crate::answer::caveat::{Caveat, Pointer};
+use crate::answer::context::Context;
+use crate::answer::refusal::{Outcome, Refusal, or_refusal};
+use crate::answer::reply::Remarks;
 use crate::error::Result;
-use crate::model::clock::LONGEST_SILENCE_DAYS;
-use crate::model::clock::{date_number, day_of};
+use crate::model::capability::SERVICE_DELIVERED;
+use crate::model::clock::{LONGEST_SILENCE_DAYS, date_number, day_of};
 use crate::model::day::{DateRange, Day};
-use crate::model::words::{clip, count, list, number};
+use crate::model::words::{agree, clip, count, list, number};
+use crate::store::routes::Route;
 use crate::store::sql;
+use crate::store::statement::{Parameter, json_list};
 
 #[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
 pub struct Counts {
@@ -40,19 +44,14 @@ impl Counts {
     pub fn matched(&self) -> u64 {
         self.matched_by_trip_id + self.matched_by_route_and_departure
     }
+}
 
-    pub fn add(&mut self, other: &Self) {
-        self.timetabled_count += other.timetabled_count;
-        self.observed_count += other.observed_count;
-        self.flagged_count += other.flagged_count;
-        self.cancelled_count += other.cancelled_count;
-        self.not_in_service_count += other.not_in_service_count;
-        self.absent_count += other.absent_count;
-        self.untimetabled_count += other.untimetabled_count;
-        self.matched_by_trip_id += other.matched_by_trip_id;
-        self.matched_by_route_and_departure += other.matched_by_route_and_departure;
-        self.retimed_count += other.retimed_count;
-    }
+#[derive(Serialize, JsonSchema)]
+pub struct RouteTotal {
+    /// The timetable's; null for routes of the export that it lacks.
+    pub route_id: Option<String>,
+    #[serde(flatten)]
+    pub counts: Counts,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -88,8 +87,8 @@ pub struct Subject {
 
 impl Subject {
     /// Number 0 holds the routes that the timetable lacks.
-    pub fn network(ask: &Ask<'_>) -> Self {
-        let route_numbers = (0..=ask.data.sealed.meta.count("feed_route_count") as u32).collect();
+    pub fn network(cx: &Context<'_>) -> Self {
+        let route_numbers = (0..=cx.meta.count("feed_route_count") as u32).collect();
         Self {
             name: "The network".into(),
             route_numbers,
@@ -98,16 +97,14 @@ impl Subject {
     }
 
     /// What a route of the export stands for, if anything.
-    pub fn linked_to(ask: &Ask<'_>, route_id: &str) -> Result<Option<Self>> {
+    pub fn linked_to(cx: &Context<'_>, route_id: &str) -> Result<Option<Self>> {
+        let route = [(":export_route_id", route_id.to_owned().into())];
         let route_numbers: Vec<u32> =
-            ask.rows(sql!("timetable/route_links.sql"), [route_id], |row| {
+            cx.rows(sql!("timetable/route_links.sql"), &route, |row| row.get(0))?;
+        let counted_with: Vec<String> =
+            cx.rows(sql!("timetable/routes_linked_alike.sql"), &route, |row| {
                 row.get(0)
             })?;
-        let counted_with: Vec<String> = ask.rows(
-            sql!("timetable/routes_linked_alike.sql"),
-            [route_id],
-            |row| row.get(0),
-        )?;
         let mut name = clip(route_id);
         if !counted_with.is_empty() {
             name += &format!(
@@ -124,9 +121,9 @@ impl Subject {
 }
 
 /// `dates` without the ends at which the export and the timetable were not compared.
-pub fn compared_part(ask: &Ask<'_>, dates: DateRange) -> DateRange {
-    let [from, to] = ["feed_first_compared_date", "feed_last_compared_date"]
-        .map(|key| ask.data.sealed.meta.day(key));
+pub fn compared_part(cx: &Context<'_>, dates: DateRange) -> DateRange {
+    let [from, to] =
+        ["feed_first_compared_date", "feed_last_compared_date"].map(|key| cx.meta.day(key));
     from.zip(to)
         .and_then(|(from, to)| dates.overlap(DateRange { from, to }))
         .unwrap_or(dates)
@@ -139,86 +136,150 @@ fn date_parameters(dates: DateRange) -> [(&'static str, Value); 2] {
     ]
 }
 
-/// Visits each of the routes' days, in order, and gives their sum. Refuses where the export and the
-/// timetable are not of one service, over all routes or over these.
-pub fn compare(
-    ask: &mut Ask<'_>,
-    routes: &[u32],
-    dates: DateRange,
-    mut visit: impl FnMut(RouteDay),
-) -> Outcome<Counts> {
-    check_dates(ask, dates)?;
-    let routes = [(
-        ":routes",
-        Value::from(serde_json::json!(routes).to_string()),
-    )];
-    let (parameters, mut total) = (
-        [&routes[..], &date_parameters(dates)].concat(),
-        Counts::default(),
-    );
-    ask.rows(sql!("timetable/delivery.sql"), &parameters[..], |row| {
-        let count = |column| {
-            row.get::<_, Option<u32>>(column)
-                .map(Option::unwrap_or_default)
-        };
-        let [
-            timetabled,
-            observed,
-            flagged,
-            cancelled,
-            not_in_service,
-            by_id,
-        ] = [
-            count(3)?,
-            count(4)?,
-            count(5)?,
-            count(6)?,
-            count(7)?,
-            count(8)?,
-        ]
-        .map(u64::from);
-        let matched = observed + flagged + cancelled + not_in_service;
-        let counts = Counts {
-            timetabled_count: timetabled,
-            observed_count: observed,
-            flagged_count: flagged,
-            cancelled_count: cancelled,
-            not_in_service_count: not_in_service,
-            absent_count: timetabled.saturating_sub(matched),
-            untimetabled_count: count(10)?.into(),
-            matched_by_trip_id: by_id,
-            matched_by_route_and_departure: matched.saturating_sub(by_id),
-            retimed_count: count(9)?.into(),
-        };
-        total.add(&counts);
-        let service_date = day_of(row.get(2)?).ok_or(rusqlite::Error::InvalidColumnIndex(2))?;
-        let match_numbers = (count(11)?, count(12)?);
-        visit(RouteDay {
-            route_no: row.get(0)?,
-            route_id: row.get(1)?,
-            service_date,
-            counts,
-            match_numbers,
-        });
-        Ok(())
-    })?;
-    check_same_service(
-        total.timetabled_count,
-        total.matched(),
-        total.untimetabled_count,
-    )?;
-    audit(ask, sql!("timetable/delivery_audit.sql"), &parameters);
-    Ok(total)
+/// A subject's timetabled trips on some dates, where the export and the timetable are of one service.
+pub struct Delivery {
+    parameters: Vec<Parameter>,
+    pub counts: Counts,
+    pub observed_pct: Option<f64>,
+    pub absent_pct: Option<f64>,
 }
 
-fn check_dates(ask: &mut Ask<'_>, dates: DateRange) -> Outcome<()> {
-    let (days, timetabled, matched, untimetabled, silent): (u64, u64, u64, u64, u64) = ask.row(
+impl Delivery {
+    /// Refuses where they are not, over all routes or over these. `path` is where its counts stand in the answer.
+    pub fn of(
+        cx: &Context<'_>,
+        remarks: &mut Remarks,
+        subject: &Subject,
+        dates: DateRange,
+        path: &str,
+    ) -> Outcome<Self> {
+        check_dates(cx, remarks, dates)?;
+        let own = [
+            (":routes", json_list(&subject.route_numbers)),
+            (":part", path.to_owned().into()),
+        ];
+        let mut delivery = Self {
+            parameters: [own, date_parameters(dates)].concat(),
+            counts: Counts::default(),
+            observed_pct: None,
+            absent_pct: None,
+        };
+        let total = delivery
+            .by(cx, "all", |row, counts| {
+                Ok((counts, row.get("observed_pct")?, row.get("absent_pct")?))
+            })?
+            .pop();
+        (delivery.counts, delivery.observed_pct, delivery.absent_pct) = total.unwrap_or_default();
+        let counts = delivery.counts;
+        check_same_service(
+            counts.timetabled_count,
+            counts.matched(),
+            counts.untimetabled_count,
+        )?;
+        Ok(delivery)
+    }
+
+    pub fn by_route(&self, cx: &Context<'_>) -> Result<Vec<RouteTotal>> {
+        self.by(cx, "route", |row, counts| {
+            Ok(RouteTotal {
+                route_id: row.get("key")?,
+                counts,
+            })
+        })
+    }
+
+    /// In order of route and date.
+    pub fn each_day(&self, cx: &Context<'_>, mut visit: impl FnMut(RouteDay)) -> Result<()> {
+        self.by(cx, "day", |row, counts| {
+            let match_no = |column| {
+                row.get::<_, Option<u32>>(column)
+                    .map(Option::unwrap_or_default)
+            };
+            visit(RouteDay {
+                route_no: row.get("route_no")?,
+                route_id: row.get("key")?,
+                service_date: day_of(row.get("date")?)
+                    .ok_or(rusqlite::Error::InvalidColumnName("date".into()))?,
+                counts,
+                match_numbers: (match_no("first_match_no")?, match_no("last_match_no")?),
+            });
+            Ok(())
+        })?;
+        Ok(())
+    }
+
+    fn by<T>(
+        &self,
+        cx: &Context<'_>,
+        by: &str,
+        mut read: impl FnMut(&Row<'_>, Counts) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let parameters = [&self.parameters[..], &[(":by", by.to_owned().into())]].concat();
+        cx.rows(sql!("timetable/delivery.sql"), &parameters, |row| {
+            read(
+                row,
+                Counts {
+                    timetabled_count: row.get("timetabled_count")?,
+                    observed_count: row.get("observed_count")?,
+                    flagged_count: row.get("flagged_count")?,
+                    cancelled_count: row.get("cancelled_count")?,
+                    not_in_service_count: row.get("not_in_service_count")?,
+                    absent_count: row.get("absent_count")?,
+                    untimetabled_count: row.get("untimetabled_count")?,
+                    matched_by_trip_id: row.get("matched_by_trip_id")?,
+                    matched_by_route_and_departure: row.get("matched_by_route_and_departure")?,
+                    retimed_count: row.get("retimed_count")?,
+                },
+            )
+        })
+    }
+}
+
+/// What an answer about `route`, or the network, must say of the trips that the export left out in `periods`.
+pub fn absent_trips(
+    cx: &Context<'_>,
+    route: Option<&Route>,
+    periods: &[DateRange],
+) -> Result<Vec<Caveat>> {
+    const UNKNOWN: &str = "Whether the export left trips out cannot be told.";
+    if periods.is_empty() || !cx.data.capabilities.has(SERVICE_DELIVERED) {
+        return Ok(Vec::new());
+    }
+    let subject = route.map_or_else(
+        || Ok(Some(Subject::network(cx))),
+        |route| Subject::linked_to(cx, &route.id),
+    )?;
+    let Some(subject) = subject else {
+        return Ok(vec![
+            format!("{UNKNOWN} The timetable has no route that matches this one.").into(),
+        ]);
+    };
+    let mut remarks = Remarks::default();
+    for &dates in periods {
+        match or_refusal(Delivery::of(cx, &mut remarks, &subject, dates, "for the caveats"))? {
+            Ok(Delivery { counts, .. }) if counts.absent_count > 0 => remarks.caveat(Pointer::AbsentTrips.after(format!(
+                "{} had {} for {}, of which {} {} absent from the export and in no figure here; whether {} ran is not known",
+                subject.name,
+                count(counts.timetabled_count, "timetabled trip"),
+                compared_part(cx, dates),
+                number(counts.absent_count),
+                agree(counts.absent_count, "is", "are"),
+                agree(counts.absent_count, "it", "they"),
+            ))),
+            Ok(_) => {}
+            Err(refusal) => remarks.caveat(format!("{UNKNOWN} {}", refusal.reason)),
+        }
+    }
+    Ok(remarks.caveats)
+}
+
+fn check_dates(cx: &Context<'_>, remarks: &mut Remarks, dates: DateRange) -> Outcome<()> {
+    let (days, timetabled, matched, untimetabled, silent): (u64, u64, u64, u64, u64) = cx.row(
         sql!("timetable/compared_dates.sql"),
-        &date_parameters(dates)[..],
+        &date_parameters(dates),
         |row| row.try_into(),
     )?;
-    let calendar =
-        calendar_dates(&ask.data.sealed.meta).map_or("no date".into(), |held| held.to_string());
+    let calendar = calendar_dates(cx.meta).map_or("no date".into(), |held| held.to_string());
     if days == 0 {
         let reason = format!(
             "The export and the timetable have no day in common in {dates}. The timetable covers {calendar}."
@@ -231,7 +292,7 @@ fn check_dates(ask: &mut Ask<'_>, dates: DateRange) -> Outcome<()> {
     }
     let left_out = (dates.day_count() as u64).saturating_sub(days);
     if left_out > 0 {
-        ask.caveat(format!(
+        remarks.caveat(format!(
             "The export was not set against the timetable on {} of {dates}: those outside its calendar \
              ({calendar}), any run of more than {LONGEST_SILENCE_DAYS} days with no row, and a day with only the night \
              trips of the day before.",
@@ -240,15 +301,15 @@ fn check_dates(ask: &mut Ask<'_>, dates: DateRange) -> Outcome<()> {
     }
     if ![dates.from, dates.to]
         .iter()
-        .all(|&day| is_vouched_for(&ask.data.sealed.meta, day))
+        .all(|&day| is_vouched_for(cx.meta, day))
     {
-        ask.caveat(format!(
+        remarks.caveat(format!(
             "Some or all of {dates} is outside the dates that feed_info.txt vouches for, so this may not be the \
              timetable that was in force."
         ));
     }
     if silent > 0 {
-        ask.caveat(format!(
+        remarks.caveat(format!(
             "The export has no row at all on {} of {dates}, whose trips are all counted as absent. It may not be \
              meant to cover them.",
             count(silent, "day")

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::audited;
 use super::stops::Stop;
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
+use crate::answer::reply::Remarks;
 use crate::error::Result;
 use crate::model::rounding::minutes;
 use crate::store::pattern_cache::Call;
@@ -42,8 +42,8 @@ pub struct Ride {
     zones: BTreeSet<String>,
 }
 
-pub fn all(ask: &mut Ask<'_>) -> Result<BTreeMap<u32, Fare>> {
-    let fares = audited(ask, sql!("timetable/fares.sql"), &[], |row| {
+pub fn all(cx: &Context<'_>) -> Result<BTreeMap<u32, Fare>> {
+    let fares = cx.rows(sql!("timetable/fares.sql"), &[], |row| {
         let fare = Fare {
             fare_id: row.get(1)?,
             price: row.get(2)?,
@@ -68,7 +68,7 @@ pub fn all(ask: &mut Ask<'_>) -> Result<BTreeMap<u32, Fare>> {
 
 /// The rides with no change.
 pub fn rides(
-    ask: &mut Ask<'_>,
+    cx: &Context<'_>,
     from: &Stop,
     to: &Stop,
     route_no: Option<u32>,
@@ -79,27 +79,26 @@ pub fn rides(
         (":route_no", route_no.into()),
     ];
     let direct: Vec<(u32, u32, String, Option<u32>, usize, usize)> =
-        audited(ask, sql!("timetable/rides.sql"), &ends, |row| {
-            row.try_into()
-        })?;
+        cx.rows(sql!("timetable/rides.sql"), &ends, |row| row.try_into())?;
     let zones_of = |stops: Vec<u32>| -> Result<Vec<String>> {
         stops
             .into_iter()
-            .map(|stop_no| Ok(Stop::numbered(ask, stop_no)?.zone_id.unwrap_or_default()))
+            .map(|stop_no| Ok(Stop::numbered(cx, stop_no)?.zone_id.unwrap_or_default()))
             .collect()
     };
     let mut rides = BTreeSet::new();
     for (pattern_no, route_no, route_id, agency_no, first, last) in direct {
-        let zones =
-            zones_of(
-                ask.row(sql!("timetable/pattern_calls.sql"), [pattern_no], |row| {
-                    Ok(Call::unpack(row.get_ref(0)?.as_blob()?)
-                        .take(last + 1)
-                        .skip(first)
-                        .map(Call::stop_no)
-                        .collect())
-                })?,
-            )?;
+        let zones = zones_of(cx.look_up_one(
+            sql!("timetable/pattern_calls.sql"),
+            [pattern_no],
+            |row| {
+                Ok(Call::unpack(row.get_ref(0)?.as_blob()?)
+                    .take(last + 1)
+                    .skip(first)
+                    .map(Call::stop_no)
+                    .collect())
+            },
+        )?)?;
         rides.insert(Ride {
             route_no,
             route_id,
@@ -114,7 +113,8 @@ pub fn rides(
 
 /// The numbers of the fares that hold for some ride. Each learns its routes.
 pub fn price_rides(
-    ask: &mut Ask<'_>,
+    cx: &Context<'_>,
+    remarks: &mut Remarks,
     rides: &BTreeSet<Ride>,
     fares: &mut BTreeMap<u32, Fare>,
 ) -> Result<BTreeSet<u32>> {
@@ -122,7 +122,7 @@ pub fn price_rides(
     for ride in rides {
         // For each fare with a rule that fits, the zones that the ride must pass: all of them and no others.
         let mut must_pass = BTreeMap::<u32, BTreeSet<String>>::new();
-        for (fare_no, route_no, zone) in rules_between(ask, &ride.origin, &ride.destination)? {
+        for (fare_no, route_no, zone) in rules_between(cx, &ride.origin, &ride.destination)? {
             if route_no.is_none_or(|route_no| route_no == ride.route_no) {
                 must_pass.entry(fare_no).or_default().extend(zone);
             }
@@ -139,7 +139,7 @@ pub fn price_rides(
             }
         }
         if !is_priced {
-            ask.caveat(
+            remarks.caveat(
                 "Some trips between the two have no fare in the feed; route_ids says where each fare holds.",
             );
         }
@@ -150,12 +150,12 @@ pub fn price_rides(
 /// A rule's fare, the route that it needs, and a zone that it must pass.
 type Rule = (u32, Option<u32>, Option<String>);
 
-fn rules_between(ask: &mut Ask<'_>, origin: &str, destination: &str) -> Result<Vec<Rule>> {
+fn rules_between(cx: &Context<'_>, origin: &str, destination: &str) -> Result<Vec<Rule>> {
     let zones = [
         (":origin_id", origin.to_owned().into()),
         (":destination_id", destination.to_owned().into()),
     ];
-    audited(ask, sql!("timetable/fare_rules.sql"), &zones, |row| {
+    cx.rows(sql!("timetable/fare_rules.sql"), &zones, |row| {
         row.try_into()
     })
 }
@@ -167,12 +167,12 @@ struct End {
     agency_no: Option<u32>,
 }
 
-fn ends(ask: &Ask<'_>, stop: &Stop) -> Result<Vec<End>> {
+fn ends(cx: &Context<'_>, stop: &Stop) -> Result<Vec<End>> {
     let mut ends = Vec::new();
-    for stop_no in stop.calling_points(ask)? {
-        let zone = Stop::numbered(ask, stop_no)?.zone_id.unwrap_or_default();
+    for stop_no in stop.calling_points(cx)? {
+        let zone = Stop::numbered(cx, stop_no)?.zone_id.unwrap_or_default();
         ends.extend(
-            ask.rows(sql!("timetable/stop_routes.sql"), [stop_no], |row| {
+            cx.look_up(sql!("timetable/stop_routes.sql"), [stop_no], |row| {
                 Ok(End {
                     zone: zone.clone(),
                     route_no: row.get(0)?,
@@ -186,16 +186,16 @@ fn ends(ask: &Ask<'_>, stop: &Stop) -> Result<Vec<End>> {
 
 /// The numbers of the fares that allow a change, and that nothing at either end rules out.
 pub fn with_a_change(
-    ask: &mut Ask<'_>,
+    cx: &Context<'_>,
     stops: [&Stop; 2],
     fares: &BTreeMap<u32, Fare>,
 ) -> Result<BTreeSet<u32>> {
     let (starts, finishes, mut possible) =
-        (ends(ask, stops[0])?, ends(ask, stops[1])?, BTreeSet::new());
+        (ends(cx, stops[0])?, ends(cx, stops[1])?, BTreeSet::new());
     for start in starts.chunk_by(|a, b| a.zone == b.zone) {
         for finish in finishes.chunk_by(|a, b| a.zone == b.zone) {
             let mut by_fare = BTreeMap::<u32, Vec<Rule>>::new();
-            for rule in rules_between(ask, &start[0].zone, &finish[0].zone)? {
+            for rule in rules_between(cx, &start[0].zone, &finish[0].zone)? {
                 by_fare.entry(rule.0).or_default().push(rule);
             }
             let holds = |(fare_no, fare): &(&u32, &Fare)| {

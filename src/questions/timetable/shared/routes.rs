@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::answer::argument::{Argument, Kind};
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
 use crate::error::Result;
 use crate::model::id::fold;
@@ -29,8 +29,8 @@ pub struct Route {
 }
 
 impl Route {
-    pub fn all(ask: &Ask<'_>) -> Result<Vec<Self>> {
-        ask.rows(sql!("timetable/routes.sql"), [], |row| {
+    pub fn all(cx: &Context<'_>) -> Result<Vec<Self>> {
+        cx.look_up(sql!("timetable/routes.sql"), [], |row| {
             let (route_no, route_id, route_short_name, route_long_name) = row.try_into()?;
             Ok(Self {
                 route_no,
@@ -74,17 +74,14 @@ impl Route {
     }
 }
 
-/// The route in the `route_id` argument, if it was given.
-pub fn argument(ask: &Ask<'_>) -> Outcome<Option<Route>> {
-    ask.arguments
-        .text("route_id")
-        .map(|text| find(ask, text))
-        .transpose()
+/// For an argument that may be left out.
+pub fn optional(cx: &Context<'_>, text: Option<&str>) -> Outcome<Option<Route>> {
+    text.map(|text| find(cx, text)).transpose()
 }
 
 /// An exact id wins; otherwise exactly one route must match in the first way that any does.
-pub fn find(ask: &Ask<'_>, text: &str) -> Outcome<Route> {
-    let (all, folded, key, words) = (Route::all(ask)?, fold(text), route_key(text), plain(text));
+pub fn find(cx: &Context<'_>, text: &str) -> Outcome<Route> {
+    let (all, folded, key, words) = (Route::all(cx)?, fold(text), route_key(text), plain(text));
     let ways: [&dyn Fn(&&Route) -> bool; 5] = [
         &|route| route.route_id == text,
         &|route| fold(&route.route_id) == folded,

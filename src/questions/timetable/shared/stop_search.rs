@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::audited;
 use super::stops::Stop;
-use crate::answer::ask::Ask;
+use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::geo::Point;
 use crate::model::place_name::{plain, starts_words};
@@ -17,10 +16,10 @@ const MAX_WORDS: usize = 16;
 const SPELLINGS_TRIED: usize = 50_000;
 
 /// Whether each of `words` starts some word of the place's name, or of its platforms' names.
-pub fn has_words(ask: &Ask<'_>, place_no: u32, words: &str) -> Result<bool> {
-    let place = Stop::numbered(ask, place_no)?;
+pub fn has_words(cx: &Context<'_>, place_no: u32, words: &str) -> Result<bool> {
+    let place = Stop::numbered(cx, place_no)?;
     let names = place
-        .platforms(ask)?
+        .platforms(cx)?
         .into_iter()
         .map(|platform| platform.1)
         .chain([place.name]);
@@ -34,13 +33,13 @@ pub fn has_words(ask: &Ask<'_>, place_no: u32, words: &str) -> Result<bool> {
 }
 
 /// The places that [`has_words`] holds for. `words` is in [`plain`] form.
-pub fn by_words(ask: &Ask<'_>, words: &str) -> Result<Vec<u32>> {
-    let Some(rarest) = rarest_word(ask, words)? else {
+pub fn by_words(cx: &Context<'_>, words: &str) -> Result<Vec<u32>> {
+    let Some(rarest) = rarest_word(cx, words)? else {
         return Ok(Vec::new());
     };
     let mut found = BTreeSet::new();
-    scan(ask, rarest, |place_no, _| {
-        if rarest == words || has_words(ask, place_no, words)? {
+    scan(cx, rarest, |place_no, _| {
+        if rarest == words || has_words(cx, place_no, words)? {
             found.insert(place_no);
         }
         Ok(found.len() <= MAX_MATCHES)
@@ -49,11 +48,11 @@ pub fn by_words(ask: &Ask<'_>, words: &str) -> Result<Vec<u32>> {
 }
 
 /// The word that the fewest places have, as far as a short count can tell.
-pub fn rarest_word<'a>(ask: &Ask<'_>, words: &'a str) -> Result<Option<&'a str>> {
+pub fn rarest_word<'a>(cx: &Context<'_>, words: &'a str) -> Result<Option<&'a str>> {
     let mut rarest = (MAX_MATCHES + 1, None);
     for word in words.split_whitespace().take(MAX_WORDS) {
         let mut places = 0;
-        scan(ask, word, |_, _| {
+        scan(cx, word, |_, _| {
             places += 1;
             Ok(places < rarest.0)
         })?;
@@ -65,7 +64,7 @@ pub fn rarest_word<'a>(ask: &Ask<'_>, words: &'a str) -> Result<Option<&'a str>>
 }
 
 /// The places that would match if each unknown word were the nearest one with its first letter.
-pub fn by_near_spelling(ask: &Ask<'_>, words: &str) -> Result<Vec<u32>> {
+pub fn by_near_spelling(cx: &Context<'_>, words: &str) -> Result<Vec<u32>> {
     let mut respelt = Vec::new();
     for word in words
         .split_whitespace()
@@ -75,7 +74,7 @@ pub fn by_near_spelling(ask: &Ask<'_>, words: &str) -> Result<Vec<u32>> {
         let initial: String = word.chars().take(1).collect();
         let (mut nearest, mut tried, mut last) =
             ((word.chars().count() / 3 + 1, None), 0, String::new());
-        scan(ask, &initial, |_, known| {
+        scan(cx, &initial, |_, known| {
             if known != last && known.len() <= 100 {
                 let edits = if known.starts_with(word) {
                     0
@@ -95,16 +94,16 @@ pub fn by_near_spelling(ask: &Ask<'_>, words: &str) -> Result<Vec<u32>> {
         })?;
         respelt.extend(nearest.1);
     }
-    by_words(ask, &respelt.join(" "))
+    by_words(cx, &respelt.join(" "))
 }
 
 /// Gives `visit` each place and word that starts with `prefix`, while it asks for more.
 fn scan(
-    ask: &Ask<'_>,
+    cx: &Context<'_>,
     prefix: &str,
     mut visit: impl FnMut(u32, &str) -> Result<bool>,
 ) -> Result<()> {
-    let mut statement = ask
+    let mut statement = cx
         .connection
         .prepare_cached(sql!("timetable/stops_by_word.sql").text)?;
     let mut rows = statement.query([prefix])?;
@@ -117,7 +116,7 @@ fn scan(
 }
 
 /// The places within `radius_m`, nearest first, each with its distance.
-pub fn around(ask: &mut Ask<'_>, centre: Point, radius_m: f64) -> Result<Vec<(u32, f64)>> {
+pub fn around(cx: &Context<'_>, centre: Point, radius_m: f64) -> Result<Vec<(u32, f64)>> {
     let ((bands, spans), mut found) = (centre.surroundings(radius_m), Vec::new());
     for (band, span) in bands.flat_map(|band| spans.iter().map(move |span| (band, span))) {
         let strip = [
@@ -125,20 +124,15 @@ pub fn around(ask: &mut Ask<'_>, centre: Point, radius_m: f64) -> Result<Vec<(u3
             (":west_e7", (*span.start()).into()),
             (":east_e7", (*span.end()).into()),
         ];
-        found.extend(audited(
-            ask,
-            sql!("timetable/stops_in_band.sql"),
-            &strip,
-            |row| {
-                Ok((
-                    row.get::<_, u32>(0)?,
-                    centre.metres_to(Point {
-                        lat_e7: row.get(2)?,
-                        lon_e7: row.get(3)?,
-                    }),
-                ))
-            },
-        )?);
+        found.extend(cx.rows(sql!("timetable/stops_in_band.sql"), &strip, |row| {
+            Ok((
+                row.get::<_, u32>(0)?,
+                centre.metres_to(Point {
+                    lat_e7: row.get(2)?,
+                    lon_e7: row.get(3)?,
+                }),
+            ))
+        })?);
     }
     found.retain(|place| place.1 <= radius_m);
     found.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));

@@ -2,9 +2,11 @@
 
 use rusqlite::types::Value;
 
-use crate::answer::argument::{Argument, Kind};
-use crate::answer::ask::Ask;
+use crate::answer::argument::{Argument, Kind, unreadable};
+use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
+use crate::answer::reply::Remarks;
+use crate::error::Result;
 use crate::model::clock::{Clock, date_number, day_of, parse_time};
 use crate::model::day::{DAY_S, DateRange, Day};
 use crate::store::meta::Meta;
@@ -45,23 +47,16 @@ pub fn service_day(day: Option<Day>) -> [(&'static str, Value); 2] {
     ]
 }
 
-/// The `date` argument, if it was given.
-pub fn date(ask: &Ask<'_>) -> Outcome<Option<Day>> {
-    let read = |text: &str| {
-        Day::parse(text).or_else(|| day_of(text.parse().ok().filter(|_| text.len() == 8)?))
-    };
-    let read = |text| {
-        read(text).ok_or_else(|| {
-            ask.arguments
-                .unreadable("date", "a real date, as 2026-06-15")
-        })
-    };
-    Ok(ask.arguments.text("date").map(read).transpose()?)
+pub fn parse_date(text: &str) -> Result<Day> {
+    let compact = || day_of(text.parse().ok().filter(|_| text.len() == 8)?);
+    Day::parse(text)
+        .or_else(compact)
+        .ok_or_else(|| unreadable("date", text, "a real date, as 2026-06-15"))
 }
 
 /// Refuses a day outside the calendar, and notes one that the publisher does not vouch for.
-pub fn check_day(ask: &mut Ask<'_>, day: Day) -> Outcome<()> {
-    let meta = &ask.data.sealed.meta;
+pub fn check_day(cx: &Context<'_>, remarks: &mut Remarks, day: Day) -> Outcome<()> {
+    let meta = cx.meta;
     let Some(held) = calendar_dates(meta) else {
         return Err(Refusal::new(
             "The feed's calendar runs no trip on any date.",
@@ -81,21 +76,21 @@ pub fn check_day(ask: &mut Ask<'_>, day: Day) -> Outcome<()> {
         return Err(refusal.into());
     }
     if !is_vouched_for(meta, day) {
-        ask.caveat(format!(
+        remarks.caveat(format!(
             "{day} is in the calendar, but outside the dates that feed_info.txt vouches for."
         ));
     }
-    if !ask.row(
+    if !cx.look_up_one(
         sql!("timetable/any_service.sql"),
         &service_day(Some(day))[..],
         |row| row.get::<_, bool>(0),
     )? {
-        ask.caveat(format!(
+        remarks.caveat(format!(
             "No service of the feed runs anywhere on {day}. That may be a day off, or a day that the feed does not \
              describe."
         ));
     }
-    ask.dates = Some(DateRange { from: day, to: day });
+    remarks.dates = Some(DateRange { from: day, to: day });
     Ok(())
 }
 
@@ -111,17 +106,22 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn of(ask: &mut Ask<'_>, length_s: i64) -> Outcome<Self> {
-        let meta = &ask.data.sealed.meta;
-        let (clock, day) = (meta.feed_clock(), date(ask)?.unwrap_or(Day(0)));
-        let time = ask.arguments.text("time").unwrap_or("0:00");
+    pub fn of(
+        cx: &Context<'_>,
+        remarks: &mut Remarks,
+        date: &str,
+        time: Option<&str>,
+        length_s: i64,
+    ) -> Outcome<Self> {
+        let meta = cx.meta;
+        let clock = meta.feed_clock();
+        let day = parse_date(date)?;
+        let time = time.unwrap_or("0:00");
         let time_s = parse_time(time)
             .or_else(|| parse_time(&format!("{time}:00")))
             .filter(|&s| s < 2 * DAY_S);
-        let time_s = time_s.ok_or_else(|| {
-            ask.arguments
-                .unreadable("time", "HH:MM or HH:MM:SS, up to 47:59")
-        })?;
+        let time_s =
+            time_s.ok_or_else(|| unreadable("time", time, "HH:MM or HH:MM:SS, up to 47:59"))?;
         let local_s = day.midnight_s() + time_s;
         let from = clock.instant(local_s);
         let latest_time_s = meta.parsed("feed_latest_time_s").unwrap_or(DAY_S);
@@ -130,23 +130,23 @@ impl Window {
         let last = calendar_dates(meta).map(|held| held.to);
         let still_running =
             last.filter(|&last| day > last && from <= clock.origin(last) + latest_time_s);
-        check_day(ask, still_running.unwrap_or(day))?;
+        check_day(cx, remarks, still_running.unwrap_or(day))?;
         if clock.readings(local_s).count() != 1 {
-            ask.caveat(format!(
+            remarks.caveat(format!(
                 "The clocks change at the time asked for; it is taken as {}.",
                 clock.iso(from)
             ));
         }
         let (until, final_day) = (from + length_s, clock.day(from + length_s - 1));
         if clock.offset_s(from) != clock.offset_s(until) {
-            ask.caveat("The clocks change in this period, so an hour is skipped or comes twice. Go by the order given.");
+            remarks.caveat("The clocks change in this period, so an hour is skipped or comes twice. Go by the order given.");
         }
         if let Some(last) = last.filter(|&last| final_day > last) {
-            ask.caveat(format!(
+            remarks.caveat(format!(
                 "The calendar ends on {last}; what runs on later service days is not known."
             ));
         }
-        ask.dates = Some(DateRange {
+        remarks.dates = Some(DateRange {
             from: clock.day(from),
             to: final_day,
         });

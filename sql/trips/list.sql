@@ -1,0 +1,28 @@
+-- A page of rows in full, each with its flags, its source and the row that stands for it, if any.
+WITH {scoped},
+page AS (SELECT row_id FROM scoped ORDER BY {order} LIMIT :limit OFFSET :offset)
+SELECT :part AS part, row_id AS key, trip_id, service_date, route_id, status, vehicle_plate, device_id,
+       scheduled_departure_unix, actual_departure_unix, scheduled_arrival_unix, actual_arrival_unix,
+       utc_offset_min, arrival_delay_s,
+       sign(arrival_delay_s) * ((abs(arrival_delay_s) + 3) / 6) / 10.0 AS arrival_delay_min,
+       sign(departure_delay_s) * ((abs(departure_delay_s) + 3) / 6) / 10.0 AS departure_delay_min,
+       CASE WHEN status = 'clean' THEN arrival_delay_s >= (SELECT late_from_s FROM policy) END AS is_late,
+       booked_seats, capacity, repaired,
+       (SELECT name FROM sources WHERE source_id = trips.source_id) AS source, source_line,
+       -- The rules come from the file, so that an old file explains itself in its own terms.
+       CASE WHEN EXISTS (SELECT 1 FROM flags WHERE flags.row_id = trips.row_id)
+            THEN (SELECT json_group_array(json_array(flag_no, code, column_name, raw_text, explanation))
+                  FROM flags LEFT JOIN rules USING (code) WHERE flags.row_id = trips.row_id) END AS flag_rows,
+       CASE WHEN exception_set
+            THEN (SELECT json_group_array(exception_id) FROM exception_sets AS sets
+                  WHERE sets.exception_set = trips.exception_set) END AS exception_id_list,
+       CASE WHEN status IN ('duplicate', 'superseded') THEN (
+           SELECT json_object('row_id', kept.row_id, 'trip_id', kept.trip_id, 'delay_s', kept.arrival_delay_s,
+                              'source', name, 'source_line', kept.source_line)
+           FROM trips AS kept JOIN sources USING (source_id)
+           WHERE kept.row_id = coalesce((SELECT kept_row_id FROM duplicates WHERE row_id = trips.row_id),
+                                        (SELECT by_row_id FROM corrections WHERE row_id = trips.row_id))
+       ) END AS kept
+FROM trips
+WHERE row_id IN page
+ORDER BY {order};

@@ -1,0 +1,38 @@
+-- Scheduled against actual run time, for clean trips with all four times. The keys are time of day and week.
+WITH {scoped},
+runs AS MATERIALIZED (
+    SELECT key, key_2 AS week, arrived_late, scheduled_run_s AS scheduled_s,
+           actual_arrival_unix - actual_departure_unix AS actual_s,
+           -- From the scheduled departure to the actual arrival: what a timetable has to allow.
+           scheduled_run_s + arrival_delay_s AS needed_s
+    FROM scoped
+    WHERE status = 'clean' AND departure_delay_s NOT NULL
+),
+bands AS (
+    SELECT key, count(*) AS trip_count, sum(arrived_late) AS late_count, count(DISTINCT week) AS weeks,
+           min(actual_s) AS shortest_s, max(actual_s) AS longest_s,
+           count(*) - count(*) * (10000 - target_basis_points) / 10000 AS must_be_on_time
+    FROM policy CROSS JOIN runs
+    GROUP BY key
+),
+-- As in measured.sql, here with two units a trip.
+ordered AS (
+    SELECT key, kind, seconds, 2 * trips AS units,
+           2 * sum(trips) OVER (PARTITION BY key, kind ORDER BY seconds ROWS UNBOUNDED PRECEDING) AS through
+    FROM (SELECT key, 'scheduled' AS kind, scheduled_s AS seconds, count(*) AS trips FROM runs GROUP BY 3, 1
+          UNION ALL SELECT key, 'actual', actual_s, count(*) FROM runs GROUP BY 3, 1
+          UNION ALL SELECT key, 'needed', needed_s, count(*) FROM runs GROUP BY 3, 1)
+),
+weighed AS (
+    SELECT *, seconds * max(0, min(through, trip_count + 1) - max(through - units, trip_count - 1)) AS in_median
+    FROM ordered JOIN bands USING (key)
+)
+SELECT 'run_times.*' AS part, key, trip_count, late_count, weeks,
+       (sum(in_median) FILTER (WHERE kind = 'scheduled') + 6) / 12 / 10.0 AS scheduled_median_min,
+       (sum(in_median) FILTER (WHERE kind = 'actual') + 6) / 12 / 10.0 AS actual_median_min,
+       (shortest_s + 3) / 6 / 10.0 AS actual_shortest_min,
+       (longest_s + 3) / 6 / 10.0 AS actual_longest_min,
+       min(seconds) FILTER (WHERE kind = 'needed' AND through >= 2 * must_be_on_time AND must_be_on_time > 0)
+           AS slowest_on_time_s
+FROM weighed
+GROUP BY key;

@@ -1,0 +1,115 @@
+//! What a question is given to read from.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use rusqlite::{Connection, Params, Row};
+
+use super::page::Page;
+use super::script::Script;
+use super::watch::Watch;
+use crate::error::Result;
+use crate::model::policy::Policy;
+use crate::model::standard::Standard;
+use crate::store::dataset::Dataset;
+use crate::store::meta::Meta;
+use crate::store::statement::{Parameter, Sql, Statement, bound};
+
+/// What the person running tripseal chose, and no call can change.
+#[derive(Clone, Default)]
+pub struct Conditions {
+    pub watch: Watch,
+    /// Pages are large and nothing is clipped: for CSV and reports, which no agent has to hold.
+    pub bulk: bool,
+    /// Beside the built-in ones.
+    pub standards: Arc<Vec<Standard>>,
+}
+
+impl Conditions {
+    pub fn bulk() -> Self {
+        Self {
+            bulk: true,
+            ..Self::default()
+        }
+    }
+}
+
+pub struct Context<'a> {
+    pub data: &'a Dataset,
+    pub meta: &'a Meta,
+    pub connection: &'a Connection,
+    pub conditions: &'a Conditions,
+    /// The sealed settings, with the call's threshold if it gave one.
+    pub policy: Policy,
+    pub page: Page,
+    /// Statements are noted as they run, so that `--sql` cannot print any other.
+    pub(super) script: &'a RefCell<Script>,
+}
+
+impl Context<'_> {
+    pub fn rows<T>(
+        &self,
+        statement: impl Into<Statement>,
+        parameters: &[Parameter],
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let statement = statement.into();
+        self.note(&statement, parameters);
+        self.rows_unnoted(&statement, parameters, read)
+    }
+
+    /// For a statement that always gives one row.
+    pub fn row<T>(
+        &self,
+        statement: impl Into<Statement>,
+        parameters: &[Parameter],
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<T> {
+        let found = self.rows(statement, parameters, read)?.pop();
+        Ok(found.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
+    }
+
+    /// Puts in the script a statement whose result was had another way.
+    pub fn note(&self, statement: &Statement, parameters: &[Parameter]) {
+        self.script.borrow_mut().add(statement, parameters);
+    }
+
+    /// Runs what stands in for a statement that was noted.
+    pub fn rows_unnoted<T>(
+        &self,
+        statement: &Statement,
+        parameters: &[Parameter],
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut statement = bound(self.connection, &statement.text, parameters)?;
+        let found: rusqlite::Result<_> = statement.raw_query().mapped(read).collect();
+        Ok(found?)
+    }
+
+    /// One step of a search, which may take thousands. The script has the statements that give what was found.
+    pub fn look_up<T>(
+        &self,
+        sql: Sql,
+        parameters: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        Ok(crate::store::rows(
+            self.connection,
+            sql.text,
+            parameters,
+            read,
+        )?)
+    }
+
+    pub fn look_up_one<T>(
+        &self,
+        sql: Sql,
+        parameters: impl Params,
+        read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<T> {
+        Ok(self
+            .connection
+            .prepare_cached(sql.text)?
+            .query_row(parameters, read)?)
+    }
+}

@@ -1,0 +1,210 @@
+//! Runs a question, and wraps its reply in the envelope that every answer has.
+
+use std::cell::RefCell;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::caveat::Caveat;
+use super::context::{Conditions, Context};
+use super::declaration::Declaration;
+use super::given::Given;
+use super::page::{Page, PagedList};
+use super::refusal::{Outcome, Refusal, or_refusal};
+use super::reply::{Exception, Remarks, Reply};
+use super::script::Script;
+use crate::error::{Result, fail};
+use crate::model::day::{DateRange, Day};
+use crate::model::policy::Policy;
+use crate::model::words::{clip_to, shell_word};
+use crate::store::dataset::Dataset;
+
+/// A tool's arguments, and how to answer them.
+pub trait Question: Serialize + DeserializeOwned {
+    const TOOL: Declaration;
+    type Body: Serialize + JsonSchema;
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Self::Body>>;
+
+    /// A threshold in place of the sealed one, which makes the answer a what-if.
+    fn threshold_min(&self) -> Option<f64> {
+        None
+    }
+}
+
+/// What MCP, the terminal and the report each only render.
+#[derive(Debug, Serialize)]
+pub struct Answer<T> {
+    #[serde(flatten)]
+    pub body: T,
+    #[serde(flatten)]
+    pub envelope: Envelope,
+    #[serde(skip)]
+    pub lists: Vec<PagedList>,
+    #[serde(skip)]
+    pub script: Script,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Envelope {
+    /// The answer in a sentence or two, ready to read out.
+    pub summary: String,
+    /// What must be said with it.
+    #[schemars(with = "Vec<String>")]
+    pub caveats: Vec<Caveat>,
+    /// The dates that it covers.
+    pub dates: Option<DateRange>,
+    /// Disclosed exceptions that cover any of its trips. They change no official figure.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub exceptions: Vec<Exception>,
+    pub provenance: Provenance,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Provenance {
+    pub seal: String,
+    export_date: Option<Day>,
+    export_date_inferred: bool,
+    late_threshold_min: f64,
+    /// True where the threshold is not the sealed one.
+    what_if: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attribution: Option<String>,
+    /// Gives this answer again; with --sql, a script for the sqlite3 shell.
+    pub command: String,
+}
+
+/// A question's own fields, or why there are none.
+pub type Found<Q> = Result<<Q as Question>::Body, Box<Refusal>>;
+
+/// The answer, unclipped, to a question that the program itself put together.
+pub fn ask<Q: Question>(question: &Q, data: &Dataset, page: Page) -> Outcome<Answer<Q::Body>> {
+    let Answer {
+        body,
+        envelope,
+        lists,
+        script,
+    } = run(
+        question,
+        &Given::of(question)?,
+        data,
+        &Conditions::bulk(),
+        page,
+    )?;
+    let body = body.map_err(super::refusal::Halt::Refused)?;
+    Ok(Answer {
+        body,
+        envelope,
+        lists,
+        script,
+    })
+}
+
+/// `Err` is a bad argument or a failure; a refusal is `Ok`.
+pub(super) fn run<Q: Question>(
+    question: &Q,
+    given: &Given,
+    data: &Dataset,
+    conditions: &Conditions,
+    page: Page,
+) -> Result<Answer<Found<Q>>> {
+    let policy = data.policy.at_threshold(question.threshold_min());
+    let (outcome, script) = read(data, conditions, policy, page, |cx| {
+        or_refusal(match Q::TOOL.lacks(&data.capabilities) {
+            Some(lacking) => Err(Refusal::new(
+                lacking.without,
+                "describe_dataset says what this file can answer.",
+            )
+            .into()),
+            None => question.answer(cx),
+        })
+    })?;
+    let Reply {
+        mut summary,
+        body,
+        mut remarks,
+    } = match outcome {
+        Ok(reply) => reply.remarks.reply(reply.summary, Ok(reply.body)),
+        Err(refusal) => Remarks {
+            dates: refusal.dates,
+            ..Remarks::default()
+        }
+        .reply(refusal.reason.clone(), Err(refusal)),
+    };
+    let provenance = Provenance::of(data, &policy, &given.as_command(&Q::TOOL, &[]));
+    if provenance.what_if {
+        let asked = policy.threshold_min();
+        let official = data.policy.threshold_min();
+        summary =
+            format!("What if the threshold were {asked} min, not the sealed {official}: {summary}");
+        let caveat =
+            format!("This is a what-if at {asked} min, not the official figure at {official} min.");
+        remarks.caveats.insert(0, caveat.into());
+    }
+    Ok(Answer {
+        body,
+        envelope: Envelope {
+            summary,
+            caveats: remarks.caveats,
+            dates: remarks.dates,
+            exceptions: remarks.exceptions,
+            provenance,
+        },
+        lists: remarks.lists,
+        script,
+    })
+}
+
+/// Lends `work` a context, and gives its result with the statements that it ran. All of it comes from one
+/// version of the file.
+pub fn read<T>(
+    data: &Dataset,
+    conditions: &Conditions,
+    policy: Policy,
+    page: Page,
+    work: impl FnOnce(&Context<'_>) -> Result<T>,
+) -> Result<(T, Script)> {
+    let script = RefCell::default();
+    let found = data.with_connection(|connection| {
+        conditions.watch.guard(connection, 5000)?;
+        work(&Context {
+            data,
+            meta: &data.sealed.meta,
+            connection,
+            conditions,
+            policy,
+            page,
+            script: &script,
+        })
+    });
+    if !data.sealed.is_current() {
+        fail!(
+            "{} changed while it was being read. Ask again.",
+            data.sealed.path.display()
+        );
+    }
+    // SQLite says only "interrupted"; the watch knows why.
+    let found = found.or_else(|error| conditions.watch.check().and(Err(error)))?;
+    Ok((found, script.into_inner()))
+}
+
+impl Provenance {
+    fn of(data: &Dataset, policy: &Policy, command: &str) -> Self {
+        let meta = &data.sealed.meta;
+        let credit: Vec<&str> = ["provider", "license", "attribution"]
+            .iter()
+            .filter_map(|key| meta.text(key))
+            .collect();
+        let file = data.sealed.path.file_name().unwrap_or_default();
+        Self {
+            seal: data.sealed.seal.clone(),
+            export_date: meta.day("export_date"),
+            export_date_inferred: meta.parsed("export_date_inferred").unwrap_or(true),
+            late_threshold_min: policy.threshold_min(),
+            what_if: policy.threshold_s != data.policy.threshold_s,
+            attribution: (!credit.is_empty()).then(|| clip_to(&credit.join("; "), 600)),
+            command: format!("{command} --db {}", shell_word(&file.to_string_lossy())),
+        }
+    }
+}

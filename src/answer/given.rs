@@ -1,0 +1,165 @@
+//! A call's arguments: checked against the tool's, and written out again as a command.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::argument::{CURSOR, Kind, LIMIT};
+use super::declaration::{Declaration, Object, object};
+use super::page::Page;
+use crate::error::{Result, misuse};
+use crate::model::id;
+use crate::model::words::{list, quoted, shell_word};
+
+const MAX_TEXT_BYTES: usize = 8192;
+
+/// A call's arguments, checked against its tool's.
+#[derive(Debug, Clone, Default)]
+pub struct Given(Object);
+
+impl Given {
+    pub fn check(tool: &Declaration, given: &Object) -> Result<Self> {
+        let arguments = (tool.arguments)();
+        let mut checked = Object::new();
+        for (name, value) in given {
+            let Some(argument) = arguments
+                .iter()
+                .find(|argument| [argument.name, argument.flag].contains(&name.as_str()))
+            else {
+                let known = list(arguments.iter().map(|argument| argument.name), 20);
+                misuse!(
+                    "{} has no argument {}. It accepts {known}.",
+                    tool.name,
+                    quoted(name)
+                );
+            };
+            if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) {
+                continue;
+            }
+            if value
+                .as_str()
+                .is_some_and(|text| text.len() > MAX_TEXT_BYTES)
+            {
+                misuse!("{} accepts at most {MAX_TEXT_BYTES} bytes.", argument.name);
+            }
+            let Some(value) = argument.coerce(value) else {
+                let given = value
+                    .as_str()
+                    .map_or_else(|| quoted(&value.to_string()), quoted);
+                let help = if matches!(argument.kind, Kind::Text) {
+                    argument.help
+                } else {
+                    ""
+                };
+                let message = format!(
+                    "{} accepts {}, not {given}. {help}",
+                    argument.name,
+                    argument.accepts()
+                );
+                misuse!("{}", message.trim_end());
+            };
+            if checked
+                .insert(argument.name.into(), value.clone())
+                .is_some_and(|earlier| earlier != value)
+            {
+                misuse!(
+                    "{} and {} are one argument, and were given different values.",
+                    argument.name,
+                    argument.flag
+                );
+            }
+        }
+        match arguments
+            .iter()
+            .find(|argument| argument.required && !checked.contains_key(argument.name))
+        {
+            Some(missing) => {
+                misuse!(
+                    "{} needs {} ({}). {}",
+                    tool.name,
+                    missing.name,
+                    missing.accepts(),
+                    missing.help
+                )
+            }
+            None => Ok(Self(checked)),
+        }
+    }
+
+    /// Of a question that the program itself put together.
+    pub fn of(question: &impl Serialize) -> Result<Self> {
+        let mut fields = object(question)?;
+        fields.retain(|_, value| !value.is_null());
+        Ok(Self(fields))
+    }
+
+    /// Without those that choose a page.
+    pub fn question<Q: DeserializeOwned>(&self) -> Result<Q> {
+        let mut fields = self.0.clone();
+        fields.retain(|name, _| ![LIMIT.name, CURSOR.name].contains(&name.as_str()));
+        Ok(serde_json::from_value(fields.into())?)
+    }
+
+    /// Ties a cursor to its file and question, so that it cannot silently page through another.
+    pub fn cursor_tag(&self, tool: &Declaration, seal: &str) -> String {
+        let question = self.as_command(tool, &[CURSOR.name, LIMIT.name]);
+        format!("{:08x}", id::hash(&format!("{seal}{question}")))
+    }
+
+    pub fn page(&self, cursor_tag: &str, default_limit: usize) -> Result<Page> {
+        let offset = match self.0.get(CURSOR.name).and_then(Value::as_str) {
+            None => Some(0),
+            Some(cursor) => cursor
+                .split_once('.')
+                .filter(|(_, tag)| *tag == cursor_tag)
+                .and_then(|(offset, _)| offset.parse::<u32>().ok()),
+        };
+        let Some(offset) = offset else {
+            misuse!(
+                "cursor accepts only a next_cursor from the same question on the same sealed file. Start again without it."
+            );
+        };
+        let limit = self.0.get(LIMIT.name).and_then(Value::as_u64);
+        Ok(Page {
+            offset: offset as usize,
+            limit: limit.map_or(default_limit, |limit| limit as usize),
+        })
+    }
+
+    /// The subcommand that asks the same, without the arguments in `leaving_out`.
+    pub fn as_command(&self, tool: &Declaration, leaving_out: &[&str]) -> String {
+        let mut command = format!("tripseal {}", tool.command);
+        // A word without a flag takes the first free place, so a gap ends them.
+        let mut in_place = true;
+        let arguments = (tool.arguments)();
+        for argument in arguments
+            .iter()
+            .filter(|argument| !leaving_out.contains(&argument.name))
+        {
+            let word = match self.0.get(argument.name) {
+                None | Some(Value::Bool(false)) => None,
+                Some(Value::String(text)) => Some(text.clone()),
+                Some(other) => Some(
+                    other
+                        .as_f64()
+                        .map(|number| number.to_string())
+                        .unwrap_or_default(),
+                ),
+            };
+            in_place &=
+                !argument.positional || word.as_ref().is_some_and(|word| !word.starts_with('-'));
+            command += &match (word, argument.kind) {
+                (None, _) => continue,
+                (_, Kind::Switch) => format!(" --{}", argument.flag),
+                (Some(word), _) if argument.positional && in_place => {
+                    format!(" {}", shell_word(&word))
+                }
+                (Some(word), _) if word.starts_with('-') => {
+                    format!(" --{}={}", argument.flag, shell_word(&word))
+                }
+                (Some(word), _) => format!(" --{} {}", argument.flag, shell_word(&word)),
+            };
+        }
+        command
+    }
+}

@@ -1,0 +1,144 @@
+//! Each group's clean and late trips, and its verdict.
+
+use rusqlite::Row;
+use rusqlite::types::FromSql;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::tally::{Tally, part};
+use crate::answer::context::Context;
+use crate::error::Result;
+use crate::model::day::Day;
+use crate::model::policy::{Evidence, Verdict};
+use crate::model::rounding::percent;
+use crate::model::stats::Share;
+use crate::model::words::{count, number};
+use crate::store::grouping::Term;
+use crate::store::sql;
+use crate::store::statement::named;
+
+#[derive(Debug, Clone)]
+pub struct Counts<K> {
+    pub key: K,
+    pub evidence: Evidence,
+    pub verdict: Verdict,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
+pub struct LateDays {
+    /// Service days on which the target was missed.
+    pub late_days: u64,
+    /// Dates with a clean trip.
+    pub service_days: u64,
+}
+
+/// A bare count of late trips.
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
+pub struct LateShare {
+    pub trip_count: u64,
+    pub late_count: u64,
+    pub late_pct: Option<f64>,
+}
+
+pub fn clean() -> Term {
+    Term::new("status", "{} = 'clean'")
+}
+
+pub fn evidence(row: &Row<'_>) -> rusqlite::Result<Evidence> {
+    Ok(Evidence {
+        clean: row.get("trip_count")?,
+        late: row.get("late_count")?,
+        doubtful: row.get("doubtful")?,
+        cancelled: row.get("cancelled")?,
+    })
+}
+
+impl FromSql for Day {
+    fn column_result(value: rusqlite::types::ValueRef<'_>) -> rusqlite::types::FromSqlResult<Self> {
+        Self::parse(value.as_str()?).ok_or(rusqlite::types::FromSqlError::InvalidType)
+    }
+}
+
+impl Tally<'_> {
+    /// In order of key, without the rows that lack it. `purpose` tells an auditor what they are for.
+    pub fn counts<K: FromSql>(&self, cx: &Context<'_>, purpose: &str) -> Result<Vec<Counts<K>>> {
+        self.counts_by(cx, purpose, |row| row.get("key"))
+    }
+
+    /// The same, with whatever `key` reads from the columns key, key_2 and key_3.
+    pub fn counts_by<K>(
+        &self,
+        cx: &Context<'_>,
+        purpose: &str,
+        key: impl Fn(&Row<'_>) -> rusqlite::Result<Option<K>>,
+    ) -> Result<Vec<Counts<K>>> {
+        let groups = self.rows(cx, sql!("figures/counts.sql"), &[part(purpose)], |row| {
+            let Some(key) = key(row)? else {
+                return Ok(None);
+            };
+            Ok(Some(Counts {
+                key,
+                evidence: evidence(row)?,
+                verdict: named(row, "verdict", Verdict::from_name)?,
+            }))
+        })?;
+        Ok(groups.into_iter().flatten().collect())
+    }
+
+    /// Of a tally by day.
+    pub fn late_days(&self, cx: &Context<'_>, path: &str) -> Result<LateDays> {
+        self.row(cx, sql!("figures/late_days.sql"), &[part(path)], |row| {
+            Ok(LateDays {
+                late_days: row.get("late_days")?,
+                service_days: row.get("service_days")?,
+            })
+        })
+    }
+}
+
+/// For each group with a clean trip.
+pub fn shares<K>(groups: &[Counts<K>]) -> Vec<Share> {
+    groups
+        .iter()
+        .map(|group| group.evidence.share())
+        .filter(|share| share.total > 0)
+        .collect()
+}
+
+impl LateShare {
+    pub fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
+        Ok(Self {
+            trip_count: row.get("trip_count")?,
+            late_count: row.get("late_count")?,
+            late_pct: row.get("late_pct")?,
+        })
+    }
+
+    pub fn share(self) -> Share {
+        Share::new(self.late_count, self.trip_count)
+    }
+}
+
+/// For the cases that a test tries.
+impl From<Share> for LateShare {
+    fn from(Share { late, total }: Share) -> Self {
+        Self {
+            trip_count: total,
+            late_count: late,
+            late_pct: percent(late, total),
+        }
+    }
+}
+
+/// "6 of 8 trips (75%)".
+impl std::fmt::Display for LateShare {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "{} of {}",
+            number(self.late_count),
+            count(self.trip_count, "trip")
+        )?;
+        self.late_pct.map_or(Ok(()), |pct| write!(f, " ({pct}%)"))
+    }
+}

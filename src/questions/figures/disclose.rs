@@ -1,0 +1,255 @@
+//! Repairs, corrections, exceptions and rows taken out of service are named in every answer whose rows they
+//! touched. A scan gives them with its tallies, and a reply about trips is made from them.
+
+use std::collections::BTreeSet;
+
+use super::tally::Tally;
+use crate::answer::caveat::{Caveat, Pointer};
+use crate::answer::context::Context;
+use crate::answer::reply::{Exception, Remarks, Reply};
+use crate::error::{Error, Result};
+use crate::model::day::DateRange;
+use crate::model::stats::Share;
+use crate::model::words::{agree, clip, clip_to, count, number, quoted};
+use crate::questions::scope::rows::Scope;
+use crate::questions::timetable::shared::delivered::absent_trips;
+use crate::store::grouping::{Grouping, Term};
+use crate::store::routes::Route;
+use crate::store::source::Source;
+use crate::store::sql;
+use crate::store::statement::json_list;
+
+/// The rest are paged by `describe_dataset`.
+const MAX_EXCEPTIONS_SHOWN: usize = 10;
+const MAX_EXCEPTIONS_IN_CAVEATS: usize = 3;
+const NAMED_FILES: usize = 3;
+
+#[must_use = "an answer must disclose what touched its rows"]
+#[derive(Debug, Default)]
+pub struct Disclosures<'a> {
+    route: Option<&'a Route>,
+    /// The first is the answer's.
+    periods: Vec<DateRange>,
+    of_scope: Vec<Caveat>,
+    pub repaired: u64,
+    assumed: u64,
+    /// Those with a late arrival, and all.
+    pub superseded: Share,
+    not_in_service: Share,
+    exception_sets: BTreeSet<i64>,
+}
+
+/// Tallies `scope` in each of these ways, and finds what must be disclosed about its rows.
+pub fn scan<'a, const N: usize>(
+    cx: &Context<'_>,
+    scope: &'a Scope<'a>,
+    groupings: [Grouping; N],
+) -> Result<([Tally<'a>; N], Disclosures<'a>)> {
+    let marks = cx
+        .data
+        .has_disclosures
+        .then(|| Grouping::counted(["exception_set", "offset_mark"].map(Term::column)));
+    let mut tallies = Tally::of_each(cx, scope, groupings.into_iter().chain(marks).collect())?;
+    let mut found = Disclosures {
+        route: scope.route,
+        periods: Vec::from_iter(scope.covered),
+        of_scope: scope.caveats.clone(),
+        ..Disclosures::default()
+    };
+    for marks in tallies.split_off(N) {
+        marks.row(cx, sql!("figures/disclosures.sql"), &[], |row| {
+            found.repaired = row.get("repaired_count")?;
+            found.assumed = row.get("assumed_count")?;
+            found.superseded = Share::new(
+                row.get("late_superseded_count")?,
+                row.get("superseded_count")?,
+            );
+            found.not_in_service = Share::new(
+                row.get("late_not_in_service_count")?,
+                row.get("not_in_service_count")?,
+            );
+            found.exception_sets =
+                serde_json::from_str(row.get_ref("exception_sets")?.as_str()?).unwrap_or_default();
+            Ok(())
+        })?;
+    }
+    let tallies = tallies
+        .try_into()
+        .map_err(|_| Error::Failed("a tally is missing.".into()))?;
+    Ok((tallies, found))
+}
+
+impl Disclosures<'_> {
+    pub fn has_exceptions(&self) -> bool {
+        !self.exception_sets.is_empty()
+    }
+
+    /// With those of another period.
+    pub fn and(mut self, other: Self) -> Self {
+        self.periods.extend(other.periods);
+        self.of_scope.extend(other.of_scope);
+        self.repaired += other.repaired;
+        self.assumed += other.assumed;
+        self.superseded = self.superseded.plus(other.superseded);
+        self.not_in_service = self.not_in_service.plus(other.not_in_service);
+        self.exception_sets.extend(other.exception_sets);
+        self
+    }
+
+    /// For an answer that judges the service, which trips absent from the export could change too.
+    pub fn reply<T>(
+        self,
+        cx: &Context<'_>,
+        mut own: Remarks,
+        summary: String,
+        body: T,
+    ) -> Result<Reply<T>> {
+        own.extend(absent_trips(cx, self.route, &self.periods)?);
+        self.reply_about_rows(cx, own, summary, body)
+    }
+
+    /// For an answer that only says what the file holds.
+    pub fn reply_about_rows<T>(
+        self,
+        cx: &Context<'_>,
+        own: Remarks,
+        summary: String,
+        body: T,
+    ) -> Result<Reply<T>> {
+        let mut exceptions = match self.has_exceptions() {
+            true => exceptions(cx, Some(&self.exception_sets))?,
+            false => Vec::new(),
+        };
+        let mut remarks = Remarks {
+            dates: own.dates.or(self.periods.first().copied()),
+            lists: own.lists,
+            ..Remarks::default()
+        };
+        let of_rows = self.caveats(cx);
+        remarks.extend(
+            self.of_scope
+                .into_iter()
+                .chain(own.caveats)
+                .chain(of_rows)
+                .chain(exception_caveats(&exceptions)),
+        );
+        if !cx.conditions.bulk {
+            exceptions.truncate(MAX_EXCEPTIONS_SHOWN);
+            for exception in &mut exceptions {
+                exception.reason = clip_to(&exception.reason, 300);
+                exception.approver = clip_to(&exception.approver, 300);
+            }
+        }
+        Ok(Remarks {
+            exceptions,
+            ..remarks
+        }
+        .reply(summary, body))
+    }
+
+    fn caveats(&self, cx: &Context<'_>) -> Vec<Caveat> {
+        let mut caveats = Vec::new();
+        if self.repaired > 0 {
+            let rows = count(self.repaired, "row");
+            let how = cx.policy.rows.odd_offset;
+            caveats.push(
+                format!(
+                    "{rows} here had an odd UTC offset, repaired at ingest by --odd-offset {how}."
+                )
+                .into(),
+            );
+        }
+        if self.assumed > 0 {
+            let rows = count(self.assumed, "row");
+            caveats.push(format!("{rows} here had a time with no UTC offset, read at the offset of the times around it (assumed_offset).").into());
+        }
+        if let Share {
+            late,
+            total: rows @ 1..,
+        } = self.superseded
+        {
+            caveats.push(Caveat::from(format!(
+                "{} here {} replaced by a later export (--corrections later-wins); {} had been late.",
+                count(rows, "row"),
+                agree(rows, "was", "were"),
+                number(late),
+            )));
+        }
+        if let Share {
+            late,
+            total: rows @ 1..,
+        } = self.not_in_service
+        {
+            caveats.push(Pointer::ReadingRule.after(format!(
+                "{} here {} read as not in service and in no figure; {} arrived late",
+                count(rows, "row"),
+                agree(rows, "is", "are"),
+                number(late),
+            )));
+        }
+        if cx.meta.parsed("wall_clock") == Some(true) {
+            caveats.push("Times are wall-clock times with no zone, so a trip across a clock change would be an hour out.".into());
+        }
+        caveats
+    }
+}
+
+/// Those in any of `sets`, or else every one.
+pub fn exceptions(cx: &Context<'_>, sets: Option<&BTreeSet<i64>>) -> Result<Vec<Exception>> {
+    const TERMS: [(&str, &str); 5] = [
+        ("trip_ids", "trips"),
+        ("vehicle_plate", "vehicle"),
+        ("route_id", "route"),
+        ("first_date", "from"),
+        ("last_date", "to"),
+    ];
+    cx.rows(
+        sql!("file/exceptions.sql"),
+        &[(":exception_sets", sets.map(json_list).into())],
+        |row| {
+            let mut scope = Vec::new();
+            for (column, word) in TERMS {
+                scope.extend(
+                    row.get::<_, Option<String>>(column)?
+                        .map(|value| format!("{word} {}", clip(&value))),
+                );
+            }
+            Ok(Exception {
+                exception_id: row.get("exception_id")?,
+                scope: scope.join(", "),
+                reason: row.get("reason")?,
+                approver: row.get("approver")?,
+                row_count: row.get("row_count")?,
+            })
+        },
+    )
+}
+
+fn exception_caveats(exceptions: &[Exception]) -> impl Iterator<Item = Caveat> {
+    let each = exceptions.iter().take(MAX_EXCEPTIONS_IN_CAVEATS).map(|exception| {
+        Caveat::from(format!(
+            "Exception {} ({}) was approved by {}, for the reason {}. It changes only the adjusted figures.",
+            exception.exception_id,
+            clip(&exception.scope),
+            quoted(&exception.approver),
+            quoted(&exception.reason),
+        ))
+    });
+    let all = count(exceptions.len() as u64, "exception");
+    each.chain(
+        (exceptions.len() > MAX_EXCEPTIONS_IN_CAVEATS)
+            .then(|| Pointer::EveryException.after(format!("{all} touch this answer"))),
+    )
+}
+
+/// The rows read account for an export only if nothing beside them went unread.
+pub fn unread_sheets(cx: &Context<'_>) -> Vec<String> {
+    let mut notes = Source::unread_sheets(&cx.data.sources);
+    if notes.len() > NAMED_FILES {
+        let others = count(notes.drain(NAMED_FILES..).count() as u64, "more source");
+        notes.push(format!(
+            "Something went unread in {others}; see how_read in the table sources."
+        ));
+    }
+    notes
+}

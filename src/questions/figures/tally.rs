@@ -1,0 +1,117 @@
+//! A scope's rows, tallied by group. The queries that give figures all read such a tally.
+
+use rusqlite::Row;
+
+use crate::answer::context::Context;
+use crate::error::Result;
+use crate::questions::scope::rows::Scope;
+use crate::store::cache::tally::{self as cache, Cached, Request};
+use crate::store::grouping::{Grouping, Measure};
+use crate::store::sql;
+use crate::store::statement::{Parameter, Sql, Statement};
+
+pub struct Tally<'a> {
+    pub scope: &'a Scope<'a>,
+    pub grouping: Grouping,
+    /// `None` where SQLite is to make it from the rows.
+    cached: Option<Cached>,
+}
+
+impl<'a> Tally<'a> {
+    /// For rows that only give context, or that a scan has disclosed already.
+    pub fn of(cx: &Context<'_>, scope: &'a Scope<'a>, grouping: Grouping) -> Result<Self> {
+        let cached = from_cache(cx, scope, std::slice::from_ref(&grouping))?.pop();
+        Ok(Self {
+            scope,
+            grouping,
+            cached,
+        })
+    }
+
+    pub(super) fn of_each(
+        cx: &Context<'_>,
+        scope: &'a Scope<'a>,
+        groupings: Vec<Grouping>,
+    ) -> Result<Vec<Self>> {
+        let mut cached = from_cache(cx, scope, &groupings)?.into_iter();
+        Ok(groupings
+            .into_iter()
+            .map(|grouping| Self {
+                scope,
+                grouping,
+                cached: cached.next(),
+            })
+            .collect())
+    }
+
+    /// Runs `sql`, whose `{tallied}` is this.
+    pub fn rows<T>(
+        &self,
+        cx: &Context<'_>,
+        sql: Sql,
+        parameters: &[Parameter],
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let is_keyed = (":is_keyed", (!self.grouping.keys.is_empty()).into());
+        let mut parameters = self
+            .scope
+            .parameters(cx, &[parameters, &[is_keyed]].concat());
+        let from_rows = match self.grouping.measure {
+            Measure::Counted => sql!("figures/counted.sql"),
+            Measure::Measured => sql!("figures/measured.sql"),
+        };
+        let statement = self.statement(sql, from_rows.text);
+        let Some(cached) = &self.cached else {
+            return cx.rows(statement, &parameters, read);
+        };
+        cx.note(&statement, &parameters);
+        parameters.push(cached.rows.clone());
+        cx.rows_unnoted(&self.statement(sql, &cached.sql), &parameters, read)
+    }
+
+    /// For a query that always gives one row.
+    pub fn row<T>(
+        &self,
+        cx: &Context<'_>,
+        sql: Sql,
+        parameters: &[Parameter],
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<T> {
+        let found = self.rows(cx, sql, parameters, read)?.pop();
+        Ok(found.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
+    }
+
+    fn statement(&self, sql: Sql, tallied: &str) -> Statement {
+        let Grouping { keys, filters, .. } = &self.grouping;
+        self.scope
+            .statement(sql, keys, filters)
+            .fill("tallied", tallied)
+            .fill("judged", sql!("figures/judged.sql").text)
+    }
+}
+
+/// Nothing, or one for each grouping.
+fn from_cache(cx: &Context<'_>, scope: &Scope<'_>, groupings: &[Grouping]) -> Result<Vec<Cached>> {
+    if scope.runs.iter().map(|run| run.len()).sum::<i64>() <= cx.data.cache_above_rows {
+        return Ok(Vec::new());
+    }
+    let in_scope = |grouping: &Grouping| grouping.clone().only(scope.terms(true));
+    let request = Request {
+        runs: &scope.runs,
+        groupings: &groupings.iter().map(in_scope).collect::<Vec<_>>(),
+        parameters: &scope.parameters(cx, &[]),
+        policy: &cx.policy,
+        watch: &|| cx.conditions.watch.check(),
+    };
+    Ok(cache::tally(cx.connection, &request)?.unwrap_or_default())
+}
+
+/// Says where in the answer a query's figures stand.
+pub fn part(path: &str) -> Parameter {
+    (":part", path.to_owned().into())
+}
+
+/// The same for its figures over all groups.
+pub fn total_part(path: &str) -> Parameter {
+    (":total_part", path.to_owned().into())
+}

@@ -1,0 +1,409 @@
+//! The rows that a question is about, and the SQL that selects them.
+
+use super::dates::Dates;
+use super::dimension::Filter;
+use super::route_name;
+use super::selection::{DATE_RANGE, Selection, filtering};
+use crate::answer::caveat::{Caveat, Pointer};
+use crate::answer::context::Context;
+use crate::answer::refusal::Outcome;
+use crate::error::{Error, Result};
+use crate::model::day::{DateRange, Day};
+use crate::model::words::{agree, count, list};
+use crate::store::grouping::{MAX_KEYS, RowRun, Term};
+use crate::store::routes::Route;
+use crate::store::sql;
+use crate::store::statement::{Parameter, Sql, Statement, json_list};
+
+/// Reading this many rows costs about what it does to find where their dates begin and end.
+const SHORT_RUN: i64 = 200;
+
+const ONE_RUN: &str =
+    "trips WHERE row_id BETWEEN coalesce(:first_row_id, 1) AND coalesce(:last_row_id, 1 << 62)";
+const SEVERAL_RUNS: &str =
+    "json_each(coalesce(:row_runs, json_array(json_array(1, 1 << 62)))) AS run
+    CROSS JOIN trips ON row_id BETWEEN run.value ->> 0 AND run.value ->> 1";
+
+#[derive(Debug, Clone)]
+pub struct Scope<'a> {
+    pub route: Option<&'a Route>,
+    /// As asked for, which may reach outside the data.
+    pub dates: Option<DateRange>,
+    /// Those of them that the file holds.
+    pub covered: Option<DateRange>,
+    filters: Vec<Filter>,
+    /// For terms that a grouping brings.
+    bound: Vec<Parameter>,
+    /// In order. They hold every row of the route and dates.
+    pub runs: Vec<RowRun>,
+    /// They hold no other.
+    runs_are_exact: bool,
+    /// What the choice of these rows makes it necessary to say.
+    pub caveats: Vec<Caveat>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn choose(cx: &Context<'a>, selection: &Selection) -> Outcome<Self> {
+        let dates = selection
+            .date_range
+            .as_ref()
+            .map(|text| Dates::parse(cx.meta, DATE_RANGE.name, text))
+            .transpose()?;
+        let route = selection
+            .route_id
+            .as_ref()
+            .map(|name| route_name::find(&cx.data.routes, name))
+            .transpose()?;
+        let mut filters = Vec::new();
+        for dimension in filtering() {
+            if let Some(text) = selection.filters.get(dimension.name) {
+                filters.extend(dimension.filter(cx, text)?);
+            }
+        }
+        let mut scope = Self::new(cx, route, dates.as_ref().map(|dates| dates.range), filters)?;
+        scope.caveats = dates.map(|dates| dates.caveats).unwrap_or_default();
+        if let Some(filters) = scope.filters_in_words() {
+            scope.caveats.push(
+                format!("Only trips {filters} are counted, so this is not the whole service.")
+                    .into(),
+            );
+        }
+        scope
+            .caveats
+            .extend(route.and_then(|route| written_two_ways(cx, route)));
+        scope.caveats.extend(scope.unplaced(cx)?);
+        Ok(scope)
+    }
+
+    pub fn choose_all(cx: &Context<'_>) -> Result<Self> {
+        Self::new(cx, None, None, Vec::new())
+    }
+
+    /// For a tool whose route argument is required.
+    pub fn choose_route(cx: &Context<'a>, selection: &Selection) -> Outcome<(Self, &'a Route)> {
+        let scope = Self::choose(cx, selection)?;
+        let route = scope
+            .route
+            .ok_or_else(|| Error::Usage("route_id is required.".into()))?;
+        Ok((scope, route))
+    }
+
+    fn new(
+        cx: &Context<'_>,
+        route: Option<&'a Route>,
+        dates: Option<DateRange>,
+        filters: Vec<Filter>,
+    ) -> Result<Self> {
+        let whole = route.map_or(
+            RowRun {
+                first: 1,
+                last: cx.meta.count("rows_read") as i64,
+            },
+            |route| route.rows,
+        );
+        let mut runs = vec![whole];
+        let narrowing = dates.filter(|_| whole.len() > SHORT_RUN);
+        if let Some(dates) = narrowing {
+            let of_routes = route.map_or_else(|| each_route(cx, whole), |route| vec![route.rows]);
+            runs = of_routes
+                .into_iter()
+                .map(|run| within_dates(cx, run, dates))
+                .collect::<Result<_>>()?;
+            runs.retain(|run| run.len() > 0);
+        }
+        Ok(Self {
+            route,
+            dates,
+            covered: cx
+                .meta
+                .dates()
+                .and_then(|held| dates.map_or(Some(held), |dates| dates.overlap(held))),
+            filters,
+            bound: Vec::new(),
+            runs,
+            runs_are_exact: narrowing == dates,
+            caveats: Vec::new(),
+        })
+    }
+
+    /// The same route and filters on other dates.
+    pub fn on(&self, cx: &Context<'_>, dates: Option<DateRange>) -> Result<Self> {
+        Self::new(cx, self.route, dates, self.filters.clone())
+    }
+
+    /// The same dates and filters on one route, or on all.
+    pub fn of(&self, cx: &Context<'_>, route: Option<&'a Route>) -> Result<Self> {
+        Self::new(cx, route, self.dates, self.filters.clone())
+    }
+
+    pub fn narrowed(&self, term: Term, parameters: &[Parameter]) -> Self {
+        let mut scope = self.clone();
+        scope.filters.push(Filter {
+            term,
+            parameters: parameters.to_vec(),
+            words: None,
+        });
+        scope
+    }
+
+    /// Without the filter on `column`, if it has one.
+    pub fn whatever(&self, column: &str) -> Self {
+        let mut scope = self.clone();
+        scope.filters.retain(|filter| filter.term.column != column);
+        scope
+    }
+
+    pub fn binding(&self, parameters: &[Parameter]) -> Self {
+        Self {
+            bound: [&self.bound, parameters].concat(),
+            ..self.clone()
+        }
+    }
+
+    /// With one run from its first row to its last, for a query that reaches its rows by their keys.
+    pub fn spanned(&self) -> Self {
+        Self {
+            runs: vec![self.span()],
+            runs_are_exact: false,
+            ..self.clone()
+        }
+    }
+
+    fn span(&self) -> RowRun {
+        RowRun {
+            first: self.runs.first().map_or(1, |run| run.first),
+            last: self.runs.last().map_or(0, |run| run.last),
+        }
+    }
+
+    pub fn is_filtered(&self) -> bool {
+        !self.filters.is_empty()
+    }
+
+    /// Every condition on its rows; with `in_runs`, only those that a row of its runs can fail.
+    pub fn terms(&self, in_runs: bool) -> Vec<Term> {
+        let route = self.route.map(|_| Term::new("route_id", "{} = :route_id"));
+        let dates = self
+            .dates
+            .map(|_| Term::new("service_date", "{} BETWEEN :first_date AND :last_date"));
+        let place = route
+            .into_iter()
+            .chain(dates)
+            .filter(|_| !(in_runs && self.runs_are_exact));
+        place
+            .chain(self.filters.iter().map(|filter| filter.term.clone()))
+            .collect()
+    }
+
+    /// `sql`, with `{scoped}` as these rows, less those that fail `filters`, under `keys`.
+    pub fn statement(&self, sql: Sql, keys: &[Term], filters: &[Term]) -> Statement {
+        let mut key_sql = ["'all'", "NULL", "NULL"];
+        for (slot, key) in key_sql.iter_mut().zip(keys) {
+            *slot = &key.sql;
+        }
+        let [key, key_2, key_3]: [&str; MAX_KEYS] = key_sql;
+        let terms = self.terms(false);
+        let conditions: Vec<String> = terms
+            .iter()
+            .chain(filters)
+            .map(|term| format!("({})", term.sql))
+            .collect();
+        let scoped = sql!("scope/scoped.sql")
+            .fill(
+                "trips",
+                if self.runs.len() > 1 {
+                    SEVERAL_RUNS
+                } else {
+                    ONE_RUN
+                },
+            )
+            .fill(
+                "keys",
+                &format!("{key} AS key, {key_2} AS key_2, {key_3} AS key_3"),
+            )
+            .fill(
+                "filters",
+                &if conditions.is_empty() {
+                    "true".into()
+                } else {
+                    conditions.join("\n      AND ")
+                },
+            );
+        sql.fill("scoped", &scoped.text)
+    }
+
+    /// Its own, and then `more`.
+    pub fn parameters(&self, cx: &Context<'_>, more: &[Parameter]) -> Vec<Parameter> {
+        let what_if_s = Some(cx.policy.threshold_s)
+            .filter(|&threshold_s| threshold_s != cx.data.policy.threshold_s);
+        let runs: Vec<_> = self.runs.iter().map(|run| [run.first, run.last]).collect();
+        let mut parameters = vec![
+            (":late_threshold_s", what_if_s.into()),
+            (
+                ":route_id",
+                self.route.map(|route| route.id.to_string()).into(),
+            ),
+            (
+                ":first_date",
+                self.dates.map(|dates| dates.from.to_string()).into(),
+            ),
+            (
+                ":last_date",
+                self.dates.map(|dates| dates.to.to_string()).into(),
+            ),
+            (":first_row_id", self.span().first.into()),
+            (":last_row_id", self.span().last.into()),
+            (":row_runs", json_list(runs)),
+        ];
+        parameters.extend(
+            self.filters
+                .iter()
+                .flat_map(|filter| &filter.parameters)
+                .chain(&self.bound)
+                .chain(more)
+                .cloned(),
+        );
+        parameters
+    }
+
+    /// Runs `sql` over these rows.
+    pub fn rows<T>(
+        &self,
+        cx: &Context<'_>,
+        sql: Sql,
+        keys: &[Term],
+        parameters: &[Parameter],
+        read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        cx.rows(
+            self.statement(sql, keys, &[]),
+            &self.parameters(cx, parameters),
+            read,
+        )
+    }
+
+    /// For the tables that number routes and days.
+    pub fn numbers(&self) -> [Parameter; 4] {
+        [
+            (
+                ":first_route_no",
+                self.route.map_or(0, |route| route.number).into(),
+            ),
+            (
+                ":last_route_no",
+                self.route.map_or(u32::MAX, |route| route.number).into(),
+            ),
+            // Day 0 stands for no date, so it is in only when no dates were asked for.
+            (
+                ":first_day_no",
+                self.dates.map_or(0, |dates| dates.from.0.max(1)).into(),
+            ),
+            (
+                ":last_day_no",
+                self.dates.map_or(i32::MAX, |dates| dates.to.0).into(),
+            ),
+        ]
+    }
+
+    /// Flagged rows that lack a route or a date, and could be among these.
+    pub fn unplaced_count(&self, cx: &Context<'_>) -> Result<u64> {
+        cx.row(sql!("scope/unplaced.sql"), &self.numbers(), |row| {
+            row.get("unplaced_count")
+        })
+    }
+
+    pub fn unplaced(&self, cx: &Context<'_>) -> Result<Option<Caveat>> {
+        let rows = self.unplaced_count(cx)?;
+        Ok((rows > 0).then(|| {
+            Pointer::UnplacedRows.after(format!(
+                "{} {} no usable route or date, and could belong to any route or day here",
+                count(rows, "flagged row"),
+                agree(rows, "has", "have"),
+            ))
+        }))
+    }
+
+    fn filters_in_words(&self) -> Option<String> {
+        let each: Vec<&str> = self
+            .filters
+            .iter()
+            .filter_map(|filter| filter.words.as_deref())
+            .collect();
+        (!each.is_empty()).then(|| each.join(" "))
+    }
+
+    /// "R-12", or "The network (trips on Monday)", to open a sentence.
+    pub fn subject(&self) -> String {
+        let name = self.route.map_or("The network".into(), Route::name);
+        let name = if name.starts_with(char::is_numeric) {
+            format!("Route {name}")
+        } else {
+            name
+        };
+        self.filters_in_words()
+            .map_or(name.clone(), |filters| format!("{name} (trips {filters})"))
+    }
+
+    /// " from 2026-06-15 to 2026-06-19", or nothing where the file has no dates.
+    pub fn when(&self) -> String {
+        match self.covered {
+            Some(dates) if dates.from == dates.to => format!(" on {dates}"),
+            Some(dates) => format!(" from {dates}"),
+            None => String::new(),
+        }
+    }
+}
+
+fn written_two_ways(cx: &Context<'_>, route: &Route) -> Option<Caveat> {
+    let others = cx
+        .data
+        .routes
+        .like(&route.id)
+        .filter(|other| other.number != route.number);
+    let others = list(others.map(Route::name), 5);
+    (!others.is_empty()).then(|| {
+        format!(
+            "The file also has trips under {others}, which are not counted here. If that is the same route, its id \
+             was written in two ways, as when a spreadsheet drops a leading zero."
+        )
+        .into()
+    })
+}
+
+/// The rows of no route, and then each route's.
+fn each_route(cx: &Context<'_>, whole: RowRun) -> Vec<RowRun> {
+    let routes = &cx.data.routes.all;
+    let last = routes
+        .first()
+        .map_or(whole.last, |route| route.rows.first - 1);
+    std::iter::once(RowRun { first: 1, last })
+        .chain(routes.iter().map(|route| route.rows))
+        .collect()
+}
+
+/// A route's rows are in order of date, with those that have none first. The seal check proves it.
+fn within_dates(cx: &Context<'_>, run: RowRun, dates: DateRange) -> Result<RowRun> {
+    let mut date_of = cx
+        .connection
+        .prepare_cached(sql!("scope/date_of_row.sql").text)?;
+    let mut first_on = |day: Day, mut low: i64| -> Result<i64> {
+        let mut high = run.last + 1;
+        while low < high {
+            let middle = low.midpoint(high);
+            let date = date_of.query_row([middle], |row| {
+                Ok(row.get_ref(0)?.as_str_or_null()?.and_then(Day::parse))
+            })?;
+            if date >= Some(day) {
+                high = middle
+            } else {
+                low = middle + 1
+            }
+        }
+        Ok(low)
+    };
+    let first = first_on(dates.from, run.first)?;
+    Ok(RowRun {
+        first,
+        last: first_on(dates.to.plus(1), first)? - 1,
+    })
+}

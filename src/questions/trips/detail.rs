@@ -1,0 +1,189 @@
+//! Rows in full, as lists show them.
+
+use rusqlite::Row;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::answer::context::Context;
+use crate::answer::page::Page;
+use crate::error::Result;
+use crate::model::flag::Code;
+use crate::model::trip::{Status, iso_time};
+use crate::model::words::quoted;
+use crate::model::zone::{Zone, zone_offset_min};
+use crate::questions::figures::tally::part;
+use crate::questions::scope::rows::Scope;
+use crate::store::sql;
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Detail {
+    pub row_id: i64,
+    pub trip_id: Option<String>,
+    pub service_date: Option<String>,
+    pub route_id: Option<String>,
+    pub status: Status,
+    pub vehicle_plate: Option<String>,
+    pub device_id: Option<String>,
+    /// ISO 8601 in the row's local time; null where empty or unreadable.
+    pub scheduled_departure: Option<String>,
+    pub actual_departure: Option<String>,
+    pub scheduled_arrival: Option<String>,
+    pub actual_arrival: Option<String>,
+    /// Counts only where the status is clean.
+    pub arrival_delay_s: Option<i64>,
+    pub arrival_delay_min: Option<f64>,
+    pub departure_delay_min: Option<f64>,
+    /// Null unless the row is clean.
+    pub is_late: Option<bool>,
+    pub booked_seats: Option<u32>,
+    pub capacity: Option<u32>,
+    /// Codes, of warnings too.
+    pub flags: Vec<String>,
+    /// Each flag's column, text as written, and rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// True where --odd-offset changed how the row was judged.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub repaired: bool,
+    /// For a duplicate or a superseded row, the row that stands in its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept_row_id: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept_trip_id: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub exception_ids: Vec<u32>,
+    pub source: String,
+    pub source_line: u32,
+    #[serde(skip)]
+    pub kept: Option<Kept>,
+}
+
+/// The row that stands in the place of a duplicate or a superseded one.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Kept {
+    pub row_id: i64,
+    pub trip_id: Option<String>,
+    pub delay_s: Option<i64>,
+    pub source: String,
+    pub source_line: u32,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+struct Flag {
+    number: u32,
+    code: String,
+    column: Option<String>,
+    text: String,
+    rule: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Order {
+    AsSealed,
+    WorstFirst,
+}
+
+/// One page of `scope`'s rows, which stands at `path` in the answer.
+pub fn rows<T>(
+    cx: &Context<'_>,
+    scope: &Scope<'_>,
+    order: Order,
+    page: Page,
+    path: &str,
+    mut take: impl FnMut(Detail) -> T,
+) -> Result<Vec<T>> {
+    let order = match order {
+        Order::AsSealed => "row_id",
+        Order::WorstFirst => "CASE WHEN status = 'clean' THEN arrival_delay_s END DESC, row_id",
+    };
+    let statement = scope
+        .statement(sql!("trips/list.sql"), &[], &[])
+        .fill("order", order);
+    let parameters = [page.parameters().as_slice(), &[part(path)]].concat();
+    cx.rows(statement, &scope.parameters(cx, &parameters), |row| {
+        Detail::read(row, cx.policy.rows.timezone).map(&mut take)
+    })
+}
+
+fn from_json<T: DeserializeOwned + Default>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
+    let json = row.get_ref(column)?.as_str_or_null()?;
+    json.map_or(Ok(T::default()), serde_json::from_str)
+        .map_err(|_| rusqlite::Error::InvalidColumnIndex(column))
+}
+
+impl Detail {
+    /// By the columns' places, as a list may have millions of rows.
+    fn read(row: &Row<'_>, zone: Option<Zone>) -> rusqlite::Result<Self> {
+        let offset_min: Option<i16> = row.get(12)?;
+        // In the sealed zone where there is one, because the offset can change during a trip.
+        let local = |unix_s: i64| {
+            let in_zone = zone.and_then(|zone| zone_offset_min(zone, unix_s));
+            iso_time(unix_s, in_zone.or(offset_min).map(Into::into))
+        };
+        let time = |column| {
+            row.get::<_, Option<i64>>(column)
+                .map(|time| time.map(local))
+        };
+        let (flags, reason) = explain(from_json(row, 22)?);
+        let mut exception_ids: Vec<u32> = from_json(row, 23)?;
+        exception_ids.sort_unstable();
+        let kept: Option<Kept> = from_json(row, 24)?;
+        Ok(Self {
+            row_id: row.get(1)?,
+            trip_id: row.get(2)?,
+            service_date: row.get(3)?,
+            route_id: row.get(4)?,
+            status: Status::from_name(row.get_ref(5)?.as_str()?).unwrap_or(Status::Flagged),
+            vehicle_plate: row.get(6)?,
+            device_id: row.get(7)?,
+            scheduled_departure: time(8)?,
+            actual_departure: time(9)?,
+            scheduled_arrival: time(10)?,
+            actual_arrival: time(11)?,
+            arrival_delay_s: row.get(13)?,
+            arrival_delay_min: row.get(14)?,
+            departure_delay_min: row.get(15)?,
+            is_late: row.get(16)?,
+            booked_seats: row.get(17)?,
+            capacity: row.get(18)?,
+            flags,
+            reason,
+            repaired: row.get(19)?,
+            kept_row_id: kept.as_ref().map(|kept| kept.row_id),
+            kept_trip_id: kept.as_ref().and_then(|kept| kept.trip_id.clone()),
+            exception_ids,
+            source: row.get(20)?,
+            source_line: row.get(21)?,
+            kept,
+        })
+    }
+}
+
+/// A row's codes, and its reason in words.
+fn explain(mut flags: Vec<Flag>) -> (Vec<String>, Option<String>) {
+    flags.sort_unstable();
+    let mut codes = Vec::new();
+    let mut reasons = Vec::new();
+    for Flag {
+        code,
+        column,
+        text,
+        rule,
+        ..
+    } in flags
+    {
+        let column = column.unwrap_or("The row".into());
+        reasons.push(if text.is_empty() {
+            format!("{column} is empty.")
+        } else {
+            format!("{column} reads {}.", quoted(&text))
+        });
+        if !codes.contains(&code) {
+            let is_self_evident = text.is_empty() && code != Code::MissingTimestamp.name();
+            reasons.extend(rule.filter(|_| !is_self_evident));
+            codes.push(code);
+        }
+    }
+    (codes, (!reasons.is_empty()).then(|| reasons.join(" ")))
+}

@@ -1,0 +1,368 @@
+//! The trips behind a figure, one by one.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::detail::{self, Detail, Order};
+use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
+use crate::answer::page::Page;
+use crate::answer::refusal::{Halt, Outcome, Refusal};
+use crate::answer::reply::{Remarks, Reply};
+use crate::error::{Result, misuse};
+use crate::model::capability::{CANCELLATIONS, TRIPS};
+use crate::model::id::{compare_folded, trim};
+use crate::model::trip::Status;
+use crate::model::words::{agree, clip, count, list, number, quoted};
+use crate::questions::figures::accounting::Accounting;
+use crate::questions::figures::disclose::scan;
+use crate::questions::figures::tally::Tally;
+use crate::questions::scope::dimension::Dimension;
+use crate::questions::scope::rows::Scope;
+use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, filtering};
+use crate::store::grouping::{Grouping, Term};
+use crate::store::sql;
+use crate::store::statement::{Parameter, json_list};
+
+const OWN_ARGUMENTS: [Argument; 5] = [
+    Argument::new(
+        "trip_id",
+        "trip-id",
+        Kind::Text,
+        "Only rows with this trip id, on any date.",
+    ),
+    Argument::new(
+        "late_only",
+        "late-only",
+        Kind::Switch,
+        "Only clean trips that were late.",
+    ),
+    Argument::new(
+        "status",
+        "status",
+        Kind::Choice(Status::NAMES),
+        "Only rows of this status.",
+    ),
+    Argument::new(
+        "worst_first",
+        "worst-first",
+        Kind::Switch,
+        "Clean trips by delay, the longest first, then other rows.",
+    ),
+    THRESHOLD,
+];
+
+const TOOL: Declaration = Declaration {
+    name: "list_trip_details",
+    command: "trips",
+    title: "List the trips behind a figure",
+    description: "Lists rows of every status with their four times, delays, flags and the export line that each \
+                  came from, by route, date and time. Use it to show the evidence for a figure or to look up one \
+                  trip. Do not add these up yourself: the other tools give the totals.",
+    example: "12 --late-only",
+    arguments: || {
+        let filters = |is_listed| {
+            filtering()
+                .filter(move |filter| filter.is_listed() == is_listed)
+                .filter_map(Dimension::argument)
+        };
+        let before = [ROUTE, DATE_RANGE].into_iter().chain(filters(true));
+        before
+            .chain(OWN_ARGUMENTS)
+            .chain(filters(false))
+            .chain([LIMIT, CURSOR])
+            .collect()
+    },
+    needs: &[TRIPS],
+    shows: &[Show::List {
+        title: "",
+        path: "trips",
+        columns: &[
+            ("Trip", "trip_id"),
+            ("Route", "route_id"),
+            ("Due in", "scheduled_arrival"),
+            ("Delay", "arrival_delay_min"),
+            ("Late", "is_late"),
+            ("Status", "status"),
+            ("Line", "source_line"),
+            ("Flags", "flags"),
+            ("Exceptions", "exception_ids"),
+            ("Vehicle", "vehicle_plate"),
+            ("Left late", "departure_delay_min"),
+        ],
+    }],
+};
+
+#[derive(Serialize, JsonSchema)]
+pub struct TripList {
+    /// Matching rows, on all pages.
+    total: u64,
+    late_count: u64,
+    /// The same without rows under a disclosed exception, where there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    adjusted: Option<Adjusted>,
+    pub trips: Vec<Detail>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+struct Adjusted {
+    total: u64,
+    late_count: u64,
+}
+
+#[derive(Default)]
+struct Totals {
+    listed: Accounting,
+    late_count: u64,
+    /// Listed or not.
+    flagged_in_scope: u64,
+    adjusted: Adjusted,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct ListTrips {
+    pub trip_id: Option<String>,
+    #[serde(default)]
+    pub late_only: bool,
+    pub status: Option<Status>,
+    #[serde(default)]
+    pub worst_first: bool,
+    #[serde(flatten)]
+    pub selection: Selection,
+}
+
+impl Question for ListTrips {
+    const TOOL: Declaration = TOOL;
+    type Body = TripList;
+
+    fn threshold_min(&self) -> Option<f64> {
+        self.selection.late_threshold_min
+    }
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<TripList>> {
+        let whole = Scope::choose(cx, &self.selection)?;
+        let scope = self.with_trip_id(cx, &whole)?;
+        let is_excepted = Term::new("exception_set", "{} NOT NULL");
+        let ([tally], disclosures) = scan(cx, &scope, [Grouping::counted([is_excepted])])?;
+        let totals = self.totals(cx, &tally)?;
+        let total = totals.listed.rows_read;
+        if total == 0
+            && self.status == Some(Status::Cancelled)
+            && !cx.data.capabilities.has(CANCELLATIONS)
+        {
+            let possible = "With a timetable sealed, get_service_delivered lists the trips that the export lacks.";
+            return Err(
+                Halt::from(Refusal::new(CANCELLATIONS.without, possible)).about(scope.covered)
+            );
+        }
+        // Having them all, SQLite need look no further.
+        let page = Page {
+            limit: cx
+                .page
+                .limit
+                .min((total as usize).saturating_sub(cx.page.offset)),
+            ..cx.page
+        };
+        let trips = self.rows(cx, &scope, page, |trip| trip)?;
+
+        let mut remarks = Remarks::default();
+        remarks.is_page_of("trips", total as usize);
+        if self.late_only && totals.flagged_in_scope > 0 {
+            remarks.caveat(format!(
+                "This leaves out {}, which may have been late too.",
+                count(totals.flagged_in_scope, "flagged row")
+            ));
+        }
+        let mut summary = match trips
+            .first()
+            .filter(|_| total == 1 && self.trip_id.is_some())
+        {
+            Some(trip) => one_trip_in_words(trip, &cx.policy.late_in_words()),
+            None => self.in_words(&scope, &totals, &cx.policy.late_in_words()),
+        };
+        let adjusted = Some(totals.adjusted).filter(|adjusted| adjusted.total < total);
+        if let Some(Adjusted { total, late_count }) = adjusted {
+            summary += &format!(
+                " Without those under a disclosed exception it would be {}, {} late.",
+                count(total, "row"),
+                number(late_count)
+            );
+        }
+        let list = TripList {
+            total,
+            late_count: totals.late_count,
+            adjusted,
+            trips,
+        };
+        Ok(disclosures.reply_about_rows(cx, remarks, summary, list)?)
+    }
+}
+
+impl ListTrips {
+    /// Gives `take` every row of the list in turn, for a face that can hold none of them.
+    pub fn each(&self, cx: &Context<'_>, take: impl FnMut(Detail)) -> Outcome<()> {
+        let scope = self.with_trip_id(cx, &Scope::choose(cx, &self.selection)?)?;
+        self.rows(cx, &scope, cx.page, take)?;
+        Ok(())
+    }
+
+    fn with_trip_id<'a>(&self, cx: &Context<'_>, scope: &Scope<'a>) -> Result<Scope<'a>> {
+        let Some(trip_id) = self.trip_id.as_deref().map(trim) else {
+            return Ok(scope.clone());
+        };
+        let mut spellings = vec![trip_id.to_owned()];
+        // An unbreakable space counts as a space.
+        if !trip_id.bytes().all(|byte| byte.is_ascii_graphic()) {
+            scope.rows(cx, sql!("trips/other_spellings.sql"), &[], &[], |row| {
+                let written: String = row.get("trip_id")?;
+                spellings.extend(compare_folded(&written, trip_id).is_eq().then_some(written));
+                Ok(())
+            })?;
+        }
+        let term = Term::new(
+            "trip_id",
+            "{} COLLATE NOCASE IN (SELECT value FROM json_each(:trip_ids))",
+        );
+        Ok(scope.narrowed(term, &[(":trip_ids", json_list(spellings))]))
+    }
+
+    fn status_parameter(&self) -> Parameter {
+        let status = if self.late_only {
+            Some(Status::Clean)
+        } else {
+            self.status
+        };
+        (":status", status.map(|status| status.to_string()).into())
+    }
+
+    fn totals(&self, cx: &Context<'_>, tally: &Tally<'_>) -> Result<Totals> {
+        if let Some(status) = self
+            .status
+            .filter(|&status| self.late_only && status != Status::Clean)
+        {
+            misuse!(
+                "late_only gives only clean trips, so it cannot go with the status {status}. Drop one."
+            );
+        }
+        let mut totals = Totals::default();
+        let parameters = [
+            self.status_parameter(),
+            (":late_only", self.late_only.into()),
+        ];
+        tally.rows(cx, sql!("trips/list_totals.sql"), &parameters, |row| {
+            let late_count = row.get("late_count")?;
+            if row.get("without_excepted")? {
+                totals.adjusted = Adjusted {
+                    total: row.get("total")?,
+                    late_count,
+                };
+            } else {
+                totals.listed = Accounting::read(|name| row.get(name))?;
+                totals.late_count = late_count;
+                totals.flagged_in_scope = row.get("flagged_in_scope")?;
+            }
+            Ok(())
+        })?;
+        Ok(totals)
+    }
+
+    fn rows<T>(
+        &self,
+        cx: &Context<'_>,
+        scope: &Scope<'_>,
+        page: Page,
+        take: impl FnMut(Detail) -> T,
+    ) -> Result<Vec<T>> {
+        let mut listed = scope.clone();
+        if self.late_only {
+            listed = listed.narrowed(Term::column("arrived_late"), &[]);
+        }
+        if self.late_only || self.status.is_some() {
+            listed = listed.narrowed(
+                Term::new("status", "{} = :status"),
+                &[self.status_parameter()],
+            );
+        }
+        let order = if self.worst_first {
+            Order::WorstFirst
+        } else {
+            Order::AsSealed
+        };
+        detail::rows(cx, &listed, order, page, "trips.*", take)
+    }
+
+    fn in_words(&self, scope: &Scope<'_>, totals: &Totals, late: &str) -> String {
+        let subject = scope.subject();
+        let with_id = self
+            .trip_id
+            .as_deref()
+            .map(|trip_id| format!(" with the id {}", quoted(trim(trip_id))));
+        let of_status = self
+            .status
+            .map(|status| format!(" under the status {status}"));
+        let which: String = with_id
+            .into_iter()
+            .chain(of_status)
+            .chain([scope.when()])
+            .collect();
+        let Totals {
+            listed, late_count, ..
+        } = totals;
+        match listed.rows_read {
+            total if self.late_only => format!(
+                "{subject} has {}{which}, each {late}.",
+                count(total, "late trip")
+            ),
+            0 => format!("{subject} has no such row{which}."),
+            _ if listed.clean_count == 0 => {
+                format!("{subject} has {listed}{which}; only clean trips are judged late or not.")
+            }
+            _ => format!(
+                "{subject} has {listed}{which}; {} {} late ({late}).",
+                number(*late_count),
+                agree(*late_count, "was", "were")
+            ),
+        }
+    }
+}
+
+fn one_trip_in_words(trip: &Detail, late: &str) -> String {
+    let id = |id: &Option<String>| quoted(id.as_deref().unwrap_or_default());
+    let place: Vec<_> = [&trip.route_id, &trip.service_date]
+        .into_iter()
+        .flatten()
+        .map(|text| clip(text))
+        .collect();
+    let place = if place.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", place.join(", "))
+    };
+    let fate = match trip.status {
+        Status::Clean => format!(
+            "arrived with a delay of {} min, so it was {}late ({late})",
+            trip.arrival_delay_min.unwrap_or_default(),
+            if trip.is_late == Some(true) {
+                ""
+            } else {
+                "not "
+            }
+        ),
+        Status::Flagged => {
+            format!(
+                "is flagged ({}) and in no figure; whether it was late is not known",
+                list(&trip.flags, 12)
+            )
+        }
+        Status::Duplicate => format!(
+            "repeats {}, which stands in its place",
+            id(&trip.kept_trip_id)
+        ),
+        Status::Superseded => "was replaced by a row of a later export".into(),
+        Status::Cancelled => "is marked as cancelled".into(),
+        Status::NotInService => "is marked as not in service, and is in no figure".into(),
+    };
+    format!("Trip {}{place} {fate}.", id(&trip.trip_id))
+}

@@ -1,0 +1,261 @@
+//! The figures for each group, from the column cache in place of the rows.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use rusqlite::Connection;
+use serde_json::Value;
+
+use super::block::{Block, Column};
+use super::sums::{Columns, Counted, Measured, Sums};
+use super::terms::{Evaluator, Origin};
+use crate::error::{Error, Result};
+use crate::model::policy::Policy;
+use crate::store::grouping::{Grouping, MAX_KEYS, Measure, RowRun, Term};
+use crate::store::sql;
+use crate::store::statement::Parameter;
+
+/// The group of a row that a filter left out.
+const LEFT_OUT: u32 = u32::MAX;
+
+/// What stands in for the file of sql/figures/ that makes `tallied`.
+pub struct Cached {
+    pub sql: String,
+    pub rows: Parameter,
+}
+
+pub struct Request<'a> {
+    pub runs: &'a [RowRun],
+    pub groupings: &'a [Grouping],
+    /// For the groupings' terms.
+    pub parameters: &'a [Parameter],
+    pub policy: &'a Policy,
+    /// Fails when the call should stop.
+    pub watch: &'a dyn Fn() -> Result<()>,
+}
+
+/// `tallied` for each grouping, all in one pass. `None` where one needs a column that the cache lacks.
+pub fn tally(connection: &Connection, request: &Request<'_>) -> Result<Option<Vec<Cached>>> {
+    let mut tallies = Vec::new();
+    for grouping in request.groupings {
+        let Some(tally) = Tally::new(connection, grouping, request.parameters)? else {
+            return Ok(None);
+        };
+        tallies.push(tally);
+    }
+    let mut needed: Vec<Column> = tallies.iter().flat_map(Tally::reads).collect();
+    needed.sort_by_key(|&column| column as usize);
+    needed.dedup_by_key(|column| *column as usize);
+
+    let mut columns = Columns::default();
+    let mut statement = connection.prepare_cached(sql!("scope/cache_blocks.sql").text)?;
+    for run in request.runs {
+        let mut blocks = statement.query([run.first, run.last])?;
+        while let Some(row) = blocks.next()? {
+            (request.watch)()?;
+            let first_row_id: i64 = row.get(0)?;
+            let block = row.get_ref(2)?.as_blob().ok().and_then(Block::read);
+            let block = block.ok_or_else(|| {
+                Error::SealBroken(format!("trip_packs is unreadable at row {first_row_id}."))
+            })?;
+            let place = |row_id: i64| (row_id - first_row_id).clamp(0, block.rows as i64) as usize;
+            let rows = place(run.first)..place(run.last + 1);
+            for &column in &needed {
+                block.decode(column, rows.clone(), &mut columns.0[column as usize]);
+            }
+            for tally in &mut tallies {
+                tally.add(row.get(1)?, &columns, rows.len(), request.policy)?;
+            }
+        }
+    }
+    Ok(Some(tallies.iter().map(Tally::finish).collect()))
+}
+
+/// One grouping, part of the way through.
+struct Tally<'a> {
+    keys: Vec<Evaluator<'a>>,
+    filters: Vec<Evaluator<'a>>,
+    /// For each group, the place of each of its keys.
+    groups: Vec<[u32; MAX_KEYS]>,
+    by_places: HashMap<[u32; MAX_KEYS], u32>,
+    sums: Box<dyn GroupSums>,
+    /// For the rows in hand.
+    row_places: Vec<[u32; MAX_KEYS]>,
+}
+
+impl<'a> Tally<'a> {
+    fn new(
+        connection: &'a Connection,
+        grouping: &Grouping,
+        parameters: &[Parameter],
+    ) -> Result<Option<Self>> {
+        let evaluators = |terms: &[Term]| -> Result<Option<Vec<_>>> {
+            terms
+                .iter()
+                .map(|term| Evaluator::new(connection, term, parameters))
+                .collect()
+        };
+        let terms = evaluators(&grouping.keys)?.zip(evaluators(&grouping.filters)?);
+        Ok(terms.map(|(keys, filters)| Self {
+            keys,
+            filters,
+            groups: Vec::new(),
+            by_places: HashMap::default(),
+            sums: match grouping.measure {
+                Measure::Counted => Box::new(Vec::<Counted>::new()),
+                Measure::Measured => Box::new(Vec::<Measured>::new()),
+            },
+            row_places: Vec::new(),
+        }))
+    }
+
+    fn reads(&self) -> impl Iterator<Item = Column> {
+        let of_terms = self
+            .keys
+            .iter()
+            .chain(&self.filters)
+            .filter_map(|term| match term.origin {
+                Origin::Route => None,
+                Origin::Column(column) => Some(column),
+            });
+        of_terms.chain(self.sums.reads().iter().copied())
+    }
+
+    fn add(
+        &mut self,
+        route_no: i32,
+        columns: &Columns,
+        length: usize,
+        policy: &Policy,
+    ) -> Result<()> {
+        let by_route = |term: &Evaluator<'_>| matches!(term.origin, Origin::Route);
+        // Where only the route counts, the first row speaks for the block.
+        let is_uniform = self.keys.iter().chain(&self.filters).all(by_route);
+        let judged = if is_uniform { length.min(1) } else { length };
+        let mut row_places = std::mem::take(&mut self.row_places);
+        row_places.clear();
+        row_places.resize(judged, [0; MAX_KEYS]);
+        let numbers = |origin| match origin {
+            Origin::Route => std::slice::from_ref(&route_no),
+            Origin::Column(column) => columns.of(column, &(0..length)),
+        };
+        for (slot, key) in self.keys.iter_mut().enumerate() {
+            for (places, &number) in row_places
+                .iter_mut()
+                .zip(numbers(key.origin).iter().cycle())
+            {
+                places[slot] = key.place(number)?;
+            }
+        }
+        for filter in &mut self.filters {
+            for (places, &number) in row_places
+                .iter_mut()
+                .zip(numbers(filter.origin).iter().cycle())
+            {
+                let place = filter.place(number)?;
+                if !filter.holds(place) {
+                    *places = [LEFT_OUT; MAX_KEYS];
+                }
+            }
+        }
+        let mut end = 0;
+        for alike in row_places.chunk_by(|a, b| a == b) {
+            let rows = end..if is_uniform {
+                length
+            } else {
+                end + alike.len()
+            };
+            end = rows.end;
+            if alike[0][0] != LEFT_OUT {
+                let group = *self.by_places.entry(alike[0]).or_insert_with(|| {
+                    self.groups.push(alike[0]);
+                    self.groups.len() as u32 - 1
+                });
+                self.sums.add(group as usize, columns, rows, policy);
+            }
+        }
+        self.row_places = row_places;
+        Ok(())
+    }
+
+    fn finish(&self) -> Cached {
+        let keys = |group: usize| {
+            let mut keys = [Value::from("all"), Value::Null, Value::Null];
+            for (slot, key) in self.keys.iter().enumerate() {
+                keys[slot] = key.results[self.groups[group][slot] as usize].clone();
+            }
+            keys
+        };
+        let names = ["is_total", "key", "key_2", "key_3", "status"]
+            .iter()
+            .chain(self.sums.names());
+        let cells: Vec<String> = (0..)
+            .zip(names)
+            .map(|(place, name)| format!("value ->> {place} AS {name}"))
+            .collect();
+        Cached {
+            sql: format!(
+                "tallied AS MATERIALIZED (SELECT {} FROM jsonb_each(:cached))",
+                cells.join(", ")
+            ),
+            rows: (
+                ":cached",
+                self.sums.json(&keys, !self.keys.is_empty()).into(),
+            ),
+        }
+    }
+}
+
+/// The sums of every group, whatever their measure.
+trait GroupSums {
+    fn names(&self) -> &'static [&'static str];
+    fn reads(&self) -> &'static [Column];
+    fn add(&mut self, group: usize, columns: &Columns, rows: Range<usize>, policy: &Policy);
+    fn json(&self, keys: &dyn Fn(usize) -> [Value; MAX_KEYS], is_keyed: bool) -> String;
+}
+
+impl<S: Sums> GroupSums for Vec<S> {
+    fn names(&self) -> &'static [&'static str] {
+        S::NAMES
+    }
+
+    fn reads(&self) -> &'static [Column] {
+        S::READS
+    }
+
+    fn add(&mut self, group: usize, columns: &Columns, rows: Range<usize>, policy: &Policy) {
+        if group == self.len() {
+            self.push(S::default());
+        }
+        self[group].add(columns, rows, policy);
+    }
+
+    fn json(&self, keys: &dyn Fn(usize) -> [Value; MAX_KEYS], is_keyed: bool) -> String {
+        let mut rows = Vec::new();
+        let mut add = |is_total: bool, [key, key_2, key_3]: &[Value; MAX_KEYS], sums: &S| {
+            for row in sums.rows() {
+                let head = [
+                    u8::from(is_total).into(),
+                    key.clone(),
+                    key_2.clone(),
+                    key_3.clone(),
+                    row.status.name().into(),
+                ];
+                let cells = head
+                    .into_iter()
+                    .chain(row.values.into_iter().map(Value::from));
+                rows.push(Value::from_iter(cells).to_string());
+            }
+        };
+        let total = S::total(self);
+        if is_keyed || total.is_none() {
+            self.iter()
+                .enumerate()
+                .for_each(|(group, sums)| add(false, &keys(group), sums));
+        }
+        if let Some(total) = &total {
+            add(true, &["all".into(), Value::Null, Value::Null], total);
+        }
+        format!("[{}]", rows.join(","))
+    }
+}

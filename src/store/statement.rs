@@ -1,0 +1,84 @@
+//! Files of `sql/` put together into one statement, and the values that are bound to it.
+
+use std::borrow::Cow;
+
+use rusqlite::types::Value;
+use rusqlite::{CachedStatement, Connection};
+
+use crate::error::{Result, fail};
+
+/// A file of `sql/`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Sql {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+/// A file of `sql/` with its `{gaps}` filled. Only the program's own SQL goes into a gap: users' text is bound.
+#[derive(Debug, Clone)]
+pub struct Statement {
+    pub name: &'static str,
+    pub text: Cow<'static, str>,
+}
+
+impl Statement {
+    pub fn fill(self, gap: &str, sql: &str) -> Self {
+        Self {
+            name: self.name,
+            text: self
+                .text
+                .replace(&format!("{{{gap}}}"), sql.trim_end())
+                .into(),
+        }
+    }
+}
+
+impl From<Sql> for Statement {
+    fn from(sql: Sql) -> Self {
+        Self {
+            name: sql.name,
+            text: sql.text.into(),
+        }
+    }
+}
+
+impl Sql {
+    pub fn fill(self, gap: &str, sql: &str) -> Statement {
+        Statement::from(self).fill(gap, sql)
+    }
+}
+
+/// A name, with its colon, and the value to bind to it.
+pub type Parameter = (&'static str, Value);
+
+/// `text`, with each of its parameters bound. Those that it does not name are passed over.
+pub fn bound<'a>(
+    connection: &'a Connection,
+    text: &str,
+    parameters: &[Parameter],
+) -> Result<CachedStatement<'a>> {
+    let mut statement = connection.prepare_cached(text)?;
+    for place in 1..=statement.parameter_count() {
+        let name = statement.parameter_name(place).unwrap_or_default();
+        let Some((_, value)) = parameters.iter().find(|(known, _)| *known == name) else {
+            fail!("a query was given no {name}. That is a bug; please report it.")
+        };
+        statement.raw_bind_parameter(place, value)?;
+    }
+    Ok(statement)
+}
+
+/// A list as one value, for `json_each`.
+pub fn json_list(items: impl serde::Serialize) -> Value {
+    serde_json::json!(items).to_string().into()
+}
+
+/// The variant of a named enum that a row's `column` holds.
+pub fn named<T>(
+    row: &rusqlite::Row<'_>,
+    column: &str,
+    from_name: fn(&str) -> Option<T>,
+) -> rusqlite::Result<T> {
+    from_name(row.get_ref(column)?.as_str()?)
+        .ok_or_else(|| rusqlite::Error::InvalidColumnName(column.into()))
+}
