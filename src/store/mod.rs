@@ -7,6 +7,7 @@ pub mod meta;
 pub mod open;
 pub mod pages;
 pub mod pattern_cache;
+mod proof;
 pub mod routes;
 pub mod schema;
 pub mod seal;

@@ -1,5 +1,6 @@
 //! Opens a sealed file for reading, and notices when it changes.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -9,6 +10,9 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::meta::Meta;
+use super::pages::read::PageReader;
+use super::proof::scan::{Contents, side_by_side};
+use super::proof::{self, definitions, soundness};
 use super::schema::{APPLICATION_ID, FORMAT_VERSION};
 use super::seal;
 use crate::error::{Error, Result, fail};
@@ -26,7 +30,8 @@ pub struct Sealed {
 }
 
 impl Sealed {
-    /// Recomputes the seal. Nothing else in the file is to be believed before this.
+    /// Recomputes the seal, and proves that what was derived from the rows follows from them. Nothing in the file
+    /// is to be believed before this.
     pub fn verify(path: &Path) -> Result<Self> {
         // A file that is replaced during the check says nothing either way, so check its successor.
         for _ in 0..5 {
@@ -43,33 +48,54 @@ impl Sealed {
     }
 
     fn check(path: &Path, stamp: Stamp) -> Result<Self> {
-        let (connection, meta) = open_unchecked(path)?;
+        let (mut connection, meta) = open_unchecked(path)?;
         if stamp.pending_edit {
             return Err(broken(
                 path,
                 "an edit is waiting in a -wal or -journal file beside it",
             ));
         }
-        let computed = seal::compute(path, &connection).map_err(|error| damaged(path, error))?;
-        let newer = meta.count("format_version") > u64::from(FORMAT_VERSION);
-        let newer_note = format!(
-            "format {}, newer than this tripseal reads ({FORMAT_VERSION}). Upgrade tripseal",
-            meta.count("format_version")
-        );
-        match (meta.text("seal") == Some(computed.as_str()), newer) {
-            (true, false) => Ok(Self {
-                path: path.to_owned(),
-                meta,
-                seal: computed,
-                stamp,
-            }),
-            (true, true) => fail!("{} is in {newer_note}.", path.display()),
-            (false, true) => Err(broken(
-                path,
-                &format!("its contents do not match it. It claims {newer_note}"),
-            )),
-            (false, false) => Err(broken(path, "the file was changed after ingest")),
+        let format = meta.count("format_version");
+        if format > u64::from(FORMAT_VERSION) {
+            return Err(too_new(path, &connection, &meta));
         }
+        // First, because the later steps would run whatever a doctored definition holds.
+        definitions::check(&connection, format).map_err(|mismatch| broken(path, mismatch))?;
+
+        let mut second = connect(path)?;
+        let tables = seal::Table::all(&connection).map_err(|error| damaged(path, error))?;
+        let open_pages = || PageReader::open(path).map_err(|error| damaged(path, error));
+        let pages = open_pages()?.claiming_pages();
+        let (computed, sound) = side_by_side(
+            [&mut connection, &mut second],
+            |connection| seal::compute_over(&pages, connection),
+            |connection| soundness::check_other_tables(connection, &tables, &pages),
+        );
+        let seal = sound.and(computed).map_err(|error| damaged(path, error))?;
+        if meta.text("seal") != Some(seal.as_str()) {
+            return Err(broken(path, "the file was changed after ingest"));
+        }
+        soundness::check_whole_file(&connection, &pages).map_err(|error| damaged(path, error))?;
+
+        let sealed = Self {
+            path: path.to_owned(),
+            meta,
+            seal,
+            stamp,
+        };
+        let contents = Contents {
+            pages: &open_pages()?,
+            tables: &tables,
+            meta: &sealed.meta,
+            policy: sealed.policy()?,
+        };
+        proof::check(&contents, [&mut connection, &mut second]).map_err(|mismatch| {
+            broken(
+                path,
+                format!("it was sealed anew after an edit, for {mismatch}"),
+            )
+        })?;
+        Ok(sealed)
     }
 
     pub fn is_current(&self) -> bool {
@@ -77,9 +103,12 @@ impl Sealed {
     }
 
     pub fn policy(&self) -> Result<Policy> {
-        self.meta
-            .policy()
-            .ok_or_else(|| broken(&self.path, "its settings are not ones that ingest writes"))
+        self.meta.policy().ok_or_else(|| {
+            broken(
+                &self.path,
+                "the settings in meta are not ones that ingest writes",
+            )
+        })
     }
 
     pub fn connect(&self) -> Result<Connection> {
@@ -87,7 +116,25 @@ impl Sealed {
     }
 }
 
-fn broken(path: &Path, cause: &str) -> Error {
+/// A newer format's seal can be recomputed, though its tables cannot be understood.
+fn too_new(path: &Path, connection: &Connection, meta: &Meta) -> Error {
+    let note = format!(
+        "format {}, newer than this tripseal reads ({FORMAT_VERSION}). Upgrade tripseal",
+        meta.count("format_version")
+    );
+    match seal::compute(path, connection) {
+        Ok(seal) if meta.text("seal") == Some(&seal) => {
+            Error::Failed(format!("{} is in {note}.", path.display()))
+        }
+        Ok(_) => broken(
+            path,
+            format!("its contents do not match it. It claims {note}"),
+        ),
+        Err(error) => damaged(path, error),
+    }
+}
+
+fn broken(path: &Path, cause: impl Display) -> Error {
     Error::SealBroken(format!(
         "the seal of {} is broken: {cause}. No figure is given from it. Restore a good copy, or ingest the \
          export again with --force.",
@@ -95,8 +142,8 @@ fn broken(path: &Path, cause: &str) -> Error {
     ))
 }
 
-fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
-    broken(path, &format!("the file is damaged or cut short ({cause})"))
+fn damaged(path: &Path, cause: impl Display) -> Error {
+    broken(path, format!("the file is damaged or cut short ({cause})"))
 }
 
 /// Opens a file of ours without checking its seal: enough to list tools, never to give a figure.
@@ -108,19 +155,21 @@ pub fn open_unchecked(path: &Path) -> Result<(Connection, Meta)> {
             path.display()
         ))
     };
+    let marked = header.get(68..72) == Some(&APPLICATION_ID.to_be_bytes());
     if !header.starts_with(SQLITE_MAGIC) {
+        if marked {
+            return Err(damaged(path, "it does not start as an SQLite database"));
+        }
         return Err(not_ours(if header.is_empty() {
             "empty"
         } else {
             "not a tripseal file, nor any SQLite database"
         }));
     }
-    let marked = header.get(68..72) == Some(&APPLICATION_ID.to_be_bytes());
     let connection = connect(path)?;
-    // A view in its place could run for ever.
-    let is_table = "SELECT 1 FROM sqlite_schema WHERE name = 'meta' AND type = 'table'";
-    match connection
-        .query_row(is_table, [], |_| Ok(()))
+    // Anything else in its place could run for ever.
+    match definitions::require_stored(&connection, "meta")
+        .and_then(|()| soundness::check_table(&connection, "meta"))
         .and_then(|()| Meta::read(&connection))
     {
         Ok(meta) if marked || meta.text("rules_version").is_some() => Ok((connection, meta)),
@@ -129,7 +178,7 @@ pub fn open_unchecked(path: &Path) -> Result<(Connection, Meta)> {
         }
         Err(error) if marked => Err(broken(
             path,
-            &format!("its meta table cannot be read ({error})"),
+            format!("its meta table cannot be read ({error})"),
         )),
         _ => Err(not_ours("an SQLite database that tripseal did not make")),
     }

@@ -3,11 +3,15 @@
 
 use foldhash::HashMap;
 
+const WORD: usize = size_of::<u32>();
+
 /// One stop of a pattern.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Call(u32);
 
 impl Call {
+    pub const MAX_STOP_NO: u32 = u32::MAX >> 2;
+
     pub fn new(stop_no: u32, can_board: bool, can_alight: bool) -> Self {
         Self(stop_no << 2 | u32::from(can_board) << 1 | u32::from(can_alight))
     }
@@ -26,6 +30,14 @@ impl Call {
 
     pub fn pack(calls: &[Self]) -> Vec<u8> {
         calls.iter().flat_map(|call| call.0.to_le_bytes()).collect()
+    }
+
+    /// As [`Self::unpack`], but `None` unless `bytes` are whole calls.
+    pub fn unpack_all(bytes: &[u8]) -> Option<Vec<Self>> {
+        bytes
+            .len()
+            .is_multiple_of(WORD)
+            .then(|| Self::unpack(bytes).collect())
     }
 
     pub fn unpack(bytes: &[u8]) -> impl Iterator<Item = Self> {
@@ -50,6 +62,46 @@ pub fn pack_times(runs: impl ExactSizeIterator<Item = (i32, Vec<i32>)>) -> Vec<u
         words[2 * run..2 * run + 2].copy_from_slice(&[start_s, place]);
     }
     words.into_iter().flat_map(i32::to_le_bytes).collect()
+}
+
+/// All that [`pack_times`] wrote, taken apart for the seal check.
+pub struct UnpackedTimes {
+    pub runs: Vec<CachedRun>,
+    /// An arrival and a departure for every stop, counted from the start.
+    pub profiles: Vec<Vec<i32>>,
+}
+
+pub struct CachedRun {
+    pub start_s: i32,
+    /// A place in [`UnpackedTimes::profiles`].
+    pub profile: usize,
+}
+
+impl UnpackedTimes {
+    /// `None` unless `bytes` hold exactly that many runs, and whole profiles of that many stops.
+    pub fn read(bytes: &[u8], run_count: usize, stop_count: usize) -> Option<Self> {
+        let (words, stray) = bytes.as_chunks::<WORD>();
+        let (runs, profiles) = words.split_at_checked(run_count.checked_mul(2)?)?;
+        let length = 2 * stop_count;
+        if !stray.is_empty() || profiles.len().checked_rem(length)? != 0 {
+            return None;
+        }
+        let run = |&[start_s, place]: &[[u8; WORD]; 2]| {
+            let offset = usize::try_from(i32::from_le_bytes(place))
+                .ok()?
+                .checked_sub(runs.len())?;
+            (offset < profiles.len() && offset.is_multiple_of(length)).then(|| CachedRun {
+                start_s: i32::from_le_bytes(start_s),
+                profile: offset / length,
+            })
+        };
+        let profile =
+            |words: &[[u8; WORD]]| words.iter().copied().map(i32::from_le_bytes).collect();
+        Some(Self {
+            runs: runs.as_chunks().0.iter().map(run).collect::<Option<_>>()?,
+            profiles: profiles.chunks(length).map(profile).collect(),
+        })
+    }
 }
 
 /// Reads what [`pack_times`] wrote.

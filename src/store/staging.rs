@@ -45,7 +45,7 @@ impl Staging {
         }
         // Writing through a link replaces the file that it points to, not the link.
         let target = if target.is_symlink() {
-            fs::canonicalize(target).unwrap_or(target.into())
+            fs::canonicalize(target).map_err(|error| leads_nowhere(target, error))?
         } else {
             target.into()
         };
@@ -54,7 +54,8 @@ impl Staging {
             name.extend([target.file_name().unwrap_or_default(), ending.as_ref()]);
             target.with_file_name(name)
         };
-        let (partial, lock_path) = (hidden(".partial"), hidden(".lock"));
+        let partial = hidden(".partial");
+        let lock_path = hidden(".lock");
         for input in inputs.iter().filter(|input| input.is_file()) {
             if [&target, &partial, &lock_path]
                 .iter()
@@ -127,6 +128,16 @@ impl Drop for Staging {
             litter.retain(|other| other != path);
         }
     }
+}
+
+/// What the link was meant for may be on a disk that is not mounted, so neither it nor its target is written.
+fn leads_nowhere(link: &Path, cause: io::Error) -> Error {
+    Error::Failed(format!(
+        "{} is a link to {}, which cannot be reached: {cause}. Name that file itself, or remove the link; \
+         nothing was changed.",
+        link.display(),
+        fs::read_link(link).unwrap_or_default().display()
+    ))
 }
 
 fn lock(path: &Path) -> io::Result<File> {

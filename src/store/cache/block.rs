@@ -97,7 +97,7 @@ enum Values<'a> {
     Words(&'a [[u8; 4]]),
 }
 
-/// A pack, read in place.
+/// A block, read in place.
 pub struct Block<'a> {
     pub rows: usize,
     columns: [(i32, Values<'a>); COLUMNS],
@@ -120,7 +120,7 @@ impl<'a> Block<'a> {
             };
             *column = (base, values);
         }
-        Some(Self { rows, columns })
+        bytes.is_empty().then_some(Self { rows, columns })
     }
 
     /// `row` must be below `self.rows`.
@@ -203,7 +203,7 @@ mod tests {
             .map(|_| std::array::from_fn(&mut value))
             .collect();
         let bytes = encode(&rows);
-        let pack = Block::read(&bytes).unwrap();
+        let block = Block::read(&bytes).unwrap();
         use Column::*;
         let columns = [
             Day,
@@ -223,13 +223,13 @@ mod tests {
         ];
         for (place, row) in rows.iter().enumerate() {
             assert_eq!(
-                columns.map(|column| pack.get(column, place).unwrap_or(NULL)),
+                columns.map(|column| block.get(column, place).unwrap_or(NULL)),
                 *row
             );
         }
         let mut decoded = Vec::new();
         for column in columns {
-            pack.decode(column, 5..900, &mut decoded);
+            block.decode(column, 5..900, &mut decoded);
             assert!(
                 decoded
                     .iter()

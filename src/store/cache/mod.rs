@@ -3,6 +3,7 @@
 
 pub mod block;
 mod delays;
+pub(super) mod proof;
 mod sums;
 pub mod tally;
 mod terms;

@@ -2,7 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::{Range, RangeInclusive};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use rusqlite::types::ValueRef;
@@ -11,6 +13,10 @@ use super::{INTERIOR_HEADER, LEAF_HEADER, TABLE_INTERIOR, TABLE_LEAF, local_size
 
 /// SQLite's own limit on a tree's depth.
 const MAX_DEPTH: usize = 20;
+/// The least room that a cell or a free block takes.
+const SMALLEST_CELL: usize = 4;
+/// SQLite keeps the page at this offset for locks, and stores nothing in it.
+const LOCK_OFFSET: usize = 1 << 30;
 
 /// A page, and the keys that a look-up would seek in it: above `after`, up to `through`.
 #[derive(Debug, Clone, Copy)]
@@ -20,11 +26,19 @@ pub struct Leaf {
     through: i64,
 }
 
+/// Of a table's `leaves`, those that can hold any of `keys`, as places among them.
+pub fn leaves_holding(leaves: &[Leaf], keys: &RangeInclusive<i64>) -> Range<usize> {
+    leaves.partition_point(|leaf| leaf.through < *keys.start())
+        ..leaves.partition_point(|leaf| leaf.after < *keys.end())
+}
+
 pub struct PageReader {
     file: Mutex<File>,
     file_size: u64,
     page_size: usize,
     usable: usize,
+    /// Whether each page has been reached, where no page may be reached twice.
+    claimed: Option<Vec<AtomicBool>>,
 }
 
 fn damage(page: u32) -> io::Error {
@@ -41,13 +55,53 @@ impl PageReader {
             size if size >= 512 => usize::from(size),
             _ => return Err(damage(1)),
         };
-        let (file_size, usable) = (file.metadata()?.len(), page_size - usize::from(header[20]));
         Ok(Self {
+            file_size: file.metadata()?.len(),
             file: Mutex::new(file),
-            file_size,
             page_size,
-            usable,
+            usable: page_size - usize::from(header[20]),
+            claimed: None,
         })
+    }
+
+    /// For one pass over the whole file: from now on, a page that is reached twice is damage.
+    pub fn claiming_pages(self) -> Self {
+        let lock_page = LOCK_OFFSET / self.page_size;
+        let claimed = (0..self.page_count()).map(|place| AtomicBool::new(place == lock_page));
+        Self {
+            claimed: Some(claimed.collect()),
+            ..self
+        }
+    }
+
+    pub fn file_size(&self) -> u64 {
+        self.file_size
+    }
+
+    pub fn page_count(&self) -> usize {
+        (self.file_size / self.page_size as u64) as usize
+    }
+
+    /// Notes that `page` belongs to a table.
+    pub fn claim(&self, page: u32) -> io::Result<()> {
+        let is_free = self.claimed.as_ref().is_none_or(|claimed| {
+            claimed
+                .get((page as usize).wrapping_sub(1))
+                .is_some_and(|claimed| !claimed.swap(true, Ordering::Relaxed))
+        });
+        is_free.then_some(()).ok_or_else(|| damage(page))
+    }
+
+    pub fn is_all_claimed(&self) -> bool {
+        let mut claimed = self.claimed.iter().flatten();
+        claimed.all(|claimed| claimed.load(Ordering::Relaxed))
+    }
+
+    /// The file's first 100 bytes.
+    pub fn header(&self) -> io::Result<[u8; 100]> {
+        let mut page = Vec::new();
+        self.read(1, 1, &mut page)?;
+        page.first_chunk().copied().ok_or_else(|| damage(1))
     }
 
     fn read(&self, first: u32, count: usize, bytes: &mut Vec<u8>) -> io::Result<()> {
@@ -68,6 +122,7 @@ impl PageReader {
         }];
         let mut page = Vec::new();
         for _ in 0..MAX_DEPTH {
+            level.iter().try_for_each(|node| self.claim(node.page))?;
             // All leaves are at one depth; `visit` refuses any page that is not a leaf.
             self.read(level[0].page, 1, &mut page)?;
             if page[0] == TABLE_LEAF {
@@ -76,9 +131,8 @@ impl PageReader {
             let mut below = Vec::new();
             for parent in level {
                 self.read(parent.page, 1, &mut page)?;
-                let fits = below.len() as u64 <= self.file_size / self.page_size as u64;
-                children(&page, parent, &mut below)
-                    .filter(|()| fits)
+                children(&page[..self.usable], parent, &mut below)
+                    .filter(|()| below.len() <= self.page_count())
                     .ok_or_else(|| damage(parent.page))?;
             }
             level = below;
@@ -92,11 +146,14 @@ impl PageReader {
         leaves: &[Leaf],
         mut visit: impl FnMut(&mut Values<'_>) -> Option<()>,
     ) -> io::Result<()> {
-        let (mut pages, mut spilled) = (Vec::new(), Vec::new());
+        let mut pages = Vec::new();
+        let mut spilled = Vec::new();
+        let mut extents = Vec::new();
         for run in leaves.chunk_by(|a, b| a.page.checked_add(1) == Some(b.page)) {
             self.read(run[0].page, run.len(), &mut pages)?;
             for (leaf, page) in run.iter().zip(pages.chunks(self.page_size)) {
-                self.visit_leaf(*leaf, page, &mut spilled, &mut visit)
+                let page = &page[..self.usable];
+                self.visit_leaf(*leaf, page, &mut spilled, &mut extents, &mut visit)
                     .ok_or_else(|| damage(leaf.page))?;
             }
         }
@@ -108,27 +165,34 @@ impl PageReader {
         leaf: Leaf,
         page: &[u8],
         spilled: &mut Vec<u8>,
+        extents: &mut Vec<Range<usize>>,
         visit: &mut impl FnMut(&mut Values<'_>) -> Option<()>,
     ) -> Option<()> {
         let mut previous = leaf.after;
-        for cell in cells(page, TABLE_LEAF, LEAF_HEADER)? {
-            let mut cell = cell?;
+        extents.clear();
+        for start in cell_starts(page, TABLE_LEAF, LEAF_HEADER)? {
+            let mut cell = page.get(start..)?;
             let size = varint(&mut cell).filter(|&size| size <= self.file_size)? as usize;
             let key = varint(&mut cell)? as i64;
             if key <= previous || key > leaf.through {
                 return None;
             }
             previous = key;
-            let (local, rest) = cell.split_at_checked(local_size(size, self.usable))?;
+            let local = cell.split_off(..local_size(size, self.usable))?;
             let record = if local.len() == size {
                 local
             } else {
-                self.gather(local, rest, size, spilled)?
+                self.gather(local, cell.split_off(..4)?, size, spilled)?
             };
+            extents.push(start..(page.len() - cell.len()).max(start + SMALLEST_CELL));
             let mut values = Values::of(key, record)?;
             visit(&mut values).filter(|()| values.is_spent())?;
         }
-        Some(())
+        let is_root = leaf.after == i64::MIN && leaf.through == i64::MAX;
+        if extents.is_empty() && !is_root {
+            return None;
+        }
+        account_for_bytes(page, LEAF_HEADER, extents)
     }
 
     /// Joins a record that continues on overflow pages.
@@ -141,37 +205,75 @@ impl PageReader {
     ) -> Option<&'a [u8]> {
         whole.clear();
         whole.extend_from_slice(local);
-        let (mut next, mut page) = (u32::from_be_bytes(*link.first_chunk()?), Vec::new());
+        let mut next = u32::from_be_bytes(*link.first_chunk()?);
+        let mut page = Vec::new();
         while whole.len() < size {
+            self.claim(next).ok()?;
             self.read(next, 1, &mut page).ok()?;
             next = u32::from_be_bytes(*page.first_chunk()?);
             whole.extend_from_slice(&page[4..self.usable.min(4 + size - whole.len())]);
         }
-        Some(whole)
+        (next == 0).then_some(whole)
     }
 }
 
-fn cells(page: &[u8], kind: u8, header: usize) -> Option<impl Iterator<Item = Option<&[u8]>>> {
-    let count = usize::from(u16::from_be_bytes([page[3], page[4]]));
+fn short_at(page: &[u8], offset: usize) -> Option<usize> {
+    Some(u16::from_be_bytes(*page.get(offset..)?.first_chunk()?).into())
+}
+
+fn cell_starts(page: &[u8], kind: u8, header: usize) -> Option<impl Iterator<Item = usize>> {
     let (pointers, _) = page
-        .get(header..header + 2 * count)
+        .get(header..header + 2 * short_at(page, 3)?)
         .filter(|_| page[0] == kind)?
         .as_chunks();
     Some(
         pointers
             .iter()
-            .map(|&pointer| page.get(usize::from(u16::from_be_bytes(pointer))..)),
+            .map(|&pointer| u16::from_be_bytes(pointer).into()),
     )
+}
+
+/// Each byte of a page's content area is in one cell, in one free block, or among the fragments that its header
+/// counts. `extents` are the cells'.
+fn account_for_bytes(page: &[u8], header: usize, extents: &mut Vec<Range<usize>>) -> Option<()> {
+    let content_start = match short_at(page, 5)? {
+        0 => 65_536,
+        start => start,
+    };
+    if content_start < header + 2 * extents.len() {
+        return None;
+    }
+    let mut free = short_at(page, 1)?;
+    while free != 0 {
+        let next = short_at(page, free)?;
+        let size = short_at(page, free + 2)?;
+        if size < SMALLEST_CELL || (next != 0 && next < free + size + SMALLEST_CELL) {
+            return None;
+        }
+        extents.push(free..free + size);
+        free = next;
+    }
+    extents.sort_unstable_by_key(|extent| extent.start);
+    let mut end = content_start;
+    let mut fragments = 0;
+    for extent in extents {
+        fragments += extent.start.checked_sub(end)?;
+        end = extent.end;
+    }
+    fragments += page.len().checked_sub(end)?;
+    (fragments == usize::from(page[7])).then_some(())
 }
 
 fn children(page: &[u8], parent: Leaf, below: &mut Vec<Leaf>) -> Option<()> {
     let mut after = parent.after;
-    for cell in cells(page, TABLE_INTERIOR, INTERIOR_HEADER)? {
-        let (child, mut key) = cell?.split_first_chunk()?;
-        let through = varint(&mut key)? as i64;
-        if through < after || through > parent.through {
+    let mut extents = Vec::new();
+    for start in cell_starts(page, TABLE_INTERIOR, INTERIOR_HEADER)? {
+        let (child, mut rest) = page.get(start..)?.split_first_chunk()?;
+        let through = varint(&mut rest)? as i64;
+        if through <= after || through >= parent.through {
             return None;
         }
+        extents.push(start..page.len() - rest.len());
         below.push(Leaf {
             page: u32::from_be_bytes(*child),
             after,
@@ -179,12 +281,15 @@ fn children(page: &[u8], parent: Leaf, below: &mut Vec<Leaf>) -> Option<()> {
         });
         after = through;
     }
+    if extents.is_empty() {
+        return None;
+    }
     below.push(Leaf {
         page: u32::from_be_bytes(*page[8..].first_chunk()?),
         after,
         through: parent.through,
     });
-    Some(())
+    account_for_bytes(page, INTERIOR_HEADER, &mut extents)
 }
 
 /// A row's values in column order, the key first. They end early where the record is damaged.
@@ -211,6 +316,31 @@ impl<'a> Values<'a> {
     /// The bytes of the values not yet read.
     pub fn size(&self) -> usize {
         self.values.len()
+    }
+
+    /// The next value, if it is an integer.
+    #[inline(always)]
+    pub fn integer(&mut self) -> Option<i64> {
+        match self.next()? {
+            ValueRef::Integer(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The next value, if it is text.
+    #[inline(always)]
+    pub fn text(&mut self) -> Option<&'a [u8]> {
+        match self.next()? {
+            ValueRef::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Passes over the values not yet read.
+    #[inline(always)]
+    pub fn skip_rest(&mut self) {
+        self.types = &[];
+        self.values = &[];
     }
 
     fn is_spent(&self) -> bool {

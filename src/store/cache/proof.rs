@@ -1,0 +1,170 @@
+//! Proves that the column cache holds every row of `trips` once, with the same numbers.
+
+use rusqlite::{Connection, OptionalExtension};
+
+use super::block::{Block, Column, MAX_ROWS, NULL, OFFSET_ASSUMED, OFFSET_REPAIRED, id_tag};
+use crate::model::trip::Status;
+use crate::store::proof::mismatch::{Proved, mismatch, require};
+use crate::store::proof::trips::row::Trip;
+
+const TABLE: &str = "trip_packs";
+
+/// Reads the blocks in step with the rows.
+pub struct CacheProof<'a> {
+    connection: &'a Connection,
+    current: StoredBlock,
+    /// How many rows of `current` have been checked.
+    rows_checked: usize,
+    blocks_read: i64,
+}
+
+#[derive(Default)]
+struct StoredBlock {
+    first_row_id: i64,
+    route_no: i64,
+    first_day_no: i64,
+    last_day_no: i64,
+    bytes: Vec<u8>,
+    row_count: usize,
+}
+
+impl<'a> CacheProof<'a> {
+    pub fn new(connection: &'a Connection) -> Self {
+        Self {
+            connection,
+            current: StoredBlock::default(),
+            rows_checked: 0,
+            blocks_read: 0,
+        }
+    }
+
+    /// `trips` must be the next rows in order.
+    pub fn check_rows(&mut self, mut trips: &[Trip]) -> Proved {
+        while let Some(first) = trips.first() {
+            if self.rows_checked == self.current.row_count {
+                self.current = StoredBlock::starting_at(self.connection, first.row_id)?;
+                self.rows_checked = 0;
+                self.blocks_read += 1;
+            }
+            let (in_block, rest) =
+                trips.split_at(trips.len().min(self.current.row_count - self.rows_checked));
+            self.current.check_rows(self.rows_checked, in_block)?;
+            self.rows_checked += in_block.len();
+            trips = rest;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Proved {
+        let query = "SELECT count(*) FROM trip_packs";
+        let blocks: i64 = self.connection.query_row(query, [], |row| row.get(0))?;
+        require!(
+            blocks == self.blocks_read && self.rows_checked == self.current.row_count,
+            TABLE,
+            "there are rows that trips lacks"
+        );
+        Ok(())
+    }
+}
+
+impl StoredBlock {
+    fn starting_at(connection: &Connection, first_row_id: i64) -> Proved<Self> {
+        let query = "SELECT route_no, first_day_no, last_day_no, packed FROM trip_packs WHERE first_row_id = ?";
+        let found = connection
+            .prepare_cached(query)?
+            .query_row([first_row_id], |row| {
+                let bytes: Vec<u8> = row.get(3)?;
+                Ok(Self {
+                    first_row_id,
+                    route_no: row.get(0)?,
+                    first_day_no: row.get(1)?,
+                    last_day_no: row.get(2)?,
+                    row_count: Block::read(&bytes).map_or(0, |block| block.rows),
+                    bytes,
+                })
+            });
+        match found.optional()? {
+            Some(block) => Ok(block),
+            None => mismatch!(TABLE, "no block starts at row {first_row_id} of trips"),
+        }
+    }
+
+    /// `trips` are the block's rows from `skipped` on.
+    fn check_rows(&self, skipped: usize, trips: &[Trip]) -> Proved {
+        let start = self.first_row_id;
+        let is_sized = |block: &Block<'_>| (1..=MAX_ROWS).contains(&block.rows);
+        let Some(block) = Block::read(&self.bytes).filter(is_sized) else {
+            mismatch!(TABLE, "the block at row {start} cannot be read");
+        };
+        let day_no = |row| i64::from(block.get(Column::Day, row).unwrap_or(0));
+        require!(
+            trips
+                .iter()
+                .all(|trip| i64::from(trip.route_no) == self.route_no)
+                && self.first_day_no == day_no(0)
+                && self.last_day_no == day_no(block.rows - 1),
+            TABLE,
+            "the route or dates of the block at row {start} are not those of its rows in trips"
+        );
+
+        let rows = Comparison {
+            block,
+            skipped,
+            trips,
+        };
+        let named = |number: u32| (number != 0).then_some(number);
+        rows.hold(Column::Day, |trip| trip.day.map(|day| day.0))?;
+        rows.hold(Column::Status, |trip| Some(trip.status as u8))?;
+        rows.hold(Column::Offset, |trip| {
+            Some(match trip.is_repaired {
+                true => OFFSET_REPAIRED,
+                false => OFFSET_ASSUMED * i32::from(trip.has_assumed_offset),
+            })
+        })?;
+        rows.hold(Column::ArrivalDelayS, |trip| match trip.status {
+            Status::Clean => trip.arrival_delay_s,
+            _ => trip.arrival_delay_s.map(capped),
+        })?;
+        rows.hold(Column::DepartureDelayS, |trip| {
+            trip.departure_delay_s().map(capped)
+        })?;
+        rows.hold(Column::LocalMinute, Trip::local_minute)?;
+        rows.hold(Column::ScheduledRunS, |trip| {
+            trip.scheduled_run_s().map(capped)
+        })?;
+        rows.hold(Column::VehicleNo, |trip| named(trip.vehicle_no))?;
+        rows.hold(Column::DeviceNo, |trip| named(trip.device_no))?;
+        rows.hold(Column::BookedSeats, |trip| trip.booked_seats)?;
+        rows.hold(Column::Capacity, |trip| trip.capacity)?;
+        rows.hold(Column::ConflictGroup, |trip| trip.conflict_group)?;
+        rows.hold(Column::ExceptionSet, |trip| trip.exception_set)?;
+        rows.hold(Column::TripIdTag, |trip| Some(id_tag(&trip.trip_id)))
+    }
+}
+
+/// The cache holds a span of over 68 years as 68 years.
+fn capped(seconds: i64) -> i64 {
+    seconds.clamp(-i64::from(i32::MAX), i32::MAX.into())
+}
+
+struct Comparison<'a> {
+    block: Block<'a>,
+    skipped: usize,
+    trips: &'a [Trip],
+}
+
+impl Comparison<'_> {
+    #[inline(always)]
+    fn hold<T: Into<i64>>(&self, column: Column, derive: impl Fn(&Trip) -> Option<T>) -> Proved {
+        for (row, trip) in (self.skipped..).zip(self.trips) {
+            let cached = self.block.get(column, row);
+            require!(
+                cached != Some(NULL) && cached.map(i64::from) == derive(trip).map(Into::into),
+                TABLE,
+                "{column:?} of row {} is not what trips gives",
+                trip.row_id
+            );
+        }
+        Ok(())
+    }
+}

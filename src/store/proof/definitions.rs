@@ -1,0 +1,94 @@
+//! The tables and views are the ones that the migrations of the file's format make, and there is nothing else.
+
+use rusqlite::Connection;
+
+use super::mismatch::{Mismatch, Proved, mismatch, require};
+use crate::model::words::clip;
+use crate::store::rows;
+
+mod embedded {
+    refinery::embed_migrations!("migrations");
+}
+
+/// The last migration of each released format, from format 1. The format after these has every migration.
+const LAST_MIGRATIONS: [i64; 1] = [2];
+/// refinery's own table, which no migration makes and no answer reads.
+const HISTORY: &str = "refinery_schema_history";
+
+#[derive(PartialEq)]
+struct Definition {
+    name: String,
+    kind: String,
+    table: String,
+    sql: Option<String>,
+}
+
+pub fn check(connection: &Connection, format: u64) -> Proved {
+    let Some(place) = format.checked_sub(1) else {
+        mismatch!("meta", "format_version is not a format");
+    };
+    let mut expected = made_by_migrations(LAST_MIGRATIONS.get(place as usize).copied())?;
+    for found in definitions(connection).map_err(|error| error.within("sqlite_schema"))? {
+        if found.name == HISTORY && found.kind == "table" {
+            continue;
+        }
+        let Some(place) = expected.iter().position(|known| known.name == found.name) else {
+            return Err(not_made_by_ingest(&found));
+        };
+        require!(
+            expected.remove(place) == found,
+            &found.name,
+            "the definition is not the one that ingest writes"
+        );
+    }
+    if let Some(missing) = expected.first() {
+        mismatch!(
+            "sqlite_schema",
+            "the {} {} is missing",
+            missing.kind,
+            missing.name
+        );
+    }
+    require_stored(connection, HISTORY)
+        .map_err(|_| Mismatch::new(HISTORY, "the definition is not the one that ingest writes"))
+}
+
+/// Fails unless `name` is a table that only stores values: not a view, not virtual, and with no generated column.
+pub fn require_stored(connection: &Connection, name: &str) -> rusqlite::Result<()> {
+    let query = "SELECT 1 FROM sqlite_schema
+                 WHERE name = ?1 AND type = 'table' AND sql LIKE 'CREATE TABLE %'
+                   AND NOT EXISTS (SELECT 1 FROM pragma_table_xinfo(?1, 'main') WHERE hidden)";
+    connection.query_row(query, [name], |_| Ok(()))
+}
+
+fn not_made_by_ingest(found: &Definition) -> Box<Mismatch> {
+    let what = format!(
+        "the {} {} is not one that ingest makes",
+        clip(&found.kind),
+        clip(&found.name)
+    );
+    Mismatch::new(&found.table, what)
+}
+
+fn made_by_migrations(last: Option<i64>) -> Proved<Vec<Definition>> {
+    let mut migrations = embedded::migrations::runner().get_migrations().clone();
+    migrations.retain(|migration| last.is_none_or(|last| i64::from(migration.version()) <= last));
+    migrations.sort_by_key(refinery::Migration::version);
+    let empty = Connection::open_in_memory()?;
+    for migration in migrations {
+        empty.execute_batch(migration.sql().unwrap_or_default())?;
+    }
+    definitions(&empty)
+}
+
+fn definitions(connection: &Connection) -> Proved<Vec<Definition>> {
+    let query = "SELECT name, type, tbl_name, sql FROM sqlite_schema";
+    Ok(rows(connection, query, [], |row| {
+        Ok(Definition {
+            name: row.get(0)?,
+            kind: row.get(1)?,
+            table: row.get(2)?,
+            sql: row.get(3)?,
+        })
+    })?)
+}

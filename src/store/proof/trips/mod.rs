@@ -1,0 +1,112 @@
+//! All that is derived from `trips`, proved in one pass over its rows, and a second for the overlaps.
+
+mod exceptions;
+mod flags;
+mod look_ups;
+mod observations;
+mod overlaps;
+pub mod row;
+mod totals;
+
+use rusqlite::Connection;
+
+use self::exceptions::Exceptions;
+use self::flags::Flags;
+use self::look_ups::{LookUps, Route};
+use self::observations::Observations;
+use self::overlaps::Stretches;
+use self::row::Trip;
+use self::totals::Totals;
+use super::mismatch::{Proved, require};
+use super::scan::Contents;
+use crate::model::capability::SERVICE_DELIVERED;
+use crate::model::trip::Status;
+use crate::store::cache::proof::CacheProof;
+
+/// What the timetable's matches are held against.
+pub struct Export {
+    pub routes: Vec<Route>,
+    /// Each row's status, or `None` if it has no date. Empty in a file with no timetable.
+    pub dated_statuses: Vec<Option<Status>>,
+}
+
+pub fn check(contents: &Contents<'_>, connection: &Connection) -> Proved<Export> {
+    let look_ups = LookUps::read(connection)?;
+    let exceptions = Exceptions::read(connection, &look_ups)?;
+    let mut flag_query = Flags::prepare(connection)?;
+    let mut flags = Flags::read(&mut flag_query, contents.policy.rows.odd_offset)?;
+    let mut cache = CacheProof::new(connection);
+    let mut totals = Totals::new(&look_ups, &contents.policy);
+    let mut observations = Observations::default();
+    let mut stretches = Stretches::default();
+    let mut dated_statuses = Vec::new();
+    let is_compared = contents.meta.capabilities().has(SERVICE_DELIVERED);
+    let mut last = Position::default();
+
+    let leaves = contents.leaves("trips")?;
+    let scan = contents.scan("trips", &leaves, |values| {
+        let trip = Trip::read(values, &look_ups)?;
+        exceptions.check_row(&trip)?;
+        Ok(trip)
+    });
+    for trips in scan {
+        let mut trips = trips?;
+        for trip in &mut trips {
+            last = last.advance_to(trip)?;
+            trip.has_assumed_offset = flags.check_row(trip)?.has_assumed_offset;
+            totals.add(trip);
+            observations.add(trip);
+            stretches.add(trip);
+            if is_compared {
+                dated_statuses.push(trip.day.map(|_| trip.status));
+            }
+        }
+        cache.check_rows(&trips)?;
+    }
+    flags.finish()?;
+    cache.finish()?;
+    totals.check(contents, connection, &look_ups)?;
+    exceptions.check_counts(&totals.rows_by_exception_set)?;
+    overlaps::check(contents, &leaves, &stretches, &look_ups, &mut observations)?;
+    observations.check(connection)?;
+    Ok(Export {
+        routes: look_ups.route_ranges.clone(),
+        dated_statuses,
+    })
+}
+
+/// What orders the rows. A row that lacks any part comes before those that have it.
+#[derive(Default, Clone, Copy, PartialEq, PartialOrd)]
+struct Position {
+    route_no: u32,
+    day_no: i32,
+    first_scheduled: Option<u32>,
+    row_id: i64,
+}
+
+impl Position {
+    /// Answers find a date's rows by binary search, which holds only in this order.
+    #[inline]
+    fn advance_to(self, trip: &Trip) -> Proved<Self> {
+        let next = Self {
+            route_no: trip.route_no,
+            day_no: trip.day_no(),
+            first_scheduled: trip.first_scheduled(),
+            row_id: trip.row_id,
+        };
+        require!(
+            next.row_id == self.row_id + 1,
+            "trips",
+            "row {} stands where row {} should",
+            next.row_id,
+            self.row_id + 1
+        );
+        require!(
+            self < next,
+            "trips",
+            "row {} is out of the order of route, date and scheduled time",
+            next.row_id
+        );
+        Ok(next)
+    }
+}

@@ -1,0 +1,256 @@
+//! Counts the pairs of trips that one vehicle is scheduled to run at once.
+//!
+//! That takes each vehicle's trips in order of time, and `trips` is in order of route. To sort them all would take
+//! memory in step with the file, so time is cut into periods, and only one period's rows are read and held at once.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::look_ups::LookUps;
+use super::observations::{Observations, RouteDay};
+use super::row::{Trip, iso_date, status_named};
+use crate::model::trip::Status;
+use crate::store::pages::read::{Leaf, Values, leaves_holding};
+use crate::store::proof::mismatch::{Proved, require};
+use crate::store::proof::scan::Contents;
+
+const ROWS_PER_STRETCH: i64 = 64;
+/// Far fewer in a debug build, so that the tests' small files cross from one period to the next.
+const ROWS_PER_PERIOD: i64 = if cfg!(debug_assertions) {
+    1 << 8
+} else {
+    1 << 18
+};
+
+/// Where in `trips` each time is to be found.
+#[derive(Default)]
+pub struct Stretches(Vec<Stretch>);
+
+/// Neighbouring rows of one route, and the first and last of their scheduled departures.
+struct Stretch {
+    route_no: u32,
+    first_row_id: i64,
+    last_row_id: i64,
+    earliest: i64,
+    latest: i64,
+}
+
+impl Stretches {
+    /// Rows must come in order.
+    #[inline]
+    pub fn add(&mut self, trip: &Trip) {
+        let Some(start) = trip.scheduled_departure.filter(|_| trip.vehicle_no != 0) else {
+            return;
+        };
+        let start = i64::from(start);
+        match self.0.last_mut() {
+            Some(stretch)
+                if stretch.route_no == trip.route_no
+                    && trip.row_id - stretch.first_row_id < ROWS_PER_STRETCH =>
+            {
+                stretch.last_row_id = trip.row_id;
+                stretch.earliest = stretch.earliest.min(start);
+                stretch.latest = stretch.latest.max(start);
+            }
+            _ => self.0.push(Stretch {
+                route_no: trip.route_no,
+                first_row_id: trip.row_id,
+                last_row_id: trip.row_id,
+                earliest: start,
+                latest: start,
+            }),
+        }
+    }
+
+    /// Spans of time that between them hold every departure, with about as many rows in each.
+    fn periods(&self) -> Vec<Range<i64>> {
+        let middle = |stretch: &Stretch| stretch.earliest.midpoint(stretch.latest);
+        let mut in_time: Vec<&Stretch> = self.0.iter().collect();
+        in_time.sort_unstable_by_key(|stretch| middle(stretch));
+        let mut bounds = vec![0];
+        let mut rows = 0;
+        for stretch in in_time {
+            if rows >= ROWS_PER_PERIOD {
+                bounds.push(middle(stretch));
+                rows = 0;
+            }
+            rows += stretch.last_row_id - stretch.first_row_id + 1;
+        }
+        bounds.push(i64::MAX);
+        bounds.dedup();
+        bounds.array_windows().map(|&[from, to]| from..to).collect()
+    }
+
+    /// Of all the `leaves` of `trips`, those that may hold a departure in `period`.
+    fn leaves_in(&self, period: &Range<i64>, leaves: &[Leaf]) -> Vec<Leaf> {
+        let mut wanted = Vec::new();
+        let mut taken = 0;
+        for stretch in &self.0 {
+            if stretch.earliest < period.end && stretch.latest >= period.start {
+                let places = leaves_holding(leaves, &(stretch.first_row_id..=stretch.last_row_id));
+                wanted.extend(
+                    leaves
+                        .get(places.start.max(taken)..places.end)
+                        .unwrap_or(&[]),
+                );
+                taken = places.end;
+            }
+        }
+        wanted
+    }
+}
+
+/// When a trip is scheduled to have its vehicle.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Window {
+    start: u32,
+    end: u32,
+    vehicle_no: u32,
+    route_day: RouteDay,
+    /// It neither repeats another row nor was replaced by one.
+    stands: bool,
+}
+
+impl Window {
+    /// Reads no more of a row than it must. The row has been through [`Trip::read`].
+    #[inline(always)]
+    fn read(values: &mut Values<'_>, look_ups: &LookUps, period: &Range<i64>) -> Option<Self> {
+        let row_id = values.integer()?;
+        let _trip_id = values.next();
+        let date = values.text();
+        let route = values.text();
+        let status = values.text();
+        let _arrival_delay = values.next();
+        let start = values.integer().filter(|start| period.contains(start))?;
+        let _actual_departure = values.next();
+        let end = values.integer().filter(|&end| start < end)?;
+        let _actual_arrival = values.next();
+        let _utc_offset = values.next();
+        Some(Self {
+            start: start as u32,
+            end: end as u32,
+            vehicle_no: look_ups
+                .vehicles
+                .number(Some(values.text()?), row_id)
+                .ok()?,
+            route_day: RouteDay {
+                route_no: look_ups.routes.number(route, row_id).ok()?,
+                day_no: date.and_then(iso_date).map_or(0, |day| day.0),
+            },
+            stands: !matches!(
+                status_named(status?)?,
+                Status::Duplicate | Status::Superseded
+            ),
+        })
+    }
+}
+
+/// Checks `vehicles.overlap_pairs`, and adds the overlaps to `observations`.
+pub fn check(
+    contents: &Contents<'_>,
+    leaves: &[Leaf],
+    stretches: &Stretches,
+    look_ups: &LookUps,
+    observations: &mut Observations,
+) -> Proved {
+    let mut pairs = vec![0; look_ups.vehicles.count() + 1];
+    let mut busy = HashMap::<usize, Vehicle>::default();
+    for period in stretches.periods() {
+        let mut by_vehicle = vec![Vec::new(); pairs.len()];
+        let leaves = stretches.leaves_in(&period, leaves);
+        let read = |values: &mut Values<'_>| Ok(Window::read(values, look_ups, &period));
+        for windows in contents.scan("trips", &leaves, read) {
+            for window in windows?.into_iter().flatten() {
+                by_vehicle[window.vehicle_no as usize].push(window);
+            }
+        }
+        for (vehicle_no, mut windows) in by_vehicle.into_iter().enumerate() {
+            // The sort is stable, so of two trips that start together the one on the earlier row is the earlier.
+            windows.sort_by_key(|window| window.start);
+            let mut vehicle = busy.remove(&vehicle_no).unwrap_or_default();
+            pairs[vehicle_no] += vehicle.run(&windows, observations);
+            vehicle.end_trips_by(period.end, observations);
+            if !vehicle.under_way.is_empty() {
+                busy.insert(vehicle_no, vehicle);
+            }
+        }
+    }
+    for (vehicle_no, stated) in (1..).zip(&look_ups.overlap_pairs) {
+        require!(
+            *stated == pairs[vehicle_no],
+            "vehicles",
+            "overlap_pairs of number {vehicle_no} is {stated}, but the rows give {}",
+            pairs[vehicle_no]
+        );
+    }
+    Ok(())
+}
+
+/// One vehicle, as time passes.
+#[derive(Default)]
+struct Vehicle {
+    /// The one that ends first is on top.
+    under_way: BinaryHeap<Reverse<UnderWay>>,
+    standing_under_way: i64,
+    /// Trips that have been in `under_way`.
+    begun: i64,
+    begun_by_route: HashMap<u32, i64>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct UnderWay {
+    end: u32,
+    window: Window,
+    /// [`Vehicle::begun_off`] its route, as it began.
+    begun_elsewhere: i64,
+}
+
+impl Vehicle {
+    /// Begins each of `windows` in turn, and gives the new overlapping pairs of standing trips.
+    fn run(&mut self, windows: &[Window], observations: &mut Observations) -> i64 {
+        let mut pairs = 0;
+        for (place, &window) in windows.iter().enumerate() {
+            self.end_trips_by(window.start.into(), observations);
+            let next = windows.get(place + 1);
+            if !self.under_way.is_empty() {
+                observations.on(window.route_day).overlaps_earlier += self.under_way.len() as i64;
+            } else if next.is_some_and(|next| window.end <= next.start) {
+                continue;
+            }
+            if window.stands {
+                pairs += self.standing_under_way;
+                self.standing_under_way += 1;
+            }
+            let route_no = window.route_day.route_no;
+            self.begun += 1;
+            *self.begun_by_route.entry(route_no).or_default() += 1;
+            self.under_way.push(Reverse(UnderWay {
+                end: window.end,
+                window,
+                begun_elsewhere: self.begun_off(route_no),
+            }));
+        }
+        pairs
+    }
+
+    fn end_trips_by(&mut self, time: i64, observations: &mut Observations) {
+        while let Some(Reverse(trip)) = self.under_way.peek()
+            && i64::from(trip.end) <= time
+        {
+            let route_day = trip.window.route_day;
+            let elsewhere = self.begun_off(route_day.route_no) - trip.begun_elsewhere;
+            if elsewhere > 0 {
+                observations.on(route_day).overlaps_elsewhere += elsewhere;
+            }
+            self.standing_under_way -= i64::from(trip.window.stands);
+            self.under_way.pop();
+        }
+    }
+
+    fn begun_off(&self, route_no: u32) -> i64 {
+        self.begun - self.begun_by_route.get(&route_no).unwrap_or(&0)
+    }
+}
