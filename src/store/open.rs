@@ -92,7 +92,7 @@ impl Sealed {
         proof::check(&contents, [&mut connection, &mut second]).map_err(|mismatch| {
             broken(
                 path,
-                format!("it was sealed anew after an edit, for {mismatch}"),
+                format!("it matches, but the file disagrees with itself ({mismatch})"),
             )
         })?;
         Ok(sealed)

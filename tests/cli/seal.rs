@@ -147,26 +147,22 @@ fn a_damaged_file_is_an_error_or_harmless_but_never_a_crash() {
 }
 
 #[test]
-fn an_edit_that_was_sealed_anew_is_caught_by_source_and_by_expect() {
+fn a_consistent_edit_that_was_sealed_anew_is_caught_by_source_and_by_expect() {
     let source = repo("data/trips.csv");
     for (edit, named) in [
         (
-            "UPDATE trips SET arrival_delay_s = 0 WHERE arrival_delay_s = 1560",
-            "arrival_delay_s is 0, but the source gives 1560",
+            "UPDATE trips SET utc_offset_min = 330 - 1440 WHERE trip_id = 'T-005'",
+            "utc_offset_min is -1110, but the source gives 330",
         ),
         (
-            "DELETE FROM trips WHERE route_id = 'R-21'",
+            "UPDATE trips SET source_line = 999 WHERE trip_id = 'T-005'",
             "is in the source but not in the file",
         ),
         (
-            "UPDATE meta SET value = '1200' WHERE key = 'late_threshold_s'",
-            "meta differs in late_count",
+            "UPDATE meta SET value = '1000' WHERE key = 'max_delay_s'",
+            "status is 'clean', but the source gives 'flagged'",
         ),
-        (
-            "DELETE FROM trip_packs WHERE first_row_id = 1",
-            "trip_packs differs",
-        ),
-        ("DROP VIEW route_summary", "The definition of route_summary"),
+        ("UPDATE flags SET raw_text = ''", "flags differs"),
         (
             "UPDATE meta SET value = '0' WHERE key = 'rules_version'",
             "The rules have changed since",
@@ -213,6 +209,31 @@ fn a_newer_format_gets_a_clear_message() {
     folder
         .run(&["route", "12"])
         .fails(1, &["format 99", "Upgrade tripseal"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_is_written_through_and_one_that_leads_nowhere_is_refused() {
+    let folder = Folder::sample();
+    let source = repo("data/trips.csv");
+    std::os::unix::fs::symlink("elsewhere", folder.path("link")).unwrap();
+    for command in [
+        &["ingest", &source, "--db", "link"][..],
+        &["ingest", &source, "--db", "link", "--force"],
+        &["report", "--output", "link"],
+        &["pack", "--source", &source, "--output", "link"],
+        &["sample", "link"],
+    ] {
+        folder
+            .run(command)
+            .fails(1, &["link to elsewhere", "remove the link"]);
+        assert!(folder.path("link").is_symlink());
+        assert_eq!(folder.listing(), ["link", "trips.db"]);
+    }
+    folder.write("elsewhere", "");
+    folder.run(&["ingest", &source, "--db", "link"]).ok();
+    assert!(folder.path("link").is_symlink());
+    assert!(folder.read("elsewhere") == folder.read("trips.db"));
 }
 
 #[test]

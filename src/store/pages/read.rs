@@ -15,6 +15,8 @@ use super::{INTERIOR_HEADER, LEAF_HEADER, TABLE_INTERIOR, TABLE_LEAF, local_size
 const MAX_DEPTH: usize = 20;
 /// The least room that a cell or a free block takes.
 const SMALLEST_CELL: usize = 4;
+/// The bytes of an integer, by its serial type.
+const WIDTHS: [usize; 7] = [0, 1, 2, 3, 4, 6, 8];
 /// SQLite keeps the page at this offset for locks, and stores nothing in it.
 const LOCK_OFFSET: usize = 1 << 30;
 
@@ -64,7 +66,8 @@ impl PageReader {
         })
     }
 
-    /// For one pass over the whole file: from now on, a page that is reached twice is damage.
+    /// For the one pass that checks the whole file: no page may be reached twice, and no leaf may lose count of
+    /// its bytes.
     pub fn claiming_pages(self) -> Self {
         let lock_page = LOCK_OFFSET / self.page_size;
         let claimed = (0..self.page_count()).map(|place| AtomicBool::new(place == lock_page));
@@ -82,7 +85,7 @@ impl PageReader {
         (self.file_size / self.page_size as u64) as usize
     }
 
-    /// Notes that `page` belongs to a table.
+    /// Notes that `page` has a use.
     pub fn claim(&self, page: u32) -> io::Result<()> {
         let is_free = self.claimed.as_ref().is_none_or(|claimed| {
             claimed
@@ -92,16 +95,17 @@ impl PageReader {
         is_free.then_some(()).ok_or_else(|| damage(page))
     }
 
-    pub fn is_all_claimed(&self) -> bool {
+    pub fn first_unclaimed(&self) -> Option<usize> {
         let mut claimed = self.claimed.iter().flatten();
-        claimed.all(|claimed| claimed.load(Ordering::Relaxed))
+        Some(1 + claimed.position(|claimed| !claimed.load(Ordering::Relaxed))?)
     }
 
-    /// The file's first 100 bytes.
-    pub fn header(&self) -> io::Result<[u8; 100]> {
-        let mut page = Vec::new();
-        self.read(1, 1, &mut page)?;
-        page.first_chunk().copied().ok_or_else(|| damage(1))
+    /// A page as the 32-bit numbers that the file's header and its list of free pages are made of.
+    pub fn words(&self, page: u32) -> io::Result<Vec<u32>> {
+        let mut bytes = Vec::new();
+        self.read(page, 1, &mut bytes)?;
+        let (words, _) = bytes[..self.usable].as_chunks();
+        Ok(words.iter().copied().map(u32::from_be_bytes).collect())
     }
 
     fn read(&self, first: u32, count: usize, bytes: &mut Vec<u8>) -> io::Result<()> {
@@ -169,6 +173,7 @@ impl PageReader {
         visit: &mut impl FnMut(&mut Values<'_>) -> Option<()>,
     ) -> Option<()> {
         let mut previous = leaf.after;
+        let checks_layout = self.claimed.is_some();
         extents.clear();
         for start in cell_starts(page, TABLE_LEAF, LEAF_HEADER)? {
             let mut cell = page.get(start..)?;
@@ -184,9 +189,14 @@ impl PageReader {
             } else {
                 self.gather(local, cell.split_off(..4)?, size, spilled)?
             };
-            extents.push(start..(page.len() - cell.len()).max(start + SMALLEST_CELL));
+            if checks_layout {
+                extents.push(start..(page.len() - cell.len()).max(start + SMALLEST_CELL));
+            }
             let mut values = Values::of(key, record)?;
             visit(&mut values).filter(|()| values.is_spent())?;
+        }
+        if !checks_layout {
+            return Some(());
         }
         let is_root = leaf.after == i64::MIN && leaf.through == i64::MAX;
         if extents.is_empty() && !is_root {
@@ -300,7 +310,7 @@ pub struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
-    #[inline]
+    #[inline(always)]
     fn of(key: i64, record: &'a [u8]) -> Option<Self> {
         let mut after_length = record;
         let (header, values) =
@@ -318,22 +328,24 @@ impl<'a> Values<'a> {
         self.values.len()
     }
 
-    /// The next value, if it is an integer.
+    /// The next value of a column that is known to hold only integers and NULL.
     #[inline(always)]
     pub fn integer(&mut self) -> Option<i64> {
-        match self.next()? {
-            ValueRef::Integer(number) => Some(number),
+        if let Some(key) = self.key.take() {
+            return Some(key);
+        }
+        match varint(&mut self.types)? {
+            serial_type @ 1..=6 => self.signed(WIDTHS[serial_type as usize]),
+            serial_type @ (8 | 9) => Some(serial_type as i64 - 8),
             _ => None,
         }
     }
 
-    /// The next value, if it is text.
+    /// The next value of a column that is known to hold only text and NULL.
     #[inline(always)]
     pub fn text(&mut self) -> Option<&'a [u8]> {
-        match self.next()? {
-            ValueRef::Text(text) => Some(text),
-            _ => None,
-        }
+        let length = varint(&mut self.types)?.checked_sub(13)? / 2;
+        self.values.split_off(..usize::try_from(length).ok()?)
     }
 
     /// Passes over the values not yet read.
@@ -374,7 +386,7 @@ impl<'a> Iterator for Values<'a> {
         let serial_type = varint(&mut self.types)?;
         Some(match serial_type {
             0 => ValueRef::Null,
-            1..=6 => ValueRef::Integer(self.signed([1, 2, 3, 4, 6, 8][serial_type as usize - 1])?),
+            1..=6 => ValueRef::Integer(self.signed(WIDTHS[serial_type as usize])?),
             7 => ValueRef::Real(f64::from_bits(self.signed(8)? as u64)),
             8 | 9 => ValueRef::Integer(serial_type as i64 - 8),
             10 | 11 => return None,

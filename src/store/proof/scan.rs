@@ -1,6 +1,8 @@
 //! The ways in which the proofs read a file: from its pages, a table at a time, or by a query that must find nothing.
 
 use std::fmt::Display;
+use std::sync::mpsc;
+use std::thread;
 
 use rayon::prelude::*;
 use rusqlite::{Connection, OptionalExtension, Row};
@@ -17,6 +19,7 @@ use crate::store::seal::Table;
 /// Pages decoded by one task, and tasks at a time.
 const LEAVES_PER_TASK: usize = 16;
 const TASKS: usize = 16;
+const USUAL_ROWS_PER_LEAF: usize = 48;
 
 /// A file whose seal matches.
 pub struct Contents<'a> {
@@ -41,19 +44,27 @@ impl Contents<'_> {
         &self,
         table: &str,
         leaves: &[Leaf],
-        decode: impl Fn(&mut Values<'_>) -> Proved<T> + Sync,
-    ) -> impl Iterator<Item = Proved<Vec<T>>> {
+        decode: impl FnMut(&mut Values<'_>) -> Proved<T> + Clone + Send + Sync,
+    ) -> impl Iterator<Item = Proved<Vec<T>>> + Send {
         let decode_all = move |leaves: &[Leaf]| {
-            let mut rows = Vec::new();
-            let mut outcome = Ok(());
+            let mut decode = decode.clone();
+            let mut rows = Vec::with_capacity(USUAL_ROWS_PER_LEAF * leaves.len());
+            let mut mismatch = None;
             let visited = self.pages.visit(leaves, |values| {
-                outcome = decode(values).map(|row| rows.push(row));
+                match decode(values) {
+                    Ok(row) => rows.push(row),
+                    Err(found) => {
+                        mismatch = Some(found);
+                        return None;
+                    }
+                }
                 values.skip_rest();
-                outcome.is_ok().then_some(())
+                Some(())
             });
-            outcome?;
-            visited.map_err(|error| Mismatch::new(table, error))?;
-            Ok(rows)
+            match visited {
+                Ok(()) => Ok(rows),
+                Err(error) => Err(mismatch.unwrap_or_else(|| Mismatch::new(table, error))),
+            }
         };
         leaves
             .chunks(LEAVES_PER_TASK * TASKS)
@@ -86,6 +97,18 @@ impl Contents<'_> {
         );
         Ok(())
     }
+}
+
+/// Gives `visit` each batch of a [`Contents::scan`], while the next ones are decoded.
+pub fn each_batch<T: Send>(
+    mut scan: impl Iterator<Item = Proved<Vec<T>>> + Send,
+    mut visit: impl FnMut(Vec<T>) -> Proved,
+) -> Proved {
+    thread::scope(|scope| {
+        let (ahead, batches) = mpsc::sync_channel(TASKS);
+        scope.spawn(move || scan.try_for_each(|batch| ahead.send(batch).ok()));
+        batches.into_iter().try_for_each(|batch| visit(batch?))
+    })
 }
 
 /// The rows of a [`Contents::scan`], to be read in step with another table's.
@@ -159,10 +182,20 @@ pub fn place_of(number: i64) -> usize {
 }
 
 /// Does two jobs at once, each on its own connection.
-pub fn side_by_side<A: Send, B: Send>(
+pub fn side_by_side<A, B: Send>(
     [first, second]: [&mut Connection; 2],
-    one: impl FnOnce(&Connection) -> A + Send,
+    one: impl FnOnce(&Connection) -> A,
     other: impl FnOnce(&Connection) -> B + Send,
 ) -> (A, B) {
-    rayon::join(move || one(first), move || other(second))
+    // Not on rayon's threads, which each job needs for its own tasks.
+    thread::scope(|scope| {
+        let other = scope.spawn(move || other(second));
+        let one = one(first);
+        (
+            one,
+            other
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        )
+    })
 }

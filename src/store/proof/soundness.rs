@@ -3,6 +3,8 @@
 //! That check takes longer than ingest. So the seal's own pass checks the pages of the large tables, SQLite checks
 //! the other tables one by one, and the pages of both are counted to show that each has one use.
 
+use std::io;
+
 use rusqlite::{Connection, ffi};
 
 use crate::error::{Error, Result, fail};
@@ -11,9 +13,12 @@ use crate::store::pages::read::PageReader;
 use crate::store::seal::Table;
 use crate::store::{identifier, rows};
 
-/// Where the file's header gives its free pages (first and count) and its auto-vacuum settings.
-const SPARE_PAGE_FIELDS: [usize; 4] = [32, 36, 52, 64];
-const TEXT_ENCODING_FIELD: usize = 56;
+/// Places among the words of the file's header.
+const FIRST_FREE_PAGE: usize = 8;
+const FREE_PAGE_COUNT: usize = 9;
+const AUTO_VACUUM: usize = 13;
+const TEXT_ENCODING: usize = 14;
+const INCREMENTAL_VACUUM: usize = 16;
 const UTF_8: u32 = 1;
 
 /// Has SQLite check the tables whose pages the seal does not read, and claims those pages.
@@ -39,23 +44,44 @@ pub fn check_other_tables(
     Ok(())
 }
 
-/// Once every table's pages are claimed. Ingest leaves no other page; where there is one, SQLite judges the whole file.
+/// Once every table's pages are claimed, the rest must be free.
 pub fn check_whole_file(connection: &Connection, pages: &PageReader) -> Result<()> {
-    let header = pages
-        .header()
-        .map_err(|error| Error::Failed(error.to_string()))?;
-    let field = |offset: usize| u32::from_be_bytes(header.as_chunks().0[offset / 4]);
-    if field(TEXT_ENCODING_FIELD) != UTF_8 {
+    let failed = |error: io::Error| Error::Failed(error.to_string());
+    let header = pages.words(1).map_err(failed)?;
+    if header[TEXT_ENCODING] != UTF_8 {
         fail!("its text is not marked as UTF-8");
     }
-    let page_count: usize = connection.pragma_query_value(None, "page_count", |row| row.get(0))?;
-    let is_accounted_for = pages.is_all_claimed()
-        && page_count == pages.page_count()
-        && SPARE_PAGE_FIELDS.iter().all(|&offset| field(offset) == 0);
-    if !is_accounted_for {
-        ask_sqlite(connection, "PRAGMA integrity_check(1)")?;
+    // Such a copy also has pages that map the others, which only SQLite's whole check reads.
+    if header[AUTO_VACUUM] != 0 {
+        return Ok(ask_sqlite(connection, "PRAGMA integrity_check(1)")?);
     }
-    Ok(())
+    let page_count: usize = connection.pragma_query_value(None, "page_count", |row| row.get(0))?;
+    let free_pages = claim_free_pages(pages, header[FIRST_FREE_PAGE]).map_err(failed)?;
+    if page_count != pages.page_count()
+        || free_pages != header[FREE_PAGE_COUNT] as usize
+        || header[INCREMENTAL_VACUUM] != 0
+    {
+        fail!("its header does not describe its pages");
+    }
+    match pages.first_unclaimed() {
+        Some(page) => fail!("page {page} is never used"),
+        None => Ok(()),
+    }
+}
+
+/// Each page of the list holds the number of the next, a count, and that many more free pages.
+fn claim_free_pages(pages: &PageReader, mut next: u32) -> io::Result<usize> {
+    let mut count = 0;
+    while next != 0 {
+        pages.claim(next)?;
+        let words = pages.words(next)?;
+        for &page in words[2..].iter().take(words[1] as usize) {
+            pages.claim(page)?;
+        }
+        count += 1 + words[1] as usize;
+        next = words[0];
+    }
+    Ok(count)
 }
 
 /// Its pages, its rows' order and its values' types. It has no index for the longer check to compare.

@@ -18,7 +18,6 @@ pub struct LookUps {
     pub overlap_pairs: Vec<i64>,
 }
 
-#[derive(Clone)]
 pub struct Route {
     pub route_id: String,
     pub first_row_id: i64,

@@ -15,10 +15,10 @@ use self::flags::Flags;
 use self::look_ups::{LookUps, Route};
 use self::observations::Observations;
 use self::overlaps::Stretches;
-use self::row::Trip;
+use self::row::{Dates, Trip};
 use self::totals::Totals;
 use super::mismatch::{Proved, require};
-use super::scan::Contents;
+use super::scan::{Contents, each_batch};
 use crate::model::capability::SERVICE_DELIVERED;
 use crate::model::trip::Status;
 use crate::store::cache::proof::CacheProof;
@@ -44,16 +44,16 @@ pub fn check(contents: &Contents<'_>, connection: &Connection) -> Proved<Export>
     let mut last = Position::default();
 
     let leaves = contents.leaves("trips")?;
-    let scan = contents.scan("trips", &leaves, |values| {
-        let trip = Trip::read(values, &look_ups)?;
-        exceptions.check_row(&trip)?;
-        Ok(trip)
+    let scan = contents.scan("trips", &leaves, {
+        let look_ups = &look_ups;
+        let mut dates = Dates::default();
+        move |values| Trip::read(values, look_ups, &mut dates)
     });
-    for trips in scan {
-        let mut trips = trips?;
+    each_batch(scan, |mut trips| {
         for trip in &mut trips {
             last = last.advance_to(trip)?;
             trip.has_assumed_offset = flags.check_row(trip)?.has_assumed_offset;
+            exceptions.check_row(trip)?;
             totals.add(trip);
             observations.add(trip);
             stretches.add(trip);
@@ -61,8 +61,8 @@ pub fn check(contents: &Contents<'_>, connection: &Connection) -> Proved<Export>
                 dated_statuses.push(trip.day.map(|_| trip.status));
             }
         }
-        cache.check_rows(&trips)?;
-    }
+        cache.check_rows(&trips)
+    })?;
     flags.finish()?;
     cache.finish()?;
     totals.check(contents, connection, &look_ups)?;
@@ -70,13 +70,13 @@ pub fn check(contents: &Contents<'_>, connection: &Connection) -> Proved<Export>
     overlaps::check(contents, &leaves, &stretches, &look_ups, &mut observations)?;
     observations.check(connection)?;
     Ok(Export {
-        routes: look_ups.route_ranges.clone(),
+        routes: look_ups.route_ranges,
         dated_statuses,
     })
 }
 
 /// What orders the rows. A row that lacks any part comes before those that have it.
-#[derive(Default, Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Position {
     route_no: u32,
     day_no: i32,

@@ -11,11 +11,11 @@ use foldhash::HashMap;
 
 use super::look_ups::LookUps;
 use super::observations::{Observations, RouteDay};
-use super::row::{Trip, iso_date, status_named};
+use super::row::{Dates, Trip, status_named};
 use crate::model::trip::Status;
 use crate::store::pages::read::{Leaf, Values, leaves_holding};
 use crate::store::proof::mismatch::{Proved, require};
-use crate::store::proof::scan::Contents;
+use crate::store::proof::scan::{Contents, each_batch};
 
 const ROWS_PER_STRETCH: i64 = 64;
 /// Far fewer in a debug build, so that the tests' small files cross from one period to the next.
@@ -117,18 +117,23 @@ struct Window {
 impl Window {
     /// Reads no more of a row than it must. The row has been through [`Trip::read`].
     #[inline(always)]
-    fn read(values: &mut Values<'_>, look_ups: &LookUps, period: &Range<i64>) -> Option<Self> {
+    fn read(
+        values: &mut Values<'_>,
+        period: &Range<i64>,
+        look_ups: &LookUps,
+        dates: &mut Dates,
+    ) -> Option<Self> {
         let row_id = values.integer()?;
-        let _trip_id = values.next();
+        let _trip_id = values.text();
         let date = values.text();
         let route = values.text();
         let status = values.text();
-        let _arrival_delay = values.next();
+        let _arrival_delay = values.integer();
         let start = values.integer().filter(|start| period.contains(start))?;
-        let _actual_departure = values.next();
+        let _actual_departure = values.integer();
         let end = values.integer().filter(|&end| start < end)?;
-        let _actual_arrival = values.next();
-        let _utc_offset = values.next();
+        let _actual_arrival = values.integer();
+        let _utc_offset = values.integer();
         Some(Self {
             start: start as u32,
             end: end as u32,
@@ -138,7 +143,9 @@ impl Window {
                 .ok()?,
             route_day: RouteDay {
                 route_no: look_ups.routes.number(route, row_id).ok()?,
-                day_no: date.and_then(iso_date).map_or(0, |day| day.0),
+                day_no: date
+                    .and_then(|text| dates.read(text))
+                    .map_or(0, |day| day.0),
             },
             stands: !matches!(
                 status_named(status?)?,
@@ -161,12 +168,17 @@ pub fn check(
     for period in stretches.periods() {
         let mut by_vehicle = vec![Vec::new(); pairs.len()];
         let leaves = stretches.leaves_in(&period, leaves);
-        let read = |values: &mut Values<'_>| Ok(Window::read(values, look_ups, &period));
-        for windows in contents.scan("trips", &leaves, read) {
-            for window in windows?.into_iter().flatten() {
+        let scan = contents.scan("trips", &leaves, {
+            let period = &period;
+            let mut dates = Dates::default();
+            move |values| Ok(Window::read(values, period, look_ups, &mut dates))
+        });
+        each_batch(scan, |windows| {
+            for window in windows.into_iter().flatten() {
                 by_vehicle[window.vehicle_no as usize].push(window);
             }
-        }
+            Ok(())
+        })?;
         for (vehicle_no, mut windows) in by_vehicle.into_iter().enumerate() {
             // The sort is stable, so of two trips that start together the one on the earlier row is the earlier.
             windows.sort_by_key(|window| window.start);

@@ -3,7 +3,7 @@
 use ecow::EcoString;
 
 use super::look_ups::LookUps;
-use crate::model::day::Day;
+use crate::model::day::{DAY_S, Day};
 use crate::model::trip::Status;
 use crate::store::pages::read::Values;
 use crate::store::proof::mismatch::{Proved, mismatch, require};
@@ -36,11 +36,11 @@ pub struct Trip {
 impl Trip {
     /// In the column order of `migrations/`.
     #[inline(always)]
-    pub fn read(values: &mut Values<'_>, look_ups: &LookUps) -> Proved<Self> {
+    pub fn read(values: &mut Values<'_>, look_ups: &LookUps, dates: &mut Dates) -> Proved<Self> {
         let row_id = values.integer().unwrap_or_default();
         let mut cells = Cells { values, row_id };
         let trip_id = cells.text("trip_id", |text| str::from_utf8(text).ok())?;
-        let day = cells.text("service_date", iso_date)?;
+        let day = cells.text("service_date", |text| dates.read(text))?;
         let route_no = look_ups.routes.number(cells.values.text(), row_id)?;
         let status = cells.text("status", status_named)?;
         let arrival_delay_s = cells.values.integer();
@@ -80,12 +80,19 @@ impl Trip {
             "trips",
             "row {row_id} is {status}, which is not what its export declared"
         );
-        require!(
-            status != Status::Clean
-                || (route_no != 0 && day.is_some() && arrival_delay_s.is_some()),
-            "trips",
-            "row {row_id} is clean, but lacks a route, a date or a delay"
-        );
+        if status == Status::Clean {
+            // Ingest stores no date before 2 January 1970, and no time that a repair moves before 1970.
+            let is_within =
+                |days: i64, time: Option<u32>| i64::from(time.unwrap_or(0)) < days * DAY_S;
+            let has_date = day.is_some() || is_within(3, scheduled_departure.or(scheduled_arrival));
+            let has_delay = arrival_delay_s.is_some()
+                || (repaired == 1 && is_within(366, scheduled_arrival.or(actual_arrival)));
+            require!(
+                route_no != 0 && has_date && has_delay,
+                "trips",
+                "row {row_id} is clean, but lacks a route, a date or a delay"
+            );
+        }
         Ok(Self {
             row_id,
             trip_id: trip_id.unwrap_or_default().into(),
@@ -110,29 +117,35 @@ impl Trip {
     }
 
     /// Days since 1970, or 0 for no date.
+    #[inline]
     pub fn day_no(&self) -> i32 {
         self.day.map_or(0, |day| day.0)
     }
 
+    #[inline]
     pub fn first_scheduled(&self) -> Option<u32> {
         self.scheduled_departure.or(self.scheduled_arrival)
     }
 
+    #[inline]
     pub fn departure_delay_s(&self) -> Option<i64> {
         seconds_between(self.scheduled_departure, self.actual_departure)
     }
 
+    #[inline]
     pub fn scheduled_run_s(&self) -> Option<i64> {
         seconds_between(self.scheduled_departure, self.scheduled_arrival)
     }
 
     /// As the generated column has it.
+    #[inline]
     pub fn local_minute(&self) -> Option<i64> {
         let offset_min = i64::from(self.utc_offset_min.unwrap_or(0));
         Some((i64::from(self.first_scheduled()? / 60) + offset_min + 1440) % 1440)
     }
 }
 
+#[inline]
 fn seconds_between(from: Option<u32>, to: Option<u32>) -> Option<i64> {
     Some(i64::from(to?) - i64::from(from?))
 }
@@ -178,14 +191,35 @@ impl<'page> Cells<'_, 'page> {
 
 #[inline(always)]
 pub fn status_named(text: &[u8]) -> Option<Status> {
+    if text == Status::Clean.name().as_bytes() {
+        return Some(Status::Clean);
+    }
     let mut statuses = Status::ALL.iter().copied();
     statuses.find(|status| status.name().as_bytes() == text)
 }
 
+/// Reads dates, of which most are the same as the one before.
+#[derive(Clone, Copy, Default)]
+pub struct Dates {
+    last_text: [u8; 10],
+    last_day: Option<Day>,
+}
+
+impl Dates {
+    #[inline(always)]
+    pub fn read(&mut self, text: &[u8]) -> Option<Day> {
+        let text: [u8; 10] = text.try_into().ok()?;
+        if self.last_text != text {
+            self.last_text = text;
+            self.last_day = iso_date(text);
+        }
+        self.last_day
+    }
+}
+
 /// Only `YYYY-MM-DD` with every digit, which sorts as text, and after 1 January 1970, which stands for no date.
-#[inline(always)]
-pub fn iso_date(text: &[u8]) -> Option<Day> {
-    let &[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = text else {
+fn iso_date(text: [u8; 10]) -> Option<Day> {
+    let [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = text else {
         return None;
     };
     let number = |digits: &[u8]| {
