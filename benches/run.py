@@ -7,6 +7,7 @@ It needs Linux, cargo, sqlite3 and about 8 GB under target/, and installs DuckDB
 """
 
 import json
+import shlex
 import subprocess
 import sys
 import time
@@ -24,6 +25,25 @@ PEER: list[str | Path] = [WORK / "venv" / "bin" / "python", ROOT / "benches" / "
 ROUNDS = 3
 CALLS = 21
 
+# What a release must reach, and what it works towards. Two figures are for 1 and 10 million rows.
+TARGETS = {
+    "ingest / DuckDB": ("0.7", "0.4"),
+    "ingest / `sqlite3 .import`": ("0.4", "0.2"),
+    "peak memory of ingest": ("250 / 1,024", "125 / 512"),
+    "sealed file / CSV": ("0.8", "0.5"),
+    "`verify` / ingest": ("0.5", "0.25"),
+    "start to first figure / ingest": ("0.5", "0.25"),
+    "one route, one week / DuckDB": ("1.0", "0.25"),
+    "one route, the year / DuckDB": ("1.0", "0.25"),
+    "top 10, the year / DuckDB": ("1.0", "0.25"),
+    "slowest other tool / DuckDB's all-routes query": ("10 at 1M", "2 at 1M"),
+    "peak memory of serve": ("100", ""),
+    "the same after 10,000 pipelined calls": ("100", ""),
+    "slowest `--sql` script / `sqlite3 .import`": ("2 at 1M", "0.5 at 1M"),
+    "ingest / the smallest, in day order": ("12", "10"),
+    "ingest / the smallest, shuffled": ("12", "10"),
+}
+
 WEEK: Json = {"route_id": "12", "date_range": "2026-W25"}
 HEADLINE: dict[str, tuple[str, Json]] = {
     "week": ("get_route_performance", WEEK),
@@ -33,12 +53,13 @@ HEADLINE: dict[str, tuple[str, Json]] = {
 OTHERS: list[tuple[str, Json]] = [
     ("describe_dataset", {}),
     ("rank_routes", {"top": 10, "late_threshold_min": 5}),
+    ("rank_routes", {"top": 10, "weekday": "weekend", "time_of_day": "morning"}),
     ("get_route_performance", {"route_id": "12", "late_threshold_min": 5}),
     ("list_trip_details", {"late_only": True}),
     ("list_trip_details", {"worst_first": True}),
     ("list_trip_details", {"trip_id": "TRIP_00000777"}),
     ("get_data_quality_report", {}),
-    *[("break_down", {"by": by}) for by in ("day", "month", "hour", "vehicle", "delay")],
+    *[("break_down", {"by": by}) for by in ("day", "week", "month", "hour", "vehicle", "delay")],
     ("explain_delay", {"route_id": "12"}),
     ("challenge_verdict", {"route_id": "12"}),
     ("compare_periods", {"date_range": "2026-07..2026-12", "baseline": "2026-01..2026-06"}),
@@ -131,6 +152,23 @@ def measure_serving(found: dict[str, str], ingest_s: float) -> None:
     print(f"  the answers agree with DuckDB {peer['version']}", file=sys.stderr)
 
 
+def measure_scripts(import_s: float) -> str:
+    """Runs the `--sql` script of each call in the stock shell, once, since some take seconds."""
+    db, script = WORK / "trips.db", WORK / "script.sql"
+    server = Server(TRIPSEAL, db)
+    timed = []
+    for tool, arguments in [*HEADLINE.values(), *OTHERS]:
+        # It opens with the program's name, and closes with --db and the file's.
+        command = shlex.split(server.call(tool, arguments)[1]["provenance"]["command"])[1:-2]
+        script.write_text(run(TRIPSEAL, *command, "--db", db, "--sql").output)
+        seconds = run("sqlite3", "-readonly", db, f".read '{script}'").seconds
+        print(f"  {seconds:8.2f} s   {shlex.join(command)} --sql", file=sys.stderr)
+        timed.append((seconds, shlex.join(command)))
+    server.close()
+    seconds, slowest = max(timed)
+    return f"{ratio(seconds, import_s)}, `{slowest}`"
+
+
 def measure_growth(rows: int, smallest: int, *order: str) -> tuple[str, float]:
     """The two sizes in turn, because the machine's speed drifts over minutes. Gives the peak memory too."""
     csv, small_csv = generate("city.csv", rows, *order), generate("smallest.csv", smallest, *order)
@@ -150,13 +188,17 @@ def measure(rows: int, smallest: int) -> dict[str, str]:
     shuffled, shuffled_mib = measure_growth(rows, smallest, "shuffled")
     in_order, _ = measure_growth(rows, smallest)
     csv = WORK / "city.csv"
-    # In turn, so that a slow spell of the machine falls on all three.
+    # In turn, so that a slow spell of the machine falls on all four.
     rounds = [
-        (ingest(csv), duckdb_load(csv), run("sqlite3", fresh("import.db"), f".import --csv '{csv}' trips"))
+        (
+            ingest(csv),
+            run(TRIPSEAL, "verify", "--db", WORK / "trips.db"),
+            duckdb_load(csv),
+            run("sqlite3", fresh("import.db"), f".import --csv '{csv}' trips"),
+        )
         for _ in range(ROUNDS)
     ]
-    ours, duckdb, sqlite = (median_run(list(runs)) for runs in zip(*rounds, strict=True))
-    verify = median_run([run(TRIPSEAL, "verify", "--db", WORK / "trips.db") for _ in range(ROUNDS)])
+    ours, verify, duckdb, sqlite = (median_run(list(runs)) for runs in zip(*rounds, strict=True))
     found = {
         "ingest / DuckDB": ratio(ours.seconds, duckdb.seconds),
         "ingest / `sqlite3 .import`": ratio(ours.seconds, sqlite.seconds),
@@ -165,8 +207,9 @@ def measure(rows: int, smallest: int) -> dict[str, str]:
         "`verify` / ingest": ratio(verify.seconds, ours.seconds),
     }
     measure_serving(found, ours.seconds)
+    found["slowest `--sql` script / `sqlite3 .import`"] = measure_scripts(sqlite.seconds) if rows == smallest else ""
     found |= {"ingest / the smallest, in day order": in_order, "ingest / the smallest, shuffled": shuffled}
-    for name in ("city.csv", "smallest.csv", "smallest.db", "trips.db", "peer.duckdb", "import.db"):
+    for name in ("city.csv", "smallest.csv", "smallest.db", "trips.db", "peer.duckdb", "import.db", "script.sql"):
         fresh(name)
     return found
 
@@ -175,9 +218,11 @@ def main() -> None:
     sizes = [int(rows) for rows in sys.argv[1:]] or [1_000_000, 10_000_000]
     prepare()
     results = [measure(rows, min(sizes)) for rows in sizes]
-    print("| |" + "".join(f" {rows:,} rows |" for rows in sizes) + "\n|---|" + "---|" * len(sizes))
+    print("| |" + "".join(f" {rows:,} rows |" for rows in sizes) + " Bound | Aim |")
+    print("|---|" + "---|" * (len(sizes) + 2))
     for name in results[0]:
-        print(f"| {name} |" + "".join(f" {found[name]} |" for found in results))
+        cells = [*(found[name] for found in results), *TARGETS.get(name, ("", ""))]
+        print(f"| {name} | {' | '.join(cells)} |")
     if len(sys.argv) == 1:
         print(flush=True)
         subprocess.run([sys.executable, ROOT / "benches" / "timetable.py", "--no-build"], check=True)

@@ -196,6 +196,8 @@ pub fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open_with_flags(read_only_uri(path)?, flags)
         .map_err(|e| Error::reading(path, e))?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
+    // Or SQLite would plan a statement again each time that a value is bound to it.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.set_prepared_statement_cache_capacity(64);
     Ok(connection)
 }

@@ -1,12 +1,95 @@
 //! A file sealed by a release opens in every later one. The files in `tests/formats/` are never made again.
 
+use std::mem::discriminant;
+
+use serde_json::Value;
+
 use crate::support::{Folder, assert_has, case, repo};
+
+/// Prose, and findings that a later release may correct. They must stay, with their types, but may say otherwise.
+const MAY_CHANGE: &[&str] = &[
+    "summary",
+    "caveats",
+    "explanation",
+    "reason",
+    "what_is_possible",
+    "guidance",
+    "cannot_answer",
+    "differences",
+    "coverage_differences",
+    "late_pct_interval",
+    "difference_interval",
+    "day_test_p",
+    "pattern",
+    "points_to",
+];
+
+fn format_1() -> Folder {
+    let folder = Folder::new();
+    let sealed = std::fs::read(repo("tests/formats/format-1.db")).unwrap();
+    folder.write("trips.db", sealed);
+    folder
+}
+
+/// What release 0.1 printed for `format-1.db`: on each line, its arguments, a tab, and its output.
+fn recorded(name: &str) -> Vec<(String, String)> {
+    let record = std::fs::read_to_string(repo(&format!("tests/formats/{name}"))).unwrap();
+    let lines = record.lines().map(|line| line.split_once('\t').unwrap());
+    lines
+        .map(|(arguments, output)| (arguments.into(), output.into()))
+        .collect()
+}
+
+/// Where `now` no longer has what `then` had. It may have more fields.
+fn losses(path: &str, then: &Value, now: Option<&Value>, may_change: bool) -> Vec<String> {
+    match (then, now) {
+        (_, None) => vec![format!("{path} is gone")],
+        (Value::Object(then), Some(Value::Object(now))) => {
+            let of_field = |(name, then): (&String, &Value)| {
+                let may_change = may_change || MAY_CHANGE.contains(&name.as_str());
+                losses(&format!("{path}/{name}"), then, now.get(name), may_change)
+            };
+            then.iter().flat_map(of_field).collect()
+        }
+        (_, Some(now)) if may_change && discriminant(then) == discriminant(now) => Vec::new(),
+        (Value::Null, Some(_)) if may_change => Vec::new(),
+        (Value::Array(then), Some(Value::Array(now))) if then.len() == now.len() => {
+            let of_item =
+                |(place, then)| losses(&format!("{path}/{place}"), then, now.get(place), false);
+            then.iter().enumerate().flat_map(of_item).collect()
+        }
+        (_, Some(now)) if then == now => Vec::new(),
+        (_, Some(now)) => vec![format!("{path} was {then}, and is {now}")],
+    }
+}
+
+#[test]
+fn answers_keep_every_field_and_figure_that_was_released() {
+    let folder = format_1();
+    let mut lost = Vec::new();
+    for (arguments, answer) in recorded("format-1-answers.tsv") {
+        let now = folder.json(&arguments.split(' ').collect::<Vec<_>>());
+        let then = serde_json::from_str(&answer).unwrap();
+        lost.extend(losses(&format!("{arguments}: "), &then, Some(&now), false));
+    }
+    assert!(lost.is_empty(), "{}", lost.join("\n"));
+}
+
+#[test]
+fn csv_keeps_its_released_columns_in_order_and_adds_only_at_the_end() {
+    let folder = format_1();
+    for (arguments, header) in recorded("format-1-headers.tsv") {
+        let csv = folder.run(&arguments.split(' ').collect::<Vec<_>>()).ok();
+        let then: Vec<&str> = header.split(',').collect();
+        let now = csv.lines().next().unwrap().split(',').take(then.len());
+        assert_eq!(now.collect::<Vec<_>>(), then, "{arguments}");
+    }
+}
 
 #[test]
 fn format_1_verifies_and_gives_its_figures() {
-    let folder = Folder::new();
-    let sealed = std::fs::read(repo("tests/formats/format-1.db")).unwrap();
-    folder.write("trips.db", &sealed);
+    let folder = format_1();
+    let sealed = folder.read("trips.db");
     folder
         .run(&[
             "verify",

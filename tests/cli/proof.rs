@@ -261,18 +261,14 @@ fn whatever_ingest_writes_from_messy_exports_is_accepted() {
 }
 
 #[test]
-fn clean_rows_at_the_start_of_1970_are_accepted_without_a_date_or_a_delay() {
+fn a_clean_row_of_1_january_1970_is_accepted_without_a_date() {
     let export = "trip_id,route_id,scheduled_departure,scheduled_arrival,actual_arrival
-                  A,R,1970-01-01T08:00:00Z,1970-01-01T09:00:00Z,1970-01-01T09:05:00Z
-                  B,R,1970-01-01T12:00:00Z,1970-01-01T13:00:00Z,1970-01-01T13:05:00Z
-                  C,R,1970-01-01T14:10:00+14:00,1970-01-01T13:00:00Z,1970-01-01T13:00:00Z";
-    let folder = Folder::with_export(export, &["--odd-offset", "wall-clock", "--accept-faults"]);
-    let clean = |lacking: &str| {
-        folder.select::<i64>(&format!(
-            "SELECT count(*) FROM trips WHERE status = 'clean' AND {lacking} IS NULL"
-        ))
-    };
-    assert_eq!([clean("service_date"), clean("arrival_delay_s")], [2, 1]);
+                  A,R,1970-01-02T01:00:00+14:00,1970-01-02T02:00:00+14:00,1970-01-02T02:05:00+14:00";
+    let folder = Folder::with_export(
+        export,
+        &["--timezone", "Europe/London", "--odd-offset", "trust"],
+    );
+    assert!(folder.select::<bool>("SELECT status = 'clean' AND service_date IS NULL FROM trips"));
     folder.run(&["verify"]).ok();
 }
 

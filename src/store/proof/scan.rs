@@ -11,10 +11,10 @@ use super::mismatch::{Mismatch, Proved, mismatch, require};
 use crate::model::capability::Capability;
 use crate::model::policy::Policy;
 use crate::model::words::{clip_to, inert, quoted};
-use crate::store::Sql;
 use crate::store::meta::Meta;
 use crate::store::pages::read::{Leaf, PageReader, Values};
 use crate::store::seal::Table;
+use crate::store::statement::Sql;
 
 /// Pages decoded by one task, and tasks at a time.
 const LEAVES_PER_TASK: usize = 16;

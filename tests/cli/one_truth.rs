@@ -1,0 +1,331 @@
+//! Tools run the SQL that `--sql` prints, and the two short cuts past it give the same answers.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::support::export::{HEADER, Trip, trip};
+use crate::support::mcp::{Client, call, initialize, request};
+use crate::support::outside::mumbai;
+use crate::support::{Folder, Run, column, messy, repo};
+
+/// A tool, and command lines that between them reach each of its queries.
+const TRIP_COMMANDS: &str = "
+describe_dataset: describe
+get_route_performance: route 12; route 4 --date-range 2026-06-16 --threshold 5 --time-of-day morning
+list_trip_details: trips; trips 12 --late-only --worst-first; trips --status flagged
+get_data_quality_report: quality; quality 33 --date-range 2026-W25
+rank_routes: rank; rank --weekday mon,tue --top 1
+break_down: breakdown day; breakdown vehicle 12; breakdown delay
+explain_delay: explain 12; explain 27
+challenge_verdict: challenge 12
+compare_periods: compare --date-range 2026-06-18..2026-06-19 --baseline 2026-06-15..2026-06-17
+benchmark: benchmark us-dot; benchmark mbta-bus 12";
+
+const TIMETABLE_COMMANDS: &str = "
+get_service_delivered: delivered; delivered 12 --date-range 2026-W25
+search_stops: stops market; stops --lat 19.12 --lon 72.85
+find_routes: routes --date 2026-06-15; routes 12
+get_departures: departures DEPOT 2026-06-15 08:00
+find_journey: journey DEPOT HARBOUR 2026-06-15 08:00
+get_route_shape: shape 12
+get_transfers: transfers DEPOT
+get_fare: fare DEPOT HARBOUR
+get_feed_report: feed";
+
+/// The statements that SQLite started, from what `TRIPSEAL_TRACE` printed.
+fn traced(run: &Run) -> Vec<String> {
+    let lines = run.err.lines();
+    lines
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+/// The statements of a `--sql` script, without the lines that set their parameters.
+fn printed(script: &str) -> Vec<String> {
+    let statement = |step: &str| {
+        let lines = step.lines().skip(1);
+        let own = lines.filter(|line| !line.starts_with("REPLACE INTO temp.sqlite_parameters"));
+        own.collect::<Vec<_>>().join("\n").trim().to_owned()
+    };
+    script.split("\n-- sql/").skip(1).map(statement).collect()
+}
+
+/// A search for a date's rows, a stop or a journey may run these thousands of times. The script reads what it found.
+const SEARCH_STEPS: &str = "scope/date_of_row timetable/any_service timetable/network_stops timetable/pattern_calls
+    timetable/pattern_times timetable/platforms timetable/route timetable/routes timetable/stop timetable/stop_routes
+    timetable/stops_by_key timetable/stops_by_word timetable/transfer_rules";
+
+fn assert_each_tool_runs_its_script(folder: &Folder, commands: &str) {
+    let text = |name| std::fs::read_to_string(repo(&format!("sql/{name}.sql"))).unwrap();
+    let search_steps: Vec<String> = SEARCH_STEPS.split_whitespace().map(text).collect();
+    let gives_figures =
+        |statement: &String| search_steps.iter().all(|step| step.trim() != statement);
+    // That one runs only the caller's own SQL.
+    let mut tools = BTreeSet::from(["run_sql".to_owned()]);
+    for (tool, lines) in commands.lines().filter_map(|line| line.split_once(": ")) {
+        tools.insert(tool.into());
+        for line in lines.split("; ") {
+            let words: Vec<&str> = line.split(' ').collect();
+            let mut script = printed(&folder.run(&[&words[..], &["--sql"]].concat()).ok());
+            let mut command = folder.command(&words);
+            let run = Run::of(command.arg("--json").env("TRIPSEAL_TRACE", "1"), b"");
+            assert_eq!(run.code, Some(0), "{line}: {run:?}");
+            assert!(!run.err.contains("trip_packs"), "{line} reads the cache");
+            let mut ran = traced(&run);
+            assert!(!script.is_empty(), "{line} prints no statement");
+            for statement in &script {
+                assert!(ran.contains(statement), "{line} never ran {statement}");
+            }
+            ran.retain(gives_figures);
+            script.retain(gives_figures);
+            assert!(
+                ran == script,
+                "{line} ran\n{}\n\nbut printed\n{}",
+                ran.join("\n\n"),
+                script.join("\n\n")
+            );
+        }
+    }
+    let listed = Client::start(folder, &[]).tools();
+    assert_eq!(tools, BTreeSet::from_iter(listed));
+}
+
+#[test]
+fn every_tool_runs_the_statements_that_it_prints() {
+    let folder = Folder::ingested(&[&repo("data/trips.csv"), "--gtfs", &repo("data/gtfs")]);
+    assert_each_tool_runs_its_script(&folder, &[TRIP_COMMANDS, TIMETABLE_COMMANDS].concat());
+}
+
+#[test]
+#[ignore = "needs the outside data"]
+fn every_tool_runs_the_statements_that_it_prints_on_the_mumbai_week() {
+    assert_each_tool_runs_its_script(&mumbai(), TRIP_COMMANDS);
+}
+
+/// Twelve crowded and faulty days across a new year, after seven quieter weeks, with cancellations and exceptions.
+fn messy_file(seed: u64, crowded_rows: usize, flags: &str) -> Folder {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut rows = messy::rows(seed, crowded_rows);
+    for number in 0..300 {
+        let quiet = Trip {
+            id: format!("=Q{number}"),
+            vehicle: format!("B{}", random.u8(..5)),
+            left_late_s: random.i64(-90..90),
+            delay_s: Some(random.i64(-9000..40_000) >> random.u8(..8)),
+            ..trip(
+                ["R-1", "R-2", "R-3"][number % 3],
+                random.i64(145..200),
+                random.i64(-3..13),
+                0,
+            )
+        };
+        let seats = format!(",{},{}", random.u8(..60), 20 * random.u8(..3));
+        let offsets_left_out = usize::from(number % 29 == 0);
+        rows.push(
+            quiet
+                .line()
+                .replace(",20,40", &seats)
+                .replacen("+05:30", "", offsets_left_out),
+        );
+    }
+    random.shuffle(&mut rows);
+    let folder = Folder::new();
+    for (name, rows) in ["first.csv", "second.csv"]
+        .iter()
+        .zip(rows.chunks(rows.len().div_ceil(2)))
+    {
+        let mut export = format!("{HEADER},status\n");
+        for row in rows {
+            let status = if random.u8(..30) == 0 {
+                "cancelled"
+            } else {
+                ""
+            };
+            export += &format!("{row},{status}\n");
+        }
+        folder.write(name, export);
+    }
+    folder.write(
+        "exceptions.csv",
+        "vehicle,route,from,to,reason,approver
+         B1,,2026-12-28,,Recall,Ops
+         ,R-1,2026-12-20,2026-12-29,Works,Ops",
+    );
+    let ingest =
+        format!("ingest first.csv second.csv --exceptions exceptions.csv --accept-faults {flags}");
+    folder
+        .run(&ingest.split_whitespace().collect::<Vec<_>>())
+        .ok();
+    folder
+}
+
+/// Any value of an argument that chooses, judges or groups trips.
+fn any_value(random: &mut fastrand::Rng, name: &str, schema: &Value) -> Option<Value> {
+    let choices = match name {
+        _ if schema["enum"].is_array() => schema["enum"].clone(),
+        _ if schema["type"] == "boolean" => json!([true]),
+        "route_id" => json!(["R-1", "R-1", "R-2", "R-3", "O'Neil; --"]),
+        "date_range" => json!([
+            "2027-01",
+            "2026-W53",
+            "2026-12-27",
+            "2026-12-29..2027-01-04",
+            "this week"
+        ]),
+        "baseline" => json!(["2026-11", "2026-W52", "2026-11-20..2026-12-26"]),
+        "late_threshold_min" => json!([0, 0.5, 5, 10, 24, 600]),
+        "vehicle" => json!(["B0", "b1", "B4"]),
+        "device" => json!(["D-B1", "D-B2"]),
+        "weekday" => json!(["monday", "tue,sun", "weekdays", "weekend"]),
+        "time_of_day" => json!(["early", "morning", "night", "06:30-14:00", "21:00-08:00"]),
+        "standard" => json!(["us-dot", "mbta-bus", "uk-bus", "sbb", "swiftly"]),
+        "trip_id" => json!(["T3", "t17"]),
+        "top" | "limit" => json!([1, 3, 200]),
+        _ => return None,
+    };
+    random.choice(choices.as_array()?).cloned()
+}
+
+/// Calls of every tool but `run_sql`, drawn from the schemas that the server lists.
+fn any_calls(folder: &Folder, seed: u64) -> Vec<Value> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let listed = Client::start(folder, &[]).request("tools/list", json!({}));
+    let mut calls = Vec::new();
+    for tool in listed["result"]["tools"].as_array().unwrap() {
+        let name = tool["name"].as_str().unwrap();
+        let schema = &tool["inputSchema"];
+        let call_count = match name {
+            "run_sql" => 0,
+            "break_down" => 36,
+            _ => 8,
+        };
+        for _ in 0..call_count {
+            let mut arguments = json!({});
+            for (argument, own) in schema["properties"].as_object().unwrap() {
+                let is_required = schema["required"]
+                    .as_array()
+                    .is_some_and(|names| names.contains(&json!(argument)));
+                if (is_required || random.u8(..3) == 0)
+                    && let Some(value) = any_value(&mut random, argument, own)
+                {
+                    arguments[argument] = value;
+                }
+            }
+            calls.push(call(calls.len() as u64 + 1, name, arguments));
+        }
+    }
+    calls
+}
+
+/// The reply to each of `calls`, and how often the cache was read.
+fn replies(folder: &Folder, calls: &[Value], cache_above_rows: &str) -> (Vec<Value>, usize) {
+    let greeting = request(0, "initialize", initialize("2025-11-25"));
+    let messages = std::iter::once(&greeting).chain(calls);
+    let input: String = messages.map(|message| format!("{message}\n")).collect();
+    let mut serve = folder.command(&["serve"]);
+    serve
+        .env("TRIPSEAL_CACHE_ABOVE", cache_above_rows)
+        .env("TRIPSEAL_TRACE", "1");
+    let run = Run::of(&mut serve, input.as_bytes());
+    let cache_reads = run.err.matches("trip_packs").count();
+    let mut replies: Vec<Value> = run
+        .ok()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    replies.sort_by_key(|reply| reply["id"].as_u64());
+    assert_eq!(replies.len(), calls.len() + 1);
+    (replies.split_off(1), cache_reads)
+}
+
+#[test]
+fn the_column_cache_gives_what_the_sql_gives_for_any_scope_and_grouping() {
+    // The first has a route of several blocks.
+    for (seed, crowded_rows, flags) in [
+        (1, 2400, "--odd-offset trust --corrections later-wins"),
+        (
+            2,
+            500,
+            "--boundary exclusive --target 55 --odd-offset wall-clock",
+        ),
+        (3, 40, "--threshold 3 --min-trips 1"),
+    ] {
+        let folder = messy_file(seed, crowded_rows, flags);
+        let calls = any_calls(&folder, seed);
+        let (from_cache, cache_reads) = replies(&folder, &calls, "0");
+        let (from_rows, stray_reads) = replies(&folder, &calls, "1000000");
+        assert!(cache_reads > calls.len() && stray_reads == 0);
+        let mut answered = 0;
+        for ((call, cached), plain) in calls.iter().zip(&from_cache).zip(&from_rows) {
+            let answer = |reply: &Value| reply["result"]["structuredContent"].clone();
+            assert!(
+                cached == plain,
+                "seed {seed}: {call}\nthe cache gives {}\nthe SQL gives {}",
+                answer(cached),
+                answer(plain)
+            );
+            answered += usize::from(answer(plain).is_object() && answer(plain)["refused"] != true);
+        }
+        assert!(
+            4 * answered > 3 * calls.len(),
+            "only {answered} were answered"
+        );
+    }
+}
+
+#[test]
+fn streamed_csv_has_the_rows_of_the_json_pages() {
+    let folder = messy_file(4, 2000, "--odd-offset trust --corrections later-wins");
+    let cell = |value: &Value| {
+        let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+        match value {
+            Value::Null => String::new(),
+            Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
+            Value::String(text) if text.starts_with('=') => format!("'{text}"),
+            _ => plain(value),
+        }
+    };
+    let mut client = Client::start(&folder, &[]);
+    let mut filled = BTreeSet::new();
+    let mut header = csv::StringRecord::new();
+    for (flags, mut arguments) in [
+        ("", json!({})),
+        (
+            "R-2 --worst-first --date-range 2026-12",
+            json!({ "route_id": "R-2", "worst_first": true, "date_range": "2026-12" }),
+        ),
+        (
+            "--late-only --threshold 20 --vehicle B1",
+            json!({ "late_only": true, "late_threshold_min": 20, "vehicle": "B1" }),
+        ),
+    ] {
+        let mut trips = Vec::new();
+        arguments["limit"] = json!(1000);
+        loop {
+            let page = client.ask("list_trip_details", arguments.clone());
+            trips.extend(page["trips"].as_array().unwrap().clone());
+            if page["next_cursor"].is_null() {
+                break;
+            }
+            arguments["cursor"] = page["next_cursor"].clone();
+        }
+        let command = format!("trips --csv {flags}");
+        let text = folder
+            .run(&command.split_whitespace().collect::<Vec<_>>())
+            .ok();
+        let mut reader = csv::Reader::from_reader(text.as_bytes());
+        header = reader.headers().unwrap().clone();
+        let records: Vec<_> = reader.records().map(Result::unwrap).collect();
+        let row_ids: Vec<_> = records.iter().map(|record| &record[0]).collect();
+        assert_eq!(row_ids, column(&json!(trips), "row_id"));
+        assert!(trips.len() > 10, "{flags}");
+        for (record, trip) in records.iter().zip(&trips) {
+            for (name, written) in header.iter().zip(record) {
+                assert_eq!(written, cell(&trip[name]), "{name} of {trip}");
+                filled.extend((!written.is_empty()).then(|| name.to_owned()));
+            }
+        }
+    }
+    assert_eq!(filled, header.iter().map(Into::into).collect());
+}
