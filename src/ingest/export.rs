@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use serde::{Deserialize, Serialize};
 
 use super::Progress;
-use super::layout::find::Table;
+use super::layout::find::Recognised;
 use super::layout::reading;
 use super::ledger::Ledger;
 use super::options::{Found, ReadOptions};
@@ -156,7 +156,7 @@ pub fn read(
 /// One thread reads, hashes and splits while this one judges rows.
 fn pass(
     container: &Container<'_>,
-    table: &Table,
+    table: &Recognised,
     mut reader: RowReader<'_>,
     progress: Progress<'_>,
 ) -> Result<(Ledger, Evidence, Streamed)> {
@@ -192,7 +192,7 @@ fn pass(
     Ok((ledger, evidence, streamed))
 }
 
-fn misread(ledger: &Ledger, table: &Table) -> Option<String> {
+fn misread(ledger: &Ledger, table: &Recognised) -> Option<String> {
     let mut unreadable = ledger.rows.iter().filter_map(|row| {
         let is_unreadable = |flag: &&super::ledger::Flag| {
             matches!(flag.code, Code::InvalidTimestamp | Code::MalformedRow)

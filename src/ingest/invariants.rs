@@ -3,7 +3,7 @@
 use super::parse::date::DateOrder;
 use super::parse::{number, time};
 use super::read::decode::read_text;
-use super::read::split::{DELIMITERS, Splitter};
+use super::read::delimited::{DELIMITERS, DelimitedReader};
 use crate::model::day::{DAY_S, DateRange, Day};
 
 /// Nothing panics, and whatever is read is a real date, clock and offset.
@@ -40,10 +40,10 @@ pub fn time_parser(bytes: &[u8]) {
 type Records = Vec<(u32, bool, Vec<String>)>;
 
 fn records(blocks: &[&str], delimiter: u8) -> Option<Records> {
-    let (mut splitter, mut found) = (Splitter::new(delimiter, Some(3)), Vec::new());
+    let (mut parser, mut found) = (DelimitedReader::new(delimiter, Some(3)), Vec::new());
     for (place, block) in blocks.iter().enumerate() {
-        let batch = splitter
-            .split((*block).to_owned(), place + 1 == blocks.len())
+        let batch = parser
+            .read((*block).to_owned(), place + 1 == blocks.len())
             .ok()?;
         found.extend(batch.records().map(|record| {
             (

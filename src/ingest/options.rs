@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::layout::choose;
-use super::layout::find::{MAX_LINES_ABOVE_HEADER, Part, Table, Unrecognised};
+use super::layout::find::{MAX_LINES_ABOVE_HEADER, Part, Recognised, Unrecognised};
 use super::layout::profile::{Profile, RECOGNISED};
 use super::parse::date::DateOrder;
 use super::read::container::Container;
@@ -37,7 +37,7 @@ pub struct Sheets {
 
 pub struct Found {
     /// The likeliest header, where no profile fits.
-    pub table: Result<Table, Unrecognised>,
+    pub table: Result<Recognised, Unrecognised>,
     pub other_sheets: Vec<String>,
 }
 

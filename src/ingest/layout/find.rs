@@ -14,7 +14,7 @@ pub const MAX_LINES_ABOVE_HEADER: usize = 100;
 const CELLS_OF_A_TRIP: usize = Field::REQUIRED.len();
 
 /// A table whose header was recognised.
-pub struct Table {
+pub struct Recognised {
     pub part: String,
     pub delimiter: Option<u8>,
     pub header_line: u32,
@@ -23,7 +23,7 @@ pub struct Table {
     pub head: Batch,
 }
 
-impl Table {
+impl Recognised {
     /// A template has a header, and perhaps a line of totals.
     fn has_rows(&self) -> bool {
         self.head
@@ -51,7 +51,7 @@ pub struct Unrecognised {
 /// A sheet, a file in an archive, or a plain file.
 pub struct Part {
     pub name: String,
-    pub found: Result<Result<Table, Unrecognised>>,
+    pub found: Result<Result<Recognised, Unrecognised>>,
     /// It has rows that are, or look like, trips.
     pub may_hold_trips: bool,
 }
@@ -130,7 +130,7 @@ fn first_fit(
     part: &str,
     heads: Vec<(Option<u8>, Batch)>,
     profiles: &[Profile],
-) -> Result<Table, Unrecognised> {
+) -> Result<Recognised, Unrecognised> {
     let mut nearest = Unrecognised::default();
     let table = heads.into_iter().find_map(|(delimiter, head)| {
         let mut fit = |record: Record<'_>, profile: &Profile| match Layout::bind(profile, record) {
@@ -145,7 +145,7 @@ fn first_fit(
             .take(MAX_LINES_ABOVE_HEADER + 1)
             .find_map(|record| profiles.iter().find_map(|profile| fit(record, profile)))?;
         layout.serial_shift_days = container.serial_shift_days();
-        Some(Table {
+        Some(Recognised {
             part: part.to_owned(),
             delimiter,
             header_line,

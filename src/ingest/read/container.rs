@@ -10,9 +10,9 @@ use zip::result::ZipError;
 
 use super::batch::Batch;
 use super::decode::Blocks;
+use super::delimited::{DELIMITERS, DelimitedReader, declared_delimiter};
 use super::input::{Capped, FileDigest, Hashing, Input};
-use super::split::{DELIMITERS, Splitter, declared_delimiter};
-use super::unpack_limit;
+use super::limits::expansion_limit;
 use super::workbook::{self, Workbook};
 use crate::error::{Error, Result};
 use crate::model::id::natural_order;
@@ -190,7 +190,7 @@ impl<'a> Container<'a> {
         let split = |delimiter| {
             Ok((
                 Some(delimiter),
-                Splitter::new(delimiter, None).split(text.clone(), is_all)?,
+                DelimitedReader::new(delimiter, None).read(text.clone(), is_all)?,
             ))
         };
         let heads: Vec<Result<_, String>> = delimiters.into_iter().map(split).collect();
@@ -218,12 +218,12 @@ impl<'a> Container<'a> {
         };
         let mut bytes = Hashing::new(self.input.file()?);
         let encoding = self.with_text(part, &mut bytes, |blocks| {
-            let mut splitter = Splitter::new(delimiter, Some(width));
+            let mut parser = DelimitedReader::new(delimiter, Some(width));
             while !blocks.ended() {
                 let block = blocks.next_block().map_err(|error| self.broken(error))?;
                 if take(
-                    splitter
-                        .split(block, blocks.ended())
+                    parser
+                        .read(block, blocks.ended())
                         .map_err(|why| self.input.problem(why))?,
                 )
                 .is_break()
@@ -286,9 +286,9 @@ impl<'a> Container<'a> {
         bytes: &mut dyn Read,
         read: impl FnOnce(&mut Blocks<'_>) -> Result<T>,
     ) -> Result<T> {
-        let limit = unpack_limit(self.input.size()?);
+        let limit = expansion_limit(self.input.size()?);
         let mut archive;
-        let unpacked: Box<dyn Read> = match self.format {
+        let expanded: Box<dyn Read> = match self.format {
             Format::Zip => {
                 archive = ZipArchive::new(self.input.file()?)
                     .map_err(|error| self.broken(error.into()))?;
@@ -302,7 +302,7 @@ impl<'a> Container<'a> {
             Format::Gzip => Box::new(Capped::new(MultiGzDecoder::new(bytes), limit)),
             Format::Text | Format::Workbook => Box::new(bytes),
         };
-        read(&mut Blocks::new(unpacked, self.encoding).map_err(|error| self.broken(error))?)
+        read(&mut Blocks::new(expanded, self.encoding).map_err(|error| self.broken(error))?)
     }
 }
 

@@ -1,11 +1,14 @@
 //! Bytes to text, in blocks of whole lines.
+//!
+//! `encoding_rs_io` decodes. Two forms that sealed files were read from carry no mark, and no crate tells them
+//! without guessing at others too: UTF-16, and lines of Windows-1252 among UTF-8.
 
 use std::io::{self, Cursor, Read};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::MAX_RECORD_BYTES;
+use super::limits::MAX_RECORD_BYTES;
 
 /// Small enough to stay in the processor's cache between reading, hashing and splitting.
 const BLOCK: usize = 1 << 18;
@@ -19,30 +22,25 @@ pub struct Blocks<'a> {
 }
 
 impl<'a> Blocks<'a> {
-    /// A byte-order mark wins over `declared`; with neither, the text is UTF-16 if it looks so, else UTF-8.
+    /// A byte-order mark wins over `declared`.
     pub fn new(
         mut reader: impl Read + 'a,
         declared: Option<&'static Encoding>,
     ) -> io::Result<Self> {
         let mut start = Vec::new();
         reader.by_ref().take(256).read_to_end(&mut start)?;
-        let (encoding, mark) =
-            Encoding::for_bom(&start).unwrap_or((declared.unwrap_or_else(|| sniff(&start)), 0));
-        let whole = Cursor::new(start.split_off(mark)).chain(reader);
-        let reader: Box<dyn Read> = if encoding == UTF_8 {
-            Box::new(whole)
-        } else {
-            Box::new(
-                DecodeReaderBytesBuilder::new()
-                    .encoding(Some(encoding))
-                    .build(whole),
-            )
-        };
+        let marked = Encoding::for_bom(&start).map(|(encoding, _)| encoding);
+        let encoding = marked.or(declared).or_else(|| unmarked_utf16(&start));
+        let decoded = DecodeReaderBytesBuilder::new()
+            .encoding(encoding.filter(|&encoding| encoding != UTF_8))
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(Cursor::new(start).chain(reader));
         Ok(Self {
-            reader,
+            reader: Box::new(decoded),
             carry: Vec::new(),
             ended: false,
-            encoding,
+            encoding: encoding.unwrap_or(UTF_8),
         })
     }
 
@@ -56,7 +54,7 @@ impl<'a> Blocks<'a> {
     }
 
     /// The next block; empty once [`Self::ended`]. A line past the limit comes back cut, for the
-    /// splitter to refuse by its number.
+    /// parser to refuse by its number.
     pub fn next_block(&mut self) -> io::Result<String> {
         let mut bytes = Vec::with_capacity(self.carry.len() + BLOCK);
         bytes.append(&mut self.carry);
@@ -93,7 +91,7 @@ impl<'a> Blocks<'a> {
     }
 }
 
-fn sniff(start: &[u8]) -> &'static Encoding {
+fn unmarked_utf16(start: &[u8]) -> Option<&'static Encoding> {
     let zeros = |first: usize| {
         start
             .iter()
@@ -103,9 +101,9 @@ fn sniff(start: &[u8]) -> &'static Encoding {
             .count()
     };
     match (zeros(0), zeros(1)) {
-        (0, odd) if odd > start.len() / 4 => UTF_16LE,
-        (even, 0) if even > start.len() / 4 => UTF_16BE,
-        _ => UTF_8,
+        (0, odd) if odd > start.len() / 4 => Some(UTF_16LE),
+        (even, 0) if even > start.len() / 4 => Some(UTF_16BE),
+        _ => None,
     }
 }
 

@@ -12,7 +12,7 @@ use zip::ZipArchive;
 
 use super::batch::Batch;
 use super::input::Capped;
-use super::{MAX_COLUMNS, MAX_RECORD_BYTES, unpack_limit};
+use super::limits::{MAX_COLUMNS, MAX_RECORD_BYTES, expansion_limit};
 use crate::model::day::{DAY_S, Day, time_text};
 use crate::model::trip::iso_time;
 
@@ -31,8 +31,8 @@ pub struct Workbook {
 }
 
 /// Unpacks every part and keeps nothing, because an archive can lie about its sizes.
-pub fn check_size(archive: &mut ZipArchive<File>, packed: u64) -> io::Result<()> {
-    let mut left = unpack_limit(packed);
+pub fn check_size(archive: &mut ZipArchive<File>, compressed: u64) -> io::Result<()> {
+    let mut left = expansion_limit(compressed);
     for index in 0..archive.len() {
         let part = archive.by_index(index)?;
         let is_sheet = part.name()?.starts_with("xl/worksheets/");

@@ -9,7 +9,7 @@ use super::skip::{is_another_header, is_misplaced_trip, skip_kind};
 use super::stops::RollUp;
 use super::times::TimeReader;
 use crate::ingest::layout::bind::RawTrip;
-use crate::ingest::layout::find::Table;
+use crate::ingest::layout::find::Recognised;
 use crate::ingest::ledger::{
     Flag, Ledger, Row, SkipKind, SkippedLine, StopRole, StopRow, stored_day, stored_time,
 };
@@ -21,7 +21,7 @@ use crate::model::policy::RowPolicy;
 use crate::model::trip::{Field, Status};
 
 pub struct RowReader<'a> {
-    table: &'a Table,
+    table: &'a Recognised,
     policy: &'a RowPolicy,
     source: u16,
     times: TimeReader<'a>,
@@ -36,7 +36,7 @@ pub struct RowReader<'a> {
 
 impl<'a> RowReader<'a> {
     pub fn new(
-        table: &'a Table,
+        table: &'a Recognised,
         policy: &'a RowPolicy,
         conventions: Conventions,
         source: u16,

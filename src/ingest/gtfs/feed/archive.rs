@@ -11,9 +11,9 @@ use crate::error::{Error, Result};
 use crate::ingest::read::batch::Record;
 use crate::ingest::read::container::is_clutter;
 use crate::ingest::read::decode::Blocks;
+use crate::ingest::read::delimited::DelimitedReader;
 use crate::ingest::read::input::{Capped, FileDigest, Hashing, Input};
-use crate::ingest::read::split::Splitter;
-use crate::ingest::read::unpack_limit;
+use crate::ingest::read::limits::expansion_limit;
 use crate::model::words::{hex, inert, list, quoted};
 
 /// Every feed has this file, so it marks the feed's folder inside a zip.
@@ -137,18 +137,18 @@ impl<'a> Archive<'a> {
                 let member = archive
                     .by_name(&format!("{folder}{file}"))
                     .map_err(|error| broken(error.into()))?;
-                Box::new(Capped::new(member, unpack_limit(self.input.size()?)))
+                Box::new(Capped::new(member, expansion_limit(self.input.size()?)))
             }
             None => Box::new(File::open(self.input.path.join(file)).map_err(broken)?),
         };
         let mut bytes = Hashing::new(bytes);
-        let (mut blocks, mut splitter) = (
+        let (mut blocks, mut parser) = (
             Blocks::new(&mut bytes, None).map_err(broken)?,
-            Splitter::new(b',', None),
+            DelimitedReader::new(b',', None),
         );
         while !blocks.ended() {
             let block = blocks.next_block().map_err(broken)?;
-            let batch = splitter.split(block, blocks.ended());
+            let batch = parser.read(block, blocks.ended());
             let batch = batch
                 .map_err(|why| self.problem(file, why.replace("a trip export", "a GTFS file")))?;
             batch.records().try_for_each(&mut take)?;

@@ -1,0 +1,241 @@
+//! Delimited text to records, by the `csv` crate's parser.
+//!
+//! Left to itself, that lets one stray quote swallow every row up to the next. So each quoted cell is looked at
+//! once it is read: a line that left one open comes back as a record of its own, marked, and reading goes on
+//! from the line after it.
+
+use std::ops::Range;
+
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+
+use super::batch::{Batch, Entry};
+use super::limits::{MAX_COLUMNS, MAX_RECORD_BYTES, check_record};
+use crate::ingest::parse::time::has_clock;
+
+pub const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+
+pub struct DelimitedReader {
+    csv: Reader,
+    /// For a line that has no quotes, or whose quotes mean nothing.
+    csv_without_quotes: Reader,
+    delimiter: u8,
+    /// The header's width, where it is known.
+    columns: Option<usize>,
+    line: u32,
+    /// A quoted record that may end in the next block.
+    unfinished: String,
+    cell_ends: Vec<usize>,
+}
+
+/// The cells of a block so far. They are never longer than the block.
+struct Cells {
+    bytes: Vec<u8>,
+    used: usize,
+    places: Vec<Range<u32>>,
+}
+
+enum Quoted {
+    Closed { end: usize, inner_lines: u32 },
+    NeedsMore,
+    LeftOpen,
+}
+
+impl DelimitedReader {
+    pub fn new(delimiter: u8, columns: Option<usize>) -> Self {
+        let parser = |quoting| {
+            let mut csv = ReaderBuilder::new()
+                .delimiter(delimiter)
+                .quoting(quoting)
+                .build();
+            restart(&mut csv);
+            csv
+        };
+        Self {
+            csv: parser(true),
+            csv_without_quotes: parser(false),
+            delimiter,
+            columns,
+            line: 1,
+            unfinished: String::new(),
+            cell_ends: vec![0; MAX_COLUMNS + 1],
+        }
+    }
+
+    /// `block` holds whole lines. The error names the line and the limit that it passed.
+    pub fn read(&mut self, block: String, is_last: bool) -> Result<Batch, String> {
+        let mut text = if self.unfinished.is_empty() {
+            block
+        } else {
+            std::mem::take(&mut self.unfinished) + &block
+        };
+        if !text.is_empty() && !text.ends_with(['\n', '\r']) {
+            text.push('\n');
+        }
+        let bytes = text.as_bytes();
+        let mut cells = Cells {
+            bytes: vec![0; bytes.len()],
+            used: 0,
+            places: Vec::with_capacity(bytes.len() / 10),
+        };
+        let mut entries = Vec::with_capacity(bytes.len() / 100);
+        let mut at = 0;
+        while at < bytes.len() {
+            let first_cell = cells.places.len();
+            let used_before = cells.used;
+            let mut end = line_end(bytes, at);
+            let mut lines = 1;
+            let mut open_quote = false;
+            if memchr::memchr(b'"', &bytes[at..end]).is_none() {
+                self.read_plain(&bytes[at..=end], &mut cells);
+            } else {
+                match self.read_quoted(&text, at, &mut cells) {
+                    Quoted::Closed {
+                        end: closed,
+                        inner_lines,
+                    } => {
+                        end = closed;
+                        lines += inner_lines;
+                    }
+                    unclosed => {
+                        restart(&mut self.csv);
+                        cells.places.truncate(first_cell);
+                        cells.used = used_before;
+                        let may_close = !is_last && bytes.len() - at <= MAX_RECORD_BYTES;
+                        if may_close && matches!(unclosed, Quoted::NeedsMore) {
+                            self.unfinished = text[at..].to_owned();
+                            break;
+                        }
+                        open_quote = true;
+                        self.read_plain(&bytes[at..=end], &mut cells);
+                    }
+                }
+            }
+            check_record(self.line, end - at, cells.places.len() - first_cell)?;
+            entries.push(Entry {
+                line: self.line,
+                cells: first_cell as u32..cells.places.len() as u32,
+                open_quote,
+            });
+            self.line = self
+                .line
+                .checked_add(lines)
+                .ok_or("it has too many lines. Split it.")?;
+            at = end + 1 + usize::from(bytes[end..].starts_with(b"\r\n"));
+        }
+        cells.bytes.truncate(cells.used);
+        Ok(Batch {
+            text: String::from_utf8(cells.bytes).map_err(|error| error.to_string())?,
+            cells: cells.places,
+            entries,
+            is_sheet: false,
+        })
+    }
+
+    /// `line` includes the first byte of its line end.
+    #[inline]
+    fn read_plain(&mut self, line: &[u8], cells: &mut Cells) {
+        let (_, _, _, count) = self.csv_without_quotes.read_record(
+            line,
+            &mut cells.bytes[cells.used..],
+            &mut self.cell_ends,
+        );
+        let start = cells.used;
+        for &end in &self.cell_ends[..count] {
+            cells.end_at(start + end);
+        }
+    }
+
+    /// A cell at a time, to see what each was made of.
+    fn read_quoted(&mut self, text: &str, start: usize, cells: &mut Cells) -> Quoted {
+        let first_cell = cells.places.len();
+        let mut at = start;
+        let mut inner_lines = 0;
+        loop {
+            let past_spaces = text[at..].trim_start_matches(' ');
+            let is_quoted = past_spaces.starts_with('"');
+            let rest = if is_quoted { past_spaces } else { &text[at..] };
+            if rest.is_empty() {
+                return Quoted::NeedsMore;
+            }
+            let room = &mut cells.bytes[cells.used..];
+            let (ReadFieldResult::Field { record_end }, taken, mut length) =
+                self.csv.read_field(rest.as_bytes(), room)
+            else {
+                return Quoted::NeedsMore;
+            };
+            let written = &rest[..taken - 1];
+            if is_quoted {
+                let breaks = count_line_breaks(written.as_bytes());
+                let is_cell = is_wholly_quoted(written, &room[..length]);
+                if breaks > 0 && (!is_cell || self.holds_rows(written)) {
+                    return Quoted::LeftOpen;
+                }
+                inner_lines += breaks;
+                if !is_cell {
+                    length = written.len();
+                    room[..length].copy_from_slice(written.as_bytes());
+                }
+            }
+            cells.end_at(cells.used + length);
+            at = text.len() - rest.len() + taken;
+            if record_end || cells.places.len() - first_cell > MAX_COLUMNS {
+                let end = at - 1;
+                return Quoted::Closed { end, inner_lines };
+            }
+        }
+    }
+
+    /// Whether a quoted stretch of several lines has a row's worth of delimiters: two stray quotes, not a cell.
+    fn holds_rows(&self, quoted: &str) -> bool {
+        let delimiters = memchr::memchr_iter(self.delimiter, quoted.as_bytes()).count();
+        // Prose has commas too, but not clock times between them.
+        let clocks = quoted
+            .split(char::from(self.delimiter))
+            .filter(|part| has_clock(part));
+        self.columns
+            .is_some_and(|columns| delimiters + 1 >= columns && clocks.count() >= 2)
+    }
+}
+
+impl Cells {
+    #[inline]
+    fn end_at(&mut self, end: usize) {
+        self.places.push(self.used as u32..end as u32);
+        self.used = end;
+    }
+}
+
+/// Puts `csv` between two records. At the very start it would drop a byte-order mark, which is for the decoder.
+fn restart(csv: &mut Reader) {
+    csv.reset();
+    csv.read_field(b"\n", &mut [0]);
+}
+
+/// `"Old" Road` was never a quoted cell, and keeps its quotes. `read` is what the parser made of `written`.
+fn is_wholly_quoted(written: &str, read: &[u8]) -> bool {
+    let quotes = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'"').count();
+    written.trim_end_matches(' ').ends_with('"')
+        && quotes(written.as_bytes()) == 2 + 2 * quotes(read)
+}
+
+fn line_end(bytes: &[u8], from: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &bytes[from..]).map_or(bytes.len(), |found| from + found)
+}
+
+fn count_line_breaks(bytes: &[u8]) -> u32 {
+    let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes);
+    breaks
+        .filter(|&at| !bytes[at..].starts_with(b"\r\n"))
+        .count() as u32
+}
+
+/// The delimiter that a first line such as `sep=;` declares.
+pub fn declared_delimiter(text: &str) -> Option<u8> {
+    let first_line = text[..line_end(text.as_bytes(), 0)].trim_matches('"');
+    match first_line.as_bytes() {
+        [name @ .., b'=', delimiter] if name.eq_ignore_ascii_case(b"sep") && *delimiter != b' ' => {
+            Some(*delimiter)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,28 @@
+//! How much of a file is read before it is refused.
+
+/// The longest record. A trip takes about 200 bytes.
+pub const MAX_RECORD_BYTES: usize = 1 << 20;
+pub const MAX_COLUMNS: usize = 4096;
+
+/// What an archive or workbook of `compressed` bytes may expand to. Real exports shrink about tenfold.
+pub fn expansion_limit(compressed: u64) -> u64 {
+    compressed.saturating_mul(200).max(64 << 20)
+}
+
+/// The error names the line and the limit that it passed.
+#[inline]
+pub fn check_record(line: u32, bytes: usize, columns: usize) -> Result<(), String> {
+    let limit = if bytes > MAX_RECORD_BYTES {
+        format!(
+            "is longer than the limit of {} MiB for a record",
+            MAX_RECORD_BYTES >> 20
+        )
+    } else if columns > MAX_COLUMNS {
+        format!("has more than the limit of {MAX_COLUMNS} columns")
+    } else {
+        return Ok(());
+    };
+    Err(format!(
+        "line {line} {limit}. Check that this is a trip export, with one row to a line."
+    ))
+}
