@@ -11,12 +11,12 @@ use super::reading::Reading;
 use super::terminal::{Terminal, with_progress};
 use super::{render, table};
 use crate::answer::declaration::Show;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ingest::layout::starter::starter_profile;
 use crate::ingest::ledger::Flag;
 use crate::ingest::options::ReadOptions;
 use crate::ingest::read::input::Input;
-use crate::ingest::{intake::Intake, write::Settled};
+use crate::ingest::{intake::Intake, settled::Settled};
 use crate::model::capability::OF_EXPORTS;
 use crate::model::policy::Policy;
 use crate::model::trip::{Field, iso_time};
@@ -144,7 +144,7 @@ impl Inspect {
 fn findings(input: &Input, options: &ReadOptions, policy: Policy) -> Result<Value> {
     let (source, settled) = with_progress(|progress| {
         let mut intake = Intake::new(policy, progress);
-        Ok::<_, crate::Error>((intake.add_export(1, input, options)?, intake.settle()?))
+        Ok::<_, Error>((intake.add_export(1, input, options)?, intake.settle()?))
     })?;
     let mut meta = Meta::default();
     settled.describe(&mut meta);

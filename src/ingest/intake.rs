@@ -9,7 +9,7 @@ use super::notes::{self, Note};
 use super::options::ReadOptions;
 use super::read::container::Container;
 use super::read::input::Input;
-use super::write::Settled;
+use super::settled::Settled;
 use super::{Progress, dedupe, earlier};
 use crate::error::{Result, fail};
 use crate::model::policy::Policy;

@@ -23,6 +23,7 @@ pub mod rederive;
 mod repeats;
 mod row;
 pub mod settings;
+pub mod settled;
 pub mod write;
 
 /// Told what is happening, often.

@@ -12,7 +12,7 @@ use crate::answer::envelope::{ask, read};
 use crate::answer::page::Page;
 use crate::answer::refusal::or_refusal;
 use crate::answer::reply::Exception;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::id::fold;
 use crate::model::named_enum;
 use crate::model::rounding::minutes;
@@ -117,7 +117,7 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
     })?;
     let total = |kinds: &[Kind]| kinds.iter().map(|&kind| counts[kind as usize]).sum::<u64>();
     let between = |read: &dyn Fn(&Dataset) -> Result<BTreeMap<String, String>>| {
-        Ok::<_, crate::Error>(changes(read(old)?, read(new)?))
+        Ok::<_, Error>(changes(read(old)?, read(new)?))
     };
     let mut found = Diff {
         summary: String::new(),

@@ -15,6 +15,7 @@ mod seal_text;
 pub mod source;
 pub mod staging;
 pub mod statement;
+mod uri;
 
 /// Embeds a file of `sql/` as a [`statement::Sql`].
 macro_rules! sql {

@@ -15,6 +15,7 @@ use super::proof::scan::{Contents, side_by_side};
 use super::proof::{self, definitions, soundness};
 use super::schema::{APPLICATION_ID, FORMAT_VERSION};
 use super::seal;
+use super::uri::uri;
 use crate::error::{Error, Result, fail};
 use crate::model::policy::Policy;
 
@@ -204,18 +205,6 @@ pub fn connect(path: &Path) -> Result<Connection> {
 
 pub fn read_only_uri(path: &Path) -> Result<String> {
     uri(path, "mode=ro&immutable=1")
-}
-
-pub fn uri(path: &Path, options: &str) -> Result<String> {
-    let absolute = std::path::absolute(path).map_err(|error| Error::reading(path, error))?;
-    let mut uri = String::from("file:");
-    for &byte in absolute.as_os_str().as_encoded_bytes() {
-        match byte {
-            _ if byte.is_ascii_alphanumeric() => uri.push(byte.into()),
-            _ => uri.push_str(&format!("%{byte:02X}")),
-        }
-    }
-    Ok(format!("{uri}?{options}"))
 }
 
 /// The files in which SQLite keeps an edit that is not yet in `path` itself.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use rusqlite::Connection;
 
+use super::uri::uri;
 use crate::error::{Error, Result};
 
 /// Raised by a release that adds a migration.
@@ -40,7 +41,7 @@ pub fn create(path: &Path) -> Result<()> {
 
 /// A staged file needs no journal and no syncs: it is thrown away unless it is finished.
 pub fn open_for_writing(path: &Path) -> Result<Connection> {
-    let connection = Connection::open(super::open::uri(path, "mode=rwc")?)?;
+    let connection = Connection::open(uri(path, "mode=rwc")?)?;
     connection.execute_batch(
         "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY",
     )?;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Fault, Trip, write_export};
+use super::trip::{Fault, Trip, write_export};
 use crate::model::day::Day;
 
 const ROUTES: u64 = 200;

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use super::sample_week;
+use super::week::sample_week;
 use crate::model::day::{Day, time_text};
 
 const AGENCY: &str = "agency_id,agency_name,agency_url,agency_timezone\n\

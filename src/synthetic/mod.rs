@@ -2,93 +2,10 @@
 
 mod city;
 mod feed;
+mod trip;
 mod week;
-
-use std::io::{self, Write};
 
 pub use self::city::write_city;
 pub use self::feed::{write_city_feed, write_sample_feed};
+pub use self::trip::{Trip, write_export};
 pub use self::week::sample_week;
-use crate::model::day::Day;
-use crate::model::trip::iso_time;
-
-const HEADER: &str = "trip_id,service_date,route_id,route_label,vehicle_plate,device_id,scheduled_departure,\
-                      actual_departure,scheduled_arrival,actual_arrival,booked_seats,capacity";
-/// India's.
-const OFFSET_MIN: i32 = 330;
-
-/// One way for a row to be wrong.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Fault {
-    ArrivesBeforeLeaving,
-    ImpossibleClock,
-    ArrivalInUtc,
-    NoScheduledArrival,
-}
-
-/// A made-up trip.
-#[derive(Debug, Clone)]
-pub struct Trip {
-    trip_id: String,
-    day: Day,
-    route: u32,
-    vehicle: u32,
-    /// Seconds after local midnight.
-    departure_s: i32,
-    run_s: i32,
-    departure_delay_s: i32,
-    arrival_delay_s: i32,
-    booked_seats: u32,
-    fault: Option<Fault>,
-}
-
-impl Trip {
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        let time = |seconds: i32| {
-            iso_time(
-                self.day.midnight_s() + i64::from(seconds - 60 * OFFSET_MIN),
-                Some(OFFSET_MIN),
-            )
-        };
-        let (leaves_s, due_s) = (
-            self.departure_s + self.departure_delay_s,
-            self.departure_s + self.run_s,
-        );
-        let [due_out, mut left, mut due_in, mut arrived] = [
-            self.departure_s,
-            leaves_s,
-            due_s,
-            due_s + self.arrival_delay_s,
-        ]
-        .map(time);
-        match self.fault {
-            Some(Fault::ArrivesBeforeLeaving) => arrived = time(leaves_s - 1500),
-            Some(Fault::ImpossibleClock) => left.replace_range(14..16, "60"),
-            Some(Fault::ArrivalInUtc) => arrived.replace_range(19.., "+00:00"),
-            Some(Fault::NoScheduledArrival) => due_in.clear(),
-            None => {}
-        }
-        let Self {
-            trip_id,
-            day,
-            route,
-            vehicle,
-            booked_seats,
-            ..
-        } = self;
-        writeln!(
-            out,
-            "{trip_id},{day},R-{route:02},Route {route},BUS-{vehicle:04},D-{vehicle},{due_out},{left},{due_in},{arrived},{booked_seats},40"
-        )
-    }
-}
-
-/// Writes `trips` in the standard layout.
-pub fn write_export(trips: impl IntoIterator<Item = Trip>, out: impl Write) -> io::Result<()> {
-    let mut out = io::BufWriter::with_capacity(1 << 18, out);
-    writeln!(out, "{HEADER}")?;
-    trips
-        .into_iter()
-        .try_for_each(|trip| trip.write(&mut out))?;
-    out.flush()
-}

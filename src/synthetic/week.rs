@@ -1,6 +1,6 @@
 //! The sample week: four punctual routes by chance, and the cases that the README shows by design.
 
-use super::{Fault, Trip};
+use super::trip::{Fault, Trip};
 use crate::model::day::Day;
 
 /// Monday 15 June 2026.

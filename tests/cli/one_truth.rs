@@ -10,7 +10,7 @@ use crate::support::outside::mumbai;
 use crate::support::{Folder, Run, column, messy, repo};
 
 /// A tool, and command lines that between them reach each of its queries.
-const TRIP_COMMANDS: &str = "
+pub const TRIP_COMMANDS: &str = "
 describe_dataset: describe
 get_route_performance: route 12; route 4 --date-range 2026-06-16 --threshold 5 --time-of-day morning
 list_trip_details: trips; trips 12 --late-only --worst-first; trips --status flagged
@@ -22,7 +22,7 @@ challenge_verdict: challenge 12
 compare_periods: compare --date-range 2026-06-18..2026-06-19 --baseline 2026-06-15..2026-06-17
 benchmark: benchmark us-dot; benchmark mbta-bus 12";
 
-const TIMETABLE_COMMANDS: &str = "
+pub const TIMETABLE_COMMANDS: &str = "
 get_service_delivered: delivered; delivered 12 --date-range 2026-W25
 search_stops: stops market; stops --lat 19.12 --lon 72.85
 find_routes: routes --date 2026-06-15; routes 12
@@ -33,8 +33,11 @@ get_transfers: transfers DEPOT
 get_fare: fare DEPOT HARBOUR
 get_feed_report: feed";
 
-/// The statements that SQLite started, from what `TRIPSEAL_TRACE` printed.
-fn traced(run: &Run) -> Vec<String> {
+/// The statements that SQLite starts for a command line.
+pub fn traced(folder: &Folder, line: &str) -> Vec<String> {
+    let mut command = folder.command(&line.split(' ').collect::<Vec<_>>());
+    let run = Run::of(command.arg("--json").env("TRIPSEAL_TRACE", "1"), b"");
+    assert_eq!(run.code, Some(0), "{line}: {run:?}");
     let lines = run.err.lines();
     lines
         .map(|line| serde_json::from_str(line).unwrap())
@@ -68,11 +71,11 @@ fn assert_each_tool_runs_its_script(folder: &Folder, commands: &str) {
         for line in lines.split("; ") {
             let words: Vec<&str> = line.split(' ').collect();
             let mut script = printed(&folder.run(&[&words[..], &["--sql"]].concat()).ok());
-            let mut command = folder.command(&words);
-            let run = Run::of(command.arg("--json").env("TRIPSEAL_TRACE", "1"), b"");
-            assert_eq!(run.code, Some(0), "{line}: {run:?}");
-            assert!(!run.err.contains("trip_packs"), "{line} reads the cache");
-            let mut ran = traced(&run);
+            let mut ran = traced(folder, line);
+            assert!(
+                !ran.concat().contains("trip_packs"),
+                "{line} reads the cache"
+            );
             assert!(!script.is_empty(), "{line} prints no statement");
             for statement in &script {
                 assert!(ran.contains(statement), "{line} never ran {statement}");

@@ -1,47 +1,43 @@
 //! A full scan where a look-up belongs fails here, with no timer.
 
+use crate::one_truth::{TIMETABLE_COMMANDS, TRIP_COMMANDS, traced};
 use crate::support::{Folder, repo};
 
-/// The queries that are meant to read a whole table, and that table.
-const WHOLE: [(&str, &str); 6] = [
-    ("routes.sql", "SCAN routes"),
-    ("unplaced.sql", "SCAN unplaced"),
-    ("exceptions.sql", "SCAN exceptions"),
-    ("notes.sql", "SCAN n"),
-    ("skipped_lines.sql", "SCAN"),
-    ("standing_trips.sql", "SCAN trips"),
+/// The tables that grow with every row of an export or a feed.
+const LARGE: [&str; 7] = [
+    "trips",
+    "flags",
+    "duplicates",
+    "corrections",
+    "gtfs_stop_times",
+    "gtfs_shapes",
+    "gtfs_matches",
 ];
 
 #[test]
-fn look_ups_use_keys() {
-    let folder = Folder::sample();
+fn no_tool_scans_a_large_table() {
+    let folder = Folder::ingested(&[&repo("data/trips.csv"), "--gtfs", &repo("data/gtfs")]);
     let connection = rusqlite::Connection::open(folder.unlock()).unwrap();
-    let mut searches = 0;
-    for file in std::fs::read_dir(repo("sql/read"))
-        .unwrap()
-        .map(Result::unwrap)
-    {
+    let scans = |statement: &str| -> Vec<String> {
         let mut explain = connection
-            .prepare(&format!(
-                "EXPLAIN QUERY PLAN {}",
-                std::fs::read_to_string(file.path()).unwrap()
-            ))
+            .prepare(&format!("EXPLAIN QUERY PLAN {statement}"))
             .unwrap();
-        for step in explain
-            .raw_query()
-            .mapped(|row| row.get::<_, String>(3))
-            .map(Result::unwrap)
-        {
-            let is_meant = WHOLE
-                .iter()
-                .any(|(name, scan)| file.file_name() == *name && step.starts_with(scan));
-            assert!(
-                is_meant || !(step.starts_with("SCAN") || step.contains("AUTOMATIC")),
-                "{:?}: {step}",
-                file.file_name()
-            );
-            searches += usize::from(step.starts_with("SEARCH"));
+        let steps = explain.raw_query().mapped(|row| row.get::<_, String>(3));
+        let reads_it_all = |step: &String| {
+            let is_whole = step.starts_with("SCAN") || step.contains("AUTOMATIC");
+            is_whole && LARGE.contains(&step.split(' ').nth(1).unwrap())
+        };
+        steps.map(Result::unwrap).filter(reads_it_all).collect()
+    };
+    assert_eq!(
+        scans("SELECT * FROM trips WHERE trip_id = 'x'"),
+        ["SCAN trips"]
+    );
+
+    let commands = [TRIP_COMMANDS, TIMETABLE_COMMANDS].concat();
+    for (_, lines) in commands.lines().filter_map(|line| line.split_once(": ")) {
+        for statement in lines.split("; ").flat_map(|line| traced(&folder, line)) {
+            assert_eq!(scans(&statement), [""; 0], "{statement}");
         }
     }
-    assert!(searches >= 10);
 }

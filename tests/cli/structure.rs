@@ -108,32 +108,10 @@ fn in_cycles(all: &BTreeMap<Module, String>) -> Vec<String> {
     cyclic.map(|module| module.join("::")).collect()
 }
 
-/// The cycles that are still to be undone. The first is the crate's root.
-const TANGLED: &[&str] = &[
-    "",
-    "cli",
-    "cli::diff",
-    "cli::inspect",
-    "ingest::gtfs::delivery::export",
-    "ingest::gtfs::delivery::schedule",
-    "ingest::write",
-    "ingest::write::tables",
-    "ingest::write::trips",
-    "questions::diff",
-    "store::open",
-    "store::schema",
-    "synthetic",
-    "synthetic::city",
-    "synthetic::feed",
-    "synthetic::week",
-];
-
 #[test]
 fn no_file_imports_another_that_leads_back_to_it() {
     let mut all = modules();
-    let mut cyclic = in_cycles(&all);
-    cyclic.retain(|module| !TANGLED.contains(&module.as_str()));
-    assert_eq!(cyclic, [""; 0]);
+    assert_eq!(in_cycles(&all), [""; 0]);
 
     // The check sees one that is planted.
     let dataset = all.get_mut(&vec!["store".into(), "dataset".into()]);

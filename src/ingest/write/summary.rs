@@ -1,7 +1,7 @@
 //! The row counts, dates and capabilities that go into `meta`.
 
-use super::Settled;
 use crate::ingest::ledger::Row;
+use crate::ingest::settled::Settled;
 use crate::model::capability::{CANCELLATIONS, DEPARTURES, DEVICES, LOAD, SEATS, TRIPS, VEHICLES};
 use crate::model::trip::{Field, Status};
 use crate::store::meta::Meta;

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use rusqlite::Connection;
 
-use super::Settled;
 use crate::error::Result;
 use crate::ingest::ledger::Ledger;
 use crate::ingest::observe::Observations;
+use crate::ingest::settled::Settled;
 use crate::model::flag::Code;
 use crate::model::trip::Status;
 use crate::store::insert;

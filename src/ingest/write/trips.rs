@@ -5,8 +5,8 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::Settled;
 use crate::ingest::ledger::Row;
+use crate::ingest::settled::Settled;
 use crate::model::flag::Code;
 use crate::model::trip::{Field, Status};
 use crate::store::cache::block::{self, COLUMNS, Column, NULL, OFFSET_ASSUMED, OFFSET_REPAIRED};

@@ -146,13 +146,6 @@ impl<'a> Scope<'a> {
         scope
     }
 
-    /// Without the filter on `column`, if it has one.
-    pub fn whatever(&self, column: &str) -> Self {
-        let mut scope = self.clone();
-        scope.filters.retain(|filter| filter.term.column != column);
-        scope
-    }
-
     pub fn binding(&self, parameters: &[Parameter]) -> Self {
         Self {
             bound: [&self.bound, parameters].concat(),

@@ -173,18 +173,6 @@ impl<'a> Block<'a> {
             ),
         }
     }
-
-    /// How many rows are dated before `day_no`. Rows are in date order, with no date as day 0.
-    pub fn rows_before_day(&self, day_no: i32) -> usize {
-        first_where(self.rows, |row| {
-            self.get(Column::Day, row).unwrap_or(0) >= day_no
-        })
-    }
-
-    /// Whether `column` is NULL or zero on every row.
-    pub fn is_blank(&self, column: Column) -> bool {
-        matches!(self.columns[column as usize], (NULL | 0, Values::Same))
-    }
 }
 
 #[cfg(test)]

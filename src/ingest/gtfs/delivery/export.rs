@@ -1,33 +1,15 @@
 //! The export's side of the comparison.
 
-use std::num::NonZeroU32;
-
 use foldhash::{HashMap, HashSet};
 use rusqlite::Connection;
 
+use super::export_trip::ExportTrip;
 use super::schedule::Schedule;
 use crate::error::Result;
 use crate::model::day::Day;
 use crate::model::flag::Code;
 use crate::model::trip::Status;
 use crate::store::rows;
-
-#[derive(Clone)]
-pub struct ExportTrip {
-    pub row_id: u32,
-    pub day: Day,
-    pub status: Status,
-    /// A place among the export's route ids.
-    pub route: Option<u32>,
-    /// A place in [`Schedule::runs_of_id`].
-    pub known_id: Option<u32>,
-    pub conflict_group: Option<NonZeroU32>,
-    /// Scheduled, in minutes since 1970: many exports drop the seconds.
-    pub departure_min: Option<i32>,
-    pub arrival_min: Option<i32>,
-    /// Its other reading, where it has no offset and is due in the hour that comes twice as the clocks go back.
-    pub an_hour_on: Option<Box<Self>>,
-}
 
 /// The export's route ids, and its rows that have a date and have not been replaced.
 pub fn read(

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 use rusqlite::Connection;
 
-use super::export::ExportTrip;
+use super::export_trip::ExportTrip;
 use super::schedule::Schedule;
 use crate::error::Result;
 use crate::model::id::fold;

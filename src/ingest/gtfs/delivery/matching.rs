@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use foldhash::HashSet;
 
-use super::export::ExportTrip;
+use super::export_trip::ExportTrip;
 use super::links::Links;
 use super::schedule::{Run, Schedule};
 use crate::model::day::Day;

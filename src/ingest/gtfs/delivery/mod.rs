@@ -4,6 +4,7 @@
 
 mod days;
 mod export;
+mod export_trip;
 mod links;
 mod matching;
 mod schedule;

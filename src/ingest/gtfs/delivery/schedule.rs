@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use rusqlite::Connection;
 
-use super::export::ExportTrip;
+use super::export_trip::ExportTrip;
 use crate::error::Result;
 use crate::ingest::gtfs::calendar::Calendar;
 use crate::model::clock::Clock;
