@@ -7,8 +7,6 @@
 use std::ops::Range;
 
 use crate::model::id;
-use crate::model::search::first_where;
-use crate::model::trip::Status;
 
 pub const MAX_ROWS: usize = 1024;
 pub const NULL: i32 = i32::MIN;
@@ -19,7 +17,7 @@ pub const OFFSET_ASSUMED: i32 = 2;
 pub enum Column {
     /// Days since 1970.
     Day,
-    /// The place in [`Status::ALL`].
+    /// The place in `Status::ALL`.
     Status,
     /// 0, [`OFFSET_REPAIRED`] or [`OFFSET_ASSUMED`].
     Offset,
@@ -134,15 +132,6 @@ impl<'a> Block<'a> {
             Values::Words(values) => u32::from_le_bytes(values[row]),
         };
         (stored != 0).then(|| base.wrapping_add_unsigned(stored))
-    }
-
-    #[inline(always)]
-    pub fn status(&self, row: usize) -> Status {
-        let place = self.get(Column::Status, row).unwrap_or(NULL);
-        Status::ALL
-            .get(place as usize)
-            .copied()
-            .unwrap_or(Status::Flagged)
     }
 
     /// Fills `into` with `column`'s values on `rows`, with [`NULL`] where there is none.
