@@ -1,7 +1,8 @@
 -- The timetabled trips of :routes, a JSON list of route numbers, and what became of them: in all, by route or
 -- by route and day, as :by says.
 SELECT CASE :by WHEN 'all' THEN :part WHEN 'route' THEN 'routes.*' ELSE 'each route and day' END AS part,
-       route_id AS key, d.route_no, date,
+       iif(:by = 'all', 'all', route_id) AS key, iif(:by = 'all', NULL, d.route_no) AS route_no,
+       iif(:by = 'day', date, NULL) AS date,
        sum(timetabled) AS timetabled_count, sum(observed) AS observed_count, sum(flagged) AS flagged_count,
        sum(cancelled) AS cancelled_count, sum(not_in_service) AS not_in_service_count,
        sum(timetabled - observed - flagged - cancelled - not_in_service) AS absent_count,

@@ -11,7 +11,7 @@ fence AS MATERIALIZED (
     SELECT 5 * sum(delay_s * max(0, min(through, 3 * total + 1) - max(through - units, 3 * total - 3)))
          - 3 * sum(delay_s * max(0, min(through, total + 3) - max(through - units, total - 1))) AS eighths_s
     FROM ordered
-    HAVING max(total) >= (SELECT min_trips FROM policy)
+    WHERE total >= (SELECT min_trips FROM policy)
 )
 SELECT 'answer' AS part, sign(eighths_s) * ((abs(eighths_s) + 24) / 48) / 10.0 AS unusual_above_min,
        (SELECT coalesce(sum(late_count), 0) FROM tallied WHERE 8 * key > eighths_s) AS unusual_count

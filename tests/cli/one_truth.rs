@@ -64,8 +64,7 @@ fn assert_each_tool_runs_its_script(folder: &Folder, commands: &str) {
     let search_steps: Vec<String> = SEARCH_STEPS.split_whitespace().map(text).collect();
     let gives_figures =
         |statement: &String| search_steps.iter().all(|step| step.trim() != statement);
-    // That one runs only the caller's own SQL.
-    let mut tools = BTreeSet::from(["run_sql".to_owned()]);
+    let mut tools = BTreeSet::<String>::new();
     for (tool, lines) in commands.lines().filter_map(|line| line.split_once(": ")) {
         tools.insert(tool.into());
         for line in lines.split("; ") {
@@ -190,7 +189,7 @@ fn any_value(random: &mut fastrand::Rng, name: &str, schema: &Value) -> Option<V
     random.choice(choices.as_array()?).cloned()
 }
 
-/// Calls of every tool but `run_sql`, drawn from the schemas that the server lists.
+/// Calls of every tool, drawn from the schemas that the server lists.
 fn any_calls(folder: &Folder, seed: u64) -> Vec<Value> {
     let mut random = fastrand::Rng::with_seed(seed);
     let listed = Client::start(folder, &[]).request("tools/list", json!({}));
@@ -199,7 +198,6 @@ fn any_calls(folder: &Folder, seed: u64) -> Vec<Value> {
         let name = tool["name"].as_str().unwrap();
         let schema = &tool["inputSchema"];
         let call_count = match name {
-            "run_sql" => 0,
             "break_down" => 36,
             _ => 8,
         };

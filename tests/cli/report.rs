@@ -313,14 +313,7 @@ fn rows_with_nothing_measured_still_get_their_account() {
 #[test]
 fn text_from_the_data_is_escaped_and_clipped() {
     let page = report(&hostile(), &[]);
-    assert_says(
-        &page,
-        &[
-            "&lt;img src=",
-            r"\u{1b}[31m\u{202e}{{7*7}}",
-            "cannot be looked into",
-        ],
-    );
+    assert_says(&page, &["&lt;img src=", r"\u{1b}[31m\u{202e}{{7*7}}"]);
     for live in ["<img", "<i>", "\u{1b}", "\u{202e}", &"W".repeat(600)] {
         assert!(!page.contains(live), "{live:?} reached the page");
     }

@@ -120,7 +120,9 @@ fn each_script_gives_its_answers_inputs_in_the_stock_shell() {
         );
     }
 
-    let (audited, answer) = (json!(rows(&["delivered"])), folder.json(&["delivered"]));
+    let mut of_routes = rows(&["delivered"]);
+    of_routes.retain(|row| row["part"] == "routes.*");
+    let (audited, answer) = (json!(of_routes), folder.json(&["delivered"]));
     assert_eq!(
         column(&audited, "key"),
         column(&answer["routes"], "route_id")

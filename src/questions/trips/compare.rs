@@ -115,7 +115,7 @@ struct Period {
     dates: Option<DateRange>,
     #[serde(flatten)]
     figures: Figures,
-    service_days: usize,
+    service_days: u64,
     #[serde(skip)]
     days: Vec<Share>,
     #[serde(skip)]
@@ -144,6 +144,7 @@ impl Period {
         ];
         let ([all, by_day, ran, unobserved], disclosures) = scan(cx, scope, groupings)?;
         let figures = all.figures(cx, &disclosures, [path, ""])?.total;
+        let service_days = by_day.late_days(cx, path)?.service_days;
         let by_day = by_day.counts::<Day>(cx, &format!("{path} days, for the test"))?;
         let days = shares(&by_day);
         if days.is_empty() {
@@ -159,7 +160,7 @@ impl Period {
         let period = Self {
             dates: scope.covered,
             figures,
-            service_days: days.len(),
+            service_days,
             days,
             extreme_days: [Evidence::worst_case, Evidence::best_case].map(|case| {
                 by_day
@@ -457,7 +458,7 @@ fn coverage_differences(now: &Period, before: &Period) -> Vec<String> {
     if now.service_days != before.service_days {
         differences.push(format!(
             "{} against {}",
-            count(now.service_days as u64, "service day"),
+            count(now.service_days, "service day"),
             before.service_days
         ));
     }

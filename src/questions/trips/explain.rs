@@ -238,11 +238,12 @@ impl MinutesLost {
 
 impl UnusualTrips {
     fn of(cx: &Context<'_>, by_delay: &Tally<'_>) -> Result<Self> {
-        let mut found = Self::default();
-        by_delay.rows(cx, sql!("trips/unusual.sql"), &[], |row| {
-            found.unusual_above_min = row.get("unusual_above_min")?;
-            found.unusual_count = row.get("unusual_count")?;
-            Ok(())
+        let mut found = by_delay.row(cx, sql!("trips/unusual.sql"), &[], |row| {
+            Ok(Self {
+                unusual_above_min: row.get("unusual_above_min")?,
+                unusual_count: row.get("unusual_count")?,
+                unusual_trips: Vec::new(),
+            })
         })?;
         let worst = Page::first(UNUSUAL_SHOWN.min(found.unusual_count as usize));
         found.unusual_trips = detail::rows(
