@@ -120,7 +120,8 @@ def check_agreement(server: Server, peer: Json) -> None:
 
 def ratio(ours: float, theirs: float, unit: str = "s") -> str:
     scale = 1000 if unit == "ms" else 1
-    return f"**{ours / theirs:.2f}** ({ours * scale:.3g} / {theirs * scale:.3g} {unit})"
+    first, second = (f"{float(f'{side * scale:.3g}'):,g}" for side in (ours, theirs))
+    return f"**{ours / theirs:.2f}** ({first} / {second} {unit})"
 
 
 def measure_serving(found: dict[str, str], ingest_s: float) -> None:
