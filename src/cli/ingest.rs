@@ -141,8 +141,8 @@ impl Ingest {
 }
 
 fn print_sources(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
-    let sources = Source::read_all(&data.sealed.connect()?)?;
-    for source in &sources {
+    let sources = &data.sources;
+    for source in sources {
         let contents = match source.kind {
             SourceKind::Trips => describe_export(source, &serde_json::from_str(&source.how_read)?),
             SourceKind::Exceptions => count(source.rows_read, "exception"),
@@ -151,7 +151,7 @@ fn print_sources(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
         };
         terminal.paragraph(&format!("Read {}: {contents}.", source.name));
     }
-    Source::unread_sheets(&sources)
+    Source::unread_sheets(sources)
         .iter()
         .for_each(|note| terminal.hanging("Note: ", note));
     let exports: Vec<&str> = sources

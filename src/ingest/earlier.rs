@@ -13,18 +13,11 @@ use crate::model::day::Day;
 use crate::model::flag::{Code, Severity};
 use crate::model::trip::{Field, Status};
 use crate::store::rows;
+use crate::store::statement::named;
 
 /// Empty for NULL.
 fn text<'a>(row: &'a rusqlite::Row<'_>, column: usize) -> rusqlite::Result<&'a str> {
     Ok(row.get_ref(column)?.as_str_or_null()?.unwrap_or_default())
-}
-
-fn named<T>(
-    row: &rusqlite::Row<'_>,
-    column: usize,
-    from_name: fn(&str) -> Option<T>,
-) -> rusqlite::Result<T> {
-    from_name(text(row, column)?).ok_or(rusqlite::Error::InvalidColumnIndex(column))
 }
 
 /// Every export in the file.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use rusqlite::types::Value;
-use rusqlite::{CachedStatement, Connection};
+use rusqlite::{CachedStatement, Connection, RowIndex};
 
 use crate::error::{Result, fail};
 
@@ -76,9 +76,9 @@ pub fn json_list(items: impl serde::Serialize) -> Value {
 /// The variant of a named enum that a row's `column` holds.
 pub fn named<T>(
     row: &rusqlite::Row<'_>,
-    column: &str,
+    column: impl RowIndex,
     from_name: fn(&str) -> Option<T>,
 ) -> rusqlite::Result<T> {
-    from_name(row.get_ref(column)?.as_str()?)
-        .ok_or_else(|| rusqlite::Error::InvalidColumnName(column.into()))
+    let column = column.idx(row.as_ref())?;
+    from_name(row.get_ref(column)?.as_str()?).ok_or(rusqlite::Error::InvalidColumnIndex(column))
 }

@@ -37,7 +37,7 @@ pub enum Column {
 
 pub const COLUMNS: usize = Column::TripIdTag as usize + 1;
 
-/// Narrows a search for a trip id to about one row in 32,768.
+/// Part of the released layout, so it is written and proved. No answer reads it.
 pub fn id_tag(trip_id: &str) -> i32 {
     (id::hash(trip_id) >> 17) as i32
 }
