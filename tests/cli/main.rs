@@ -10,6 +10,7 @@ mod cases;
 mod clients;
 mod comparing;
 mod docs;
+mod exceptions;
 mod extremes;
 mod faults;
 mod formats;
