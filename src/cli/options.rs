@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crate::answer::context::Conditions;
 use crate::error::{Error, Result};
 use crate::ingest::settings::Settings;
-use crate::model::policy::{Boundary, Corrections, OddOffset};
+use crate::model::policy::{Boundary, Corrections, OddOffset, Treatment};
 use crate::model::standard::Standard;
 
 /// A parser for one of the model's named enums.
@@ -36,6 +36,12 @@ pub struct Rules {
     /// The clean trips needed for a verdict [default: 5]
     #[arg(long, value_name = "N")]
     min_trips: Option<u32>,
+    /// Whether a cancelled trip counts as not on time, is left out, or may tip a verdict to undetermined [default: against]
+    #[arg(long, value_name = "HOW", value_parser = one_of!(Treatment))]
+    cancelled: Option<Treatment>,
+    /// The same for a flagged trip [default: doubtful]
+    #[arg(long, value_name = "HOW", value_parser = one_of!(Treatment))]
+    unmeasured: Option<Treatment>,
     /// Flag a trip that is early or late by more than this [default: 12]
     #[arg(long, value_name = "HOURS", allow_negative_numbers = true)]
     max_delay: Option<f64>,
@@ -57,6 +63,8 @@ impl Rules {
             boundary,
             target,
             min_trips,
+            cancelled,
+            unmeasured,
             max_delay,
             odd_offset,
             timezone,
@@ -67,6 +75,8 @@ impl Rules {
             boundary,
             target,
             min_trips,
+            cancelled,
+            unmeasured,
             max_delay,
             odd_offset,
             timezone,

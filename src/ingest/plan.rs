@@ -9,7 +9,7 @@ use crate::ingest::options::{ReadOptions, Sheets};
 use crate::ingest::read::input::{Input, expand_folders};
 use crate::ingest::settings::Settings;
 use crate::model::day::Day;
-use crate::model::flag::RULES_VERSION;
+
 use crate::model::policy::Policy;
 use crate::store::open::{Sealed, is_sqlite};
 use crate::store::source::{Source, SourceKind};
@@ -94,12 +94,11 @@ impl Plan {
             .earlier
             .as_ref()
             .filter(|earlier| earlier.meta.count("rows_read") > 0)
-            && (plan.policy.rows != inherited
-                || earlier.meta.count("rules_version") != u64::from(RULES_VERSION))
+            && plan.policy.rows != inherited
         {
             fail!(
-                "the rows of {} were judged under another --timezone, --max-delay, --odd-offset or version of the \
-                 rules. To change those, ingest its exports again in its place.",
+                "the rows of {} were judged under another --timezone, --max-delay or --odd-offset. \
+                 To change those, ingest its exports again in its place.",
                 earlier.path.display()
             );
         }
@@ -154,7 +153,7 @@ impl Plan {
                 .into_iter()
                 .map(Part::Carried)
                 .collect(),
-            policy: earlier.policy()?,
+            policy: earlier.policy()?.todays(),
             export_date: meta
                 .day("export_date")
                 .filter(|_| meta.parsed("export_date_inferred") == Some(false)),

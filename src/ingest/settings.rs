@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::parse::date::DateOrder;
 use crate::error::{Result, misuse};
-use crate::model::policy::{Boundary, Corrections, OddOffset, Policy};
+use crate::model::policy::{Boundary, Corrections, OddOffset, Policy, Treatment};
 use crate::model::words::quoted;
 use crate::model::zone::zone_named;
 
@@ -17,6 +17,8 @@ pub struct Settings {
     /// Percent.
     pub target: Option<f64>,
     pub min_trips: Option<u32>,
+    pub cancelled: Option<Treatment>,
+    pub unmeasured: Option<Treatment>,
     /// Hours.
     pub max_delay: Option<f64>,
     pub odd_offset: Option<OddOffset>,
@@ -52,6 +54,8 @@ impl Settings {
             };
             policy.rows.timezone = Some(zone);
         }
+        policy.cancelled = self.cancelled.unwrap_or(policy.cancelled);
+        policy.unmeasured = self.unmeasured.unwrap_or(policy.unmeasured);
         policy.boundary = self.boundary.unwrap_or(policy.boundary);
         policy.corrections = self.corrections.unwrap_or(policy.corrections);
         policy.rows.odd_offset = self.odd_offset.unwrap_or(policy.rows.odd_offset);

@@ -3,7 +3,7 @@
 use super::named_enum;
 
 /// Raised whenever the same export and options would give other rows.
-pub const RULES_VERSION: u32 = 1;
+pub const RULES_VERSION: u32 = 2;
 
 named_enum! {
     Severity {
@@ -61,8 +61,8 @@ impl Code {
             }
             Self::ImplausibleDelay => "The trip is early or late by more than --max-delay.",
             Self::ConflictingTripId => {
-                "Rows with this date and trip id disagree. All are flagged, and a verdict counts them as \
-                 one trip."
+                "Rows with this date and trip id disagree. All are flagged. A verdict counts those with the \
+                 same scheduled times as one trip."
             }
             Self::MissingId => "The row has no trip id or no route.",
             Self::MalformedRow => {

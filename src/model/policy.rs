@@ -32,6 +32,15 @@ named_enum! {
 }
 
 named_enum! {
+    /// What trips with no usable arrival do to a verdict.
+    Treatment {
+        Against = "against",
+        Apart = "apart",
+        Doubtful = "doubtful",
+    }
+}
+
+named_enum! {
     #[derive(Default)]
     Verdict {
         MissedTarget = "missed_target",
@@ -51,6 +60,11 @@ pub struct Policy {
     pub target_is_default: bool,
     pub min_trips: u64,
     pub corrections: Corrections,
+    pub cancelled: Treatment,
+    /// Of flagged trips.
+    pub unmeasured: Treatment,
+    /// Rules 1 took rows that share an id for one trip, and a row with no route for nobody's.
+    pub is_first_rules: bool,
     pub rows: RowPolicy,
 }
 
@@ -71,6 +85,9 @@ impl Default for Policy {
             target_is_default: true,
             min_trips: 5,
             corrections: Corrections::Conflict,
+            cancelled: Treatment::Against,
+            unmeasured: Treatment::Doubtful,
+            is_first_rules: false,
             rows: RowPolicy {
                 max_delay_s: 12 * 3600,
                 odd_offset: OddOffset::Flag,
@@ -116,6 +133,18 @@ impl Policy {
         Self {
             threshold_s,
             ..self
+        }
+    }
+
+    /// What sealing the same rows today would give, where the rules of the time offered no choice.
+    pub fn todays(self) -> Self {
+        match self.is_first_rules {
+            true => Self {
+                cancelled: Self::default().cancelled,
+                is_first_rules: false,
+                ..self
+            },
+            false => self,
         }
     }
 

@@ -9,18 +9,20 @@ use crate::error::Result;
 use crate::model::capability::{Capabilities, Capability};
 use crate::model::clock::Clock;
 use crate::model::day::{DateRange, Day};
-use crate::model::policy::{Boundary, Corrections, OddOffset, Policy, RowPolicy};
+use crate::model::policy::{Boundary, Corrections, OddOffset, Policy, RowPolicy, Treatment};
 
 #[derive(Debug, Clone, Default)]
 pub struct Meta(BTreeMap<String, String>);
 
 impl Meta {
     /// The keys that are settings, as `diff` and `verify` list them.
-    pub const SETTINGS: [&str; 9] = [
+    pub const SETTINGS: [&str; 11] = [
         "late_threshold_s",
         "boundary",
         "target_basis_points",
         "min_trips",
+        "cancelled",
+        "unmeasured",
         "max_delay_s",
         "odd_offset",
         "timezone",
@@ -105,12 +107,19 @@ impl Meta {
         self.set("target_is_default", policy.target_is_default);
         self.set("min_trips", policy.min_trips);
         self.set("corrections", policy.corrections);
+        self.set("cancelled", policy.cancelled);
+        self.set("unmeasured", policy.unmeasured);
         self.set("max_delay_s", policy.rows.max_delay_s);
         self.set("odd_offset", policy.rows.odd_offset);
         self.set_optional("timezone", policy.rows.timezone);
     }
 
     pub fn policy(&self) -> Option<Policy> {
+        let is_first_rules = self.text("rules_version")? == "1";
+        let treatment = |key| match self.text(key) {
+            None if is_first_rules => Some(Treatment::Doubtful),
+            name => Treatment::from_name(name.filter(|_| !is_first_rules)?),
+        };
         Some(Policy {
             threshold_s: self
                 .parsed("late_threshold_s")
@@ -120,6 +129,9 @@ impl Meta {
             target_is_default: self.parsed("target_is_default")?,
             min_trips: self.parsed("min_trips").filter(|&trips| trips > 0)?,
             corrections: Corrections::from_name(self.text("corrections")?)?,
+            cancelled: treatment("cancelled")?,
+            unmeasured: treatment("unmeasured")?,
+            is_first_rules,
             rows: RowPolicy {
                 max_delay_s: self.parsed("max_delay_s")?,
                 odd_offset: OddOffset::from_name(self.text("odd_offset")?)?,

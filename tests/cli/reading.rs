@@ -1,0 +1,1 @@
+//! Faults that real exports and the specifications have shown.

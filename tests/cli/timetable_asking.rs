@@ -1,0 +1,1 @@
+//! Timetable questions as people ask them.
