@@ -2,8 +2,11 @@
 tallied AS (
     SELECT false AS is_total, key, key_2, key_3, status,
            count(*) AS row_count, count(*) FILTER (WHERE arrived_late) AS late_count,
-           -- Rows that contest one trip count once.
-           count(*) - count(conflict_group) + count(DISTINCT conflict_group) AS trip_count
+           -- Rows that contest one id are one trip where they agree on its scheduled times.
+           count(*) - count(conflict_group)
+               + count(DISTINCT conflict_group || ' ' || quote(local_minute) || ' ' || quote(scheduled_run_s))
+                     FILTER (WHERE conflict_group NOT NULL) AS trip_count,
+           count(*) - count(conflict_group) + count(DISTINCT conflict_group) AS id_count
     FROM scoped
     GROUP BY key, key_2, key_3, status
 )

@@ -1,5 +1,6 @@
 -- Each group's rows by status, its late share and its verdict.
 -- Shares are rounded to one decimal, half away from zero, in integers: n / d is (20n + d) / 2d tenths.
+{strays},
 by_status AS (
     SELECT is_total, key, key_2, key_3, sum(row_count) AS rows_read,
            sum(row_count * (status = 'clean')) AS clean_count,
@@ -9,19 +10,43 @@ by_status AS (
            sum(row_count * (status = 'not_in_service')) AS not_in_service_count,
            sum(row_count * (status = 'superseded')) AS superseded_count,
            sum(late_count * (status = 'clean')) AS late_count,
-           sum(trip_count * (status = 'flagged')) AS doubtful
+           sum(trip_count * (status = 'flagged')) AS flagged_trips,
+           sum(id_count * (status = 'flagged')) AS flagged_ids
     FROM tallied
     GROUP BY key, key_2, key_3, is_total
 ),
+-- A stray counts for each group that could hold it and does not already.
+anywhere AS (
+    SELECT sum(may_be_late * is_outside) AS outside_late, sum(may_be_on_time * is_outside) AS outside_on_time,
+           sum(may_be_late * (key IS NULL)) AS keyless_late, sum(may_be_on_time * (key IS NULL)) AS keyless_on_time
+    FROM strays
+),
+with_strays AS (
+    SELECT by_status.*, iif(is_first_rules, flagged_ids, flagged_trips) AS unmeasured_count,
+           coalesce(iif(is_total, outside_late, keyless_late + coalesce(may_be_late, 0)), 0) AS strays_late,
+           coalesce(iif(is_total, outside_on_time, keyless_on_time + coalesce(may_be_on_time, 0)), 0) AS strays_on_time
+    FROM policy CROSS JOIN anywhere CROSS JOIN by_status LEFT JOIN strays ON strays.key = by_status.key AND is_outside
+),
+-- What --cancelled and --unmeasured make of the trips that have no usable arrival.
+treated AS (
+    SELECT with_strays.*,
+           cancelled * (cancelled_are = 'against') + unmeasured_count * (unmeasured_are = 'against') AS against,
+           cancelled * (cancelled_are = 'doubtful') + unmeasured_count * (unmeasured_are = 'doubtful')
+               + strays_late * (unmeasured_are <> 'apart' AND NOT is_first_rules) AS may_be_late,
+           unmeasured_count * (unmeasured_are = 'doubtful')
+               + strays_on_time * (unmeasured_are <> 'apart' AND NOT is_first_rules) AS may_be_on_time,
+           clean_count - late_count AS on_time
+    FROM policy CROSS JOIN with_strays
+),
 judged AS (
-    SELECT by_status.*, knows_cancellations,
+    SELECT treated.*, knows_cancellations, target_basis_points, min_trips,
            (2000 * late_count + clean_count) / (2 * clean_count) / 10.0 AS late_pct,
-           10000 * (clean_count - late_count) >= target_basis_points * clean_count AS is_within_target,
-           CASE WHEN clean_count < min_trips THEN 'too_few_trips'
-                WHEN 10000 * (clean_count - late_count) >= target_basis_points * (clean_count + doubtful + cancelled)
-                    THEN 'met_target'
-                WHEN 10000 * (clean_count - late_count + doubtful) >= target_basis_points * (clean_count + doubtful)
+           (2000 * on_time + clean_count) / (2 * clean_count) / 10.0 AS on_time_pct,
+           10000 * on_time >= target_basis_points * (clean_count + against) AS is_within_target,
+           CASE WHEN clean_count + against < min_trips THEN 'too_few_trips'
+                WHEN 10000 * on_time >= target_basis_points * (clean_count + against + may_be_late) THEN 'met_target'
+                WHEN 10000 * (on_time + may_be_on_time) >= target_basis_points * (clean_count + against + may_be_on_time)
                     THEN 'undetermined'
                 ELSE 'missed_target' END AS verdict
-    FROM policy CROSS JOIN by_status
+    FROM policy CROSS JOIN treated
 )

@@ -2,29 +2,39 @@
 by_delay AS MATERIALIZED (
     -- Counting each delay first leaves far fewer rows for what follows.
     SELECT key, status, arrival_delay_s AS delay_s, conflict_group, count(*) AS row_count,
-           sum(departure_delay_s < -60) AS early_count, sum(booked_seats) AS seats,
+           CASE WHEN conflict_group NOT NULL
+                THEN conflict_group || ' ' || quote(local_minute) || ' ' || quote(scheduled_run_s) END AS contested_trip,
+           sum(departure_delay_s < -60) AS early_count, sum(departure_delay_s <= -300) AS far_early_count,
+           -sum(departure_delay_s) FILTER (WHERE departure_delay_s < -60) AS early_s,
+           -min(departure_delay_s) AS earliest_s, sum(booked_seats) AS seats,
            sum(booked_seats) FILTER (WHERE capacity > 0) AS load_seats,
            sum(capacity) FILTER (WHERE booked_seats NOT NULL) AS load_capacity
     FROM scoped
-    GROUP BY key, arrival_delay_s, status, conflict_group
+    GROUP BY key, arrival_delay_s, status, contested_trip
 ),
 with_total AS MATERIALIZED (
     SELECT false AS is_total, * FROM by_delay WHERE :is_keyed
     UNION ALL
-    SELECT true, 'all', status, delay_s, conflict_group, sum(row_count),
-           sum(early_count), sum(seats), sum(load_seats), sum(load_capacity)
+    SELECT true, 'all', status, delay_s, conflict_group, sum(row_count), contested_trip,
+           sum(early_count), sum(far_early_count), sum(early_s), max(earliest_s),
+           sum(seats), sum(load_seats), sum(load_capacity)
     FROM by_delay
-    GROUP BY delay_s, status, conflict_group
+    GROUP BY delay_s, status, contested_trip
 ),
 summed AS MATERIALIZED (
     SELECT is_total, key, status, sum(row_count) AS row_count,
            coalesce(sum(row_count) FILTER (WHERE delay_s >= late_from_s), 0) AS late_count,
-           -- Rows that contest one trip count once.
+           -- As in counted.sql.
            coalesce(sum(row_count) FILTER (WHERE conflict_group IS NULL), 0)
-               + count(DISTINCT conflict_group) AS trip_count,
+               + count(DISTINCT contested_trip) AS trip_count,
+           coalesce(sum(row_count) FILTER (WHERE conflict_group IS NULL), 0)
+               + count(DISTINCT conflict_group) AS id_count,
+           sum(row_count) FILTER (WHERE delay_s NOT NULL) AS arrived_count,
            sum(row_count) FILTER (WHERE delay_s BETWEEN threshold_s - 120 AND late_from_s - 1) AS near_miss_count,
            max(delay_s) AS max_delay_s, sum(early_count) AS early_count,
+           sum(far_early_count) AS far_early_count, sum(early_s) AS early_s, max(earliest_s) AS earliest_s,
            sum(seats * (delay_s >= late_from_s)) AS late_seats,
+           sum(seats * delay_s * (delay_s >= late_from_s)) AS late_seat_s,
            sum(load_seats) AS load_seats, sum(load_capacity) AS load_capacity
     FROM policy CROSS JOIN with_total
     GROUP BY key, is_total, status

@@ -2,20 +2,16 @@
 policy AS MATERIALIZED (
     SELECT coalesce(:late_threshold_s, late_threshold_s) AS threshold_s,
            coalesce(:late_threshold_s, late_threshold_s) + late_from_s - late_threshold_s AS late_from_s,
-           target_basis_points, min_trips,
+           late_from_s AS sealed_late_from_s, target_basis_points, min_trips,
+           -- Rules 1 sealed neither of these.
+           coalesce((SELECT value FROM meta WHERE key = 'cancelled'), 'doubtful') AS cancelled_are,
+           coalesce((SELECT value FROM meta WHERE key = 'unmeasured'), 'doubtful') AS unmeasured_are,
+           (SELECT value = '1' FROM meta WHERE key = 'rules_version') AS is_first_rules,
            (SELECT value ->> 'cancellations' FROM meta WHERE key = 'capabilities') AS knows_cancellations
     FROM settings
 ),
 described AS NOT MATERIALIZED (
-    SELECT trips.*,
-           arrival_delay_s >= (SELECT late_from_s FROM policy) AS arrived_late,
-           scheduled_arrival_unix - scheduled_departure_unix AS scheduled_run_s,
-           -- 1 where --odd-offset repaired the row, and 2 where an offset was assumed.
-           CASE WHEN repaired THEN 1
-                WHEN EXISTS (SELECT 1 FROM flags WHERE flags.row_id = trips.row_id AND code = 'assumed_offset')
-                THEN 2 ELSE 0 END AS offset_mark
-    -- The bounds on row_id only save time. Left unset, as in a script, they let every row through.
-    FROM {trips}
+    {described}
 ),
 scoped AS NOT MATERIALIZED (
     SELECT *, {keys}

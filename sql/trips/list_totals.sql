@@ -7,7 +7,7 @@ listed AS (
                 ELSE row_count * (status = coalesce(:status, status)) END AS row_count
     FROM tallied
 ),
-parts (part, without_excepted) AS (VALUES ('answer', false), ('adjusted', true))
+parts (part, without_excepted) AS (VALUES (:part || 'answer', false), (:part || 'adjusted', true))
 SELECT part, without_excepted, sum(row_count) AS total, sum(min(late_count, row_count)) AS late_count,
        sum(row_count) AS rows_read,
        sum(row_count * (status = 'clean')) AS clean_count,

@@ -34,6 +34,7 @@ impl Conditions {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub data: &'a Dataset,
     pub meta: &'a Meta,
@@ -47,6 +48,18 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
+    pub fn is_what_if(&self) -> bool {
+        self.policy != self.data.policy
+    }
+
+    /// Under the sealed settings.
+    pub fn official(&self) -> Self {
+        Self {
+            policy: self.data.policy,
+            ..*self
+        }
+    }
+
     pub fn rows<T>(
         &self,
         statement: impl Into<Statement>,

@@ -12,7 +12,7 @@ use super::declaration::Declaration;
 use super::given::Given;
 use super::page::{Page, PagedList};
 use super::refusal::{Outcome, Refusal, or_refusal};
-use super::reply::{Exception, Remarks, Reply};
+use super::reply::{Doubt, Exception, Remarks, Reply};
 use super::script::Script;
 use crate::error::{Result, fail};
 use crate::model::day::{DateRange, Day};
@@ -53,6 +53,9 @@ pub struct Envelope {
     /// What must be said with it.
     #[schemars(with = "Vec<String>")]
     pub caveats: Vec<Caveat>,
+    /// With any verdict: reasons to distrust the times themselves. They exclude no row and change no figure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub doubts: Option<Vec<Doubt>>,
     /// The dates that it covers.
     pub dates: Option<DateRange>,
     /// Disclosed exceptions that cover any of its trips. They change no official figure.
@@ -147,6 +150,7 @@ pub(super) fn run<Q: Question>(
         envelope: Envelope {
             summary,
             caveats: remarks.caveats,
+            doubts: remarks.doubts,
             dates: remarks.dates,
             exceptions: remarks.exceptions,
             provenance,

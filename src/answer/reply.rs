@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::caveat::Caveat;
 use super::page::{Page, PagedList};
 use crate::model::day::DateRange;
+use crate::model::doubt::DoubtCode;
 
 pub struct Reply<T> {
     pub summary: String,
@@ -20,6 +21,8 @@ pub struct Remarks {
     /// The dates that the answer covers.
     pub dates: Option<DateRange>,
     pub exceptions: Vec<Exception>,
+    /// `None` in an answer that gives no verdict.
+    pub doubts: Option<Vec<Doubt>>,
     pub lists: Vec<PagedList>,
 }
 
@@ -31,6 +34,17 @@ pub struct Exception {
     pub approver: String,
     /// Rows in its whole scope, late or not.
     pub row_count: u64,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Doubt {
+    pub route_id: String,
+    pub code: DoubtCode,
+    /// What was seen, and what it could mean.
+    pub explanation: String,
+    pub suspect_count: u64,
+    /// The clean trips that were looked at.
+    pub trip_count: u64,
 }
 
 impl Remarks {

@@ -9,7 +9,7 @@ use crate::model::words::{hex, inert, is_steering};
 use crate::store::statement::{Parameter, Statement};
 
 /// Parameters that only tell SQLite where to look. A script leaves them unset, so that it trusts no look-up.
-pub const HINTS: [&str; 3] = [":first_row_id", ":last_row_id", ":row_runs"];
+pub const HINTS: [&str; 4] = [":first_row_id", ":last_row_id", ":row_runs", ":stray_runs"];
 
 #[derive(Debug, Clone)]
 struct Step {

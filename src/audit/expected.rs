@@ -29,6 +29,11 @@ const FIGURES: &[&str] = &[
     "flagged_or_excluded_count",
     "cancelled_count",
     "on_time_of_scheduled_pct",
+    "on_time_pct",
+    "not_on_time_count",
+    "measured_verdict",
+    "unmeasured_count",
+    "coverage_pct",
 ];
 const STATUSES: &[&str] = &[
     "rows_read",
@@ -106,7 +111,7 @@ pub fn all(data: &Dataset, description: &Answer<Description>) -> Result<Vec<Expe
         .body
         .groups
         .iter()
-        .filter_map(|day| Some((day.key.as_deref()?, &day.figures.official)));
+        .filter_map(|day| Some((day.key.as_deref()?, &day.figures.asked)));
     let standings = ranking.take_standings();
     let routes = || {
         standings
@@ -127,14 +132,14 @@ pub fn all(data: &Dataset, description: &Answer<Description>) -> Result<Vec<Expe
             &script,
             "network",
             FIGURES,
-            [("all", &network.official)],
+            [("all", &network.asked)],
         )?,
         Expected::new(
             "routes",
             &script,
             "ranked|unranked.*",
             FIGURES,
-            routes().map(|(id, figures)| (id, &figures.official)),
+            routes().map(|(id, figures)| (id, &figures.asked)),
         )?,
         Expected::new("days", &by_day.script, "groups.*", FIGURES, days)?,
     ];
@@ -159,6 +164,6 @@ pub fn all(data: &Dataset, description: &Answer<Description>) -> Result<Vec<Expe
 
 /// A group that no exception touches keeps its official figures; one that is wholly excepted has no rows left.
 fn adjusted<'a>((key, figures): (&'a str, &'a Figures)) -> Option<(&'a str, &'a Measures)> {
-    let left = figures.adjusted.as_deref().unwrap_or(&figures.official);
+    let left = figures.adjusted.as_deref().unwrap_or(&figures.asked);
     (left.row_count() > 0).then_some((key, left))
 }

@@ -6,12 +6,14 @@ use serde_json::Value;
 
 use super::render::{at, text};
 use super::terminal::Terminal;
+use crate::answer::added::is_added;
 use crate::error::{Error, Result};
 use crate::model::words::{inert, is_steering};
 
 /// The paths of a list's columns, from the JSON schema of the answer, so that they never depend on the rows.
+/// Those that were added to a released list come last.
 pub fn columns(schema: &Value, list: &str) -> Vec<String> {
-    fn leaves(schema: &Value, path: &str, found: &mut Vec<String>) {
+    fn leaves(schema: &Value, path: &str, found: &mut [Vec<String>; 2]) {
         match schema["properties"].as_object() {
             Some(fields) => fields.iter().for_each(|(name, field)| {
                 leaves(
@@ -20,10 +22,10 @@ pub fn columns(schema: &Value, list: &str) -> Vec<String> {
                     found,
                 )
             }),
-            None => found.push(path.to_owned()),
+            None => found[usize::from(is_added(schema))].push(path.to_owned()),
         }
     }
-    let mut found = Vec::new();
+    let mut found = Default::default();
     leaves(
         &list
             .split('/')
@@ -31,7 +33,7 @@ pub fn columns(schema: &Value, list: &str) -> Vec<String> {
         "",
         &mut found,
     );
-    found
+    found.concat()
 }
 
 /// Text that starts as a formula would gets an apostrophe.

@@ -3,19 +3,21 @@
 use super::render;
 use super::terminal::Terminal;
 use crate::answer::declaration::Show;
-use crate::answer::envelope::{Question, ask};
+use crate::answer::envelope::{Answer, Question, ask};
 use crate::answer::page::Page;
 use crate::answer::refusal::or_refusal;
 use crate::error::Result;
 use crate::model::capability::TRIPS;
 use crate::model::words::count;
 use crate::questions::figures::accounting::Accounting;
+use crate::questions::scope::selection::Selection;
 use crate::questions::timetable::delivered::ServiceDelivered;
 use crate::questions::timetable::feed_report::FeedReport;
 use crate::questions::trips::rank::RankRoutes;
 use crate::store::dataset::Dataset;
 
 const ROUTES_SHOWN: usize = 25;
+const DOUBTS_SHOWN: usize = 10;
 const ROUTES: Show = Show::List {
     title: "",
     path: "routes",
@@ -79,7 +81,15 @@ fn print_figures(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
         data.policy.late_in_words(),
         data.policy.target_in_words()
     ));
-    let mut ranking = ask(&RankRoutes::default(), data, Page::first(ROUTES_SHOWN))?.body;
+    let Answer {
+        body: mut ranking,
+        envelope,
+        ..
+    } = ask(
+        &RankRoutes::by_verdict(Selection::default()),
+        data,
+        Page::first(ROUTES_SHOWN),
+    )?;
     let mut routes = ranking.take_standings();
     routes.truncate(ROUTES_SHOWN);
     render::show(terminal, &serde_json::json!({ "routes": routes }), &ROUTES);
@@ -88,6 +98,20 @@ fn print_figures(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
         terminal.paragraph(&format!(
             "and {}; see `tripseal rank`.",
             count(unshown, "more route")
+        ));
+    }
+    let doubts = envelope.doubts.unwrap_or_default();
+    for doubt in doubts.iter().take(DOUBTS_SHOWN) {
+        terminal.gap();
+        terminal.hanging(
+            "Doubt: ",
+            &format!("{} ({}): {}", doubt.route_id, doubt.code, doubt.explanation),
+        );
+    }
+    if let Some(unshown @ 1..) = doubts.len().checked_sub(DOUBTS_SHOWN) {
+        terminal.paragraph(&format!(
+            "and {}; `tripseal report` lists them.",
+            count(unshown as u64, "more doubt")
         ));
     }
     if accounting.clean_count < accounting.rows_read {

@@ -70,6 +70,14 @@ pub fn answer(terminal: &mut Terminal, called: &Called, shows: &[Show]) {
         None => figures(terminal, &envelope.summary, &body.clone().into(), shows),
     }
     notes(terminal, envelope.caveats.iter().map(caveat));
+    // The summary has room for the first few.
+    let doubts = envelope.doubts.iter().flatten();
+    for doubt in doubts.filter(|doubt| !envelope.summary.contains(&doubt.explanation)) {
+        terminal.hanging(
+            "Doubt: ",
+            &format!("{}: {}", doubt.route_id, doubt.explanation),
+        );
+    }
     if let Some(cursor) = called.next_cursor() {
         terminal.hanging(
             "More: ",

@@ -93,13 +93,13 @@ fn rules(data: &Dataset) -> Result<String> {
          - A trip is late at {}. A near miss is not late, but within two minutes of the threshold.\n\
          - Only clean rows enter figures. Percentiles interpolate, as a spreadsheet's PERCENTILE.INC does.\n\
          - Routes are judged against {}; exactly on target meets it.\n\
-         - The verdict is too_few_trips under {} clean trips, and undetermined where flagged or cancelled trips \
-         could tip it.\n\
+         - The verdict is too_few_trips under {} trips. {}\n\
          - A duplicate equals another row in route, vehicle, device, all four times and booked seats. The lowest \
          trip id stays.\n\n## Flags\n\n{}\n",
         policy.late_in_words(),
         policy.target_in_words(),
         policy.min_trips,
+        policy.treatments_in_words(),
         lines(
             data,
             "SELECT '- `' || code || '` (' || severity || '): ' || explanation FROM rules ORDER BY severity, code"

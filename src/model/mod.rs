@@ -3,6 +3,7 @@
 pub mod capability;
 pub mod clock;
 pub mod day;
+pub mod doubt;
 pub mod flag;
 pub mod geo;
 pub mod id;

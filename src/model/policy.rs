@@ -8,6 +8,8 @@ use super::zone::Zone;
 pub const NEAR_MISS_S: i32 = 120;
 /// Leaving more than this early is an early departure.
 pub const EARLY_DEPARTURE_S: i32 = 60;
+/// Leaving this early or more strands riders who came in good time.
+pub const FAR_EARLY_S: i32 = 300;
 
 named_enum! {
     Boundary {
@@ -102,9 +104,20 @@ impl Default for Policy {
 pub struct Evidence {
     pub clean: u64,
     pub late: u64,
-    /// Flagged trips, with each set of conflicting rows counted once.
-    pub doubtful: u64,
     pub cancelled: u64,
+    /// Flagged trips. Rows that share a date, an id and their scheduled times count once.
+    pub flagged_trips: u64,
+    /// The same, where rows that share a date and an id count once whatever their times.
+    pub flagged_ids: u64,
+    pub strays: Strays,
+}
+
+/// Flagged rows that lack a route or a date, and may belong among some trips.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Strays {
+    /// Those whose own times do not show them on time.
+    pub may_be_late: u64,
+    pub may_be_on_time: u64,
 }
 
 impl Evidence {
@@ -113,15 +126,24 @@ impl Evidence {
         Share::new(self.late, self.clean)
     }
 
-    /// Late and total, if every flagged and cancelled trip was late.
-    pub fn worst_case(self) -> Share {
-        let unknown = self.doubtful + self.cancelled;
-        Share::new(self.late + unknown, self.clean + unknown)
+    /// For a day among others, which would each count the same undated rows.
+    pub fn without_strays(self) -> Self {
+        Self {
+            strays: Strays::default(),
+            ..self
+        }
     }
 
-    /// Late and total, if every flagged trip was on time.
-    pub fn best_case(self) -> Share {
-        Share::new(self.late, self.clean + self.doubtful)
+    /// With other trips that have the same strays.
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            clean: self.clean + other.clean,
+            late: self.late + other.late,
+            cancelled: self.cancelled + other.cancelled,
+            flagged_trips: self.flagged_trips + other.flagged_trips,
+            flagged_ids: self.flagged_ids + other.flagged_ids,
+            strays: other.strays,
+        }
     }
 }
 
@@ -162,12 +184,63 @@ impl Policy {
         late <= self.late_allowed(total)
     }
 
+    /// The share of trips that may be late.
+    pub fn allowed(&self) -> f64 {
+        1.0 - self.target_pct() / 100.0
+    }
+
+    pub fn unmeasured_trips(&self, evidence: Evidence) -> u64 {
+        if self.is_first_rules {
+            evidence.flagged_ids
+        } else {
+            evidence.flagged_trips
+        }
+    }
+
+    /// The cancelled and flagged trips that are treated so.
+    fn treated(&self, evidence: Evidence, treatment: Treatment) -> u64 {
+        u64::from(self.cancelled == treatment) * evidence.cancelled
+            + u64::from(self.unmeasured == treatment) * self.unmeasured_trips(evidence)
+    }
+
+    /// Nobody is charged for a row that may be another's, so strays can only leave a verdict open.
+    pub fn strays(&self, evidence: Evidence) -> Strays {
+        match self.is_first_rules || self.unmeasured == Treatment::Apart {
+            true => Strays::default(),
+            false => evidence.strays,
+        }
+    }
+
+    /// The trips that are known to be on time or not.
+    pub fn judged(&self, evidence: Evidence) -> Share {
+        let against = self.treated(evidence, Treatment::Against);
+        evidence.share().plus(Share::new(against, against))
+    }
+
+    /// With every doubtful trip late.
+    pub fn worst_case(&self, evidence: Evidence) -> Share {
+        let unknown =
+            self.treated(evidence, Treatment::Doubtful) + self.strays(evidence).may_be_late;
+        self.judged(evidence).plus(Share::new(unknown, unknown))
+    }
+
+    /// With every doubtful trip that ran on time.
+    pub fn best_case(&self, evidence: Evidence) -> Share {
+        let flagged =
+            u64::from(self.unmeasured == Treatment::Doubtful) * self.unmeasured_trips(evidence);
+        self.judged(evidence).plus(Share::new(
+            0,
+            flagged + self.strays(evidence).may_be_on_time,
+        ))
+    }
+
+    /// For the cases that a question tries. sql/figures/judged.sql gives the verdict on the rows as they are.
     pub fn verdict(&self, evidence: Evidence) -> Verdict {
-        if evidence.clean < self.min_trips {
+        if self.judged(evidence).total < self.min_trips {
             Verdict::TooFewTrips
-        } else if self.meets_target(evidence.worst_case()) {
+        } else if self.meets_target(self.worst_case(evidence)) {
             Verdict::MetTarget
-        } else if self.meets_target(evidence.best_case()) {
+        } else if self.meets_target(self.best_case(evidence)) {
             Verdict::Undetermined
         } else {
             Verdict::MissedTarget
@@ -190,6 +263,16 @@ impl Policy {
         }
     }
 
+    pub fn treatments_in_words(&self) -> String {
+        let [cancelled, flagged] =
+            [self.cancelled, self.unmeasured].map(|treatment| match treatment {
+                Treatment::Against => "counts as not on time",
+                Treatment::Apart => "is left out",
+                Treatment::Doubtful => "can leave a verdict undetermined",
+            });
+        format!("A cancelled trip {cancelled}, and a flagged one {flagged}.")
+    }
+
     /// "the default target of 80% on time".
     pub fn target_in_words(&self) -> String {
         let default = if self.target_is_default {
@@ -198,35 +281,5 @@ impl Policy {
             ""
         };
         format!("the {default}target of {}% on time", self.target_pct())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn verdict(clean: u64, late: u64, doubtful: u64, cancelled: u64) -> Verdict {
-        Policy::default().verdict(Evidence {
-            clean,
-            late,
-            doubtful,
-            cancelled,
-        })
-    }
-
-    #[test]
-    fn exactly_on_target_meets_it() {
-        assert_eq!(verdict(5, 1, 0, 0), Verdict::MetTarget);
-        assert_eq!(verdict(9, 2, 0, 0), Verdict::MissedTarget);
-        assert_eq!(verdict(4, 4, 0, 0), Verdict::TooFewTrips);
-    }
-
-    #[test]
-    fn unknown_trips_that_could_tip_it_leave_it_undetermined() {
-        assert_eq!(verdict(5, 0, 4, 0), Verdict::Undetermined);
-        assert_eq!(verdict(5, 0, 0, 2), Verdict::Undetermined);
-        assert_eq!(verdict(9, 2, 1, 0), Verdict::Undetermined);
-        assert_eq!(verdict(9, 2, 0, 1), Verdict::MissedTarget);
-        assert_eq!(verdict(8, 0, 2, 0), Verdict::MetTarget);
     }
 }

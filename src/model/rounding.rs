@@ -22,6 +22,11 @@ pub fn percent_of_one(proportion: f64) -> f64 {
     (proportion * 1000.0).round() / 10.0 + 0.0
 }
 
+/// To four decimals, and never down: 0.05004 is not 0.05.
+pub fn p_value(p: f64) -> f64 {
+    (p * 10_000.0).ceil() / 10_000.0
+}
+
 /// A price in millionths, for comparing.
 pub fn price(text: &str) -> Option<i64> {
     scaled(text, 1e6).filter(|&millionths| millionths >= 0)

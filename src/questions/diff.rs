@@ -225,7 +225,7 @@ fn verdicts(data: &Dataset) -> Result<BTreeMap<String, String>> {
     let verdict = |route: Standing| {
         (
             route.route_id().to_owned(),
-            route.figures().official.verdict.to_string(),
+            route.figures().verdict.to_string(),
         )
     };
     Ok(ranking

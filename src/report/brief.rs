@@ -11,10 +11,11 @@ use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::envelope::{Answer, Provenance, Question, ask};
 use crate::answer::page::Page;
 use crate::answer::refusal::{Outcome, Refusal, or_refusal};
-use crate::answer::reply::{Exception, Remarks};
+use crate::answer::reply::{Doubt, Exception, Remarks};
 use crate::error::Result;
 use crate::model::day::DateRange;
 use crate::questions::describe::{Describe, Description};
+use crate::questions::figures::doubts;
 use crate::questions::figures::measures::Figures;
 use crate::questions::scope::selection::Selection;
 use crate::questions::timetable::delivered::{Delivered, ServiceDelivered};
@@ -40,9 +41,11 @@ pub struct Brief {
     network: Figures,
     lead: String,
     exceptions: Vec<Exception>,
+    doubts: Vec<Doubt>,
     caveats: Vec<String>,
     late_in_words: String,
     target_in_words: String,
+    treatments_in_words: String,
     front_count: usize,
     share_scale: ShareScale,
     routes: Vec<RouteLine>,
@@ -85,14 +88,11 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
         envelope,
         ..
     } = ask(
-        &RankRoutes {
-            selection: selection.clone(),
-            ..RankRoutes::default()
-        },
+        &RankRoutes::by_verdict(selection.clone()),
         data,
         Page::WHOLE,
     )?;
-    if ranking.network.official.row_count() == 0 {
+    if ranking.network.row_count() == 0 {
         let reason = format!(
             "The file has no trips for {}.",
             selection.date_range.as_deref().unwrap_or("any date")
@@ -138,7 +138,7 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
             ..selection.clone()
         };
         let mut section = None;
-        if standing.figures().official.needs_explaining() {
+        if standing.figures().needs_explaining() {
             sections += 1;
             section = Some(Section::of(
                 data,
@@ -160,14 +160,20 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
         dates: envelope.dates,
         provenance: envelope.provenance,
         exceptions: envelope.exceptions,
+        doubts: envelope.doubts.unwrap_or_default(),
         network: ranking.network,
         late_in_words: data.policy.late_in_words(),
         target_in_words: data.policy.target_in_words(),
+        treatments_in_words: data.policy.treatments_in_words(),
         front_count,
         share_scale,
         routes,
         heatmap: heatmap.frame(),
-        lead: heatmap.network.envelope.summary,
+        // The doubts have a place of their own.
+        lead: heatmap.network.envelope.summary.replace(
+            &doubts::in_words(&heatmap.network.envelope.doubts.unwrap_or_default()),
+            "",
+        ),
         histogram: bins.and_then(|bins| HistogramScale::of(bins, data.policy.threshold_min())),
         gap,
         change,

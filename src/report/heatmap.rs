@@ -124,7 +124,7 @@ impl Heatmap {
                 trip_count,
                 late_pct,
                 ..
-            } = group.figures.official;
+            } = group.figures.asked;
             let shade = |late_pct: f64| {
                 usize::from(late_count > 0)
                     + SHADES_FROM_PCT.partition_point(|&from| from <= late_pct)

@@ -39,9 +39,12 @@ impl ShareScale {
         let allowed = 100.0 - target_pct;
         let highs = routes.iter().filter_map(|route| match route {
             Standing::Ranked(route) => route.late_pct_interval.map(|interval| interval.high),
-            Standing::Unranked(route) => route.figures.official.late_pct,
+            Standing::Unranked(route) => route.figures.late_pct,
         });
-        let highest = highs.fold(allowed, f64::max).max(1.0);
+        let judged = routes
+            .iter()
+            .filter_map(|route| route.figures().grounds.not_on_time_pct);
+        let highest = highs.chain(judged).fold(allowed, f64::max).max(1.0);
         let step = round_step(highest, 5.0);
         let steps = (highest / step as f64).ceil() as i64;
         Self {

@@ -28,6 +28,8 @@ pub struct Dataset {
     pub sources: Vec<Source>,
     /// Some row was repaired, replaced, excepted or the like, which each answer that it touches must say.
     pub has_disclosures: bool,
+    /// The runs of rows that lack a route or a date: the first and last row of each.
+    pub stray_runs: Vec<[i64; 2]>,
     /// The column cache serves a scope of more rows than this.
     pub cache_above_rows: i64,
     idle: Mutex<Vec<Connection>>,
@@ -60,6 +62,9 @@ impl Dataset {
             routes: Routes::read(&connection)?,
             sources: Source::read_all(&connection)?,
             has_disclosures,
+            stray_runs: super::rows(&connection, sql!("scope/stray_runs.sql").text, [], |row| {
+                Ok([row.get(0)?, row.get(1)?])
+            })?,
             cache_above_rows: cache_above_rows.unwrap_or(CACHE_ABOVE_ROWS),
             idle: Mutex::new(Vec::from_iter(KEEPS_CONNECTIONS.then_some(connection))),
             sealed,

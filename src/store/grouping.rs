@@ -35,6 +35,9 @@ pub enum Measure {
     Counted,
     /// By one key at most, and over all groups too.
     Measured,
+    /// By route alone, as the next is.
+    Daily,
+    Signs,
 }
 
 pub const MAX_KEYS: usize = 3;
@@ -60,6 +63,13 @@ impl Grouping {
         Self {
             measure: Measure::Measured,
             ..Self::counted(key)
+        }
+    }
+
+    pub fn by_route(measure: Measure) -> Self {
+        Self {
+            measure,
+            ..Self::counted([Term::column("route_id")])
         }
     }
 

@@ -45,3 +45,6 @@ mod timetable_support;
 mod timetable_tools;
 mod verdicts;
 mod weeks;
+mod calibration;
+mod doubts;
+mod judging;

@@ -84,29 +84,36 @@ fn a_flooded_day_is_told_from_a_route_that_is_a_little_late_every_day() {
     assert_has!(flood, { "verdict": "missed_target", "shape": "one_bad_day", "late_days": 1, "trips_to_change_verdict": 1 });
     assert_has!(flood["without_each_day"][0], { "service_date": "2026-06-17", "late_count": 1, "trip_count": 32, "verdict": "met_target" });
     assert_says(&flood["summary"], &["one bad day: without 2026-06-17"]);
-    assert_has!(drag, { "verdict": "missed_target", "shape": "chronic", "late_days": 5, "holds_for_thresholds": { "from_s": 0, "to_s": 660 } });
+    assert_has!(drag, { "verdict": "missed_target", "shape": "several_bad_days", "beyond_chance": false, "late_days": 5, "holds_for_thresholds": { "from_s": 0, "to_s": 660 } });
     assert_has!(folder.json(&["explain", "FLOOD"]), { "unusual_count": 9 });
     assert_has!(folder.json(&["explain", "DRAG"]), { "unusual_count": 0 });
 }
 
+/// Ten days on which `bus` runs six hours of `route`, and is late on `late` of them.
+fn duty(bus: &str, route: &str, late: i64) -> Vec<Trip> {
+    let one = |day, slot| Trip {
+        id: format!("{bus}-{route}-{slot}"),
+        ..trip(route, day, slot, if (day + slot) % 6 < late { 20 } else { 0 })
+    };
+    on_bus(bus, (0..10).flat_map(|day| (0..6).map(move |slot| one(day, slot))).collect())
+}
+
 #[test]
 fn bus_or_route_follows_the_evidence() {
-    let (late, fine, none) = (&[20; 5][..], &[0; 5][..], &[][..]);
     for (elsewhere, others, expected) in [
-        (fine, none, "route"),
-        (none, late, "route"),
-        (late, fine, "bus"),
-        (late, late, "both"),
-        (fine, fine, "bus_on_this_route"),
-        (none, none, "cannot_be_told"),
-        (&[0; 4][..], &[0; 4][..], "cannot_be_told"),
+        (Some(0), None, "route"),
+        (None, Some(6), "route"),
+        (None, Some(0), "bus"),
+        (Some(6), Some(0), "bus"),
+        (None, Some(3), "both"),
+        (Some(0), Some(0), "bus_on_this_route"),
+        (None, None, "cannot_be_told"),
+        (Some(6), None, "cannot_be_told"),
     ] {
-        let trips = [
-            on_bus("X", day_of("R", 0, &[20; 6])),
-            on_bus("X", day_of("S", 1, elsewhere)),
-            on_bus("Y", day_of("R", 2, others)),
-        ];
-        assert_has!(sealed(&trips.concat()).json(&["explain", "R"])["bus_or_route"], { "points_to": expected, "vehicle_plate": "X" });
+        let elsewhere = elsewhere.map(|late| duty("X", "S", late)).unwrap_or_default();
+        let others = others.map(|late| duty("Y", "R", late)).unwrap_or_default();
+        let answer = sealed(&[duty("X", "R", 6), elsewhere, others].concat()).json(&["explain", "R"]);
+        assert_has!(answer["bus_or_route"], { "points_to": expected, "vehicle_plate": "X" });
     }
 }
 
@@ -221,41 +228,14 @@ fn standards_are_executed_as_declared_or_refused() {
 }
 
 #[test]
-fn the_bus_to_blame_need_not_be_the_one_with_the_most_late_trips() {
-    let main = (0..8)
-        .flat_map(|day| day_of("R", day, &[if day < 6 { 20 } else { 0 }, 0, 0, 0, 0]))
-        .collect();
-    let spare = [day_of("R", 9, &[20; 5]), day_of("S", 10, &[20; 5])].concat();
-    assert_has!(sealed(&[main, on_bus("SPARE", spare)].concat()).json(&["explain", "R"])["bus_or_route"], {
-        "points_to": "bus", "vehicle_plate": "SPARE",
-    });
-
-    let bad = [day_of("R", 0, &[20; 4]), day_of("S", 1, &[20; 5])].concat();
-    let trips = [on_bus("BAD", bad), day_of("R", 2, &[20, 20, 0, 0, 0])].concat();
-    assert_has!(sealed(&trips).json(&["explain", "R"])["bus_or_route"], { "points_to": "both", "vehicle_plate": "BAD" });
-}
-
-#[test]
-fn a_bus_is_not_blamed_for_being_as_late_as_every_other() {
-    let bus = on_bus(
-        "SPARE",
-        [day_of("R", 0, &[20; 5]), day_of("S", 1, &[20, 20, 0, 0, 0])].concat(),
-    );
-    let points_to = |others_here: &[i64], others_elsewhere: &[i64]| {
-        let trips = [
-            bus.clone(),
-            day_of("R", 2, others_here),
-            day_of("S", 3, others_elsewhere),
-        ]
-        .concat();
-        sealed(&trips).json(&["explain", "R"])["bus_or_route"]["points_to"].clone()
+fn the_bus_to_blame_need_not_have_the_most_late_trips_but_needs_more_than_a_few() {
+    let points_to = |spare_trips: usize| {
+        let spare = duty("SPARE", "R", 6).into_iter().step_by(7).take(spare_trips).collect();
+        let folder = Folder::with_export(export(&[duty("MAIN", "R", 1), spare].concat()), &["--min-trips", "1"]);
+        folder.json(&["explain", "R"])["bus_or_route"].take()
     };
-    let (late, punctual) = ([20, 20, 0, 0, 0], [0; 5]);
-    assert_eq!(points_to(&late, &punctual), "both");
-    assert_eq!(points_to(&late, &late), "route");
-    assert_eq!(points_to(&punctual, &punctual), "bus");
-    assert_eq!(points_to(&punctual, &late), "bus_on_this_route");
-    assert_eq!(points_to(&[], &late), "cannot_be_told");
+    assert_has!(points_to(9), { "points_to": "bus", "vehicle_plate": "SPARE", "other_buses_here": { "late_count": 10 } });
+    assert_has!(points_to(2), { "points_to": "nothing_to_explain" });
 }
 
 #[test]

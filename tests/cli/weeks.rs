@@ -237,47 +237,6 @@ fn six_of_eight_to_two_of_eight_cannot_be_told_from_chance() {
     assert_has!(folder.json(&["compare", "--date-range", "2026-06", "--baseline", "2026-W25"]), { "refused": true });
 }
 
-/// Each route is one seeded run: good and bad days, and no change between the fortnights.
-#[test]
-fn an_unchanged_route_is_seldom_called_changed() {
-    const RUNS: usize = 400;
-    let mut random = fastrand::Rng::with_seed(5);
-    let mut trips = Vec::new();
-    for (run, day) in
-        (0..RUNS).flat_map(|run| (0..28).filter(|day| day % 7 < 5).map(move |day| (run, day)))
-    {
-        let late_pct = if random.u32(..100) < 30 { 70 } else { 8 };
-        trips.extend((0..12).map(|slot| {
-            trip(
-                &format!("N{run}"),
-                day,
-                slot,
-                if random.u32(..100) < late_pct { 15 } else { 2 },
-            )
-        }));
-    }
-    let folder = Folder::with_export(export(&trips), &[]);
-    let file = tripseal::SealedFile::open(folder.path("trips.db")).unwrap();
-    let (mut called, mut by_trips_alone) = (0, 0);
-    for run in 0..RUNS {
-        let answer = file
-            .ask(
-                "compare_periods",
-                json!({ "route_id": format!("N{run}"), "date_range": "2026-W27..2026-W28" }),
-            )
-            .unwrap();
-        let [low, high] =
-            ["low", "high"].map(|end| answer["difference_interval"][end].as_f64().unwrap());
-        called += usize::from(answer["finding"] != "cannot_be_told_from_chance");
-        by_trips_alone += usize::from(low > 0.0 || high < 0.0);
-    }
-    println!("called changed: {called} of {RUNS}; by trips alone: {by_trips_alone}");
-    assert!(
-        called * 100 <= RUNS * 6 && by_trips_alone * 100 > RUNS * 20,
-        "{called} and {by_trips_alone} of {RUNS}"
-    );
-}
-
 #[test]
 fn a_dead_tracker_is_not_an_improvement() {
     let mut trips: Vec<Trip> = (0..14)

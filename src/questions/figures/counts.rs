@@ -1,27 +1,30 @@
-//! Each group's clean and late trips, and its verdict.
+//! Each group's clean and late trips, and the others that bear on its verdict.
 
+use foldhash::HashMap;
 use rusqlite::Row;
 use rusqlite::types::FromSql;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::tally::{Tally, part};
+use crate::answer::added::Added;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::day::Day;
-use crate::model::policy::{Evidence, Verdict};
+use crate::model::policy::{Evidence, Strays};
 use crate::model::rounding::percent;
 use crate::model::stats::Share;
+use crate::model::stats::days::Days;
 use crate::model::words::{count, number};
 use crate::store::grouping::Term;
 use crate::store::sql;
-use crate::store::statement::named;
+
 
 #[derive(Debug, Clone)]
 pub struct Counts<K> {
     pub key: K,
     pub evidence: Evidence,
-    pub verdict: Verdict,
+    
 }
 
 #[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
@@ -38,6 +41,7 @@ pub struct LateShare {
     pub trip_count: u64,
     pub late_count: u64,
     pub late_pct: Option<f64>,
+    pub on_time_pct: Added<Option<f64>>,
 }
 
 pub fn clean() -> Term {
@@ -48,7 +52,12 @@ pub fn evidence(row: &Row<'_>) -> rusqlite::Result<Evidence> {
     Ok(Evidence {
         clean: row.get("trip_count")?,
         late: row.get("late_count")?,
-        doubtful: row.get("doubtful")?,
+        flagged_trips: row.get("flagged_trips")?,
+        flagged_ids: row.get("flagged_ids")?,
+        strays: Strays {
+            may_be_late: row.get("strays_late")?,
+            may_be_on_time: row.get("strays_on_time")?,
+        },
         cancelled: row.get("cancelled")?,
     })
 }
@@ -79,10 +88,25 @@ impl Tally<'_> {
             Ok(Some(Counts {
                 key,
                 evidence: evidence(row)?,
-                verdict: named(row, "verdict", Verdict::from_name)?,
+                
             }))
         })?;
         Ok(groups.into_iter().flatten().collect())
+    }
+
+    /// Of a daily tally.
+    pub fn days_by_route(&self, cx: &Context<'_>) -> Result<HashMap<String, Days>> {
+        let routes = self.rows(cx, sql!("figures/days.sql"), &[], |row| {
+            let days = Days {
+                count: row.get("day_count")?,
+                share: Share::new(row.get("late_count")?, row.get("trip_count")?),
+                late_squares: row.get("late_squares")?,
+                products: row.get("products")?,
+                total_squares: row.get("trip_squares")?,
+            };
+            Ok((row.get("key")?, days))
+        })?;
+        Ok(routes.into_iter().collect())
     }
 
     /// Of a tally by day.
@@ -96,21 +120,13 @@ impl Tally<'_> {
     }
 }
 
-/// For each group with a clean trip.
-pub fn shares<K>(groups: &[Counts<K>]) -> Vec<Share> {
-    groups
-        .iter()
-        .map(|group| group.evidence.share())
-        .filter(|share| share.total > 0)
-        .collect()
-}
-
 impl LateShare {
     pub fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
         Ok(Self {
             trip_count: row.get("trip_count")?,
             late_count: row.get("late_count")?,
             late_pct: row.get("late_pct")?,
+            on_time_pct: Added(row.get("on_time_pct")?),
         })
     }
 
@@ -126,6 +142,7 @@ impl From<Share> for LateShare {
             trip_count: total,
             late_count: late,
             late_pct: percent(late, total),
+            on_time_pct: Added(percent(total - late, total)),
         }
     }
 }

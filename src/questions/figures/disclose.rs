@@ -3,10 +3,11 @@
 
 use std::collections::BTreeSet;
 
+use super::doubts;
 use super::tally::Tally;
 use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::context::Context;
-use crate::answer::reply::{Exception, Remarks, Reply};
+use crate::answer::reply::{Doubt, Exception, Remarks, Reply};
 use crate::error::{Error, Result};
 use crate::model::day::DateRange;
 use crate::model::stats::Share;
@@ -22,6 +23,7 @@ use crate::store::statement::json_list;
 /// The rest are paged by `describe_dataset`.
 const MAX_EXCEPTIONS_SHOWN: usize = 10;
 const MAX_EXCEPTIONS_IN_CAVEATS: usize = 3;
+const MAX_DOUBTS_SHOWN: usize = 12;
 const NAMED_FILES: usize = 3;
 
 #[must_use = "an answer must disclose what touched its rows"]
@@ -37,6 +39,8 @@ pub struct Disclosures<'a> {
     pub superseded: Share,
     not_in_service: Share,
     exception_sets: BTreeSet<i64>,
+    /// `None` where the answer gives no verdict.
+    doubts: Option<Vec<Doubt>>,
 }
 
 /// Tallies `scope` in each of these ways, and finds what must be disclosed about its rows.
@@ -45,6 +49,39 @@ pub fn scan<'a, const N: usize>(
     scope: &'a Scope<'a>,
     groupings: [Grouping; N],
 ) -> Result<([Tally<'a>; N], Disclosures<'a>)> {
+    let (tallies, disclosures) = tally_and_disclose(cx, scope, groupings.into())?;
+    Ok((exactly(tallies)?, disclosures))
+}
+
+/// A [`scan`] for an answer that gives a verdict, which must state any doubt about the times too.
+pub fn judge<'a, const N: usize>(
+    cx: &Context<'_>,
+    scope: &'a Scope<'a>,
+    groupings: [Grouping; N],
+) -> Result<([Tally<'a>; N], Disclosures<'a>)> {
+    // A what-if's tallies are at another threshold, and its doubts are not.
+    let signs = (!cx.is_what_if()).then(doubts::signs);
+    let (mut tallies, mut disclosures) =
+        tally_and_disclose(cx, scope, groupings.into_iter().chain(signs).collect())?;
+    disclosures.doubts = Some(match tallies.split_off(N).first() {
+        Some(signs) => doubts::find(cx, signs)?,
+        None => doubts::of(cx, scope)?,
+    });
+    Ok((exactly(tallies)?, disclosures))
+}
+
+fn exactly<const N: usize>(tallies: Vec<Tally<'_>>) -> Result<[Tally<'_>; N]> {
+    tallies
+        .try_into()
+        .map_err(|_| Error::Failed("a tally is missing.".into()))
+}
+
+fn tally_and_disclose<'a>(
+    cx: &Context<'_>,
+    scope: &'a Scope<'a>,
+    groupings: Vec<Grouping>,
+) -> Result<(Vec<Tally<'a>>, Disclosures<'a>)> {
+    let wanted = groupings.len();
     let marks = cx
         .data
         .has_disclosures
@@ -56,7 +93,7 @@ pub fn scan<'a, const N: usize>(
         of_scope: scope.caveats.clone(),
         ..Disclosures::default()
     };
-    for marks in tallies.split_off(N) {
+    for marks in tallies.split_off(wanted) {
         marks.row(cx, sql!("figures/disclosures.sql"), &[], |row| {
             found.repaired = row.get("repaired_count")?;
             found.assumed = row.get("assumed_count")?;
@@ -73,9 +110,7 @@ pub fn scan<'a, const N: usize>(
             Ok(())
         })?;
     }
-    let tallies = tallies
-        .try_into()
-        .map_err(|_| Error::Failed("a tally is missing.".into()))?;
+
     Ok((tallies, found))
 }
 
@@ -84,8 +119,25 @@ impl Disclosures<'_> {
         !self.exception_sets.is_empty()
     }
 
-    /// With those of another period.
+    /// Adds doubts about some of its trips, of the kinds that all of them together do not raise.
+    pub fn doubt_too(&mut self, found: Vec<Doubt>, among: &str) {
+        let known = self.doubts.get_or_insert_default();
+        for doubt in found {
+            if known
+                .iter()
+                .all(|known| (&known.route_id, known.code) != (&doubt.route_id, doubt.code))
+            {
+                known.push(Doubt {
+                    explanation: format!("{among}, {}", doubt.explanation),
+                    ..doubt
+                });
+            }
+        }
+    }
+
+    /// With those of the baseline.
     pub fn and(mut self, other: Self) -> Self {
+        self.doubt_too(other.doubts.unwrap_or_default(), "In the baseline");
         self.periods.extend(other.periods);
         self.of_scope.extend(other.of_scope);
         self.repaired += other.repaired;
@@ -113,7 +165,7 @@ impl Disclosures<'_> {
         self,
         cx: &Context<'_>,
         own: Remarks,
-        summary: String,
+        mut summary: String,
         body: T,
     ) -> Result<Reply<T>> {
         let mut exceptions = match self.has_exceptions() {
@@ -126,6 +178,8 @@ impl Disclosures<'_> {
             ..Remarks::default()
         };
         let of_rows = self.caveats(cx);
+        summary += &doubts::in_words(self.doubts.as_deref().unwrap_or_default());
+        remarks.doubts = self.doubts;
         remarks.extend(
             self.of_scope
                 .into_iter()
@@ -134,6 +188,15 @@ impl Disclosures<'_> {
                 .chain(exception_caveats(&exceptions)),
         );
         if !cx.conditions.bulk {
+            if let Some(doubts) = remarks
+                .doubts
+                .as_mut()
+                .filter(|doubts| doubts.len() > MAX_DOUBTS_SHOWN)
+            {
+                let all = number(doubts.len() as u64);
+                doubts.truncate(MAX_DOUBTS_SHOWN);
+                remarks.caveat(format!("doubts holds {MAX_DOUBTS_SHOWN} of {all}. Ask about a route for its own; the report has them all."));
+            }
             exceptions.truncate(MAX_EXCEPTIONS_SHOWN);
             for exception in &mut exceptions {
                 exception.reason = clip_to(&exception.reason, 300);

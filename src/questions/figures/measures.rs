@@ -1,4 +1,4 @@
-//! The figures of any set of trips, and the sentences that state them.
+//! The figures of any set of trips.
 
 use foldhash::HashMap;
 use rusqlite::Row;
@@ -8,15 +8,14 @@ use serde::Serialize;
 use super::counts::{LateShare, evidence};
 use super::disclose::Disclosures;
 use super::tally::{Tally, part, total_part};
-use crate::answer::caveat::{Caveat, Pointer};
+use crate::answer::added::Added;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::capability::CANCELLATIONS;
-use crate::model::policy::{Evidence, Policy, Verdict};
+use crate::model::policy::{Evidence, Verdict};
 use crate::model::rounding::percent_of_one;
 use crate::model::stats::{self, Share};
-use crate::model::words::{agree, count, number};
-use crate::questions::scope::rows::Scope;
+
 use crate::store::grouping::Term;
 use crate::store::sql;
 use crate::store::statement::named;
@@ -41,6 +40,8 @@ pub struct Measures {
     pub cancelled_count: Option<u64>,
     /// On-time trips over clean, flagged and cancelled ones; null where cancellations are unknown.
     pub on_time_of_scheduled_pct: Option<f64>,
+    #[serde(flatten)]
+    pub grounds: Added<Grounds>,
     /// Unrounded, for ranking.
     #[serde(skip)]
     pub median_ds: Option<i64>,
@@ -50,13 +51,44 @@ pub struct Measures {
     pub evidence: Evidence,
 }
 
+/// What a verdict rests on, beside the late share.
+#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
+pub struct Grounds {
+    /// Of clean trips.
+    pub on_time_pct: Option<f64>,
+    /// Late trips, and the cancelled or flagged ones that the sealed settings count against.
+    pub not_on_time_count: u64,
+    pub not_on_time_pct: Option<f64>,
+    /// The verdict on clean trips alone.
+    pub measured_verdict: Verdict,
+    /// Trips that ran, and are flagged.
+    pub unmeasured_count: u64,
+    /// Clean trips over clean and unmeasured ones.
+    pub coverage_pct: Option<f64>,
+    /// Where it is undetermined: how many of the trips that could tip it would have to be late for a miss.
+    pub late_unmeasured_to_miss: Option<u64>,
+    /// Trips marked as cancelled that have an arrival all the same.
+    pub cancelled_arrived_count: u64,
+    pub cancelled_max_delay_min: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
+pub struct Official {
+    pub verdict: Verdict,
+    #[serde(flatten)]
+    pub share: LateShare,
+}
+
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Figures {
     #[serde(flatten)]
-    pub official: Measures,
+    pub asked: Measures,
     /// The same without trips under a disclosed exception. Not the official figure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub adjusted: Option<Box<Measures>>,
+    /// In a what-if, the figure under the sealed settings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub official: Option<Added<Official>>,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
@@ -66,6 +98,19 @@ pub struct Riders {
     pub seats_on_late_trips: Option<u64>,
     /// Booked seats over capacity.
     load_pct: Option<f64>,
+    #[serde(flatten)]
+    pub sizes: Added<Sizes>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
+pub struct Sizes {
+    /// How early those trips left; null where none did.
+    pub early_departure_mean_min: Option<f64>,
+    pub early_departure_max_min: Option<f64>,
+    /// Five minutes or more.
+    pub left_5_min_early_count: Option<u64>,
+    /// Booked seats times minutes of delay, over late trips.
+    pub rider_minutes_lost: Option<u64>,
 }
 
 pub struct Grouped {
@@ -102,29 +147,38 @@ impl Tally<'_> {
         disclosures: &Disclosures,
         [total, groups]: [&str; 2],
     ) -> Result<Grouped> {
-        let (official_total, official) = self.measures(cx, total, groups)?;
-        let mut adjusted = None;
-        if disclosures.has_exceptions() {
-            let without = Tally::of(cx, self.scope, self.grouping.clone().only([unexcepted()]))?;
-            let (total, groups) = without.measures(
-                cx,
-                &format!("{total}.adjusted"),
-                &format!("{groups}.adjusted"),
-            )?;
-            adjusted = Some((total, HashMap::from_iter(groups)));
-        }
-        let (adjusted_total, mut adjusted) = adjusted.unzip();
-        let with_adjusted = |(key, official): (Option<String>, Measures)| {
-            let left = adjusted.as_mut().map(|groups| {
-                groups
-                    .remove(&key)
-                    .unwrap_or_else(|| Measures::of_nothing(cx))
+        let asked = self.measures(cx, total, groups)?;
+        let beside = |cx: &Context<'_>, name: &str, filter: Option<Term>| {
+            let tally = Tally::of(cx, self.scope, self.grouping.clone().only(filter))?;
+            tally.measures(cx, &format!("{total}.{name}"), &format!("{groups}.{name}"))
+        };
+        let adjusted = disclosures
+            .has_exceptions()
+            .then(|| beside(cx, "adjusted", Some(unexcepted())));
+        let official = cx
+            .is_what_if()
+            .then(|| beside(&cx.official(), "official", None));
+        let [
+            (adjusted_total, mut adjusted),
+            (official_total, mut official),
+        ] = [adjusted.transpose()?, official.transpose()?].map(|found| {
+            found
+                .map(|(total, groups)| (total, HashMap::from_iter(groups)))
+                .unzip()
+        });
+        let with_others = |(key, asked): Keyed| {
+            let [adjusted, official] = [&mut adjusted, &mut official].map(|groups| {
+                groups.as_mut().map(|groups| {
+                    groups
+                        .remove(&key)
+                        .unwrap_or_else(|| Measures::of_nothing(cx))
+                })
             });
-            (key, Figures::new(official, left))
+            (key, Figures::new(asked, adjusted, official))
         };
         Ok(Grouped {
-            total: Figures::new(official_total, adjusted_total),
-            groups: official.into_iter().map(with_adjusted).collect(),
+            total: Figures::new(asked.0, adjusted_total, official_total),
+            groups: asked.1.into_iter().map(with_others).collect(),
         })
     }
 
@@ -170,11 +224,28 @@ impl Measures {
             flagged_or_excluded_count: row.get("flagged_or_excluded_count")?,
             cancelled_count: row.get("cancelled_count")?,
             on_time_of_scheduled_pct: row.get("on_time_of_scheduled_pct")?,
+            grounds: Added(Grounds {
+                on_time_pct: row.get("on_time_pct")?,
+                not_on_time_count: row.get("not_on_time_count")?,
+                not_on_time_pct: row.get("not_on_time_pct")?,
+                measured_verdict: named(row, "measured_verdict", Verdict::from_name)?,
+                unmeasured_count: row.get("unmeasured_count")?,
+                coverage_pct: row.get("coverage_pct")?,
+                late_unmeasured_to_miss: row.get("late_unmeasured_to_miss")?,
+                cancelled_arrived_count: row.get("cancelled_arrived_count")?,
+                cancelled_max_delay_min: row.get("cancelled_max_delay_min")?,
+            }),
             median_ds: row.get("median_ds")?,
             riders: Riders {
                 early_departure_count: row.get("early_departure_count")?,
                 seats_on_late_trips: row.get("seats_on_late_trips")?,
                 load_pct: row.get("load_pct")?,
+                sizes: Added(Sizes {
+                    early_departure_mean_min: row.get("early_departure_mean_min")?,
+                    early_departure_max_min: row.get("early_departure_max_min")?,
+                    left_5_min_early_count: row.get("left_5_min_early_count")?,
+                    rider_minutes_lost: row.get("rider_minutes_lost")?,
+                }),
             },
             evidence,
         })
@@ -206,116 +277,39 @@ impl Measures {
         self.evidence.share()
     }
 
-    pub fn interval(&self) -> Option<Interval> {
-        (self.trip_count > 0).then(|| stats::wilson(self.share()).into())
-    }
-
-    /// "6 of 8 trips (75%)".
+    /// The late trips among the clean ones.
     pub fn late_in_words(&self) -> LateShare {
         LateShare {
             trip_count: self.trip_count,
             late_count: self.late_count,
             late_pct: self.late_pct,
-        }
-    }
-
-    pub fn verdict_in_words(&self, policy: &Policy) -> String {
-        let target = policy.target_in_words();
-        match self.verdict {
-            Verdict::MissedTarget => format!("That misses {target}."),
-            Verdict::MetTarget => format!("That meets {target}."),
-            Verdict::TooFewTrips => {
-                format!(
-                    "That is too few trips to judge against {target}: {} are needed.",
-                    policy.min_trips
-                )
-            }
-            Verdict::Undetermined => {
-                let unknown = self.evidence.doubtful + self.evidence.cancelled;
-                let kind = if self.evidence.cancelled > 0 {
-                    "flagged or cancelled trip"
-                } else {
-                    "flagged trip"
-                };
-                format!(
-                    "Whether it met {target} is undetermined: {} could tip it.",
-                    count(unknown, kind)
-                )
-            }
+            on_time_pct: Added(self.grounds.on_time_pct),
         }
     }
 }
 
 impl Figures {
     /// `left` is without excepted rows, and is kept only where there are any.
-    fn new(official: Measures, left: Option<Measures>) -> Self {
+    fn new(asked: Measures, left: Option<Measures>, official: Option<Measures>) -> Self {
         Self {
             adjusted: left
-                .filter(|left| left.row_count() < official.row_count())
+                .filter(|left| left.row_count() < asked.row_count())
                 .map(Box::new),
-            official,
+            official: official.map(|official| {
+                Added(Official {
+                    verdict: official.verdict,
+                    share: official.late_in_words(),
+                })
+            }),
+            asked,
         }
     }
+}
 
-    /// Counts first, then the target, then whatever stands beside the official figure.
-    pub fn sentences(&self, scope: &Scope<'_>, policy: &Policy) -> String {
-        let subject = scope.subject();
-        let when = scope.when();
-        let official = &self.official;
-        let mut text = match official.median_delay_min.zip(official.max_delay_min) {
-            Some((median, worst)) => format!(
-                "{subject} was late ({}) on {}{when}; the median delay was {median} min and the worst {worst}. {}",
-                policy.late_in_words(),
-                official.late_in_words(),
-                official.verdict_in_words(policy),
-            ),
-            None => format!(
-                "{subject} has no clean trip{when}, and {}, so its lateness cannot be told.",
-                count(official.flagged_or_excluded_count, "excluded row")
-            ),
-        };
-        if let Some((cancelled, pct)) = official
-            .cancelled_count
-            .zip(official.on_time_of_scheduled_pct)
-        {
-            let verb = agree(cancelled, "was", "were");
-            text += &format!(
-                " {} {verb} cancelled; {pct}% of all scheduled trips in the export ran on time.",
-                count(cancelled, "trip")
-            );
-        }
-        text + &self.adjusted_in_words()
-    }
+impl std::ops::Deref for Figures {
+    type Target = Measures;
 
-    /// A sentence with a space before it, or nothing.
-    pub fn adjusted_in_words(&self) -> String {
-        match &self.adjusted {
-            None => String::new(),
-            Some(adjusted) if adjusted.trip_count == 0 => {
-                " Disclosed exceptions cover every one of these trips; the official figure stands."
-                    .into()
-            }
-            Some(adjusted) => format!(
-                " Without the trips under a disclosed exception it would be {} late; the official figure stands.",
-                adjusted.late_in_words()
-            ),
-        }
-    }
-
-    pub fn exclusions(&self, scope: &Scope<'_>) -> Option<Caveat> {
-        let excluded = self.official.flagged_or_excluded_count;
-        let pointer = if scope.is_filtered() {
-            Pointer::WhyEachExcluded
-        } else {
-            Pointer::WhyExcluded
-        };
-        (excluded > 0).then(|| {
-            pointer.after(format!(
-                "{} ({} flagged) {} left out of the figures",
-                count(excluded, "row"),
-                number(self.official.flagged_count),
-                agree(excluded, "is", "are"),
-            ))
-        })
+    fn deref(&self) -> &Measures {
+        &self.asked
     }
 }

@@ -3,5 +3,7 @@
 pub mod accounting;
 pub mod counts;
 pub mod disclose;
+pub mod doubts;
 pub mod measures;
+pub mod sentences;
 pub mod tally;

@@ -59,6 +59,8 @@ impl<'a> Tally<'a> {
         let from_rows = match self.grouping.measure {
             Measure::Counted => sql!("figures/counted.sql"),
             Measure::Measured => sql!("figures/measured.sql"),
+            Measure::Daily => sql!("figures/daily.sql"),
+            Measure::Signs => sql!("figures/signs.sql"),
         };
         let statement = self.statement(sql, from_rows.text);
         let Some(cached) = &self.cached else {
@@ -83,10 +85,10 @@ impl<'a> Tally<'a> {
 
     fn statement(&self, sql: Sql, tallied: &str) -> Statement {
         let Grouping { keys, filters, .. } = &self.grouping;
-        self.scope
-            .statement(sql, keys, filters)
+        let sql = sql
             .fill("tallied", tallied)
-            .fill("judged", sql!("figures/judged.sql").text)
+            .fill("judged", sql!("figures/judged.sql").text);
+        self.scope.statement(sql, keys, filters)
     }
 }
 

@@ -73,6 +73,10 @@ pub static WEEK: Dimension = key("week", "service_date", || {
         .into()
 });
 
+/// A week by its first day, for arithmetic.
+pub static MONDAY: Dimension = key("monday", "service_date", || {
+    "date({}, '-6 days', 'weekday 1')".into()
+});
 pub static MONTH: Dimension = key("month", "service_date", || "substr({}, 1, 7)".into());
 
 static WEEKDAY: Dimension = Dimension {
@@ -93,7 +97,7 @@ static WEEKDAY: Dimension = Dimension {
     })
 };
 
-static HOUR: Dimension = key("hour", "local_minute", || {
+pub static HOUR: Dimension = key("hour", "local_minute", || {
     "substr(100 + {} / 60, 2) || ':00'".into()
 });
 

@@ -20,9 +20,13 @@ const SHORT_RUN: i64 = 200;
 
 const ONE_RUN: &str =
     "trips WHERE row_id BETWEEN coalesce(:first_row_id, 1) AND coalesce(:last_row_id, 1 << 62)";
-const SEVERAL_RUNS: &str =
-    "json_each(coalesce(:row_runs, json_array(json_array(1, 1 << 62)))) AS run
-    CROSS JOIN trips ON row_id BETWEEN run.value ->> 0 AND run.value ->> 1";
+/// The runs of rows that a parameter lists.
+fn in_runs(parameter: &str) -> String {
+    format!(
+        "json_each(coalesce({parameter}, json_array(json_array(1, 1 << 62)))) AS run
+    CROSS JOIN trips ON row_id BETWEEN run.value ->> 0 AND run.value ->> 1"
+    )
+}
 
 #[derive(Debug, Clone)]
 pub struct Scope<'a> {
@@ -188,8 +192,13 @@ impl<'a> Scope<'a> {
             .collect()
     }
 
-    /// `sql`, with `{scoped}` as these rows, less those that fail `filters`, under `keys`.
-    pub fn statement(&self, sql: Sql, keys: &[Term], filters: &[Term]) -> Statement {
+    /// `sql`, with `{scoped}` as these rows, less those that fail `filters`, under `keys`; and `{strays}` as those that may be.
+    pub fn statement(
+        &self,
+        sql: impl Into<Statement>,
+        keys: &[Term],
+        filters: &[Term],
+    ) -> Statement {
         let mut key_sql = ["'all'", "NULL", "NULL"];
         for (slot, key) in key_sql.iter_mut().zip(keys) {
             *slot = &key.sql;
@@ -201,28 +210,31 @@ impl<'a> Scope<'a> {
             .chain(filters)
             .map(|term| format!("({})", term.sql))
             .collect();
+        let conditions = if conditions.is_empty() {
+            "true".into()
+        } else {
+            conditions.join("\n      AND ")
+        };
+        let described = |trips: &str| sql!("scope/described.sql").fill("trips", trips).text;
+        let runs = if self.runs.len() > 1 {
+            in_runs(":row_runs")
+        } else {
+            ONE_RUN.into()
+        };
         let scoped = sql!("scope/scoped.sql")
-            .fill(
-                "trips",
-                if self.runs.len() > 1 {
-                    SEVERAL_RUNS
-                } else {
-                    ONE_RUN
-                },
-            )
+            .fill("described", &described(&runs))
             .fill(
                 "keys",
                 &format!("{key} AS key, {key_2} AS key_2, {key_3} AS key_3"),
             )
-            .fill(
-                "filters",
-                &if conditions.is_empty() {
-                    "true".into()
-                } else {
-                    conditions.join("\n      AND ")
-                },
-            );
-        sql.fill("scoped", &scoped.text)
+            .fill("filters", &conditions);
+        let strays = sql!("scope/strays.sql")
+            .fill("described", &described(&in_runs(":stray_runs")))
+            .fill("key", key)
+            .fill("filters", &conditions);
+        sql.into()
+            .fill("scoped", &scoped.text)
+            .fill("strays", &strays.text)
     }
 
     /// Its own, and then `more`.
@@ -247,6 +259,7 @@ impl<'a> Scope<'a> {
             (":first_row_id", self.span().first.into()),
             (":last_row_id", self.span().last.into()),
             (":row_runs", json_list(runs)),
+            (":stray_runs", json_list(&cx.data.stray_runs)),
         ];
         parameters.extend(
             self.filters

@@ -16,7 +16,7 @@ use crate::model::capability::TRIPS;
 use crate::model::id::{fold, natural_order, squash};
 use crate::model::standard::{Cancellations, Grade, Standard};
 use crate::model::words::{clip, count, list, number, quoted};
-use crate::questions::figures::disclose::scan;
+use crate::questions::figures::disclose::judge;
 use crate::questions::figures::measures::unexcepted;
 use crate::questions::figures::tally::{Tally, part, total_part};
 use crate::questions::scope::dimension;
@@ -139,7 +139,8 @@ impl Question for ScoreByStandard {
                 "{} BETWEEN coalesce(:departure_earliest_s, {}) AND coalesce(:departure_latest_s, {})",
             ),
         ]);
-        let ([by_window, all], disclosures) = scan(cx, &scope, [by_window, Grouping::counted([])])?;
+        let ([by_window, all], disclosures) =
+            judge(cx, &scope, [by_window, Grouping::counted([])])?;
         let official = score(cx, &by_window, "")?;
         let without_excepted = || {
             score(
@@ -211,8 +212,12 @@ impl Question for ScoreByStandard {
         }
         let found = Benchmark {
             route_id: scope.route.map(|route| route.id.to_string()),
-            meets_target: meets_target(&standard, scores.official, evidence.doubtful)
-                .filter(|_| has_enough),
+            meets_target: meets_target(
+                &standard,
+                scores.official,
+                cx.policy.unmeasured_trips(evidence),
+            )
+            .filter(|_| has_enough),
             scores,
             routes: remarks.page_of(cx.page, "routes", routes),
             standard,

@@ -16,7 +16,7 @@ use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TRIPS;
 use crate::model::stats::{Share, compare_shares};
 use crate::model::words::{clip, count, number};
-use crate::questions::figures::disclose::scan;
+use crate::questions::figures::disclose::judge;
 use crate::questions::figures::measures::{Figures, Grouped, Riders};
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::dimension::{DIMENSIONS, Dimension};
@@ -124,13 +124,13 @@ impl Group {
     fn new(key: Option<String>, figures: Figures) -> Self {
         Self {
             key,
-            riders: figures.official.riders,
+            riders: figures.riders,
             figures,
         }
     }
 
     fn share(&self) -> Share {
-        self.figures.official.share()
+        self.figures.share()
     }
 
     fn name(&self) -> String {
@@ -172,7 +172,7 @@ impl Question for BreakDown {
         }
         let scope = Scope::choose(cx, &self.selection)?;
         let ([tally], disclosures) =
-            scan(cx, &scope, [Grouping::measured(by.map(Dimension::term))])?;
+            judge(cx, &scope, [Grouping::measured(by.map(Dimension::term))])?;
         let Grouped { total, groups } = tally.figures(cx, &disclosures, ["overall", "groups.*"])?;
         let mut groups: Vec<Group> = groups
             .into_iter()
@@ -181,7 +181,7 @@ impl Question for BreakDown {
         let group_count = groups.len();
         let mut summary = total.sentences(&scope, &cx.policy);
         let mut remarks = Remarks::default();
-        remarks.extend(total.exclusions(&scope));
+        remarks.extend(total.caveats(&scope, &cx.policy));
 
         let mut delays = None;
         if let Some(by) = by {
@@ -255,7 +255,7 @@ fn worst_in_words(by: &Dimension, groups: &[&Group], min_trips: u64) -> String {
         } else {
             String::new()
         },
-        most.figures.official.late_in_words(),
+        most.figures.late_in_words(),
     );
     let highest = groups
         .iter()
@@ -267,7 +267,7 @@ fn worst_in_words(by: &Dimension, groups: &[&Group], min_trips: u64) -> String {
         text += &format!(
             " The highest share was {}, with {}.",
             highest.name(),
-            highest.figures.official.late_in_words()
+            highest.figures.late_in_words()
         );
     }
     text

@@ -1,20 +1,24 @@
-//! Bus or route? Takes the bus most to blame, and looks at it elsewhere and at other buses here.
+//! Bus or route? Neither is blamed unless chance cannot explain it.
 
 use std::cmp::Reverse;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::fleet::{Bus, Fleet};
 use crate::answer::context::Context;
 use crate::answer::reply::Remarks;
 use crate::error::Result;
 use crate::model::capability::VEHICLES;
-use crate::model::id::natural_order;
 use crate::model::named_enum;
 use crate::model::policy::Policy;
-use crate::model::stats::{Share, newcombe, pooled};
+use crate::model::rounding::p_value;
+use crate::model::stats::days::Days;
+use crate::model::stats::{Independent, SIGNIFICANCE, Share, newcombe};
 use crate::model::words::{clip, count};
 use crate::questions::figures::counts::LateShare;
+use crate::questions::figures::disclose::Disclosures;
+use crate::questions::figures::doubts;
 use crate::questions::figures::measures::Measures;
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::dimension;
@@ -44,12 +48,17 @@ pub struct BusOrRoute {
 
 #[derive(Serialize, JsonSchema)]
 struct Sides {
-    /// The bus furthest over the target on this route, else the one with the most late trips.
+    /// The bus that stands out, else the one furthest over the target, else the one with the most late trips.
+    /// Being named here is no blame.
     vehicle_plate: String,
     this_bus_here: LateShare,
     this_bus_elsewhere: LateShare,
     other_buses_here: LateShare,
     other_buses_elsewhere: LateShare,
+    /// Its late trips here, were it late as often as all buses at the same hours.
+    expected_late_count: f64,
+    /// The chance that the worst of so many equal buses would look this bad.
+    bus_test_p: f64,
 }
 
 impl BusOrRoute {
@@ -60,6 +69,14 @@ impl BusOrRoute {
             .map(|_| format!(" {}", self.explanation))
             .unwrap_or_default()
     }
+
+    fn without_sides(points_to: PointsTo, explanation: &str) -> Self {
+        Self {
+            points_to,
+            explanation: explanation.into(),
+            sides: None,
+        }
+    }
 }
 
 pub fn weigh(
@@ -68,92 +85,85 @@ pub fn weigh(
     route: &Route,
     all: &Measures,
     remarks: &mut Remarks,
+    disclosures: &mut Disclosures<'_>,
 ) -> Result<BusOrRoute> {
-    let policy = cx.policy;
-    let by_bus = Tally::of(cx, scope, Grouping::counted([dimension::VEHICLE.term()]))?;
-    let mut buses = by_bus.counts::<String>(cx, "each bus here")?;
-    buses.sort_by(|a, b| natural_order(&a.key, &b.key));
-    let buses = || buses.iter().map(|bus| (&bus.key, bus.evidence.share()));
-    // The bus that runs most of a route has many late trips even when it is punctual. On a punctual route,
-    // though, some bus of many is over the target by chance.
-    let excess = |late: u64, clean| {
-        if policy.meets_target(all.share()) {
-            0
+    if all.late_count == 0 {
+        return Ok(BusOrRoute::without_sides(
+            PointsTo::NothingToExplain,
+            "No trip was late.",
+        ));
+    }
+    let policy = &cx.policy;
+    let fleet = Fleet::read(cx, scope)?;
+    let culprit = fleet
+        .standing_out()
+        .filter(|bus| !policy.meets_target(bus.by_hour.share()));
+    let Some(bus) = culprit.or_else(|| most_late(policy, &fleet, all.share())) else {
+        let why = if cx.data.capabilities.has(VEHICLES) {
+            "No late trip names its bus."
         } else {
-            late.saturating_sub(policy.late_allowed(clean))
-        }
+            VEHICLES.without
+        };
+        return Ok(BusOrRoute::without_sides(PointsTo::CannotBeTold, why));
     };
-    let worst =
-        buses()
-            .filter(|bus| bus.1.late > 0)
-            .min_by_key(|&(_, Share { late, total: clean })| {
-                (Reverse((excess(late, clean), late)), clean)
-            });
-    let without_sides = |points_to, explanation: &str| {
-        Ok(BusOrRoute {
-            points_to,
-            explanation: explanation.into(),
-            sides: None,
-        })
-    };
-    let (number, here) = match worst {
-        _ if all.late_count == 0 => {
-            return without_sides(PointsTo::NothingToExplain, "No trip was late.");
-        }
-        None if cx.data.capabilities.has(VEHICLES) => {
-            return without_sides(PointsTo::CannotBeTold, "No late trip names its bus.");
-        }
-        None => return without_sides(PointsTo::CannotBeTold, VEHICLES.without),
-        Some(worst) => worst,
-    };
-    let others = buses().filter(|bus| bus.0 != number).map(|bus| bus.1);
-    let others = pooled(&others.collect::<Vec<_>>());
     let parameters = [
-        (":bus", number.clone().into()),
+        (":bus", bus.plate.clone().into()),
         (":this_route", route.id.to_string().into()),
     ];
+    let is_this_bus = dimension::VEHICLE.term().within("{} = :bus");
     let every_route = scope.of(cx, None)?.binding(&parameters);
-    let by_side = Grouping::counted([dimension::VEHICLE.term().within("{} = :bus")])
+    let by_side = Grouping::counted([is_this_bus.clone()])
         .only([dimension::ROUTE.term().within("{} <> :this_route")]);
-    let sides = Tally::of(cx, &every_route, by_side)?
+    let elsewhere = Tally::of(cx, &every_route, by_side)?
         .counts::<bool>(cx, "this bus and others elsewhere")?;
-    let [elsewhere, others_elsewhere] = [true, false].map(|is_this| {
-        sides
+    let side = |is_this| {
+        elsewhere
             .iter()
             .find(|side| side.key == is_this)
             .map(|side| side.evidence.share())
-            .unwrap_or_default()
-    });
-    let points_to = conclude(
-        &policy,
-        all.share(),
-        [here, elsewhere],
-        [others, others_elsewhere],
-    );
-    let sides = Sides {
-        vehicle_plate: number.clone(),
-        this_bus_here: here.into(),
-        this_bus_elsewhere: elsewhere.into(),
-        other_buses_here: others.into(),
-        other_buses_elsewhere: others_elsewhere.into(),
     };
-    let explanation = explain(points_to, &sides, &policy);
-    let overlap_pairs: u64 = cx.row(sql!("trips/vehicle_overlaps.sql"), &parameters, |row| {
-        row.get("overlap_pairs")
-    })?;
-    if overlap_pairs > 0
-        && !matches!(
-            points_to,
-            PointsTo::CannotBeTold | PointsTo::NothingToExplain
-        )
-    {
-        remarks.caveat(format!(
+    let sides = Sides {
+        vehicle_plate: bus.plate.clone(),
+        this_bus_here: bus.by_hour.share().into(),
+        this_bus_elsewhere: side(true).unwrap_or_default().into(),
+        other_buses_here: fleet.days(Some(bus)).share.into(),
+        other_buses_elsewhere: side(false).unwrap_or_default().into(),
+        expected_late_count: (10.0 * bus.by_hour.expected()).round() / 10.0,
+        bus_test_p: p_value(fleet.chance(&bus.plate, &bus.by_hour)),
+    };
+    let case = Case {
+        policy,
+        fleet: &fleet,
+        bus,
+        elsewhere: sides.this_bus_elsewhere.share(),
+    };
+    let (points_to, finding) = match culprit {
+        Some(_) => case.against_the_bus(),
+        None => case.against_the_route(all.share()),
+    };
+    if culprit.is_some() {
+        // One tracker's wrong clock does not show in the whole route's times.
+        let own = doubts::of(cx, &scope.narrowed(is_this_bus, &parameters))?;
+        disclosures.doubt_too(own, &format!("On {}", clip(&bus.plate)));
+    }
+    if !matches!(
+        points_to,
+        PointsTo::CannotBeTold | PointsTo::NothingToExplain
+    ) {
+        let pairs: u64 = cx.row(sql!("trips/vehicle_overlaps.sql"), &parameters, |row| {
+            row.get("overlap_pairs")
+        })?;
+        remarks.extend((pairs > 0).then(|| format!(
             "{} has overlapping trips: in {} in the file it is scheduled in two places at once, so the export may \
              name the wrong bus.",
-            clip(&sides.vehicle_plate),
-            count(overlap_pairs, "pair")
-        ));
+            clip(&bus.plate),
+            count(pairs, "pair")
+        )));
     }
+    let explanation = match points_to {
+        PointsTo::NothingToExplain => format!("{finding}."),
+        _ => format!("{finding}: {}.", sides.in_words(culprit.is_some())),
+    };
     Ok(BusOrRoute {
         points_to,
         explanation,
@@ -161,81 +171,126 @@ pub fn weigh(
     })
 }
 
-fn conclude(
-    policy: &Policy,
-    route: Share,
-    [here, elsewhere]: [Share; 2],
-    [others, others_elsewhere]: [Share; 2],
-) -> PointsTo {
-    let is_late =
-        |share: Share| (share.total >= policy.min_trips).then(|| !policy.meets_target(share));
-    // Where every bus is late, that this one is says nothing about it.
-    let is_like_the_rest =
-        is_late(others_elsewhere) == Some(true) && newcombe(elsewhere, others_elsewhere).low <= 0.0;
-    match (is_late(here), is_late(elsewhere), is_late(others)) {
-        _ if policy.meets_target(route) && is_late(here) != Some(true) => {
-            PointsTo::NothingToExplain
+/// The bus that runs most of a route has many late trips even when it is punctual. On a punctual route,
+/// though, some bus of many is over the target by chance.
+fn most_late<'a>(policy: &Policy, fleet: &'a Fleet, route: Share) -> Option<&'a Bus> {
+    fleet
+        .buses
+        .iter()
+        .filter(|bus| bus.by_hour.share().late > 0)
+        .min_by_key(|bus| {
+            let Share { late, total } = bus.by_hour.share();
+            let excess = if policy.meets_target(route) {
+                0
+            } else {
+                late.saturating_sub(policy.late_allowed(total))
+            };
+            (Reverse((excess, late)), total)
+        })
+}
+
+struct Case<'a> {
+    policy: &'a Policy,
+    fleet: &'a Fleet,
+    bus: &'a Bus,
+    elsewhere: Share,
+}
+
+impl Case<'_> {
+    fn misses_beyond_chance(&self, days: Days) -> bool {
+        self.fleet.is_enough(days.share.total)
+            && days.chance_at(self.policy.allowed()) <= SIGNIFICANCE
+    }
+
+    fn does_well_elsewhere(&self) -> bool {
+        let here = self.fleet.days_of(self.bus).share;
+        self.fleet.is_enough(self.elsewhere.total)
+            && self.policy.meets_target(self.elsewhere)
+            && newcombe(
+                Independent::of(here, 1.0),
+                Independent::of(self.elsewhere, 1.0),
+            )
+            .low > 0.0
+    }
+
+    /// Of a bus that stands out.
+    fn against_the_bus(&self) -> (PointsTo, &'static str) {
+        if self.misses_beyond_chance(self.fleet.days(Some(self.bus))) {
+            (PointsTo::Both, "That points to both the bus and the route")
+        } else if self.does_well_elsewhere() {
+            (
+                PointsTo::BusOnThisRoute,
+                "That points to this bus's duty on this route, not to either alone",
+            )
+        } else {
+            (PointsTo::Bus, "That points to the bus, not the route")
         }
-        (_, Some(true), Some(true)) if !policy.meets_target(here) && !is_like_the_rest => {
-            PointsTo::Both
+    }
+
+    /// Where none does.
+    fn against_the_route(&self, route: Share) -> (PointsTo, &'static str) {
+        let others = self.fleet.days(Some(self.bus)).share;
+        let has_others = self.fleet.is_enough(others.total);
+        let is_not_the_bus = if has_others {
+            !self.policy.meets_target(others)
+        } else {
+            self.does_well_elsewhere()
+        };
+        let unsure = |why| (PointsTo::CannotBeTold, why);
+        if !self.policy.meets_target(self.bus.by_hour.share()) && self.fleet.is_confounded(self.bus)
+        {
+            unsure(
+                "The bus and the time of day cannot be told apart, as other buses seldom run its hours",
+            )
+        } else if self.policy.meets_target(route) {
+            (
+                PointsTo::NothingToExplain,
+                "The late share is within the target, so it points to neither bus nor route",
+            )
+        } else if !self.misses_beyond_chance(self.fleet.days(None)) {
+            unsure("Bus or route cannot be told, as chance could explain it")
+        } else if is_not_the_bus {
+            (PointsTo::Route, "That points to the route, not the bus")
+        } else if has_others {
+            unsure(
+                "Bus or route cannot be told, as no bus differs from the others by more than chance",
+            )
+        } else {
+            unsure("Bus or route cannot be told without other buses here to compare")
         }
-        // The route is late without this bus.
-        (_, _, Some(true)) => PointsTo::Route,
-        (Some(true), Some(false), None) => PointsTo::Route,
-        (Some(true), Some(false), Some(false)) => PointsTo::BusOnThisRoute,
-        (Some(true), Some(true), _) if !is_like_the_rest => PointsTo::Bus,
-        (Some(true), Some(true), Some(false)) => PointsTo::BusOnThisRoute,
-        _ => PointsTo::CannotBeTold,
     }
 }
 
-fn explain(points_to: PointsTo, sides: &Sides, policy: &Policy) -> String {
-    let side = |share: LateShare, none: &str, some: &str| {
-        if share.trip_count == 0 {
-            none.into()
-        } else {
-            some.replace("{}", &share.to_string())
-        }
-    };
-    let mut evidence = format!(
-        "{} was late on {} here and {}, and {}",
-        clip(&sides.vehicle_plate),
-        sides.this_bus_here,
-        side(
-            sides.this_bus_elsewhere,
-            "ran no other route",
-            "on {} elsewhere"
-        ),
-        side(
-            sides.other_buses_here,
-            "no other bus ran this route",
-            "other buses here on {}"
-        ),
-    );
-    let is_late = |share: LateShare| !policy.meets_target(share.share());
-    if is_late(sides.this_bus_elsewhere) && is_late(sides.other_buses_elsewhere) {
-        evidence += &format!(
-            "; elsewhere, other buses were late on {}",
-            sides.other_buses_elsewhere
+impl Sides {
+    fn in_words(&self, stands_out: bool) -> String {
+        let side = |share: LateShare, none: &str, some: &str| {
+            if share.trip_count == 0 {
+                none.into()
+            } else {
+                some.replace("{}", &share.to_string())
+            }
+        };
+        let mut text = format!(
+            "{} was late on {} here and {}, and {}",
+            clip(&self.vehicle_plate),
+            self.this_bus_here,
+            side(
+                self.this_bus_elsewhere,
+                "ran no other route",
+                "on {} elsewhere"
+            ),
+            side(
+                self.other_buses_here,
+                "no other bus ran this route",
+                "other buses here on {}"
+            ),
         );
-    }
-    match points_to {
-        PointsTo::Route => format!("That points to the route, not the bus: {evidence}."),
-        PointsTo::Bus => format!("That points to the bus, not the route: {evidence}."),
-        PointsTo::Both => format!("That points to both the bus and the route: {evidence}."),
-        PointsTo::BusOnThisRoute => {
-            format!(
-                "That points to this bus's duty on this route, not to either alone: {evidence}."
-            )
+        if stands_out {
+            text += &format!(
+                "; at its hours, {} would be usual",
+                self.expected_late_count
+            );
         }
-        PointsTo::CannotBeTold => {
-            format!(
-                "Bus or route cannot be told: {evidence}; each side needs {} trips.",
-                policy.min_trips
-            )
-        }
-        PointsTo::NothingToExplain => {
-            "The late share is within the target, so it points to neither bus nor route.".into()
-        }
+        text
     }
 }

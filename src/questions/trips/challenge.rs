@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::histogram;
+use super::shape::Shaped;
+use super::{histogram, pattern};
 use crate::answer::argument::{CURSOR, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
@@ -15,14 +16,14 @@ use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
 use crate::model::capability::TRIPS;
 use crate::model::day::Day;
-use crate::model::named_enum;
-use crate::model::policy::{Evidence, Policy, Verdict};
+
+use crate::model::policy::{Evidence, Policy, Treatment, Verdict};
 use crate::model::rounding::minutes;
 use crate::model::search::first_where;
 use crate::model::stats::{Share, compare_shares};
-use crate::model::words::{count, duration, number};
-use crate::questions::figures::counts::{LateDays, LateShare, evidence};
-use crate::questions::figures::disclose::scan;
+use crate::model::words::{count, duration};
+use crate::questions::figures::counts::{LateShare, evidence};
+use crate::questions::figures::disclose::judge;
 use crate::questions::figures::measures::Figures;
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::dimension;
@@ -34,7 +35,6 @@ use crate::store::statement::json_list;
 
 const THRESHOLDS_MIN: [i32; 8] = [3, 5, 8, 10, 12, 15, 20, 30];
 const MAX_THRESHOLD_S: i32 = 86_400;
-const MIN_DAYS: usize = 3;
 
 const TOOL: Declaration = Declaration {
     name: "challenge_verdict",
@@ -78,16 +78,6 @@ const TOOL: Declaration = Declaration {
     ],
 };
 
-named_enum! {
-    Shape {
-        Chronic = "chronic",
-        OneBadDay = "one_bad_day",
-        SeveralBadDays = "several_bad_days",
-        WithinTarget = "within_target",
-        CannotBeTold = "cannot_be_told",
-    }
-}
-
 #[derive(Serialize, JsonSchema)]
 pub struct Challenge {
     route_id: String,
@@ -99,11 +89,10 @@ pub struct Challenge {
     /// Cancelled trips count as late here too.
     if_flagged_all_late: Case,
     if_flagged_all_on_time: Case,
-    /// Clean trips that would have to be on the other side of the threshold; null unless it met or missed.
+    /// Clean trips that would have to be on the other side of the threshold; null unless it met or missed, and they could change that.
     trips_to_change_verdict: Option<u64>,
-    shape: Shape,
     #[serde(flatten)]
-    days: LateDays,
+    shape: Shaped,
     /// The day whose absence helps most comes first.
     without_each_day: Vec<WithoutDay>,
 }
@@ -139,6 +128,8 @@ struct WithoutDay {
     #[serde(flatten)]
     share: LateShare,
     verdict: Verdict,
+    #[serde(skip)]
+    evidence: Evidence,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -162,12 +153,24 @@ impl Question for ChallengeVerdict {
             Grouping::counted([dimension::DAY.term()]),
             histogram::by_delay(),
         ];
-        let ([all, by_day, by_delay], disclosures) = scan(cx, &scope, groupings)?;
+        let ([all, by_day, by_delay], disclosures) = judge(cx, &scope, groupings)?;
         let figures = all.figures(cx, &disclosures, ["answer", ""])?.total;
         let policy = &cx.policy;
-        let evidence = figures.official.evidence;
+        let evidence = figures.evidence;
         let days = by_day.late_days(cx, "answer")?;
         let without = without_each_day(cx, &by_day)?;
+        let each_day = by_day.counts(cx, "each day")?;
+        let pattern = pattern::find(cx, &scope, &disclosures)?.0.finding;
+        let without_worst_day = without.first().map(|day| day.evidence);
+        // Whatever was sealed, a critic will ask about the flagged trips both ways.
+        let doubting = Policy {
+            unmeasured: Treatment::Doubtful,
+            ..*policy
+        };
+        let all_against = Policy {
+            cancelled: Treatment::Against,
+            ..doubting
+        };
         let case = |share: Share| Case {
             share: share.into(),
             meets_target: policy.meets_target(share),
@@ -176,17 +179,23 @@ impl Question for ChallengeVerdict {
             route_id: route.id.to_string(),
             holds_for_thresholds: holds(cx, &by_delay, evidence)?,
             thresholds: at_thresholds(cx, &by_delay, evidence)?,
-            if_flagged_all_late: case(evidence.worst_case()),
-            if_flagged_all_on_time: case(evidence.best_case()),
+            if_flagged_all_late: case(all_against.worst_case(evidence)),
+            if_flagged_all_on_time: case(doubting.best_case(evidence)),
             trips_to_change_verdict: trips_to_change(policy, evidence),
-            shape: shape(policy, evidence, days.late_days as usize, &without),
-            days,
+            shape: Shaped::of(
+                policy,
+                evidence,
+                days,
+                &each_day,
+                without_worst_day,
+                pattern,
+            ),
             without_each_day: without,
             figures,
         };
         let summary = challenge.figures.sentences(&scope, policy) + &in_words(&challenge);
         let mut remarks = Remarks::default();
-        remarks.extend(challenge.figures.exclusions(&scope));
+        remarks.extend(challenge.figures.caveats(&scope, &cx.policy));
         challenge.without_each_day =
             remarks.page_of(cx.page, "without_each_day", challenge.without_each_day);
         Ok(disclosures.reply(cx, remarks, summary, challenge)?)
@@ -263,10 +272,11 @@ fn holds(cx: &Context<'_>, by_delay: &Tally<'_>, evidence: Evidence) -> Result<O
 }
 
 fn trips_to_change(policy: &Policy, evidence: Evidence) -> Option<u64> {
-    let best = evidence.best_case();
-    let worst = evidence.worst_case();
+    let best = policy.best_case(evidence);
+    let worst = policy.worst_case(evidence);
     match policy.verdict(evidence) {
-        Verdict::MissedTarget => Some(best.late - policy.late_allowed(best.total)),
+        Verdict::MissedTarget => Some(best.late - policy.late_allowed(best.total))
+            .filter(|&trips| trips <= evidence.late),
         Verdict::MetTarget => Some(policy.late_allowed(worst.total) - worst.late + 1)
             .filter(|&trips| trips <= evidence.clean - evidence.late),
         Verdict::Undetermined | Verdict::TooFewTrips => None,
@@ -279,29 +289,18 @@ fn without_each_day(cx: &Context<'_>, by_day: &Tally<'_>) -> Result<Vec<WithoutD
             service_date: row.get("key")?,
             share: LateShare::read(row)?,
             verdict: cx.policy.verdict(evidence(row)?),
+            evidence: evidence(row)?,
         })
     })?;
-    days.sort_by(|a, b| compare_shares(a.share.share(), b.share.share()));
+    days.sort_by(|a, b| compare_shares(cx.policy.judged(a.evidence), cx.policy.judged(b.evidence)));
     Ok(days)
-}
-
-fn shape(policy: &Policy, evidence: Evidence, late_days: usize, without: &[WithoutDay]) -> Shape {
-    let meets = |day: &WithoutDay| policy.meets_target(day.share.share());
-    match () {
-        () if evidence.clean < policy.min_trips => Shape::CannotBeTold,
-        () if policy.meets_target(evidence.share()) => Shape::WithinTarget,
-        () if without.len() < MIN_DAYS => Shape::CannotBeTold,
-        () if late_days * 2 >= without.len() => Shape::Chronic,
-        () if without.iter().any(meets) => Shape::OneBadDay,
-        () => Shape::SeveralBadDays,
-    }
 }
 
 fn in_words(challenge: &Challenge) -> String {
     let Some(holds) = &challenge.holds_for_thresholds else {
         return String::new();
     };
-    let is_undetermined = challenge.figures.official.verdict == Verdict::Undetermined;
+    let is_undetermined = challenge.figures.verdict == Verdict::Undetermined;
     let lead = if is_undetermined {
         "It stays undetermined"
     } else {
@@ -331,27 +330,8 @@ fn in_words(challenge: &Challenge) -> String {
         );
         text += &format!(" At worst {worst} were late, and at best {best}.");
     }
-    let days = format!(
-        "{} of {}",
-        number(challenge.days.late_days),
-        count(challenge.days.service_days, "day")
-    );
-    text + &match (challenge.shape, challenge.without_each_day.first()) {
-        (Shape::Chronic, _) => {
-            format!(" It is chronic, not one bad day: the target was missed on {days}.")
-        }
-        (Shape::OneBadDay, Some(day)) => format!(
-            " It is one bad day: without {} it was late on {}, within the target.",
-            day.service_date, day.share
-        ),
-        (Shape::SeveralBadDays, _) => {
-            format!(" The target was missed on {days}, and no single day explains it.")
-        }
-        (Shape::CannotBeTold, _) => {
-            format!(
-                " Under {MIN_DAYS} service days, a chronic problem cannot be told from a bad day."
-            )
-        }
-        _ => String::new(),
-    }
+    let worst_day = challenge.without_each_day.first();
+    text + &challenge
+        .shape
+        .in_words(worst_day.map(|day| (day.service_date, day.share)))
 }

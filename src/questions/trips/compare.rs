@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::padding::{Schedule, ScheduleChange};
+use super::change::{ByDay, Finding, Tested, test};
+use super::padding::{Schedule, ScheduleChange, Slide};
 use crate::answer::argument::{Argument, Kind, unreadable};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
@@ -12,21 +13,20 @@ use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TRIPS;
 use crate::model::day::{DateRange, Day, WEEKDAYS};
-use crate::model::named_enum;
-use crate::model::policy::{Evidence, Policy};
-use crate::model::rounding::{percent, tenths};
-use crate::model::stats::{self, Share, newcombe, permutation_p};
+
+use crate::model::policy::{Evidence, Policy, Treatment};
+use crate::model::rounding::{p_value, percent, tenths};
+use crate::model::stats::Share;
 use crate::model::words::{count, list, number};
-use crate::questions::figures::counts::{Counts, LateShare, shares};
-use crate::questions::figures::disclose::{Disclosures, scan};
+use crate::questions::figures::counts::LateShare;
+use crate::questions::figures::disclose::{Disclosures, judge};
 use crate::questions::figures::measures::{Figures, Interval};
+use crate::questions::figures::sentences::judged_otherwise_today;
 use crate::questions::scope::dates::Dates;
 use crate::questions::scope::dimension;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, with_filters};
 use crate::store::grouping::Grouping;
-
-const SIGNIFICANCE: f64 = 0.05;
 
 const TOOL: Declaration = Declaration {
     name: "compare_periods",
@@ -34,7 +34,7 @@ const TOOL: Declaration = Declaration {
     title: "Did it get better or worse?",
     description: "Compares a period with a baseline, for one route or the network: both sets of figures, the \
                   difference in late share with its 95% interval, and better, worse or cannot_be_told_from_chance. \
-                  It says when the timetable was padded and when the two periods' coverage differs. Use it instead \
+                  It says when the timetable was padded or moved, and when the two periods' coverage differs. Use it instead \
                   of comparing two other answers yourself.",
     example: "12 --date-range \"this week\" --baseline \"last week\"",
     arguments: || {
@@ -59,6 +59,7 @@ const TOOL: Declaration = Declaration {
             ("Difference, points", "difference_points"),
             ("95% interval", "difference_interval"),
             ("p, by service day", "day_test_p"),
+            ("p, by week", "week_test_p"),
             ("Median, baseline", "baseline/median_delay_min"),
             ("Median, this period", "current/median_delay_min"),
         ]),
@@ -76,30 +77,26 @@ const TOOL: Declaration = Declaration {
     ],
 };
 
-named_enum! {
-    Finding {
-        Better = "better",
-        Worse = "worse",
-        Chance = "cannot_be_told_from_chance",
-    }
-}
-
 #[derive(Serialize, JsonSchema)]
 pub struct Comparison {
     route_id: Option<String>,
-    /// Better or worse needs both the interval and the test by day.
+    /// Better or worse needs the interval, the test by day and any test by week to agree.
     finding: Finding,
     current: Period,
     baseline: Period,
     /// This period's late share minus the baseline's.
     difference_points: f64,
-    /// Newcombe's, with continuity correction.
+    /// It allows for trips on one day being alike.
     difference_interval: Interval,
     /// From a permutation test that keeps each service day's trips together.
     day_test_p: f64,
+    /// From a test of whole weeks; null with fewer than six in the two periods.
+    week_test_p: Option<f64>,
     /// Routes on which a departure's scheduled run time moved by a minute or more, the largest first.
     schedule_changes: Vec<ScheduleChange>,
-    /// This period's trips judged by the baseline's run times; null where those did not change.
+    /// Routes whose scheduled times moved at both ends, while the buses kept to the old ones.
+    schedule_slides: Vec<Slide>,
+    /// This period's trips judged by the baseline's times; null where those did not change.
     on_baseline_timetable: Option<LateShare>,
     /// What those trips would show, which padding may hide.
     finding_on_baseline_timetable: Option<Finding>,
@@ -117,12 +114,10 @@ struct Period {
     figures: Figures,
     service_days: u64,
     #[serde(skip)]
-    days: Vec<Share>,
-    #[serde(skip)]
-    by_day: Vec<Counts<Day>>,
+    days: ByDay,
     /// The same with flagged and cancelled trips counted as late, and with flagged ones as on time.
     #[serde(skip)]
-    extreme_days: [Vec<Share>; 2],
+    extreme_days: [ByDay; 2],
     #[serde(skip)]
     weekdays: [bool; 7],
     #[serde(skip)]
@@ -142,11 +137,23 @@ impl Period {
             ran,
             unobserved,
         ];
-        let ([all, by_day, ran, unobserved], disclosures) = scan(cx, scope, groupings)?;
+        let ([all, by_day, ran, unobserved], disclosures) = judge(cx, scope, groupings)?;
         let figures = all.figures(cx, &disclosures, [path, ""])?.total;
         let service_days = by_day.late_days(cx, path)?.service_days;
         let by_day = by_day.counts::<Day>(cx, &format!("{path} days, for the test"))?;
-        let days = shares(&by_day);
+        let each_day = |case: &dyn Fn(Evidence) -> Share| -> ByDay {
+            by_day
+                .iter()
+                .map(|day| (day.key, case(day.evidence.without_strays())))
+                .filter(|day| day.1.total > 0)
+                .collect()
+        };
+        let doubting = Policy {
+            cancelled: Treatment::Doubtful,
+            unmeasured: Treatment::Doubtful,
+            ..cx.policy
+        };
+        let days = each_day(&Evidence::share);
         if days.is_empty() {
             let reason = format!(
                 "{} has no clean trip{}, so there is nothing to compare.",
@@ -162,37 +169,17 @@ impl Period {
             figures,
             service_days,
             days,
-            extreme_days: [Evidence::worst_case, Evidence::best_case].map(|case| {
-                by_day
-                    .iter()
-                    .map(|day| case(day.evidence))
-                    .filter(|day| day.total > 0)
-                    .collect()
-            }),
+            extreme_days: [
+                each_day(&|day| doubting.worst_case(day)),
+                each_day(&|day| doubting.best_case(day)),
+            ],
             weekdays: std::array::from_fn(|weekday| {
                 by_day.iter().any(|day| day.key.weekday() == weekday)
             }),
-            schedule: Schedule::read(cx, [&ran, &unobserved])?,
-            by_day,
+            schedule: Schedule::read(cx, [&ran, &unobserved], by_day.len())?,
         };
         Ok((period, disclosures))
     }
-}
-
-fn test(policy: &Policy, current: &[Share], baseline: &[Share]) -> (Finding, stats::Interval, f64) {
-    let [now, before] = [current, baseline].map(stats::pooled);
-    let (interval, p) = (newcombe(now, before), permutation_p(current, baseline));
-    let finding = match () {
-        () if now.total.min(before.total) < policy.min_trips
-            || interval.includes_zero()
-            || p > SIGNIFICANCE =>
-        {
-            Finding::Chance
-        }
-        () if interval.high < 0.0 => Finding::Better,
-        () => Finding::Worse,
-    };
-    (finding, interval, p)
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -264,30 +251,33 @@ impl ComparePeriods {
 fn compare(cx: &Context<'_>, now: &Scope<'_>, before: &Scope<'_>) -> Outcome<Reply<Comparison>> {
     let (current, disclosures) = Period::read(cx, now, "current")?;
     let (baseline, of_baseline) = Period::read(cx, before, "baseline")?;
-    let (on_clean_trips, interval, p) = test(&cx.policy, &current.days, &baseline.days);
+    let tested = test(&cx.policy, &current.days, &baseline.days);
+    let on_clean_trips = tested.finding;
     // Trips that lose their arrival time must read as neither an improvement nor a decline.
     let rests_on_excluded_trips = on_clean_trips != Finding::Chance
         && current
             .extreme_days
             .iter()
             .zip(&baseline.extreme_days)
-            .any(|(now, before)| test(&cx.policy, now, before).0 != on_clean_trips);
+            .any(|(now, before)| test(&cx.policy, now, before).finding != on_clean_trips);
     let finding = if rests_on_excluded_trips {
         Finding::Chance
     } else {
         on_clean_trips
     };
-    let changes = current.schedule.changes_since(&baseline.schedule);
-    let schedule_changes = changes.by_route();
-    let rejudged = (!schedule_changes.is_empty())
-        .then(|| changes.rejudge(cx, now, &current.by_day))
-        .transpose()?;
-    let on_old_times = rejudged.as_deref().map(stats::pooled);
+    let retiming =
+        current
+            .schedule
+            .retiming_since(&baseline.schedule, cx, now, current.days.clone())?;
+    let rejudged = retiming.days;
+    let on_old_times = rejudged
+        .as_ref()
+        .map(|days| days.values().copied().fold(Share::default(), Share::plus));
     let on_old_finding = rejudged.map(|days| {
         if rests_on_excluded_trips {
             finding
         } else {
-            test(&cx.policy, &days, &baseline.days).0
+            test(&cx.policy, &days, &baseline.days).finding
         }
     });
     let needs_new_timetable =
@@ -299,20 +289,22 @@ fn compare(cx: &Context<'_>, now: &Scope<'_>, before: &Scope<'_>) -> Outcome<Rep
                 late: late_before,
                 total: trips_before,
             },
-        ) = (share, baseline.figures.official.share());
+        ) = (share, baseline.figures.share());
         tenths(
             100 * ((late * trips_before) as i64 - (late_before * trips) as i64),
             (trips * trips_before) as i64,
         )
     };
-    let difference_points = points_since(current.figures.official.share());
+    let difference_points = points_since(current.figures.share());
     let comparison = Comparison {
         route_id: now.route.map(|route| route.id.to_string()),
         finding,
         difference_points,
-        difference_interval: interval.into(),
-        day_test_p: (p * 10_000.0).ceil() / 10_000.0,
-        schedule_changes,
+        difference_interval: tested.interval.into(),
+        day_test_p: p_value(tested.day_p),
+        week_test_p: tested.week_p.map(p_value),
+        schedule_changes: retiming.changes,
+        schedule_slides: retiming.slides,
         on_baseline_timetable: on_old_times.map(Into::into),
         finding_on_baseline_timetable: on_old_finding,
         explained_by_timetable: needs_new_timetable
@@ -324,23 +316,21 @@ fn compare(cx: &Context<'_>, now: &Scope<'_>, before: &Scope<'_>) -> Outcome<Rep
     };
     let mut remarks = Remarks::default();
     note_differences(&mut remarks, &comparison);
-    let summary = summary(
-        [now, before],
-        &comparison,
-        !interval.includes_zero(),
-        cx.policy.min_trips,
-    );
+    let periods = [
+        ("This period", &comparison.current),
+        ("The baseline", &comparison.baseline),
+    ];
+    remarks.extend(judged_otherwise_today(
+        periods.map(|(name, period)| (name.into(), &period.figures.asked)),
+        &cx.policy,
+    ));
+    let summary = summary([now, before], &comparison, &tested);
     Ok(disclosures
         .and(of_baseline)
         .reply(cx, remarks, summary, comparison)?)
 }
 
-fn summary(
-    [now, before]: [&Scope<'_>; 2],
-    found: &Comparison,
-    trips_differ: bool,
-    min_trips: u64,
-) -> String {
+fn summary([now, before]: [&Scope<'_>; 2], found: &Comparison, tested: &Tested) -> String {
     let (current, baseline, Interval { low, high }) = (
         &found.current.figures,
         &found.baseline.figures,
@@ -349,18 +339,14 @@ fn summary(
     let mut text = format!(
         "{} was late on {}{}, against {}{}: {:+} points (95% interval {low:+} to {high:+}). ",
         now.subject(),
-        current.official.late_in_words(),
+        current.late_in_words(),
         now.when(),
-        baseline.official.late_in_words(),
+        baseline.late_in_words(),
         before.when(),
         found.difference_points,
     );
-    text += &finding_in_words(found, trips_differ, min_trips);
-    let cancellations = |of: &Figures| {
-        of.official
-            .cancelled_count
-            .zip(of.official.on_time_of_scheduled_pct)
-    };
+    text += &finding_in_words(found, tested);
+    let cancellations = |of: &Figures| of.cancelled_count.zip(of.on_time_of_scheduled_pct);
     if let Some(((cancelled, pct), (cancelled_before, pct_before))) =
         cancellations(current).zip(cancellations(baseline))
         && cancelled + cancelled_before > 0
@@ -373,20 +359,21 @@ fn summary(
     }
     for (name, figures) in [("This period", current), ("The baseline", baseline)]
         .iter()
-        .filter(|side| side.1.adjusted.is_some())
+        .filter(|side| !side.1.beside_in_words().is_empty())
     {
-        text += &format!(
-            " {name}:{}",
-            figures
-                .adjusted_in_words()
-                .replacen(" W", " w", 1)
-                .replacen(" D", " d", 1)
-        );
+        let beside = figures.beside_in_words();
+        let (initial, rest) = beside.trim_start().split_at(1);
+        text += &format!(" {name}: {}{rest}", initial.to_lowercase());
     }
     text
 }
 
-fn finding_in_words(found: &Comparison, trips_differ: bool, min_trips: u64) -> String {
+fn finding_in_words(found: &Comparison, tested: &Tested) -> String {
+    let times = if found.schedule_slides.is_empty() {
+        "run times"
+    } else {
+        "times"
+    };
     let finding = found.finding;
     let on_old_times = found
         .on_baseline_timetable
@@ -396,35 +383,28 @@ fn finding_in_words(found: &Comparison, trips_differ: bool, min_trips: u64) -> S
         return match on_old_times {
             None => format!("That is {finding}."),
             Some((rejudged, _)) if found.explained_by_timetable => format!(
-                "That is {finding} only on paper: the timetable was {}, and on the old run times {rejudged} would be late.",
-                if finding == Finding::Better {
-                    "padded"
-                } else {
-                    "tightened"
+                "That is {finding} only on paper: the timetable was {}, and on the old {times} {rejudged} would be late.",
+                match finding {
+                    _ if !found.schedule_slides.is_empty() => "moved while the buses were not",
+                    Finding::Better => "padded",
+                    _ => "tightened",
                 }
             ),
             Some((rejudged, _)) => format!(
-                "That is {finding}, though partly on paper: on the old run times {rejudged} would be late, which cannot \
+                "That is {finding}, though partly on paper: on the old {times} {rejudged} would be late, which cannot \
                  be told from chance."
             ),
         };
     }
-    let fewest = found
-        .current
-        .figures
-        .official
-        .trip_count
-        .min(found.baseline.figures.official.trip_count);
-    let why = match () {
-        () if found.rests_on_excluded_trips => {
-            ": the difference goes if flagged and cancelled trips were all late, or flagged ones all on time"
-        }
-        () if !trips_differ => "",
-        () if fewest < min_trips => ": one period has too few trips",
-        () => ": the days vary too much, or are too few, to show it",
+    let why = match found.rests_on_excluded_trips {
+        true => Some(
+            "the difference goes if flagged and cancelled trips were all late, or flagged ones all on time",
+        ),
+        false => tested.obstacle,
     };
+    let why = why.map(|why| format!(": {why}")).unwrap_or_default();
     let hidden = on_old_times.map(|(rejudged, old)| {
-        format!(" But the timetable changed: on the old run times {rejudged} would be late, which is {old}.")
+        format!(" But the timetable changed: on the old {times} {rejudged} would be late, which is {old}.")
     });
     format!(
         "That cannot be told from chance{why}.{}",
@@ -442,6 +422,12 @@ fn note_differences(remarks: &mut Remarks, found: &Comparison) {
     if !found.schedule_changes.is_empty() {
         let changes = list(&found.schedule_changes, 5);
         remarks.caveat(format!("Scheduled run times changed: {changes}. Padding looks like improvement but gets nobody there sooner."));
+    }
+    if !found.schedule_slides.is_empty() {
+        let slides = list(&found.schedule_slides, 5);
+        remarks.caveat(format!(
+            "Both scheduled times moved, and the buses did not: {slides}."
+        ));
     }
     if !found.coverage_differences.is_empty() {
         remarks.caveat(format!(
@@ -462,22 +448,14 @@ fn coverage_differences(now: &Period, before: &Period) -> Vec<String> {
             before.service_days
         ));
     }
-    let (a, b) = both(&|period| {
-        tenths(
-            period.figures.official.trip_count as i64,
-            period.service_days as i64,
-        )
-    });
+    let (a, b) =
+        both(&|period| tenths(period.figures.trip_count as i64, period.service_days as i64));
     if a.max(b) > 1.2 * a.min(b) {
         differences.push(format!("{a} clean trips a day against {b}"));
     }
     let (a, b) = both(&|period| {
-        let evidence = period.figures.official.evidence;
-        percent(
-            evidence.doubtful + evidence.cancelled,
-            evidence.worst_case().total,
-        )
-        .unwrap_or(0.0)
+        let unknown = period.figures.grounds.unmeasured_count + period.figures.evidence.cancelled;
+        percent(unknown, unknown + period.figures.trip_count).unwrap_or(0.0)
     });
     if (a - b).abs() >= 5.0 {
         differences.push(format!("{a}% of trips flagged or cancelled against {b}%"));

@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::model::capability::{DEPARTURES, TRIPS};
 use crate::model::policy::Verdict;
 use crate::model::words::{count, number};
-use crate::questions::figures::disclose::scan;
+use crate::questions::figures::disclose::judge;
 use crate::questions::figures::measures::Figures;
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::rows::Scope;
@@ -143,13 +143,13 @@ impl Question for ExplainDelay {
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Explanation>> {
         let (scope, route) = Scope::choose_route(cx, &self.selection)?;
-        let ([all, by_delay], disclosures) = scan(
+        let ([all, by_delay], mut disclosures) = judge(
             cx,
             &scope,
             [Grouping::measured(None), histogram::by_delay()],
         )?;
         let figures = all.figures(cx, &disclosures, ["answer", ""])?.total;
-        let official = &figures.official;
+        let official = &figures.asked;
         let minutes_lost = MinutesLost::of(cx, &scope)?;
         let mut remarks = Remarks::default();
         let mut summary = format!(
@@ -158,13 +158,12 @@ impl Question for ExplainDelay {
             official.late_in_words(),
             scope.when()
         );
-        if matches!(
-            official.verdict,
-            Verdict::Undetermined | Verdict::TooFewTrips
-        ) {
+        if official.verdict != official.grounds.measured_verdict
+            || official.verdict == Verdict::TooFewTrips
+        {
             summary += &format!(" {}", official.verdict_in_words(&cx.policy));
         }
-        summary += &figures.adjusted_in_words();
+        summary += &figures.beside_in_words();
         if let Some(lost) = &minutes_lost {
             summary += &lost.in_words();
             remarks.extend((lost.late_count < official.late_count).then(|| {
@@ -177,9 +176,10 @@ impl Question for ExplainDelay {
         } else if !cx.data.capabilities.has(DEPARTURES) {
             summary += &format!(" {}", DEPARTURES.without);
         }
-        remarks.extend(figures.exclusions(&scope));
+        remarks.extend(figures.caveats(&scope, &cx.policy));
 
-        let bus_or_route = bus_or_route::weigh(cx, &scope, route, official, &mut remarks)?;
+        let bus_or_route =
+            bus_or_route::weigh(cx, &scope, route, official, &mut remarks, &mut disclosures)?;
         summary += &bus_or_route.sentence();
         let run_times = run_times::by_time_of_day(cx, &scope)?;
         summary += &run_times::advice(&run_times, &cx.policy, &mut remarks);

@@ -18,7 +18,7 @@ use crate::model::trip::Status;
 use crate::model::words::{agree, clip, count, list, number, quoted};
 use crate::questions::figures::accounting::Accounting;
 use crate::questions::figures::disclose::scan;
-use crate::questions::figures::tally::Tally;
+use crate::questions::figures::tally::{Tally, part};
 use crate::questions::scope::dimension::Dimension;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, filtering};
@@ -103,6 +103,9 @@ pub struct TripList {
     /// The same without rows under a disclosed exception, where there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     adjusted: Option<Adjusted>,
+    /// In a what-if, the late trips under the sealed settings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    official_late_count: Option<u64>,
     pub trips: Vec<Detail>,
 }
 
@@ -146,7 +149,7 @@ impl Question for ListTrips {
         let scope = self.with_trip_id(cx, &whole)?;
         let is_excepted = Term::new("exception_set", "{} NOT NULL");
         let ([tally], disclosures) = scan(cx, &scope, [Grouping::counted([is_excepted])])?;
-        let totals = self.totals(cx, &tally)?;
+        let totals = self.totals(cx, &tally, "")?;
         let total = totals.listed.rows_read;
         if total == 0
             && self.status == Some(Status::Cancelled)
@@ -190,7 +193,24 @@ impl Question for ListTrips {
                 number(late_count)
             );
         }
+        let mut official_late_count = None;
+        if cx.is_what_if() {
+            let cx = &cx.official();
+            let late_count = self
+                .totals(
+                    cx,
+                    &Tally::of(cx, &scope, tally.grouping.clone())?,
+                    "official ",
+                )?
+                .late_count;
+            summary += &format!(
+                " The official figure is {}.",
+                count(late_count, "late trip")
+            );
+            official_late_count = Some(late_count);
+        }
         let list = TripList {
+            official_late_count,
             total,
             late_count: totals.late_count,
             adjusted,
@@ -237,7 +257,8 @@ impl ListTrips {
         (":status", status.map(|status| status.to_string()).into())
     }
 
-    fn totals(&self, cx: &Context<'_>, tally: &Tally<'_>) -> Result<Totals> {
+    /// `whose` goes before the places of its figures in the answer.
+    fn totals(&self, cx: &Context<'_>, tally: &Tally<'_>, whose: &str) -> Result<Totals> {
         if let Some(status) = self
             .status
             .filter(|&status| self.late_only && status != Status::Clean)
@@ -250,6 +271,7 @@ impl ListTrips {
         let parameters = [
             self.status_parameter(),
             (":late_only", self.late_only.into()),
+            part(whose),
         ];
         tally.rows(cx, sql!("trips/list_totals.sql"), &parameters, |row| {
             let late_count = row.get("late_count")?;

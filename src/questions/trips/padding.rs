@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::slots::{Change, Departure, Slots};
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::day::Day;
@@ -13,129 +14,59 @@ use crate::model::id::natural_order;
 use crate::model::rounding::minutes;
 use crate::model::stats::Share;
 use crate::model::words::{clip, count};
-use crate::questions::figures::counts::Counts;
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::rows::Scope;
 use crate::store::grouping::{Grouping, Term};
 use crate::store::sql;
 use crate::store::statement::json_list;
 
-const MIN_CHANGE_S: i64 = 60;
-/// A new departure this near to one that has gone is the same one, moved.
-const LONGEST_MOVE_MIN: i32 = 30;
-
-/// The scheduled run times of a route's trips that leave in one minute of the day.
-#[derive(Debug, Clone, Copy)]
-struct Slot {
-    minute: i32,
-    trips: i64,
-    total_s: i64,
-    shortest_s: i64,
-    longest_s: i64,
-}
-
-impl Slot {
-    /// Not by the mean: Sundays may be allowed less than Mondays, and one period have more Sundays.
-    fn changes_s(&self, old: &Self) -> [i64; 2] {
-        [
-            self.shortest_s - old.shortest_s,
-            self.longest_s - old.longest_s,
-        ]
-    }
-
-    fn differs_from(&self, old: &Self) -> bool {
-        self.changes_s(old)
-            .iter()
-            .any(|change_s| change_s.abs() >= MIN_CHANGE_S)
-    }
-}
-
-fn mean_s(slots: &[Slot]) -> Option<i64> {
-    let sum = |of: fn(&Slot) -> i64| slots.iter().map(of).sum::<i64>();
-    sum(|slot| slot.total_s).checked_div(sum(|slot| slot.trips))
-}
-
-#[derive(Debug, Clone, Copy)]
-struct ChangedSlot {
-    minute: i32,
-    trips: i64,
-    mean_change_s: i64,
-    /// Of its shortest and its longest run time, so that a change partway through a period shows in full.
-    changes_s: [i64; 2],
-    /// Where all its trips had the same.
-    old_run_s: Option<i64>,
-}
-
+/// A period's scheduled departures, by route.
 #[derive(Debug, Default)]
-struct RouteSlots {
-    /// In order of minute.
-    slots: Vec<Slot>,
-    has_clean_trip: bool,
+pub struct Schedule {
+    routes: BTreeMap<String, Slots>,
+    /// Dates with a row.
+    days: i64,
 }
 
-impl RouteSlots {
-    fn place(&self, minute: i32) -> Result<usize, usize> {
-        self.slots.binary_search_by_key(&minute, |slot| slot.minute)
-    }
-
-    /// What `slot` was in `before`.
-    fn former<'a>(&self, slot: &Slot, before: &'a Self) -> Option<&'a Slot> {
-        if let Ok(place) = before.place(slot.minute) {
-            return Some(&before.slots[place]);
-        }
-        let distance = |old: &Slot| (old.minute - slot.minute).abs();
-        let first = before
-            .slots
-            .partition_point(|old| old.minute < slot.minute - LONGEST_MOVE_MIN);
-        let near = before.slots[first..]
-            .iter()
-            .take_while(|old| distance(old) <= LONGEST_MOVE_MIN);
-        let gone = near.filter(|old| self.place(old.minute).is_err());
-        gone.min_by_key(|old| (slot.differs_from(old), distance(old)))
-    }
-
-    /// Where no departure has a former self, the whole route's mean stands in for each.
-    fn changed_since(&self, before: &Self) -> Option<Vec<ChangedSlot>> {
-        let changed = |slot: &Slot, mean_change_s, changes_s, old_run_s| ChangedSlot {
-            minute: slot.minute,
-            trips: slot.trips,
-            mean_change_s,
-            changes_s,
-            old_run_s,
-        };
-        let pairs: Vec<_> = self
-            .slots
-            .iter()
-            .filter_map(|slot| Some((slot, self.former(slot, before)?)))
-            .collect();
-        if pairs.is_empty() {
-            let change_s = mean_s(&self.slots)? - mean_s(&before.slots)?;
-            return (change_s.abs() >= MIN_CHANGE_S).then(|| {
-                self.slots
-                    .iter()
-                    .map(|slot| changed(slot, change_s, [change_s; 2], None))
-                    .collect()
-            });
-        }
-        let differing = pairs
-            .into_iter()
-            .filter(|(slot, old)| slot.differs_from(old));
-        let each = differing.map(|(slot, old)| {
-            let old_run_s = (old.shortest_s == old.longest_s).then_some(old.shortest_s);
-            changed(
-                slot,
-                slot.total_s / slot.trips - old.total_s / old.trips,
-                slot.changes_s(old),
-                old_run_s,
-            )
-        });
-        Some(each.collect())
-    }
+/// What changed in the timetable, and what the trips would show without that.
+#[derive(Default)]
+pub struct Retiming {
+    /// The route with the most minutes moved comes first.
+    pub changes: Vec<ScheduleChange>,
+    pub slides: Vec<Slide>,
+    /// Each day's late share on the old times; `None` where they are the same.
+    pub days: Option<BTreeMap<Day, Share>>,
 }
 
-/// A period's scheduled run times, by route.
-#[derive(Debug, Default)]
-pub struct Schedule(BTreeMap<String, RouteSlots>);
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ScheduleChange {
+    route_id: String,
+    /// Times of day at which the run time changed. The other fields are over these alone.
+    departure_count: u64,
+    /// The mean; positive where trips are now allowed longer.
+    change_min: f64,
+    least_change_min: f64,
+    most_change_min: f64,
+    #[serde(skip)]
+    size_s: i64,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Slide {
+    route_id: String,
+    departure_count: u64,
+    /// The mean; positive where trips are now due later.
+    moved_min: f64,
+}
+
+/// One day of a route, on the old timetable.
+struct Rejudged {
+    day: Day,
+    more_late_resized: i64,
+    more_late_slid: i64,
+    moved: u64,
+    stayed: u64,
+}
 
 impl Schedule {
     /// A trip that was cancelled or not observed still shows the timetable.
@@ -153,93 +84,174 @@ impl Schedule {
         ]
     }
 
-    pub fn read(cx: &Context<'_>, tallies: [&Tally<'_>; 2]) -> Result<Self> {
-        let mut schedule = Self::default();
+    pub fn read(cx: &Context<'_>, tallies: [&Tally<'_>; 2], days: usize) -> Result<Self> {
+        let mut routes = BTreeMap::<String, Slots>::new();
         for tally in tallies {
             tally.rows(cx, sql!("trips/departure_times.sql"), &[], |row| {
-                let route = schedule.0.entry(row.get("route_id")?).or_default();
+                let route = routes.entry(row.get("route_id")?).or_default();
                 route.has_clean_trip |= row.get::<_, bool>("has_clean_trip")?;
                 if let (Some(minute), Some(run_s @ 0..)) =
                     (row.get("minute")?, row.get::<_, Option<i64>>("run_s")?)
                 {
-                    let trips: i64 = row.get("trip_count")?;
-                    let place = route.place(minute).unwrap_or_else(|place| {
-                        route.slots.insert(
-                            place,
-                            Slot {
-                                minute,
-                                trips: 0,
-                                total_s: 0,
-                                shortest_s: run_s,
-                                longest_s: run_s,
-                            },
-                        );
-                        place
-                    });
-                    let slot = &mut route.slots[place];
-                    slot.trips += trips;
-                    slot.total_s += trips * run_s;
-                    slot.shortest_s = slot.shortest_s.min(run_s);
-                    slot.longest_s = slot.longest_s.max(run_s);
+                    *route.trips.entry(Departure { minute, run_s }).or_default() +=
+                        row.get::<_, i64>("trip_count")?;
                 }
                 Ok(())
             })?;
         }
-        Ok(schedule)
+        Ok(Self {
+            routes,
+            days: days as i64,
+        })
     }
 
     pub fn has_run_times(&self) -> bool {
-        self.0.values().any(|route| !route.slots.is_empty())
-    }
-
-    pub fn changes_since(&self, before: &Self) -> Changes {
-        let changed = self
-            .0
-            .iter()
-            .filter_map(|(id, route)| Some((id.clone(), route.changed_since(before.0.get(id)?)?)));
-        let mut changed: Vec<_> = changed.filter(|(_, slots)| !slots.is_empty()).collect();
-        changed.sort_by(|a, b| natural_order(&a.0, &b.0));
-        Changes(changed)
+        self.routes.values().any(|route| !route.trips.is_empty())
     }
 
     pub fn routes_in_only_one(&self, other: &Self) -> u64 {
         let has = |schedule: &Self, id: &str| {
-            schedule.0.get(id).is_some_and(|route| route.has_clean_trip)
+            schedule
+                .routes
+                .get(id)
+                .is_some_and(|route| route.has_clean_trip)
         };
-        let only =
-            |a: &Self, b: &Self| a.0.keys().filter(|id| has(a, id) && !has(b, id)).count() as u64;
+        let only = |a: &Self, b: &Self| {
+            a.routes
+                .keys()
+                .filter(|id| has(a, id) && !has(b, id))
+                .count() as u64
+        };
         only(self, other) + only(other, self)
+    }
+
+    /// This is the schedule of `scope`, whose late shares are `days`.
+    pub fn retiming_since(
+        &self,
+        before: &Self,
+        cx: &Context<'_>,
+        scope: &Scope<'_>,
+        mut days: BTreeMap<Day, Share>,
+    ) -> Result<Retiming> {
+        let mut found = Retiming::default();
+        let mut routes: Vec<_> = self.routes.iter().collect();
+        routes.sort_by(|a, b| natural_order(a.0, b.0));
+        for (id, slots) in routes {
+            let changes = before
+                .routes
+                .get(id)
+                .map(|old| slots.changes_since(old, [self.days, before.days]));
+            let Some(changes) = changes.filter(|changes| !changes.is_empty()) else {
+                continue;
+            };
+            let rejudged = rejudge(cx, &scope.of(cx, cx.data.routes.with_id(id))?, &changes)?;
+            // Where the buses moved with their departures, the old times are no measure of them.
+            let has_slid = 2 * rejudged.iter().map(|day| day.stayed).sum::<u64>()
+                > rejudged.iter().map(|day| day.moved).sum();
+            found.changes.extend(ScheduleChange::of(id, &changes));
+            found
+                .slides
+                .extend(Slide::of(id, &changes).filter(|_| has_slid));
+            for own in rejudged {
+                let day = days.entry(own.day).or_default();
+                day.late = day.late.saturating_add_signed(if has_slid {
+                    own.more_late_slid
+                } else {
+                    own.more_late_resized
+                });
+            }
+        }
+        found.changes.sort_by_key(|change| -change.size_s);
+        found.days = (found.changes.len() + found.slides.len() > 0).then_some(days);
+        Ok(found)
     }
 }
 
-/// The departures whose run time changed, by route.
-pub struct Changes(Vec<(String, Vec<ChangedSlot>)>);
+fn rejudge(cx: &Context<'_>, route: &Scope<'_>, changes: &[Change]) -> Result<Vec<Rejudged>> {
+    let listed = changes.iter().map(|own| {
+        [
+            own.departure.minute,
+            own.departure.run_s,
+            own.longer_s,
+            own.later_s,
+        ]
+    });
+    let parameters = [(":changes", json_list(listed.collect::<Vec<_>>()))];
+    route.rows(
+        cx,
+        sql!("trips/on_old_timetable.sql"),
+        &[],
+        &parameters,
+        |row| {
+            Ok(Rejudged {
+                day: row.get("key")?,
+                more_late_resized: row.get("more_late_resized")?,
+                more_late_slid: row.get("more_late_slid")?,
+                moved: row.get("moved_count")?,
+                stayed: row.get("stayed_count")?,
+            })
+        },
+    )
+}
 
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct ScheduleChange {
-    route_id: String,
-    /// Times of day at which the run time changed. The other fields are over these alone.
-    departure_count: u64,
-    /// The mean; positive where trips are now allowed longer.
-    change_min: f64,
-    least_change_min: f64,
-    most_change_min: f64,
+/// The minutes of the day at which any departure has `changed`.
+fn minutes_where(changes: &[Change], changed: fn(&Change) -> bool) -> Vec<&[Change]> {
+    let minutes = changes.chunk_by(|a, b| a.departure.minute == b.departure.minute);
+    minutes
+        .filter(|minute| minute.iter().any(changed))
+        .collect()
+}
+
+/// Over their trips, in minutes.
+fn mean(changes: &[Change], seconds: fn(&Change) -> i64) -> Option<f64> {
+    let total_s: i64 = changes
+        .iter()
+        .map(|change| change.trips * seconds(change))
+        .sum();
+    total_s
+        .checked_div(changes.iter().map(|change| change.trips).sum())
+        .map(minutes)
 }
 
 impl ScheduleChange {
-    fn of(route_id: &str, slots: &[ChangedSlot]) -> Option<Self> {
-        let changes_s = || slots.iter().flat_map(|slot| slot.changes_s);
-        let total_s: i64 = slots
-            .iter()
-            .map(|slot| slot.trips * slot.mean_change_s)
-            .sum();
+    fn of(route_id: &str, changes: &[Change]) -> Option<Self> {
+        let resized = minutes_where(changes, Change::is_resized);
+        let changes = resized.concat();
+        let each_s = || changes.iter().map(|change| change.longer_s);
         Some(Self {
             route_id: route_id.into(),
-            departure_count: slots.len() as u64,
-            change_min: minutes(total_s.checked_div(slots.iter().map(|slot| slot.trips).sum())?),
-            least_change_min: minutes(changes_s().min()?),
-            most_change_min: minutes(changes_s().max()?),
+            departure_count: resized.len() as u64,
+            change_min: mean(&changes, |change| change.longer_s)?,
+            least_change_min: minutes(each_s().min()?),
+            most_change_min: minutes(each_s().max()?),
+            size_s: changes
+                .iter()
+                .map(|change| change.trips * change.longer_s.abs())
+                .sum(),
         })
+    }
+}
+
+impl Slide {
+    fn of(route_id: &str, changes: &[Change]) -> Option<Self> {
+        let moved = minutes_where(changes, |change| change.later_s != 0);
+        Some(Self {
+            route_id: route_id.into(),
+            departure_count: moved.len() as u64,
+            moved_min: mean(&moved.concat(), |change| change.later_s)?,
+        })
+    }
+}
+
+impl std::fmt::Display for Slide {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let times = count(self.departure_count, "departure time");
+        write!(
+            f,
+            "{} by {:+} min at {times}",
+            clip(&self.route_id),
+            self.moved_min
+        )
     }
 }
 
@@ -254,54 +266,5 @@ impl std::fmt::Display for ScheduleChange {
             " min at {}",
             count(self.departure_count, "departure time")
         )
-    }
-}
-
-impl Changes {
-    /// The route with the most minutes moved comes first.
-    pub fn by_route(&self) -> Vec<ScheduleChange> {
-        let mut changed: Vec<_> = self.0.iter().collect();
-        changed.sort_by_cached_key(|(_, slots)| {
-            -slots
-                .iter()
-                .map(|slot| slot.trips * slot.mean_change_s.abs())
-                .sum::<i64>()
-        });
-        changed
-            .into_iter()
-            .filter_map(|(id, slots)| ScheduleChange::of(id, slots))
-            .collect()
-    }
-
-    /// Each of `days`' late share, had `scope`'s trips been allowed only the old run times.
-    pub fn rejudge(
-        &self,
-        cx: &Context<'_>,
-        scope: &Scope<'_>,
-        days: &[Counts<Day>],
-    ) -> Result<Vec<Share>> {
-        let mut by_day: BTreeMap<Day, Share> = days
-            .iter()
-            .map(|day| (day.key, day.evidence.share()))
-            .collect();
-        for (id, slots) in &self.0 {
-            let changes: Vec<_> = slots
-                .iter()
-                .map(|slot| (slot.minute, slot.old_run_s, slot.mean_change_s))
-                .collect();
-            let of_route = scope.of(cx, cx.data.routes.with_id(id))?;
-            of_route.rows(
-                cx,
-                sql!("trips/on_old_timetable.sql"),
-                &[],
-                &[(":changes", json_list(changes))],
-                |row| {
-                    let day = by_day.entry(row.get("key")?).or_default();
-                    day.late = day.late.saturating_add_signed(row.get("more_late_count")?);
-                    Ok(())
-                },
-            )?;
-        }
-        Ok(by_day.into_values().filter(|day| day.total > 0).collect())
     }
 }

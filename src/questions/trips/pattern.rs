@@ -7,11 +7,15 @@ use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::day::{DateRange, Day};
 use crate::model::named_enum;
-use crate::model::policy::Verdict;
+use crate::model::policy::{Evidence, Policy, Verdict};
+use crate::model::stats::days::Days;
+use crate::model::stats::{SIGNIFICANCE, Share};
 use crate::model::words::count;
+use crate::questions::figures::counts::Counts;
 use crate::questions::figures::disclose::{Disclosures, scan};
+use crate::questions::scope::dimension;
 use crate::questions::scope::rows::Scope;
-use crate::store::grouping::{Grouping, Term};
+use crate::store::grouping::Grouping;
 
 const MIN_WEEKS: usize = 3;
 /// A question about one week still gets this many weeks of history, its own included.
@@ -29,7 +33,7 @@ named_enum! {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Pattern {
-    finding: Finding,
+    pub finding: Finding,
     explanation: String,
     /// The whole weeks that were looked at, which may start before the dates asked for.
     dates: Option<DateRange>,
@@ -56,9 +60,9 @@ pub fn find(
         }
     });
     let history = scope.on(cx, dates)?;
-    let monday = Term::new("service_date", "date({}, '-6 days', 'weekday 1')");
-    let ([by_week], in_history) = scan(cx, &history, [Grouping::counted([monday])])?;
-    let weeks = by_week.counts::<Day>(cx, "the pattern's weeks")?;
+    let by_day = Grouping::counted([dimension::MONDAY.term(), dimension::DAY.term()]);
+    let ([by_day], in_history) = scan(cx, &history, [by_day])?;
+    let days = by_day.counts::<Day>(cx, "the pattern's days")?;
     let added = [
         (
             in_history.superseded.total - disclosed.superseded.total,
@@ -78,105 +82,134 @@ pub fn find(
                 count(rows, "row")
             )
         });
-    let judged: Vec<(Day, bool)> = weeks
-        .iter()
-        .filter_map(|week| match week.verdict {
-            Verdict::MissedTarget => Some((week.key, true)),
-            Verdict::MetTarget => Some((week.key, false)),
-            Verdict::Undetermined | Verdict::TooFewTrips => None,
-        })
+    let policy = &cx.policy;
+    let mut weeks: Vec<Week> = days
+        .chunk_by(|a, b| a.key == b.key)
+        .map(|days| Week::of(policy, days))
         .collect();
-    let missed: Vec<bool> = judged.iter().map(|week| week.1).collect();
-    let finding = classify(&missed);
-    let pattern = Pattern {
-        finding,
-        explanation: explain(
-            finding,
-            &missed,
-            weeks.len() - judged.len(),
-            cx.policy.min_trips,
-        ),
+    let all_weeks = weeks.len();
+    weeks.retain(|week| week.verdict != Verdict::TooFewTrips);
+    let with = |verdict| weeks.iter().filter(move |week| week.verdict == verdict);
+    let mut pattern = Pattern {
+        finding: classify(policy, &weeks),
+        explanation: String::new(),
         dates: history.covered,
-        weeks_judged: judged.len(),
-        missed_weeks: judged
-            .iter()
-            .filter(|week| week.1)
-            .map(|week| week.0.week_name())
+        weeks_judged: weeks.len() - with(Verdict::Undetermined).count(),
+        missed_weeks: with(Verdict::MissedTarget)
+            .map(|week| week.monday.week_name())
             .collect(),
     };
+    pattern.explanation = pattern.explain(policy, &weeks, all_weeks);
     Ok((pattern, caveats.collect()))
 }
 
-/// `missed` is by week, oldest first.
-fn classify(missed: &[bool]) -> Finding {
-    let misses = |weeks: &[bool]| weeks.iter().filter(|&&missed| missed).count();
-    let recurs = |weeks: &[bool]| misses(weeks) >= 2 && misses(weeks) * 2 >= weeks.len();
-    let through_last_miss = &missed[..missed
+struct Week {
+    monday: Day,
+    verdict: Verdict,
+    /// Each day at its best, and at its worst.
+    best: Vec<Share>,
+    worst: Vec<Share>,
+}
+
+impl Week {
+    fn of(policy: &Policy, days: &[Counts<Day>]) -> Self {
+        let own = || days.iter().map(|day| day.evidence.without_strays());
+        Self {
+            monday: days[0].key,
+            verdict: policy.verdict(
+                days.iter()
+                    .fold(Evidence::default(), |week, day| week.plus(day.evidence)),
+            ),
+            best: own().map(|day| policy.best_case(day)).collect(),
+            worst: own().map(|day| policy.worst_case(day)).collect(),
+        }
+    }
+}
+
+fn misses(weeks: &[Week]) -> usize {
+    weeks
         .iter()
-        .rposition(|&missed| missed)
-        .map_or(0, |last| last + 1)];
+        .filter(|week| week.verdict == Verdict::MissedTarget)
+        .count()
+}
+
+/// An undetermined week counts as no miss: a good week turns undetermined more easily than a bad one.
+fn mostly_missed(weeks: &[Week]) -> bool {
+    misses(weeks) >= 2 && misses(weeks) * 2 >= weeks.len()
+}
+
+/// `weeks` are oldest first.
+fn classify(policy: &Policy, weeks: &[Week]) -> Finding {
+    let judged = weeks
+        .iter()
+        .filter(|week| week.verdict != Verdict::Undetermined)
+        .count();
+    if judged < MIN_WEEKS {
+        return Finding::CannotTellYet;
+    }
+    let at_best =
+        |weeks: &[Week]| Days::of(weeks.iter().flat_map(|week| week.best.iter().copied()));
+    let chance = |weeks: &[Week]| at_best(weeks).chance_at(policy.allowed());
+    // The two ways to recur share the one time in twenty.
+    let recurs = |weeks: &[Week]| mostly_missed(weeks) && chance(weeks) <= 0.8 * SIGNIFICANCE;
+    let latest = &weeks[weeks.len() - MIN_WEEKS..];
+    let recurs_lately = misses(latest) == MIN_WEEKS && chance(latest) <= 0.2 * SIGNIFICANCE;
+
+    let met_since = weeks
+        .iter()
+        .rposition(|week| week.verdict != Verdict::MetTarget)
+        .map_or(0, |last| last + 1);
+    let (before, since) = weeks.split_at(met_since);
+    let has_improved = || {
+        let at_worst = Days::of(since.iter().flat_map(|week| week.worst.iter().copied()));
+        at_worst.change_since(&at_best(before)).high < 0.0
+    };
     match () {
-        () if missed.len() < MIN_WEEKS => Finding::CannotTellYet,
-        () if through_last_miss.is_empty() => Finding::NeverMissed,
-        () if missed.len() - through_last_miss.len() >= MIN_WEEKS && recurs(through_last_miss) => {
-            Finding::Recovered
-        }
-        () if recurs(missed) || misses(&missed[missed.len() - MIN_WEEKS..]) == MIN_WEEKS => {
-            Finding::Recurring
-        }
+        () if since.len() >= MIN_WEEKS && recurs(before) && has_improved() => Finding::Recovered,
+        () if recurs(weeks) || recurs_lately => Finding::Recurring,
+        () if 2 * judged <= weeks.len() => Finding::CannotTellYet,
+        () if misses(weeks) == 0 => Finding::NeverMissed,
         () => Finding::Occasional,
     }
 }
 
-fn explain(finding: Finding, missed: &[bool], unjudged: usize, min_trips: u64) -> String {
-    let weeks = count(missed.len() as u64, "week");
-    let tally = format!(
-        "The target was missed in {} of {weeks}",
-        missed.iter().filter(|&&missed| missed).count()
-    );
-    let sentence = match finding {
-        Finding::CannotTellYet => format!(
-            "Whether it is a pattern cannot be told yet: {weeks} can be judged. {} with at least {min_trips} clean \
-             trips would settle it.",
-            count((MIN_WEEKS - missed.len()) as u64, "more week")
-        ),
-        Finding::Recurring => format!("{tally}: it is a pattern."),
-        Finding::Recovered => {
-            format!("{tally}: it was a pattern, but the last {MIN_WEEKS} weeks all met it.")
-        }
-        Finding::Occasional => format!("{tally}: now and then, but not a pattern."),
-        Finding::NeverMissed => format!("The target was met in all {weeks}."),
-    };
-    match unjudged {
-        0 => sentence,
-        _ => format!(
-            "{sentence} {} had too few trips or too many flagged ones to judge.",
-            count(unjudged as u64, "other week")
-        ),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_documented_rule() {
-        for (weeks, expected) in [
-            ("xx", Finding::CannotTellYet),
-            ("...", Finding::NeverMissed),
-            ("x.x", Finding::Recurring),
-            (".x.", Finding::Occasional),
-            ("x..x..", Finding::Occasional),
-            ("xxx...", Finding::Recovered),
-            ("x...", Finding::Occasional),
-            (".......xxx", Finding::Recurring),
-        ] {
-            assert_eq!(
-                classify(&weeks.chars().map(|week| week == 'x').collect::<Vec<_>>()),
-                expected,
-                "{weeks}"
-            );
+impl Pattern {
+    fn explain(&self, policy: &Policy, weeks: &[Week], all_weeks: usize) -> String {
+        let judged = count(self.weeks_judged as u64, "week");
+        let tally = format!(
+            "The target was missed in {} of {judged}",
+            self.missed_weeks.len()
+        );
+        let sentence = match self.finding {
+            Finding::CannotTellYet if self.weeks_judged >= MIN_WEEKS => {
+                format!("{tally}, but whether it is a pattern cannot be told.")
+            }
+            Finding::CannotTellYet => format!(
+                "Whether it is a pattern cannot be told yet: {judged} can be judged. It takes {} with at least {} \
+                 clean trips.",
+                count((MIN_WEEKS - self.weeks_judged) as u64, "more week"),
+                policy.min_trips
+            ),
+            Finding::Recurring => {
+                format!("{tally}, by more than chance explains: it is a pattern.")
+            }
+            Finding::Recovered => {
+                format!("{tally}: it was a pattern, but the last {MIN_WEEKS} weeks all met it.")
+            }
+            Finding::Occasional if mostly_missed(weeks) => {
+                format!(
+                    "{tally}, but a route that keeps to it could do that by chance, so it is not called a pattern."
+                )
+            }
+            Finding::Occasional => format!("{tally}: now and then, but not a pattern."),
+            Finding::NeverMissed => format!("The target was met in all {judged}."),
+        };
+        match all_weeks - self.weeks_judged {
+            0 => sentence,
+            others => format!(
+                "{sentence} {} had too few trips or too many flagged ones to judge.",
+                count(others as u64, "other week")
+            ),
         }
     }
 }

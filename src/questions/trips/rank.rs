@@ -1,6 +1,6 @@
 //! Which routes were worst?
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,23 +9,22 @@ use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
-use crate::answer::refusal::Outcome;
+use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TRIPS;
 use crate::model::named_enum;
 use crate::model::policy::Verdict;
-use crate::model::stats::{compare_shares, newcombe};
-use crate::model::words::{agree, count, list};
-use crate::questions::figures::disclose::scan;
-use crate::questions::figures::measures::{Figures, Grouped, Interval, Measures};
-use crate::questions::scope::dimension;
+
+use crate::questions::figures::disclose::judge;
+use crate::questions::figures::measures::{Figures, Grouped, Interval, Riders};
+
+use super::rank_order::{Order, Scored};
+use super::rank_summary;
+use crate::answer::added::Added;
+use crate::questions::figures::sentences::judged_otherwise_today;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, Selection, THRESHOLD, with_filters};
-use crate::store::grouping::Grouping;
-use crate::store::routes::Route;
-
-/// How many routes a sentence names before it counts the rest.
-const NAMED: usize = 12;
+use crate::store::grouping::{Grouping, Measure};
 
 const TOOL: Declaration = Declaration {
     name: "rank_routes",
@@ -33,7 +32,8 @@ const TOOL: Declaration = Declaration {
     title: "Which routes were worst?",
     description: "Ranks routes worst first by late share, then median delay, each with a 95% interval, and says \
                   where neighbours are too close to call. Routes with too few trips or no late trip are listed \
-                  apart, so the list may be shorter than asked for. Also gives the whole network's figures.",
+                  apart, so the list may be shorter than asked for. It names every route that missed the target, also by \
+                  cancelling, and gives the whole network's figures.",
     example: "--top 3",
     arguments: || {
         let top = Argument::new(
@@ -42,7 +42,15 @@ const TOOL: Declaration = Declaration {
             Kind::Integer(1, 1_000_000),
             "Only the worst so many, with any that tie for the last place.",
         );
-        with_filters(&[top, DATE_RANGE, THRESHOLD], &[LIMIT, CURSOR])
+        let order_by = Argument::new(
+            "order_by",
+            "order-by",
+            Kind::Choice(Order::NAMES),
+            "late_share (the default); not_on_time adds the cancelled trips that count against; cancellations and \
+             early_departures are shares of trips; rider_minutes is seats times delay; firm_evidence is the low end of \
+             the late share's interval.",
+        );
+        with_filters(&[top, DATE_RANGE, THRESHOLD], &[order_by, LIMIT, CURSOR])
     },
     needs: &[TRIPS],
     shows: &[
@@ -61,6 +69,8 @@ const TOOL: Declaration = Declaration {
                 ("Verdict", "verdict"),
                 ("95% interval", "late_pct_interval"),
                 ("Close call", "close_call_with_next"),
+                ("Left early", "early_departure_count"),
+                ("Riders' min", "rider_minutes_lost"),
             ],
         },
         Show::List {
@@ -85,16 +95,21 @@ named_enum! {
     WhyUnranked {
         TooFewTrips = "too_few_trips",
         NoLateTrips = "no_late_trips",
+        NoCancellations = "no_cancellations",
+        NoEarlyDepartures = "no_early_departures",
     }
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Ranking {
+    order_by: Order,
     pub network: Figures,
-    /// Routes with a late trip and enough trips, whatever `top` is.
+    /// Routes with enough trips and something to rank them by, whatever `top` is.
     ranked_count: usize,
     pub ranked: Vec<Ranked>,
     pub unranked: Vec<Unranked>,
+    /// Every route that missed the target, whatever the cause and wherever it ranks.
+    missed_routes: Vec<String>,
     /// Routes whose flagged or cancelled trips could tip the verdict.
     undetermined_routes: Vec<String>,
 }
@@ -107,12 +122,14 @@ pub struct Ranked {
     rank: usize,
     #[serde(flatten)]
     pub figures: Figures,
-    /// Wilson's 95% interval.
+    /// It allows for trips on one day being alike.
     pub late_pct_interval: Option<Interval>,
     /// True where the gap to the next route in the full ranking could be chance.
     close_call_with_next: bool,
-    /// Newcombe's 95% interval for that gap, in percentage points.
+    /// The 95% interval for that gap, in percentage points.
     gap_to_next_interval: Option<Interval>,
+    #[serde(flatten)]
+    riders: Added<Riders>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -122,6 +139,8 @@ pub struct Unranked {
     reason: WhyUnranked,
     #[serde(flatten)]
     pub figures: Figures,
+    #[serde(flatten)]
+    riders: Added<Riders>,
 }
 
 /// A route's place in a ranking.
@@ -137,7 +156,7 @@ impl Ranking {
     /// good news.
     pub fn take_standings(&mut self) -> Vec<Standing> {
         self.unranked
-            .sort_by_key(|route| !route.figures.official.needs_explaining());
+            .sort_by_key(|route| !route.figures.needs_explaining());
         let ranked = self.ranked.drain(..).map(Standing::Ranked);
         ranked
             .chain(self.unranked.drain(..).map(Standing::Unranked))
@@ -163,28 +182,23 @@ impl Standing {
     }
 }
 
-struct Scored<'a> {
-    route: &'a Route,
-    figures: Figures,
-}
-
-impl std::ops::Deref for Scored<'_> {
-    type Target = Measures;
-
-    fn deref(&self) -> &Measures {
-        &self.figures.official
-    }
-}
-
-fn worse_first(a: &Measures, b: &Measures) -> Ordering {
-    compare_shares(b.share(), a.share()).then(b.median_ds.cmp(&a.median_ds))
-}
-
 #[derive(Default, Serialize, Deserialize)]
 pub struct RankRoutes {
     pub top: Option<usize>,
+    pub order_by: Option<Order>,
     #[serde(flatten)]
     pub selection: Selection,
+}
+
+impl RankRoutes {
+    /// In the order of the verdicts, for a reader who gets no other.
+    pub fn by_verdict(selection: Selection) -> Self {
+        Self {
+            top: None,
+            order_by: Some(Order::NotOnTime),
+            selection,
+        }
+    }
 }
 
 impl Question for RankRoutes {
@@ -196,172 +210,137 @@ impl Question for RankRoutes {
     }
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Ranking>> {
+        let order = self.order_by.unwrap_or_default();
+        if let Some(lacking) = order
+            .needs()
+            .filter(|&need| !cx.data.capabilities.has(need))
+        {
+            return Err(Refusal::new(lacking.without, "Rank them in another order.").into());
+        }
+        let policy = &cx.policy;
         let scope = Scope::choose(cx, &self.selection)?;
-        let ([by_route], disclosures) = scan(
-            cx,
-            &scope,
-            [Grouping::measured(Some(dimension::ROUTE.term()))],
-        )?;
+        let groupings = [Measure::Measured, Measure::Daily].map(Grouping::by_route);
+        let ([by_route, daily], disclosures) = judge(cx, &scope, groupings)?;
         let Grouped {
             total: network,
             groups,
         } = by_route.figures(cx, &disclosures, ["network", "ranked|unranked.*"])?;
+        let days = daily.days_by_route(cx)?;
         let score = |(id, figures): (Option<String>, Figures)| {
-            Some(Scored {
-                route: cx.data.routes.with_id(&id?)?,
+            let id = id?;
+            Some(Scored::new(
+                cx.data.routes.with_id(&id)?,
                 figures,
-            })
+                days.get(&id),
+                order,
+                policy,
+            ))
         };
         let mut routes: Vec<Scored<'_>> = groups.into_iter().filter_map(score).collect();
         routes.sort_by_key(|scored| scored.route.number);
 
-        let undetermined: Vec<_> = routes
-            .iter()
-            .filter(|route| route.verdict == Verdict::Undetermined)
-            .collect();
+        let with = |verdict| {
+            routes
+                .iter()
+                .filter(|own| own.figures.verdict == verdict)
+                .collect::<Vec<_>>()
+        };
+        let [missed, undetermined] = [Verdict::MissedTarget, Verdict::Undetermined].map(with);
+        let has_too_few = |own: &Scored<'_>| own.share.total < policy.min_trips;
         let (mut ranked, mut unranked): (Vec<_>, Vec<_>) = routes
             .iter()
-            .partition(|route| route.verdict != Verdict::TooFewTrips && route.late_count > 0);
-        ranked.sort_by(|a, b| worse_first(a, b));
-        unranked.sort_by_key(|route| {
-            (
-                route.verdict != Verdict::TooFewTrips,
-                Reverse(route.late_count),
-            )
-        });
-        let shown = (0..ranked.len())
-            .take_while(|&place| self.top.is_none_or(|top| rank_at(&ranked, place) <= top))
-            .count();
+            .partition(|own| !has_too_few(own) && own.share.late > 0);
+        ranked.sort_by(|a, b| order.worse_first(a, b));
+        unranked.sort_by_key(|own| (!has_too_few(own), Reverse(own.share.late)));
+        let is_shown = |&place: &usize| {
+            self.top
+                .is_none_or(|top| rank_at(order, &ranked, place) <= top)
+        };
+        let shown = (0..ranked.len()).take_while(is_shown).count();
 
         let sentences = [
-            worst_in_words(&ranked, shown, self.top),
-            network.sentences(&scope, &cx.policy),
-            unjudged_in_words(&undetermined, &unranked),
+            Some(rank_summary::worst(order, &ranked, shown, self.top)),
+            rank_summary::missed(policy, &missed),
+            Some(network.sentences(&scope, policy)),
+            rank_summary::undetermined(&undetermined),
+            rank_summary::too_few(&unranked[..unranked.partition_point(|own| has_too_few(own))]),
+            rank_summary::early_running(&routes),
         ];
         let mut remarks = Remarks::default();
-        remarks.extend(network.exclusions(&scope));
+        remarks.extend(network.caveats(&scope, policy));
+        remarks.extend(judged_otherwise_today(
+            routes
+                .iter()
+                .map(|own| (own.route.name(), &own.figures.asked)),
+            policy,
+        ));
         let places = remarks.page_of(cx.page, "ranked", (0..shown).collect());
         let unranked = remarks.page_of(cx.page, "unranked", unranked);
-        let undetermined = remarks.page_of(cx.page, "undetermined_routes", undetermined);
+        let mut ids = |field, routes: Vec<&Scored<'_>>| {
+            remarks
+                .page_of(cx.page, field, routes)
+                .iter()
+                .map(|own| own.route.id.to_string())
+                .collect()
+        };
         let ranking = Ranking {
+            order_by: order,
             network,
             ranked_count: ranked.len(),
             ranked: places
                 .into_iter()
-                .map(|place| Ranked::at(&ranked, place))
+                .map(|place| Ranked::at(order, &ranked, place))
                 .collect(),
-            unranked: unranked.into_iter().map(Unranked::of).collect(),
-            undetermined_routes: undetermined
-                .iter()
-                .map(|scored| scored.route.id.to_string())
+            unranked: unranked
+                .into_iter()
+                .map(|own| Unranked::of(order, own, has_too_few(own)))
                 .collect(),
+            missed_routes: ids("missed_routes", missed),
+            undetermined_routes: ids("undetermined_routes", undetermined),
         };
-        Ok(disclosures.reply(
-            cx,
-            remarks,
-            sentences.join(" ").trim_end().to_owned(),
-            ranking,
-        )?)
+        let summary = sentences
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" ");
+        Ok(disclosures.reply(cx, remarks, summary, ranking)?)
     }
 }
 
-fn rank_at(ranked: &[&Scored<'_>], place: usize) -> usize {
-    1 + ranked[..place].partition_point(|other| worse_first(other, ranked[place]).is_lt())
+fn rank_at(order: Order, ranked: &[&Scored<'_>], place: usize) -> usize {
+    1 + ranked[..place].partition_point(|other| order.worse_first(other, ranked[place]).is_lt())
 }
 
 impl Ranked {
-    fn at(ranked: &[&Scored<'_>], place: usize) -> Self {
+    fn at(order: Order, ranked: &[&Scored<'_>], place: usize) -> Self {
         let own = ranked[place];
-        let gap = ranked
-            .get(place + 1)
-            .map(|next| newcombe(own.share(), next.share()));
+        let gap = ranked.get(place + 1).map(|next| own.gap_to(next));
         Self {
             route_id: own.route.id.to_string(),
             route_label: own.route.label(),
-            rank: rank_at(ranked, place),
-            late_pct_interval: own.interval(),
+            rank: rank_at(order, ranked, place),
+            late_pct_interval: own.interval.map(Into::into),
             close_call_with_next: gap.is_some_and(|gap| gap.includes_zero()),
             gap_to_next_interval: gap.map(Into::into),
+            riders: Added(own.figures.riders),
             figures: own.figures.clone(),
         }
     }
 }
 
 impl Unranked {
-    fn of(own: &Scored<'_>) -> Self {
+    fn of(order: Order, own: &Scored<'_>, has_too_few: bool) -> Self {
         Self {
             route_id: own.route.id.to_string(),
             route_label: own.route.label(),
-            reason: match own.verdict {
-                Verdict::TooFewTrips => WhyUnranked::TooFewTrips,
+            reason: match order {
+                _ if has_too_few => WhyUnranked::TooFewTrips,
+                Order::Cancellations => WhyUnranked::NoCancellations,
+                Order::EarlyDepartures => WhyUnranked::NoEarlyDepartures,
                 _ => WhyUnranked::NoLateTrips,
             },
+            riders: Added(own.figures.riders),
             figures: own.figures.clone(),
         }
     }
-}
-
-fn worst_in_words(ranked: &[&Scored<'_>], shown: usize, top: Option<usize>) -> String {
-    if ranked.is_empty() {
-        return "No route with enough trips had a late one, so none is ranked.".into();
-    }
-    let each = ranked[..shown]
-        .iter()
-        .map(|own| format!("{}, late on {}", own.route.name(), own.late_in_words()));
-    let mut text = format!(
-        "Worst first: {}",
-        each.take(5).collect::<Vec<_>>().join("; ")
-    );
-    text += &if shown > 5 {
-        format!("; and {} more.", shown - 5)
-    } else {
-        ".".into()
-    };
-    if top > Some(ranked.len()) {
-        let next = ["second", "third", "fourth", "fifth"]
-            .get(ranked.len() - 1)
-            .unwrap_or(&"other");
-        text += &format!(" There is no {next}: no other route with enough trips had a late one.");
-    }
-    if let [first, second, ..] = ranked
-        && newcombe(first.share(), second.share()).includes_zero()
-    {
-        text += &format!(
-            " {} against {} is a close call.",
-            first.route.name(),
-            second.route.name()
-        );
-    }
-    text
-}
-
-/// So that a dead tracker never reads as good news.
-fn unjudged_in_words(undetermined: &[&Scored<'_>], unranked: &[&Scored<'_>]) -> String {
-    let mut sentences = Vec::new();
-    if !undetermined.is_empty() {
-        let names = list(undetermined.iter().map(|own| own.route.name()), 4 * NAMED);
-        let verb = agree(undetermined.len() as u64, "is", "are");
-        sentences.push(format!(
-            "{names} {verb} undetermined: flagged or cancelled trips could tip the verdict."
-        ));
-    }
-    let few = unranked
-        .iter()
-        .filter(|own| own.verdict == Verdict::TooFewTrips);
-    let few = few.map(|own| match own.max_delay_min {
-        Some(worst) => format!(
-            "{} ({} of {} late, worst {worst:+} min)",
-            own.route.name(),
-            own.late_count,
-            own.trip_count
-        ),
-        None => format!(
-            "{} (no clean trip, {})",
-            own.route.name(),
-            count(own.flagged_or_excluded_count, "excluded row")
-        ),
-    });
-    let few = list(few, NAMED);
-    sentences.extend((!few.is_empty()).then(|| format!("Too few trips to rank: {few}.")));
-    sentences.join(" ")
 }

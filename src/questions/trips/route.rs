@@ -11,12 +11,12 @@ use crate::answer::refusal::Outcome;
 use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TRIPS;
 use crate::questions::figures::counts::LateDays;
-use crate::questions::figures::disclose::scan;
+use crate::questions::figures::disclose::judge;
 use crate::questions::figures::measures::{Figures, Interval, Riders};
 use crate::questions::scope::dimension;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, with_filters};
-use crate::store::grouping::Grouping;
+use crate::store::grouping::{Grouping, Measure};
 
 const TOOL: Declaration = Declaration {
     name: "get_route_performance",
@@ -35,6 +35,8 @@ const TOOL: Declaration = Declaration {
         ("Clean trips", "trip_count"),
         ("Late", "late_count"),
         ("Late %", "late_pct"),
+        ("On time %", "on_time_pct"),
+        ("Official late %", "official/late_pct"),
         ("Adjusted late %", "adjusted/late_pct"),
         ("Median delay, min", "median_delay_min"),
         ("90th percentile, min", "p90_delay_min"),
@@ -43,7 +45,9 @@ const TOOL: Declaration = Declaration {
         ("Late days", "late_days"),
         ("Service days", "service_days"),
         ("Seats on late trips", "seats_on_late_trips"),
+        ("Riders' minutes lost", "rider_minutes_lost"),
         ("Cancelled", "cancelled_count"),
+        ("Coverage %", "coverage_pct"),
         ("Excluded rows", "flagged_or_excluded_count"),
         ("Pattern", "pattern/explanation"),
     ])],
@@ -55,7 +59,7 @@ pub struct Performance {
     route_label: Option<String>,
     #[serde(flatten)]
     figures: Figures,
-    /// Wilson's 95% interval for late_pct.
+    /// The 95% interval for late_pct, allowing for trips on one day being alike.
     late_pct_interval: Option<Interval>,
     target_pct: f64,
     #[serde(flatten)]
@@ -84,23 +88,25 @@ impl Question for RoutePerformance {
         let groupings = [
             Grouping::measured(None),
             Grouping::counted([dimension::DAY.term()]),
+            Grouping::by_route(Measure::Daily),
         ];
-        let ([all, by_day], disclosures) = scan(cx, &scope, groupings)?;
+        let ([all, by_day, daily], disclosures) = judge(cx, &scope, groupings)?;
         let figures = all.figures(cx, &disclosures, ["answer", ""])?.total;
         let days = by_day.late_days(cx, "answer")?;
+        let spread = daily.days_by_route(cx)?.into_values().next();
         let (pattern, of_other_dates) = pattern::find(cx, &scope, &disclosures)?;
 
         let mut remarks = Remarks::default();
-        remarks.extend(figures.exclusions(&scope));
+        remarks.extend(figures.caveats(&scope, &cx.policy));
         remarks.extend(of_other_dates);
         let summary = figures.sentences(&scope, &cx.policy);
         let performance = Performance {
             route_id: route.id.to_string(),
             route_label: route.label(),
-            late_pct_interval: figures.official.interval(),
+            late_pct_interval: spread.and_then(|days| days.interval()).map(Into::into),
             target_pct: cx.policy.target_pct(),
             days,
-            riders: figures.official.riders,
+            riders: figures.riders,
             pattern,
             figures,
         };

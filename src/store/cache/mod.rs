@@ -2,8 +2,12 @@
 //! it equal to the rows, and [`tally::tally`] is all that answers know of it.
 
 pub mod block;
+mod daily;
 mod delays;
+mod measured;
 pub(super) mod proof;
+mod signs;
+mod slots;
 mod sums;
 pub mod tally;
 mod terms;

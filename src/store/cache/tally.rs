@@ -6,8 +6,11 @@ use foldhash::HashMap;
 use rusqlite::Connection;
 use serde_json::Value;
 
-use super::block::{Block, Column};
-use super::sums::{Columns, Counted, Measured, Sums};
+use super::block::{Block, Column, NULL};
+use super::daily::Daily;
+use super::measured::Measured;
+use super::signs::Signs;
+use super::sums::{Columns, Counted, OF_CONFLICTS, Sums};
 use super::terms::{Evaluator, Origin};
 use crate::error::{Error, Result};
 use crate::model::policy::Policy;
@@ -63,6 +66,14 @@ pub fn tally(connection: &Connection, request: &Request<'_>) -> Result<Option<Ve
             for &column in &needed {
                 block.decode(column, rows.clone(), &mut columns.0[column as usize]);
             }
+            if columns.0[Column::ConflictGroup as usize]
+                .iter()
+                .fold(false, |any, &group| any | (group != NULL))
+            {
+                for column in OF_CONFLICTS {
+                    block.decode(column, rows.clone(), &mut columns.0[column as usize]);
+                }
+            }
             for tally in &mut tallies {
                 tally.add(row.get(1)?, &columns, rows.len(), request.policy)?;
             }
@@ -104,6 +115,8 @@ impl<'a> Tally<'a> {
             sums: match grouping.measure {
                 Measure::Counted => Box::new(Vec::<Counted>::new()),
                 Measure::Measured => Box::new(Vec::<Measured>::new()),
+                Measure::Daily => Box::new(Vec::<Daily>::new()),
+                Measure::Signs => Box::new(Vec::<Signs>::new()),
             },
             row_places: Vec::new(),
         }))
@@ -225,6 +238,7 @@ impl<S: Sums> GroupSums for Vec<S> {
 
     fn add(&mut self, group: usize, columns: &Columns, rows: Range<usize>, policy: &Policy) {
         if group == self.len() {
+            self.last_mut().into_iter().for_each(S::pause);
             self.push(S::default());
         }
         self[group].add(columns, rows, policy);

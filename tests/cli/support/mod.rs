@@ -5,6 +5,7 @@ pub mod mcp;
 pub mod messy;
 pub mod outside;
 pub mod packed;
+pub mod simulated;
 
 use std::fs;
 use std::io::Write;
@@ -22,6 +23,10 @@ pub fn repo(path: &str) -> String {
 
 pub fn case(name: &str) -> String {
     repo(&format!("tests/cases/{name}.csv"))
+}
+
+pub fn verdict_case(name: &str) -> String {
+    repo(&format!("tests/cases/verdicts/{name}.csv.gz"))
 }
 
 pub struct Folder(tempfile::TempDir);

@@ -1,0 +1,240 @@
+//! The sentences that state a set of figures.
+
+use super::measures::{Figures, Measures};
+use crate::answer::caveat::{Caveat, Pointer};
+use crate::model::policy::{Policy, Treatment, Verdict};
+use crate::model::words::{agree, count, list, number};
+use crate::questions::scope::rows::Scope;
+
+/// Fewer early departures than one trip in this many go unsaid, unless one left five minutes early.
+const EARLY_WORTH_SAYING: u64 = 10;
+
+impl Measures {
+    /// "3 cancelled trips and 1 unmeasured trip", of those that are treated so.
+    pub fn treated_in_words(&self, policy: &Policy, treatment: Treatment) -> String {
+        let strays = policy.strays(self.evidence);
+        let kinds = [
+            (
+                policy.cancelled,
+                self.evidence.cancelled,
+                "cancelled trip",
+                "",
+            ),
+            (
+                policy.unmeasured,
+                self.grounds.unmeasured_count,
+                "unmeasured trip",
+                "",
+            ),
+            (
+                Treatment::Doubtful,
+                strays.may_be_late.max(strays.may_be_on_time),
+                "row",
+                " with no route or date",
+            ),
+        ];
+        let named = kinds
+            .into_iter()
+            .filter(|&(own, trips, ..)| own == treatment && trips > 0);
+        list(
+            named.map(|(_, trips, noun, rest)| count(trips, noun) + rest),
+            kinds.len(),
+        )
+    }
+
+    pub fn verdict_in_words(&self, policy: &Policy) -> String {
+        let target = policy.target_in_words();
+        let against = self.treated_in_words(policy, Treatment::Against);
+        let judged = policy.judged(self.evidence);
+        let verb = if self.verdict == Verdict::MetTarget {
+            "meets"
+        } else {
+            "misses"
+        };
+        match self.verdict {
+            Verdict::TooFewTrips => format!(
+                "{} {} too few for a verdict; it takes {}.",
+                count(judged.total, "trip"),
+                agree(judged.total, "is", "are"),
+                policy.min_trips
+            ),
+            Verdict::Undetermined => self.undetermined_in_words(policy),
+            _ if against.is_empty() => format!("That {verb} {target}."),
+            _ => format!(
+                "With {against}, {} of {} were not on time, which {verb} {target}.",
+                number(judged.late),
+                number(judged.total)
+            ),
+        }
+    }
+
+    /// What is known comes first.
+    fn undetermined_in_words(&self, policy: &Policy) -> String {
+        let target = policy.target_in_words();
+        let coverage = self.grounds.coverage_pct.unwrap_or_default();
+        let known = match self.grounds.measured_verdict {
+            Verdict::TooFewTrips => format!("Against {target}"),
+            measured => format!(
+                "The measured trips, {coverage}% of those that ran, {} {target}, but",
+                if measured == Verdict::MetTarget {
+                    "meet"
+                } else {
+                    "miss"
+                }
+            ),
+        };
+        let needed = self
+            .grounds
+            .late_unmeasured_to_miss
+            .filter(|&trips| trips > 0);
+        format!(
+            "{known} the verdict is undetermined: {} could tip it.{}",
+            self.treated_in_words(policy, Treatment::Doubtful),
+            needed
+                .map(|trips| format!(" It takes {} of them late to miss.", number(trips)))
+                .unwrap_or_default()
+        )
+    }
+
+    /// The verdict that sealing these rows today would give, where it is another.
+    pub fn todays_verdict(&self, policy: &Policy) -> Option<Verdict> {
+        Some(policy.todays().verdict(self.evidence)).filter(|&verdict| verdict != self.verdict)
+    }
+
+    fn cancellations_in_words(&self) -> Option<String> {
+        let cancelled = self.cancelled_count?;
+        let mut text = format!(
+            "{} {} cancelled; {}% of all scheduled trips in the export ran on time.",
+            count(cancelled, "trip"),
+            agree(cancelled, "was", "were"),
+            self.on_time_of_scheduled_pct?
+        );
+        if let Some(worst) = self.grounds.cancelled_max_delay_min {
+            let arrived = self.grounds.cancelled_arrived_count;
+            text += &format!(
+                " {} {} an arrival all the same, {}{} min {}.",
+                count(arrived, "cancelled trip"),
+                agree(arrived, "has", "have"),
+                agree(arrived, "", "the latest "),
+                worst.abs(),
+                if worst < 0.0 { "early" } else { "late" }
+            );
+        }
+        Some(text)
+    }
+
+    /// A rider who comes on time misses a bus that has left, however punctually it arrives.
+    pub fn early_departures_in_words(&self) -> Option<String> {
+        let early = self.riders.early_departure_count?;
+        let sizes = self.riders.sizes;
+        let far = sizes.left_5_min_early_count?;
+        let mean = sizes
+            .early_departure_mean_min
+            .filter(|_| far > 0 || EARLY_WORTH_SAYING * early >= self.trip_count)?;
+        Some(format!(
+            "{} left early, by {mean} min on average and {} at most{}.",
+            count(early, "trip"),
+            sizes.early_departure_max_min?,
+            if far > 0 {
+                format!("; {} by 5 min or more", number(far))
+            } else {
+                String::new()
+            }
+        ))
+    }
+}
+
+impl Figures {
+    /// Counts first, then the target, then whatever stands beside these figures.
+    pub fn sentences(&self, scope: &Scope<'_>, policy: &Policy) -> String {
+        let subject = scope.subject();
+        let when = scope.when();
+        let lead = match self.median_delay_min.zip(self.max_delay_min) {
+            Some((median, worst)) => format!(
+                "{subject} was late ({}) on {}{when}; the median delay was {median} min and the worst {worst}.",
+                policy.late_in_words(),
+                self.late_in_words(),
+            ),
+            None => format!(
+                "{subject} has no clean trip{when}, and {}, so its lateness cannot be told.",
+                count(self.flagged_or_excluded_count, "excluded row")
+            ),
+        };
+        let has_verdict = self.trip_count > 0 || self.verdict != Verdict::TooFewTrips;
+        let sentences = [
+            Some(lead),
+            has_verdict.then(|| self.verdict_in_words(policy)),
+            self.cancellations_in_words(),
+            self.early_departures_in_words(),
+        ];
+        sentences
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" ")
+            + &self.beside_in_words()
+    }
+
+    /// Sentences, each with a space before it, or nothing.
+    pub fn beside_in_words(&self) -> String {
+        let official = self.official.map(|official| {
+            let verdict = official.verdict.name().replace('_', " ");
+            format!(
+                " The official figure is {} late: {verdict}.",
+                official.share
+            )
+        });
+        let adjusted = self.adjusted.as_ref().map(|adjusted| match adjusted.trip_count {
+            0 => " Disclosed exceptions cover every one of these trips; the official figure stands.".into(),
+            _ => format!(
+                " Without the trips under a disclosed exception it would be {} late; the official figure stands.",
+                adjusted.late_in_words()
+            ),
+        });
+        official.into_iter().chain(adjusted).collect()
+    }
+
+    /// What was left out, and whether today's rules would judge otherwise.
+    pub fn caveats(&self, scope: &Scope<'_>, policy: &Policy) -> impl Iterator<Item = Caveat> {
+        let excluded = self.flagged_or_excluded_count;
+        let pointer = if scope.is_filtered() {
+            Pointer::WhyEachExcluded
+        } else {
+            Pointer::WhyExcluded
+        };
+        let exclusions = (excluded > 0).then(|| {
+            pointer.after(format!(
+                "{} ({} flagged) {} left out of the figures",
+                count(excluded, "row"),
+                number(self.flagged_count),
+                agree(excluded, "is", "are"),
+            ))
+        });
+        exclusions.into_iter().chain(judged_otherwise_today(
+            [(scope.subject(), &self.asked)],
+            policy,
+        ))
+    }
+}
+
+/// For a file sealed under rules 1, where any of `subjects` would now get another verdict.
+pub fn judged_otherwise_today<'a>(
+    subjects: impl IntoIterator<Item = (String, &'a Measures)>,
+    policy: &Policy,
+) -> Option<Caveat> {
+    let differing = subjects.into_iter().filter_map(|(name, measures)| {
+        Some(format!(
+            "{name} would be {}",
+            measures.todays_verdict(policy)?
+        ))
+    });
+    let differing = list(differing, 10);
+    (!differing.is_empty()).then(|| {
+        format!(
+            "{differing} under today's rules, which count cancelled trips against, rows that share an id by their \
+             times, and rows with no route or date as anyone's. The verdicts here are the ones that were sealed; to \
+             change them, ingest again."
+        )
+        .into()
+    })
+}

@@ -1,0 +1,144 @@
+//! The orders in which routes can be ranked, and whether two of them can be told apart.
+
+use std::cmp::Ordering;
+
+use crate::model::capability::{CANCELLATIONS, Capability, DEPARTURES, SEATS};
+use crate::model::named_enum;
+use crate::model::policy::Policy;
+use crate::model::rounding::{percent, percent_of_one};
+use crate::model::stats::days::Days;
+use crate::model::stats::{Independent, Interval, Share, compare_shares, newcombe, wilson};
+use crate::model::words::{count, number};
+use crate::questions::figures::measures::Figures;
+use crate::store::routes::Route;
+
+named_enum! {
+    #[derive(Default)]
+    Order {
+        #[default]
+        LateShare = "late_share",
+        NotOnTime = "not_on_time",
+        Cancellations = "cancellations",
+        EarlyDepartures = "early_departures",
+        RiderMinutes = "rider_minutes",
+        FirmEvidence = "firm_evidence",
+    }
+}
+
+pub struct Scored<'a> {
+    pub route: &'a Route,
+    pub figures: Figures,
+    /// Of its late share.
+    pub interval: Option<Interval>,
+    /// How many of its trips tell as much as one independent trip.
+    worth: f64,
+    /// The trips that count against it in the order asked for.
+    pub share: Share,
+}
+
+impl<'a> Scored<'a> {
+    pub fn new(
+        route: &'a Route,
+        figures: Figures,
+        days: Option<&Days>,
+        order: Order,
+        policy: &Policy,
+    ) -> Self {
+        let evidence = figures.evidence;
+        let share = match order {
+            Order::NotOnTime => policy.judged(evidence),
+            Order::Cancellations => Share::new(
+                evidence.cancelled,
+                evidence.cancelled + evidence.clean + figures.grounds.unmeasured_count,
+            ),
+            Order::EarlyDepartures => Share::new(
+                figures.riders.early_departure_count.unwrap_or(0),
+                evidence.clean,
+            ),
+            Order::LateShare | Order::RiderMinutes | Order::FirmEvidence => evidence.share(),
+        };
+        let worth = days.map_or(1.0, Days::worth);
+        let interval = days.map(|days| wilson(Independent::of(days.share, worth)));
+        Self {
+            route,
+            figures,
+            interval,
+            worth,
+            share,
+        }
+    }
+
+    /// The 95% interval for its share minus `other`'s.
+    pub fn gap_to(&self, other: &Self) -> Interval {
+        newcombe(
+            Independent::of(self.share, self.worth),
+            Independent::of(other.share, other.worth),
+        )
+    }
+
+    fn rider_minutes(&self) -> u64 {
+        self.figures.riders.sizes.rider_minutes_lost.unwrap_or(0)
+    }
+
+    fn least_share(&self) -> f64 {
+        self.interval.map_or(0.0, |interval| interval.low)
+    }
+}
+
+impl Order {
+    pub fn needs(self) -> Option<Capability> {
+        match self {
+            Self::Cancellations => Some(CANCELLATIONS),
+            Self::EarlyDepartures => Some(DEPARTURES),
+            Self::RiderMinutes => Some(SEATS),
+            Self::LateShare | Self::NotOnTime | Self::FirmEvidence => None,
+        }
+    }
+
+    pub fn worse_first(self, a: &Scored<'_>, b: &Scored<'_>) -> Ordering {
+        let first = match self {
+            Self::RiderMinutes => b.rider_minutes().cmp(&a.rider_minutes()),
+            Self::FirmEvidence => b.least_share().total_cmp(&a.least_share()),
+            _ => Ordering::Equal,
+        };
+        first
+            .then(compare_shares(b.share, a.share))
+            .then(b.figures.median_ds.cmp(&a.figures.median_ds))
+    }
+
+    /// What a route must have had to be ranked.
+    pub fn fault(self) -> &'static str {
+        match self {
+            Self::Cancellations => "a cancellation",
+            Self::EarlyDepartures => "an early departure",
+            _ => "a late one",
+        }
+    }
+
+    /// "R-12, late on 6 of 8 trips (75%)".
+    pub fn in_words(self, own: &Scored<'_>) -> String {
+        let Share { late, total } = own.share;
+        let trips = format!(
+            "{} of {} ({}%)",
+            number(late),
+            count(total, "trip"),
+            percent(late, total).unwrap_or(0.0)
+        );
+        let how = match self {
+            Self::NotOnTime if own.share != own.figures.share() => {
+                format!("not on time on {trips}")
+            }
+            Self::LateShare | Self::NotOnTime => format!("late on {trips}"),
+            Self::Cancellations => format!("which cancelled {trips}"),
+            Self::EarlyDepartures => format!("which left early on {trips}"),
+            Self::RiderMinutes => {
+                format!("whose riders lost {}", count(own.rider_minutes(), "minute"))
+            }
+            Self::FirmEvidence => format!(
+                "late on {trips}, with an interval from {}%",
+                percent_of_one(own.least_share())
+            ),
+        };
+        format!("{}, {how}", own.route.name())
+    }
+}
