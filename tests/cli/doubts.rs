@@ -21,7 +21,10 @@ fn each_doctored_case_raises_its_doubt_wherever_a_verdict_is_given() {
         ("midnight-placeholder", "R7", "placeholder_time", 3),
     ] {
         let folder = Folder::new();
-        assert_says(&folder.run(&["ingest", &verdict_case(name)]).ok(), &["Doubt: ", code]);
+        assert_says(
+            &folder.run(&["ingest", &verdict_case(name)]).ok(),
+            &["Doubt: ", code],
+        );
         let answer = folder.json(&["route", route]);
         assert_has!(answer["doubts"], [{ "route_id": route, "code": code, "suspect_count": suspects }]);
         let explanation = answer["doubts"][0]["explanation"].as_str().unwrap();
@@ -33,12 +36,26 @@ fn each_doctored_case_raises_its_doubt_wherever_a_verdict_is_given() {
             &["challenge", route],
             &["benchmark", "us-dot"],
         ] {
-            assert_says(folder.json(question)["summary"].as_str().unwrap(), &[explanation]);
+            assert_says(
+                folder.json(question)["summary"].as_str().unwrap(),
+                &[explanation],
+            );
         }
-        let from_cache = crate::support::Run::of(folder.command(&["route", route, "--json"]).env("TRIPSEAL_CACHE_ABOVE", "0"), b"");
-        assert_eq!(serde_json::from_str::<Value>(&from_cache.ok()).unwrap(), answer);
+        let from_cache = crate::support::Run::of(
+            folder
+                .command(&["route", route, "--json"])
+                .env("TRIPSEAL_CACHE_ABOVE", "0"),
+            b"",
+        );
+        assert_eq!(
+            serde_json::from_str::<Value>(&from_cache.ok()).unwrap(),
+            answer
+        );
         folder.run(&["report"]).ok();
-        assert_says(&String::from_utf8(folder.read("report.html")).unwrap(), &["The times raise a doubt", &explanation[..20]]);
+        assert_says(
+            &String::from_utf8(folder.read("report.html")).unwrap(),
+            &["The times raise a doubt", &explanation[..20]],
+        );
     }
     assert_has!(Folder::ingested(&[&verdict_case("honest")]).json(&["rank"]), { "doubts": [] });
 }
@@ -56,7 +73,8 @@ fn a_schedule_that_is_not_the_sealed_timetables_raises_a_doubt() {
         }
         cells.join(",") + "\n"
     };
-    let answer = Folder::with_export(sample.lines().map(pad).collect::<String>(), &gtfs).json(&["route", "12"]);
+    let answer = Folder::with_export(sample.lines().map(pad).collect::<String>(), &gtfs)
+        .json(&["route", "12"]);
     assert_has!(answer, { "verdict": "met_target", "doubts": [{ "code": "differs_from_timetable", "trip_count": 8 }] });
     assert_says(&answer["summary"], &["by up to 21 min"]);
 }
@@ -79,7 +97,10 @@ fn a_blamed_bus_with_a_wrong_clock_raises_a_doubt() {
 
 fn doubted(runs: usize, seed: u64, run: impl Fn(&mut Rng) -> Vec<Trip>) -> Vec<Vec<String>> {
     let answers = Simulation::of(runs, seed, run).answers("get_route_performance", json!({}));
-    answers.iter().map(|answer| column(&answer["doubts"], "code")).collect()
+    answers
+        .iter()
+        .map(|answer| column(&answer["doubts"], "code"))
+        .collect()
 }
 
 #[test]
@@ -93,18 +114,33 @@ fn honest_routes_seldom_raise_a_doubt() {
         let days = random.choice([5, 20]).unwrap();
         let honest = |trip: Trip, random: &mut Rng| {
             let bell = (0..3).map(|_| random.f64() * 2.0 - 1.0).sum::<f64>();
-            let held_up = if random.f64() < 0.15 { -random.f64().ln() * 600.0 } else { 0.0 };
+            let held_up = if random.f64() < 0.15 {
+                -random.f64().ln() * 600.0
+            } else {
+                0.0
+            };
             let rounded = |seconds: f64| (seconds / unit_s as f64).round() as i64 * unit_s;
             Trip {
-                run_min: 60 + friday_min * i64::from(trip.day % 7 == 4) + later_min * i64::from(trip.day > 9),
+                run_min: 60
+                    + friday_min * i64::from(trip.day % 7 == 4)
+                    + later_min * i64::from(trip.day > 9),
                 left_late_s: rounded(trip.left_late_s as f64),
                 delay_s: Some(rounded(centre_s + spread_s * bell + held_up)),
                 ..trip
             }
         };
-        route(random, days, |_, _| 0.0).into_iter().map(|trip| honest(trip, random)).collect()
+        route(random, days, |_, _| 0.0)
+            .into_iter()
+            .map(|trip| honest(trip, random))
+            .collect()
     });
-    assert!(rate("an honest route raises a doubt", &codes, |codes| !codes.is_empty()) <= 5.0, "{:?}", codes.concat());
+    assert!(
+        rate("an honest route raises a doubt", &codes, |codes| !codes
+            .is_empty())
+            <= 5.0,
+        "{:?}",
+        codes.concat()
+    );
 }
 
 #[test]
@@ -116,11 +152,30 @@ fn doctoring_is_noticed_in_a_single_week() {
         None => vec![trip],
     };
     let kinds: [(&str, &str, f64, Doctor<'_>); 6] = [
-        ("copied", "copied_schedule", 90.0, &|trip| when_late(trip, &|trip, _| Trip { delay_s: Some(0), ..trip })),
-        ("pulled to 9:59", "piled_under_threshold", 80.0, &|trip| when_late(trip, &|trip, _| Trip { delay_s: Some(599), ..trip })),
-        ("took no time", "impossible_run_time", 90.0, &|trip| when_late(trip, &|trip, _| Trip { delay_s: Some(-3300), ..trip })),
+        ("copied", "copied_schedule", 90.0, &|trip| {
+            when_late(trip, &|trip, _| Trip {
+                delay_s: Some(0),
+                ..trip
+            })
+        }),
+        ("pulled to 9:59", "piled_under_threshold", 80.0, &|trip| {
+            when_late(trip, &|trip, _| Trip {
+                delay_s: Some(599),
+                ..trip
+            })
+        }),
+        ("took no time", "impossible_run_time", 90.0, &|trip| {
+            when_late(trip, &|trip, _| Trip {
+                delay_s: Some(-3300),
+                ..trip
+            })
+        }),
         ("padded when late", "uneven_schedule", 80.0, &|trip| {
-            when_late(trip, &|trip, delay_s| Trip { run_min: 60 + delay_s / 60, delay_s: Some(delay_s % 60), ..trip })
+            when_late(trip, &|trip, delay_s| Trip {
+                run_min: 60 + delay_s / 60,
+                delay_s: Some(delay_s % 60),
+                ..trip
+            })
         }),
         ("moved when late", "uneven_schedule", 80.0, &|trip| {
             when_late(trip, &|trip, delay_s| Trip {
@@ -131,14 +186,32 @@ fn doctoring_is_noticed_in_a_single_week() {
             })
         }),
         ("cloned", "cloned_trips", 90.0, &|trip| {
-            let clone = Trip { id: format!("{}x", trip.id), vehicle: "TWIN".into(), ..trip.clone() };
-            late_s(&trip).is_none().then_some(clone).into_iter().chain([trip]).collect()
+            let clone = Trip {
+                id: format!("{}x", trip.id),
+                vehicle: "TWIN".into(),
+                ..trip.clone()
+            };
+            late_s(&trip)
+                .is_none()
+                .then_some(clone)
+                .into_iter()
+                .chain([trip])
+                .collect()
         }),
     ];
     for (name, code, least, doctor) in kinds {
         let codes = doubted(100, 3, |random| {
-            route(random, 5, |random, _| daily_chance(random, 0.4)).into_iter().flat_map(doctor).collect()
+            route(random, 5, |random, _| daily_chance(random, 0.4))
+                .into_iter()
+                .flat_map(doctor)
+                .collect()
         });
-        assert!(rate(name, &codes, |codes| codes.iter().any(|found| found == code)) >= least, "{name}");
+        assert!(
+            rate(name, &codes, |codes| codes
+                .iter()
+                .any(|found| found == code))
+                >= least,
+            "{name}"
+        );
     }
 }

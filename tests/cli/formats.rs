@@ -19,6 +19,7 @@ const MAY_CHANGE: &[&str] = &[
     "coverage_differences",
     "late_pct_interval",
     "difference_interval",
+    "gap_to_next_interval",
     "day_test_p",
     "pattern",
     "points_to",

@@ -6,15 +6,18 @@
 )]
 
 mod audit;
+mod calibration;
 mod cases;
 mod clients;
 mod comparing;
 mod docs;
+mod doubts;
 mod exceptions;
 mod extremes;
 mod faults;
 mod formats;
 mod ingest;
+mod judging;
 mod leaving_out;
 mod one_truth;
 mod outside_data;
@@ -45,6 +48,3 @@ mod timetable_support;
 mod timetable_tools;
 mod verdicts;
 mod weeks;
-mod calibration;
-mod doubts;
-mod judging;

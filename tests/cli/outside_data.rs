@@ -232,3 +232,27 @@ fn a_header_with_every_field_of_a_tides_schema_is_recognised() {
         assert_has!(folder.json(&["inspect", "t.csv"]), { "how_read": { "profile": profile }, "capabilities": { "departures": true, "vehicles": true } });
     }
 }
+
+#[test]
+#[ignore = "needs the outside data"]
+fn few_routes_of_any_outside_file_raise_a_doubt() {
+    for (name, profile) in [
+        ("mumbai-north-2026-06-15.csv", "standard"),
+        ("bts-arrivals.csv", "bts-arrivals"),
+        ("hsp-london-norwich-2022.csv.gz", "national-rail-hsp"),
+        ("hsp-norwich-london-2022.csv.gz", "national-rail-hsp"),
+        ("mav-2026-03-21.csv.gz", "mav"),
+        ("nycflights13.csv.gz", "nycflights13"),
+    ] {
+        let folder = Folder::ingested(&[&data(name), "--profile", profile]);
+        let answer = folder.json(&["rank"]);
+        let doubts = answer["doubts"].as_array().unwrap().len();
+        let routes: usize = folder.select("SELECT count(*) FROM routes");
+        println!("rate: doubts in {name}: {doubts} among {routes} routes");
+        assert!(
+            20 * doubts <= routes && !answer["caveats"].to_string().contains("doubts holds"),
+            "{}",
+            answer["doubts"]
+        );
+    }
+}

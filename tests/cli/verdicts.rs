@@ -93,9 +93,19 @@ fn a_flooded_day_is_told_from_a_route_that_is_a_little_late_every_day() {
 fn duty(bus: &str, route: &str, late: i64) -> Vec<Trip> {
     let one = |day, slot| Trip {
         id: format!("{bus}-{route}-{slot}"),
-        ..trip(route, day, slot, if (day + slot) % 6 < late { 20 } else { 0 })
+        ..trip(
+            route,
+            day,
+            slot,
+            if (day + slot) % 6 < late { 20 } else { 0 },
+        )
     };
-    on_bus(bus, (0..10).flat_map(|day| (0..6).map(move |slot| one(day, slot))).collect())
+    on_bus(
+        bus,
+        (0..10)
+            .flat_map(|day| (0..6).map(move |slot| one(day, slot)))
+            .collect(),
+    )
 }
 
 #[test]
@@ -110,9 +120,12 @@ fn bus_or_route_follows_the_evidence() {
         (None, None, "cannot_be_told"),
         (Some(6), None, "cannot_be_told"),
     ] {
-        let elsewhere = elsewhere.map(|late| duty("X", "S", late)).unwrap_or_default();
+        let elsewhere = elsewhere
+            .map(|late| duty("X", "S", late))
+            .unwrap_or_default();
         let others = others.map(|late| duty("Y", "R", late)).unwrap_or_default();
-        let answer = sealed(&[duty("X", "R", 6), elsewhere, others].concat()).json(&["explain", "R"]);
+        let answer =
+            sealed(&[duty("X", "R", 6), elsewhere, others].concat()).json(&["explain", "R"]);
         assert_has!(answer["bus_or_route"], { "points_to": expected, "vehicle_plate": "X" });
     }
 }
@@ -230,8 +243,15 @@ fn standards_are_executed_as_declared_or_refused() {
 #[test]
 fn the_bus_to_blame_need_not_have_the_most_late_trips_but_needs_more_than_a_few() {
     let points_to = |spare_trips: usize| {
-        let spare = duty("SPARE", "R", 6).into_iter().step_by(7).take(spare_trips).collect();
-        let folder = Folder::with_export(export(&[duty("MAIN", "R", 1), spare].concat()), &["--min-trips", "1"]);
+        let spare = duty("SPARE", "R", 6)
+            .into_iter()
+            .step_by(7)
+            .take(spare_trips)
+            .collect();
+        let folder = Folder::with_export(
+            export(&[duty("MAIN", "R", 1), spare].concat()),
+            &["--min-trips", "1"],
+        );
         folder.json(&["explain", "R"])["bus_or_route"].take()
     };
     assert_has!(points_to(9), { "points_to": "bus", "vehicle_plate": "SPARE", "other_buses_here": { "late_count": 10 } });

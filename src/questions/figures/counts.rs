@@ -19,12 +19,10 @@ use crate::model::words::{count, number};
 use crate::store::grouping::Term;
 use crate::store::sql;
 
-
 #[derive(Debug, Clone)]
 pub struct Counts<K> {
     pub key: K,
     pub evidence: Evidence,
-    
 }
 
 #[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
@@ -88,7 +86,6 @@ impl Tally<'_> {
             Ok(Some(Counts {
                 key,
                 evidence: evidence(row)?,
-                
             }))
         })?;
         Ok(groups.into_iter().flatten().collect())

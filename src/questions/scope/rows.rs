@@ -20,11 +20,11 @@ const SHORT_RUN: i64 = 200;
 
 const ONE_RUN: &str =
     "trips WHERE row_id BETWEEN coalesce(:first_row_id, 1) AND coalesce(:last_row_id, 1 << 62)";
-/// The runs of rows that a parameter lists.
+/// The runs of rows that a parameter lists. Left to itself, SQLite may index the whole table first.
 fn in_runs(parameter: &str) -> String {
     format!(
         "json_each(coalesce({parameter}, json_array(json_array(1, 1 << 62)))) AS run
-    CROSS JOIN trips ON row_id BETWEEN run.value ->> 0 AND run.value ->> 1"
+    CROSS JOIN trips NOT INDEXED ON row_id BETWEEN run.value ->> 0 AND run.value ->> 1"
     )
 }
 

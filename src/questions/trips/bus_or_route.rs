@@ -146,10 +146,7 @@ pub fn weigh(
         let own = doubts::of(cx, &scope.narrowed(is_this_bus, &parameters))?;
         disclosures.doubt_too(own, &format!("On {}", clip(&bus.plate)));
     }
-    if !matches!(
-        points_to,
-        PointsTo::CannotBeTold | PointsTo::NothingToExplain
-    ) {
+    if points_to != PointsTo::NothingToExplain {
         let pairs: u64 = cx.row(sql!("trips/vehicle_overlaps.sql"), &parameters, |row| {
             row.get("overlap_pairs")
         })?;

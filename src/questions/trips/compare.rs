@@ -100,7 +100,7 @@ pub struct Comparison {
     on_baseline_timetable: Option<LateShare>,
     /// What those trips would show, which padding may hide.
     finding_on_baseline_timetable: Option<Finding>,
-    /// True where, on the baseline's timetable, the finding would not stand and most of the difference goes.
+    /// True where, on the baseline's timetable, half of the difference or more goes.
     explained_by_timetable: bool,
     /// True where the difference goes if flagged and cancelled trips were late, or flagged ones on time.
     rests_on_excluded_trips: bool,
@@ -280,8 +280,6 @@ fn compare(cx: &Context<'_>, now: &Scope<'_>, before: &Scope<'_>) -> Outcome<Rep
             test(&cx.policy, &days, &baseline.days).finding
         }
     });
-    let needs_new_timetable =
-        finding != Finding::Chance && on_old_finding.is_some_and(|old| old != finding);
     let points_since = |share: Share| {
         let (
             Share { late, total: trips },
@@ -307,7 +305,7 @@ fn compare(cx: &Context<'_>, now: &Scope<'_>, before: &Scope<'_>) -> Outcome<Rep
         schedule_slides: retiming.slides,
         on_baseline_timetable: on_old_times.map(Into::into),
         finding_on_baseline_timetable: on_old_finding,
-        explained_by_timetable: needs_new_timetable
+        explained_by_timetable: finding != Finding::Chance
             && on_old_times.is_some_and(|share| points_since(share) / difference_points <= 0.5),
         rests_on_excluded_trips,
         coverage_differences: coverage_differences(&current, &baseline),
@@ -378,12 +376,14 @@ fn finding_in_words(found: &Comparison, tested: &Tested) -> String {
     let on_old_times = found
         .on_baseline_timetable
         .zip(found.finding_on_baseline_timetable);
-    let on_old_times = on_old_times.filter(|&(_, old)| old != finding);
+    let on_old_times =
+        on_old_times.filter(|&(_, old)| old != finding || found.explained_by_timetable);
     if finding != Finding::Chance {
         return match on_old_times {
             None => format!("That is {finding}."),
-            Some((rejudged, _)) if found.explained_by_timetable => format!(
-                "That is {finding} only on paper: the timetable was {}, and on the old {times} {rejudged} would be late.",
+            Some((rejudged, old)) if found.explained_by_timetable => format!(
+                "That is {finding} {} on paper: the timetable was {}, and on the old {times} {rejudged} would be late.",
+                if old == finding { "mostly" } else { "only" },
                 match finding {
                     _ if !found.schedule_slides.is_empty() => "moved while the buses were not",
                     Finding::Better => "padded",

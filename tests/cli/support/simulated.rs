@@ -27,7 +27,11 @@ impl Simulation {
             }));
         }
         let folder = Folder::with_export(export(&trips), &[]);
-        Self { file: SealedFile::open(folder.path("trips.db")).unwrap(), runs, _folder: folder }
+        Self {
+            file: SealedFile::open(folder.path("trips.db")).unwrap(),
+            runs,
+            _folder: folder,
+        }
     }
 
     pub fn ask(&self, tool: &str, arguments: Value) -> Value {
@@ -74,15 +78,30 @@ pub fn stormy_chance(random: &mut Rng) -> f64 {
 
 /// A trip due out on the `hour`, late with this `chance`, with times to the second.
 pub fn drawn(random: &mut Rng, day: i64, hour: i64, chance: f64) -> Trip {
-    let delay_s = if random.f64() < chance { random.i64(600..1500) } else { random.i64(-200..600) };
-    Trip { departure_min: 60 * hour, left_late_s: random.i64(-30..200), delay_s: Some(delay_s), ..trip("R", day, hour, 0) }
+    let delay_s = if random.f64() < chance {
+        random.i64(600..1500)
+    } else {
+        random.i64(-200..600)
+    };
+    Trip {
+        departure_min: 60 * hour,
+        left_late_s: random.i64(-30..200),
+        delay_s: Some(delay_s),
+        ..trip("R", day, hour, 0)
+    }
 }
 
 /// Ten trips on each of `days`, with the chance that `of_day` gives.
-pub fn route(random: &mut Rng, days: usize, mut of_day: impl FnMut(&mut Rng, i64) -> f64) -> Vec<Trip> {
+pub fn route(
+    random: &mut Rng,
+    days: usize,
+    mut of_day: impl FnMut(&mut Rng, i64) -> f64,
+) -> Vec<Trip> {
     let day = |day| {
         let chance = of_day(random, day);
-        (7..17).map(|hour| drawn(random, day, hour, chance)).collect::<Vec<_>>()
+        (7..17)
+            .map(|hour| drawn(random, day, hour, chance))
+            .collect::<Vec<_>>()
     };
     working_days(days).flat_map(day).collect()
 }
