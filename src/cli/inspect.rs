@@ -1,26 +1,26 @@
 //! `tripseal inspect`.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::options::Rules;
-use super::reading::Reading;
+use super::sources::{self, HowToRead, Sources};
 use super::terminal::{Terminal, with_progress};
 use super::{render, table};
 use crate::answer::declaration::Show;
-use crate::error::{Error, Result};
-use crate::ingest::layout::starter::starter_profile;
-use crate::ingest::ledger::Flag;
-use crate::ingest::options::ReadOptions;
-use crate::ingest::read::input::Input;
-use crate::ingest::{intake::Intake, settled::Settled};
+use crate::error::{Result, misuse};
+use crate::ingest::build::rehearse;
+use crate::ingest::ledger::{Flag, Origin};
+use crate::ingest::plan::{Part, Plan};
+use crate::ingest::settled::Settled;
 use crate::model::capability::OF_EXPORTS;
-use crate::model::policy::Policy;
+use crate::model::flag::Code;
+use crate::questions::misread::{self, CommonFlag};
+use crate::store::source::{Source, SourceKind};
+
 use crate::model::trip::{Field, iso_time};
-use crate::model::words::clip;
+use crate::model::words::{clip, list};
 use crate::questions::figures::accounting::Accounting;
 use crate::questions::tools::TOOLS;
 use crate::store::meta::Meta;
@@ -41,6 +41,7 @@ const SHOWS: &[Show] = &[
         ("Dates", "dates"),
         ("Skipped lines", "skipped_line_count"),
         ("Columns not used", "how_read/unused_columns"),
+        ("Hidden rows read", "how_read/hidden_rows"),
     ]),
     Show::List {
         title: "Fields",
@@ -70,68 +71,58 @@ const SHOWS: &[Show] = &[
     },
 ];
 
-/// Show how an export would be read, and write nothing
+/// Show how exports would be read, and write nothing
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  tripseal inspect trips.csv\n  tripseal inspect other.csv --starter-profile > other.toml"
 )]
 pub struct Inspect {
-    /// The export, or - for standard input
-    file: PathBuf,
-    /// Print a profile to start from
+    #[command(flatten)]
+    sources: Sources,
+    /// Print a profile to start from, for the first export
     #[arg(long, alias = "print-profile")]
     starter_profile: bool,
     /// Print the findings as JSON
     #[arg(long, conflicts_with = "starter_profile")]
     json: bool,
-    /// The sheet of a workbook, or the file in a zip
-    #[arg(long, value_name = "NAME", help_heading = "Reading")]
-    sheet: Option<String>,
     #[command(flatten)]
-    rules: Rules,
-    #[command(flatten)]
-    reading: Reading,
+    how: HowToRead,
 }
 
 impl Inspect {
     pub fn run(self, terminal: &mut Terminal) -> Result<()> {
-        let (input, options) = (
-            Input::open(&self.file)?,
-            ReadOptions {
-                sheet: self.sheet,
-                ..self.reading.options()?
-            },
-        );
+        let mut request = self.sources.request(self.how)?;
+        request.read.is_inspection = true;
+        let plan = Plan::new(request)?;
         if self.starter_profile {
-            let container = options.open(&input, None)?;
-            let columns = match options.find_table(&container)?.table {
-                Ok(table) => table.layout.header,
-                Err(header) if header.columns.is_empty() => return Err(header.error(&container)),
-                Err(header) => header.columns,
+            let Some(Part::Export(input, options)) = plan
+                .parts
+                .iter()
+                .find(|part| matches!(part, Part::Export(..)))
+            else {
+                misuse!("--starter-profile needs an export. Name one.");
             };
-            starter_profile(&columns)?
+            options
+                .starter_profile(input)?
                 .lines()
                 .for_each(|line| terminal.line(line));
             return Ok(());
         }
-        let mut policy = Policy::default();
-        options
-            .profile
-            .iter()
-            .try_for_each(|profile| profile.settings.apply(&mut policy))?;
-        self.rules.settings().apply(&mut policy)?;
-        let found = findings(
-            &input,
-            &ReadOptions {
-                accept_faults: true,
-                ..options
-            },
-            policy,
-        )?;
+        let (sources, settled) = with_progress(|progress| rehearse(&plan, progress))?;
+        let found = findings(&sources, &settled)?;
         if self.json {
             return terminal.json(&found);
         }
+        if !matches!(&sources[..], [only] if only.kind == SourceKind::Trips) {
+            sources::print(terminal, &sources, plan.policy.corrections)?;
+        }
+        if found["how_read"].is_null() {
+            return Ok(());
+        }
         terminal.paragraph(&render::text(&found["summary"]));
+        for warning in found["warnings"].as_array().into_iter().flatten() {
+            terminal.hanging("Warning: ", &render::text(warning));
+        }
         SHOWS
             .iter()
             .for_each(|show| render::show(terminal, &found, show));
@@ -141,31 +132,76 @@ impl Inspect {
     }
 }
 
-fn findings(input: &Input, options: &ReadOptions, policy: Policy) -> Result<Value> {
-    let (source, settled) = with_progress(|progress| {
-        let mut intake = Intake::new(policy, progress);
-        Ok::<_, Error>((intake.add_export(1, input, options)?, intake.settle()?))
-    })?;
+/// Counts are of all the exports. `how_read` and `fields` are of the first.
+fn findings(sources: &[Source], settled: &Settled) -> Result<Value> {
+    let exports = || {
+        sources
+            .iter()
+            .filter(|source| source.kind == SourceKind::Trips)
+    };
     let mut meta = Meta::default();
     settled.describe(&mut meta);
     let (accounting, capabilities) = (Accounting::in_meta(&meta), meta.capabilities());
-    let how_read: Value = serde_json::from_str(&source.how_read)?;
+    let each = |source: &Source| {
+        Ok(
+            json!({ "name": source.name, "kind": source.kind, "rows_read": source.rows_read, "how_read": serde_json::from_str::<Value>(&source.how_read)? }),
+        )
+    };
+    let how_read: Value = exports()
+        .next()
+        .map(|first| serde_json::from_str(&first.how_read))
+        .transpose()?
+        .unwrap_or_default();
     let fields = Field::ALL.iter().filter_map(|&field| {
-        Some(json!({ "field": field, "column": how_read["columns"].get(field.name())?, "example": example(&settled, field) }))
+        Some(json!({ "field": field, "column": how_read["columns"].get(field.name())?, "example": example(settled, field) }))
     });
     Ok(json!({
-        "summary": format!("{} would give {accounting}.", input.name),
+        "summary": format!("{} would give {accounting}.", list(sources.iter().map(|source| &source.name), 3)),
         "accounting": accounting,
-        "source_rows_read": source.rows_read,
-        "skipped_line_count": source.skipped_lines,
+        "source_rows_read": exports().map(|source| source.rows_read).sum::<u64>(),
+        "skipped_line_count": exports().map(|source| source.skipped_lines).sum::<u64>(),
+        "sources": sources.iter().map(each).collect::<Result<Vec<_>>>()?,
+        "warnings": misread::warnings(sources, &common_flags(settled), &meta),
         "dates": meta.dates(),
         "fields": fields.collect::<Vec<_>>(),
         "how_read": how_read,
-        "flags": flags(&settled),
+        "flags": flags(settled),
         "tools": TOOLS.iter().filter(|tool| tool.lacks(&capabilities).is_none()).map(|tool| tool.name).collect::<Vec<_>>(),
         "cannot_answer": OF_EXPORTS.iter().filter(|&&need| !capabilities.has(need)).map(|need| need.without).collect::<Vec<_>>(),
         "capabilities": capabilities,
     }))
+}
+
+/// What the sealed file's query for them would find, and the rarer ones too.
+fn common_flags(settled: &Settled) -> Vec<CommonFlag> {
+    let mut found = BTreeMap::new();
+    for (place, row) in settled.ledger.rows.iter().enumerate() {
+        for flag in settled
+            .flags(place)
+            .filter(|flag| row.declared.is_none() || flag.code == Code::UnscheduledTrip)
+        {
+            let Origin { source, line } = row.origin();
+            let first = || CommonFlag {
+                source_id: source,
+                code: flag.code,
+                field: flag.field,
+                row_count: 0,
+                line,
+                text: flag.text.to_string(),
+            };
+            let common = found
+                .entry((source, flag.code, flag.field))
+                .or_insert_with(first);
+            if line < common.line {
+                *common = CommonFlag {
+                    row_count: common.row_count,
+                    ..first()
+                };
+            }
+            common.row_count += 1;
+        }
+    }
+    found.into_values().collect()
 }
 
 /// Each code with its count and its first sighting.
@@ -188,7 +224,10 @@ fn flags(settled: &Settled) -> Vec<Value> {
 
 fn example(settled: &Settled, field: Field) -> Option<String> {
     let ledger = &settled.ledger;
-    let row = ledger.rows.iter().min_by_key(|row| row.line)?;
+    let row = ledger
+        .rows
+        .iter()
+        .min_by_key(|row| (row.source, row.line))?;
     Some(clip(&match field {
         Field::TripId => row.trip_id.to_string(),
         Field::ServiceDate => row.service_day()?.to_string(),
@@ -204,6 +243,12 @@ fn example(settled: &Settled, field: Field) -> Option<String> {
         Field::DeviceId => ledger.devices.name(row.device).into(),
         Field::BookedSeats => row.booked_seats?.to_string(),
         Field::Capacity => row.capacity?.to_string(),
+        Field::ScheduledTripId => ledger
+            .links
+            .get(&row.origin())?
+            .scheduled_trip_id
+            .to_string(),
+        Field::StopId => ledger.links.get(&row.origin())?.stop_id.to_string(),
         time => iso_time(
             row.time(time)?,
             row.offset_min.map(|offset| offset.get().into()),

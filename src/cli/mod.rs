@@ -16,6 +16,7 @@ mod render;
 mod report;
 mod sample;
 mod serve;
+mod sources;
 mod table;
 mod terminal;
 mod trips_csv;
@@ -30,6 +31,7 @@ use self::ending::Ending;
 use self::terminal::Terminal;
 use crate::error::{Error, Result};
 use crate::model::flag::RULES_VERSION;
+use crate::model::zone::tzdb_version;
 use crate::questions::tools::TOOLS;
 use crate::store::schema::FORMAT_VERSION;
 
@@ -73,8 +75,7 @@ fn command() -> Command {
     Job::augment_subcommands(Command::new("tripseal"))
         .version(env!("CARGO_PKG_VERSION"))
         .long_version(format!(
-            "{} (format {FORMAT_VERSION}, rules {RULES_VERSION})",
-            env!("CARGO_PKG_VERSION")
+            "{} (format {FORMAT_VERSION}, rules {RULES_VERSION}, time zones {})", env!("CARGO_PKG_VERSION"), tzdb_version()
         ))
         .about("Seals a trip export into an auditable SQLite file, and answers punctuality questions from it")
         .after_help(
@@ -122,7 +123,7 @@ fn dispatch(matches: &ArgMatches, terminal: &mut Terminal) -> Result<Ending> {
         Job::Ingest(job) => job.run(&db, terminal)?,
         Job::Inspect(job) => job.run(terminal)?,
         Job::Serve(job) => job.run(&db)?,
-        Job::Verify(job) => job.run(&db, terminal)?,
+        Job::Verify(job) => return job.run(&db, terminal),
         Job::Diff(job) => job.run(terminal)?,
         Job::Report(job) => return job.run(&db, terminal),
         Job::Pack(job) => return job.run(&db, terminal),

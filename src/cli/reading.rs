@@ -16,7 +16,7 @@ pub struct Reading {
     /// A built-in profile, or a TOML file, that describes the layout
     #[arg(long, value_name = "NAME|FILE")]
     profile: Option<String>,
-    /// Read a field from a column of another name
+    /// Read a field from a column of another name, or with no column leave it unread
     #[arg(long, value_name = "FIELD=COLUMN", value_parser = mapping)]
     map: Vec<(Field, String)>,
     /// The order of dates such as 06/07/2026, where the file does not show it
@@ -28,6 +28,9 @@ pub struct Reading {
     /// Go on even if most rows are unreadable
     #[arg(long)]
     accept_faults: bool,
+    /// Count rows with no scheduled arrival apart, where they would be flagged
+    #[arg(long)]
+    unscheduled_apart: bool,
 }
 
 fn mapping(text: &str) -> Result<(Field, String), String> {
@@ -48,9 +51,11 @@ impl Reading {
             profile: self.profile.as_deref().map(Profile::load).transpose()?,
             map: self.map.into_iter().collect(),
             date_order: self.date_order,
-            sheet: None,
+
             encoding: self.encoding,
             accept_faults: self.accept_faults,
+            unscheduled_apart: self.unscheduled_apart,
+            ..ReadOptions::default()
         })
     }
 }

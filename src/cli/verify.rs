@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::ending::Ending;
 use super::terminal::{Terminal, with_progress};
 use crate::error::{Error, Result};
 use crate::ingest::rederive::rederive;
@@ -34,7 +35,7 @@ fn seal(text: &str) -> Result<String, &'static str> {
 }
 
 impl Verify {
-    pub fn run(self, db: &Path, terminal: &mut Terminal) -> Result<()> {
+    pub fn run(self, db: &Path, terminal: &mut Terminal) -> Result<Ending> {
         let sealed = with_progress(|progress| {
             progress("checking the seal");
             Sealed::verify(db)
@@ -82,12 +83,21 @@ impl Verify {
                 .iter()
                 .filter_map(|key| Some(format!("{key}={}", sealed.meta.text(key)?)));
             terminal.paragraph(&format!(
-                "Its sources give exactly this file, under its settings: {}.",
+                "Its sources give exactly this file, under its settings{}: {}.",
+                if derived.corrections.is_empty() {
+                    ""
+                } else {
+                    " and the rules that sealed it"
+                },
                 list(settings, 20)
             ));
             for reading in Source::readings(&Source::read_all(&sealed.connect()?)?) {
                 terminal.hanging("Note: ", &reading);
             }
+            derived
+                .notes
+                .iter()
+                .for_each(|note| terminal.hanging("Note: ", note));
             if !derived.unchecked.is_empty() {
                 terminal.hanging(
                     "Note: ",
@@ -97,11 +107,20 @@ impl Verify {
                     ),
                 );
             }
+            if !derived.corrections.is_empty() {
+                terminal.gap();
+                terminal.paragraph("The file was not edited, but rules that have been corrected since would judge it differently. Seal its sources again to apply them.");
+                derived
+                    .corrections
+                    .iter()
+                    .for_each(|correction| terminal.hanging("  ", correction));
+                return Ok(Ending::Refused);
+            }
         } else if self.expect.is_none() {
             terminal.paragraph(
                 "Anyone can compute a new seal after an edit; --expect and --source catch that.",
             );
         }
-        Ok(())
+        Ok(Ending::Done)
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::plan::{Part, Plan};
+use super::settled::Settled;
 use super::{Progress, intake::Intake};
 use crate::error::{Error, Result, fail};
 use crate::ingest::gtfs::{self, Timetable};
@@ -78,26 +79,48 @@ pub(super) fn build(
 ) -> Result<(Meta, String), Failure> {
     let mut intake = Intake::new(plan.policy, progress);
     let (sources, timetable) = read_parts(plan, &mut intake, progress).map_err(Failure::Reading)?;
+    schema::create(path).map_err(Failure::Writing)?;
+    let feed = timetable
+        .map(|timetable| write_feed(timetable, path, &mut intake))
+        .transpose()
+        .map_err(Failure::Writing)?;
     let settled = intake.settle().map_err(Failure::Reading)?;
-
     progress("writing");
     let mut meta = Meta::default();
-    schema::create(path)
-        .and_then(|()| settled.write(path, &mut meta))
-        .map_err(Failure::Writing)?;
+    settled.write(path, &mut meta).map_err(Failure::Writing)?;
     // Freeing ten million rows takes a moment that the seal need not wait for.
     rayon::spawn(move || drop(settled));
 
     describe(plan, &sources, &mut meta);
-    if let Some(timetable) = timetable {
-        timetable
-            .write(path, plan.feed_license.as_deref(), &mut meta)
+    if let Some(feed) = feed {
+        gtfs::finish(path, &feed, plan.feed_license.as_deref(), &mut meta)
             .map_err(Failure::Writing)?;
     }
     progress("sealing");
     let seal = finish(path, &sources, &meta).map_err(Failure::Writing)?;
     meta.set("seal", &seal);
     Ok((meta, seal))
+}
+
+/// Reads and judges everything as [`build`] does, and keeps nothing.
+pub fn rehearse(plan: &Plan, progress: Progress<'_>) -> Result<(Vec<Source>, Settled)> {
+    let mut intake = Intake::new(plan.policy, progress);
+    let (sources, timetable) = read_parts(plan, &mut intake, progress)?;
+    if let Some(timetable) = timetable {
+        let folder =
+            tempfile::tempdir().map_err(|error| Error::writing(&std::env::temp_dir(), error))?;
+        let path = folder.path().join("feed.db");
+        schema::create(&path)?;
+        write_feed(timetable, &path, &mut intake)?;
+    }
+    Ok((sources, intake.settle()?))
+}
+
+/// The feed goes in first, because it shows which trips stopped short.
+fn write_feed(timetable: Timetable<'_>, path: &Path, intake: &mut Intake<'_>) -> Result<Source> {
+    let source = timetable.write(path)?;
+    intake.hold_against_timetable(&schema::open_for_writing(path)?)?;
+    Ok(source)
 }
 
 fn read_parts<'a>(
@@ -112,7 +135,7 @@ fn read_parts<'a>(
             (Part::Export(input, options), _) => intake
                 .add_export(id, input, options)
                 .map_err(|error| gtfs::mistaken_for_export(input).unwrap_or(error))?,
-            (Part::Exceptions(input), _) => intake.add_exceptions(id, input)?,
+            (Part::Exceptions(input, options), _) => intake.add_exceptions(id, input, options)?,
             (Part::Notes(input), _) => intake.add_notes(id, input)?,
             (Part::Feed(input), _) => timetable
                 .insert(Timetable::read(id, input, progress)?)
@@ -152,6 +175,7 @@ fn describe(plan: &Plan, sources: &[Source], meta: &mut Meta) {
         .collect();
     meta.set("format_version", schema::FORMAT_VERSION);
     meta.set("rules_version", RULES_VERSION);
+    meta.set("tzdb_version", &plan.tzdb);
     meta.set_policy(&plan.policy);
     let mut hashes: Vec<&str> = exports
         .iter()

@@ -5,7 +5,8 @@ use rusqlite::Connection;
 
 use super::exceptions::{Exception, Terms};
 use super::ledger::{
-    Flag, Ledger, Row, SkipKind, SkippedLine, StopRole, StopRow, stored_day, stored_time,
+    Flag, Ledger, Link, Origin, Row, SkipKind, SkippedLine, StopRole, StopRow, stored_day,
+    stored_time,
 };
 use super::notes::Note;
 use crate::error::Result;
@@ -23,9 +24,9 @@ fn text<'a>(row: &'a rusqlite::Row<'_>, column: usize) -> rusqlite::Result<&'a s
 /// Every export in the file.
 pub fn ledger(connection: &Connection) -> Result<Ledger> {
     let mut ledger = Ledger::default();
-    // Conflicts are worked out afresh, with the new rows.
+    // These two are worked out afresh, with the new rows and timetable.
     let query =
-        "SELECT row_id, code, severity, column_name, raw_text FROM flags WHERE code <> 'conflicting_trip_id'
+        "SELECT row_id, code, severity, column_name, raw_text FROM flags WHERE code NOT IN ('conflicting_trip_id', 'short_of_timetable')
                  ORDER BY row_id, flag_no";
     let all_flags = rows(connection, query, [], |row| {
         let flag = Flag::new(
@@ -109,6 +110,21 @@ pub fn ledger(connection: &Connection) -> Result<Ledger> {
             role,
         })
     })?;
+    if connection.table_exists(None, "trip_links")? {
+        let query = "SELECT source_id, source_line, scheduled_trip_id, stop_id FROM trip_links JOIN trips USING (row_id)";
+        rows(connection, query, [], |row| {
+            let origin = Origin {
+                source: row.get(0)?,
+                line: row.get(1)?,
+            };
+            let link = Link {
+                scheduled_trip_id: text(row, 2)?.into(),
+                stop_id: text(row, 3)?.into(),
+            };
+            ledger.links.insert(origin, link);
+            Ok(())
+        })?;
+    }
     Ok(ledger)
 }
 

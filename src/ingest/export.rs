@@ -12,8 +12,10 @@ use super::layout::reading;
 use super::ledger::Ledger;
 use super::options::{Found, ReadOptions};
 use super::parse::date::DateOrder;
-use super::read::container::{Container, Format, Streamed};
+use super::read::container::{Container, Streamed};
+use super::read::format::Format;
 use super::read::input::FileDigest;
+use super::read::limits::MAX_UNREADABLE_LINES;
 use super::row::conventions::{Conventions, Evidence};
 use super::row::reader::RowReader;
 use crate::error::Result;
@@ -30,7 +32,7 @@ const MIN_ROWS_TO_SUSPECT: usize = 20;
 pub struct HowRead {
     pub format: Format,
     pub sheet: Option<String>,
-    /// The file's other sheets or members, unless they are empty.
+    /// The file's other sheets or members, unless they are empty. Only its first source lists them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_sheets: Vec<String>,
     pub encoding: Option<String>,
@@ -53,6 +55,17 @@ pub struct HowRead {
     /// The first few other values of that column, whose trips are taken to have run.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub other_statuses: BTreeSet<String>,
+    /// Rows that the workbook hides. They are read like any other.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hidden_rows: Option<u64>,
+    /// Some time had no offset, and was placed by the time zone database.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub used_time_zone: bool,
+    /// Rules 1 recorded neither of these.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules_version: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tzdb_version: Option<String>,
 }
 
 pub struct Export {
@@ -74,7 +87,7 @@ pub fn read(
         table,
         other_sheets,
     } = options.find_table(container)?;
-    let table = table.map_err(|unrecognised| unrecognised.error(container))?;
+    let table = table.map_err(|unrecognised| options.refusal(&unrecognised, container))?;
     let layout = &table.layout;
     let arrivals =
         [Field::ScheduledArrival, Field::ActualArrival].map(|field| layout.column_name(field));
@@ -84,6 +97,7 @@ pub fn read(
             quoted(&arrivals[0])
         )));
     }
+    let edition = &options.edition;
     let given_order = options.date_order.or(layout.profile.settings.date_order);
 
     let mut trial = RowReader::new(
@@ -94,24 +108,42 @@ pub fn read(
             ..Default::default()
         },
         source,
+        edition,
     );
     trial.read(&table.head);
     let mut conventions = trial.finish().1.conventions(given_order, layout);
     // The date order is settled by the first pass, and the offsets, which count only real dates, by the second.
     let mut passes_left = 3;
-    let (ledger, other_statuses, streamed) = loop {
-        let reader = RowReader::new(&table, policy, conventions, source);
-        let (ledger, evidence, streamed) = pass(container, &table, reader, progress)?;
-        if let Some(doubt) = evidence.doubt(given_order, policy.timezone.is_some(), layout) {
+    let is_limited = !options.accept_faults && !edition.is_first_rules();
+    let Pass {
+        ledger,
+        evidence,
+        streamed,
+        ..
+    } = loop {
+        let reader = RowReader::new(&table, policy, conventions, source, edition);
+        let pass = pass(container, &table, reader, is_limited, progress)?;
+        if let Some(doubt) = pass
+            .evidence
+            .doubt(given_order, policy.timezone.is_some(), layout)
+        {
             return Err(input.problem(doubt));
         }
-        let settled = evidence.conventions(given_order, layout);
-        passes_left -= 1;
-        if std::mem::replace(&mut conventions, settled) == settled || passes_left == 0 {
-            break (ledger, evidence.other_statuses, streamed);
+        let settled = pass.evidence.conventions(given_order, layout);
+        let guessed = std::mem::replace(&mut conventions, settled);
+        // A wrong guess at the date order makes good rows unreadable, and gets one more pass.
+        let is_excused = guessed.date_order.is_none() && settled.date_order.is_some();
+        match pass.swamped_at {
+            Some(_) if is_excused => continue,
+            Some(line) => return Err(input.problem(swamped(line, misread(&pass.ledger, &table)))),
+            None => passes_left -= 1,
+        }
+        if guessed == settled || passes_left == 0 {
+            break pass;
         }
     };
     if !options.accept_faults
+        && !options.is_inspection
         && let Some(cause) = misread(&ledger, &table)
     {
         return Err(input.problem(cause));
@@ -121,6 +153,7 @@ pub fn read(
         .rows
         .iter()
         .any(|row| row.times.iter().any(Option::is_some));
+    let is_recorded = !edition.is_first_rules();
     let how_read = HowRead {
         format: container.format,
         sheet: Some(table.part.clone()).filter(|part| !part.is_empty()),
@@ -136,7 +169,13 @@ pub fn read(
         date_order: conventions.date_order,
         usual_offset_min: conventions.usual_offset,
         wall_clock: has_times && policy.timezone.is_none() && conventions.usual_offset.is_none(),
-        other_statuses,
+        hidden_rows: Some(streamed.hidden_rows).filter(|&rows| rows > 0),
+        used_time_zone: is_recorded
+            && policy.timezone.is_some()
+            && evidence.has_time_without_offset(),
+        rules_version: edition.recorded_rules(),
+        tzdb_version: is_recorded.then(|| edition.tzdb.clone()),
+        other_statuses: evidence.other_statuses,
         could_mark_cancellations: layout.could_mark_cancellations(),
         marks_cancellations: layout.marks_cancellations(
             ledger
@@ -153,13 +192,23 @@ pub fn read(
     })
 }
 
+struct Pass {
+    ledger: Ledger,
+    evidence: Evidence,
+    streamed: Streamed,
+    /// The line near which it gave up.
+    swamped_at: Option<u32>,
+}
+
 /// One thread reads, hashes and splits while this one judges rows.
 fn pass(
     container: &Container<'_>,
     table: &Recognised,
     mut reader: RowReader<'_>,
+    is_limited: bool,
     progress: Progress<'_>,
-) -> Result<(Ledger, Evidence, Streamed)> {
+) -> Result<Pass> {
+    let mut swamped_at = None;
     let (sender, batches) = mpsc::sync_channel(8);
     let streamed = std::thread::scope(|scope| {
         let splitter = scope.spawn(move || {
@@ -183,13 +232,33 @@ fn pass(
                 container.input.name,
                 number(line.into())
             ));
+            if is_limited && reader.is_swamped() {
+                swamped_at = batch.records().last().map(|record| record.line);
+                break;
+            }
         }
         splitter
             .join()
             .unwrap_or_else(|_| Err(container.input.problem("reading stopped unexpectedly.")))
     })?;
     let (ledger, evidence) = reader.finish();
-    Ok((ledger, evidence, streamed))
+    Ok(Pass {
+        ledger,
+        evidence,
+        streamed,
+        swamped_at,
+    })
+}
+
+fn swamped(line: u32, cause: Option<String>) -> String {
+    format!(
+        "by line {}, lines with no readable time outnumber those with one by more than the limit of {}. {}",
+        number(line.into()),
+        number(MAX_UNREADABLE_LINES),
+        cause.unwrap_or(
+            "Check that this is a trip export, or pass --accept-faults to read it all.".into()
+        )
+    )
 }
 
 fn misread(ledger: &Ledger, table: &Recognised) -> Option<String> {
@@ -216,7 +285,24 @@ fn misread(ledger: &Ledger, table: &Recognised) -> Option<String> {
         .chain([None])
         .max_by_key(|&field| alike(field))?;
     let (line, flag) = unreadable.find(|(_, flag)| flag.field == commonest)?;
+    let is_year_out_of_range = |part: &str| {
+        part.len() == 4
+            && part
+                .parse()
+                .is_ok_and(|year: u32| !(1970..=2105).contains(&year))
+    };
+    let has_odd_year = flag
+        .text
+        .split(['-', '/', '.', ' ', 'T'])
+        .take(3)
+        .any(is_year_out_of_range)
+        && flag.text.len() >= 8;
     let cause = match flag.field {
+        Some(field) if has_odd_year => format!(
+            "line {line}, column {}, reads {}, and years are limited to 1970 to 2105. If the date is only a placeholder, give the column an encoding or a pattern in a --profile",
+            table.layout.column_name(field),
+            quoted(&flag.text)
+        ),
         Some(field) => format!(
             "line {line}, column {}, reads {}, which is no date or time that tripseal knows. Check --date-order, or \
              give the column an encoding or a pattern in a --profile",

@@ -2,8 +2,10 @@
 
 use rusqlite::Connection;
 
-use super::exceptions::{self, Coverage, Exception};
+use super::exceptions::coverage::Coverage;
+use super::exceptions::{self, Exception};
 use super::export::{self, HowRead};
+use super::gtfs::last_stops::flag_short_trips;
 use super::ledger::Ledger;
 use super::notes::{self, Note};
 use super::options::ReadOptions;
@@ -14,6 +16,7 @@ use super::{Progress, dedupe, earlier};
 use crate::error::{Result, fail};
 use crate::model::policy::Policy;
 use crate::store::source::{Source, SourceKind};
+use foldhash::HashSet;
 
 /// Everything read so far.
 pub struct Intake<'a> {
@@ -21,6 +24,7 @@ pub struct Intake<'a> {
     progress: Progress<'a>,
     ledger: Ledger,
     exports: Vec<(String, HowRead)>,
+    export_hashes: HashSet<String>,
     last_opened: Option<Container<'a>>,
     exceptions: Vec<Exception>,
     exception_files: Vec<(u16, &'a Input)>,
@@ -35,6 +39,7 @@ impl<'a> Intake<'a> {
             progress,
             ledger: Ledger::default(),
             exports: Vec::new(),
+            export_hashes: HashSet::default(),
             last_opened: None,
             exceptions: Vec::new(),
             exception_files: Vec::new(),
@@ -50,7 +55,12 @@ impl<'a> Intake<'a> {
         options: &ReadOptions,
     ) -> Result<Source> {
         let container = options.open(input, self.last_opened.take())?;
-        let export = export::read(&container, options, &self.policy.rows, id, self.progress)?;
+        let mut export = export::read(&container, options, &self.policy.rows, id, self.progress)?;
+        if !self.export_hashes.insert(export.digest.sha256.clone())
+            && !options.edition.is_first_rules()
+        {
+            export.how_read.other_sheets.clear();
+        }
         self.last_opened = Some(container);
         let ledger = export.ledger;
         if ledger.rows.is_empty() {
@@ -88,10 +98,26 @@ impl<'a> Intake<'a> {
         Ok(source)
     }
 
-    pub fn add_exceptions(&mut self, id: u16, input: &'a Input) -> Result<Source> {
-        let exceptions = exceptions::read(input, id)?;
-        let source = plain_source(id, SourceKind::Exceptions, input, exceptions.len())?;
-        self.exceptions.extend(exceptions);
+    pub fn add_exceptions(
+        &mut self,
+        id: u16,
+        input: &'a Input,
+        options: &ReadOptions,
+    ) -> Result<Source> {
+        let file = exceptions::read(
+            input,
+            id,
+            options.date_order,
+            options.edition.is_first_rules(),
+        )?;
+        let mut source = plain_source(id, SourceKind::Exceptions, input, file.exceptions.len())?;
+        if let Some(order) = file.date_order {
+            source.read_options = serde_json::json!({ "date_order": order }).to_string();
+        }
+        if let Some(rules) = options.edition.recorded_rules() {
+            source.how_read = serde_json::json!({ "rules_version": rules }).to_string();
+        }
+        self.exceptions.extend(file.exceptions);
         self.exception_files.push((id, input));
         Ok(source)
     }
@@ -111,6 +137,7 @@ impl<'a> Intake<'a> {
                     (self.progress)("reading the earlier sealed file");
                     self.ledger.append(earlier::ledger(earlier)?);
                 }
+                self.export_hashes.insert(source.sha256.clone());
                 self.exports
                     .push((source.name.clone(), serde_json::from_str(&source.how_read)?));
             }
@@ -121,6 +148,11 @@ impl<'a> Intake<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// `feed` is a file that holds the timetable's tables.
+    pub fn hold_against_timetable(&mut self, feed: &Connection) -> Result<()> {
+        flag_short_trips(feed, &mut self.ledger)
     }
 
     /// Compares the rows with each other and with the exceptions.

@@ -66,6 +66,13 @@ impl Row {
         self.day.map(|day| Day(day.get().into()))
     }
 
+    pub fn origin(&self) -> Origin {
+        Origin {
+            source: self.source,
+            line: self.line,
+        }
+    }
+
     /// Days since 1970, or 0 for no date.
     #[inline]
     pub fn day_no(&self) -> u16 {
@@ -143,6 +150,20 @@ pub struct StopRow {
     pub role: StopRole,
 }
 
+/// Where a row came from, which tells it from every other however the ledger is sorted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Origin {
+    pub source: u16,
+    pub line: u32,
+}
+
+/// A row's ids in the timetable; empty where the export gives none. Few exports do, so a [`Row`] has no room for them.
+#[derive(Debug, Clone)]
+pub struct Link {
+    pub scheduled_trip_id: EcoString,
+    pub stop_id: EcoString,
+}
+
 #[derive(Debug, Default)]
 pub struct Ledger {
     pub rows: Vec<Row>,
@@ -154,24 +175,41 @@ pub struct Ledger {
     pub labels: HashMap<(u32, EcoString), u64>,
     pub skipped: Vec<SkippedLine>,
     pub stops: Vec<StopRow>,
+    pub links: HashMap<Origin, Link>,
 }
 
 impl Ledger {
     /// Adds a row with the status that it has on its own, before it is compared with others.
     #[inline]
     pub fn push(&mut self, mut row: Row, flags: &mut Vec<Flag>) {
+        self.attach(&mut row, flags);
+        self.rows.push(row);
+    }
+
+    /// Changes a row or its flags, before it is compared with others.
+    pub fn amend(&mut self, place: usize, change: impl FnOnce(&mut Row, &mut Vec<Flag>)) {
+        let mut row = self.rows[place].clone();
+        let mut flags = self.flags_of(&row).to_vec();
+        row.first_flag = None;
+        change(&mut row, &mut flags);
+        self.attach(&mut row, &mut flags);
+        self.rows[place] = row;
+    }
+
+    #[inline]
+    fn attach(&mut self, row: &mut Row, flags: &mut Vec<Flag>) {
         let excluded = flags.iter().any(|flag| flag.severity == Severity::Exclude);
         row.status = if excluded {
             Status::Flagged
         } else {
             row.declared.unwrap_or(Status::Clean)
         };
-        if let Some((_, others)) = flags.split_last_mut() {
+        if let Some((last, others)) = flags.split_last_mut() {
+            last.has_next = false;
             others.iter_mut().for_each(|flag| flag.has_next = true);
             row.first_flag = NonZeroU32::new(self.flags.len() as u32 + 1);
             self.flags.append(flags);
         }
-        self.rows.push(row);
     }
 
     #[inline]
@@ -203,6 +241,7 @@ impl Ledger {
         self.flags.append(&mut other.flags);
         self.skipped.append(&mut other.skipped);
         self.stops.append(&mut other.stops);
+        self.links.extend(other.links);
         other
             .labels
             .into_iter()

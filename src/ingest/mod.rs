@@ -4,6 +4,7 @@
 pub mod build;
 pub mod dedupe;
 mod earlier;
+pub mod edition;
 mod exceptions;
 pub mod export;
 pub mod gtfs;

@@ -4,15 +4,20 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::edition::Edition;
 use super::layout::choose;
-use super::layout::find::{MAX_LINES_ABOVE_HEADER, Part, Recognised, Unrecognised};
+use super::layout::find::{Part, Recognised, what_would_fit};
 use super::layout::profile::{Profile, RECOGNISED};
+use super::layout::starter::starter_profile;
+use super::layout::unrecognised::Unrecognised;
 use super::parse::date::DateOrder;
-use super::read::container::Container;
+use super::read::container::{Container, Decoding};
 use super::read::input::Input;
+use super::read::limits::MAX_LINES_ABOVE_HEADER;
 use crate::error::{Error, Result};
 use crate::model::trip::Field;
 use crate::model::words::quoted;
+use std::sync::LazyLock;
 
 /// These are sealed, so that `verify --source` can read the file in the same way.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -25,6 +30,13 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     pub encoding: Option<String>,
     pub accept_faults: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unscheduled_apart: bool,
+    /// A file that is mostly unreadable is described, not refused.
+    #[serde(skip)]
+    pub is_inspection: bool,
+    #[serde(skip)]
+    pub edition: Edition,
 }
 
 /// Which sheets of a workbook, or files of a zip, the user asked for.
@@ -54,7 +66,7 @@ impl ReadOptions {
             let is_wanted = |name: &&String| {
                 sheets.all
                     && container.has_parts()
-                    && Part::examine(&container, name, &profiles).may_hold_trips
+                    && Part::may_hold_trips(&container, name, &profiles)
             };
             names.extend(container.parts.iter().filter(is_wanted).cloned());
         }
@@ -95,6 +107,39 @@ impl ReadOptions {
         })
     }
 
+    pub fn refusal(&self, table: &Unrecognised, container: &Container<'_>) -> Error {
+        let profiles = self.profiles().unwrap_or_default();
+        let would_fit = what_would_fit(container, &table.part, &profiles);
+        table.error(
+            container,
+            &would_fit,
+            !profiles.iter().all(Profile::has_header),
+        )
+    }
+
+    /// The built-in profile that fits `input`, or else a draft of one.
+    pub fn starter_profile(&self, input: &Input) -> Result<String> {
+        let container = self.open(input, None)?;
+        match self.find_table(&container)?.table {
+            Ok(table) if self.profile.is_none() && table.layout.profile.name != "standard" => {
+                Ok(table.layout.profile.text)
+            }
+            Ok(table) => starter_profile(
+                table.layout.profile.has_header(),
+                &table.layout.header,
+                &table.sample(),
+            ),
+            Err(table) => match (
+                table.not_a_table(&container),
+                what_would_fit(&container, &table.part, &[]).built_in,
+            ) {
+                (Some(error), _) => Err(error),
+                (None, Some(profile)) => Ok(profile.text),
+                (None, None) => starter_profile(table.line.is_some(), &table.columns, &table.rows),
+            },
+        }
+    }
+
     /// `last` is the container that was read before, which may be this very file.
     pub fn open<'a>(&self, input: &'a Input, last: Option<Container<'a>>) -> Result<Container<'a>> {
         let encoding = self.encoding.as_ref().map(|label| {
@@ -105,19 +150,26 @@ impl ReadOptions {
                 ))
             })
         });
+        let decoding = Decoding {
+            encoding: encoding.transpose()?,
+            is_first_rules: self.edition.is_first_rules(),
+        };
         match last {
-            Some(last) => last.reopen(input, encoding.transpose()?),
-            None => Container::open(input, encoding.transpose()?),
+            Some(last) => last.reopen(input, decoding),
+            None => Container::open(input, decoding),
         }
     }
 
     fn profiles(&self) -> Result<Vec<Profile>> {
-        let mut profiles = match &self.profile {
-            Some(profile) => vec![profile.clone()],
-            None => RECOGNISED
+        static PARSED: LazyLock<Result<Vec<Profile>>> = LazyLock::new(|| {
+            RECOGNISED
                 .iter()
                 .map(|(name, text)| Profile::parse(text, name))
-                .collect::<Result<_>>()?,
+                .collect()
+        });
+        let mut profiles = match &self.profile {
+            Some(profile) => vec![profile.clone()],
+            None => PARSED.clone()?,
         };
         if !self.map.is_empty() {
             // A mapped header could fit a layout that it has nothing to do with.
@@ -127,6 +179,9 @@ impl ReadOptions {
             self.map
                 .iter()
                 .for_each(|(field, column)| profile.map(*field, column));
+            if self.unscheduled_apart {
+                profile.set_unscheduled_apart();
+            }
         }
         Ok(profiles)
     }

@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 
 use crate::error::{Result, fail, misuse};
+use crate::ingest::edition::Edition;
 use crate::ingest::gtfs;
 use crate::ingest::layout::profile::Profile;
 use crate::ingest::options::{ReadOptions, Sheets};
-use crate::ingest::read::input::{Input, expand_folders};
+use crate::ingest::read::folder::expand_folders;
+use crate::ingest::read::input::Input;
 use crate::ingest::settings::Settings;
 use crate::model::day::Day;
+use crate::model::zone::tzdb_version;
 
 use crate::model::policy::Policy;
 use crate::store::open::{Sealed, is_sqlite};
@@ -17,7 +20,7 @@ use crate::store::source::{Source, SourceKind};
 /// One source. Its id is its place in the plan, from 1.
 pub enum Part {
     Export(Input, Box<ReadOptions>),
-    Exceptions(Input),
+    Exceptions(Input, Box<ReadOptions>),
     Notes(Input),
     Feed(Input),
     /// Taken from [`Plan::earlier`], where it has the same id.
@@ -28,6 +31,8 @@ pub struct Plan {
     pub parts: Vec<Part>,
     pub earlier: Option<Sealed>,
     pub policy: Policy,
+    /// The time zone database of the timetable. Each export has its own.
+    pub tzdb: String,
     pub export_date: Option<Day>,
     pub provider: Option<String>,
     pub license: Option<String>,
@@ -69,6 +74,7 @@ impl Plan {
                 parts: Vec::new(),
                 earlier: None,
                 policy: Policy::default(),
+                tzdb: tzdb_version().into(),
                 export_date: None,
                 provider: None,
                 license: None,
@@ -79,6 +85,8 @@ impl Plan {
                 "only one earlier sealed file can be built on. Give the other's exports instead."
             ),
         };
+
+        plan.tzdb = tzdb_version().into();
         let inherited = plan.policy.rows;
         let from_profile = request
             .read
@@ -117,7 +125,10 @@ impl Plan {
             );
         }
         for path in &request.exceptions {
-            plan.parts.push(Part::Exceptions(Input::open(path)?));
+            plan.parts.push(Part::Exceptions(
+                Input::open(path)?,
+                request.read.clone().into(),
+            ));
         }
         for path in &request.notes {
             plan.parts.push(Part::Notes(Input::open(path)?));
@@ -154,6 +165,7 @@ impl Plan {
                 .map(Part::Carried)
                 .collect(),
             policy: earlier.policy()?.todays(),
+            tzdb: meta.tzdb_version().into(),
             export_date: meta
                 .day("export_date")
                 .filter(|_| meta.parsed("export_date_inferred") == Some(false)),
@@ -167,7 +179,7 @@ impl Plan {
     /// Every file that will be read.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         let inputs = self.parts.iter().flat_map(|part| match part {
-            Part::Export(input, _) | Part::Exceptions(input) | Part::Notes(input) => {
+            Part::Export(input, _) | Part::Exceptions(input, _) | Part::Notes(input) => {
                 vec![input.path.clone()]
             }
             Part::Feed(input) => gtfs::paths(input),
@@ -187,16 +199,16 @@ impl Part {
     /// Reads `input` in place of `source`, as that was read.
     pub fn rereading(source: &Source, mut input: Input) -> Result<Self> {
         input.name.clone_from(&source.name);
+        let options = ReadOptions {
+            edition: Edition::of(source),
+            ..serde_json::from_str(&source.read_options)?
+        };
         Ok(match source.kind {
             SourceKind::Trips => {
-                let profile = Profile::parse(&source.profile, &source.name)?;
-                let options = ReadOptions {
-                    profile: Some(profile),
-                    ..serde_json::from_str(&source.read_options)?
-                };
-                Self::Export(input, options.into())
+                let profile = Some(Profile::parse(&source.profile, &source.name)?);
+                Self::Export(input, ReadOptions { profile, ..options }.into())
             }
-            SourceKind::Exceptions => Self::Exceptions(input),
+            SourceKind::Exceptions => Self::Exceptions(input, options.into()),
             SourceKind::Notes => Self::Notes(input),
             SourceKind::Gtfs => Self::Feed(input),
         })

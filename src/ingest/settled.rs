@@ -1,7 +1,7 @@
 //! The rows of every export, once they have been compared with each other.
 
 use super::dedupe::Resolution;
-use super::exceptions::Coverage;
+use super::exceptions::coverage::Coverage;
 use super::ledger::{Flag, Ledger, Row};
 use super::notes::Note;
 use crate::model::flag::Code;

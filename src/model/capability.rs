@@ -16,27 +16,27 @@ pub const TRIPS: Capability = Capability {
 };
 pub const DEPARTURES: Capability = Capability {
     name: "departures",
-    without: "Where minutes were lost cannot be told: the export has no scheduled and actual departures.",
+    without: "Where minutes were lost cannot be told: no scheduled and actual departures were read.",
 };
 pub const VEHICLES: Capability = Capability {
     name: "vehicles",
-    without: "Bus against route cannot be told: the export names no vehicles.",
+    without: "Bus against route cannot be told: no vehicles were read from the export.",
 };
 pub const DEVICES: Capability = Capability {
     name: "devices",
-    without: "Faults cannot be traced to a tracker: the export names no devices.",
+    without: "Faults cannot be traced to a tracker: no devices were read from the export.",
 };
 pub const SEATS: Capability = Capability {
     name: "seats",
-    without: "Riders on late trips cannot be told: the export has no booked seats.",
+    without: "Riders on late trips cannot be told: no booked seats were read from the export.",
 };
 pub const LOAD: Capability = Capability {
     name: "load",
-    without: "Load cannot be told: the export has no seats with a capacity.",
+    without: "Load cannot be told: no seats with a capacity were read from the export.",
 };
 pub const CANCELLATIONS: Capability = Capability {
     name: "cancellations",
-    without: "Cancellations cannot be told: not every export marks them, and a trip with no arrival is \
+    without: "Cancellations cannot be told: not every export was read as marking them, and a trip with no arrival is \
               unobserved, not cancelled.",
 };
 

@@ -1,7 +1,7 @@
 //! Service days, and the instants that their times stand for.
 
-use super::zone::Zone;
-use chrono::{DateTime, Datelike, Offset, TimeZone};
+use super::zone::{Offsets, Zone};
+use chrono::Datelike;
 
 use crate::model::day::{DAY_S, Day, time_text};
 use crate::model::trip::iso_time;
@@ -69,29 +69,19 @@ impl Clock {
 
     /// Each instant at which the clocks read `local_s`.
     pub fn readings(self, local_s: i64) -> impl Iterator<Item = i64> {
-        let local = DateTime::from_timestamp(local_s, 0)
-            .unwrap_or_default()
-            .naive_utc();
-        let found = self
-            .0
-            .from_local_datetime(&local)
-            .map(|time| time.timestamp());
-        found.earliest().into_iter().chain(
-            found
-                .latest()
-                .filter(|&last| Some(last) != found.earliest()),
-        )
+        let offsets = match self.0.offsets_when_clocks_read(local_s) {
+            Offsets::Skipped => [None, None],
+            Offsets::Once(offset) => [Some(offset), None],
+            Offsets::Twice { first, second } => [Some(first), Some(second)],
+        };
+        offsets
+            .into_iter()
+            .flatten()
+            .map(move |offset| local_s - i64::from(offset))
     }
 
     pub fn offset_s(self, instant: i64) -> i64 {
-        let utc = DateTime::from_timestamp(instant, 0)
-            .unwrap_or_default()
-            .naive_utc();
-        self.0
-            .offset_from_utc_datetime(&utc)
-            .fix()
-            .local_minus_utc()
-            .into()
+        self.0.offset_s(instant).unwrap_or(0).into()
     }
 
     pub fn day(self, instant: i64) -> Day {
@@ -138,7 +128,7 @@ mod tests {
 
     #[test]
     fn a_service_day_counts_from_noon_minus_twelve_hours() {
-        let clock = Clock(chrono_tz::Europe::Berlin);
+        let clock = Clock("Europe/Berlin".parse().unwrap());
         let origin = |date| clock.iso(clock.origin(Day::parse(date).unwrap()));
         assert_eq!(origin("2026-03-28"), "2026-03-28T00:00:00+01:00");
         assert_eq!(origin("2026-03-29"), "2026-03-28T23:00:00+01:00");

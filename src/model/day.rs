@@ -144,7 +144,7 @@ pub struct DateRange {
 
 impl DateRange {
     pub const FORMS: &str = "a date (2026-06-15), two dates, the earlier first (2026-06-15..2026-06-19), an ISO week \
-                             (2026-W25), a month (2026-06), \"this week\" or \"last week\"";
+                             (2026-W25), a month (2026-06), a year (2026), \"this week\" or \"last week\"";
 
     /// Reads any of [`Self::FORMS`]. Relative weeks count from `latest`.
     pub fn parse(text: &str, latest: Option<Day>) -> Option<Self> {
@@ -172,6 +172,12 @@ impl DateRange {
         let year = |digits: &str| digits.parse().ok().filter(|_| digits.len() == 4);
         if let Some(day) = Day::parse(text) {
             return Some(Self { from: day, to: day });
+        }
+        if let Some(year @ 1970..) = year(text) {
+            return Some(Self {
+                from: Day::from_ymd(year, 1, 1)?,
+                to: Day::from_ymd(year, 12, 31)?,
+            });
         }
         if let Some((name, digits)) = text.split_once(' ') {
             let month = MONTHS

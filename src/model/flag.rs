@@ -27,13 +27,24 @@ named_enum! {
         MissingDeparture = "missing_departure",
         UnreadableNumber = "unreadable_number",
         AssumedOffset = "assumed_offset",
+ShortOfLastStop = "short_of_last_stop",
+ShortOfTimetable = "short_of_timetable",
+MayStopShort = "may_stop_short",
+StopOrderUnsure = "stop_order_unsure",
+UnscheduledTrip = "unscheduled_trip",
+HandedOver = "handed_over",
     }
 }
 
 impl Code {
     pub fn severity(self) -> Severity {
         match self {
-            Self::MissingDeparture | Self::UnreadableNumber | Self::AssumedOffset => Severity::Warn,
+            Self::MissingDeparture
+            | Self::UnreadableNumber
+            | Self::AssumedOffset
+            | Self::MayStopShort
+            | Self::UnscheduledTrip
+            | Self::HandedOver => Severity::Warn,
             _ => Severity::Exclude,
         }
     }
@@ -77,6 +88,30 @@ impl Code {
             }
             Self::UnreadableNumber => {
                 "Booked seats or capacity is not a whole number, and is stored as unknown."
+            }
+            Self::ShortOfLastStop => {
+                "The trip skipped its last stop, or its rows end before that stop, so its arrival is \
+                 unobserved. An earlier stop never stands in."
+            }
+            Self::ShortOfTimetable => {
+                "The arrival is at a stop from which the timetable has the trip go on, so its arrival at \
+                 the last stop is unobserved."
+            }
+            Self::MayStopShort => {
+                "The trip's last row is still due to depart, or the trip goes further on other days. That row \
+                 is scored as its arrival, but may not be its last stop."
+            }
+            Self::StopOrderUnsure => {
+                "The trip's scheduled times run backwards and span over 12 hours, so its last stop cannot be \
+                 told. Name a sequence column under [stops]."
+            }
+            Self::UnscheduledTrip => {
+                "The trip was added or had no schedule, so it cannot be late. It is counted apart, as not in \
+                 service."
+            }
+            Self::HandedOver => {
+                "Another bus finished this scheduled trip, and that row is the one judged. This one is counted \
+                 apart, as not in service."
             }
             Self::AssumedOffset => {
                 "A time has no UTC offset where others in its export do. It is read at its row's offset, \

@@ -123,7 +123,7 @@ impl Standard {
             (
                 self.departure.is_some() && !capabilities.has(DEPARTURES),
                 Grade::Blocked,
-                "it judges departures, and the export has none",
+                "it judges departures, and none were read from the export",
             ),
             (
                 self.measure == Measure::Headway,

@@ -30,6 +30,8 @@ named_enum! {
         DeviceId = "device_id",
         BookedSeats = "booked_seats",
         Capacity = "capacity",
+ScheduledTripId = "scheduled_trip_id",
+StopId = "stop_id",
     }
 }
 

@@ -1,8 +1,11 @@
 //! What is in the file, and what it cannot answer.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::misread::{self, COMMON_FLAGS, CommonFlag};
 use super::timetable::feed_report::Facts;
 use crate::answer::argument::{CURSOR, LIMIT};
 use crate::answer::context::Context;
@@ -14,20 +17,21 @@ use crate::model::capability::{
     Capabilities, Capability, OF_EXPORTS, OF_FEEDS, SERVICE_DELIVERED, TIMETABLE, TRIPS,
 };
 use crate::model::id::natural_order;
-use crate::model::policy::{Boundary, Corrections, OddOffset, Policy};
-use crate::model::words::count;
+use crate::model::policy::{Boundary, Corrections, OddOffset, Policy, Treatment};
+use crate::model::words::{clip, count};
 use crate::questions::figures::accounting::{Accounting, Accounts};
 use crate::questions::figures::disclose::{exceptions, scan, unread_sheets};
 use crate::questions::scope::dimension;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, Selection};
 use crate::store::grouping::Grouping;
+use crate::store::meta::Meta;
 use crate::store::routes::Route;
 use crate::store::source::{Source, SourceKind};
 
 /// True of every export.
 const NEVER: [&str; 2] = [
-    "Why a trip was late cannot be told: the export has times, not causes.",
+    "Why a trip was late cannot be told: only times are judged, not causes.",
     "Punctuality at stops along the way, and riders' waits, cannot be told: only each trip's two ends are measured.",
 ];
 
@@ -68,6 +72,11 @@ const TOOL: Declaration = Declaration {
             columns: &[],
         },
         Show::List {
+            title: "Columns not read",
+            path: "unread_columns",
+            columns: &[],
+        },
+        Show::List {
             title: "Exceptions",
             path: "all_exceptions",
             columns: &[
@@ -98,6 +107,8 @@ pub struct Description {
     sources: Vec<SourceRows>,
     /// How a profile or --map read them; empty where the standard columns were read as they stand.
     pub readings: Vec<String>,
+    /// The exports' columns that no field was read from. The file holds nothing of them.
+    unread_columns: Vec<String>,
     pub all_exceptions: Vec<Exception>,
     note_count: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -123,6 +134,12 @@ pub struct Settings {
     odd_offset: OddOffset,
     timezone: Option<&'static str>,
     corrections: Corrections,
+    /// What cancelled trips do to a verdict.
+    cancelled: Treatment,
+    /// The same for flagged trips.
+    unmeasured: Treatment,
+    /// The version of the time zone database that sealed the file.
+    tzdb_version: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -171,6 +188,9 @@ impl Question for Describe {
         };
         let mut remarks = Remarks::default();
         remarks.extend(unread_sheets(cx));
+        let common_flags = cx.rows(COMMON_FLAGS, &[], CommonFlag::read)?;
+        remarks.extend(misread::warnings(&cx.data.sources, &common_flags, cx.meta));
+        remarks.extend(what_sealing_again_adds(cx));
         let timetable = capabilities.has(TIMETABLE).then(|| Facts::of(cx.meta));
         if let Some(facts) = &timetable {
             summary += &format!(" {}", facts.sentences());
@@ -190,7 +210,7 @@ impl Question for Describe {
                 .into_iter()
                 .map(route_rows)
                 .collect(),
-            settings: Settings::of(&cx.policy),
+            settings: Settings::of(&cx.policy, cx.meta),
             capabilities: capabilities.clone(),
             cannot_answer: cannot_answer(capabilities),
             readings: remarks.page_of(cx.page, "readings", Source::readings(&cx.data.sources)),
@@ -199,12 +219,35 @@ impl Question for Describe {
                 "sources",
                 cx.data.sources.iter().map(SourceRows::of).collect(),
             ),
+            unread_columns: remarks.page_of(
+                cx.page,
+                "unread_columns",
+                unread_columns(&cx.data.sources),
+            ),
             all_exceptions: remarks.page_of(cx.page, "all_exceptions", exceptions(cx, None)?),
             note_count: cx.meta.count("note_count"),
             timetable,
         };
         Ok(disclosures.reply_about_rows(cx, remarks, summary, description)?)
     }
+}
+
+/// In the order in which they first come.
+fn unread_columns(sources: &[Source]) -> Vec<String> {
+    let mut seen = BTreeSet::new();
+    let all = sources
+        .iter()
+        .flat_map(|source| source.notes().unused_columns);
+    all.map(|name| clip(&name))
+        .filter(|name| seen.insert(name.clone()))
+        .collect()
+}
+
+fn what_sealing_again_adds(cx: &Context<'_>) -> Option<&'static str> {
+    (cx.meta.count("format_version") == 1).then_some(
+  "This file is of format 1. Sealing its sources again would count cancelled trips against a verdict, and would add \
+   current time zones, merged cells, checks on each trip's last stop, and whatever else later formats can answer. \
+   `tripseal verify --source` names any row that would change.")
 }
 
 fn cannot_answer(capabilities: &Capabilities) -> Vec<&'static str> {
@@ -227,7 +270,7 @@ fn cannot_answer(capabilities: &Capabilities) -> Vec<&'static str> {
 }
 
 impl Settings {
-    fn of(policy: &Policy) -> Self {
+    fn of(policy: &Policy, meta: &Meta) -> Self {
         Self {
             late_threshold_min: policy.threshold_min(),
             boundary: policy.boundary,
@@ -238,6 +281,9 @@ impl Settings {
             odd_offset: policy.rows.odd_offset,
             timezone: policy.rows.timezone.map(|zone| zone.name()),
             corrections: policy.corrections,
+            cancelled: policy.cancelled,
+            unmeasured: policy.unmeasured,
+            tzdb_version: clip(meta.tzdb_version()),
         }
     }
 }

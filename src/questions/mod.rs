@@ -4,6 +4,7 @@
 pub mod describe;
 pub mod diff;
 pub mod figures;
+pub mod misread;
 pub mod run_sql;
 pub mod scope;
 pub mod timetable;

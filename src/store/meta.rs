@@ -10,6 +10,7 @@ use crate::model::capability::{Capabilities, Capability};
 use crate::model::clock::Clock;
 use crate::model::day::{DateRange, Day};
 use crate::model::policy::{Boundary, Corrections, OddOffset, Policy, RowPolicy, Treatment};
+use crate::model::zone::{FIRST_TZDB, Zone};
 
 #[derive(Debug, Clone, Default)]
 pub struct Meta(BTreeMap<String, String>);
@@ -83,6 +84,11 @@ impl Meta {
         })
     }
 
+    /// The time zone database that the file was sealed with.
+    pub fn tzdb_version(&self) -> &str {
+        self.text("tzdb_version").unwrap_or(FIRST_TZDB)
+    }
+
     /// The zone of the timetable.
     pub fn feed_clock(&self) -> Clock {
         self.parsed("feed_timezone").map(Clock).unwrap_or_default()
@@ -135,7 +141,9 @@ impl Meta {
             rows: RowPolicy {
                 max_delay_s: self.parsed("max_delay_s")?,
                 odd_offset: OddOffset::from_name(self.text("odd_offset")?)?,
-                timezone: self.parsed("timezone"),
+                timezone: self
+                    .parsed("timezone")
+                    .map(|zone: Zone| zone.as_of(self.tzdb_version())),
             },
         })
     }

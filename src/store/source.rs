@@ -1,11 +1,12 @@
 //! The `sources` table: every file that went in.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::{Connection, params};
 
 use crate::error::Result;
 use crate::model::named_enum;
+use crate::model::trip::Field;
 use crate::model::words::{agree, clip, list, quoted};
 
 named_enum! {
@@ -31,6 +32,22 @@ pub struct Source {
     pub how_read: String,
     pub read_options: String,
     pub profile: String,
+}
+
+/// As much of `how_read` as a sealed file's readers need. What an earlier release did not record is absent.
+#[derive(Default, serde::Deserialize)]
+#[serde(default)]
+pub struct ReadingNotes {
+    pub sheet: Option<String>,
+    pub other_sheets: Vec<String>,
+    pub row_per_stop: bool,
+    pub columns: BTreeMap<Field, String>,
+    pub unused_columns: Vec<String>,
+    pub reading: Vec<String>,
+    pub hidden_rows: u64,
+    pub used_time_zone: bool,
+    pub rules_version: Option<u32>,
+    pub tzdb_version: Option<String>,
 }
 
 /// The name of a source that is one of several sheets or members of `file`.
@@ -94,10 +111,13 @@ impl Source {
             .unwrap_or(&self.name)
     }
 
+    pub fn notes(&self) -> ReadingNotes {
+        serde_json::from_str(&self.how_read).unwrap_or_default()
+    }
+
     /// How its profile and `--map` read it, where that is not each standard column as it stands.
     pub fn reading(&self) -> Vec<String> {
-        let how_read: serde_json::Value = serde_json::from_str(&self.how_read).unwrap_or_default();
-        serde_json::from_value(how_read["reading"].clone()).unwrap_or_default()
+        self.notes().reading
     }
 
     /// A sentence for each way in which any of `sources` was read, other than the plain one.
@@ -118,23 +138,15 @@ impl Source {
 
     /// A sentence for each workbook or archive of which something was left unread.
     pub fn unread_sheets(sources: &[Self]) -> Vec<String> {
-        #[derive(Default, serde::Deserialize)]
-        #[serde(default)]
-        struct Sheets {
-            sheet: String,
-            other_sheets: Vec<String>,
-        }
-        let sheets =
-            |source: &Self| serde_json::from_str::<Sheets>(&source.how_read).unwrap_or_default();
         let describe = |file: &[Self]| {
-            let Sheets {
-                sheet,
-                other_sheets: mut unread,
-            } = sheets(&file[0]);
-            for read in file.iter().map(sheets) {
-                unread.retain(|name| *name != read.sheet);
-            }
-            let name = file[0].file_name(&sheet);
+            let first = file[0].notes();
+            let read: BTreeSet<String> = file
+                .iter()
+                .filter_map(|source| source.notes().sheet)
+                .collect();
+            let mut unread = first.other_sheets;
+            unread.retain(|name| !read.contains(name));
+            let name = file[0].file_name(&first.sheet.unwrap_or_default());
             let names = list(unread.iter().map(|name| quoted(name)), 6);
             let verb = agree(unread.len() as u64, "was", "were");
             (!unread.is_empty())

@@ -4,6 +4,7 @@ mod bulk;
 mod calendar;
 mod delivery;
 mod feed;
+pub mod last_stops;
 
 use std::path::{Path, PathBuf};
 
@@ -45,23 +46,24 @@ impl<'a> Timetable<'a> {
         }
     }
 
-    /// The exports must be in the file and described in `meta` already, and no connection open on it.
-    pub fn write(self, path: &Path, license: Option<&str>, meta: &mut Meta) -> Result<()> {
+    /// Writes the feed's own tables. No connection may be open on `path`.
+    pub fn write(self, path: &Path) -> Result<Source> {
         match self.origin {
             Origin::Read(feed) => feed.write(path)?,
             Origin::Carried(earlier) => feed::carry::copy(earlier, path)?,
         }
-        feed::describe::describe(
-            &schema::open_for_writing(path)?,
-            &self.source,
-            license,
-            meta,
-        )?;
-        if meta.capabilities().has(SERVICE_DELIVERED) {
-            delivery::write(path, meta)?;
-        }
-        Ok(())
+        Ok(self.source)
     }
+}
+
+/// Says in `meta` what the written feed holds, and sets the exports against it. They must be in the file and
+/// described in `meta` already, and no connection open on it.
+pub fn finish(path: &Path, source: &Source, license: Option<&str>, meta: &mut Meta) -> Result<()> {
+    feed::describe::describe(&schema::open_for_writing(path)?, source, license, meta)?;
+    if meta.capabilities().has(SERVICE_DELIVERED) {
+        delivery::write(path, meta)?;
+    }
+    Ok(())
 }
 
 /// The files on disk that make up a feed.

@@ -3,43 +3,17 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::profile::{Encoding, Profile, RowTest, Source};
+use super::profile::{Encoding, Profile, RowTest, Source, Stops};
+use super::raw::{FIELDS, RawTrip, StopMarks};
 use crate::ingest::parse::is_null_marker;
+use crate::ingest::parse::number;
 use crate::ingest::parse::time::time;
 use crate::ingest::read::batch::Record;
-use crate::ingest::read::workbook::UNCALCULATED;
+use crate::ingest::read::workbook::cell::UNCALCULATED;
+use crate::model::flag::Code;
 use crate::model::id::{compare_folded, squash};
 use crate::model::trip::{Field, Status};
 use crate::model::words::quoted;
-
-pub const FIELDS: usize = Field::ALL.len();
-
-/// One trip's fields as text; empty where the export has nothing.
-#[derive(Debug, Clone, Default)]
-pub struct RawTrip<'a> {
-    pub fields: [Cow<'a, str>; FIELDS],
-    pub declared: Option<Status>,
-    /// The actual departure, and the actual arrival, is only a forecast.
-    pub forecast: [bool; 2],
-}
-
-impl RawTrip<'_> {
-    #[inline]
-    pub fn get(&self, field: Field) -> &str {
-        &self.fields[field as usize]
-    }
-
-    /// Empty for `NA` or a spreadsheet error: trips on unknown buses are not trips on one bus called "NA".
-    #[inline]
-    pub fn id(&self, field: Field) -> &str {
-        let text = self.get(field);
-        if is_null_marker(text) || (text.starts_with('#') && text.ends_with(['!', '?'])) {
-            ""
-        } else {
-            text
-        }
-    }
-}
 
 #[derive(Debug, Clone, Default)]
 enum Cells {
@@ -80,10 +54,24 @@ pub struct Layout {
     pub has_plain_times: bool,
     /// What to add to a serial number's date: some workbooks count from 1904.
     pub serial_shift_days: i32,
-    pub sequence: Option<usize>,
     cancelled: Option<BoundTest>,
     forecast: Option<BoundTest>,
+    forecast_departure: Option<BoundTest>,
     not_in_service: Option<BoundTest>,
+    unscheduled: Option<BoundTest>,
+    stops: BoundStops,
+}
+
+#[derive(Debug, Clone, Default)]
+struct BoundStops {
+    sequence: Option<usize>,
+    starts_at: Option<u32>,
+    scheduled_sequence: Option<usize>,
+    pattern: Option<usize>,
+    first: Option<BoundTest>,
+    last: Option<BoundTest>,
+    skipped: Option<BoundTest>,
+    added: Option<BoundTest>,
 }
 
 /// Why a profile does not fit a header.
@@ -179,6 +167,19 @@ impl Binder {
         }
     }
 
+    fn stops(&mut self, stops: &Stops) -> BoundStops {
+        BoundStops {
+            sequence: self.named(stops.sequence.as_ref()),
+            starts_at: stops.starts_at,
+            scheduled_sequence: self.find(stops.scheduled_sequence.as_slice()),
+            pattern: self.find(stops.pattern.as_slice()),
+            first: self.test(stops.first.as_ref()),
+            last: self.test(stops.last.as_ref()),
+            skipped: self.test(stops.skipped.as_ref()),
+            added: self.test(stops.added.as_ref()),
+        }
+    }
+
     fn test(&mut self, test: Option<&RowTest>) -> Option<BoundTest> {
         let test = test?;
         let column = if test.optional {
@@ -215,15 +216,16 @@ impl Layout {
             .misfit
             .missing
             .extend(unmapped.map(ToString::to_string));
-        let sequence = binder.named(
-            profile
-                .stops
-                .as_ref()
-                .and_then(|stops| stops.sequence.as_ref()),
-        );
+        let stops = profile
+            .stops
+            .as_ref()
+            .map(|stops| binder.stops(stops))
+            .unwrap_or_default();
         let cancelled = binder.test(profile.rows.cancelled.as_ref());
         let forecast = binder.test(profile.rows.forecast.as_ref());
+        let forecast_departure = binder.test(profile.rows.forecast_departure.as_ref());
         let not_in_service = binder.test(profile.rows.not_in_service.as_ref());
+        let unscheduled = binder.test(profile.rows.unscheduled.as_ref());
         if !binder.misfit.missing.is_empty() || !binder.misfit.repeated.is_empty() {
             return Err(binder.misfit);
         }
@@ -240,10 +242,12 @@ impl Layout {
                 .all(|binding| binding.encoding.is_none() && binding.pattern.is_none()),
             bindings,
             serial_shift_days: 0,
-            sequence,
             cancelled,
             forecast,
+            forecast_departure,
             not_in_service,
+            unscheduled,
+            stops,
         })
     }
 
@@ -285,7 +289,13 @@ impl Layout {
         [
             ("cancelled", &self.cancelled),
             ("a forecast", &self.forecast),
+            ("a forecast departure", &self.forecast_departure),
             ("not in service", &self.not_in_service),
+            ("unscheduled", &self.unscheduled),
+            ("a first stop", &self.stops.first),
+            ("a last stop", &self.stops.last),
+            ("a skipped stop", &self.stops.skipped),
+            ("an added stop", &self.stops.added),
         ]
         .into_iter()
         .filter_map(|(marks, bound)| {
@@ -295,8 +305,13 @@ impl Layout {
         })
     }
 
+    /// A trip that skips every stop is cancelled too.
+    fn cancellation_tests(&self) -> impl Iterator<Item = &BoundTest> {
+        self.cancelled.iter().chain(&self.stops.skipped)
+    }
+
     pub fn could_mark_cancellations(&self) -> bool {
-        self.cancelled.is_some()
+        self.cancellation_tests().next().is_some()
     }
 
     /// The record's status, where the profile only guesses at the words that mark a trip cancelled.
@@ -310,9 +325,8 @@ impl Layout {
     }
 
     pub fn marks_cancellations(&self, any_seen: bool) -> bool {
-        self.cancelled
-            .as_ref()
-            .is_some_and(|bound| any_seen || !bound.test.only_if_seen)
+        self.cancellation_tests()
+            .any(|bound| any_seen || !bound.test.only_if_seen)
     }
 
     /// Whether the record has a cell for each column that is read, and nothing beyond the header.
@@ -339,8 +353,10 @@ impl Layout {
             test.as_ref()
                 .is_some_and(|test| test.passes(record, &self.profile.null))
         };
+        let is_unscheduled = passes(&self.unscheduled);
+        let is_forecast = passes(&self.forecast);
         let declared = match () {
-            () if passes(&self.not_in_service) => Some(Status::NotInService),
+            () if is_unscheduled || passes(&self.not_in_service) => Some(Status::NotInService),
             () if passes(&self.cancelled) => Some(Status::Cancelled),
             () => None,
         };
@@ -351,8 +367,52 @@ impl Layout {
         RawTrip {
             fields,
             declared,
-            forecast: [passes(&self.forecast); 2],
+            forecast: [
+                if self.forecast_departure.is_some() {
+                    passes(&self.forecast_departure)
+                } else {
+                    is_forecast
+                },
+                is_forecast,
+            ],
+            remark: is_unscheduled.then_some(Code::UnscheduledTrip),
         }
+    }
+
+    pub fn has_sequence(&self) -> bool {
+        self.stops.sequence.is_some()
+    }
+
+    /// `None` where its sequence is not a number.
+    pub fn stop_marks(&self, record: Record<'_>) -> Option<StopMarks> {
+        let stops = &self.stops;
+        let whole = |column: usize| number::whole(record.cell(column));
+        let passes = |test: &Option<BoundTest>| {
+            test.as_ref()
+                .map(|test| test.passes(record, &self.profile.null))
+        };
+        let sequence = stops.sequence.map_or(Some(record.line), whole)?;
+        let by_sequence = stops
+            .sequence
+            .and(stops.starts_at)
+            .map(|start| sequence <= start);
+        Some(StopMarks {
+            sequence,
+            scheduled_sequence: stops.scheduled_sequence.and_then(whole),
+            is_first: passes(&stops.first).or(by_sequence),
+            is_last: passes(&stops.last),
+            is_skipped: passes(&stops.skipped) == Some(true),
+            is_added: passes(&stops.added) == Some(true),
+        })
+    }
+
+    /// Empty where the export names none.
+    pub fn pattern<'a>(&self, record: Record<'a>) -> &'a str {
+        let cell = self
+            .stops
+            .pattern
+            .map(|column| unless_null(record.cell(column), &self.profile.null));
+        cell.filter(|cell| !is_null_marker(cell)).unwrap_or("")
     }
 
     /// The header's own name for a field's column, for messages.

@@ -1,16 +1,19 @@
 //! Finds the delimiter and the line at which a profile fits.
 
-use super::bind::{Layout, Misfit};
-use super::profile::Profile;
-use crate::error::{Error, Result};
+use super::bind::Layout;
+use super::profile::{EXAMPLES, Profile, RECOGNISED};
+use super::unrecognised::{Unrecognised, WouldFit};
+use super::values;
+use crate::error::Result;
 use crate::ingest::parse::time::has_clock;
 use crate::ingest::read::batch::{Batch, Record};
-use crate::ingest::read::container::{Container, Format};
+use crate::ingest::read::container::{Container, Head};
+use crate::ingest::read::format::Format;
+use crate::ingest::read::limits::MAX_LINES_ABOVE_HEADER;
 use crate::model::trip::Field;
-use crate::model::words::{list, quoted, shell_word};
 
-/// How far down a header may be.
-pub const MAX_LINES_ABOVE_HEADER: usize = 100;
+/// How far down to look for a header that is past the limit, to say so.
+const MAX_LINES_SEARCHED: usize = 2000;
 const CELLS_OF_A_TRIP: usize = Field::REQUIRED.len();
 
 /// A table whose header was recognised.
@@ -24,6 +27,11 @@ pub struct Recognised {
 }
 
 impl Recognised {
+    /// The cells of its first rows.
+    pub fn sample(&self) -> Vec<Vec<String>> {
+        values::sample(&self.head, self.header_line)
+    }
+
     /// A template has a header, and perhaps a line of totals.
     fn has_rows(&self) -> bool {
         self.head
@@ -39,15 +47,6 @@ impl Recognised {
     }
 }
 
-/// The likeliest header of a file that no profile fits.
-#[derive(Default)]
-pub struct Unrecognised {
-    pub line: u32,
-    pub columns: Vec<String>,
-    misfit: Misfit,
-    merit: Option<(usize, usize, bool)>,
-}
-
 /// A sheet, a file in an archive, or a plain file.
 pub struct Part {
     pub name: String,
@@ -60,8 +59,10 @@ impl Part {
     pub fn examine(container: &Container<'_>, name: &str, profiles: &[Profile]) -> Self {
         let mut has_timed_rows = false;
         let found = container.heads(name).map(|heads| {
-            has_timed_rows = heads.iter().any(|(_, head)| is_mostly_timed(head));
-            first_fit(container, name, heads, profiles)
+            recognise(container, name, heads, profiles).map_err(|heads| {
+                has_timed_rows = heads.iter().any(|head| is_mostly_timed(&head.records));
+                Unrecognised::among(name, &heads, profiles)
+            })
         });
         let may_hold_trips = match &found {
             Ok(Ok(table)) => table.has_rows(),
@@ -80,6 +81,13 @@ impl Part {
         }
     }
 
+    /// [`Self::examine`]'s finding, which the first few lines usually settle.
+    pub fn may_hold_trips(container: &Container<'_>, name: &str, profiles: &[Profile]) -> bool {
+        recognise(container, name, container.glance(name), profiles)
+            .is_ok_and(|table| table.has_rows())
+            || Self::examine(container, name, profiles).may_hold_trips
+    }
+
     pub fn is_recognised(&self) -> bool {
         matches!(self.found, Ok(Ok(_)))
     }
@@ -94,7 +102,7 @@ impl Part {
         (
             self.may_hold_trips,
             self.is_recognised(),
-            header.and_then(|header| header.merit),
+            header.map(|header| header.merit),
         )
     }
 }
@@ -105,7 +113,12 @@ fn has_ending(name: &str, endings: &[&str]) -> bool {
 }
 
 fn is_table_name(name: &str) -> bool {
-    has_ending(name, &["csv", "tsv", "psv", "txt", "gz", "zip"])
+    has_ending(
+        name,
+        &[
+            "csv", "tsv", "psv", "txt", "jsonl", "ndjson", "parquet", "gz", "zip",
+        ],
+    )
 }
 
 fn is_workbook_in_zip(container: &Container<'_>, name: &str) -> bool {
@@ -125,84 +138,74 @@ fn is_mostly_timed(head: &Batch) -> bool {
     timed.len() >= other.len().max(2)
 }
 
-fn first_fit(
-    container: &Container<'_>,
-    part: &str,
-    heads: Vec<(Option<u8>, Batch)>,
-    profiles: &[Profile],
-) -> Result<Recognised, Unrecognised> {
-    let mut nearest = Unrecognised::default();
-    let table = heads.into_iter().find_map(|(delimiter, head)| {
-        let mut fit = |record: Record<'_>, profile: &Profile| match Layout::bind(profile, record) {
-            Ok(layout) => Some((record.line, layout)),
-            Err(misfit) => {
-                nearest.consider(record, misfit, profile);
-                None
-            }
+/// The delimiter and line at which one of `profiles` first fits, looking no further down than `lines`.
+fn first_fit(heads: &[Head], profiles: &[Profile], lines: usize) -> Option<Fit> {
+    heads.iter().enumerate().find_map(|(place, head)| {
+        let fit = |record: Record<'_>| {
+            let layout = profiles
+                .iter()
+                .find_map(|profile| Layout::bind(profile, record).ok())?;
+            Some(Fit {
+                place,
+                header_line: record.line,
+                layout,
+            })
         };
-        let (header_line, mut layout) = head
-            .records()
-            .take(MAX_LINES_ABOVE_HEADER + 1)
-            .find_map(|record| profiles.iter().find_map(|profile| fit(record, profile)))?;
-        layout.serial_shift_days = container.serial_shift_days();
-        Some(Recognised {
-            part: part.to_owned(),
-            delimiter,
-            header_line,
-            layout,
-            head,
-        })
-    });
-    table.ok_or(nearest)
+        match profiles.iter().all(Profile::has_header) {
+            true => head.records.records().take(lines).find_map(fit),
+            false => Batch::numbered_header(values::usual_width(&head.records))
+                .records()
+                .find_map(fit),
+        }
+    })
 }
 
-impl Unrecognised {
-    /// Keeps the line with the most known columns, then the most words: a row is mostly numbers.
-    /// In a tie, the user hears what the standard layout lacks.
-    fn consider(&mut self, record: Record<'_>, misfit: Misfit, profile: &Profile) {
-        let cells = || record.cells().filter(|cell| !cell.is_empty());
-        let words = cells()
-            .filter(|cell| cell.starts_with(char::is_alphabetic))
-            .count();
-        let merit = Some((misfit.found, words, profile.name == "standard"));
-        if cells().next().is_some() && merit > self.merit {
-            *self = Self {
-                line: record.line,
-                columns: cells().map(Into::into).collect(),
-                misfit,
-                merit,
-            };
-        }
-    }
+struct Fit {
+    /// Among the heads.
+    place: usize,
+    header_line: u32,
+    layout: Layout,
+}
 
-    pub fn error(&self, container: &Container<'_>) -> Error {
-        let input = container.input;
-        if self.columns.is_empty() {
-            return input.problem("it is empty. Export it again.");
-        }
-        if self.misfit.found == 0 && self.columns.iter().any(|column| column.contains('\0')) {
-            return input.problem(
-                "it is not text, an .xlsx workbook, or a .gz or .zip of text. Save it as CSV.",
-            );
-        }
-        if self.misfit.missing.is_empty() {
-            return input.problem(format!(
-                "line {}: more than one column is named {}, so it is unclear which to read. Rename one.",
-                self.line,
-                list(self.misfit.repeated.iter().map(|name| quoted(name)), 12)
-            ));
-        }
-        input.problem(format!(
-            "the header was not recognised: it has no column for {}.\n\
-             Found on line {}: {}.\n\
-             Needed: {}.\n\
-             Name a column with --map FIELD=COLUMN, or run `tripseal inspect {} --starter-profile` and pass the \
-             result to --profile.",
-            list(&self.misfit.missing, 12),
-            self.line,
-            list(self.columns.iter().map(|column| quoted(column)), 40),
-            list(Field::REQUIRED, 4),
-            shell_word(&input.path.to_string_lossy()),
-        ))
+fn recognise(
+    container: &Container<'_>,
+    part: &str,
+    mut heads: Vec<Head>,
+    profiles: &[Profile],
+) -> Result<Recognised, Vec<Head>> {
+    let Some(Fit {
+        place,
+        header_line,
+        mut layout,
+    }) = first_fit(&heads, profiles, MAX_LINES_ABOVE_HEADER + 1)
+    else {
+        return Err(heads);
+    };
+    let head = heads.swap_remove(place);
+    layout.serial_shift_days = container.serial_shift_days();
+    Ok(Recognised {
+        part: part.to_owned(),
+        delimiter: head.delimiter,
+        header_line,
+        layout,
+        head: head.records,
+    })
+}
+
+/// What else would fit a table that `profiles` do not, for the message.
+pub fn what_would_fit(container: &Container<'_>, part: &str, profiles: &[Profile]) -> WouldFit {
+    let heads = container.heads(part).unwrap_or_default();
+    let built_in = RECOGNISED
+        .iter()
+        .chain(EXAMPLES)
+        .flat_map(|(name, text)| Profile::parse(text, name));
+    WouldFit {
+        further_down: first_fit(&heads, profiles, MAX_LINES_SEARCHED).map(|fit| fit.header_line),
+        built_in: first_fit(
+            &heads,
+            &built_in.collect::<Vec<_>>(),
+            MAX_LINES_ABOVE_HEADER + 1,
+        )
+        .map(|fit| fit.layout.profile),
     }
 }

@@ -4,5 +4,9 @@ pub mod bind;
 pub mod choose;
 pub mod find;
 pub mod profile;
+pub mod raw;
 pub mod reading;
+pub mod unrecognised;
+mod values;
+
 pub mod starter;

@@ -6,6 +6,8 @@ use crate::model::named_enum;
 
 /// Spreadsheets count days from 30 December 1899.
 pub const SERIAL_OF_1970: i32 = 25_569;
+/// The counts that are taken for dates: 1982 to 2105.
+pub const SERIALS: std::ops::Range<i32> = 30_000..75_000;
 
 named_enum! {
     DateOrder {

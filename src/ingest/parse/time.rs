@@ -2,7 +2,7 @@
 
 use chrono::format::{Parsed, StrftimeItems};
 
-use super::date::{SERIAL_OF_1970, WrittenDate, date, iso_date, pair};
+use super::date::{SERIAL_OF_1970, SERIALS, WrittenDate, date, iso_date, pair};
 use super::{digits, plain};
 use crate::model::day::{DAY_S, Day};
 
@@ -194,7 +194,7 @@ fn serial(text: &str) -> Option<WrittenTime> {
     let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
     let date = match digits(whole)? as i32 {
         0 if !fraction.is_empty() => None,
-        days @ 30_000..75_000 => Some(WrittenDate::Known(Day(days - SERIAL_OF_1970))),
+        days if SERIALS.contains(&days) => Some(WrittenDate::Known(Day(days - SERIAL_OF_1970))),
         _ => return None,
     };
     if !split_digits(fraction).1.is_empty() {
@@ -221,6 +221,13 @@ pub fn hhmm(text: &str) -> Option<WrittenTime> {
         clock_s: Some(clock_of(number / 100, number % 100, 0)?),
         ..Default::default()
     })
+}
+
+/// Seconds into a service day that is written as 1 January 1900, with the next morning as the 2nd.
+pub fn since_1900(text: &str) -> Option<i64> {
+    let (day, rest) = text.strip_prefix("1900-01-")?.split_once(['T', ' '])?;
+    let days = i64::from(digits(day)?.checked_sub(1).filter(|&days| days < 7)?);
+    Some(days * DAY_S + i64::from(time(rest)?.clock_s?))
 }
 
 /// A time in a profile's own strftime pattern.

@@ -1,8 +1,17 @@
 //! Records in bulk: one string and the places of its cells, so that a row allocates nothing.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 use crate::model::id::trim;
+
+/// Takes each batch of a table, and may break off.
+pub type Take<'a> = dyn FnMut(Batch) -> ControlFlow<()> + 'a;
+
+/// How large a batch grows where the source has no blocks of its own.
+pub const BATCH_BYTES: usize = 1 << 18;
+
+/// The line of a header that is not one of the file's own lines.
+pub const NO_LINE: u32 = 0;
 
 #[derive(Debug, Default)]
 pub struct Batch {
@@ -30,8 +39,25 @@ impl Batch {
         })
     }
 
+    /// A header for a table that has none: `1`, `2`, `3` and so on.
+    pub fn numbered_header(width: usize) -> Self {
+        let names: Vec<String> = (1..=width).map(|column| column.to_string()).collect();
+        let mut header = Self::default();
+        header.push_row(NO_LINE, &names, false);
+        header
+    }
+
+    /// Roughly.
+    pub(super) fn bytes(&self) -> usize {
+        self.text.len() + self.cells.len() + self.entries.len()
+    }
+
     pub(super) fn push_sheet_row(&mut self, line: u32, cells: &[String]) {
         self.is_sheet = true;
+        self.push_row(line, cells, false);
+    }
+
+    pub(super) fn push_row(&mut self, line: u32, cells: &[String], open_quote: bool) {
         let first = self.cells.len() as u32;
         for cell in cells {
             let start = self.text.len() as u32;
@@ -41,7 +67,7 @@ impl Batch {
         self.entries.push(Entry {
             line,
             cells: first..self.cells.len() as u32,
-            open_quote: false,
+            open_quote,
         });
     }
 }

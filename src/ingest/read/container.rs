@@ -1,129 +1,137 @@
-//! Opens a plain, gzipped, zipped or workbook file as one or more tables.
+//! Opens a file of any format as one or more tables.
 
+use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use encoding_rs::Encoding;
 use flate2::read::MultiGzDecoder;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::batch::Batch;
+use super::batch::{BATCH_BYTES, Batch, Take};
 use super::decode::Blocks;
 use super::delimited::{DELIMITERS, DelimitedReader, declared_delimiter};
+use super::format::{Format, name_other};
 use super::input::{Capped, FileDigest, Hashing, Input};
-use super::limits::expansion_limit;
+use super::json_lines::{JsonLines, is_json_lines};
+use super::limits::{MAX_PARTS, expansion_limit};
+use super::parquet;
 use super::workbook::{self, Workbook};
 use crate::error::{Error, Result};
 use crate::model::id::natural_order;
-use crate::model::named_enum;
-use crate::model::words::quoted;
+use crate::model::words::{number, quoted};
 
-/// How many sheets or archive members are searched for a header.
-const MAX_PARTS: usize = 200;
-const SHEET_BATCH_BYTES: usize = 1 << 18;
+const GLANCE_BYTES: u64 = 8 << 10;
 
-named_enum! {
-    Format {
-        Text = "text",
-        Gzip = "gzip",
-        Zip = "zip",
-        Workbook = "xlsx",
-    }
+/// How the bytes become text.
+#[derive(Clone, Copy, Default)]
+pub struct Decoding {
+    pub encoding: Option<&'static Encoding>,
+    pub is_first_rules: bool,
 }
 
+/// What is costly to find out is kept, because a zip may hold a year of daily files.
 pub struct Container<'a> {
     pub input: &'a Input,
     pub format: Format,
     /// A workbook's sheets or an archive's files; otherwise one empty name.
     pub parts: Vec<String>,
+    decoding: Decoding,
     workbook: Option<Workbook>,
-    encoding: Option<&'static Encoding>,
+    archive: Option<Mutex<ZipArchive<File>>>,
+    digest: OnceLock<Result<FileDigest>>,
+    blank_parts: Mutex<BTreeMap<String, bool>>,
+    json_parts: Mutex<BTreeMap<String, JsonLines>>,
+}
+
+/// A table's first records, split in one of the ways that it might be.
+pub struct Head {
+    pub delimiter: Option<u8>,
+    pub records: Batch,
 }
 
 /// What is known of a table once all of it has been read.
 pub struct Streamed {
     pub digest: FileDigest,
     pub encoding: Option<&'static str>,
+    pub hidden_rows: u64,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<'a> Container<'a> {
-    /// The format comes from the first bytes, never from the name.
-    pub fn open(input: &'a Input, encoding: Option<&'static Encoding>) -> Result<Self> {
-        let mut magic = Vec::new();
+    pub fn open(input: &'a Input, decoding: Decoding) -> Result<Self> {
+        let mut start = Vec::new();
         input
             .file()?
-            .take(4)
-            .read_to_end(&mut magic)
+            .take(8)
+            .read_to_end(&mut start)
             .map_err(|error| input.unreadable(error))?;
         let mut container = Self {
             input,
-            format: Format::Text,
+            format: Format::of(&start),
             parts: vec![String::new()],
+            decoding,
             workbook: None,
-            encoding,
+            archive: None,
+            digest: OnceLock::new(),
+            blank_parts: Mutex::default(),
+            json_parts: Mutex::default(),
         };
-        match magic.as_slice() {
-            [0x1f, 0x8b, ..] => container.format = Format::Gzip,
-            b"PK\x03\x04" | b"PK\x05\x06" => container.open_archive()?,
-            b"\xd0\xcf\x11\xe0" => {
-                return Err(input.problem(
-                    "this is an old .xls or a locked workbook. Save it as .xlsx or CSV.",
-                ));
-            }
-            _ => {}
+        if container.format == Format::Zip {
+            container.open_archive()?;
+        }
+        if container.format.is_workbook() {
+            let book = Workbook::open(input, container.format).map_err(|why| input.problem(why))?;
+            container.parts.clone_from(&book.sheets);
+            container.workbook = Some(book);
+        }
+        if container.parts.len() > MAX_PARTS {
+            return Err(input.problem(format!("it holds more than the limit of {} files or sheets. Unpack it, and give the folder.", number(MAX_PARTS as u64))));
         }
         Ok(container)
     }
 
-    /// Opening a workbook unpacks all of it, so the sources that are its sheets take turns with one opening.
-    pub fn reopen(self, input: &'a Input, encoding: Option<&'static Encoding>) -> Result<Self> {
+    /// The sources that are one file's sheets or members take turns with one opening of it.
+    pub fn reopen(self, input: &'a Input, decoding: Decoding) -> Result<Self> {
         if self.input.is_same_file(input) {
             Ok(Self {
                 input,
-                encoding,
+                decoding,
                 ..self
             })
         } else {
-            Self::open(input, encoding)
+            Self::open(input, decoding)
         }
     }
 
     fn open_archive(&mut self) -> Result<()> {
         let mut archive =
             ZipArchive::new(self.input.file()?).map_err(|error| self.broken(error.into()))?;
-        let names: Vec<String> = archive.file_names().flatten().map(Into::into).collect();
-        if names.iter().any(|name| name == "xl/workbook.xml") {
-            workbook::check_size(&mut archive, self.input.size()?)
-                .map_err(|error| self.broken(error))?;
-            self.format = Format::Workbook;
-            let book = workbook::open(self.input.file()?).map_err(|why| self.input.problem(why))?;
-            (self.parts, self.workbook) = (book.sheets.clone(), Some(book));
-        } else if names
-            .iter()
-            .any(|name| name == "content.xml" || name == "xl/workbook.bin")
-        {
-            return Err(self
-                .input
-                .problem("this is an .ods or .xlsb workbook. Save it as .xlsx or CSV."));
-        } else {
-            self.format = Format::Zip;
-            self.parts = names
-                .into_iter()
-                .filter(|name| !name.ends_with('/') && !is_clutter(name))
-                .collect();
-            self.parts.sort_by(|a, b| natural_order(a, b));
+        let mut names: Vec<String> = archive.file_names().flatten().map(Into::into).collect();
+        self.format = Format::of_archive(&names).map_err(|why| self.input.problem(why))?;
+        if self.format.is_workbook() {
+            return workbook::check_size(&mut archive, self.input.size()?)
+                .map_err(|error| self.broken(error));
         }
-        if self.parts.len() > MAX_PARTS {
-            return Err(self.input.problem(format!(
-                "it holds more than {MAX_PARTS} files or sheets. Take the export out."
-            )));
-        }
+        names.retain(|name| !name.ends_with('/') && !is_clutter(name));
+        names.sort_by(|a, b| natural_order(a, b));
+        self.parts = names;
+        self.archive = Some(Mutex::new(archive));
         Ok(())
     }
 
     pub fn has_parts(&self) -> bool {
-        matches!(self.format, Format::Zip | Format::Workbook)
+        self.format == Format::Zip || self.format.is_workbook()
+    }
+
+    fn is_text(&self) -> bool {
+        matches!(self.format, Format::Text | Format::Gzip | Format::Zip)
     }
 
     pub fn serial_shift_days(&self) -> i32 {
@@ -144,17 +152,17 @@ impl<'a> Container<'a> {
     }
 
     fn broken(&self, error: io::Error) -> Error {
-        match (self.format, error.kind()) {
-            (_, io::ErrorKind::FileTooLarge) => self.input.problem(format!(
+        match error.kind() {
+            io::ErrorKind::FileTooLarge => self.input.problem(format!(
                 "{error}. If it really is an export, unpack it or save it as CSV first."
             )),
             _ if error.to_string().contains(ZipError::PASSWORD_REQUIRED) => {
                 self.input.problem("it has a password. Unpack it first.")
             }
-            (_, io::ErrorKind::Unsupported) => self.input.problem(format!(
+            io::ErrorKind::Unsupported => self.input.problem(format!(
                 "it is packed by a method other than deflate ({error}). Unpack it first."
             )),
-            (_, io::ErrorKind::IsADirectory | io::ErrorKind::PermissionDenied) => {
+            io::ErrorKind::IsADirectory | io::ErrorKind::PermissionDenied => {
                 self.input.unreadable(error)
             }
             _ => self.input.problem(format!(
@@ -163,42 +171,72 @@ impl<'a> Container<'a> {
         }
     }
 
+    /// The first few lines' worth of bytes; none if it is not text or cannot be read.
+    fn start_of(&self, part: &str) -> Vec<u8> {
+        let mut start = Vec::new();
+        if self.is_text()
+            && let Ok(mut file) = self.input.file()
+        {
+            let _ = self.with_bytes(part, &mut file, |bytes| {
+                Ok(bytes.take(GLANCE_BYTES).read_to_end(&mut start))
+            });
+        }
+        start
+    }
+
+    /// What to say of a part that held no table, if it is of a format that can be named.
+    pub fn other_format(&self, part: &str) -> Option<Error> {
+        let start = self.start_of(part);
+        let is_tar = start.get(257..262) == Some(b"ustar");
+        let why = match is_tar || Format::of(&start) != Format::Text {
+            true => {
+                "it holds a workbook, a Parquet file or another archive. Unpack it first.".into()
+            }
+            false => name_other(&start)?,
+        };
+        Some(self.input.problem(why))
+    }
+
+    /// The very first records of delimited text, at a fraction of the cost of [`Self::heads`]. The last may be cut.
+    pub fn glance(&self, part: &str) -> Vec<Head> {
+        let start = self.start_of(part);
+        let text = Blocks::new(start.as_slice(), self.decoding.encoding)
+            .and_then(|mut blocks| blocks.next_block());
+        text.ok()
+            .and_then(|text| split(&text, true).ok())
+            .unwrap_or_default()
+    }
+
     /// The first records of `part`, split by each delimiter that it might use.
-    pub fn heads(&self, part: &str) -> Result<Vec<(Option<u8>, Batch)>> {
-        if self.format == Format::Workbook {
-            let mut head = Batch::default();
-            self.stream_sheet(part, SHEET_BATCH_BYTES, &mut |batch| {
-                head = batch;
+    pub fn heads(&self, part: &str) -> Result<Vec<Head>> {
+        let mut records = Batch::default();
+        if self.is_text() {
+            let (text, is_all) = self.with_text(part, &mut self.input.file()?, |blocks| {
+                Ok((self.next_block(blocks)?, blocks.ended()))
+            })?;
+            // A tar file's first member is plain text, behind a name that would pass for a title.
+            let is_packed =
+                text.as_bytes().get(257..262) == Some(b"ustar") || text.starts_with("PK\x03\x04");
+            if is_packed && let Some(error) = self.other_format(part) {
+                return Err(error);
+            }
+            if !is_json_lines(&text) {
+                return split(&text, is_all).map_err(|why| {
+                    self.other_format(part)
+                        .unwrap_or_else(|| self.input.problem(why))
+                });
+            }
+            records = self.json_lines(part)?.read(&text);
+        } else {
+            self.stream_cells(part, BATCH_BYTES, &mut |batch| {
+                records = batch;
                 ControlFlow::Break(())
             })?;
-            return Ok(vec![(None, head)]);
         }
-        let (text, is_all) = self.with_text(part, &mut self.input.file()?, |blocks| {
-            Ok((
-                blocks.next_block().map_err(|error| self.broken(error))?,
-                blocks.ended(),
-            ))
-        })?;
-        let is_tar = text.as_bytes().get(257..262) == Some(b"ustar");
-        if is_tar || text.starts_with("PK\x03\x04") || text.starts_with('\x1f') {
-            return Err(self
-                .input
-                .problem("it holds a workbook or another archive. Unpack it first."));
-        }
-        let delimiters =
-            declared_delimiter(&text).map_or(DELIMITERS.to_vec(), |delimiter| vec![delimiter]);
-        let split = |delimiter| {
-            Ok((
-                Some(delimiter),
-                DelimitedReader::new(delimiter, None).read(text.clone(), is_all)?,
-            ))
-        };
-        let heads: Vec<Result<_, String>> = delimiters.into_iter().map(split).collect();
-        // Another delimiter may pass a limit by chance, but the commonest must not.
-        if let Some(Err(why)) = heads.first() {
-            return Err(self.input.problem(why));
-        }
-        Ok(heads.into_iter().flatten().collect())
+        Ok(vec![Head {
+            delimiter: None,
+            records,
+        }])
     }
 
     /// Gives every record of `part` to `take`, unless it breaks off.
@@ -207,39 +245,48 @@ impl<'a> Container<'a> {
         part: &str,
         delimiter: Option<u8>,
         width: usize,
-        take: &mut dyn FnMut(Batch) -> ControlFlow<()>,
+        take: &mut Take<'_>,
     ) -> Result<Streamed> {
-        let Some(delimiter) = delimiter else {
-            self.stream_sheet(part, SHEET_BATCH_BYTES, take)?;
+        let digest = || self.digest.get_or_init(|| self.input.digest()).clone();
+        if !self.is_text() {
+            let hidden_rows = self.stream_cells(part, BATCH_BYTES, take)?;
             return Ok(Streamed {
-                digest: self.input.digest()?,
+                digest: digest()?,
                 encoding: None,
+                hidden_rows,
             });
+        }
+        let mut parse: Box<dyn FnMut(String, bool) -> Result<Batch, String>> = match delimiter {
+            Some(delimiter) => {
+                let mut parser = DelimitedReader::new(delimiter, Some(width));
+                Box::new(move |block, is_last| parser.read(block, is_last))
+            }
+            None => {
+                let mut parser = self.json_lines(part)?;
+                Box::new(move |block, _| Ok(parser.read(&block)))
+            }
         };
         let mut bytes = Hashing::new(self.input.file()?);
         let encoding = self.with_text(part, &mut bytes, |blocks| {
-            let mut parser = DelimitedReader::new(delimiter, Some(width));
             while !blocks.ended() {
-                let block = blocks.next_block().map_err(|error| self.broken(error))?;
-                if take(
-                    parser
-                        .read(block, blocks.ended())
-                        .map_err(|why| self.input.problem(why))?,
-                )
-                .is_break()
-                {
+                let batch = parse(self.next_block(blocks)?, blocks.ended());
+                if take(batch.map_err(|why| self.input.problem(why))?).is_break() {
                     break;
                 }
             }
             Ok(Some(blocks.encoding()))
         })?;
         let digest = match self.format {
-            Format::Zip => self.input.digest()?,
+            Format::Zip => digest()?,
             _ => bytes
                 .finish()
                 .map_err(|error| self.input.unreadable(error))?,
         };
-        Ok(Streamed { digest, encoding })
+        Ok(Streamed {
+            digest,
+            encoding,
+            hidden_rows: 0,
+        })
     }
 
     /// Whether the first `lines` of `part` hold nothing. A part that cannot be read may hold anything.
@@ -250,60 +297,120 @@ impl<'a> Container<'a> {
                 .take(lines)
                 .all(|record| record.cells().all(str::is_empty))
         };
-        if self.workbook.is_none() {
-            return self
-                .heads(part)
-                .is_ok_and(|heads| heads.iter().all(|(_, head)| is_blank(head, lines)));
-        }
-        let (mut left, mut so_far) = (lines, true);
-        let read = self.stream_sheet(part, 0, &mut |row| {
-            (so_far, left) = (is_blank(&row, left), left.saturating_sub(row.entries.len()));
-            if so_far && left > 0 {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
+        let are_blank = |heads: Vec<Head>| heads.iter().all(|head| is_blank(&head.records, lines));
+        let find_out = || {
+            if self.is_text() {
+                return are_blank(self.glance(part)) && self.heads(part).is_ok_and(are_blank);
             }
-        });
-        read.is_ok() && so_far
+            let mut left = lines;
+            let mut so_far = true;
+            let read = self.stream_cells(part, 0, &mut |row| {
+                so_far = is_blank(&row, left);
+                left = left.saturating_sub(row.entries.len());
+                if so_far && left > 0 {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            });
+            read.is_ok() && so_far
+        };
+        *locked(&self.blank_parts)
+            .entry(part.to_owned())
+            .or_insert_with(find_out)
     }
 
-    fn stream_sheet(
-        &self,
-        sheet: &str,
-        batch_bytes: usize,
-        take: &mut dyn FnMut(Batch) -> ControlFlow<()>,
-    ) -> Result<()> {
-        let read = self.workbook.as_ref().map_or(Ok(()), |book| {
-            workbook::stream(book, sheet, batch_bytes, take)
-        });
+    /// A table that has cells of its own, and so no delimiter. Gives the number of its hidden rows.
+    fn stream_cells(&self, sheet: &str, batch_bytes: usize, take: &mut Take<'_>) -> Result<u64> {
+        let read = match &self.workbook {
+            Some(book) => book.stream(sheet, self.decoding.is_first_rules, batch_bytes, take),
+            None => parquet::stream(self.input.file()?, self.input.size()?, take).map(|()| 0),
+        };
         read.map_err(|why| self.input.problem(why))
     }
 
-    /// An archive needs to seek, so it opens the file itself and leaves `bytes` alone.
+    /// A reader that knows every key of `part`.
+    fn json_lines(&self, part: &str) -> Result<JsonLines> {
+        if let Some(known) = locked(&self.json_parts).get(part) {
+            return Ok(known.clone());
+        }
+        let mut reader = JsonLines::default();
+        self.with_text(part, &mut self.input.file()?, |blocks| {
+            while !blocks.ended() {
+                reader
+                    .learn_keys(&self.next_block(blocks)?)
+                    .map_err(|why| self.input.problem(why))?;
+            }
+            Ok(())
+        })?;
+        Ok(locked(&self.json_parts)
+            .entry(part.to_owned())
+            .or_insert(reader.rewound())
+            .clone())
+    }
+
+    fn next_block(&self, blocks: &mut Blocks<'_>) -> Result<String> {
+        blocks.next_block().map_err(|error| self.broken(error))
+    }
+
     fn with_text<T>(
         &self,
         part: &str,
-        bytes: &mut dyn Read,
+        file: &mut dyn Read,
         read: impl FnOnce(&mut Blocks<'_>) -> Result<T>,
     ) -> Result<T> {
-        let limit = expansion_limit(self.input.size()?);
-        let mut archive;
-        let expanded: Box<dyn Read> = match self.format {
-            Format::Zip => {
-                archive = ZipArchive::new(self.input.file()?)
-                    .map_err(|error| self.broken(error.into()))?;
-                Box::new(Capped::new(
-                    archive
-                        .by_name(part)
-                        .map_err(|error| self.broken(error.into()))?,
-                    limit,
-                ))
-            }
-            Format::Gzip => Box::new(Capped::new(MultiGzDecoder::new(bytes), limit)),
-            Format::Text | Format::Workbook => Box::new(bytes),
-        };
-        read(&mut Blocks::new(expanded, self.encoding).map_err(|error| self.broken(error))?)
+        self.with_bytes(part, file, |bytes| {
+            read(
+                &mut Blocks::new(bytes, self.decoding.encoding)
+                    .map_err(|error| self.broken(error))?,
+            )
+        })
     }
+
+    /// An archive needs to seek, so it has the file open itself and leaves `file` alone.
+    fn with_bytes<T>(
+        &self,
+        part: &str,
+        file: &mut dyn Read,
+        read: impl FnOnce(&mut dyn Read) -> Result<T>,
+    ) -> Result<T> {
+        let limit = expansion_limit(self.input.size()?);
+        match &self.archive {
+            Some(archive) => {
+                let mut archive = locked(archive);
+                let member = archive
+                    .by_name(part)
+                    .map_err(|error| self.broken(error.into()))?;
+                read(&mut Capped::new(member, limit))
+            }
+            None if self.format == Format::Gzip => {
+                read(&mut Capped::new(MultiGzDecoder::new(file), limit))
+            }
+            None => read(file),
+        }
+    }
+}
+
+fn split(text: &str, is_all: bool) -> Result<Vec<Head>, String> {
+    let delimiters =
+        declared_delimiter(text).map_or(DELIMITERS.to_vec(), |delimiter| vec![delimiter]);
+    let mut heads = Vec::new();
+    for (place, delimiter) in delimiters.into_iter().enumerate() {
+        // One that the text lacks would only give each line as one cell.
+        if place > 0 && memchr::memchr(delimiter, text.as_bytes()).is_none() {
+            continue;
+        }
+        match DelimitedReader::new(delimiter, None).read(text.to_owned(), is_all) {
+            Ok(records) => heads.push(Head {
+                delimiter: Some(delimiter),
+                records,
+            }),
+            // Another delimiter may pass a limit by chance, but the commonest must not.
+            Err(why) if place == 0 => return Err(why),
+            Err(_) => {}
+        }
+    }
+    Ok(heads)
 }
 
 /// What an archiver or a file manager adds of its own.

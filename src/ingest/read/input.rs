@@ -6,13 +6,10 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use crate::error::{Error, Result, fail};
-use crate::model::id::natural_order;
+use crate::error::{Error, Result};
+
 use crate::model::words::{hex, quoted};
 use crate::store::source::part_name;
-
-/// The endings by which a folder's exports are found.
-const EXPORT_ENDINGS: [&str; 6] = ["csv", "tsv", "psv", "xlsx", "gz", "zip"];
 
 #[derive(Debug)]
 pub struct Input {
@@ -149,64 +146,6 @@ impl Input {
             None => format!("{path}: {message}"),
         })
     }
-}
-
-/// `paths`, with each folder replaced by the exports directly in it, in natural order of name.
-pub fn expand_folders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for path in paths {
-        if !path.is_dir() {
-            files.push(path.clone());
-            continue;
-        }
-        let entries = fs::read_dir(path).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-        let mut found: Vec<_> = entries
-            .map_err(|e| Error::reading(path, e))?
-            .iter()
-            .map(fs::DirEntry::path)
-            .collect();
-        found.retain(|file| is_export(file));
-        if found.is_empty() {
-            fail!(
-                "{} holds no export (.{}). Name the files.",
-                path.display(),
-                EXPORT_ENDINGS.join(", .")
-            );
-        }
-        found.sort_by(|a, b| natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
-        files.extend(found);
-    }
-    Ok(files)
-}
-
-/// What [`expand_folders`] leaves out of the folders among `paths`, apart from hidden files.
-pub fn passed_over(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let entries = paths
-        .iter()
-        .flat_map(fs::read_dir)
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let mut left: Vec<_> = entries
-        .filter(|file| !is_export(file) && !is_hidden(file))
-        .collect();
-    left.sort();
-    left
-}
-
-/// "~$" marks the lock file of an open workbook.
-fn is_hidden(file: &Path) -> bool {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    name.starts_with('.') || name.starts_with("~$")
-}
-
-fn is_export(file: &Path) -> bool {
-    let ending = file
-        .extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    !file.is_dir() && !is_hidden(file) && EXPORT_ENDINGS.contains(&ending.as_str())
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

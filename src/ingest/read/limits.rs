@@ -3,6 +3,13 @@
 /// The longest record. A trip takes about 200 bytes.
 pub const MAX_RECORD_BYTES: usize = 1 << 20;
 pub const MAX_COLUMNS: usize = 4096;
+pub const MAX_LINES_ABOVE_HEADER: usize = 100;
+/// How many sheets or archive members are searched for a header.
+pub const MAX_PARTS: usize = 1000;
+/// An .xls or .ods is held in memory whole.
+pub const MAX_CELLS_HELD: u64 = 10_000_000;
+/// By how many the lines with no readable time may outnumber those with one. Each is kept, to be accounted for.
+pub const MAX_UNREADABLE_LINES: u64 = 100_000;
 
 /// What an archive or workbook of `compressed` bytes may expand to. Real exports shrink about tenfold.
 pub fn expansion_limit(compressed: u64) -> u64 {

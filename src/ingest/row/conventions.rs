@@ -163,6 +163,10 @@ impl Evidence {
         }
     }
 
+    pub fn has_time_without_offset(&self) -> bool {
+        self.without_offset.iter().any(|&times| times > 0)
+    }
+
     fn with_offset(&self, column: usize) -> u64 {
         self.offsets[column].iter().map(|entry| entry.1).sum()
     }
@@ -255,7 +259,7 @@ impl Evidence {
                  the top, or remove the line if it is no trip."
             )
         });
-        let is_bare = self.without_offset.iter().sum::<u64>() > 0;
+        let is_bare = self.has_time_without_offset();
         let notes = layout.differently_noted_times().filter(|_| is_bare && layout.profile.name == "standard").map(|[a, b]| {
             format!("columns {a} and {b} may be in different zones. If they are not, give them the same note in brackets.")
         });

@@ -4,17 +4,21 @@ use ecow::EcoString;
 use nonmax::NonMaxI16;
 
 use super::conventions::{Conventions, Evidence};
+use super::handover;
 use super::rules::Judge;
 use super::skip::{is_another_header, is_misplaced_trip, skip_kind};
 use super::stops::RollUp;
+use super::stops::visit::{Cells, Visit};
 use super::times::TimeReader;
-use crate::ingest::layout::bind::RawTrip;
+use crate::ingest::edition::Edition;
 use crate::ingest::layout::find::Recognised;
+use crate::ingest::layout::raw::RawTrip;
 use crate::ingest::ledger::{
-    Flag, Ledger, Row, SkipKind, SkippedLine, StopRole, StopRow, stored_day, stored_time,
+    Flag, Ledger, Link, Row, SkipKind, SkippedLine, StopRole, StopRow, stored_day, stored_time,
 };
-use crate::ingest::parse::{is_null_marker, number};
+use crate::ingest::parse::is_null_marker;
 use crate::ingest::read::batch::{Batch, Record};
+use crate::ingest::read::limits::MAX_UNREADABLE_LINES;
 use crate::model::flag::Code;
 use crate::model::id::tidy;
 use crate::model::policy::RowPolicy;
@@ -22,7 +26,7 @@ use crate::model::trip::{Field, Status};
 
 pub struct RowReader<'a> {
     table: &'a Recognised,
-    policy: &'a RowPolicy,
+    policy: RowPolicy,
     source: u16,
     times: TimeReader<'a>,
     ledger: Ledger,
@@ -32,6 +36,8 @@ pub struct RowReader<'a> {
     label_runs: Vec<(String, u64)>,
     /// The route cell of each malformed row, by place in the ledger.
     doubtful_routes: Vec<(usize, String)>,
+    /// Lines with no readable time, less those with one. Empty lines are neither.
+    unreadable_excess: i64,
 }
 
 impl<'a> RowReader<'a> {
@@ -40,15 +46,20 @@ impl<'a> RowReader<'a> {
         policy: &'a RowPolicy,
         conventions: Conventions,
         source: u16,
+        edition: &Edition,
     ) -> Self {
         let layout = &table.layout;
+        let timezone = policy.timezone.map(|zone| zone.as_of(&edition.tzdb));
         Self {
             table,
-            policy,
+            policy: RowPolicy {
+                timezone,
+                ..*policy
+            },
             source,
             times: TimeReader {
                 layout,
-                timezone: policy.timezone,
+                timezone,
                 conventions,
                 evidence: Evidence::default(),
             },
@@ -58,9 +69,10 @@ impl<'a> RowReader<'a> {
                 .profile
                 .stops
                 .as_ref()
-                .map(|_| RollUp::new(layout.sequence.is_none())),
+                .map(|_| RollUp::new(layout.has_sequence(), edition.is_first_rules())),
             label_runs: Vec::new(),
             doubtful_routes: Vec::new(),
+            unreadable_excess: 0,
         }
     }
 
@@ -86,7 +98,10 @@ impl<'a> RowReader<'a> {
             }
             let raw = layout.extract(record);
             if let Some(kind) = skip_kind(record, &raw, layout) {
-                if kind == SkipKind::NotATrip && is_another_header(record, layout) {
+                // Merged cells carry a sheet's header down into the row below it.
+                let is_lower_half = record.in_sheet && record.line == header_line + 1;
+                if kind == SkipKind::NotATrip && !is_lower_half && is_another_header(record, layout)
+                {
                     self.times
                         .evidence
                         .other_header_line
@@ -116,7 +131,20 @@ impl<'a> RowReader<'a> {
         }
     }
 
+    /// Whether the lines with no readable time have passed their limit.
+    pub fn is_swamped(&self) -> bool {
+        self.unreadable_excess > MAX_UNREADABLE_LINES as i64
+    }
+
+    #[inline]
+    fn count_line(&mut self, has_a_time: bool) {
+        self.unreadable_excess += if has_a_time { -1 } else { 1 };
+    }
+
     fn skip(&mut self, record: Record<'_>, kind: SkipKind) {
+        if kind != SkipKind::Empty {
+            self.count_line(false);
+        }
         match self.ledger.skipped.last_mut() {
             Some(run)
                 if kind == SkipKind::Empty
@@ -139,20 +167,28 @@ impl<'a> RowReader<'a> {
     }
 
     fn stop(&mut self, record: Record<'_>, raw: &RawTrip<'_>) {
-        let sequence = self
-            .table
-            .layout
-            .sequence
-            .map_or(Some(record.line), |column| {
-                number::whole(record.cell(column))
-            });
-        let (Some(roll_up), Some(sequence)) = (&mut self.roll_up, sequence) else {
+        let layout = &self.table.layout;
+        let (Some(roll_up), Some(marks)) = (&mut self.roll_up, layout.stop_marks(record)) else {
             return self.malformed(record, raw);
         };
         if !raw.id(Field::TripId).is_empty() && !is_null_marker(raw.get(Field::ServiceDate)) {
-            return roll_up.add(raw, sequence, record.line);
+            let rough = |field| self.times.rough(raw, field);
+            let visit = Visit {
+                cells: Cells::new(raw),
+                line: record.line,
+                marks,
+                due_in: rough(Field::ScheduledArrival),
+                due_out: rough(Field::ScheduledDeparture),
+            };
+            let has_a_time = visit
+                .due()
+                .or_else(|| rough(Field::ActualArrival))
+                .or_else(|| rough(Field::ActualDeparture))
+                .is_some();
+            roll_up.add(visit, layout.pattern(record));
+            return self.count_line(has_a_time);
         }
-        roll_up.add_stray(raw, sequence);
+        roll_up.add_stray(raw, marks.sequence);
         self.account_for_lone_stop(record.line);
         self.trip(
             &RawTrip {
@@ -193,6 +229,7 @@ impl<'a> RowReader<'a> {
 
     /// Its id, date and route are taken by position, so that the doubt lands on the route that it concerns.
     fn malformed(&mut self, record: Record<'_>, raw: &RawTrip<'_>) {
+        self.count_line(false);
         if self.roll_up.is_some() {
             self.account_for_lone_stop(record.line);
         }
@@ -217,13 +254,12 @@ impl<'a> RowReader<'a> {
     fn trip(&mut self, raw: &RawTrip<'_>, line: u32) {
         let mut times = self.times.read(raw, line);
         self.times.evidence.rows += 1;
-        let (layout, policy, conventions) =
-            (&self.table.layout, self.policy, &self.times.conventions);
+        self.count_line(times.moments.iter().any(|cell| cell.value().is_some()));
         let judged = Judge {
             raw,
-            layout,
-            policy,
-            conventions,
+            layout: &self.table.layout,
+            policy: &self.policy,
+            conventions: &self.times.conventions,
             flags: &mut self.flags,
         }
         .judge(&mut times);
@@ -240,6 +276,17 @@ impl<'a> RowReader<'a> {
             ..self.bare_row(raw, line)
         };
         self.count_label(row.route, raw.get(Field::RouteLabel));
+        let [scheduled_trip_id, stop_id] =
+            [Field::ScheduledTripId, Field::StopId].map(|field| raw.id(field));
+        if !scheduled_trip_id.is_empty() || !stop_id.is_empty() {
+            self.ledger.links.insert(
+                row.origin(),
+                Link {
+                    scheduled_trip_id: scheduled_trip_id.into(),
+                    stop_id: stop_id.into(),
+                },
+            );
+        }
         self.ledger.push(row, &mut self.flags);
     }
 
@@ -277,6 +324,7 @@ impl<'a> RowReader<'a> {
         for (place, route) in &self.doubtful_routes {
             self.ledger.rows[*place].route = self.ledger.routes.find(route).unwrap_or(0);
         }
+        handover::settle(&mut self.ledger);
         (self.ledger, self.times.evidence)
     }
 }

@@ -4,7 +4,8 @@ use nonmax::NonMaxU16;
 
 use super::conventions::Conventions;
 use super::times::{Basis, Cell, Moment, Times};
-use crate::ingest::layout::bind::{Layout, RawTrip};
+use crate::ingest::layout::bind::Layout;
+use crate::ingest::layout::raw::RawTrip;
 use crate::ingest::ledger::Flag;
 use crate::ingest::parse::number;
 use crate::model::day::Day;
@@ -34,6 +35,9 @@ impl Judge<'_> {
     #[inline]
     pub fn judge(&mut self, times: &mut Times) -> Judged {
         self.ids();
+        if let Some(code) = self.raw.remark {
+            self.remark(code);
+        }
         self.readability(times);
         self.offsets(times);
         self.order_and_delay(times);
@@ -45,7 +49,7 @@ impl Judge<'_> {
             capacity: self.seats(Capacity),
         };
         if self.raw.declared.is_some() {
-            self.excuse_times();
+            excuse_times(self.flags);
         }
         judged
     }
@@ -59,6 +63,12 @@ impl Judge<'_> {
     fn flag_as(&mut self, severity: Severity, code: Code, field: Field) {
         self.flags
             .push(Flag::new(code, Some(field), self.raw.get(field)).with_severity(severity));
+    }
+
+    #[cold]
+    fn remark(&mut self, code: Code) {
+        let is_about_a_stop = code != Code::UnscheduledTrip && self.layout.has(StopId);
+        self.flag(code, if is_about_a_stop { StopId } else { TripId });
     }
 
     #[inline]
@@ -221,17 +231,18 @@ impl Judge<'_> {
         }
         seats
     }
+}
 
-    /// A trip that did not run owes no actual times, and its other time faults cannot touch a figure.
-    fn excuse_times(&mut self) {
-        let owed = |flag: &Flag| {
-            let is_absence = matches!(flag.code, Code::MissingTimestamp | Code::MissingDeparture);
-            !(is_absence && matches!(flag.field, Some(ActualDeparture | ActualArrival)))
-        };
-        self.flags.retain(owed);
-        self.flags
-            .iter_mut()
-            .filter(|flag| flag.code != Code::MissingId)
-            .for_each(|flag| flag.severity = Severity::Warn);
-    }
+/// A trip that did not run owes no actual times, nor an unscheduled one any, and its other time faults cannot touch a figure.
+pub fn excuse_times(flags: &mut Vec<Flag>) {
+    let is_unscheduled = flags.iter().any(|flag| flag.code == Code::UnscheduledTrip);
+    flags.retain(|flag| {
+        let is_absence = matches!(flag.code, Code::MissingTimestamp | Code::MissingDeparture);
+        !(is_absence
+            && (is_unscheduled || matches!(flag.field, Some(ActualDeparture | ActualArrival))))
+    });
+    flags
+        .iter_mut()
+        .filter(|flag| flag.code != Code::MissingId)
+        .for_each(|flag| flag.severity = Severity::Warn);
 }

@@ -1,18 +1,16 @@
 //! A row's date and four times, from text to instants.
 
-use chrono::{DateTime, MappedLocalTime, Offset, TimeZone};
-use chrono_tz::Tz;
-
 use super::conventions::{Conventions, Evidence, Place};
-use crate::ingest::layout::bind::{Layout, RawTrip};
+use crate::ingest::layout::bind::Layout;
 use crate::ingest::layout::profile::Encoding;
+use crate::ingest::layout::raw::RawTrip;
 use crate::ingest::ledger::stored_time;
 use crate::ingest::parse::date::{DateOrder, WrittenDate, iso_date};
 use crate::ingest::parse::time::{self, WrittenTime};
 use crate::ingest::parse::{is_null_marker, number};
 use crate::model::day::{DAY_S, Day};
 use crate::model::trip::Field;
-use crate::model::zone::zone_offset_min;
+use crate::model::zone::{Offsets, Zone, zone_offset_min};
 
 /// A clock time with no date is placed from this long before the time that it follows, to 21 hours after.
 const EARLY_WINDOW_S: i64 = 3 * 3600;
@@ -65,6 +63,14 @@ impl Moment {
     }
 }
 
+/// A time read on its own, well enough to put a trip's stops in order.
+#[derive(Debug, Clone, Copy)]
+pub struct Rough {
+    pub seconds: i64,
+    /// If not, it is only a clock time.
+    pub says_its_day: bool,
+}
+
 pub struct Times {
     pub service_date: Cell<Day>,
     pub moments: [Cell<Moment>; 4],
@@ -85,7 +91,7 @@ enum Written {
 
 pub struct TimeReader<'a> {
     pub layout: &'a Layout,
-    pub timezone: Option<Tz>,
+    pub timezone: Option<Zone>,
     pub conventions: Conventions,
     pub evidence: Evidence,
 }
@@ -201,6 +207,44 @@ impl TimeReader<'_> {
         Cell::or_invalid(self.day(date, place))
     }
 
+    /// It is no evidence of anything: only a trip's two ends are read in earnest.
+    pub fn rough(&self, raw: &RawTrip<'_>, field: Field) -> Option<Rough> {
+        let text = Some(raw.get(field)).filter(|text| !text.is_empty())?;
+        let counted = |seconds: Option<i64>| {
+            seconds.map(|seconds| Rough {
+                seconds,
+                says_its_day: true,
+            })
+        };
+        let time = match self
+            .layout
+            .binding(field)
+            .encoding
+            .unwrap_or(Encoding::Auto)
+        {
+            Encoding::Auto => self.parse(Place {
+                line: 0,
+                field,
+                text,
+            })?,
+            Encoding::Hhmm => time::hhmm(text)?,
+            Encoding::Since1900 => return counted(time::since_1900(text)),
+            Encoding::DaySeconds | Encoding::EpochSeconds => {
+                return counted(number::duration_s(text, 1.0));
+            }
+            Encoding::EpochMillis => return counted(number::duration_s(text, 0.001)),
+            _ => return None,
+        };
+        let day = time
+            .date
+            .and_then(|date| date.in_order(self.conventions.date_order.unwrap_or(DateOrder::Dmy)));
+        let local_s = day.map_or(0, Day::midnight_s) + i64::from(time.clock_s?);
+        Some(Rough {
+            seconds: local_s - 60 * i64::from(time.offset_min.unwrap_or(0)),
+            says_its_day: day.is_some(),
+        })
+    }
+
     /// The service date of a row whose cells may have shifted, and so are no evidence of anything.
     pub fn doubtful_date(&self, text: &str) -> Option<Day> {
         let date = self
@@ -251,6 +295,10 @@ impl TimeReader<'_> {
         let time = match encoding {
             Encoding::Auto => self.parse(place)?,
             Encoding::Hhmm => time::hhmm(text)?,
+            Encoding::Since1900 => {
+                self.evidence.note_offset(field, None);
+                return time::since_1900(text).map(Written::IntoServiceDay);
+            }
             Encoding::DaySeconds => {
                 self.evidence.note_offset(field, None);
                 return seconds()
@@ -351,14 +399,11 @@ impl TimeReader<'_> {
             })
         };
         if let Some(zone) = self.timezone {
-            let minutes =
-                |offset: chrono_tz::TzOffset| Some((offset.fix().local_minus_utc() / 60) as i16);
-            return match zone
-                .offset_from_local_datetime(&DateTime::from_timestamp(local_s, 0)?.naive_utc())
-            {
-                MappedLocalTime::Single(offset) => moment(minutes(offset), Basis::Implied),
-                MappedLocalTime::Ambiguous(first, _) => moment(minutes(first), Basis::Ambiguous),
-                MappedLocalTime::None => None,
+            let minutes = |offset_s: i32| Some((offset_s / 60) as i16);
+            return match zone.offsets_when_clocks_read(local_s) {
+                Offsets::Once(offset) => moment(minutes(offset), Basis::Implied),
+                Offsets::Twice { first, .. } => moment(minutes(first), Basis::Ambiguous),
+                Offsets::Skipped => None,
             };
         }
         let usual = self.conventions.usual_offset;

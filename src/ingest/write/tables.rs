@@ -20,6 +20,7 @@ pub fn write(
 ) -> Result<()> {
     row_findings(settled, connection)?;
     source_lines(&settled.ledger, connection)?;
+    links(&settled.ledger, connection)?;
     look_ups(&settled.ledger, observations, connection)?;
     disclosures(settled, connection)
 }
@@ -103,6 +104,21 @@ fn source_lines(ledger: &Ledger, connection: &Connection) -> Result<()> {
         )
     });
     insert(connection, "stop_rows", stops)
+}
+
+fn links(ledger: &Ledger, connection: &Connection) -> Result<()> {
+    if ledger.links.is_empty() {
+        return Ok(());
+    }
+    let linked = (1..)
+        .zip(&ledger.rows)
+        .filter_map(|(row_id, row): (u32, _)| {
+            let link = ledger.links.get(&row.origin())?;
+            let [trip, stop] = [&link.scheduled_trip_id, &link.stop_id]
+                .map(|id| Some(id.as_str()).filter(|id| !id.is_empty()));
+            Some((row_id, trip, stop))
+        });
+    insert(connection, "trip_links", linked)
 }
 
 fn look_ups(ledger: &Ledger, observations: &Observations, connection: &Connection) -> Result<()> {

@@ -33,6 +33,9 @@ pub fn check(contents: &Contents<'_>, [first, second]: [&mut Connection; 2]) -> 
                 sql!("proof/sources.sql"),
                 sql!("proof/meta.sql"),
             ];
+            if contents.meta.count("format_version") > 1 {
+                find_nothing(connection, &[sql!("proof/trip_links.sql")])?;
+            }
             find_nothing(connection, &queries)
         },
     );

@@ -30,9 +30,10 @@ pub fn read(
         [Code::AmbiguousLocalTime.name()],
         |row| row.get(0),
     )?);
-    let query = "SELECT row_id, service_date, status, route_id, trip_id, conflict_group + 1,
+    let query = "SELECT row_id, service_date, status, route_id, coalesce(scheduled_trip_id, trip_id), conflict_group + 1,
                         scheduled_departure_unix, scheduled_arrival_unix, utc_offset_min IS NULL
-                 FROM trips WHERE service_date NOT NULL AND status <> 'superseded' ORDER BY row_id";
+                 FROM trips LEFT JOIN trip_links USING (row_id)
+                 WHERE service_date NOT NULL AND status <> 'superseded' ORDER BY row_id";
     let trips = rows(connection, query, [], |row| {
         let text = |column| {
             row.get_ref(column)

@@ -72,7 +72,7 @@ impl Kind {
             Self::Colour => return text_if(made_of(6, u8::is_ascii_hexdigit)),
             Self::Currency => return text_if(made_of(3, u8::is_ascii_alphabetic)),
             Self::Price => return text_if(price(cell).is_some()),
-            Self::Timezone => return text_if(cell.parse::<chrono_tz::Tz>().is_ok()),
+            Self::Timezone => return text_if(cell.parse::<crate::model::zone::Zone>().is_ok()),
             Self::Whole(least, most) => cell
                 .parse()
                 .ok()

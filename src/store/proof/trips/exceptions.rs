@@ -8,13 +8,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
 use std::num::Wrapping;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rusqlite::{Connection, Row};
 
 use super::look_ups::{LookUps, Names};
 use super::row::Trip;
 use crate::model::day::Day;
-use crate::model::id::fold;
+use crate::model::id::{self, fold};
 use crate::store::proof::mismatch::{Proved, mismatch, require};
 use crate::store::proof::scan::{each_row, place_of};
 
@@ -30,6 +30,11 @@ pub struct Exceptions {
     sets: BTreeMap<u32, Set>,
     /// A number from 1 for each folded trip id that a scope names.
     trip_ids: HashMap<String, u32>,
+    /// Their hashes, which spare most rows the folding.
+    trip_hashes: HashSet<u32>,
+    /// Whether any scope names a vehicle, and a route.
+    names_vehicles: bool,
+    names_routes: bool,
     /// For each subject, the weight that covers it from each day on.
     cover: HashMap<Subject, BTreeMap<i32, Weight>>,
 }
@@ -126,12 +131,15 @@ impl Exceptions {
         }
         let mut trip_number = |id: &str| {
             let next = self.trip_ids.len() as u32 + 1;
+            self.trip_hashes.insert(id::hash(id::trim(id)));
             *self.trip_ids.entry(fold(id)).or_insert(next)
         };
         let trips: BTreeSet<u32> = match text(2)? {
             Some(ids) => ids.split(';').map(&mut trip_number).collect(),
             None => [0].into(),
         };
+        self.names_vehicles |= vehicle_no != 0;
+        self.names_routes |= route_no != 0;
         for trip in trips {
             let subject = Subject {
                 trip,
@@ -165,15 +173,17 @@ impl Exceptions {
 
     fn weight_covering(&self, row: &Trip) -> Weight {
         let any_or = |own: u32| (0..=usize::from(own != 0)).map(move |place| [0, own][place]);
-        let own_trip = match self.trip_ids.is_empty() {
+        let own_trip = match self.trip_ids.is_empty()
+            || !self.trip_hashes.contains(&id::hash(id::trim(&row.trip_id)))
+        {
             true => None,
             false => self.trip_ids.get(&fold(&row.trip_id)).copied(),
         };
         let day = row.day.map_or(NO_DATE, |day| day.0);
         let mut sum = Weight::default();
         for trip in any_or(own_trip.unwrap_or(0)) {
-            for vehicle_no in any_or(row.vehicle_no) {
-                for route_no in any_or(row.route_no) {
+            for vehicle_no in any_or(row.vehicle_no * u32::from(self.names_vehicles)) {
+                for route_no in any_or(row.route_no * u32::from(self.names_routes)) {
                     let cover = self.cover.get(&Subject {
                         trip,
                         vehicle_no,

@@ -1,0 +1,144 @@
+//! What `ingest` and `inspect` both take, and what they say of each source.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::options::Rules;
+use super::reading::Reading;
+use super::terminal::Terminal;
+use crate::error::Result;
+use crate::ingest::export::HowRead;
+use crate::ingest::options::Sheets;
+use crate::ingest::plan::Request;
+use crate::model::id::{natural_order, squash};
+use crate::model::policy::Corrections;
+use crate::model::trip::Field;
+use crate::model::words::{count, list, quoted};
+use crate::store::source::{Source, SourceKind};
+
+#[derive(Args)]
+pub struct Sources {
+    /// Exports (CSV, a workbook, Parquet, JSON Lines, .gz, .zip, or - for standard input), oldest first; a folder of them; an earlier sealed file
+    #[arg(value_name = "FILE", required_unless_present = "gtfs")]
+    pub files: Vec<PathBuf>,
+    /// A GTFS timetable, as a zip or a folder, alone or beside exports
+    #[arg(long, value_name = "FEED")]
+    gtfs: Option<PathBuf>,
+    /// A table of disclosed exceptions, each with a scope, a reason and an approver
+    #[arg(long, value_name = "FILE")]
+    exceptions: Vec<PathBuf>,
+    /// An operations log in plain text. It changes no figure
+    #[arg(long, value_name = "FILE")]
+    notes: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct HowToRead {
+    /// A sheet of a workbook, or a file in a zip. Repeat it for several, oldest first
+    #[arg(long, value_name = "NAME", help_heading = "Reading")]
+    sheet: Vec<String>,
+    /// Every sheet, or file in a zip, that holds trips
+    #[arg(long, conflicts_with = "sheet", help_heading = "Reading")]
+    all_sheets: bool,
+    #[command(flatten)]
+    rules: Rules,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Sources {
+    pub fn request(self, how: HowToRead) -> Result<Request> {
+        Ok(Request {
+            files: self.files,
+            exceptions: self.exceptions,
+            notes: self.notes,
+            feed: self.gtfs,
+            read: how.reading.options()?,
+            sheets: Sheets {
+                named: how.sheet,
+                all: how.all_sheets,
+            },
+            settings: how.rules.settings(),
+            ..Request::default()
+        })
+    }
+}
+
+pub fn print(terminal: &mut Terminal, sources: &[Source], corrections: Corrections) -> Result<()> {
+    for source in sources {
+        let contents = match source.kind {
+            SourceKind::Trips => describe_export(source, &serde_json::from_str(&source.how_read)?),
+            SourceKind::Exceptions => count(source.rows_read, "exception"),
+            SourceKind::Notes => format!("{} of notes", count(source.rows_read, "line")),
+            SourceKind::Gtfs => count(source.rows_read, "timetable row"),
+        };
+        terminal.paragraph(&format!("Read {}: {contents}.", source.name));
+    }
+    Source::unread_sheets(sources)
+        .iter()
+        .for_each(|note| terminal.hanging("Note: ", note));
+    let exports: Vec<&str> = sources
+        .iter()
+        .filter(|source| source.kind == SourceKind::Trips)
+        .map(|source| &*source.name)
+        .collect();
+    // A shell puts week10 before week2.
+    if corrections == Corrections::LaterWins
+        && !exports.is_sorted_by(|a, b| natural_order(a, b).is_le())
+    {
+        terminal.hanging(
+            "Note: ",
+            "later means further down this list, which is not the order of the names. Check it.",
+        );
+    }
+    Ok(())
+}
+
+/// Says whatever was decided on the user's behalf.
+fn describe_export(source: &Source, how: &HowRead) -> String {
+    let mut parts = vec![match how.row_per_stop {
+        true => format!(
+            "{} rolled up into {}",
+            count(source.rows_read, "stop row"),
+            count(source.trip_count, "trip")
+        ),
+        false => count(source.rows_read, "row"),
+    }];
+    parts.extend(
+        (source.skipped_lines > 0)
+            .then(|| format!("{} skipped", count(source.skipped_lines, "other line"))),
+    );
+    parts.extend((how.profile != "standard").then(|| format!("profile {}", how.profile)));
+    parts.extend(
+        how.sheet
+            .as_ref()
+            .filter(|sheet| source.file_name(sheet) == source.name)
+            .map(|sheet| format!("from {sheet}")),
+    );
+    parts.extend(how.encoding.clone().filter(|encoding| encoding != "UTF-8"));
+    parts.extend(how.date_order.map(|order| format!("dates {order}")));
+    let is_renamed = |(field, column): &(&Field, &String)| squash(field.name()) != squash(column);
+    let is_notable = |entry: &(&Field, &String)| {
+        is_renamed(entry) && (how.profile == "standard" || *entry.0 == Field::RouteId)
+    };
+    parts.extend(
+        how.columns
+            .iter()
+            .filter(is_notable)
+            .map(|(field, column)| format!("{field} is {column}")),
+    );
+    if !how.unused_columns.is_empty() {
+        parts.push(format!("not using {}", list(&how.unused_columns, 6)));
+    }
+    if !how.other_statuses.is_empty() {
+        let statuses = list(how.other_statuses.iter().map(|status| quoted(status)), 10);
+        parts.push(format!("taking trips with status {statuses} to have run"));
+    }
+    parts.extend(
+        how.wall_clock.then(|| {
+            "times have no offset and are read as wall-clock times (see --timezone)".into()
+        }),
+    );
+    parts.join("; ")
+}

@@ -1,0 +1,163 @@
+//! What one column's name and values suggest that it holds.
+
+use std::collections::BTreeSet;
+
+use crate::ingest::layout::profile::Encoding;
+use crate::ingest::parse::time::{hhmm, time};
+use crate::ingest::parse::{is_null_marker, number};
+use crate::model::day::DAY_S;
+use crate::model::id::squash;
+
+/// Starts of words in English, German, French, Spanish and Dutch. One of three letters or fewer must be the whole word.
+pub type Hints = &'static str;
+pub const SCHEDULED: Hints = "sched sch crs plan gepland soll aimed due timetable booked target theor prevu prévu program gtt sta std";
+pub const ACTUAL: Hints = "actual act real reel réel ist obs observ got recorded arrived departed left prognos werkel ata atd";
+pub const ARRIVAL: Hints =
+    "arr arriv an ank ankunft ankomst in end finish llegada aankomst sta ata pta";
+pub const DEPARTURE: Hints =
+    "dep depart départ ab abf abfahrt out left start begin salida vertrek std atd ptd";
+pub const DELAY: Hints = "delay late versp retard retraso vertraging deviation";
+pub const TRIP: Hints = "trip fahrt run journey course train zug rid rit viaje flight duty";
+pub const ROUTE: Hints = "route line linie ligne linea línea lijn ruta service";
+pub const VEHICLE: Hints =
+    "vehicle fahrzeug wagen vehicule véhicule vehiculo voertuig fleet plate tail";
+pub const STOP: Hints = "stop halt station location bahnhof arret arrêt parada timepoint";
+pub const SEQUENCE: Hints = "seq sequence order ordre orden folge reihen volg";
+pub const DATE: Hints = "date day tag datum betriebstag fecha jour dag";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Date,
+    Time(Encoding),
+    Other,
+}
+
+pub struct Column<'a> {
+    pub place: usize,
+    pub name: &'a str,
+    /// One for each sampled row; empty for nothing.
+    pub cells: Vec<&'a str>,
+    pub kind: Kind,
+    words: Vec<String>,
+}
+
+impl<'a> Column<'a> {
+    pub fn new(place: usize, name: &'a str, rows: &'a [Vec<String>]) -> Self {
+        let cell = |row: &'a Vec<String>| {
+            row.get(place)
+                .map(String::as_str)
+                .filter(|cell| !is_null_marker(cell))
+                .unwrap_or("")
+        };
+        let mut column = Self {
+            place,
+            name,
+            cells: rows.iter().map(cell).collect(),
+            kind: Kind::Other,
+            words: words(name),
+        };
+        column.kind = column.kind_of_values();
+        column
+    }
+
+    pub fn suggests(&self, hints: Hints) -> bool {
+        let starts = |word: &String, hint: &str| {
+            if hint.len() > 3 {
+                word.starts_with(hint)
+            } else {
+                word == hint
+            }
+        };
+        hints
+            .split(' ')
+            .any(|hint| self.words.iter().any(|word| starts(word, hint)))
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        squash(name) == squash(self.name)
+    }
+
+    pub fn filled(&self) -> impl Iterator<Item = &'a str> {
+        self.cells.iter().copied().filter(|cell| !cell.is_empty())
+    }
+
+    pub fn distinct(&self) -> usize {
+        self.filled().collect::<BTreeSet<_>>().len()
+    }
+
+    /// Nine in ten, since a few cells may be at fault.
+    pub fn is_mostly(&self, test: impl Fn(&str) -> bool) -> bool {
+        let passing = self.filled().filter(|cell| test(cell)).count();
+        passing > 0 && 10 * passing >= 9 * self.filled().count()
+    }
+
+    pub fn has_dates(&self) -> bool {
+        self.is_mostly(|cell| time(cell).is_some_and(|time| time.date.is_some()))
+    }
+
+    fn kind_of_values(&self) -> Kind {
+        let within = |low: f64, high: f64| {
+            self.is_mostly(|cell| {
+                number::decimal(cell).is_some_and(|value| (low..high).contains(&value))
+            })
+        };
+        let is_whole = self.is_mostly(|cell| number::whole(cell).is_some());
+        let is_timing = [SCHEDULED, ACTUAL, ARRIVAL, DEPARTURE, "time zeit"]
+            .iter()
+            .any(|hints| self.suggests(hints));
+        let is_unnamed = self.words.is_empty();
+        // A five-digit id would pass for a spreadsheet's date.
+        let is_serial = is_whole && within(0.0, 1e5);
+        match () {
+            () if self.suggests(DELAY) => Kind::Other,
+            () if self.has_dates()
+                && (!is_serial || self.suggests(DATE))
+                && self.is_mostly(|cell| {
+                    time(cell).is_some_and(|time| time.clock_s.unwrap_or(0) == 0)
+                }) =>
+            {
+                Kind::Date
+            }
+            () if !is_whole
+                && self.is_mostly(|cell| time(cell).is_some_and(|time| time.clock_s.is_some())) =>
+            {
+                Kind::Time(Encoding::Auto)
+            }
+            () if !(is_timing || is_unnamed) || self.suggests("id no nr number seats") => {
+                Kind::Other
+            }
+            () if within(1e9, 4e9) => Kind::Time(Encoding::EpochSeconds),
+            () if within(1e12, 4e12) => Kind::Time(Encoding::EpochMillis),
+            () if !is_whole || within(0.0, 100.0) => Kind::Other,
+            () if self.is_mostly(|cell| hhmm(cell).is_some()) => Kind::Time(Encoding::Hhmm),
+            () if within(0.0, 2.0 * DAY_S as f64) => Kind::Time(Encoding::DaySeconds),
+            () => Kind::Other,
+        }
+    }
+
+    /// Each row's seconds after midnight.
+    pub fn clocks(&self) -> impl Iterator<Item = Option<i64>> {
+        self.cells.iter().map(|cell| match self.kind {
+            Kind::Time(Encoding::Auto) => time(cell)?.clock_s.map(i64::from),
+            Kind::Time(Encoding::Hhmm) => hhmm(cell)?.clock_s.map(i64::from),
+            Kind::Time(Encoding::EpochMillis) => number::duration_s(cell, 0.001),
+            _ => number::duration_s(cell, 1.0),
+        })
+    }
+}
+
+/// `DueOut_2` has `due` and `out`.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for c in name.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+    }
+    spaced
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
+}

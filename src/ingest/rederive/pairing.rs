@@ -1,0 +1,100 @@
+//! Finds each sealed source among the files that were given.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Result, misuse};
+use crate::ingest::edition::Edition;
+use crate::ingest::gtfs;
+use crate::ingest::read::folder::expand_folders;
+use crate::ingest::read::input::Input;
+use crate::model::words::{clip, list};
+use crate::store::open::is_sqlite;
+use crate::store::source::{Source, SourceKind};
+
+/// Pairs each sealed source with a given file: by hash, else by name, else as the only export or the feed left over.
+pub fn match_sources(sources: &[Source], paths: &[PathBuf]) -> Result<Vec<Option<(Input, bool)>>> {
+    let mut given = Vec::new();
+    let (feeds, others): (Vec<_>, Vec<_>) = paths
+        .iter()
+        .cloned()
+        .partition(|path| gtfs::is_feed_folder(path));
+    for path in feeds {
+        let input = Input::open(&path)?;
+        given.push((gtfs::folder_digest(&input)?.sha256, input, false));
+    }
+    let names = || list(sources.iter().map(|source| clip(&source.name)), 20);
+    for path in expand_folders(&others)? {
+        if is_sqlite(&path) {
+            misuse!(
+                "{} is a database, not a source. Give the files that were sealed, which are {}.",
+                path.display(),
+                names()
+            );
+        }
+        let input = Input::open(&path)?;
+        given.push((input.digest()?.sha256, input, false));
+    }
+    let mut matched: Vec<Option<(Input, bool)>> = sources.iter().map(|_| None).collect();
+    for round in 0..3 {
+        let lone_export = sources
+            .iter()
+            .zip(&matched)
+            .filter(|(source, slot)| slot.is_none() && source.kind == SourceKind::Trips)
+            .count()
+            == 1;
+        for (source, slot) in sources
+            .iter()
+            .zip(&mut matched)
+            .filter(|(_, slot)| slot.is_none())
+        {
+            let found = given
+                .iter_mut()
+                .find(|(sha256, input, is_used)| match round {
+                    0 => *sha256 == source.sha256,
+                    1 => {
+                        (!*is_used && input.name == source.name)
+                            || input.has_part_named(&source.name)
+                    }
+                    _ if source.kind == SourceKind::Gtfs => {
+                        !*is_used && (input.path.is_dir() || !lone_export)
+                    }
+                    _ => {
+                        !*is_used
+                            && lone_export
+                            && source.kind == SourceKind::Trips
+                            && !input.path.is_dir()
+                    }
+                });
+            if let Some((_, input, is_used)) = found {
+                *is_used = true;
+                *slot = Some((input.try_clone()?, round == 0));
+            }
+        }
+    }
+    // Rules 1 passed over more of a folder than today's do.
+    let is_first_rules =
+        |source: &Source| source.kind == SourceKind::Trips && Edition::of(source).is_first_rules();
+    if sources.iter().any(is_first_rules) {
+        given.retain(|(_, input, _)| {
+            paths.contains(&input.path) || !is_new_to_folders(&input.path, paths)
+        });
+    }
+    if let Some((_, input, _)) = given.iter().find(|given| !given.2) {
+        return Err(input.problem(format!(
+            "it is not among the sealed file's sources, which are {}.",
+            names()
+        )));
+    }
+    Ok(matched)
+}
+
+fn is_new_to_folders(file: &Path, folders: &[PathBuf]) -> bool {
+    let ending = file
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    let is_nested = !folders.iter().any(|folder| file.parent() == Some(folder));
+    file.is_file()
+        && (is_nested || !["csv", "tsv", "psv", "xlsx", "gz", "zip"].contains(&ending.as_str()))
+}

@@ -1,0 +1,192 @@
+//! Signs that an export was misread, each with its likely cause and remedy. They exclude no row and stop nothing.
+
+use std::collections::BTreeMap;
+
+use rusqlite::Row;
+
+use crate::model::flag::Code;
+use crate::model::trip::Field;
+use crate::model::words::{agree, clip, count, list, number, quoted};
+use crate::model::zone::last_trusted_year;
+use crate::store::meta::Meta;
+use crate::store::source::{ReadingNotes, Source};
+use crate::store::sql;
+use crate::store::statement::{Sql, named};
+
+pub const COMMON_FLAGS: Sql = sql!("file/common_flags.sql");
+
+/// A smaller export has no pattern to speak of.
+const MIN_ROWS: u64 = 5;
+const FILES_NAMED: usize = 3;
+
+/// The rows of one export that have one flag on one field.
+pub struct CommonFlag {
+    pub source_id: u16,
+    pub code: Code,
+    pub field: Option<Field>,
+    pub row_count: u64,
+    /// Of the first.
+    pub line: u32,
+    pub text: String,
+}
+
+impl CommonFlag {
+    /// From [`COMMON_FLAGS`].
+    pub fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
+        Ok(Self {
+            source_id: row.get("source_id")?,
+            code: named(row, 2, Code::from_name)?,
+            field: row
+                .get::<_, Option<String>>("column_name")?
+                .as_deref()
+                .and_then(Field::from_name),
+            row_count: row.get("row_count")?,
+            line: row.get("source_line")?,
+            text: row.get("raw_text")?,
+        })
+    }
+
+    fn lacks_schedule(&self) -> bool {
+        (self.code, self.field) == (Code::MissingTimestamp, Some(Field::ScheduledArrival))
+    }
+
+    /// Four rows in five. Trips with no schedule are worth a word sooner, as each can tip a verdict.
+    fn is_telling(&self, export_rows: u64) -> bool {
+        match self.lacks_schedule() {
+            true => self.row_count >= 3 && 10 * self.row_count >= export_rows,
+            false => export_rows >= MIN_ROWS && 5 * self.row_count >= 4 * export_rows,
+        }
+    }
+}
+
+/// `meta` is that of the file that `sources` make.
+pub fn warnings(sources: &[Source], flags: &[CommonFlag], meta: &Meta) -> Vec<String> {
+    let notes: Vec<ReadingNotes> = sources.iter().map(Source::notes).collect();
+    let mut found = misreadings(sources, &notes, flags);
+    let hiding = || {
+        sources
+            .iter()
+            .zip(&notes)
+            .filter(|(_, notes)| notes.hidden_rows > 0)
+    };
+    if let rows @ 1.. = hiding()
+        .map(|(_, notes)| notes.hidden_rows)
+        .fold(0, u64::saturating_add)
+    {
+        found.push(format!(
+            "In {}, {} read like any other. Hiding or filtering a row does not leave it out; an exception can set it aside.",
+            list(hiding().map(|(source, _)| clip(&source.name)), FILES_NAMED),
+            count(rows, "hidden row") + agree(rows, " was", " were"),
+        ));
+    }
+    found.extend(past_the_time_zones(&notes, meta));
+    found
+}
+
+fn past_the_time_zones(notes: &[ReadingNotes], meta: &Meta) -> Option<String> {
+    let tzdb = notes
+        .iter()
+        .filter(|notes| notes.used_time_zone)
+        .filter_map(|notes| notes.tzdb_version.as_deref())
+        .max()?;
+    let last = meta.day("last_service_date")?;
+    (chrono::Datelike::year(&last.date()) > last_trusted_year(tzdb)?).then(|| {
+        format!(
+            "Times with no UTC offset run to {last}, over a year past time zone database {}. If the zone's clocks have \
+             changed since, they may be an hour out: seal them with a newer tripseal, or export them with offsets.",
+            clip(tzdb)
+        )
+    })
+}
+
+/// One for each flag and field, however many exports have it.
+fn misreadings(sources: &[Source], notes: &[ReadingNotes], flags: &[CommonFlag]) -> Vec<String> {
+    let mut alike: BTreeMap<_, Vec<(&CommonFlag, usize)>> = BTreeMap::new();
+    for flag in flags {
+        let place = sources
+            .iter()
+            .position(|source| source.id == flag.source_id);
+        if let Some(place) = place.filter(|&place| flag.is_telling(sources[place].trip_count)) {
+            alike
+                .entry((flag.code, flag.field))
+                .or_default()
+                .push((flag, place));
+        }
+    }
+    // That an arrival is empty only follows from these.
+    if alike.keys().any(|(code, _)| *code == Code::ShortOfLastStop) {
+        alike.remove(&(Code::MissingTimestamp, Some(Field::ActualArrival)));
+    }
+    let describe = |group: Vec<(&CommonFlag, usize)>| {
+        let (first, place) = group[0];
+        let rows = number(group.iter().map(|(flag, _)| flag.row_count).sum());
+        let total = count(
+            group
+                .iter()
+                .map(|&(_, place)| sources[place].trip_count)
+                .sum(),
+            if notes[place].row_per_stop {
+                "trip"
+            } else {
+                "row"
+            },
+        );
+        let names = list(
+            group.iter().map(|&(_, place)| clip(&sources[place].name)),
+            FILES_NAMED,
+        );
+        let column = first
+            .field
+            .and_then(|field| notes[place].columns.get(&field));
+        let reads = if first.text.is_empty() {
+            "is empty".into()
+        } else {
+            format!("reads {}", quoted(&first.text))
+        };
+        let example = format!(
+            "line {}{} {reads}",
+            first.line,
+            column
+                .map(|column| format!(", column {},", quoted(column)))
+                .unwrap_or_default()
+        );
+        let what = if first.lacks_schedule() {
+            "have no scheduled arrival".into()
+        } else {
+            format!("are {}", first.code)
+        };
+        format!(
+            "In {names}, {rows} of {total} {what}: {example}. {}",
+            cause_and_remedy(first, notes[place].row_per_stop)
+        )
+    };
+    alike.into_values().map(describe).collect()
+}
+
+fn cause_and_remedy(flag: &CommonFlag, has_row_per_stop: bool) -> String {
+    let field = flag.field.map_or("FIELD", Field::name);
+    let remap = format!("Name the right column with --map {field}=COLUMN");
+    match flag.code {
+        Code::MissingTimestamp if flag.lacks_schedule() => "If those trips start here, or were never scheduled, they are not measured here: ingest with --unscheduled-apart to count them apart, so that they tip no verdict.".into(),
+        Code::MissingTimestamp => format!("Either the export was made before the trips ran, or the times are in another column or read as forecasts. {remap}, or export it again."),
+        Code::InvalidTimestamp => "The column is probably in a form that tripseal does not know. Check --date-order, or give it an encoding or a pattern in a --profile.".into(),
+        Code::ArrivalBeforeDeparture if has_row_per_stop => "Each trip probably has only one station's row, whose departure is onward from that station, or its sequence runs backwards. Export every stop, or check [stops] in the profile.".into(),
+        Code::ArrivalBeforeDeparture => "The departure is probably onward from that station, as on a station board, and not the start of the trip; or the two are swapped. To judge the arrivals alone, ingest with --map scheduled_departure= --map actual_departure=.".into(),
+        Code::OffsetMismatch => "The columns are probably written in different zones. Ingest with --timezone, or with --odd-offset trust if the offsets are right.".into(),
+        Code::DateMismatch => format!("The date is probably of something else, such as the export, or its day and month are swapped. Check --date-order. {remap}, or leave it unread with --map {field}=."),
+        Code::ImplausibleDelay => "The two arrival columns probably differ in date, zone or unit. Check --timezone, --date-order and the profile's encodings; if such delays are real, raise --max-delay.".into(),
+        Code::ConflictingTripId if has_row_per_stop => "The trip id probably covers several trips a day. In the profile, join it with a column that tells them apart.".into(),
+        Code::ConflictingTripId => "The export probably has a row per stop, or an id that covers several trips a day. Add [stops] to a --profile, as `tripseal inspect FILE --starter-profile` does, or join the id with another column. If a later export corrects this one, pass --corrections later-wins.".into(),
+        Code::MissingId => format!("The ids are probably in another column, or written once above each group of rows. {remap}, or fill them down."),
+        Code::MalformedRow => "The rows do not match the header. Check the delimiter and the quotes, and a profile's sequence column.".into(),
+        Code::AmbiguousLocalTime => "They fall in the hour that repeats when the clocks go back. Export the times with their UTC offsets.".into(),
+        Code::MissingDeparture => format!("Delay is still judged on arrival. {remap}, or leave it unread with --map {field}=."),
+        Code::UnreadableNumber => format!("The column probably holds something else. {remap}, or leave it unread with --map {field}=."),
+        Code::AssumedOffset => "Those times may be in another zone than the rest. Ingest with --timezone.".into(),
+        Code::ShortOfLastStop | Code::ShortOfTimetable => "The export probably leaves out each trip's last stop. Export every stop; or if stop_id is not where the trips end, leave it unread with --map stop_id=.".into(),
+        Code::MayStopShort => "The export probably ends before each trip's last stop, so the figures are for that earlier stop. Export every stop; or mark the last with `last` under [stops] in the profile.".into(),
+        Code::StopOrderUnsure => "The rows are not in the order of the stops. Name a sequence column under [stops] in the profile.".into(),
+        Code::UnscheduledTrip => "They are in no figure. Check the column of scheduled arrivals, and `unscheduled` under [rows] in the profile.".into(),
+        Code::HandedOver => format!("The column probably does not name one trip a day. {remap}."),
+    }
+}
