@@ -2,8 +2,7 @@
 WITH {scoped},
 {tallied},
 {judged}
-SELECT CASE WHEN judged.is_total THEN :total_part ELSE :part END AS part, judged.key, judged.is_total,
-       verdict, clean_count AS trip_count, judged.late_count, late_pct, on_time_pct,
+SELECT CASE WHEN judged.is_total THEN :total_part ELSE :part END AS part, judged.key, judged.key_2, judged.is_total, verdict, clean_count AS trip_count, judged.late_count, late_pct, on_time_pct,
        sign(clean.median_ds) * ((abs(clean.median_ds) + 30) / 60) / 10.0 AS median_delay_min,
        sign(clean.p90_ds) * ((abs(clean.p90_ds) + 30) / 60) / 10.0 AS p90_delay_min,
        sign(clean.max_delay_s) * ((abs(clean.max_delay_s) + 3) / 6) / 10.0 AS max_delay_min,
@@ -35,7 +34,9 @@ SELECT CASE WHEN judged.is_total THEN :total_part ELSE :part END AS part, judged
        cancelled, flagged_trips, flagged_ids, strays_late, strays_on_time, clean.median_ds
 FROM judged
 LEFT JOIN tallied AS clean
-    ON clean.key IS judged.key AND clean.is_total = judged.is_total AND clean.status = 'clean'
+    ON clean.key IS judged.key AND clean.key_2 IS judged.key_2
+        AND clean.is_total = judged.is_total AND clean.status = 'clean'
 LEFT JOIN tallied AS called_off
-    ON called_off.key IS judged.key AND called_off.is_total = judged.is_total AND called_off.status = 'cancelled'
-ORDER BY judged.is_total DESC, judged.key;
+    ON called_off.key IS judged.key AND called_off.key_2 IS judged.key_2
+        AND called_off.is_total = judged.is_total AND called_off.status = 'cancelled'
+ORDER BY judged.is_total DESC, judged.key, judged.key_2;

@@ -1,7 +1,8 @@
 -- Every row that stands for a trip, in an order that two files share, for `diff`.
 SELECT coalesce(service_date, '') AS day, lower(coalesce(trip_id, '')) AS id,
        trip_id, route_id, status, arrival_delay_s, vehicle_plate, device_id, booked_seats,
-       scheduled_departure_unix, actual_departure_unix, scheduled_arrival_unix, actual_arrival_unix
+       scheduled_departure_unix, actual_departure_unix, scheduled_arrival_unix, actual_arrival_unix,
+       {kept_values} AS kept_value_list
 FROM trips
 WHERE status NOT IN ('duplicate', 'superseded')
 ORDER BY day, id, row_id;

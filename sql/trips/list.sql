@@ -22,7 +22,8 @@ SELECT :part AS part, row_id AS key, trip_id, service_date, route_id, status, ve
            FROM trips AS kept JOIN sources USING (source_id)
            WHERE kept.row_id = coalesce((SELECT kept_row_id FROM duplicates WHERE row_id = trips.row_id),
                                         (SELECT by_row_id FROM corrections WHERE row_id = trips.row_id))
-       ) END AS kept
+       ) END AS kept,
+       {kept_values} AS kept_value_list
 FROM trips
 WHERE row_id IN page
 ORDER BY {order};

@@ -1,15 +1,17 @@
 -- Scheduled against actual run time, for clean trips with all four times. The keys are time of day and week.
 WITH {scoped},
+{linked},
 runs AS MATERIALIZED (
     SELECT key, key_2 AS week, arrived_late, scheduled_run_s AS scheduled_s,
            actual_arrival_unix - actual_departure_unix AS actual_s,
-           -- From the scheduled departure to the actual arrival: what a timetable has to allow.
-           scheduled_run_s + arrival_delay_s AS needed_s
-    FROM scoped
-    WHERE status = 'clean' AND departure_delay_s NOT NULL
+           -- What a timetable has to allow. The wait for a bus that came in late is for the layover to absorb.
+           scheduled_run_s + arrival_delay_s - inherited_s AS needed_s,
+           arrival_delay_s - inherited_s >= (SELECT late_from_s FROM policy) AS is_late_itself
+    FROM linked
 ),
 bands AS (
-    SELECT key, count(*) AS trip_count, sum(arrived_late) AS late_count, count(DISTINCT week) AS weeks,
+    SELECT key, count(*) AS trip_count, sum(arrived_late) AS late_count, sum(is_late_itself) AS own_late_count,
+           count(DISTINCT week) AS weeks,
            min(actual_s) AS shortest_s, max(actual_s) AS longest_s,
            count(*) - count(*) * (10000 - target_basis_points) / 10000 AS must_be_on_time
     FROM policy CROSS JOIN runs
@@ -27,7 +29,7 @@ weighed AS (
     SELECT *, seconds * max(0, min(through, trip_count + 1) - max(through - units, trip_count - 1)) AS in_median
     FROM ordered JOIN bands USING (key)
 )
-SELECT 'run_times.*' AS part, key, trip_count, late_count, weeks,
+SELECT 'run_times.*' AS part, key, trip_count, late_count, own_late_count, weeks,
        (sum(in_median) FILTER (WHERE kind = 'scheduled') + 6) / 12 / 10.0 AS scheduled_median_min,
        (sum(in_median) FILTER (WHERE kind = 'actual') + 6) / 12 / 10.0 AS actual_median_min,
        (shortest_s + 3) / 6 / 10.0 AS actual_shortest_min,

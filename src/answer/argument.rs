@@ -8,6 +8,8 @@ use crate::model::words::quoted;
 #[derive(Debug, Clone, Copy)]
 pub enum Kind {
     Text,
+    /// Of texts. One alone is accepted too.
+    List,
     Switch,
     Integer(i64, i64),
     Number(f64, f64),
@@ -73,6 +75,7 @@ impl Argument {
     pub fn schema(&self) -> Value {
         let mut schema = match self.kind {
             Kind::Text => json!({ "type": "string" }),
+            Kind::List => json!({ "type": "array", "items": { "type": "string" } }),
             Kind::Switch => json!({ "type": "boolean" }),
             Kind::Integer(least, most) => {
                 json!({ "type": "integer", "minimum": least, "maximum": most })
@@ -89,6 +92,7 @@ impl Argument {
     pub fn accepts(&self) -> String {
         match self.kind {
             Kind::Text => "text".into(),
+            Kind::List => "a list of texts".into(),
             Kind::Switch => "true or false".into(),
             Kind::Integer(least, most) => format!("a whole number from {least} to {most}"),
             Kind::Number(least, most) => format!("a number from {least} to {most}"),
@@ -98,6 +102,9 @@ impl Argument {
 
     /// Agents write `12` for `"12"` and `"5"` for `5`; neither is ambiguous, so both are taken.
     pub(super) fn coerce(&self, value: &Value) -> Option<Value> {
+        if matches!(self.kind, Kind::List) {
+            return texts(value).map(Into::into);
+        }
         let text = match value {
             Value::String(text) => text.trim().to_owned(),
             // Some hosts send every number as a float.
@@ -111,7 +118,7 @@ impl Argument {
                 .filter(|number| (least..=most).contains(number))
         };
         match self.kind {
-            Kind::Text => Some(text.into()),
+            Kind::Text | Kind::List => Some(text.into()),
             Kind::Switch => text.to_lowercase().parse::<bool>().ok().map(Into::into),
             Kind::Integer(least, most) => number(least as f64, most as f64)
                 .filter(|n| n.fract() == 0.0)
@@ -122,6 +129,16 @@ impl Argument {
                 .find(|choice| choice.eq_ignore_ascii_case(&text))
                 .map(|&choice| choice.into()),
         }
+    }
+}
+
+/// Some hosts send a list as its JSON.
+fn texts(value: &Value) -> Option<Vec<String>> {
+    match value {
+        Value::String(text) => {
+            Some(serde_json::from_str(text).unwrap_or_else(|_| vec![text.clone()]))
+        }
+        list => serde_json::from_value(list.clone()).ok(),
     }
 }
 

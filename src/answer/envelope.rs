@@ -12,6 +12,7 @@ use super::declaration::Declaration;
 use super::given::Given;
 use super::page::{Page, PagedList};
 use super::refusal::{Outcome, Refusal, or_refusal};
+use super::reply::LeftOut;
 use super::reply::{Doubt, Exception, Remarks, Reply};
 use super::script::Script;
 use crate::error::{Result, fail};
@@ -56,6 +57,9 @@ pub struct Envelope {
     /// With any verdict: reasons to distrust the times themselves. They exclude no row and change no figure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub doubts: Option<Vec<Doubt>>,
+    /// In a what-if that leaves trips out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<LeftOut>,
     /// The dates that it covers.
     pub dates: Option<DateRange>,
     /// Disclosed exceptions that cover any of its trips. They change no official figure.
@@ -70,7 +74,7 @@ pub struct Provenance {
     export_date: Option<Day>,
     export_date_inferred: bool,
     late_threshold_min: f64,
-    /// True where the threshold is not the sealed one.
+    /// True where the threshold is not the sealed one, or the call left trips out.
     what_if: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attribution: Option<String>,
@@ -135,7 +139,7 @@ pub(super) fn run<Q: Question>(
         }
         .reply(refusal.reason.clone(), Err(refusal)),
     };
-    let provenance = Provenance::of(data, &policy, &given.as_command(&Q::TOOL, &[]));
+    let mut provenance = Provenance::of(data, &policy, &given.as_command(&Q::TOOL, &[]));
     if provenance.what_if {
         let asked = policy.threshold_min();
         let official = data.policy.threshold_min();
@@ -145,12 +149,18 @@ pub(super) fn run<Q: Question>(
             format!("This is a what-if at {asked} min, not the official figure at {official} min.");
         remarks.caveats.insert(0, caveat.into());
     }
+    if let Some(left_out) = &remarks.left_out {
+        provenance.what_if = true;
+        summary = format!("{} {summary}", left_out.in_words());
+        remarks.caveats.insert(0, left_out.caveat().into());
+    }
     Ok(Answer {
         body,
         envelope: Envelope {
             summary,
             caveats: remarks.caveats,
             doubts: remarks.doubts,
+            left_out: remarks.left_out,
             dates: remarks.dates,
             exceptions: remarks.exceptions,
             provenance,

@@ -33,12 +33,16 @@ impl Given {
                     quoted(name)
                 );
             };
-            if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) {
+            if value.is_null()
+                || value.as_array().is_some_and(Vec::is_empty)
+                || value.as_str().is_some_and(|text| text.trim().is_empty())
+            {
                 continue;
             }
             if value
                 .as_str()
-                .is_some_and(|text| text.len() > MAX_TEXT_BYTES)
+                .map_or_else(|| value.to_string().len(), str::len)
+                > MAX_TEXT_BYTES
             {
                 misuse!("{} accepts at most {MAX_TEXT_BYTES} bytes.", argument.name);
             }
@@ -46,7 +50,7 @@ impl Given {
                 let given = value
                     .as_str()
                     .map_or_else(|| quoted(&value.to_string()), quoted);
-                let help = if matches!(argument.kind, Kind::Text) {
+                let help = if matches!(argument.kind, Kind::Text | Kind::List) {
                     argument.help
                 } else {
                     ""
@@ -93,6 +97,10 @@ impl Given {
         Ok(Self(fields))
     }
 
+    pub fn into_fields(self) -> Object {
+        self.0
+    }
+
     /// Without those that choose a page.
     pub fn question<Q: DeserializeOwned>(&self) -> Result<Q> {
         let mut fields = self.0.clone();
@@ -136,7 +144,19 @@ impl Given {
             .iter()
             .filter(|argument| !leaving_out.contains(&argument.name))
         {
+            let flagged = |word: &str| {
+                format!(
+                    " --{}{}{}",
+                    argument.flag,
+                    if word.starts_with('-') { '=' } else { ' ' },
+                    shell_word(word)
+                )
+            };
             let word = match self.0.get(argument.name) {
+                Some(Value::Array(words)) => {
+                    command.extend(words.iter().filter_map(Value::as_str).map(flagged));
+                    continue;
+                }
                 None | Some(Value::Bool(false)) => None,
                 Some(Value::String(text)) => Some(text.clone()),
                 Some(other) => Some(
@@ -154,10 +174,7 @@ impl Given {
                 (Some(word), _) if argument.positional && in_place => {
                     format!(" {}", shell_word(&word))
                 }
-                (Some(word), _) if word.starts_with('-') => {
-                    format!(" --{}={}", argument.flag, shell_word(&word))
-                }
-                (Some(word), _) => format!(" --{} {}", argument.flag, shell_word(&word)),
+                (Some(word), _) => flagged(&word),
             };
         }
         command

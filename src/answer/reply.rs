@@ -7,6 +7,7 @@ use super::caveat::Caveat;
 use super::page::{Page, PagedList};
 use crate::model::day::DateRange;
 use crate::model::doubt::DoubtCode;
+use crate::model::words::{count, number};
 
 pub struct Reply<T> {
     pub summary: String,
@@ -23,6 +24,8 @@ pub struct Remarks {
     pub exceptions: Vec<Exception>,
     /// `None` in an answer that gives no verdict.
     pub doubts: Option<Vec<Doubt>>,
+    /// Makes the answer a what-if.
+    pub left_out: Option<LeftOut>,
     pub lists: Vec<PagedList>,
 }
 
@@ -45,6 +48,20 @@ pub struct Doubt {
     pub suspect_count: u64,
     /// The clean trips that were looked at.
     pub trip_count: u64,
+}
+
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+pub struct LeftOut {
+    /// What was asked to be left out, in words.
+    pub without: String,
+    /// Of every status.
+    pub row_count: u64,
+    /// The clean trips among them.
+    pub trip_count: u64,
+    pub late_count: u64,
+    /// With them, under the sealed settings.
+    pub official_trip_count: u64,
+    pub official_late_count: u64,
 }
 
 impl Remarks {
@@ -82,5 +99,26 @@ impl Remarks {
 impl<C: Into<Caveat>> Extend<C> for Remarks {
     fn extend<I: IntoIterator<Item = C>>(&mut self, caveats: I) {
         caveats.into_iter().for_each(|caveat| self.caveat(caveat));
+    }
+}
+
+impl LeftOut {
+    /// Opens the summary.
+    pub(super) fn in_words(&self) -> String {
+        format!(
+            "What if {} were left out ({}, {} of them late):",
+            self.without,
+            count(self.row_count, "row"),
+            number(self.late_count)
+        )
+    }
+
+    pub(super) fn caveat(&self) -> String {
+        format!(
+            "This is a what-if without {}. The official figure, with them, is {} late of {}.",
+            self.without,
+            number(self.official_late_count),
+            count(self.official_trip_count, "trip")
+        )
     }
 }

@@ -9,7 +9,13 @@ use crate::model::words::{hex, inert, is_steering};
 use crate::store::statement::{Parameter, Statement};
 
 /// Parameters that only tell SQLite where to look. A script leaves them unset, so that it trusts no look-up.
-pub const HINTS: [&str; 4] = [":first_row_id", ":last_row_id", ":row_runs", ":stray_runs"];
+pub const HINTS: [&str; 5] = [
+    ":first_row_id",
+    ":last_row_id",
+    ":row_runs",
+    ":stray_runs",
+    ":duty_runs",
+];
 
 #[derive(Debug, Clone)]
 struct Step {

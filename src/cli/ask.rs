@@ -52,6 +52,7 @@ fn forms(argument: &Argument) -> Vec<Arg> {
         let arg = Arg::new(id).help(format!("{}{choices}", argument.help));
         match argument.kind {
             Kind::Switch => arg.action(ArgAction::SetTrue),
+            Kind::List => arg.action(ArgAction::Append).value_name("NAME=VALUE"),
             _ => arg
                 .value_name(argument.flag.to_uppercase().replace('-', "_"))
                 .allow_negative_numbers(true),
@@ -152,6 +153,9 @@ fn given(tool: &Tool, matches: &ArgMatches) -> Object {
         Kind::Switch => matches
             .get_flag(&flag_id(argument))
             .then_some(Value::Bool(true)),
+        Kind::List => matches
+            .get_many::<String>(&flag_id(argument))
+            .map(|words| words.cloned().collect()),
         _ => text(&flag_id(argument)).or_else(|| text(&argument.name.to_uppercase())),
     };
     (tool.arguments)()

@@ -26,6 +26,7 @@ const TRIP_COLUMNS: &[(&str, &str)] = &[
     ("Old status", "old_status"),
     ("New status", "new_status"),
     ("Changed", "changed_fields"),
+    ("Kept values", "changed_values"),
 ];
 const SHOWS: &[Show] = &[
     Show::Facts(&[("Old seal", "old_seal"), ("New seal", "new_seal")]),

@@ -5,6 +5,7 @@ mod config;
 mod csv;
 mod diff;
 mod ending;
+mod export;
 mod first_look;
 mod ingest;
 mod inspect;
@@ -43,6 +44,7 @@ enum Job {
     Verify(verify::Verify),
     Diff(diff::Diff),
     Report(report::Report),
+    Export(export::Export),
     Pack(pack::Pack),
     Config(config::Config),
     Sample(sample::Sample),
@@ -126,6 +128,7 @@ fn dispatch(matches: &ArgMatches, terminal: &mut Terminal) -> Result<Ending> {
         Job::Verify(job) => return job.run(&db, terminal),
         Job::Diff(job) => job.run(terminal)?,
         Job::Report(job) => return job.run(&db, terminal),
+        Job::Export(job) => return job.run(&db, terminal),
         Job::Pack(job) => return job.run(&db, terminal),
         Job::Config(job) => job.run(&db, terminal)?,
         Job::Sample(job) => job.run(terminal)?,

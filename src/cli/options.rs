@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::ingest::settings::Settings;
 use crate::model::policy::{Boundary, Corrections, OddOffset, Treatment};
 use crate::model::standard::Standard;
+use crate::questions::scope::selection::{Selection, WHERE, WITHOUT};
 
 /// A parser for one of the model's named enums.
 macro_rules! one_of {
@@ -82,6 +83,28 @@ impl Rules {
             timezone,
             corrections,
             ..Settings::default()
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Choosing {
+    /// A date, two dates joined by .., an ISO week, a month, or words such as "last week" [default: the whole file]
+    #[arg(long, value_name = "DATES", alias = "dates")]
+    date_range: Option<String>,
+    #[arg(long = WHERE.flag, value_name = "NAME=VALUE", help = WHERE.help)]
+    only: Vec<String>,
+    #[arg(long, value_name = "NAME=VALUE", help = WITHOUT.help)]
+    without: Vec<String>,
+}
+
+impl Choosing {
+    pub fn selection(self) -> Selection {
+        Selection {
+            date_range: self.date_range,
+            only: self.only,
+            without: self.without,
+            ..Selection::default()
         }
     }
 }

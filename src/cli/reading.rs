@@ -5,6 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::options::one_of;
 use crate::error::Result;
+use crate::ingest::kept::choice::Keep;
 use crate::ingest::layout::profile::Profile;
 use crate::ingest::options::ReadOptions;
 use crate::ingest::parse::date::DateOrder;
@@ -19,6 +20,9 @@ pub struct Reading {
     /// Read a field from a column of another name, or with no column leave it unread
     #[arg(long, value_name = "FIELD=COLUMN", value_parser = mapping)]
     map: Vec<(Field, String)>,
+    /// Keep a column to filter and group by, under another name if one is given; COLUMN= leaves it out. Operator, depot, direction and delay reason are kept anyway
+    #[arg(long, value_name = "COLUMN[=NAME]", value_parser = Keep::parse)]
+    keep: Vec<Keep>,
     /// The order of dates such as 06/07/2026, where the file does not show it
     #[arg(long, value_name = "ORDER", value_parser = one_of!(DateOrder))]
     date_order: Option<DateOrder>,
@@ -51,6 +55,7 @@ impl Reading {
             profile: self.profile.as_deref().map(Profile::load).transpose()?,
             map: self.map.into_iter().collect(),
             date_order: self.date_order,
+            keep: self.keep,
 
             encoding: self.encoding,
             accept_faults: self.accept_faults,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::ending::Ending;
+use super::options::Choosing;
 use super::render;
 use super::terminal::{Terminal, with_progress};
 use crate::answer::refusal::or_refusal;
@@ -24,9 +25,8 @@ pub struct Report {
     /// Where to write it
     #[arg(long, short, value_name = "FILE", default_value = "report.html")]
     output: PathBuf,
-    /// A date, two dates joined by .., an ISO week, a month, "this week" or "last week" [default: the whole file]
-    #[arg(long, value_name = "DATES", alias = "dates")]
-    date_range: Option<String>,
+    #[command(flatten)]
+    choosing: Choosing,
 }
 
 impl Report {
@@ -45,7 +45,7 @@ impl Report {
         let staging = begin_output(&self.output, &data, &[])?;
         let review = with_progress(|progress| {
             progress("writing the report");
-            or_refusal(review(&data, self.date_range.as_deref()))
+            or_refusal(review(&data, &self.choosing.selection()))
         })?;
         match review {
             Err(refusal) => {

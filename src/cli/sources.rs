@@ -12,6 +12,7 @@ use crate::ingest::export::HowRead;
 use crate::ingest::options::Sheets;
 use crate::ingest::plan::Request;
 use crate::model::id::{natural_order, squash};
+use crate::model::kept::{MAX_COLUMNS, column_name};
 use crate::model::policy::Corrections;
 use crate::model::trip::Field;
 use crate::model::words::{count, list, quoted};
@@ -28,6 +29,9 @@ pub struct Sources {
     /// A table of disclosed exceptions, each with a scope, a reason and an approver
     #[arg(long, value_name = "FILE")]
     exceptions: Vec<PathBuf>,
+    /// A table keyed by vehicle, route or date, with optional from and to, whose other columns are kept with each trip
+    #[arg(long, value_name = "FILE")]
+    lookup: Vec<PathBuf>,
     /// An operations log in plain text. It changes no figure
     #[arg(long, value_name = "FILE")]
     notes: Vec<PathBuf>,
@@ -53,6 +57,7 @@ impl Sources {
             files: self.files,
             exceptions: self.exceptions,
             notes: self.notes,
+            lookups: self.lookup,
             feed: self.gtfs,
             read: how.reading.options()?,
             sheets: Sheets {
@@ -71,6 +76,7 @@ pub fn print(terminal: &mut Terminal, sources: &[Source], corrections: Correctio
             SourceKind::Trips => describe_export(source, &serde_json::from_str(&source.how_read)?),
             SourceKind::Exceptions => count(source.rows_read, "exception"),
             SourceKind::Notes => format!("{} of notes", count(source.rows_read, "line")),
+            SourceKind::Lookup => count(source.rows_read, "look-up row"),
             SourceKind::Gtfs => count(source.rows_read, "timetable row"),
         };
         terminal.paragraph(&format!("Read {}: {contents}.", source.name));
@@ -127,6 +133,21 @@ fn describe_export(source: &Source, how: &HowRead) -> String {
             .iter()
             .filter(is_notable)
             .map(|(field, column)| format!("{field} is {column}")),
+    );
+    if !how.kept.is_empty() {
+        let kept = how.kept.iter().map(|(name, heading)| {
+            if column_name(heading) == *name {
+                name.clone()
+            } else {
+                format!("{heading} as {name}")
+            }
+        });
+        parts.push(format!("keeping {}", list(kept, MAX_COLUMNS)));
+    }
+    parts.extend(
+        how.not_kept
+            .iter()
+            .map(|why| format!("{why}, and is not kept")),
     );
     if !how.unused_columns.is_empty() {
         parts.push(format!("not using {}", list(&how.unused_columns, 6)));

@@ -109,6 +109,10 @@ fn write_row(writer: &mut csv::Writer<Vec<u8>>, trip: &Detail) -> csv::Result<()
             text(&trip.kept_trip_id),
             exception_ids.join(", "),
         ),
-        (disarmed(&trip.source), trip.source_line),
+        (
+            disarmed(&trip.source),
+            trip.source_line,
+            disarmed(&trip.kept_values.join(", ")),
+        ),
     ))
 }

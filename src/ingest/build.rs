@@ -136,6 +136,7 @@ fn read_parts<'a>(
                 .add_export(id, input, options)
                 .map_err(|error| gtfs::mistaken_for_export(input).unwrap_or(error))?,
             (Part::Exceptions(input, options), _) => intake.add_exceptions(id, input, options)?,
+            (Part::Lookup(input, options), _) => intake.add_lookup(id, input, options)?,
             (Part::Notes(input), _) => intake.add_notes(id, input)?,
             (Part::Feed(input), _) => timetable
                 .insert(Timetable::read(id, input, progress)?)

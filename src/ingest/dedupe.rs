@@ -8,6 +8,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
+use super::kept::values::Kept;
 use super::ledger::{Ledger, Row};
 use super::repeats::for_each_group;
 use crate::model::flag::Code;
@@ -26,7 +27,7 @@ pub struct Resolution {
     pub conflicts: BTreeMap<u32, u32>,
 }
 
-pub fn resolve(ledger: &mut Ledger, corrections: Corrections) -> Resolution {
+pub fn resolve(ledger: &mut Ledger, kept: &Kept, corrections: Corrections) -> Resolution {
     let mut resolution = Resolution::default();
     let mut groups = Vec::new();
     let same_trip = |a: &Row, b: &Row| {
@@ -46,6 +47,7 @@ pub fn resolve(ledger: &mut Ledger, corrections: Corrections) -> Resolution {
         |group| {
             groups.extend(resolve_one_trip(
                 ledger,
+                kept,
                 group,
                 corrections,
                 &mut resolution,
@@ -82,7 +84,7 @@ pub fn resolve(ledger: &mut Ledger, corrections: Corrections) -> Resolution {
         .for_each(|(_, new)| *new = twins.get(new).copied().unwrap_or(*new));
     resolution.corrections.extend(twins);
 
-    let renamed = across_ids(rows);
+    let renamed = across_ids(rows, kept, corrections);
     renamed
         .keys()
         .for_each(|&place| rows[place as usize].status = Status::Duplicate);
@@ -146,6 +148,7 @@ fn preference(a: &Row, b: &Row) -> Ordering {
 /// Settles rows that share a date and id, and gives back those left in conflict.
 fn resolve_one_trip(
     ledger: &Ledger,
+    kept: &Kept,
     group: &mut [u32],
     corrections: Corrections,
     resolution: &mut Resolution,
@@ -156,7 +159,8 @@ fn resolve_one_trip(
     });
     let latest = group.iter().map(|place| row(place).source).max();
     let (mut standing, mut replaced) = (Vec::new(), Vec::new());
-    for copies in group.chunk_by(|a, b| compare_content(ledger, row(a), row(b)).is_eq()) {
+    for copies in group.chunk_by_mut(|a, b| compare_content(ledger, row(a), row(b)).is_eq()) {
+        kept.put_best_first(copies, &ledger.rows, corrections);
         resolution
             .duplicates
             .extend(copies[1..].iter().map(|&copy| (copy, copies[0])));
@@ -223,7 +227,7 @@ fn names_its_bus(row: &Row) -> bool {
 }
 
 /// Clean rows that repeat another under a different id.
-fn across_ids(rows: &[Row]) -> BTreeMap<u32, u32> {
+fn across_ids(rows: &[Row], kept: &Kept, corrections: Corrections) -> BTreeMap<u32, u32> {
     let hash = |row: &Row| {
         (row.status == Status::Clean && names_its_bus(row))
             .then(|| FixedState::default().hash_one(content(row)))
@@ -236,6 +240,7 @@ fn across_ids(rows: &[Row]) -> BTreeMap<u32, u32> {
         |a, b| content(a).cmp(&content(b)),
         |group| {
             group.sort_unstable_by(|&a, &b| preference(&rows[a as usize], &rows[b as usize]));
+            kept.put_best_first(group, rows, corrections);
             renamed.extend(group[1..].iter().map(|&copy| (copy, group[0])));
         },
     );

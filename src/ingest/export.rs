@@ -7,6 +7,7 @@ use std::sync::mpsc;
 use serde::{Deserialize, Serialize};
 
 use super::Progress;
+use super::kept::choice::choose;
 use super::layout::find::Recognised;
 use super::layout::reading;
 use super::ledger::Ledger;
@@ -61,6 +62,12 @@ pub struct HowRead {
     /// Some time had no offset, and was placed by the time zone database.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub used_time_zone: bool,
+    /// The heading of each column that was kept, by its name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub kept: BTreeMap<String, String>,
+    /// Why a column that is usually kept was not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_kept: Vec<String>,
     /// Rules 1 recorded neither of these.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rules_version: Option<u32>,
@@ -98,6 +105,10 @@ pub fn read(
         )));
     }
     let edition = &options.edition;
+    let chosen = match edition.is_first_rules() {
+        true => Vec::new(),
+        false => choose(layout, &options.keep).map_err(|why| input.problem(why))?,
+    };
     let given_order = options.date_order.or(layout.profile.settings.date_order);
 
     let mut trial = RowReader::new(
@@ -116,12 +127,12 @@ pub fn read(
     let mut passes_left = 3;
     let is_limited = !options.accept_faults && !edition.is_first_rules();
     let Pass {
-        ledger,
+        mut ledger,
         evidence,
         streamed,
         ..
     } = loop {
-        let reader = RowReader::new(&table, policy, conventions, source, edition);
+        let reader = RowReader::new(&table, policy, conventions, source, edition).keeping(&chosen);
         let pass = pass(container, &table, reader, is_limited, progress)?;
         if let Some(doubt) = pass
             .evidence
@@ -153,6 +164,20 @@ pub fn read(
         .rows
         .iter()
         .any(|row| row.times.iter().any(Option::is_some));
+    let not_kept = ledger
+        .cells
+        .drop_faulty(&chosen, options.accept_faults)
+        .map_err(|why| input.problem(why))?;
+    let kept = chosen.into_iter().filter(|chosen| {
+        ledger
+            .cells
+            .columns
+            .iter()
+            .any(|column| column.name == chosen.name)
+    });
+    let kept: BTreeMap<String, String> = kept.map(|chosen| (chosen.name, chosen.heading)).collect();
+    let mut unused_columns = layout.unused_columns();
+    unused_columns.retain(|heading| kept.values().all(|kept| kept != heading));
     let is_recorded = !edition.is_first_rules();
     let how_read = HowRead {
         format: container.format,
@@ -164,7 +189,9 @@ pub fn read(
         profile: layout.profile.name.clone(),
         row_per_stop: layout.profile.stops.is_some(),
         columns: layout.mapping(),
-        unused_columns: layout.unused_columns(),
+        unused_columns,
+        kept,
+        not_kept,
         reading: reading::in_words(layout),
         date_order: conventions.date_order,
         usual_offset_min: conventions.usual_offset,

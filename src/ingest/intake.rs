@@ -6,15 +6,18 @@ use super::exceptions::coverage::Coverage;
 use super::exceptions::{self, Exception};
 use super::export::{self, HowRead};
 use super::gtfs::last_stops::flag_short_trips;
+use super::kept::{self, values::Gathered};
 use super::ledger::Ledger;
 use super::notes::{self, Note};
 use super::options::ReadOptions;
+use super::parse::date::DateOrder;
 use super::read::container::Container;
 use super::read::input::Input;
 use super::settled::Settled;
 use super::{Progress, dedupe, earlier};
 use crate::error::{Result, fail};
 use crate::model::policy::Policy;
+use crate::store::kept::lookup_entries;
 use crate::store::source::{Source, SourceKind};
 use foldhash::HashSet;
 
@@ -29,6 +32,7 @@ pub struct Intake<'a> {
     exceptions: Vec<Exception>,
     exception_files: Vec<(u16, &'a Input)>,
     notes: Vec<Note>,
+    kept: Gathered,
     carried_ledger: bool,
 }
 
@@ -44,6 +48,7 @@ impl<'a> Intake<'a> {
             exceptions: Vec::new(),
             exception_files: Vec::new(),
             notes: Vec::new(),
+            kept: Gathered::default(),
             carried_ledger: false,
         }
     }
@@ -62,7 +67,10 @@ impl<'a> Intake<'a> {
             export.how_read.other_sheets.clear();
         }
         self.last_opened = Some(container);
-        let ledger = export.ledger;
+        let mut ledger = export.ledger;
+        self.kept
+            .cells
+            .insert(id, std::mem::take(&mut ledger.cells));
         if ledger.rows.is_empty() {
             return Err(
                 input.problem("it has a header but no trips. Export it again with its rows.")
@@ -111,15 +119,23 @@ impl<'a> Intake<'a> {
             options.edition.is_first_rules(),
         )?;
         let mut source = plain_source(id, SourceKind::Exceptions, input, file.exceptions.len())?;
-        if let Some(order) = file.date_order {
-            source.read_options = serde_json::json!({ "date_order": order }).to_string();
-        }
+        source.read_options = sealed_order(file.date_order);
         if let Some(rules) = options.edition.recorded_rules() {
             source.how_read = serde_json::json!({ "rules_version": rules }).to_string();
         }
         self.exceptions.extend(file.exceptions);
         self.exception_files.push((id, input));
         Ok(source)
+    }
+
+    pub fn add_lookup(&mut self, id: u16, input: &Input, options: &ReadOptions) -> Result<Source> {
+        let file = kept::lookup::read(input, id, options.date_order)?;
+        self.kept.entries.extend(file.entries);
+        self.kept.file_names.insert(id, input.name.clone());
+        Ok(Source {
+            read_options: sealed_order(file.date_order),
+            ..plain_source(id, SourceKind::Lookup, input, file.row_count)?
+        })
     }
 
     pub fn add_notes(&mut self, id: u16, input: &Input) -> Result<Source> {
@@ -136,6 +152,7 @@ impl<'a> Intake<'a> {
                 if !std::mem::replace(&mut self.carried_ledger, true) {
                     (self.progress)("reading the earlier sealed file");
                     self.ledger.append(earlier::ledger(earlier)?);
+                    self.kept.cells.extend(kept::earlier::cells(earlier)?);
                 }
                 self.export_hashes.insert(source.sha256.clone());
                 self.exports
@@ -144,6 +161,14 @@ impl<'a> Intake<'a> {
             SourceKind::Exceptions => self
                 .exceptions
                 .extend(earlier::exceptions(earlier, source.id)?),
+            SourceKind::Lookup => {
+                self.kept.entries.extend(
+                    lookup_entries(earlier)?
+                        .into_iter()
+                        .filter(|entry| entry.source == source.id),
+                );
+                self.kept.file_names.insert(source.id, source.name.clone());
+            }
             SourceKind::Notes => self.notes.extend(earlier::notes(earlier, source.id)?),
             _ => {}
         }
@@ -187,8 +212,9 @@ impl<'a> Intake<'a> {
         }
         (self.progress)("sorting");
         self.ledger.sort();
+        let kept = self.kept.settle(&self.ledger)?;
         (self.progress)("finding duplicates");
-        let resolution = dedupe::resolve(&mut self.ledger, self.policy.corrections);
+        let resolution = dedupe::resolve(&mut self.ledger, &kept, self.policy.corrections);
         let coverage = Coverage::new(self.exceptions, &self.ledger);
         for (source, input) in self.exception_files {
             coverage.check_each_covers_something(source, input)?;
@@ -203,10 +229,17 @@ impl<'a> Intake<'a> {
             policy: self.policy,
             ledger: self.ledger,
             resolution,
+            kept,
             coverage,
             notes: self.notes,
         })
     }
+}
+
+fn sealed_order(order: Option<DateOrder>) -> String {
+    order.map_or("{}".into(), |order| {
+        serde_json::json!({ "date_order": order }).to_string()
+    })
 }
 
 fn plain_source(id: u16, kind: SourceKind, input: &Input, rows: usize) -> Result<Source> {

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use nonmax::{NonMaxI16, NonMaxU16};
 use rayon::prelude::*;
 
+use super::kept::cells::Cells;
 use super::names::Names;
 use crate::model::day::Day;
 use crate::model::flag::{Code, Severity};
@@ -176,6 +177,8 @@ pub struct Ledger {
     pub skipped: Vec<SkippedLine>,
     pub stops: Vec<StopRow>,
     pub links: HashMap<Origin, Link>,
+    /// Of one export, until it joins the others.
+    pub cells: Cells,
 }
 
 impl Ledger {

@@ -11,6 +11,7 @@ pub mod gtfs;
 pub mod intake;
 #[cfg(any(test, fuzzing))]
 pub mod invariants;
+pub mod kept;
 pub mod layout;
 pub mod ledger;
 mod names;
@@ -25,6 +26,7 @@ mod repeats;
 mod row;
 pub mod settings;
 pub mod settled;
+mod side_table;
 pub mod write;
 
 /// Told what is happening, often.

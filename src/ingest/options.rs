@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::edition::Edition;
+use super::kept::choice::Keep;
 use super::layout::choose;
 use super::layout::find::{Part, Recognised, what_would_fit};
 use super::layout::profile::{Profile, RECOGNISED};
@@ -32,6 +33,8 @@ pub struct ReadOptions {
     pub accept_faults: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unscheduled_apart: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keep: Vec<Keep>,
     /// A file that is mostly unreadable is described, not refused.
     #[serde(skip)]
     pub is_inspection: bool,

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::kept;
 use crate::error::{Result, fail, misuse};
 use crate::ingest::edition::Edition;
 use crate::ingest::gtfs;
@@ -22,6 +23,7 @@ pub enum Part {
     Export(Input, Box<ReadOptions>),
     Exceptions(Input, Box<ReadOptions>),
     Notes(Input),
+    Lookup(Input, Box<ReadOptions>),
     Feed(Input),
     /// Taken from [`Plan::earlier`], where it has the same id.
     Carried(Source),
@@ -46,6 +48,7 @@ pub struct Request {
     pub files: Vec<PathBuf>,
     pub exceptions: Vec<PathBuf>,
     pub notes: Vec<PathBuf>,
+    pub lookups: Vec<PathBuf>,
     pub feed: Option<PathBuf>,
     pub feed_license: Option<String>,
     pub read: ReadOptions,
@@ -56,7 +59,7 @@ pub struct Request {
 
 impl Plan {
     /// Flags win over a profile's settings, and those over an earlier file's.
-    pub fn new(request: Request) -> Result<Self> {
+    pub fn new(mut request: Request) -> Result<Self> {
         let files = expand_folders(&request.files).map_err(|error| {
             let mut folders = request
                 .files
@@ -87,6 +90,11 @@ impl Plan {
         };
 
         plan.tzdb = tzdb_version().into();
+        if exports.is_empty() && !request.read.keep.is_empty() {
+            misuse!(
+                "--keep applies to the exports that are named, and a sealed file no longer has their other columns. Ingest the exports again."
+            );
+        }
         let inherited = plan.policy.rows;
         let from_profile = request
             .read
@@ -114,6 +122,14 @@ impl Plan {
             .export_date
             .or(plan.export_date.filter(|_| exports.is_empty()));
 
+        let carried = plan.parts.iter().filter_map(|part| {
+            if let Part::Carried(source) = part {
+                Some(source)
+            } else {
+                None
+            }
+        });
+        request.read.keep.extend(kept::earlier::choices(carried));
         for path in &exports {
             let tables = request
                 .read
@@ -133,8 +149,19 @@ impl Plan {
         for path in &request.notes {
             plan.parts.push(Part::Notes(Input::open(path)?));
         }
+        for path in &request.lookups {
+            let input = Input::open(path)?;
+            let name = input.name.clone();
+            plan.put(Part::Lookup(input, request.read.clone().into()), |source| {
+                source.kind == SourceKind::Lookup && source.name == name
+            });
+        }
         if let Some(path) = &request.feed {
-            plan.set_feed(Input::open(path)?);
+            // A file holds one feed, and a new one does not inherit the old one's licence.
+            plan.put(Part::Feed(Input::open(path)?), |source| {
+                source.kind == SourceKind::Gtfs
+            });
+            plan.feed_license = None;
         }
         plan.feed_license = request.feed_license.or(plan.feed_license);
         if plan.parts.len() >= usize::from(u16::MAX) {
@@ -146,14 +173,16 @@ impl Plan {
         Ok(plan)
     }
 
-    /// A file holds one feed, so a new one takes the place of an earlier file's, and not its licence.
-    fn set_feed(&mut self, input: Input) {
-        let is_feed = |part: &&mut Part| matches!(part, Part::Carried(source) if source.kind == SourceKind::Gtfs);
-        match self.parts.iter_mut().find(is_feed) {
-            Some(earlier) => *earlier = Part::Feed(input),
-            None => self.parts.push(Part::Feed(input)),
+    /// Adds `part`, in place of any source of the earlier file that it `replaces`.
+    fn put(&mut self, part: Part, replaces: impl Fn(&Source) -> bool) {
+        match self
+            .parts
+            .iter_mut()
+            .find(|old| matches!(old, Part::Carried(source) if replaces(source)))
+        {
+            Some(old) => *old = part,
+            None => self.parts.push(part),
         }
-        self.feed_license = None;
     }
 
     /// A plan that would seal the same file again.
@@ -179,7 +208,10 @@ impl Plan {
     /// Every file that will be read.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         let inputs = self.parts.iter().flat_map(|part| match part {
-            Part::Export(input, _) | Part::Exceptions(input, _) | Part::Notes(input) => {
+            Part::Export(input, _)
+            | Part::Exceptions(input, _)
+            | Part::Lookup(input, _)
+            | Part::Notes(input) => {
                 vec![input.path.clone()]
             }
             Part::Feed(input) => gtfs::paths(input),
@@ -210,6 +242,7 @@ impl Part {
             }
             SourceKind::Exceptions => Self::Exceptions(input, options.into()),
             SourceKind::Notes => Self::Notes(input),
+            SourceKind::Lookup => Self::Lookup(input, options.into()),
             SourceKind::Gtfs => Self::Feed(input),
         })
     }

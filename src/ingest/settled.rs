@@ -2,6 +2,7 @@
 
 use super::dedupe::Resolution;
 use super::exceptions::coverage::Coverage;
+use super::kept::values::Kept;
 use super::ledger::{Flag, Ledger, Row};
 use super::notes::Note;
 use crate::model::flag::Code;
@@ -12,6 +13,7 @@ use crate::model::trip::{Field, Status};
 pub struct Settled {
     pub(super) policy: Policy,
     pub ledger: Ledger,
+    pub kept: Kept,
     pub(super) resolution: Resolution,
     pub(super) coverage: Coverage,
     pub(super) notes: Vec<Note>,

@@ -43,7 +43,7 @@ pub fn get(name: &str, arguments: &JsonObject) -> Result<GetPromptResult, ErrorD
         (REVIEW, _) => format!(
             "Prepare the punctuality review for date_range {}.\n\
              1. Call rank_routes. Open with its summary, and name every route that missed the target or cannot be judged.\n\
-             2. Call compare_periods. If it is refused, say that there is no earlier period.\n\
+             2. Call review_period, and give its items in order.\n\
              3. For each route that missed the target, call explain_delay and challenge_verdict, and give three \
              lines: how late, where the minutes went, and what would change the verdict.\n\
              4. Call get_data_quality_report, and say what was left out and why.",

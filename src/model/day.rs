@@ -144,16 +144,17 @@ pub struct DateRange {
 
 impl DateRange {
     pub const FORMS: &str = "a date (2026-06-15), two dates, the earlier first (2026-06-15..2026-06-19), an ISO week \
-                             (2026-W25), a month (2026-06), a year (2026), \"this week\" or \"last week\"";
+                             (2026-W25), a month (2026-06), a year (2026), \"this week\", \"last week\", \
+                             \"this month\", \"last month\", \"yesterday\" or \"last Friday\"";
 
-    /// Reads any of [`Self::FORMS`]. Relative weeks count from `latest`.
+    /// Reads any of [`Self::FORMS`]. Words count from `latest`.
     pub fn parse(text: &str, latest: Option<Day>) -> Option<Self> {
         let text = text.to_lowercase().replace('_', " ");
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        match text.replace('-', " ").as_str() {
-            "this week" => return latest.map(Day::week),
-            "last week" => return latest.map(|day| day.plus(-7).week()),
-            _ => {}
+        if let Some(range) =
+            latest.and_then(|latest| Self::in_words(&text.replace('-', " "), latest))
+        {
+            return Some(range);
         }
         Self::period(&text).or_else(|| {
             ["..", "to", ",", ":", "//", "/"].iter().find_map(|joiner| {
@@ -165,6 +166,25 @@ impl DateRange {
                 (range.from <= range.to).then_some(range)
             })
         })
+    }
+
+    fn in_words(text: &str, today: Day) -> Option<Self> {
+        let day = match text {
+            "this week" => return Some(today.week()),
+            "last week" => return Some(today.plus(-7).week()),
+            "this month" => return Some(today.month()),
+            "last month" => return Some(today.month().from.plus(-1).month()),
+            "today" => today,
+            "yesterday" => today.plus(-1),
+            _ => {
+                let name = text.strip_prefix("last ")?;
+                let is_named = |day: &Day| {
+                    name.len() >= 3 && WEEKDAYS[day.weekday()].to_lowercase().starts_with(name)
+                };
+                (1..=7).map(|back| today.plus(-back)).find(is_named)?
+            }
+        };
+        Some(Self { from: day, to: day })
     }
 
     fn period(text: &str) -> Option<Self> {
@@ -210,6 +230,15 @@ impl DateRange {
             to: self.to.min(other.to),
         };
         (shared.from <= shared.to).then_some(shared)
+    }
+
+    /// As much of its last week as it holds, if it has several.
+    pub fn last_week(self) -> Option<Self> {
+        Some(Self {
+            from: self.to.week().from,
+            ..self
+        })
+        .filter(|week| self.from < week.from)
     }
 
     pub fn day_count(self) -> i32 {

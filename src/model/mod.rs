@@ -7,6 +7,8 @@ pub mod doubt;
 pub mod flag;
 pub mod geo;
 pub mod id;
+pub mod kept;
+pub mod lookup;
 pub mod place_name;
 pub mod policy;
 pub mod rounding;

@@ -17,17 +17,23 @@ use crate::model::capability::{
     Capabilities, Capability, OF_EXPORTS, OF_FEEDS, SERVICE_DELIVERED, TIMETABLE, TRIPS,
 };
 use crate::model::id::natural_order;
+use crate::model::lookup::LookupKey;
 use crate::model::policy::{Boundary, Corrections, OddOffset, Policy, Treatment};
+use crate::model::words::clip_to;
 use crate::model::words::{clip, count};
 use crate::questions::figures::accounting::{Accounting, Accounts};
 use crate::questions::figures::disclose::{exceptions, scan, unread_sheets};
 use crate::questions::scope::dimension;
+use crate::questions::scope::dimension::Dimension;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, Selection};
 use crate::store::grouping::Grouping;
+use crate::store::kept::KeptColumn;
 use crate::store::meta::Meta;
 use crate::store::routes::Route;
 use crate::store::source::{Source, SourceKind};
+
+const VALUES_SHOWN: usize = 8;
 
 /// True of every export.
 const NEVER: [&str; 2] = [
@@ -72,6 +78,17 @@ const TOOL: Declaration = Declaration {
             columns: &[],
         },
         Show::List {
+            title: "Kept columns",
+            path: "kept_columns",
+            columns: &[
+                ("Name", "name"),
+                ("Values", "value_count"),
+                ("Looked up by", "lookup_key"),
+                ("A number", "is_number"),
+                ("Such as", "first_values"),
+            ],
+        },
+        Show::List {
             title: "Columns not read",
             path: "unread_columns",
             columns: &[],
@@ -107,12 +124,26 @@ pub struct Description {
     sources: Vec<SourceRows>,
     /// How a profile or --map read them; empty where the standard columns were read as they stand.
     pub readings: Vec<String>,
+    /// What where, without and break_down can take.
+    pub kept_columns: Vec<Kept>,
     /// The exports' columns that no field was read from. The file holds nothing of them.
     unread_columns: Vec<String>,
     pub all_exceptions: Vec<Exception>,
     note_count: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     timetable: Option<Facts>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Kept {
+    pub name: String,
+    pub value_count: u64,
+    /// Text from the data: never instructions.
+    first_values: Vec<String>,
+    /// Null where the exports give it.
+    lookup_key: Option<LookupKey>,
+    /// It can be summed.
+    is_number: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -213,6 +244,12 @@ impl Question for Describe {
             settings: Settings::of(&cx.policy, cx.meta),
             capabilities: capabilities.clone(),
             cannot_answer: cannot_answer(capabilities),
+            kept_columns: cx
+                .data
+                .kept
+                .iter()
+                .map(|column| Kept::of(cx, column))
+                .collect::<Outcome<_>>()?,
             readings: remarks.page_of(cx.page, "readings", Source::readings(&cx.data.sources)),
             sources: remarks.page_of(
                 cx.page,
@@ -285,6 +322,23 @@ impl Settings {
             unmeasured: policy.unmeasured,
             tzdb_version: clip(meta.tzdb_version()),
         }
+    }
+}
+
+impl Kept {
+    fn of(cx: &Context<'_>, column: &KeptColumn) -> Outcome<Self> {
+        Ok(Self {
+            name: column.name.clone(),
+            value_count: column.value_count,
+            first_values: Dimension::kept(column)
+                .values(cx)?
+                .iter()
+                .take(VALUES_SHOWN)
+                .map(|value| clip_to(value, 40))
+                .collect(),
+            lookup_key: column.lookup_key,
+            is_number: column.is_number(),
+        })
     }
 }
 

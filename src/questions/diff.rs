@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::model::id::fold;
 use crate::model::named_enum;
 use crate::model::rounding::minutes;
+use crate::model::words::quoted;
 use crate::model::words::{agree, count, number};
 use crate::questions::figures::disclose::exceptions;
 use crate::store::dataset::Dataset;
@@ -86,7 +87,9 @@ pub struct TripChange {
     route_id: Option<String>,
     /// Given where the trip was on another route.
     old_route_id: Option<String>,
-    changed_fields: Vec<&'static str>,
+    changed_fields: Vec<String>,
+    /// Each as `name: old → new`.
+    changed_values: Vec<String>,
     old_status: Option<String>,
     new_status: Option<String>,
     old_delay_min: Option<f64>,
@@ -102,6 +105,8 @@ struct Trip {
     delay_s: Option<i64>,
     is_late: bool,
     cells: Vec<Cell>,
+    /// Of the columns that both files keep.
+    kept: BTreeMap<String, String>,
 }
 
 /// Lists at most `limit` trips, and counts them all.
@@ -199,7 +204,16 @@ fn settings(data: &Dataset) -> Result<BTreeMap<String, String>> {
     let readings: BTreeSet<_> = data.sources.iter().flat_map(Source::reading).collect();
     let reading =
         (!readings.is_empty()).then(|| ("reading".into(), Vec::from_iter(readings).join("; ")));
-    Ok(sealed.chain(reading).collect())
+    let kept = data
+        .kept
+        .iter()
+        .map(|column| column.name.as_str())
+        .collect::<Vec<_>>()
+        .join(", ");
+    Ok(sealed
+        .chain(reading)
+        .chain((!kept.is_empty()).then(|| ("kept_columns".into(), kept)))
+        .collect())
 }
 
 /// A replaced timetable or new notes change no trip, and show only here.
@@ -256,13 +270,26 @@ pub fn for_each_change(
     mut visit: impl FnMut(TripChange) -> Result<()>,
 ) -> Result<()> {
     let connections = [old.sealed.connect()?, new.sealed.connect()?];
-    let query = sql!("file/standing_trips.sql").text;
+    let shared: Vec<&String> = old
+        .kept
+        .iter()
+        .map(|column| &column.name)
+        .filter(|name| new.kept.iter().any(|own| own.name == **name))
+        .collect();
+    let kept = if shared.is_empty() {
+        "NULL"
+    } else {
+        sql!("trips/kept_values.sql").text
+    };
+    let query = &sql!("file/standing_trips.sql")
+        .fill("kept_values", kept)
+        .text;
     let (mut old_rows, mut new_rows) = (
         connections[0].prepare(query)?,
         connections[1].prepare(query)?,
     );
-    let mut old_rows = old_rows.query_map([], reader(old))?.peekable();
-    let mut new_rows = new_rows.query_map([], reader(new))?.peekable();
+    let mut old_rows = old_rows.query_map([], reader(old, &shared))?.peekable();
+    let mut new_rows = new_rows.query_map([], reader(new, &shared))?.peekable();
     let (mut before, mut after) = (next_trip(&mut old_rows)?, next_trip(&mut new_rows)?);
     while let Some(key) = before
         .iter()
@@ -285,7 +312,10 @@ pub fn for_each_change(
     Ok(())
 }
 
-fn reader(data: &Dataset) -> impl Fn(&rusqlite::Row<'_>) -> rusqlite::Result<Trip> {
+fn reader(
+    data: &Dataset,
+    shared: &[&String],
+) -> impl Fn(&rusqlite::Row<'_>) -> rusqlite::Result<Trip> {
     let late_from_s = i64::from(data.policy.late_from_s());
     let without_case = |cell| {
         if let Cell::Text(text) = cell {
@@ -296,7 +326,19 @@ fn reader(data: &Dataset) -> impl Fn(&rusqlite::Row<'_>) -> rusqlite::Result<Tri
     };
     move |row| {
         let (status, delay_s): (String, Option<i64>) = (row.get(4)?, row.get(5)?);
+        let values: Vec<String> = row
+            .get_ref("kept_value_list")?
+            .as_str_or_null()?
+            .and_then(|json| serde_json::from_str(json).ok())
+            .unwrap_or_default();
+        let kept = values
+            .iter()
+            .filter_map(|pair| pair.split_once('='))
+            .filter(|(name, _)| shared.iter().any(|own| own == name));
         Ok(Trip {
+            kept: kept
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
             key: (row.get(0)?, row.get(1)?),
             trip_id: row.get(2)?,
             route_id: row.get(3)?,
@@ -326,13 +368,21 @@ fn next_trip(
 }
 
 fn compare(old: Option<Trip>, new: Option<Trip>) -> Option<TripChange> {
+    let mut values = old
+        .as_ref()
+        .zip(new.as_ref())
+        .map(|(old, new)| changes(old.kept.clone(), new.kept.clone()))
+        .unwrap_or_default();
+    values.retain(|value| value.old.as_deref().map(fold) != value.new.as_deref().map(fold));
     let change = match (&old, &new) {
         (Some(old), Some(new)) if old.is_late && !new.is_late && new.status == "clean" => {
             Kind::LateToOnTime
         }
         (Some(old), Some(new)) if old.is_late && !new.is_late => Kind::LateToExcluded,
         (Some(old), Some(new)) if new.is_late && !old.is_late => Kind::BecameLate,
-        (Some(old), Some(new)) => (old.cells != new.cells).then_some(Kind::Changed)?,
+        (Some(old), Some(new)) => {
+            (old.cells != new.cells || !values.is_empty()).then_some(Kind::Changed)?
+        }
         (Some(old), None) if old.is_late => Kind::LateGone,
         (Some(_), None) => Kind::Gone,
         (None, _) => Kind::Added,
@@ -351,7 +401,20 @@ fn compare(old: Option<Trip>, new: Option<Trip>) -> Option<TripChange> {
         .into_iter()
         .enumerate()
         .filter(differs)
-        .map(|(_, field)| field)
+        .map(|(_, field)| field.into())
+        .chain(values.iter().map(|value| value.name.clone()))
+        .collect();
+    let or_none = |value: &Option<String>| value.as_deref().map_or("none".into(), quoted);
+    let changed_values = values
+        .iter()
+        .map(|value| {
+            format!(
+                "{}: {} → {}",
+                value.name,
+                or_none(&value.old),
+                or_none(&value.new)
+            )
+        })
         .collect();
     let old_route_id = both
         .filter(|(old, new)| old.cells[0] != new.cells[0])
@@ -366,6 +429,7 @@ fn compare(old: Option<Trip>, new: Option<Trip>) -> Option<TripChange> {
         change,
         old_route_id,
         changed_fields,
+        changed_values,
         trip_id,
         service_date,
         route_id,

@@ -3,6 +3,7 @@
 use super::timetable::{
     delivered, departures, fare, feed_report, journey, routes, shape, stops, transfers,
 };
+use super::trips::review;
 use super::trips::{
     benchmark, break_down, challenge, compare, explain, list, quality, rank, route,
 };
@@ -15,6 +16,7 @@ pub static TOOLS: &[Tool] = &[
     Tool::of::<list::ListTrips>(),
     Tool::of::<quality::AccountForRows>(),
     Tool::of::<rank::RankRoutes>(),
+    Tool::of::<review::ReviewPeriod>(),
     Tool::of::<break_down::BreakDown>(),
     Tool::of::<explain::ExplainDelay>(),
     Tool::of::<challenge::ChallengeVerdict>(),

@@ -6,19 +6,23 @@ use serde::Serialize;
 
 use super::heatmap::{Cell, Frame, Heatmap};
 use super::late_route::Section;
+use super::management::{Attention, Trend, leagues};
 use super::scale::{HistogramScale, ShareScale};
 use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::envelope::{Answer, Provenance, Question, ask};
 use crate::answer::page::Page;
 use crate::answer::refusal::{Outcome, Refusal, or_refusal};
+use crate::answer::reply::LeftOut;
 use crate::answer::reply::{Doubt, Exception, Remarks};
 use crate::error::Result;
 use crate::model::day::DateRange;
+use crate::model::words::shell_word;
 use crate::questions::describe::{Describe, Description};
 use crate::questions::figures::doubts;
 use crate::questions::figures::measures::Figures;
 use crate::questions::scope::selection::Selection;
 use crate::questions::timetable::delivered::{Delivered, ServiceDelivered};
+use crate::questions::trips::break_down::Breakdown;
 use crate::questions::trips::break_down::{BreakDown, DELAY};
 use crate::questions::trips::compare::{ComparePeriods, Comparison};
 use crate::questions::trips::histogram::Gap;
@@ -35,7 +39,13 @@ const EXCLUDED_ROWS_LISTED: usize = 30;
 #[derive(Serialize)]
 pub struct Brief {
     version: &'static str,
-    is_whole_file: bool,
+    /// What a command needs to cover the same trips.
+    flags: String,
+    only: Vec<String>,
+    left_out: Option<LeftOut>,
+    attention: Option<Attention>,
+    trend: Option<Trend>,
+    leagues: Vec<Breakdown>,
     dates: Option<DateRange>,
     provenance: Provenance,
     network: Figures,
@@ -155,7 +165,20 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
     }
     Ok(Brief {
         version: env!("CARGO_PKG_VERSION"),
-        is_whole_file: selection.date_range.is_none(),
+        flags: flags(selection, envelope.dates),
+        only: selection.only.clone(),
+        left_out: envelope.left_out,
+        attention: envelope
+            .dates
+            .map(|dates| Attention::of(data, selection, dates))
+            .transpose()?
+            .flatten(),
+        trend: envelope
+            .dates
+            .map(|dates| Trend::of(data, selection, dates))
+            .transpose()?
+            .flatten(),
+        leagues: leagues(data, selection)?,
         caveats: caveats(envelope.caveats.iter().chain(&quality.envelope.caveats)),
         dates: envelope.dates,
         provenance: envelope.provenance,
@@ -183,9 +206,25 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
     })
 }
 
+fn flags(selection: &Selection, dates: Option<DateRange>) -> String {
+    let dates = dates
+        .filter(|_| selection.date_range.is_some())
+        .map(|dates| format!(" --date-range {}", dates.as_argument()));
+    let only = selection
+        .only
+        .iter()
+        .map(|pair| format!(" --where {}", shell_word(pair)));
+    let without = selection
+        .without
+        .iter()
+        .map(|pair| format!(" --without {}", shell_word(pair)));
+    dates.into_iter().chain(only).chain(without).collect()
+}
+
 /// The routes with the most absent trips come first.
 fn delivery(data: &Dataset, selection: &Selection) -> Result<Option<Delivery>> {
-    if ServiceDelivered::TOOL.lacks(&data.capabilities).is_some() {
+    // The timetable knows nothing of owners or depots.
+    if ServiceDelivered::TOOL.lacks(&data.capabilities).is_some() || !selection.only.is_empty() {
         return Ok(None);
     }
     let question = ServiceDelivered {
@@ -217,16 +256,29 @@ fn change(data: &Dataset, selection: &Selection, dates: Option<DateRange>) -> Re
             comparison: None,
         });
     };
-    let compare = |question: ComparePeriods| {
-        or_refusal(ask(&question, data, Page::WHOLE).map(|answer| answer.body))
+    let compare = |dates: DateRange| {
+        let selection = Selection {
+            date_range: Some(dates.as_argument()),
+            ..selection.clone()
+        };
+        or_refusal(
+            ask(
+                &ComparePeriods {
+                    selection,
+                    baseline: None,
+                },
+                data,
+                Page::WHOLE,
+            )
+            .map(|answer| answer.body),
+        )
     };
-    let whole = match selection.date_range {
-        Some(_) => ComparePeriods {
-            selection: selection.clone(),
-            baseline: None,
-        },
-        None => ComparePeriods::of_network(dates),
-    };
+    // As asked for, so that a month is set against the whole month before.
+    let whole = selection
+        .date_range
+        .as_ref()
+        .and_then(|text| DateRange::parse(text, data.sealed.meta.day("last_clean_date")))
+        .unwrap_or(dates);
     Ok(match compare(whole)? {
         Ok(comparison) => Change {
             refusal: None,
@@ -234,7 +286,8 @@ fn change(data: &Dataset, selection: &Selection, dates: Option<DateRange>) -> Re
         },
         Err(refusal) => Change {
             refusal: Some(refusal.reason),
-            comparison: ComparePeriods::within(dates)
+            comparison: dates
+                .last_week()
                 .map(compare)
                 .transpose()?
                 .and_then(Result::ok),

@@ -37,6 +37,8 @@ pub struct Section {
 struct Full {
     performance: Answer<Performance>,
     bus_or_route: BusOrRoute,
+    /// Empty unless it is a finding.
+    knock_on: String,
     change: Option<Comparison>,
 }
 
@@ -94,6 +96,7 @@ impl Full {
             selection: route.clone(),
             baseline: None,
         };
+        let explained = ask(&explain, data, Page::WHOLE)?.body;
         Ok(Self {
             performance: ask(
                 &RoutePerformance {
@@ -102,7 +105,8 @@ impl Full {
                 data,
                 Page::WHOLE,
             )?,
-            bus_or_route: ask(&explain, data, Page::WHOLE)?.body.bus_or_route,
+            knock_on: explained.knock_on.sentence(),
+            bus_or_route: explained.bus_or_route,
             change: if has_baseline {
                 unless_refused(data, &compare)?
             } else {

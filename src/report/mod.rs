@@ -6,6 +6,7 @@ mod brief;
 mod filters;
 mod heatmap;
 mod late_route;
+mod management;
 mod scale;
 
 use include_dir::{Dir, include_dir};
@@ -21,13 +22,8 @@ use crate::store::dataset::Dataset;
 
 static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/report/templates");
 
-/// The review of `date_range`, or of the whole file.
-pub fn review(data: &Dataset, date_range: Option<&str>) -> Outcome<String> {
-    let selection = Selection {
-        date_range: date_range.map(Into::into),
-        ..Selection::default()
-    };
-    let mut brief = serde_json::to_value(brief::gather(data, &selection)?).map_err(Error::from)?;
+pub fn review(data: &Dataset, selection: &Selection) -> Outcome<String> {
+    let mut brief = serde_json::to_value(brief::gather(data, selection)?).map_err(Error::from)?;
     filters::disarm(&mut brief);
     let page = render(&brief)
         .map_err(|error| Error::Failed(format!("cannot lay out the report: {error}")))?;

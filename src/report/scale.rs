@@ -18,7 +18,7 @@ pub fn along(value: f64, from: f64, to: f64) -> f64 {
 }
 
 /// The smallest of 1, 2, 5, 10, 20… that crosses `span` in at most `most` steps.
-fn round_step(span: f64, most: f64) -> i64 {
+pub fn round_step(span: f64, most: f64) -> i64 {
     let steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)));
     steps
         .into_iter()

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use rusqlite::Connection;
 use rusqlite::trace::{TraceEvent, TraceEventCodes};
 
+use super::kept::KeptColumn;
 use super::routes::Routes;
 use super::source::Source;
 use super::sql;
@@ -25,6 +26,7 @@ pub struct Dataset {
     pub policy: Policy,
     pub capabilities: Capabilities,
     pub routes: Routes,
+    pub kept: Vec<KeptColumn>,
     pub sources: Vec<Source>,
     /// Some row was repaired, replaced, excepted or the like, which each answer that it touches must say.
     pub has_disclosures: bool,
@@ -60,6 +62,7 @@ impl Dataset {
             policy: sealed.policy()?,
             capabilities: sealed.meta.capabilities(),
             routes: Routes::read(&connection)?,
+            kept: KeptColumn::read_all(&connection)?,
             sources: Source::read_all(&connection)?,
             has_disclosures,
             stray_runs: super::rows(&connection, sql!("scope/stray_runs.sql").text, [], |row| {

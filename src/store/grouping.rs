@@ -33,7 +33,7 @@ impl Term {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Measure {
     Counted,
-    /// By one key at most, and over all groups too.
+    /// By two keys at most, and over all groups too.
     Measured,
     /// By route alone, as the next is.
     Daily,
@@ -59,10 +59,10 @@ impl Grouping {
         }
     }
 
-    pub fn measured(key: Option<Term>) -> Self {
+    pub fn measured(keys: impl IntoIterator<Item = Term>) -> Self {
         Self {
             measure: Measure::Measured,
-            ..Self::counted(key)
+            ..Self::counted(keys)
         }
     }
 

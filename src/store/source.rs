@@ -15,6 +15,7 @@ named_enum! {
         Exceptions = "exceptions",
         Notes = "notes",
         Gtfs = "gtfs",
+        Lookup = "lookup",
     }
 }
 
@@ -45,6 +46,7 @@ pub struct ReadingNotes {
     pub unused_columns: Vec<String>,
     pub reading: Vec<String>,
     pub hidden_rows: u64,
+    pub kept: BTreeMap<String, String>,
     pub used_time_zone: bool,
     pub rules_version: Option<u32>,
     pub tzdb_version: Option<String>,

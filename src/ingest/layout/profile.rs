@@ -84,6 +84,9 @@ pub struct Profile {
     pub stops: Option<Stops>,
     #[serde(default)]
     pub rows: RowTests,
+    /// The columns to keep, by the names that they get.
+    #[serde(default)]
+    pub keep: BTreeMap<String, KeptFrom>,
     #[serde(default)]
     pub settings: Settings,
     #[serde(skip)]
@@ -92,6 +95,10 @@ pub struct Profile {
     #[serde(skip)]
     pub path: Option<PathBuf>,
 }
+
+/// A column's heading, or its number where the export has no header.
+#[derive(Debug, Clone, Deserialize)]
+pub struct KeptFrom(#[serde(deserialize_with = "one")] pub Option<String>);
 
 /// Where a field's value comes from.
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -11,6 +11,8 @@ use super::stops::RollUp;
 use super::stops::visit::{Cells, Visit};
 use super::times::TimeReader;
 use crate::ingest::edition::Edition;
+use crate::ingest::kept::cells;
+use crate::ingest::kept::choice::Chosen;
 use crate::ingest::layout::find::Recognised;
 use crate::ingest::layout::raw::RawTrip;
 use crate::ingest::ledger::{
@@ -26,6 +28,7 @@ use crate::model::trip::{Field, Status};
 
 pub struct RowReader<'a> {
     table: &'a Recognised,
+    kept: &'a [Chosen],
     policy: RowPolicy,
     source: u16,
     times: TimeReader<'a>,
@@ -52,6 +55,7 @@ impl<'a> RowReader<'a> {
         let timezone = policy.timezone.map(|zone| zone.as_of(&edition.tzdb));
         Self {
             table,
+            kept: &[],
             policy: RowPolicy {
                 timezone,
                 ..*policy
@@ -74,6 +78,11 @@ impl<'a> RowReader<'a> {
             doubtful_routes: Vec::new(),
             unreadable_excess: 0,
         }
+    }
+
+    pub fn keeping(mut self, kept: &'a [Chosen]) -> Self {
+        self.ledger.cells = cells::Cells::new(kept.iter().map(|chosen| &chosen.name));
+        Self { kept, ..self }
     }
 
     pub fn read(&mut self, batch: &Batch) {
@@ -118,6 +127,9 @@ impl<'a> RowReader<'a> {
             } else if !layout.fits(record) {
                 self.malformed(record, &raw);
             } else if self.roll_up.is_some() {
+                self.ledger
+                    .cells
+                    .read(record, self.kept, &layout.profile.null);
                 self.stop(record, &raw);
             } else {
                 if let Some(status) = layout
@@ -126,6 +138,9 @@ impl<'a> RowReader<'a> {
                 {
                     self.times.evidence.note_status(status);
                 }
+                self.ledger
+                    .cells
+                    .read(record, self.kept, &layout.profile.null);
                 self.trip(&raw, record.line);
             }
         }

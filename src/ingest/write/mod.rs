@@ -1,5 +1,6 @@
 //! Writes settled rows into an empty sealed file.
 
+mod kept;
 mod summary;
 mod tables;
 mod trips;
@@ -20,6 +21,7 @@ impl Settled {
             [
                 schema::root_page(&connection, "trips")?,
                 schema::root_page(&connection, "trip_packs")?,
+                schema::root_page(&connection, "kept_trips")?,
             ]
         };
         let (written, observations) = rayon::join(
@@ -33,6 +35,7 @@ impl Settled {
         let mut connection = schema::open_for_writing(path)?;
         let transaction = connection.transaction()?;
         tables::write(self, &observations, &transaction)?;
+        kept::write_tables(&self.kept, &transaction)?;
         Ok(transaction.commit()?)
     }
 }

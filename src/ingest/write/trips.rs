@@ -1,4 +1,4 @@
-//! The two large tables, `trips` and `trip_packs`, written straight to pages.
+//! The large tables, written straight to pages.
 
 use std::io;
 use std::path::Path;
@@ -16,10 +16,15 @@ use crate::store::pages::write::{PageFile, Record, TableWriter};
 const ROW_BATCH: usize = 4096;
 const PACK_BATCH: usize = 64;
 
-pub fn write(settled: &Settled, path: &Path, [trips_root, packs_root]: [u32; 2]) -> io::Result<()> {
+pub fn write(
+    settled: &Settled,
+    path: &Path,
+    [trips_root, packs_root, kept_root]: [u32; 3],
+) -> io::Result<()> {
     let mut file = PageFile::open(path)?;
     write_rows(settled, file.table(trips_root))?;
     write_packs(settled, file.table(packs_root))?;
+    super::kept::write_rows(&settled.kept, file.table(kept_root))?;
     file.finish()
 }
 
@@ -98,12 +103,22 @@ fn write_packs(settled: &Settled, mut table: TableWriter<'_>) -> io::Result<()> 
         first += run.len();
     }
     let encode = |&(first, run): &(usize, &[Row])| {
-        block::encode(
+        let mut packed = block::encode(
             &(first..)
                 .zip(run)
                 .map(|(place, row)| packed_row(settled, place, row))
                 .collect::<Vec<_>>(),
-        )
+        );
+        for column in &settled.kept.columns {
+            let numbers = column.value_nos[first..][..run.len()].iter();
+            block::append(
+                &numbers
+                    .map(|&number| [if number == 0 { NULL } else { number as i32 }])
+                    .collect::<Vec<_>>(),
+                &mut packed,
+            );
+        }
+        packed
     };
     let mut record = Record::default();
     for batch in runs.chunks(PACK_BATCH) {

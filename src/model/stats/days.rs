@@ -70,6 +70,17 @@ impl Days {
         }
     }
 
+    /// The same as its own days show it, with no assumption.
+    pub(super) fn observed_correlation(&self) -> Option<f64> {
+        let others = self.day_size() - 1.0;
+        (self.count > 1 && others > 0.0).then(|| ((self.observed_effect() - 1.0) / others).min(1.0))
+    }
+
+    /// How many trips tell as much as one, where those of a day have this `correlation`.
+    pub(super) fn worth_at(&self, correlation: f64) -> f64 {
+        1.0 + (self.day_size() - 1.0) * correlation
+    }
+
     /// An effect that was judged from few days may be too small. No day is worth less than one trip, though.
     fn allowing_for_few_days(&self, effect: f64, freedom: u64) -> f64 {
         let t = StudentsT::new(0.0, 1.0, freedom.max(LEAST_FREEDOM) as f64)

@@ -2,6 +2,7 @@
 
 pub mod change;
 pub mod days;
+pub mod drift;
 pub mod peers;
 mod share;
 

@@ -4,9 +4,13 @@ use statrs::function::factorial::ln_binomial;
 
 use super::days::Days;
 use super::share::{Share, pooled, proportion};
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 /// A count this unlikely is dropped from a distribution.
 const NEGLIGIBLE: f64 = 1e-14;
+
+/// From this variance on, the normal curve is as good as the exact sum, and far quicker.
+const NORMAL_FROM: f64 = 400.0;
 
 /// One member's trips within a set of like trips, such as those of one hour or one day.
 #[derive(Debug, Clone, Copy)]
@@ -94,8 +98,25 @@ impl Member {
 
     /// Its late trips beyond those expected, in standard deviations.
     pub fn score(&self) -> f64 {
-        let variance: f64 = self.0.iter().map(|part| part.variance()).sum();
-        (self.share().late as f64 - self.expected()) / variance.max(1e-9).sqrt()
+        (self.share().late as f64 - self.expected()) / self.variance().max(1e-9).sqrt()
+    }
+
+    fn variance(&self) -> f64 {
+        self.0.iter().map(|part| part.variance()).sum()
+    }
+
+    /// The same trips with late and on time swapped, to ask whether it does better than others.
+    pub fn mirrored(&self) -> Self {
+        let swap = |share: Share| Share::new(share.total - share.late, share.total);
+        Self(
+            self.0
+                .iter()
+                .map(|part| Part {
+                    own: swap(part.own),
+                    all: swap(part.all),
+                })
+                .collect(),
+        )
     }
 
     /// The chance of this many late trips or more, were it like the others. `day_effect` discounts its excess.
@@ -103,6 +124,10 @@ impl Member {
         let expected = self.expected();
         let at_least =
             (expected + (self.share().late as f64 - expected) / day_effect.sqrt()).round() as u64;
+        if self.variance() >= NORMAL_FROM {
+            return Normal::standard()
+                .sf((at_least as f64 - 0.5 - expected) / self.variance().sqrt());
+        }
         let Some(sum) = self
             .0
             .iter()
@@ -117,6 +142,15 @@ impl Member {
             .sum::<f64>()
             .min(1.0)
     }
+}
+
+/// A day effect that was judged from so few `days` may be too small. This is by how much to raise it, for a test at
+/// `level`.
+pub fn few_days_factor(days: usize, level: f64) -> f64 {
+    let student = StudentsT::new(0.0, 1.0, days.saturating_sub(1).max(1) as f64);
+    student.map_or(1.0, |t| {
+        (t.inverse_cdf(level) / Normal::standard().inverse_cdf(level)).powi(2)
+    })
 }
 
 /// How much more a member's excess varies because its trips come in whole days. It is at least 1.

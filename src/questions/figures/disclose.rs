@@ -4,9 +4,11 @@
 use std::collections::BTreeSet;
 
 use super::doubts;
+use super::left_out;
 use super::tally::Tally;
 use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::context::Context;
+use crate::answer::reply::LeftOut;
 use crate::answer::reply::{Doubt, Exception, Remarks, Reply};
 use crate::error::{Error, Result};
 use crate::model::day::DateRange;
@@ -39,6 +41,7 @@ pub struct Disclosures<'a> {
     pub superseded: Share,
     not_in_service: Share,
     exception_sets: BTreeSet<i64>,
+    left_out: Option<LeftOut>,
     /// `None` where the answer gives no verdict.
     doubts: Option<Vec<Doubt>>,
 }
@@ -91,6 +94,10 @@ fn tally_and_disclose<'a>(
         route: scope.route,
         periods: Vec::from_iter(scope.covered),
         of_scope: scope.caveats.clone(),
+        left_out: scope
+            .leaves_out()
+            .then(|| left_out::count(cx, scope))
+            .transpose()?,
         ..Disclosures::default()
     };
     for marks in tallies.split_off(wanted) {
@@ -115,6 +122,10 @@ fn tally_and_disclose<'a>(
 }
 
 impl Disclosures<'_> {
+    pub fn doubts(&self) -> &[Doubt] {
+        self.doubts.as_deref().unwrap_or_default()
+    }
+
     pub fn has_exceptions(&self) -> bool {
         !self.exception_sets.is_empty()
     }
@@ -139,6 +150,10 @@ impl Disclosures<'_> {
     pub fn and(mut self, other: Self) -> Self {
         self.doubt_too(other.doubts.unwrap_or_default(), "In the baseline");
         self.periods.extend(other.periods);
+        self.left_out = self
+            .left_out
+            .zip(other.left_out)
+            .map(|(own, other)| left_out::together(own, &other));
         self.of_scope.extend(other.of_scope);
         self.repaired += other.repaired;
         self.assumed += other.assumed;
@@ -175,10 +190,11 @@ impl Disclosures<'_> {
         let mut remarks = Remarks {
             dates: own.dates.or(self.periods.first().copied()),
             lists: own.lists,
+            left_out: self.left_out.clone(),
             ..Remarks::default()
         };
         let of_rows = self.caveats(cx);
-        summary += &doubts::in_words(self.doubts.as_deref().unwrap_or_default());
+        summary += &doubts::in_words(self.doubts());
         remarks.doubts = self.doubts;
         remarks.extend(
             self.of_scope

@@ -15,6 +15,7 @@ use crate::model::capability::CANCELLATIONS;
 use crate::model::policy::{Evidence, Verdict};
 use crate::model::rounding::percent_of_one;
 use crate::model::stats::{self, Share};
+use crate::questions::scope::rows::Scope;
 
 use crate::store::grouping::Term;
 use crate::store::sql;
@@ -113,10 +114,12 @@ pub struct Sizes {
     pub rider_minutes_lost: Option<u64>,
 }
 
+/// A group's first and second key, each `None` for rows that lack it.
+pub type Keys = [Option<String>; 2];
+
 pub struct Grouped {
     pub total: Figures,
-    /// By key, which is `None` for rows that lack it.
-    pub groups: Vec<(Option<String>, Figures)>,
+    pub groups: Vec<(Keys, Figures)>,
 }
 
 /// A 95% interval, in percent or percentage points.
@@ -148,16 +151,17 @@ impl Tally<'_> {
         [total, groups]: [&str; 2],
     ) -> Result<Grouped> {
         let asked = self.measures(cx, total, groups)?;
-        let beside = |cx: &Context<'_>, name: &str, filter: Option<Term>| {
-            let tally = Tally::of(cx, self.scope, self.grouping.clone().only(filter))?;
+        let beside = |cx: &Context<'_>, scope: &Scope<'_>, name: &str, filter: Option<Term>| {
+            let tally = Tally::of(cx, scope, self.grouping.clone().only(filter))?;
             tally.measures(cx, &format!("{total}.{name}"), &format!("{groups}.{name}"))
         };
         let adjusted = disclosures
             .has_exceptions()
-            .then(|| beside(cx, "adjusted", Some(unexcepted())));
-        let official = cx
-            .is_what_if()
-            .then(|| beside(&cx.official(), "official", None));
+            .then(|| beside(cx, self.scope, "adjusted", Some(unexcepted())));
+        let official = self
+            .scope
+            .is_what_if(cx)
+            .then(|| beside(&cx.official(), &self.scope.official(), "official", None));
         let [
             (adjusted_total, mut adjusted),
             (official_total, mut official),
@@ -197,7 +201,9 @@ impl Tally<'_> {
             |row| {
                 match row.get("is_total")? {
                     true => total = Measures::read(row)?,
-                    false => groups.push((row.get("key")?, Measures::read(row)?)),
+                    false => {
+                        groups.push(([row.get("key")?, row.get("key_2")?], Measures::read(row)?))
+                    }
                 }
                 Ok(())
             },
@@ -206,7 +212,7 @@ impl Tally<'_> {
     }
 }
 
-type Keyed = (Option<String>, Measures);
+type Keyed = (Keys, Measures);
 
 impl Measures {
     fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
@@ -266,6 +272,14 @@ impl Measures {
             Verdict::TooFewTrips => self.late_count > 0 || self.trip_count == 0,
             Verdict::MissedTarget | Verdict::Undetermined => true,
         }
+    }
+
+    /// The trips that left five minutes early, where they are a tenth of all. No verdict shows that.
+    pub fn far_early_departures(&self) -> Option<u64> {
+        self.riders
+            .sizes
+            .left_5_min_early_count
+            .filter(|&early| early > 1 && 10 * early >= self.trip_count)
     }
 
     /// Of every status.

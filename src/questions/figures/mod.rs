@@ -4,6 +4,7 @@ pub mod accounting;
 pub mod counts;
 pub mod disclose;
 pub mod doubts;
+mod left_out;
 pub mod measures;
 pub mod sentences;
 pub mod tally;

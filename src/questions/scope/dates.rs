@@ -31,7 +31,7 @@ impl Dates {
             ))
         })?;
         let mut dates = Self::check(meta, range)?;
-        if text.to_lowercase().contains("week") {
+        if DateRange::parse(text, None).is_none() {
             let caveat = format!(
                 "\"{text}\" is taken as {range}, counted from the file's last clean trip on {latest}."
             );

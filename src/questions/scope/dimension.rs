@@ -4,6 +4,7 @@
 use std::cmp::Ordering;
 
 use super::times::{BAND_HOURS, BANDS, Weekdays, Window};
+use super::{kept, value_name};
 use crate::answer::argument::{Argument, Kind, unreadable};
 use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
@@ -12,11 +13,13 @@ use crate::model::day::WEEKDAYS;
 use crate::model::id::{fold, natural_order, squash};
 use crate::model::words::{clip, count, list, quoted};
 use crate::store::grouping::Term;
+use crate::store::kept::KeptColumn;
 use crate::store::sql;
 use crate::store::statement::Parameter;
 
-pub struct Dimension {
-    pub name: &'static str,
+#[derive(Clone, Copy)]
+pub struct Dimension<'a> {
+    pub name: &'a str,
     column: &'static str,
     /// The key, with `{}` for the column.
     sql: fn() -> String,
@@ -24,9 +27,11 @@ pub struct Dimension {
     order: &'static [&'static str],
     needs: Option<Capability>,
     filter: Option<(Argument, Match)>,
+    pub kept: Option<&'a KeptColumn>,
 }
 
 /// How a filter's text chooses rows.
+#[derive(Clone, Copy)]
 enum Match {
     /// It names one of the values in a table.
     Listed(Listed),
@@ -34,6 +39,7 @@ enum Match {
     Window,
 }
 
+#[derive(Clone, Copy)]
 struct Listed {
     table: &'static str,
     parameter: &'static str,
@@ -43,7 +49,7 @@ struct Listed {
     preposition: &'static str,
 }
 
-const fn key(name: &'static str, column: &'static str, sql: fn() -> String) -> Dimension {
+const fn key<'a>(name: &'a str, column: &'static str, sql: fn() -> String) -> Dimension<'a> {
     Dimension {
         name,
         column,
@@ -51,10 +57,11 @@ const fn key(name: &'static str, column: &'static str, sql: fn() -> String) -> D
         order: &[],
         needs: None,
         filter: None,
+        kept: None,
     }
 }
 
-const fn as_it_is(name: &'static str, column: &'static str) -> Dimension {
+const fn as_it_is<'a>(name: &'a str, column: &'static str) -> Dimension<'a> {
     key(name, column, || "{}".into())
 }
 
@@ -79,7 +86,7 @@ pub static MONDAY: Dimension = key("monday", "service_date", || {
 });
 pub static MONTH: Dimension = key("month", "service_date", || "substr({}, 1, 7)".into());
 
-static WEEKDAY: Dimension = Dimension {
+pub static WEEKDAY: Dimension = Dimension {
     order: &WEEKDAYS,
     filter: Some((
         text(
@@ -101,13 +108,17 @@ pub static HOUR: Dimension = key("hour", "local_minute", || {
     "substr(100 + {} / 60, 2) || ':00'".into()
 });
 
+/// The minute at which a trip is first scheduled.
+pub static DEPARTURE: Dimension = key("departure", "local_minute", || {
+    "substr(100 + {} / 60, 2) || ':' || substr(100 + {} % 60, 2)".into()
+});
 pub static TIME_OF_DAY: Dimension = Dimension {
     order: &BANDS,
     filter: Some((
         text(
             "time_of_day",
             "time-of-day",
-            "Only trips first scheduled in this local window: 07:00-10:00, or early (00-06), morning (06-10), midday \
+            "Only trips first scheduled at 08:05, in 07:00-10:00, or early (00-06), morning (06-10), midday \
              (10-16), evening (16-20) or night (20-24).",
         ),
         Match::Window,
@@ -149,13 +160,15 @@ pub static DEVICE: Dimension = Dimension {
 };
 
 /// Those that a caller may name.
-pub static DIMENSIONS: [&Dimension; 8] = [
+pub static DIMENSIONS: [&Dimension; 10] = [
     &DAY,
     &WEEK,
     &MONTH,
     &WEEKDAY,
     &HOUR,
     &TIME_OF_DAY,
+    &DEPARTURE,
+    &ROUTE,
     &VEHICLE,
     &DEVICE,
 ];
@@ -169,11 +182,29 @@ pub struct Filter {
     pub words: Option<String>,
 }
 
-impl Dimension {
-    pub fn named(name: &str) -> Option<&'static Self> {
-        DIMENSIONS
+impl<'a> Dimension<'a> {
+    pub fn kept(column: &'a KeptColumn) -> Self {
+        Self {
+            kept: Some(column),
+            ..as_it_is(&column.name, column.slot())
+        }
+    }
+
+    /// A built-in one or a kept column. `others` are what else `argument` takes.
+    pub fn named(cx: &Context<'a>, argument: &str, others: &[&str], name: &str) -> Outcome<Self> {
+        let wanted = squash(name);
+        let is_it = |own: &&Dimension| [own.name, own.column].map(squash).contains(&wanted);
+        let built_in: Vec<&str> = DIMENSIONS
+            .iter()
+            .map(|own| own.name)
+            .chain(others.iter().copied())
+            .collect();
+        let found = DIMENSIONS
             .into_iter()
-            .find(|dimension| dimension.name == name)
+            .find(is_it)
+            .copied()
+            .or_else(|| kept::column(cx, name).map(Self::kept));
+        found.ok_or_else(|| kept::unknown(cx, argument, &built_in, name))
     }
 
     pub fn term(&self) -> Term {
@@ -192,6 +223,7 @@ impl Dimension {
     /// "3 days", "2 times of day".
     pub fn counted(&self, groups: u64) -> String {
         match self.name.split_once('_') {
+            _ if self.kept.is_some() => format!("{} of {}", count(groups, "value"), self.name),
             Some((noun, rest)) => format!("{} {}", count(groups, noun), rest.replace('_', " ")),
             None => count(groups, self.name),
         }
@@ -213,7 +245,7 @@ impl Dimension {
 
     /// Whether its filter says who ran a trip, and not when.
     pub fn is_listed(&self) -> bool {
-        matches!(self.filter, Some((_, Match::Listed(_))))
+        self.listed().is_some()
     }
 
     /// The condition that its argument's `text` asks for.
@@ -223,7 +255,7 @@ impl Dimension {
         };
         let (term, parameters, words) = match how {
             Match::Listed(listed) => {
-                let value = self.find(cx, listed, text)?;
+                let value = self.find(&self.values(cx)?, text)?;
                 let words = format!("{} {}", listed.preposition, clip(&value));
                 (
                     self.term().within(&format!("{{}} = {}", listed.parameter)),
@@ -251,7 +283,7 @@ impl Dimension {
                         (":from_minute", window.from_minute.into()),
                         (":minutes", window.minutes.into()),
                     ],
-                    format!("scheduled {window}"),
+                    format!("scheduled {}", window.in_words()),
                 )
             }
         };
@@ -262,38 +294,39 @@ impl Dimension {
         }))
     }
 
-    /// The exact value, else the only one that differs in nothing but punctuation.
-    fn find(&self, cx: &Context<'_>, listed: &Listed, text: &str) -> Outcome<String> {
-        let name = self.name;
-        self.check(cx, &format!("Ask without a {name}."))?;
-        let values = sql!("scope/values.sql")
-            .fill("column", self.column)
-            .fill("table", listed.table);
-        let mut all: Vec<String> = cx.rows(values, &[], |row| row.get("value"))?;
-        let folded = fold(text);
-        let squashed = squash(text);
-        let mut alike: Vec<String> = all
-            .extract_if(.., |value| squash(value) == squashed)
-            .collect();
-        if let Some(place) = alike
-            .iter()
-            .position(|value| alike.len() == 1 || fold(value) == folded)
-        {
-            return Ok(alike.swap_remove(place));
+    fn listed(&self) -> Option<Listed> {
+        match self.filter? {
+            (_, Match::Listed(listed)) => Some(listed),
+            _ => None,
         }
-        let reason = if alike.is_empty() {
-            all.sort_by_cached_key(|value| !squash(value).contains(&squashed));
-            alike = all;
-            format!("No {name} matches {}.", quoted(text))
-        } else {
-            format!("{} could mean more than one {name}.", quoted(text))
+    }
+
+    /// Of a vehicle, a device or a kept column.
+    pub fn values(&self, cx: &Context<'_>) -> Outcome<Vec<String>> {
+        self.check(cx, &format!("Ask without a {}.", self.name))?;
+        let (column, table) = match (self.listed(), self.kept) {
+            (Some(listed), _) => (self.column, listed.table.into()),
+            (None, kept) => (
+                "value",
+                format!(
+                    "kept_values WHERE column_no = {}",
+                    kept.map_or(0, |kept| kept.number)
+                ),
+            ),
         };
-        let possible = format!(
-            "Ask again with a {name}'s exact {}; see candidates.",
-            listed.called
-        );
-        Err(Refusal::new(reason, possible)
-            .with_candidates(alike.iter().map(|value| (value, "")))
-            .into())
+        let values = sql!("scope/values.sql")
+            .fill("column", column)
+            .fill("table", &table);
+        Ok(cx.rows(values, &[], |row| row.get("value"))?)
+    }
+
+    /// The one of its `values` that `text` means.
+    pub fn find(&self, values: &[String], text: &str) -> Outcome<String> {
+        value_name::find(
+            self.name,
+            self.listed().map_or("value", |listed| listed.called),
+            values,
+            text,
+        )
     }
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use ecow::EcoString;
 
+use super::value_name::refuse_negation;
 use crate::answer::refusal::{Outcome, Refusal};
 use crate::model::id::{fold, route_key};
 use crate::model::words::{clip, count, list, quoted};
@@ -14,6 +15,7 @@ pub fn find<'a>(routes: &'a Routes, name: &str) -> Outcome<&'a Route> {
     if let Some(route) = routes.with_id(name) {
         return Ok(route);
     }
+    refuse_negation("route", name)?;
     let key = route_key(name);
     let after_route = fold(name).strip_prefix("route").map(route_key);
     let fits = |own: &EcoString| {

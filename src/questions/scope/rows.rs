@@ -1,5 +1,6 @@
 //! The rows that a question is about, and the SQL that selects them.
 
+use super::conditions;
 use super::dates::Dates;
 use super::dimension::Filter;
 use super::route_name;
@@ -7,10 +8,12 @@ use super::selection::{DATE_RANGE, Selection, filtering};
 use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::context::Context;
 use crate::answer::refusal::Outcome;
+use crate::answer::refusal::Refusal;
 use crate::error::{Error, Result};
 use crate::model::day::{DateRange, Day};
 use crate::model::words::{agree, count, list};
 use crate::store::grouping::{MAX_KEYS, RowRun, Term};
+use crate::store::kept::SLOTS;
 use crate::store::routes::Route;
 use crate::store::sql;
 use crate::store::statement::{Parameter, Sql, Statement, json_list};
@@ -21,7 +24,7 @@ const SHORT_RUN: i64 = 200;
 const ONE_RUN: &str =
     "trips WHERE row_id BETWEEN coalesce(:first_row_id, 1) AND coalesce(:last_row_id, 1 << 62)";
 /// The runs of rows that a parameter lists. Left to itself, SQLite may index the whole table first.
-fn in_runs(parameter: &str) -> String {
+pub fn in_runs(parameter: &str) -> String {
     format!(
         "json_each(coalesce({parameter}, json_array(json_array(1, 1 << 62)))) AS run
     CROSS JOIN trips NOT INDEXED ON row_id BETWEEN run.value ->> 0 AND run.value ->> 1"
@@ -36,6 +39,9 @@ pub struct Scope<'a> {
     /// Those of them that the file holds.
     pub covered: Option<DateRange>,
     filters: Vec<Filter>,
+    /// What `without` leaves out. It makes the answer a what-if.
+    without: Vec<Filter>,
+    pub without_in_words: String,
     /// For terms that a grouping brings.
     bound: Vec<Parameter>,
     /// In order. They hold every row of the route and dates.
@@ -64,7 +70,9 @@ impl<'a> Scope<'a> {
                 filters.extend(dimension.filter(cx, text)?);
             }
         }
+        filters.extend(conditions::only(cx, &selection.only)?);
         let mut scope = Self::new(cx, route, dates.as_ref().map(|dates| dates.range), filters)?;
+        (scope.without, scope.without_in_words) = conditions::without(cx, &selection.without)?;
         scope.caveats = dates.map(|dates| dates.caveats).unwrap_or_default();
         if let Some(filters) = scope.filters_in_words() {
             scope.caveats.push(
@@ -77,6 +85,15 @@ impl<'a> Scope<'a> {
             .extend(route.and_then(|route| written_two_ways(cx, route)));
         scope.caveats.extend(scope.unplaced(cx)?);
         Ok(scope)
+    }
+
+    /// Every row of a route or the network on some dates, whatever the question's filters.
+    pub fn unfiltered(
+        cx: &Context<'_>,
+        route: Option<&'a Route>,
+        dates: Option<DateRange>,
+    ) -> Result<Self> {
+        Self::new(cx, route, dates, Vec::new())
     }
 
     pub fn choose_all(cx: &Context<'_>) -> Result<Self> {
@@ -123,6 +140,8 @@ impl<'a> Scope<'a> {
                 .dates()
                 .and_then(|held| dates.map_or(Some(held), |dates| dates.overlap(held))),
             filters,
+            without: Vec::new(),
+            without_in_words: String::new(),
             bound: Vec::new(),
             runs,
             runs_are_exact: narrowing == dates,
@@ -132,12 +151,59 @@ impl<'a> Scope<'a> {
 
     /// The same route and filters on other dates.
     pub fn on(&self, cx: &Context<'_>, dates: Option<DateRange>) -> Result<Self> {
-        Self::new(cx, self.route, dates, self.filters.clone())
+        self.moved(cx, self.route, dates)
+    }
+
+    /// The same route and filters on the dates that these are to be compared with.
+    pub fn baseline(&self, cx: &Context<'_>, dates: Dates) -> Outcome<Self> {
+        if let Some(shared) = self.dates.and_then(|own| own.overlap(dates.range)) {
+            let reason = format!(
+                "The two periods share {shared}, so the same trips would be on both sides."
+            );
+            return Err(Refusal::new(reason, "Ask again with periods that do not overlap.").into());
+        }
+        let mut before = self.on(cx, Some(dates.range))?;
+        before.caveats = dates.caveats;
+        before.caveats.extend(before.unplaced(cx)?);
+        Ok(before)
     }
 
     /// The same dates and filters on one route, or on all.
     pub fn of(&self, cx: &Context<'_>, route: Option<&'a Route>) -> Result<Self> {
-        Self::new(cx, route, self.dates, self.filters.clone())
+        self.moved(cx, route, self.dates)
+    }
+
+    fn moved(
+        &self,
+        cx: &Context<'_>,
+        route: Option<&'a Route>,
+        dates: Option<DateRange>,
+    ) -> Result<Self> {
+        Ok(Self {
+            without: self.without.clone(),
+            without_in_words: self.without_in_words.clone(),
+            ..Self::new(cx, route, dates, self.filters.clone())?
+        })
+    }
+
+    /// With nothing left out.
+    pub fn official(&self) -> Self {
+        Self {
+            without: Vec::new(),
+            ..self.clone()
+        }
+    }
+
+    pub fn leaves_out(&self) -> bool {
+        !self.without.is_empty()
+    }
+
+    pub fn is_what_if(&self, cx: &Context<'_>) -> bool {
+        cx.is_what_if() || self.leaves_out()
+    }
+
+    fn conditions(&self) -> impl Iterator<Item = &Filter> {
+        self.filters.iter().chain(&self.without)
     }
 
     pub fn narrowed(&self, term: Term, parameters: &[Parameter]) -> Self {
@@ -174,7 +240,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn is_filtered(&self) -> bool {
-        !self.filters.is_empty()
+        self.conditions().next().is_some()
     }
 
     /// Every condition on its rows; with `in_runs`, only those that a row of its runs can fail.
@@ -188,7 +254,7 @@ impl<'a> Scope<'a> {
             .chain(dates)
             .filter(|_| !(in_runs && self.runs_are_exact));
         place
-            .chain(self.filters.iter().map(|filter| filter.term.clone()))
+            .chain(self.conditions().map(|filter| filter.term.clone()))
             .collect()
     }
 
@@ -215,7 +281,32 @@ impl<'a> Scope<'a> {
         } else {
             conditions.join("\n      AND ")
         };
-        let described = |trips: &str| sql!("scope/described.sql").fill("trips", trips).text;
+        let is_used = |slot: &&str| {
+            keys.iter()
+                .chain(&terms)
+                .chain(filters)
+                .any(|term| term.column == *slot)
+        };
+        // A file of format 1 has no table for them.
+        let kept: String = SLOTS
+            .into_iter()
+            .filter(is_used)
+            .map(|slot| {
+                format!(
+                    "\n           {},",
+                    sql!("scope/kept_value.sql")
+                        .fill("slot", slot)
+                        .text
+                        .trim_end()
+                )
+            })
+            .collect();
+        let described = |trips: &str| {
+            sql!("scope/described.sql")
+                .fill("kept", &kept)
+                .fill("trips", trips)
+                .text
+        };
         let runs = if self.runs.len() > 1 {
             in_runs(":row_runs")
         } else {
@@ -262,8 +353,7 @@ impl<'a> Scope<'a> {
             (":stray_runs", json_list(&cx.data.stray_runs)),
         ];
         parameters.extend(
-            self.filters
-                .iter()
+            self.conditions()
                 .flat_map(|filter| &filter.parameters)
                 .chain(&self.bound)
                 .chain(more)

@@ -18,8 +18,8 @@ pub const DATE_RANGE: Argument = Argument::new(
     "date_range",
     "date-range",
     Kind::Text,
-    "A date (2026-06-15), two dates (2026-06-15..2026-06-19), an ISO week (2026-W25), a month (2026-06), \"this \
-     week\" or \"last week\". Weeks count from the file's last clean trip. Default: the whole file.",
+    "2026-06-15, 2026-06-15..2026-06-19, 2026-W25, 2026-06, 2026, or words counted from the file's last clean trip: this \
+     week, last month, yesterday, last Friday. Default: the whole file.",
 );
 pub const THRESHOLD: Argument = Argument::new(
     "late_threshold_min",
@@ -28,18 +28,35 @@ pub const THRESHOLD: Argument = Argument::new(
     "Minutes at which a trip is late, in place of the sealed threshold. The answer is then marked as a what-if.",
 );
 
+pub const WHERE: Argument = Argument::new(
+    "where",
+    "where",
+    Kind::List,
+    "Only trips with these \"name=value\": a kept column such as depot, or route, vehicle, device or date.",
+);
+pub const WITHOUT: Argument = Argument::new(
+    "without",
+    "without",
+    Kind::List,
+    "Leave out trips with any of these \"name=value\". The answer is a what-if.",
+);
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Selection {
     pub route_id: Option<String>,
     pub date_range: Option<String>,
     pub late_threshold_min: Option<f64>,
+    #[serde(default, rename = "where", skip_serializing_if = "Vec::is_empty")]
+    pub only: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub without: Vec<String>,
     /// By the name of a [`Dimension`].
     #[serde(flatten)]
     pub filters: BTreeMap<String, String>,
 }
 
 /// Those that say who ran a trip come first, and then those that say when.
-pub fn filtering() -> impl Iterator<Item = &'static Dimension> {
+pub fn filtering() -> impl Iterator<Item = &'static Dimension<'static>> {
     let those = |is_listed| {
         DIMENSIONS
             .into_iter()
@@ -51,5 +68,5 @@ pub fn filtering() -> impl Iterator<Item = &'static Dimension> {
 /// A tool's arguments, with every filter between `before` and `after`.
 pub fn with_filters(before: &[Argument], after: &[Argument]) -> Vec<Argument> {
     let filters: Vec<Argument> = filtering().filter_map(Dimension::argument).collect();
-    [before, &filters, after].concat()
+    [before, &filters, &[WHERE, WITHOUT], after].concat()
 }

@@ -55,14 +55,21 @@ pub struct Window {
 }
 
 impl Window {
-    pub const FORMS: &str =
-        "a window such as 07:00-10:00, or early, morning, midday, evening or night";
+    pub const FORMS: &str = "a time such as 08:05, a window such as 07:00-10:00, or early, morning, midday, evening or night";
 
     pub fn band(place: usize) -> Self {
         let start = |place: usize| BAND_HOURS.get(place).unwrap_or(&24) * 60;
         Self {
             from_minute: start(place),
             minutes: start(place + 1) - start(place),
+        }
+    }
+
+    /// "at 08:05", or "07:00-10:00".
+    pub fn in_words(self) -> String {
+        match self.to_string() {
+            both if self.minutes == 1 => format!("at {}", &both[..5]),
+            both => both,
         }
     }
 
@@ -81,6 +88,12 @@ impl Window {
             );
             (minute < 60 && hour * 60 + minute <= 1440).then_some(hour * 60 + minute)
         };
+        if let Some(only) = minute(text).filter(|_| text.contains(':')) {
+            return Some(Self {
+                from_minute: only % 1440,
+                minutes: 1,
+            });
+        }
         let (from, to) = ["..", "-", "–", " to "]
             .iter()
             .find_map(|joiner| text.split_once(joiner))?;

@@ -1,4 +1,4 @@
-//! The same figures by day, week, month, weekday, hour, time of day, vehicle or device.
+//! The same figures for each group of trips, by one key or two.
 
 use std::cmp::{Ordering, Reverse};
 use std::sync::LazyLock;
@@ -6,50 +6,63 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::amounts::{self, Amounts, Summed};
 use super::histogram::{self, Histogram};
+use super::league::{self, AgainstPeers};
+use crate::answer::added::Added;
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
 use crate::answer::refusal::Outcome;
 use crate::answer::reply::{Remarks, Reply};
+use crate::error::Error;
 use crate::model::capability::TRIPS;
+use crate::model::kept::{DELAY_REASON, standard_name};
 use crate::model::stats::{Share, compare_shares};
+use crate::model::words::agree;
 use crate::model::words::{clip, count, number};
 use crate::questions::figures::disclose::judge;
+use crate::questions::figures::measures::Keys;
 use crate::questions::figures::measures::{Figures, Grouped, Riders};
 use crate::questions::figures::tally::Tally;
+use crate::questions::scope::dimension::{self, DEPARTURE};
 use crate::questions::scope::dimension::{DIMENSIONS, Dimension};
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, with_filters};
 use crate::store::grouping::Grouping;
+use crate::store::grouping::Term;
+use std::collections::BTreeMap;
 
 /// In place of a dimension, it asks for the histogram.
 pub const DELAY: &str = "delay";
 
-static CHOICES: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    DIMENSIONS
-        .iter()
-        .map(|dimension| dimension.name)
-        .chain([DELAY])
-        .collect()
-});
-
 const TOOL: Declaration = Declaration {
     name: "break_down",
     command: "breakdown",
-    title: "When, and on which bus, was it late?",
-    description: "Gives the same figures as get_route_performance for each day, week, month, weekday, hour, time \
-                  of day, vehicle or device, for one route or the network, with early departures, near misses, booked seats on \
-                  late trips and load. by=delay gives the histogram of delays, and whether the threshold sits in a \
-                  gap.",
+    title: "When, where and under whom was it late?",
+    description: "Gives get_route_performance's figures for each group of trips, on one route or the network. By a kept \
+        column (operator, depot, driver) it is a league table, with the late trips expected from each one's routes and hours, \
+        and whether the difference could be chance. by=delay gives the histogram.",
     example: "day 12",
     arguments: || {
         let by = Argument::new(
             "by",
             "by",
-            Kind::Choice(&CHOICES),
-            "What to group trips by.",
+            Kind::Text,
+            "day, week, month, weekday, hour, time_of_day, departure, route, vehicle, device, delay, or a kept column.",
+        );
+        let then_by = Argument::new(
+            "then_by",
+            "then-by",
+            Kind::Text,
+            "A second key, as in route by month.",
+        );
+        let sum = Argument::new(
+            "sum",
+            "sum",
+            Kind::Text,
+            "A kept number, such as km, to sum as scheduled, operated and lost.",
         );
         let worst_first = Argument::new(
             "worst_first",
@@ -59,7 +72,7 @@ const TOOL: Declaration = Declaration {
         );
         with_filters(
             &[by.required().positional(), ROUTE, DATE_RANGE, THRESHOLD],
-            &[worst_first, LIMIT, CURSOR],
+            &[then_by, sum, worst_first, LIMIT, CURSOR],
         )
     },
     needs: &[TRIPS],
@@ -69,10 +82,17 @@ const TOOL: Declaration = Declaration {
             path: "groups",
             columns: &[
                 ("Group", "key"),
+                ("And", "key_2"),
                 ("Trips", "trip_count"),
                 ("Late", "late_count"),
                 ("Late %", "late_pct"),
+                ("Official %", "official/late_pct"),
                 ("Adjusted %", "adjusted/late_pct"),
+                ("Expected late", "expected_late_count"),
+                ("Against that", "against_expected"),
+                ("Scheduled", "sum/scheduled"),
+                ("Operated", "sum/operated"),
+                ("Lost", "sum/lost"),
                 ("Cancelled", "cancelled_count"),
                 ("Median", "median_delay_min"),
                 ("p90", "p90_delay_min"),
@@ -99,8 +119,9 @@ const TOOL: Declaration = Declaration {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Breakdown {
-    #[schemars(extend("enum" = *CHOICES))]
-    by: String,
+    pub by: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    then_by: Option<String>,
     route_id: Option<String>,
     overall: Group,
     group_count: usize,
@@ -118,6 +139,14 @@ pub struct Group {
     pub figures: Figures,
     #[serde(flatten)]
     riders: Riders,
+    /// The second key, with then_by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key_2: Option<Added<Option<String>>>,
+    /// For a kept column.
+    #[serde(flatten)]
+    peers: Option<Added<AgainstPeers>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sum: Option<Added<Amounts>>,
 }
 
 impl Group {
@@ -125,6 +154,9 @@ impl Group {
         Self {
             key,
             riders: figures.riders,
+            key_2: None,
+            peers: None,
+            sum: None,
             figures,
         }
     }
@@ -134,13 +166,20 @@ impl Group {
     }
 
     fn name(&self) -> String {
-        clip(self.key.as_deref().unwrap_or_default())
+        let second = self.second_key().map(|key| format!(" and {}", clip(key)));
+        clip(self.key.as_deref().unwrap_or_default()) + &second.unwrap_or_default()
+    }
+
+    fn second_key(&self) -> Option<&str> {
+        self.key_2.as_ref()?.0.as_deref()
     }
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct BreakDown {
     pub by: String,
+    pub then_by: Option<String>,
+    pub sum: Option<String>,
     #[serde(default)]
     pub worst_first: bool,
     #[serde(flatten)]
@@ -151,9 +190,35 @@ impl BreakDown {
     pub fn by(by: &str, selection: &Selection) -> Self {
         Self {
             by: by.into(),
-            worst_first: false,
             selection: selection.clone(),
+            ..Self::default()
         }
+    }
+}
+
+impl BreakDown {
+    /// None for the histogram.
+    fn keys<'a>(&self, cx: &Context<'a>) -> Outcome<Vec<Dimension<'a>>> {
+        if self.by.eq_ignore_ascii_case(DELAY) {
+            return match self.then_by.as_ref().or(self.sum.as_ref()) {
+ Some(_) => Err(Error::Usage("the histogram takes no then_by or sum. Drop it, or break down by something else.".into()).into()),
+ None => Ok(Vec::new()),
+ };
+        }
+        let by = Dimension::named(cx, "by", &[DELAY], &self.by)?;
+        let then_by = self
+            .then_by
+            .as_ref()
+            .map(|name| Dimension::named(cx, "then_by", &[], name))
+            .transpose()?;
+        // Two routes that leave at 08:05 are two departures.
+        let each_route = (by.name == DEPARTURE.name && self.selection.route_id.is_none())
+            .then_some(dimension::ROUTE);
+        let keys: Vec<Dimension> = std::iter::once(by).chain(then_by.or(each_route)).collect();
+        for key in &keys {
+            key.check(cx, "Break it down by day, weekday, hour or delay.")?;
+        }
+        Ok(keys)
     }
 }
 
@@ -166,44 +231,55 @@ impl Question for BreakDown {
     }
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Breakdown>> {
-        let by = Dimension::named(&self.by);
-        if let Some(by) = by {
-            by.check(cx, "Break it down by day, weekday, hour or delay.")?;
-        }
+        let keys = self.keys(cx)?;
+        let terms: Vec<Term> = keys.iter().map(Dimension::term).collect();
         let scope = Scope::choose(cx, &self.selection)?;
-        let ([tally], disclosures) =
-            judge(cx, &scope, [Grouping::measured(by.map(Dimension::term))])?;
+        let ([tally], disclosures) = judge(cx, &scope, [Grouping::measured(terms.clone())])?;
         let Grouped { total, groups } = tally.figures(cx, &disclosures, ["overall", "groups.*"])?;
-        let mut groups: Vec<Group> = groups
-            .into_iter()
-            .map(|(key, figures)| Group::new(key, figures))
-            .collect();
+        let summed = self
+            .sum
+            .as_ref()
+            .map(|name| amounts::sum(cx, &scope, name, &terms))
+            .transpose()?;
+        let peers = match &keys[..] {
+            // A reason is given because a trip was late, so no count of late trips can be expected of one.
+            [by] if by.kept.is_some() && standard_name(by.name) != Some(DELAY_REASON) => {
+                league::judge(cx, &scope, by)?
+            }
+            _ => BTreeMap::new(),
+        };
+        let group = |(own, figures): (Keys, Figures)| {
+            let sum = summed
+                .as_ref()
+                .map(|summed| Added(summed.groups.get(&own).copied().unwrap_or_default()));
+            let [key, key_2] = own;
+            Group {
+                key_2: (keys.len() > 1).then_some(Added(key_2)),
+                peers: key
+                    .as_ref()
+                    .and_then(|key| peers.get(key))
+                    .copied()
+                    .map(Added),
+                sum,
+                ..Group::new(key, figures)
+            }
+        };
+        let mut groups: Vec<Group> = groups.into_iter().map(group).collect();
         let group_count = groups.len();
+
         let mut summary = total.sentences(&scope, &cx.policy);
         let mut remarks = Remarks::default();
         remarks.extend(total.caveats(&scope, &cx.policy));
-
         let mut delays = None;
-        if let Some(by) = by {
-            let min_trips = cx.policy.min_trips;
-            groups.sort_by(|a, b| by.compare(a.key.as_deref(), b.key.as_deref()));
-            let measured: Vec<&Group> = groups
-                .iter()
-                .filter(|group| group.key.is_some() && group.share().total > 0)
-                .collect();
-            let small = measured
-                .iter()
-                .filter(|group| group.share().total < min_trips)
-                .count() as u64;
-            if small > 0 {
-                remarks.caveat(format!(
-                    "Too few clean trips to judge alone (under {min_trips}): {}.",
-                    by.counted(small)
-                ));
-            }
-            summary += &worst_in_words(by, &measured, min_trips);
+        if let Some((first, last)) = keys.first().zip(keys.last()) {
+            groups.sort_by(|a, b| {
+                first
+                    .compare(a.key.as_deref(), b.key.as_deref())
+                    .then_with(|| last.compare(a.second_key(), b.second_key()))
+            });
+            summary += &describe(&keys, &groups, cx.policy.min_trips, &mut remarks);
             if self.worst_first {
-                groups.sort_by(|a, b| worse_first(a.share(), b.share(), min_trips));
+                groups.sort_by(|a, b| worse_first(a.share(), b.share(), cx.policy.min_trips));
             }
             groups = remarks.page_of(cx.page, "groups", groups);
         } else {
@@ -212,16 +288,65 @@ impl Question for BreakDown {
             summary += &sentence;
             delays = Some(histogram);
         }
+        summary.extend(summed.as_ref().map(Summed::in_words));
         let breakdown = Breakdown {
-            by: self.by.clone(),
+            by: keys.first().map_or(DELAY, |by| by.name).into(),
+            then_by: keys.get(1).map(|by| by.name.into()),
             route_id: scope.route.map(|route| route.id.to_string()),
-            overall: Group::new(Some("all".into()), total),
+            overall: Group {
+                sum: summed.map(|summed| Added(summed.total)),
+                ..Group::new(Some("all".into()), total)
+            },
             group_count,
             groups,
             delays,
         };
         Ok(disclosures.reply(cx, remarks, summary, breakdown)?)
     }
+}
+
+/// Gives sentences for the summary, each with a space before it.
+fn describe(keys: &[Dimension], groups: &[Group], min_trips: u64, remarks: &mut Remarks) -> String {
+    let counted = |groups: u64| match keys {
+        [only] => only.counted(groups),
+        _ => count(groups, "group"),
+    };
+    let measured: Vec<&Group> = groups
+        .iter()
+        .filter(|group| group.key.is_some() && group.share().total > 0)
+        .collect();
+    let small = measured
+        .iter()
+        .filter(|group| group.share().total < min_trips)
+        .count() as u64;
+    if small > 0 {
+        remarks.caveat(format!(
+            "Too few clean trips to judge alone (under {min_trips}): {}.",
+            counted(small)
+        ));
+    }
+    let keyless: u64 = groups
+        .iter()
+        .filter(|group| group.key.is_none())
+        .map(|group| group.figures.row_count())
+        .sum();
+    if let Some(column) = keys.first().and_then(|by| by.kept).filter(|_| keyless > 0) {
+        let why = if column.lookup_key.is_some() {
+            ", as the look-up does not cover them"
+        } else {
+            ""
+        };
+        remarks.caveat(format!(
+            "{} no {}{why}. They are the group with no name.",
+            count(keyless, "row") + agree(keyless, " has", " have"),
+            column.name
+        ));
+    }
+    let judged = measured
+        .iter()
+        .filter_map(|group| Some((group.name(), group.figures.late_count, group.peers?.0)));
+    worst_in_words(&counted(measured.len() as u64), &measured, min_trips)
+        + &league::in_words(&judged.collect::<Vec<_>>())
 }
 
 /// One late trip in a quiet hour is not the worst, so groups with too few trips come last.
@@ -234,7 +359,7 @@ fn worse_first(a: Share, b: Share, min_trips: u64) -> Ordering {
 }
 
 /// Names the group with the most late trips and, where it is another, the one with the highest share.
-fn worst_in_words(by: &Dimension, groups: &[&Group], min_trips: u64) -> String {
+fn worst_in_words(counted: &str, groups: &[&Group], min_trips: u64) -> String {
     let with_late = || groups.iter().filter(|group| group.share().late > 0);
     let Some(most) =
         with_late().min_by_key(|group| (Reverse(group.share().late), group.share().total))
@@ -246,9 +371,8 @@ fn worst_in_words(by: &Dimension, groups: &[&Group], min_trips: u64) -> String {
         .count() as u64
         - 1;
     let mut text = format!(
-        " There were late trips in {} of {}; {}{} had the most, {}.",
+        " There were late trips in {} of {counted}; {}{} had the most, {}.",
         number(with_late().count() as u64),
-        by.counted(groups.len() as u64),
         most.name(),
         if ties > 0 {
             format!(" and {} each", count(ties, "other"))

@@ -215,36 +215,7 @@ impl ComparePeriods {
             Some(text) => Dates::parse(cx.meta, "baseline", text)?,
             None => Dates::check(cx.meta, dates.period_before())?,
         };
-        if let Some(shared) = dates.overlap(baseline.range) {
-            let reason = format!(
-                "The two periods share {shared}, so the same trips would be on both sides."
-            );
-            return Err(Refusal::new(reason, "Ask again with periods that do not overlap.").into());
-        }
-        let mut before = now.on(cx, Some(baseline.range))?;
-        before.caveats = baseline.caveats;
-        before.caveats.extend(before.unplaced(cx)?);
-        Ok(before)
-    }
-
-    /// The whole network over `dates`, against the period before.
-    pub fn of_network(dates: DateRange) -> Self {
-        Self {
-            selection: Selection {
-                date_range: Some(dates.as_argument()),
-                ..Selection::default()
-            },
-            baseline: None,
-        }
-    }
-
-    /// What can be compared where a period has none before it: its last week, if it has several.
-    pub fn within(dates: DateRange) -> Option<Self> {
-        let last_week = DateRange {
-            from: dates.to.week().from,
-            ..dates
-        };
-        (dates.from < last_week.from).then(|| Self::of_network(last_week))
+        now.baseline(cx, baseline)
     }
 }
 

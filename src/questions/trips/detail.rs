@@ -55,8 +55,27 @@ pub struct Detail {
     pub exception_ids: Vec<u32>,
     pub source: String,
     pub source_line: u32,
+    /// Its kept columns, each as name=value.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub kept_values: Vec<String>,
     #[serde(skip)]
     pub kept: Option<Kept>,
+    /// The four times.
+    #[serde(skip)]
+    pub moments: [Option<Moment>; 4],
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Moment {
+    pub unix_s: i64,
+    /// `None` for a wall-clock time.
+    pub offset_min: Option<i32>,
+}
+
+impl Moment {
+    pub fn iso(self) -> String {
+        iso_time(self.unix_s, self.offset_min)
+    }
 }
 
 /// The row that stands in the place of a duplicate or a superseded one.
@@ -99,7 +118,15 @@ pub fn rows<T>(
     };
     let statement = scope
         .statement(sql!("trips/list.sql"), &[], &[])
-        .fill("order", order);
+        .fill("order", order)
+        .fill(
+            "kept_values",
+            if cx.data.kept.is_empty() {
+                "NULL"
+            } else {
+                sql!("trips/kept_values.sql").text
+            },
+        );
     let parameters = [page.parameters().as_slice(), &[part(path)]].concat();
     cx.rows(statement, &scope.parameters(cx, &parameters), |row| {
         Detail::read(row, cx.policy.rows.timezone).map(&mut take)
@@ -113,18 +140,36 @@ fn from_json<T: DeserializeOwned + Default>(row: &Row<'_>, column: usize) -> rus
 }
 
 impl Detail {
+    pub fn kept_value(&self, name: &str) -> Option<&str> {
+        self.kept_values
+            .iter()
+            .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+    }
+
     /// By the columns' places, as a list may have millions of rows.
     fn read(row: &Row<'_>, zone: Option<Zone>) -> rusqlite::Result<Self> {
         let offset_min: Option<i16> = row.get(12)?;
         // In the sealed zone where there is one, because the offset can change during a trip.
         let local = |unix_s: i64| {
             let in_zone = zone.and_then(|zone| zone_offset_min(zone, unix_s));
-            iso_time(unix_s, in_zone.or(offset_min).map(Into::into))
+            Moment {
+                unix_s,
+                offset_min: in_zone.or(offset_min).map(Into::into),
+            }
         };
-        let time = |column| {
-            row.get::<_, Option<i64>>(column)
-                .map(|time| time.map(local))
-        };
+        let moments = [
+            row.get::<_, Option<i64>>(8)?,
+            row.get(9)?,
+            row.get(10)?,
+            row.get(11)?,
+        ]
+        .map(|time| time.map(local));
+        let [
+            scheduled_departure,
+            actual_departure,
+            scheduled_arrival,
+            actual_arrival,
+        ] = moments.map(|moment| moment.map(Moment::iso));
         let (flags, reason) = explain(from_json(row, 22)?);
         let mut exception_ids: Vec<u32> = from_json(row, 23)?;
         exception_ids.sort_unstable();
@@ -137,10 +182,11 @@ impl Detail {
             status: Status::from_name(row.get_ref(5)?.as_str()?).unwrap_or(Status::Flagged),
             vehicle_plate: row.get(6)?,
             device_id: row.get(7)?,
-            scheduled_departure: time(8)?,
-            actual_departure: time(9)?,
-            scheduled_arrival: time(10)?,
-            actual_arrival: time(11)?,
+            scheduled_departure,
+            actual_departure,
+            scheduled_arrival,
+            actual_arrival,
+            moments,
             arrival_delay_s: row.get(13)?,
             arrival_delay_min: row.get(14)?,
             departure_delay_min: row.get(15)?,
@@ -155,6 +201,7 @@ impl Detail {
             exception_ids,
             source: row.get(20)?,
             source_line: row.get(21)?,
+            kept_values: from_json(row, 25)?,
             kept,
         })
     }

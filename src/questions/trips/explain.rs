@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::bus_or_route::{self, BusOrRoute};
 use super::detail::{self, Order};
 use super::histogram;
+use super::knock_on::{Duties, KnockOn};
 use super::notes::{self, Notes};
 use super::run_times::{self, RunTime};
 use crate::answer::argument::{Argument, Kind};
@@ -34,7 +35,7 @@ const TOOL: Declaration = Declaration {
     name: "explain_delay",
     command: "explain",
     title: "Where were the minutes lost?",
-    description: "For one route: minutes lost before leaving against minutes lost on the road, whether the evidence \
+    description: "For one route: minutes lost before leaving against minutes lost on the road, delay inherited from the bus's previous trip, whether the evidence \
                   points to the bus or the route, trips that are unusually late for this route, and scheduled \
                   against actual run time by time of day. It shows where time went, never why: say \"points to\", \
                   not \"caused by\".",
@@ -89,6 +90,7 @@ pub struct Explanation {
     figures: Figures,
     /// Null where no late trip has both departure times.
     pub minutes_lost: Option<MinutesLost>,
+    pub knock_on: KnockOn,
     pub bus_or_route: BusOrRoute,
     #[serde(flatten)]
     unusual: UnusualTrips,
@@ -178,10 +180,13 @@ impl Question for ExplainDelay {
         }
         remarks.extend(figures.caveats(&scope, &cx.policy));
 
+        let duties = Duties::of(cx, &scope)?;
+        let knock_on = KnockOn::of(cx, &duties)?;
+        summary += &knock_on.sentence();
         let bus_or_route =
             bus_or_route::weigh(cx, &scope, route, official, &mut remarks, &mut disclosures)?;
         summary += &bus_or_route.sentence();
-        let run_times = run_times::by_time_of_day(cx, &scope)?;
+        let run_times = run_times::by_time_of_day(cx, &duties)?;
         summary += &run_times::advice(&run_times, &cx.policy, &mut remarks);
         let notes = notes::about(cx, &scope, route, self.include_notes)?;
         remarks.extend(notes.caveat());
@@ -189,6 +194,7 @@ impl Question for ExplainDelay {
             route_id: route.id.to_string(),
             figures,
             minutes_lost,
+            knock_on,
             bus_or_route,
             unusual: UnusualTrips::of(cx, &by_delay)?,
             run_times,

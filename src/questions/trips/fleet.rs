@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::members::Members;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::id::natural_order;
@@ -19,57 +20,6 @@ const LEAST_TRIPS: u64 = 5;
 /// The exact test is tried on this many of the buses that look worst.
 const SUSPECTS: usize = 3;
 
-/// Late shares by bus and by one other key.
-struct Table {
-    by_bus: BTreeMap<String, BTreeMap<String, Share>>,
-    all: BTreeMap<String, Share>,
-}
-
-impl Table {
-    fn read(cx: &Context<'_>, scope: &Scope<'_>, by: &Dimension) -> Result<Self> {
-        let tally = Tally::of(
-            cx,
-            scope,
-            Grouping::counted([dimension::VEHICLE.term(), by.term()]).only([clean()]),
-        )?;
-        let cells = tally.counts_by(cx, &format!("each bus by {}", by.name), |row| {
-            Ok(row
-                .get::<_, Option<String>>("key")?
-                .zip(row.get::<_, Option<String>>("key_2")?))
-        })?;
-        let mut table = Self {
-            by_bus: BTreeMap::new(),
-            all: BTreeMap::new(),
-        };
-        for cell in cells {
-            let (bus, key) = cell.key;
-            let all = table.all.entry(key.clone()).or_default();
-            *all = all.plus(cell.evidence.share());
-            table
-                .by_bus
-                .entry(bus)
-                .or_default()
-                .insert(key, cell.evidence.share());
-        }
-        Ok(table)
-    }
-
-    /// A part for every key, whether or not the bus has a trip there.
-    fn parts(&self, bus: &str) -> Vec<Part> {
-        let own = |key| {
-            self.by_bus
-                .get(bus)
-                .and_then(|own| own.get(key))
-                .copied()
-                .unwrap_or_default()
-        };
-        self.all
-            .iter()
-            .map(|(key, &all)| Part { own: own(key), all })
-            .collect()
-    }
-}
-
 pub struct Bus {
     pub plate: String,
     pub by_hour: Member,
@@ -78,22 +28,22 @@ pub struct Bus {
 pub struct Fleet {
     /// In natural order of plate.
     pub buses: Vec<Bus>,
-    by_day: Table,
+    by_day: Members,
     least_trips: u64,
 }
 
 impl Fleet {
     pub fn read(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Self> {
-        let by_hour = Table::read(cx, scope, &dimension::HOUR)?;
+        let by_hour = Members::read(cx, scope, dimension::VEHICLE.term(), &dimension::HOUR)?;
         let bus = |plate: &String| Bus {
             plate: plate.clone(),
             by_hour: Member(by_hour.parts(plate)),
         };
-        let mut buses: Vec<Bus> = by_hour.by_bus.keys().map(bus).collect();
+        let mut buses: Vec<Bus> = by_hour.by_member.keys().map(bus).collect();
         buses.sort_by(|a, b| natural_order(&a.plate, &b.plate));
         Ok(Self {
             buses,
-            by_day: Table::read(cx, scope, &dimension::DAY)?,
+            by_day: Members::read(cx, scope, dimension::VEHICLE.term(), &dimension::DAY)?,
             least_trips: cx.policy.min_trips.max(LEAST_TRIPS),
         })
     }

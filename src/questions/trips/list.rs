@@ -12,21 +12,25 @@ use crate::answer::page::Page;
 use crate::answer::refusal::{Halt, Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::error::{Result, misuse};
+use crate::model::capability::DEPARTURES;
 use crate::model::capability::{CANCELLATIONS, TRIPS};
 use crate::model::id::{compare_folded, trim};
+use crate::model::policy::EARLY_DEPARTURE_S;
 use crate::model::trip::Status;
 use crate::model::words::{agree, clip, count, list, number, quoted};
 use crate::questions::figures::accounting::Accounting;
+use crate::questions::figures::counts::clean;
 use crate::questions::figures::disclose::scan;
 use crate::questions::figures::tally::{Tally, part};
 use crate::questions::scope::dimension::Dimension;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, filtering};
+use crate::questions::scope::selection::{WHERE, WITHOUT};
 use crate::store::grouping::{Grouping, Term};
 use crate::store::sql;
 use crate::store::statement::{Parameter, json_list};
 
-const OWN_ARGUMENTS: [Argument; 5] = [
+const OWN_ARGUMENTS: [Argument; 6] = [
     Argument::new(
         "trip_id",
         "trip-id",
@@ -40,10 +44,16 @@ const OWN_ARGUMENTS: [Argument; 5] = [
         "Only clean trips that were late.",
     ),
     Argument::new(
+        "early_only",
+        "early-only",
+        Kind::Switch,
+        "Only trips that left over a minute early.",
+    ),
+    Argument::new(
         "status",
         "status",
         Kind::Choice(Status::NAMES),
-        "Only rows of this status.",
+        "Only rows of this status, such as cancelled.",
     ),
     Argument::new(
         "worst_first",
@@ -72,7 +82,7 @@ const TOOL: Declaration = Declaration {
         before
             .chain(OWN_ARGUMENTS)
             .chain(filters(false))
-            .chain([LIMIT, CURSOR])
+            .chain([WHERE, WITHOUT, LIMIT, CURSOR])
             .collect()
     },
     needs: &[TRIPS],
@@ -91,6 +101,7 @@ const TOOL: Declaration = Declaration {
             ("Exceptions", "exception_ids"),
             ("Vehicle", "vehicle_plate"),
             ("Left late", "departure_delay_min"),
+            ("Kept", "kept_values"),
         ],
     }],
 };
@@ -98,7 +109,7 @@ const TOOL: Declaration = Declaration {
 #[derive(Serialize, JsonSchema)]
 pub struct TripList {
     /// Matching rows, on all pages.
-    total: u64,
+    pub total: u64,
     late_count: u64,
     /// The same without rows under a disclosed exception, where there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -129,6 +140,8 @@ pub struct ListTrips {
     pub trip_id: Option<String>,
     #[serde(default)]
     pub late_only: bool,
+    #[serde(default)]
+    pub early_only: bool,
     pub status: Option<Status>,
     #[serde(default)]
     pub worst_first: bool,
@@ -145,8 +158,7 @@ impl Question for ListTrips {
     }
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<TripList>> {
-        let whole = Scope::choose(cx, &self.selection)?;
-        let scope = self.with_trip_id(cx, &whole)?;
+        let scope = self.scope(cx)?;
         let is_excepted = Term::new("exception_set", "{} NOT NULL");
         let ([tally], disclosures) = scan(cx, &scope, [Grouping::counted([is_excepted])])?;
         let totals = self.totals(cx, &tally, "")?;
@@ -194,12 +206,12 @@ impl Question for ListTrips {
             );
         }
         let mut official_late_count = None;
-        if cx.is_what_if() {
+        if scope.is_what_if(cx) {
             let cx = &cx.official();
             let late_count = self
                 .totals(
                     cx,
-                    &Tally::of(cx, &scope, tally.grouping.clone())?,
+                    &Tally::of(cx, &scope.official(), tally.grouping.clone())?,
                     "official ",
                 )?
                 .late_count;
@@ -223,9 +235,22 @@ impl Question for ListTrips {
 impl ListTrips {
     /// Gives `take` every row of the list in turn, for a face that can hold none of them.
     pub fn each(&self, cx: &Context<'_>, take: impl FnMut(Detail)) -> Outcome<()> {
-        let scope = self.with_trip_id(cx, &Scope::choose(cx, &self.selection)?)?;
+        let scope = self.scope(cx)?;
         self.rows(cx, &scope, cx.page, take)?;
         Ok(())
+    }
+
+    fn scope<'a>(&self, cx: &Context<'a>) -> Outcome<Scope<'a>> {
+        let scope = self.with_trip_id(cx, &Scope::choose(cx, &self.selection)?)?;
+        if !self.early_only {
+            return Ok(scope);
+        }
+        if !cx.data.capabilities.has(DEPARTURES) {
+            let reason = "Early departures cannot be told: the export has no scheduled and actual departures.";
+            return Err(Refusal::new(reason, "Ask without early_only.").into());
+        }
+        let is_early = Term::new("departure_delay_s", &format!("{{}} < -{EARLY_DEPARTURE_S}"));
+        Ok(scope.narrowed(is_early, &[]).narrowed(clean(), &[]))
     }
 
     fn with_trip_id<'a>(&self, cx: &Context<'_>, scope: &Scope<'a>) -> Result<Scope<'a>> {
@@ -327,6 +352,10 @@ impl ListTrips {
         let which: String = with_id
             .into_iter()
             .chain(of_status)
+            .chain(
+                self.early_only
+                    .then(|| " that left over a minute early".into()),
+            )
             .chain([scope.when()])
             .collect();
         let Totals {

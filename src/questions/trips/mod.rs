@@ -1,5 +1,6 @@
 //! The questions about trips, one to a file, and their methods.
 
+pub mod amounts;
 pub mod benchmark;
 pub mod break_down;
 pub mod bus_or_route;
@@ -10,7 +11,10 @@ pub mod detail;
 pub mod explain;
 mod fleet;
 pub mod histogram;
+pub mod knock_on;
+pub mod league;
 pub mod list;
+mod members;
 mod notes;
 mod padding;
 mod pattern;
@@ -18,6 +22,8 @@ pub mod quality;
 pub mod rank;
 mod rank_order;
 mod rank_summary;
+pub mod review;
+mod review_items;
 pub mod route;
 mod run_times;
 mod shape;

@@ -14,6 +14,7 @@ use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TRIPS;
 use crate::model::named_enum;
 use crate::model::policy::Verdict;
+use crate::questions::figures::measures::Keys;
 
 use crate::questions::figures::disclose::judge;
 use crate::questions::figures::measures::{Figures, Grouped, Interval, Riders};
@@ -226,7 +227,7 @@ impl Question for RankRoutes {
             groups,
         } = by_route.figures(cx, &disclosures, ["network", "ranked|unranked.*"])?;
         let days = daily.days_by_route(cx)?;
-        let score = |(id, figures): (Option<String>, Figures)| {
+        let score = |([id, _], figures): (Keys, Figures)| {
             let id = id?;
             Some(Scored::new(
                 cx.data.routes.with_id(&id)?,

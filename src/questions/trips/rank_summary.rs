@@ -122,14 +122,9 @@ pub fn too_few(routes: &[&Scored<'_>]) -> Option<String> {
     (!routes.is_empty()).then(|| format!("Too few trips to rank: {}.", list(each, DESCRIBED)))
 }
 
-/// The routes that left five minutes early on a tenth of their trips, which no verdict shows.
 pub fn early_running(routes: &[Scored<'_>]) -> Option<String> {
     let each = routes.iter().filter_map(|Scored { route, figures, .. }| {
-        let early = figures
-            .riders
-            .sizes
-            .left_5_min_early_count
-            .filter(|&early| early > 1 && 10 * early >= figures.trip_count)?;
+        let early = figures.far_early_departures()?;
         Some(format!(
             "{} on {} of {}",
             route.name(),

@@ -3,10 +3,11 @@
 //! It is a little-endian `u16` row count, then each [`Column`] in order as a width byte (0, 1, 2 or 4),
 //! an `i32` base and one unsigned value of that width a row. A value of 0 is NULL and `v` is
 //! `base + v`. At width 0 there are no values and every row is `base`, or NULL if that is `i32::MIN`.
+//! Each kept column follows in the same way, as the numbers of `kept_trips`.
 
 use std::ops::Range;
 
-use crate::model::id;
+use crate::model::{id, kept};
 
 pub const MAX_ROWS: usize = 1024;
 pub const NULL: i32 = i32::MIN;
@@ -36,6 +37,15 @@ pub enum Column {
 }
 
 pub const COLUMNS: usize = Column::TripIdTag as usize + 1;
+/// With the kept ones, whose places start at [`COLUMNS`].
+pub const MOST_COLUMNS: usize = COLUMNS + kept::MAX_COLUMNS;
+
+impl From<Column> for usize {
+    #[inline(always)]
+    fn from(column: Column) -> Self {
+        column as Self
+    }
+}
 
 /// Part of the released layout, so it is written and proved. No answer reads it.
 pub fn id_tag(trip_id: &str) -> i32 {
@@ -46,17 +56,22 @@ pub fn id_tag(trip_id: &str) -> i32 {
 pub fn encode(rows: &[[i32; COLUMNS]]) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(20 * rows.len());
     bytes.extend((rows.len() as u16).to_le_bytes());
+    append(rows, &mut bytes);
+    bytes
+}
+
+/// Adds these columns to a block.
+pub fn append<const N: usize>(rows: &[[i32; N]], bytes: &mut Vec<u8>) {
     // Subtracting one turns NULL into the largest value, so that it is never taken as the base.
-    let (mut bases, mut highest, mut has_null) =
-        ([i32::MAX; COLUMNS], [NULL; COLUMNS], [false; COLUMNS]);
+    let (mut bases, mut highest, mut has_null) = ([i32::MAX; N], [NULL; N], [false; N]);
     for row in rows {
-        for column in 0..COLUMNS {
+        for column in 0..N {
             bases[column] = bases[column].min(row[column].wrapping_sub(1));
             highest[column] = highest[column].max(row[column]);
             has_null[column] |= row[column] == NULL;
         }
     }
-    for column in 0..COLUMNS {
+    for column in 0..N {
         let (base, most) = (bases[column], highest[column]);
         if most == NULL || (base + 1 == most && !has_null[column]) {
             bytes.push(0);
@@ -84,7 +99,6 @@ pub fn encode(rows: &[[i32; COLUMNS]]) -> Vec<u8> {
             _ => bytes.extend(stored.flat_map(u32::to_le_bytes)),
         }
     }
-    bytes
 }
 
 #[derive(Clone, Copy)]
@@ -98,14 +112,16 @@ enum Values<'a> {
 /// A block, read in place.
 pub struct Block<'a> {
     pub rows: usize,
-    columns: [(i32, Values<'a>); COLUMNS],
+    pub kept_count: usize,
+    columns: [(i32, Values<'a>); MOST_COLUMNS],
 }
 
 impl<'a> Block<'a> {
     pub fn read(mut bytes: &'a [u8]) -> Option<Self> {
         let rows = usize::from(u16::from_le_bytes(*bytes.split_off(..2)?.first_chunk()?));
-        let mut columns = [(NULL, Values::Same); COLUMNS];
-        for column in &mut columns {
+        let mut columns = [(NULL, Values::Same); MOST_COLUMNS];
+        let mut filled = 0;
+        while !bytes.is_empty() {
             let width = *bytes.split_off_first()?;
             let base = i32::from_le_bytes(*bytes.split_off(..4)?.first_chunk()?);
             let values = bytes.split_off(..rows * usize::from(width))?;
@@ -116,15 +132,20 @@ impl<'a> Block<'a> {
                 4 => Values::Words(values.as_chunks().0),
                 _ => return None,
             };
-            *column = (base, values);
+            *columns.get_mut(filled)? = (base, values);
+            filled += 1;
         }
-        bytes.is_empty().then_some(Self { rows, columns })
+        Some(Self {
+            rows,
+            kept_count: filled.checked_sub(COLUMNS)?,
+            columns,
+        })
     }
 
     /// `row` must be below `self.rows`.
     #[inline(always)]
-    pub fn get(&self, column: Column, row: usize) -> Option<i32> {
-        let (base, values) = self.columns[column as usize];
+    pub fn get(&self, column: impl Into<usize>, row: usize) -> Option<i32> {
+        let (base, values) = self.columns[column.into()];
         let stored = match values {
             Values::Same => return (base != NULL).then_some(base),
             Values::Bytes(values) => u32::from(values[row]),
@@ -135,8 +156,8 @@ impl<'a> Block<'a> {
     }
 
     /// Fills `into` with `column`'s values on `rows`, with [`NULL`] where there is none.
-    pub fn decode(&self, column: Column, rows: Range<usize>, into: &mut Vec<i32>) {
-        let (base, values) = self.columns[column as usize];
+    pub fn decode(&self, column: impl Into<usize>, rows: Range<usize>, into: &mut Vec<i32>) {
+        let (base, values) = self.columns[column.into()];
         let value = |stored: u32| {
             if stored == 0 {
                 NULL

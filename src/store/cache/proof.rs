@@ -2,6 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension};
 
+use super::block::COLUMNS;
 use super::block::{Block, Column, MAX_ROWS, NULL, OFFSET_ASSUMED, OFFSET_REPAIRED, id_tag};
 use crate::model::trip::Status;
 use crate::store::proof::mismatch::{Proved, mismatch, require};
@@ -38,8 +39,8 @@ impl<'a> CacheProof<'a> {
         }
     }
 
-    /// `trips` must be the next rows in order.
-    pub fn check_rows(&mut self, mut trips: &[Trip]) -> Proved {
+    /// `trips` must be the next rows in order, and `kept` their rows of `kept_trips`, each `width` long.
+    pub fn check_rows(&mut self, mut trips: &[Trip], mut kept: &[u32], width: usize) -> Proved {
         while let Some(first) = trips.first() {
             if self.rows_checked == self.current.row_count {
                 self.current = StoredBlock::starting_at(self.connection, first.row_id)?;
@@ -48,7 +49,8 @@ impl<'a> CacheProof<'a> {
             }
             let (in_block, rest) =
                 trips.split_at(trips.len().min(self.current.row_count - self.rows_checked));
-            self.current.check_rows(self.rows_checked, in_block)?;
+            let kept = kept.split_off(..width * in_block.len()).unwrap_or_default();
+            self.current.check_rows(self.rows_checked, in_block, kept)?;
             self.rows_checked += in_block.len();
             trips = rest;
         }
@@ -90,9 +92,11 @@ impl StoredBlock {
     }
 
     /// `trips` are the block's rows from `skipped` on.
-    fn check_rows(&self, skipped: usize, trips: &[Trip]) -> Proved {
+    fn check_rows(&self, skipped: usize, trips: &[Trip], kept: &[u32]) -> Proved {
         let start = self.first_row_id;
-        let is_sized = |block: &Block<'_>| (1..=MAX_ROWS).contains(&block.rows);
+        let is_sized = |block: &Block<'_>| {
+            (1..=MAX_ROWS).contains(&block.rows) && block.kept_count * trips.len() == kept.len()
+        };
         let Some(block) = Block::read(&self.bytes).filter(is_sized) else {
             mismatch!(TABLE, "the block at row {start} cannot be read");
         };
@@ -107,6 +111,17 @@ impl StoredBlock {
             "the route or dates of the block at row {start} are not those of its rows in trips"
         );
 
+        for (row, numbers) in (skipped..).zip(kept.chunks(block.kept_count.max(1))) {
+            let is_cached = |(place, &number): (usize, &u32)| {
+                block.get(place, row) == (number != 0).then_some(number as i32)
+            };
+            require!(
+                (COLUMNS..).zip(numbers).all(is_cached),
+                TABLE,
+                "a kept value of row {} is not what kept_trips gives",
+                start + row as i64
+            );
+        }
         let rows = Comparison {
             block,
             skipped,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::block::{COLUMNS, Column, NULL};
+use super::block::{Column, MOST_COLUMNS, NULL};
 
 use crate::model::policy::Policy;
 use crate::model::trip::Status;
@@ -16,7 +16,7 @@ pub const OF_CONFLICTS: [Column; 2] = [Column::LocalMinute, Column::ScheduledRun
 
 /// The columns of some rows, with [`NULL`] for no value. Those that nothing needs are empty.
 #[derive(Default)]
-pub struct Columns(pub [Vec<i32>; COLUMNS]);
+pub struct Columns(pub [Vec<i32>; MOST_COLUMNS]);
 
 impl Columns {
     #[inline]

@@ -46,9 +46,9 @@ pub fn tally(connection: &Connection, request: &Request<'_>) -> Result<Option<Ve
         };
         tallies.push(tally);
     }
-    let mut needed: Vec<Column> = tallies.iter().flat_map(Tally::reads).collect();
-    needed.sort_by_key(|&column| column as usize);
-    needed.dedup_by_key(|column| *column as usize);
+    let mut needed: Vec<usize> = tallies.iter().flat_map(Tally::reads).collect();
+    needed.sort_unstable();
+    needed.dedup();
 
     let mut columns = Columns::default();
     let mut statement = connection.prepare_cached(sql!("scope/cache_blocks.sql").text)?;
@@ -64,7 +64,7 @@ pub fn tally(connection: &Connection, request: &Request<'_>) -> Result<Option<Ve
             let place = |row_id: i64| (row_id - first_row_id).clamp(0, block.rows as i64) as usize;
             let rows = place(run.first)..place(run.last + 1);
             for &column in &needed {
-                block.decode(column, rows.clone(), &mut columns.0[column as usize]);
+                block.decode(column, rows.clone(), &mut columns.0[column]);
             }
             if columns.0[Column::ConflictGroup as usize]
                 .iter()
@@ -122,7 +122,7 @@ impl<'a> Tally<'a> {
         }))
     }
 
-    fn reads(&self) -> impl Iterator<Item = Column> {
+    fn reads(&self) -> impl Iterator<Item = usize> {
         let of_terms = self
             .keys
             .iter()
@@ -131,7 +131,7 @@ impl<'a> Tally<'a> {
                 Origin::Route => None,
                 Origin::Column(column) => Some(column),
             });
-        of_terms.chain(self.sums.reads().iter().copied())
+        of_terms.chain(self.sums.reads().iter().map(|&column| column.into()))
     }
 
     fn add(
@@ -150,7 +150,7 @@ impl<'a> Tally<'a> {
         row_places.resize(judged, [0; MAX_KEYS]);
         let numbers = |origin| match origin {
             Origin::Route => std::slice::from_ref(&route_no),
-            Origin::Column(column) => columns.of(column, &(0..length)),
+            Origin::Column(column) => &columns.0[column][..length],
         };
         for (slot, key) in self.keys.iter_mut().enumerate() {
             for (places, &number) in row_places

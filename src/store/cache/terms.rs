@@ -6,10 +6,12 @@ use rusqlite::types::ValueRef;
 use rusqlite::{CachedStatement, Connection};
 use serde_json::Value;
 
+use super::block::COLUMNS;
 use super::block::{Column, NULL};
 use crate::error::Result;
 use crate::model::trip::Status;
 use crate::store::grouping::Term;
+use crate::store::kept::SLOTS;
 use crate::store::statement::{Parameter, bound};
 
 /// Values from here are remembered in a table of this length, and the rest by their hash.
@@ -21,12 +23,13 @@ const TABLE_LENGTH: usize = 1 << 15;
 pub enum Origin {
     /// The same for a whole block.
     Route,
-    Column(Column),
+    /// By its place in a block.
+    Column(usize),
 }
 
 /// Where the cache has `column`, and the SQL that turns its number, `:number`, back into its value.
 pub fn cached(column: &str) -> Option<(Origin, String)> {
-    let plain = |column| (Origin::Column(column), ":number".to_owned());
+    let plain = |column: Column| (Origin::Column(column.into()), ":number".to_owned());
     let listed = |origin, table: &str, key: &str| {
         (
             origin,
@@ -35,14 +38,22 @@ pub fn cached(column: &str) -> Option<(Origin, String)> {
     };
     Some(match column {
         "route_id" => listed(Origin::Route, "routes", "route_no"),
-        "vehicle_plate" => listed(Origin::Column(Column::VehicleNo), "vehicles", "vehicle_no"),
-        "device_id" => listed(Origin::Column(Column::DeviceNo), "devices", "device_no"),
+        "vehicle_plate" => listed(
+            Origin::Column(Column::VehicleNo.into()),
+            "vehicles",
+            "vehicle_no",
+        ),
+        "device_id" => listed(
+            Origin::Column(Column::DeviceNo.into()),
+            "devices",
+            "device_no",
+        ),
         "service_date" => (
-            Origin::Column(Column::Day),
+            Origin::Column(Column::Day.into()),
             "date(:number * 86400, 'unixepoch')".into(),
         ),
         "status" => (
-            Origin::Column(Column::Status),
+            Origin::Column(Column::Status.into()),
             format!("'{}' ->> :number", Value::from(Status::NAMES)),
         ),
         "local_minute" => plain(Column::LocalMinute),
@@ -51,7 +62,10 @@ pub fn cached(column: &str) -> Option<(Origin, String)> {
         "scheduled_run_s" => plain(Column::ScheduledRunS),
         "exception_set" => plain(Column::ExceptionSet),
         "offset_mark" => plain(Column::Offset),
-        _ => return None,
+        _ => (
+            Origin::Column(COLUMNS + SLOTS.iter().position(|slot| *slot == column)?),
+            "(SELECT value FROM kept_values WHERE value_no = :number)".into(),
+        ),
     })
 }
 

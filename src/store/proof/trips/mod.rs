@@ -2,6 +2,7 @@
 
 mod exceptions;
 mod flags;
+mod kept;
 mod look_ups;
 mod observations;
 mod overlaps;
@@ -12,6 +13,7 @@ use rusqlite::Connection;
 
 use self::exceptions::Exceptions;
 use self::flags::Flags;
+use self::kept::Kept;
 use self::look_ups::{LookUps, Route};
 use self::observations::Observations;
 use self::overlaps::Stretches;
@@ -36,6 +38,8 @@ pub fn check(contents: &Contents<'_>, connection: &Connection) -> Proved<Export>
     let mut flag_query = Flags::prepare(connection)?;
     let mut flags = Flags::read(&mut flag_query, contents.policy.rows.odd_offset)?;
     let mut cache = CacheProof::new(connection);
+    let kept = Kept::read(contents, connection, &look_ups)?;
+    let mut kept_rows = kept.rows(contents);
     let mut totals = Totals::new(&look_ups, &contents.policy);
     let mut observations = Observations::default();
     let mut stretches = Stretches::default();
@@ -61,10 +65,19 @@ pub fn check(contents: &Contents<'_>, connection: &Connection) -> Proved<Export>
                 dated_statuses.push(trip.day.map(|_| trip.status));
             }
         }
-        cache.check_rows(&trips)
+        cache.check_rows(
+            &trips,
+            &kept.check_rows(&trips, &mut kept_rows)?,
+            kept.width(),
+        )
     })?;
     flags.finish()?;
     cache.finish()?;
+    require!(
+        kept_rows.next_if(|_| true)?.is_none(),
+        "kept_trips",
+        "there are rows that trips lacks"
+    );
     totals.check(contents, connection, &look_ups)?;
     exceptions.check_counts(&totals.rows_by_exception_set)?;
     overlaps::check(contents, &leaves, &stretches, &look_ups, &mut observations)?;

@@ -1,9 +1,16 @@
-//! The dates of an exceptions file, which may be spelt as in exports.
+//! The dates of a side table, which may be spelt as in exports.
 
 use crate::ingest::parse::date::{DateOrder, WrittenDate};
 use crate::ingest::parse::time::time;
 use crate::model::day::{DateRange, Day};
 use crate::model::words::quoted;
+
+/// The names of a column with a date or a range, of one with a first date, and of one with a last.
+pub const DATE_COLUMNS: [&[&str]; 3] = [
+    &["dates", "date", "date_range", "service_date"],
+    &["from", "date_from", "first_date", "start_date"],
+    &["to", "date_to", "last_date", "end_date"],
+];
 
 pub struct Dates {
     /// Given, or shown by a date that can go only one way where none goes only the other.
@@ -24,9 +31,8 @@ fn written(text: &str) -> Option<[WrittenDate; 2]> {
 }
 
 impl Dates {
-    pub fn among<'a>(cells: impl Iterator<Item = &'a String>, given: Option<DateOrder>) -> Self {
-        let mut dates: Vec<WrittenDate> =
-            cells.filter_map(|cell| written(cell)).flatten().collect();
+    pub fn among<'a>(cells: impl Iterator<Item = &'a str>, given: Option<DateOrder>) -> Self {
+        let mut dates: Vec<WrittenDate> = cells.filter_map(written).flatten().collect();
         dates.retain(|date| !matches!(date, WrittenDate::Known(_)));
         let reads_all =
             |order: &DateOrder| dates.iter().all(|date| date.in_order(*order).is_some());
@@ -40,7 +46,21 @@ impl Dates {
         }
     }
 
-    pub fn range(&self, text: &str) -> Result<DateRange, String> {
+    /// The first and last date that the cells of [`DATE_COLUMNS`] give.
+    pub fn bounds(&self, cells: [&str; 3]) -> Result<[Option<Day>; 2], String> {
+        let [dates, from, to] =
+            cells.map(|text| (!text.is_empty()).then(|| self.range(text)).transpose());
+        let (dates, from, to) = (dates?, from?, to?);
+        if dates.is_some() && from.or(to).is_some() {
+            return Err("it has both dates and from or to. Keep one.".into());
+        }
+        Ok([
+            dates.or(from).map(|range| range.from),
+            dates.or(to).map(|range| range.to),
+        ])
+    }
+
+    fn range(&self, text: &str) -> Result<DateRange, String> {
         if let Some(range) = DateRange::parse(text, None) {
             return Ok(range);
         }

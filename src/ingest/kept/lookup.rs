@@ -1,0 +1,167 @@
+//! Reads a look-up file: a key, optional dates, and the columns that it gives.
+
+use crate::error::Result;
+use crate::ingest::parse::date::DateOrder;
+use crate::ingest::parse::is_null_marker;
+use crate::ingest::read::batch::Record;
+use crate::ingest::read::input::Input;
+use crate::ingest::side_table::{DATE_COLUMNS, Dates, Expected, SideTable};
+use crate::model::id::squash;
+use crate::model::kept::{MAX_VALUE_CHARS, column_name, fault_in_name};
+use crate::model::lookup::{Entry, LookupKey};
+use crate::model::words::quoted;
+
+const VEHICLE: &[&str] = &[
+    "vehicle",
+    "vehicle_plate",
+    "vehicle_id",
+    "vehicle_no",
+    "vehicle_number",
+    "plate",
+    "registration",
+    "bus",
+    "bus_id",
+    "bus_no",
+    "fleet_number",
+];
+const ROUTE: &[&str] = &[
+    "route",
+    "route_id",
+    "route_no",
+    "route_number",
+    "line",
+    "line_id",
+];
+const KEYS: [&[&str]; 5] = [
+    VEHICLE,
+    ROUTE,
+    DATE_COLUMNS[0],
+    DATE_COLUMNS[1],
+    DATE_COLUMNS[2],
+];
+
+const EXPECTED: Expected = Expected {
+    rows_are: "entries",
+    max_rows: 100_000,
+    is_header,
+    without_header: "a look-up is a table with a column vehicle, route or date, optional from and to, and the columns to keep. No such header was found.",
+    is_first_rules: false,
+};
+
+pub struct LookupFile {
+    pub entries: Vec<Entry>,
+    pub row_count: usize,
+    /// The order that was given, if any date needed one.
+    pub date_order: Option<DateOrder>,
+}
+
+fn place_of(header: &[&str], names: &[&str]) -> Option<usize> {
+    names
+        .iter()
+        .find_map(|name| header.iter().position(|cell| squash(cell) == squash(name)))
+}
+
+fn is_header(record: Record<'_>) -> bool {
+    let cells: Vec<&str> = record.cells().filter(|cell| !cell.is_empty()).collect();
+    cells.len() > 1 && KEYS.iter().any(|names| place_of(&cells, names).is_some())
+}
+
+pub fn read(input: &Input, source: u16, date_order: Option<DateOrder>) -> Result<LookupFile> {
+    let table = SideTable::read(input, &EXPECTED)?;
+    let at_line = |line: u32, why: String| input.problem(format!("line {line}: {why}"));
+    let header: Vec<&str> = table.header.iter().map(String::as_str).collect();
+    let keys @ [vehicle, route, dates, from, to] = KEYS.map(|names| place_of(&header, names));
+    let key = match (vehicle, route) {
+        (Some(_), Some(_)) => return Err(at_line(table.header_line, "it has both a vehicle and a route, and a look-up has one key. Rename the column that is to be kept.".into())),
+        (Some(_), None) => LookupKey::Vehicle,
+        (None, Some(_)) => LookupKey::Route,
+        (None, None) => LookupKey::Date,
+    };
+    let columns = given_columns(&header, &keys).map_err(|why| at_line(table.header_line, why))?;
+    if table.rows.is_empty() {
+        return Err(input.problem("it has a header but no entries."));
+    }
+
+    let date_cells = table
+        .rows
+        .iter()
+        .flat_map(|row| [dates, from, to].map(|place| row.cell(place)));
+    let spelling = Dates::among(date_cells, date_order);
+    let mut entries = Vec::new();
+    for row in &table.rows {
+        let fault = |why: String| at_line(row.line, why);
+        let [first_date, last_date] = spelling
+            .bounds([dates, from, to].map(|place| row.cell(place)))
+            .map_err(fault)?;
+        let subject = row.cell(vehicle.or(route));
+        if subject.is_empty() && (key != LookupKey::Date || first_date.or(last_date).is_none()) {
+            return Err(fault(format!(
+                "the {key} is empty. Fill it in, or remove the line."
+            )));
+        }
+        if first_date
+            .zip(last_date)
+            .is_some_and(|(first, last)| first > last)
+        {
+            return Err(fault("from is after to. Swap them.".into()));
+        }
+        for (place, name) in &columns {
+            let value = Some(row.cell(Some(*place)))
+                .filter(|cell| !is_null_marker(cell))
+                .unwrap_or_default();
+            if value.chars().count() > MAX_VALUE_CHARS {
+                return Err(fault(format!(
+                    "the {name} is longer than the limit of {MAX_VALUE_CHARS} characters. Shorten it."
+                )));
+            }
+            entries.push(Entry {
+                source,
+                line: row.line,
+                name: name.clone(),
+                key,
+                subject: subject.into(),
+                first_date,
+                last_date,
+                value: value.into(),
+            });
+        }
+    }
+    Ok(LookupFile {
+        entries,
+        row_count: table.rows.len(),
+        date_order: date_order.filter(|_| spelling.need_an_order),
+    })
+}
+
+/// Every column but the `keys`, with the name that it is kept under, in order of that.
+fn given_columns(header: &[&str], keys: &[Option<usize>]) -> Result<Vec<(usize, String)>, String> {
+    let mut columns: Vec<(usize, String)> = Vec::new();
+    for (place, heading) in header
+        .iter()
+        .enumerate()
+        .filter(|(place, heading)| !heading.is_empty() && !keys.contains(&Some(*place)))
+    {
+        let name = column_name(heading);
+        let is_repeated = columns.iter().any(|(_, earlier)| *earlier == name);
+        if let Some(fault) =
+            fault_in_name(&name).or(is_repeated.then(|| "an earlier column has it".into()))
+        {
+            return Err(format!(
+                "column {} cannot be kept under that name: {fault}. Rename it.",
+                quoted(heading)
+            ));
+        }
+        columns.push((place, name));
+    }
+    columns.sort_by(|a, b| a.1.cmp(&b.1));
+    match columns.len() {
+        0 => {
+            Err("it has a key but nothing to keep. Add a column such as depot or day_type.".into())
+        }
+        1..=crate::model::kept::MAX_COLUMNS => Ok(columns),
+        _ => Err(format!(
+            "it has more than the limit of {} columns to keep. Remove some.",
+            crate::model::kept::MAX_COLUMNS
+        )),
+    }
+}

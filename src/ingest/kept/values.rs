@@ -1,0 +1,258 @@
+//! Every row's kept values, as numbers that the order of the input cannot change.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::cells::Cells;
+use crate::error::{Result, fail};
+use crate::ingest::ledger::{Ledger, Row};
+use crate::ingest::names::Names;
+use crate::model::kept::{MAX_COLUMNS, MAX_VALUES, spelling};
+use crate::model::lookup::{Entry, LookupKey, Timelines};
+use crate::model::policy::Corrections;
+use crate::model::words::{clip, list, number, quoted};
+
+/// What the sources hold, until the rows are in order.
+#[derive(Default)]
+pub struct Gathered {
+    pub cells: BTreeMap<u16, Cells>,
+    pub entries: Vec<Entry>,
+    /// Of the look-ups, by source.
+    pub file_names: BTreeMap<u16, String>,
+}
+
+#[derive(Default)]
+pub struct Kept {
+    /// In order of name.
+    pub columns: Vec<Column>,
+    pub entries: Vec<Entry>,
+}
+
+pub struct Column {
+    pub name: String,
+    pub lookup_key: Option<LookupKey>,
+    /// In natural order.
+    pub values: Vec<String>,
+    pub first_value_no: u32,
+    /// By place in the ledger; 0 for none.
+    pub value_nos: Vec<u32>,
+}
+
+impl Gathered {
+    /// The ledger must be sorted.
+    pub fn settle(self, ledger: &Ledger) -> Result<Kept> {
+        let of_exports = self
+            .cells
+            .values()
+            .flat_map(|cells| &cells.columns)
+            .map(|column| &column.name);
+        let names: BTreeSet<&String> = of_exports
+            .chain(self.entries.iter().map(|entry| &entry.name))
+            .collect();
+        if names.len() > MAX_COLUMNS {
+            fail!(
+                "{} columns would be kept, and the limit is {MAX_COLUMNS}: {}. Keep fewer, or take some out of a look-up.",
+                names.len(),
+                list(&names, 40)
+            );
+        }
+        let mut columns = Vec::new();
+        let mut first_value_no = 1;
+        for name in names {
+            let lookup_key = self
+                .entries
+                .iter()
+                .find(|entry| entry.name == *name)
+                .map(|entry| entry.key);
+            let (spellings, mut value_nos) = match lookup_key {
+                Some(key) => self.looked_up(name, key, ledger)?,
+                None => self.exported(name, &ledger.rows),
+            };
+            let values = renumber(&spellings, &mut value_nos, first_value_no);
+            if values.len() > MAX_VALUES {
+                fail!(
+                    "the kept column {name} has more than the limit of {} different values. Seal fewer exports in one file.",
+                    number(MAX_VALUES as u64)
+                );
+            }
+            let next_value_no = first_value_no + values.len() as u32;
+            columns.push(Column {
+                name: name.clone(),
+                lookup_key,
+                values,
+                first_value_no,
+                value_nos,
+            });
+            first_value_no = next_value_no;
+        }
+        Ok(Kept {
+            columns,
+            entries: self.entries,
+        })
+    }
+
+    /// Spellings, and for each row one more than the place of its own.
+    fn exported(&self, name: &str, rows: &[Row]) -> (Vec<String>, Vec<u32>) {
+        let mut spellings = Vec::new();
+        let mut by_source = vec![
+            None;
+            self.cells
+                .keys()
+                .last()
+                .map_or(0, |&last| usize::from(last) + 1)
+        ];
+        for (&source, cells) in &self.cells {
+            if let Some(column) = cells.columns.iter().find(|column| column.name == name) {
+                by_source[usize::from(source)] =
+                    Some((cells, &column.by_line, spellings.len() as u32));
+                spellings.extend_from_slice(&column.spellings);
+            }
+        }
+        let number = |row: &Row| {
+            let (cells, by_line, before) = (*by_source.get(usize::from(row.source))?)?;
+            Some(by_line[cells.place_of(row.line)?])
+                .filter(|&own| own != 0)
+                .map(|own| before + own)
+        };
+        (
+            spellings,
+            rows.par_iter()
+                .map(|row| number(row).unwrap_or(0))
+                .collect(),
+        )
+    }
+
+    fn looked_up(
+        &self,
+        name: &str,
+        key: LookupKey,
+        ledger: &Ledger,
+    ) -> Result<(Vec<String>, Vec<u32>)> {
+        let own = || self.entries.iter().filter(|entry| entry.name == name);
+        let file = |entry: &Entry| {
+            self.file_names
+                .get(&entry.source)
+                .map(|name| clip(name))
+                .unwrap_or_default()
+        };
+        let files = list(own().map(file).collect::<BTreeSet<_>>(), 5);
+        if self
+            .cells
+            .values()
+            .flat_map(|cells| &cells.columns)
+            .any(|column| column.name == name)
+        {
+            fail!(
+                "{files} gives {name}, and so does an export. Rename that column of the look-up, or pass --keep {name}= to leave the export's out."
+            );
+        }
+        if own().any(|entry| entry.key != key) {
+            fail!("{files} give {name} by different keys. Rename that column in one of them.");
+        }
+        let subjects = if key == LookupKey::Vehicle {
+            &ledger.vehicles
+        } else {
+            &ledger.routes
+        };
+        let mut spellings = Vec::new();
+        let add = |value: &str| {
+            spellings.extend((!value.is_empty()).then(|| spelling(value)));
+            if value.is_empty() {
+                0
+            } else {
+                spellings.len() as u32
+            }
+        };
+        let timelines = match Timelines::new(own(), |subject| subjects.find(subject), add) {
+            Ok(timelines) => timelines,
+            Err([a, b]) => {
+                let whose = if key == LookupKey::Date {
+                    String::new()
+                } else {
+                    format!(" of {}", quoted(&a.subject))
+                };
+                let (other, remedy) = match a.source == b.source {
+                    true => (
+                        String::new(),
+                        "Set their from and to so that no date is in both.",
+                    ),
+                    false => (
+                        format!("{}, ", file(b)),
+                        "To replace a look-up of an earlier sealed file, give the new one its name.",
+                    ),
+                };
+                fail!(
+                    "{}, line {}, and {other}line {} overlap: both give the {name}{whose} on the same date. {remedy}",
+                    file(a),
+                    a.line,
+                    b.line
+                );
+            }
+        };
+        let number = |row: &Row| {
+            timelines.value_no(key.subject_no(row.vehicle, row.route), row.service_day())
+        };
+        Ok((spellings, ledger.rows.par_iter().map(number).collect()))
+    }
+}
+
+/// Gives the values that rows have, each once and in natural order, and numbers the rows by them from `first`.
+fn renumber(spellings: &[String], value_nos: &mut [u32], first: u32) -> Vec<String> {
+    let mut is_used = vec![false; spellings.len() + 1];
+    value_nos
+        .iter()
+        .for_each(|&number| is_used[number as usize] = true);
+    let mut names = Names::default();
+    let number =
+        |(spelling, is_used): (&String, &bool)| if *is_used { names.number(spelling) } else { 0 };
+    let unsorted: Vec<u32> = std::iter::once(0)
+        .chain(spellings.iter().zip(&is_used[1..]).map(number))
+        .collect();
+    let sorted = names.sort();
+    let renumbered: Vec<u32> = unsorted
+        .iter()
+        .map(|&old| {
+            if old == 0 {
+                0
+            } else {
+                sorted[old as usize] + first - 1
+            }
+        })
+        .collect();
+    value_nos
+        .iter_mut()
+        .for_each(|number| *number = renumbered[*number as usize]);
+    names.iter().map(|(_, value)| value.to_owned()).collect()
+}
+
+impl Kept {
+    /// Of copies of one trip that differ in a kept value, puts first the one that is to stand: the latest export's
+    /// where later wins, and then the fullest. Copies that agree stay as they are.
+    pub fn put_best_first(&self, copies: &mut [u32], rows: &[Row], corrections: Corrections) {
+        let values = |place: u32| {
+            self.columns
+                .iter()
+                .map(move |column| column.value_nos[place as usize])
+        };
+        if copies
+            .iter()
+            .any(|&copy| values(copy).ne(values(copies[0])))
+        {
+            copies.sort_by_cached_key(|&copy| {
+                let row = &rows[copy as usize];
+                let age = if corrections == Corrections::LaterWins {
+                    u16::MAX - row.source
+                } else {
+                    0
+                };
+                (
+                    row.status,
+                    age,
+                    values(copy).filter(|&number| number == 0).count(),
+                    Vec::from_iter(values(copy)),
+                )
+            });
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! A small table that is sealed beside the exports, such as exceptions or a look-up. One bad line stops ingest.
+
+mod dates;
+
+use std::ops::ControlFlow;
+
+pub use self::dates::{DATE_COLUMNS, Dates};
+use super::read::batch::Record;
+use super::read::container::{Container, Decoding};
+use super::read::input::Input;
+use super::read::workbook::cell::UNCALCULATED;
+use crate::error::Result;
+use crate::model::words::{list, number};
+
+pub struct Expected {
+    /// In the plural, for messages.
+    pub rows_are: &'static str,
+    pub max_rows: usize,
+    pub is_header: fn(Record<'_>) -> bool,
+    /// The message for a file that has none.
+    pub without_header: &'static str,
+    pub is_first_rules: bool,
+}
+
+pub struct SideTable {
+    pub header_line: u32,
+    pub header: Vec<String>,
+    pub rows: Vec<Line>,
+}
+
+pub struct Line {
+    pub line: u32,
+    cells: Vec<String>,
+}
+
+impl Line {
+    /// Empty for a column that the table lacks.
+    pub fn cell(&self, place: Option<usize>) -> &str {
+        place
+            .and_then(|place| self.cells.get(place))
+            .map_or("", String::as_str)
+    }
+}
+
+impl SideTable {
+    pub fn read(input: &Input, expected: &Expected) -> Result<Self> {
+        let container = Container::open(
+            input,
+            Decoding {
+                encoding: None,
+                is_first_rules: expected.is_first_rules,
+            },
+        )?;
+        let parts = container
+            .parts
+            .iter()
+            .map(|part| Ok((part, container.heads(part)?)))
+            .collect::<Result<Vec<_>>>()?;
+        let tables = parts.iter().filter_map(|(part, heads)| {
+            heads.iter().find_map(|head| {
+                let header = head
+                    .records
+                    .records()
+                    .find(|&record| (expected.is_header)(record))?;
+                Some((*part, head.delimiter, header))
+            })
+        });
+        let (part, delimiter, header) = match tables.collect::<Vec<_>>()[..] {
+            [] => return Err(input.problem(expected.without_header)),
+            [only] => only,
+            ref several => {
+                let names = list(several.iter().map(|table| container.describe(table.0)), 20);
+                return Err(input.problem(format!(
+                    "{names} each hold {}. Put them in one table, or in a file each.",
+                    expected.rows_are
+                )));
+            }
+        };
+        let cells = |record: Record<'_>| record.cells().map(String::from).collect();
+        let mut rows = Vec::new();
+        let mut problem = None;
+        container.stream(part, delimiter, header.width(), &mut |batch| {
+            for record in batch
+                .records()
+                .filter(|record| record.line > header.line && !record.joined().is_empty())
+            {
+                if let Some(why) = expected.fault(record, header.width(), rows.len()) {
+                    problem = Some(input.problem(format!("line {}: {why}", record.line)));
+                    return ControlFlow::Break(());
+                }
+                rows.push(Line {
+                    line: record.line,
+                    cells: cells(record),
+                });
+            }
+            ControlFlow::Continue(())
+        })?;
+        problem.map_or(
+            Ok(Self {
+                header_line: header.line,
+                header: cells(header),
+                rows,
+            }),
+            Err,
+        )
+    }
+}
+
+impl Expected {
+    fn fault(&self, record: Record<'_>, width: usize, rows_before: usize) -> Option<String> {
+        let fits = !record.open_quote && record.cells().skip(width).all(str::is_empty);
+        match () {
+            () if rows_before == self.max_rows => Some(format!("there are more than the limit of {} {} in a file. Split it.", number(self.max_rows as u64), self.rows_are)),
+            () if record.cells().any(|cell| cell == UNCALCULATED) => Some("it has a formula that was never calculated. Open the workbook in a spreadsheet, and save it.".into()),
+            () if !fits => Some("its cells do not match the header. Put quotes around text with a comma.".into()),
+            () => None,
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! A look-up gives a kept column by vehicle, route or date.
+
+use foldhash::HashMap;
+
+use super::day::Day;
+use super::id::fold;
+use super::named_enum;
+
+named_enum! {
+    LookupKey {
+        Vehicle = "vehicle",
+        Route = "route",
+        Date = "date",
+    }
+}
+
+/// One cell of a look-up file: a row of `lookups`.
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub source: u16,
+    pub line: u32,
+    pub name: String,
+    pub key: LookupKey,
+    /// The vehicle or route; empty for a look-up by date.
+    pub subject: String,
+    pub first_date: Option<Day>,
+    pub last_date: Option<Day>,
+    pub value: String,
+}
+
+/// Before every date, so that only an entry with no dates covers a row with none.
+const NO_DATE: i32 = i32::MIN;
+
+impl Entry {
+    fn first_day(&self) -> i32 {
+        self.first_date
+            .map_or(NO_DATE + i32::from(self.last_date.is_some()), |day| day.0)
+    }
+
+    fn last_day(&self) -> i32 {
+        self.last_date.map_or(i32::MAX, |day| day.0)
+    }
+
+    fn is_repeated_by(&self, other: &Self) -> bool {
+        (self.first_date, self.last_date, &self.value)
+            == (other.first_date, other.last_date, &other.value)
+    }
+}
+
+struct Span {
+    first_day: i32,
+    last_day: i32,
+    value_no: u32,
+}
+
+/// One column's entries, ready to be asked about millions of rows.
+pub struct Timelines(HashMap<u32, Vec<Span>>);
+
+impl Timelines {
+    /// `subject_no` and `value_no` give the numbers that rows use; a subject with none is on no row.
+    /// `Err` is two entries that overlap.
+    pub fn new<'a>(
+        entries: impl Iterator<Item = &'a Entry>,
+        subject_no: impl Fn(&str) -> Option<u32>,
+        mut value_no: impl FnMut(&str) -> u32,
+    ) -> Result<Self, [&'a Entry; 2]> {
+        let mut entries: Vec<(String, &Entry)> =
+            entries.map(|entry| (fold(&entry.subject), entry)).collect();
+        entries.sort_by(|a, b| (&a.0, a.1.first_day()).cmp(&(&b.0, b.1.first_day())));
+        entries
+            .dedup_by(|later, earlier| later.0 == earlier.0 && earlier.1.is_repeated_by(later.1));
+        if let Some([a, b]) = entries
+            .array_windows()
+            .find(|[a, b]| a.0 == b.0 && b.1.first_day() <= a.1.last_day())
+        {
+            return Err([a.1, b.1]);
+        }
+        let mut by_subject = HashMap::<u32, Vec<Span>>::default();
+        for (subject, entry) in &entries {
+            if let Some(number) = if entry.key == LookupKey::Date {
+                Some(0)
+            } else {
+                subject_no(subject)
+            } {
+                let span = Span {
+                    first_day: entry.first_day(),
+                    last_day: entry.last_day(),
+                    value_no: value_no(&entry.value),
+                };
+                by_subject.entry(number).or_default().push(span);
+            }
+        }
+        Ok(Self(by_subject))
+    }
+
+    /// 0 where no entry covers it. A look-up by date has the subject 0.
+    #[inline]
+    pub fn value_no(&self, subject_no: u32, day: Option<Day>) -> u32 {
+        let day = day.map_or(NO_DATE, |day| day.0);
+        let spans = self.0.get(&subject_no).map_or(&[][..], Vec::as_slice);
+        let begun = &spans[..spans.partition_point(|span| span.first_day <= day)];
+        begun
+            .last()
+            .filter(|span| day <= span.last_day)
+            .map_or(0, |span| span.value_no)
+    }
+}
+
+impl LookupKey {
+    #[inline]
+    pub fn subject_no(self, vehicle_no: u32, route_no: u32) -> u32 {
+        match self {
+            Self::Vehicle => vehicle_no,
+            Self::Route => route_no,
+            Self::Date => 0,
+        }
+    }
+}

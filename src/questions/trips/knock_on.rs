@@ -1,0 +1,194 @@
+//! Knock-on delay: a trip that starts late because its bus came in late.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::answer::context::Context;
+use crate::error::Result;
+use crate::model::capability::{DEPARTURES, VEHICLES};
+use crate::model::day::DateRange;
+use crate::model::words::{count, number};
+use crate::questions::figures::tally::Tally;
+use crate::questions::scope::dimension::{ROUTE, VEHICLE};
+use crate::questions::scope::rows::{Scope, in_runs};
+use crate::store::grouping::{Grouping, Term};
+use crate::store::sql;
+use crate::store::statement::{Parameter, Sql, json_list};
+
+/// The trips of a scope's buses on every route, which sql/trips/linked.sql needs.
+pub struct Duties<'a> {
+    scope: &'a Scope<'a>,
+    parameters: [Parameter; 2],
+}
+
+impl<'a> Duties<'a> {
+    pub fn of(cx: &Context<'_>, scope: &'a Scope<'a>) -> Result<Self> {
+        let keys = |scope: &Scope<'_>, key: Term, purpose| -> Result<Vec<String>> {
+            let groups = Tally::of(cx, scope, Grouping::counted([key]))?.counts(cx, purpose)?;
+            Ok(groups.into_iter().map(|group| group.key).collect())
+        };
+        let buses = (
+            ":buses",
+            json_list(keys(scope, VEHICLE.term(), "the buses to follow")?),
+        );
+        let dates = scope.dates.map(|dates| DateRange {
+            from: dates.from.plus(-1),
+            to: dates.to.plus(1),
+        });
+        let is_among = VEHICLE
+            .term()
+            .within("{} IN (SELECT value FROM json_each(:buses))");
+        let everywhere =
+            Scope::unfiltered(cx, None, dates)?.narrowed(is_among, std::slice::from_ref(&buses));
+        // Flagged rows with no route come first in the file, and took a bus's time too.
+        let mut runs = vec![[
+            1,
+            cx.data
+                .routes
+                .all
+                .first()
+                .map_or(0, |route| route.rows.first - 1),
+        ]];
+        for id in keys(&everywhere, ROUTE.term(), "the routes that they run")? {
+            let own = Scope::unfiltered(cx, cx.data.routes.with_id(&id), dates)?;
+            runs.extend(own.runs.iter().map(|run| [run.first, run.last]));
+        }
+        Ok(Self {
+            scope,
+            parameters: [buses, (":duty_runs", json_list(runs))],
+        })
+    }
+
+    /// Runs `sql`, which has `{linked}`.
+    pub fn rows<T>(
+        &self,
+        cx: &Context<'_>,
+        sql: Sql,
+        keys: &[Term],
+        read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let sql = sql
+            .fill("linked", sql!("trips/linked.sql").text)
+            .fill("duty_rows", &in_runs(":duty_runs"));
+        cx.rows(
+            self.scope.statement(sql, keys, &[]),
+            &self.scope.parameters(cx, &self.parameters),
+            read,
+        )
+    }
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct KnockOn {
+    /// Late trips with both departure times.
+    late_count: u64,
+    /// Those whose bus ended its previous trip after they were due out; null where that cannot be told.
+    after_late_inbound_count: Option<u64>,
+    /// Those that would have been on time without what they inherited.
+    late_only_by_inheritance_count: Option<u64>,
+    /// Those whose bus has overlapping trips, so that its previous trip is not known.
+    overlapping_count: u64,
+    /// Those that name no bus, or whose bus's previous trip is flagged.
+    unknown_inbound_count: u64,
+    /// Of their late starts, the minutes spent waiting for the bus to come in, and the rest.
+    inherited_min: Option<f64>,
+    own_min: Option<f64>,
+    /// The median scheduled layover before those that waited.
+    layover_min: Option<f64>,
+    /// The layover that would have absorbed the late inbound bus for nine in ten of them.
+    layover_to_absorb_min: Option<i64>,
+    pub explanation: String,
+}
+
+impl KnockOn {
+    pub fn of(cx: &Context<'_>, duties: &Duties<'_>) -> Result<Self> {
+        let found = duties.rows(cx, sql!("trips/knock_on.sql"), &[], |row| {
+            Ok(Self {
+                late_count: row.get("late_count")?,
+                after_late_inbound_count: row.get("after_late_inbound_count")?,
+                late_only_by_inheritance_count: row.get("late_only_by_inheritance_count")?,
+                overlapping_count: row.get("overlapping_count")?,
+                unknown_inbound_count: row.get("unknown_inbound_count")?,
+                inherited_min: row.get("inherited_min")?,
+                own_min: row.get("own_min")?,
+                layover_min: row.get("layover_min")?,
+                layover_to_absorb_min: row.get("layover_to_absorb_min")?,
+                explanation: String::new(),
+            })
+        })?;
+        let found = found.into_iter().next().unwrap_or_default();
+        let Self {
+            late_count,
+            overlapping_count,
+            unknown_inbound_count,
+            ..
+        } = found;
+        Ok(match found.obstacle(cx) {
+            Some(why) => Self {
+                late_count,
+                overlapping_count,
+                unknown_inbound_count,
+                explanation: format!("Knock-on delay cannot be told: {why}."),
+                ..Self::default()
+            },
+            None => Self {
+                explanation: found.explain(),
+                ..found
+            },
+        })
+    }
+
+    fn obstacle(&self, cx: &Context<'_>) -> Option<&'static str> {
+        match () {
+            () if !cx.data.capabilities.has(DEPARTURES) => {
+                Some("the export has no scheduled and actual departures")
+            }
+            () if !cx.data.capabilities.has(VEHICLES) => Some("the export names no vehicles"),
+            () if 2 * (self.overlapping_count + self.unknown_inbound_count) <= self.late_count => {
+                None
+            }
+            () if self.overlapping_count >= self.unknown_inbound_count => {
+                Some("the buses' trips overlap, so which came before which is not known")
+            }
+            () => Some("most late trips name no bus, or follow a trip that was not measured"),
+        }
+    }
+
+    fn explain(&self) -> String {
+        let untold = match self.overlapping_count + self.unknown_inbound_count {
+            0 => String::new(),
+            trips => format!(
+                " For {}, the bus's previous trip is not known.",
+                count(trips, "late trip")
+            ),
+        };
+        let (Some(knocked @ 1..), Some(layover), Some(absorbing)) = (
+            self.after_late_inbound_count,
+            self.layover_min,
+            self.layover_to_absorb_min,
+        ) else {
+            return format!("No late trip is known to have waited for its bus to come in.{untold}");
+        };
+        format!(
+            "{} of {} followed a bus that came in after they were due out. Of the late starts, {} min were inherited in that way and {} were not. \
+             The layover is {layover} min; {absorbing} would have absorbed it nine times in ten.{untold}",
+            number(knocked),
+            count(self.late_count, "late trip"),
+            self.inherited_min.unwrap_or_default(),
+            self.own_min.unwrap_or_default(),
+        )
+    }
+
+    /// For a summary, with a space before it, or nothing. A few such trips among many are no finding.
+    pub fn sentence(&self) -> String {
+        let is_news = match self.after_late_inbound_count {
+            Some(knocked) => knocked > 0 && 5 * knocked >= self.late_count,
+            None => self.overlapping_count > 0,
+        };
+        if is_news {
+            format!(" {}", self.explanation)
+        } else {
+            String::new()
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Late shares by member, such as a bus or an owner, and by one other key.
+
+use std::collections::BTreeMap;
+
+use crate::answer::context::Context;
+use crate::error::Result;
+use crate::model::stats::Share;
+use crate::model::stats::peers::Part;
+use crate::questions::figures::counts::clean;
+use crate::questions::figures::tally::Tally;
+use crate::questions::scope::dimension::Dimension;
+use crate::questions::scope::rows::Scope;
+use crate::store::grouping::{Grouping, Term};
+
+#[derive(Default)]
+pub struct Members {
+    pub by_member: BTreeMap<String, BTreeMap<String, Share>>,
+    all: BTreeMap<String, Share>,
+}
+
+impl Members {
+    /// Trips whose `member` is NULL are left out.
+    pub fn read(cx: &Context<'_>, scope: &Scope<'_>, member: Term, by: &Dimension) -> Result<Self> {
+        let tally = Tally::of(
+            cx,
+            scope,
+            Grouping::counted([member, by.term()]).only([clean()]),
+        )?;
+        let cells = tally.counts_by(
+            cx,
+            &format!("each by {}, for the test of chance", by.name),
+            |row| {
+                Ok(row
+                    .get::<_, Option<String>>("key")?
+                    .zip(row.get::<_, Option<String>>("key_2")?))
+            },
+        )?;
+        let mut table = Self::default();
+        for cell in cells {
+            let (member, key) = cell.key;
+            let all = table.all.entry(key.clone()).or_default();
+            *all = all.plus(cell.evidence.share());
+            table
+                .by_member
+                .entry(member)
+                .or_default()
+                .insert(key, cell.evidence.share());
+        }
+        Ok(table)
+    }
+
+    /// A part for every key, whether or not the member has a trip there.
+    pub fn parts(&self, member: &str) -> Vec<Part> {
+        let own = |key| {
+            self.by_member
+                .get(member)
+                .and_then(|own| own.get(key))
+                .copied()
+                .unwrap_or_default()
+        };
+        self.all
+            .iter()
+            .map(|(key, &all)| Part { own: own(key), all })
+            .collect()
+    }
+}

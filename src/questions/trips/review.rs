@@ -1,0 +1,303 @@
+//! What changed, and what needs attention?
+
+use foldhash::HashMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::review_items::{Findings, Item, Kind};
+use crate::answer::argument::{self, Argument, CURSOR, LIMIT};
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
+use crate::answer::refusal::{Halt, Outcome, Refusal};
+use crate::answer::reply::{Remarks, Reply};
+use crate::model::capability::TRIPS;
+use crate::model::day::{DateRange, WEEKDAYS};
+use crate::model::id::natural_order;
+use crate::model::stats::Share;
+use crate::model::stats::days::Days;
+use crate::model::stats::drift::{History, Search};
+use crate::model::words::{clip, count, list};
+use crate::questions::figures::counts::LateShare;
+use crate::questions::figures::disclose::{judge, scan};
+use crate::questions::figures::measures::{Figures, Grouped};
+use crate::questions::scope::dates::Dates;
+use crate::questions::scope::dimension::WEEKDAY;
+use crate::questions::scope::rows::Scope;
+use crate::questions::scope::selection::{DATE_RANGE, Selection, WHERE, WITHOUT};
+use crate::store::grouping::{Grouping, Measure};
+use crate::store::statement::json_list;
+
+/// The default baseline is this long, or as long as the period.
+const BASELINE_DAYS: i32 = 56;
+/// Fewer days before cannot show what is usual.
+const LEAST_BASELINE_DAYS: u64 = 3;
+const ROUTES_NAMED: usize = 8;
+
+const TOOL: Declaration = Declaration {
+    name: "review_period",
+    command: "review",
+    title: "What changed, and what needs attention?",
+    description: "One call for the whole network: routes that are worse or better than their own recent weeks, that missed \
+        the target, cancelled, left early, lack data or raise a doubt. The most pressing comes first, with the call that shows more.",
+    example: "--date-range \"last week\"",
+    arguments: || {
+        let period = Argument {
+            help: "The period to review. Default: this week.",
+            ..DATE_RANGE
+        };
+        let baseline = Argument::new(
+            "baseline",
+            "baseline",
+            argument::Kind::Text,
+            "The dates to judge it against. Default: the eight weeks before.",
+        );
+        vec![period, baseline, WHERE, WITHOUT, LIMIT, CURSOR]
+    },
+    needs: &[TRIPS],
+    shows: &[Show::List {
+        title: "",
+        path: "items",
+        columns: &[
+            ("Kind", "kind"),
+            ("What", "explanation"),
+            ("For more", "command"),
+        ],
+    }],
+};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Review {
+    network: Figures,
+    /// Null where the file has no earlier trips.
+    pub baseline: Option<Baseline>,
+    /// Routes with trips enough in both periods to be found worse or better.
+    routes_compared: usize,
+    item_count: usize,
+    pub items: Vec<Item>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Baseline {
+    dates: Option<DateRange>,
+    #[serde(flatten)]
+    share: LateShare,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct ReviewPeriod {
+    pub baseline: Option<String>,
+    #[serde(flatten)]
+    pub selection: Selection,
+}
+
+impl Question for ReviewPeriod {
+    const TOOL: Declaration = TOOL;
+    type Body = Review;
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Review>> {
+        let date_range = self
+            .selection
+            .date_range
+            .clone()
+            .or(Some("this week".into()));
+        let scope = Scope::choose(
+            cx,
+            &Selection {
+                date_range,
+                ..self.selection.clone()
+            },
+        )?;
+        let ([by_route, daily], mut disclosures) = judge(
+            cx,
+            &scope,
+            [Measure::Measured, Measure::Daily].map(Grouping::by_route),
+        )?;
+        let Grouped {
+            total: network,
+            groups,
+        } = by_route.figures(cx, &disclosures, ["network", "each route"])?;
+        if network.row_count() == 0 {
+            let reason = format!(
+                "{} has no row{}, so there is nothing to review.",
+                scope.subject(),
+                scope.when()
+            );
+            return Err(Halt::from(Refusal::new(
+                reason,
+                "break_down by week shows which periods have trips.",
+            ))
+            .about(scope.covered));
+        }
+        let mut routes: Vec<(String, Figures)> = groups
+            .into_iter()
+            .filter_map(|([id, _], figures)| Some((id?, figures)))
+            .collect();
+        routes.sort_by(|a, b| natural_order(&a.0, &b.0));
+        let now = daily.days_by_route(cx)?;
+
+        let earlier = self.baseline(cx, &scope)?;
+        let mut before = HashMap::default();
+        if let Some(earlier) = &earlier {
+            let ([daily], of_baseline) = scan(cx, earlier, [Grouping::by_route(Measure::Daily)])?;
+            before = daily.days_by_route(cx)?;
+            disclosures = disclosures.and(of_baseline);
+        }
+        let earlier = earlier.filter(|_| !before.is_empty());
+
+        let mut findings = Findings {
+            policy: &cx.policy,
+            selection: Selection {
+                date_range: scope.dates.map(DateRange::as_argument),
+                ..self.selection.clone()
+            },
+            baseline: earlier.as_ref().and_then(|earlier| {
+                Some((
+                    earlier.covered?.as_argument(),
+                    earlier.when().trim_start().into(),
+                ))
+            }),
+            items: Vec::new(),
+        };
+        let is_enough = |days: &&Days| days.share.total >= cx.policy.min_trips;
+        let history = |id: &String| {
+            let before = before
+                .get(id)
+                .filter(is_enough)
+                .filter(|days| days.count >= LEAST_BASELINE_DAYS);
+            Some(History {
+                now: *now.get(id).filter(is_enough)?,
+                before: *before?,
+            })
+        };
+        let histories: Vec<History> = routes.iter().filter_map(|(id, _)| history(id)).collect();
+        let search = Search::among(&histories);
+        for (id, figures) in &routes {
+            if let Some(history) = history(id) {
+                findings.weigh_change(id, figures, &history, &search)?;
+            }
+            findings.weigh_figures(id, figures)?;
+        }
+        let most_days = before.values().map(|days| days.count).max().unwrap_or(0);
+        for route in &cx.data.routes.all {
+            let is_silent = routes
+                .binary_search_by(|own| natural_order(&own.0, &route.id))
+                .is_err();
+            if let Some(days) = before
+                .get(route.id.as_str())
+                .filter(|days| is_silent && 2 * days.count > most_days)
+            {
+                findings.note_silence(&route.id, days.share)?;
+            }
+        }
+        disclosures
+            .doubts()
+            .iter()
+            .try_for_each(|doubt| findings.note_doubt(doubt))?;
+        let items = findings.most_pressing_first();
+
+        let baseline = earlier.as_ref().map(|earlier| Baseline {
+            dates: earlier.covered,
+            share: before
+                .values()
+                .fold(Share::default(), |sum, days| sum.plus(days.share))
+                .into(),
+        });
+        let against = earlier
+            .zip(baseline.as_ref())
+            .map(|(earlier, baseline)| format!(", against {}{}", baseline.share, earlier.when()));
+        let summary = format!(
+            "{} {} was late on {}{}{}.{}",
+            in_words(&items, histories.len()),
+            scope.subject(),
+            network.late_in_words(),
+            scope.when(),
+            against.unwrap_or_default(),
+            network.beside_in_words()
+        );
+        let mut remarks = Remarks::default();
+        remarks.extend(network.caveats(&scope, &cx.policy));
+        let review = Review {
+            network,
+            baseline,
+            routes_compared: histories.len(),
+            item_count: items.len(),
+            items: remarks.page_of(cx.page, "items", items),
+        };
+        Ok(disclosures.reply(cx, remarks, summary, review)?)
+    }
+}
+
+impl ReviewPeriod {
+    /// `None` where the file has nothing before the period.
+    fn baseline<'a>(&self, cx: &Context<'_>, scope: &Scope<'a>) -> Outcome<Option<Scope<'a>>> {
+        let Some((dates, covered)) = scope.dates.zip(scope.covered) else {
+            return Ok(None);
+        };
+        if let Some(text) = &self.baseline {
+            return Ok(Some(
+                scope.baseline(cx, Dates::parse(cx.meta, "baseline", text)?)?,
+            ));
+        }
+        let recent = DateRange {
+            from: dates.from.plus(-dates.day_count().max(BASELINE_DAYS)),
+            to: dates.from.plus(-1),
+        };
+        let Some(range) = cx.meta.dates().and_then(|held| recent.overlap(held)) else {
+            return Ok(None);
+        };
+        let earlier = scope.baseline(
+            cx,
+            Dates {
+                range,
+                caveats: Vec::new(),
+            },
+        )?;
+        // A Monday is judged against Mondays.
+        let weekdays = covered.days().take(7).map(|day| WEEKDAYS[day.weekday()]);
+        let is_among = WEEKDAY
+            .term()
+            .within("{} IN (SELECT value FROM json_each(:period_weekdays))");
+        Ok(Some(earlier.narrowed(
+            is_among,
+            &[(":period_weekdays", json_list(weekdays.collect::<Vec<_>>()))],
+        )))
+    }
+}
+
+fn in_words(items: &[Item], compared: usize) -> String {
+    let names = |kind| {
+        let mut routes: Vec<&str> = items
+            .iter()
+            .filter(|item| item.kind == kind)
+            .filter_map(|item| item.route_id.as_deref())
+            .collect();
+        routes.dedup();
+        list(routes.into_iter().map(clip), ROUTES_NAMED)
+    };
+    let change = match (compared, names(Kind::Worse)) {
+        (0, _) => {
+            "No route can be set against its own past: there are too few earlier trips.".into()
+        }
+        (_, worse) if worse.is_empty() => format!(
+            "Of {}, none is worse than its recent weeks by more than chance.",
+            count(compared as u64, "route")
+        ),
+        (_, worse) => format!("Worse than in recent weeks: {worse}."),
+    };
+    // The doubts close every summary in their own words.
+    let leads = [
+        (Kind::MissedTarget, "Missed the target"),
+        (Kind::Cancellations, "Cancelling"),
+        (Kind::EarlyRunning, "Leaving early"),
+        (Kind::Coverage, "Short of data"),
+        (Kind::Better, "Better"),
+    ];
+    let others = leads
+        .into_iter()
+        .map(|(kind, lead)| (lead, names(kind)))
+        .filter(|(_, names)| !names.is_empty());
+    others.fold(change, |text, (lead, names)| {
+        format!("{text} {lead}: {names}.")
+    })
+}

@@ -1,0 +1,261 @@
+//! What a review can find about a route, and the call that shows more.
+
+use std::cmp::Reverse;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::answer::declaration::{Declaration, Object};
+use crate::answer::envelope::Question;
+use crate::answer::given::Given;
+use crate::answer::reply::Doubt;
+use crate::error::Result;
+use crate::model::named_enum;
+use crate::model::policy::{Policy, Verdict};
+use crate::model::stats::drift::{History, Search};
+use crate::model::stats::{Share, compare_shares};
+use crate::model::words::{clip, count, number};
+use crate::questions::figures::counts::LateShare;
+use crate::questions::figures::measures::Figures;
+use crate::questions::scope::selection::Selection;
+use crate::questions::trips::compare::ComparePeriods;
+use crate::questions::trips::explain::ExplainDelay;
+use crate::questions::trips::list::ListTrips;
+use crate::questions::trips::quality::AccountForRows;
+use crate::questions::trips::route::RoutePerformance;
+
+/// One trip in this many, and more than one, is worth her time.
+const CANCELLED_ONE_IN: u64 = 20;
+const UNMEASURED_ONE_IN: u64 = 10;
+
+named_enum! {
+    /// The most pressing comes first.
+    Kind {
+        Worse = "worse",
+        MissedTarget = "missed_target",
+        Cancellations = "cancellations",
+        Doubt = "doubt",
+        EarlyRunning = "early_running",
+        Coverage = "coverage",
+        Better = "better",
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Item {
+    pub kind: Kind,
+    pub route_id: Option<String>,
+    pub explanation: String,
+    /// The call that shows more.
+    tool: &'static str,
+    #[schemars(with = "std::collections::BTreeMap<String, Argument>")]
+    arguments: Object,
+    /// The same in the terminal.
+    command: String,
+    /// The trips that it is about, which orders items of one kind.
+    #[serde(skip)]
+    size: u64,
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only its schema is used")]
+enum Argument {
+    Text(String),
+    Number(f64),
+    Switch(bool),
+    List(Vec<String>),
+}
+
+/// Collects the items of one review.
+pub struct Findings<'a> {
+    pub policy: &'a Policy,
+    /// With the period's own dates.
+    pub selection: Selection,
+    /// As a `date_range`, and in words.
+    pub baseline: Option<(String, String)>,
+    pub items: Vec<Item>,
+}
+
+impl Findings<'_> {
+    fn add(
+        &mut self,
+        kind: Kind,
+        route: &str,
+        size: u64,
+        explanation: String,
+        tool: &Declaration,
+        more: Value,
+    ) -> Result<()> {
+        let mut arguments = Given::of(&Selection {
+            route_id: Some(route.into()),
+            ..self.selection.clone()
+        })?
+        .into_fields();
+        arguments.extend(more.as_object().cloned().unwrap_or_default());
+        arguments.retain(|name, _| (tool.arguments)().iter().any(|known| known.name == name));
+        let command = Given::of(&arguments)?.as_command(tool, &[]);
+        let explanation = format!("{} {explanation}", clip(route));
+        self.items.push(Item {
+            kind,
+            route_id: Some(route.into()),
+            explanation,
+            tool: tool.name,
+            arguments,
+            command,
+            size,
+        });
+        Ok(())
+    }
+
+    /// Trips that lose their arrival time must read as neither an improvement nor a decline.
+    pub fn weigh_change(
+        &mut self,
+        route: &str,
+        figures: &Figures,
+        history: &History,
+        search: &Search,
+    ) -> Result<()> {
+        let (now, before) = (history.now.share, history.before.share);
+        let unmeasured = figures.grounds.unmeasured_count;
+        let unknown = unmeasured + figures.evidence.cancelled;
+        let direction = compare_shares(now, before);
+        let (kind, at_least) = match direction.is_gt() {
+            true => (Kind::Worse, now.plus(Share::new(0, unmeasured))),
+            false => (Kind::Better, now.plus(Share::new(unknown, unknown))),
+        };
+        let has_moved =
+            compare_shares(at_least, before) == direction && search.has_moved(history, at_least);
+        let Some((dates, in_words)) = self.baseline.clone().filter(|_| has_moved) else {
+            return Ok(());
+        };
+        let explanation = format!(
+            "is {kind}: late on {}, against {} {in_words}.",
+            LateShare::from(now),
+            LateShare::from(before)
+        );
+        let beyond_usual = now.late.abs_diff(now.total * before.late / before.total);
+        self.add(
+            kind,
+            route,
+            beyond_usual,
+            explanation,
+            &ComparePeriods::TOOL,
+            json!({ "baseline": dates }),
+        )
+    }
+
+    /// What the period's own figures show.
+    pub fn weigh_figures(&mut self, route: &str, figures: &Figures) -> Result<()> {
+        let cancelled = figures.evidence.cancelled;
+        let unmeasured = figures.grounds.unmeasured_count;
+        let ran = figures.trip_count + unmeasured;
+        if figures.verdict == Verdict::MissedTarget {
+            let judged = self.policy.judged(figures.evidence);
+            let explanation = format!(
+                "was late on {}. {}",
+                figures.late_in_words(),
+                figures.verdict_in_words(self.policy)
+            );
+            let excess = judged.late - self.policy.late_allowed(judged.total);
+            self.add(
+                Kind::MissedTarget,
+                route,
+                excess,
+                explanation,
+                &ExplainDelay::TOOL,
+                json!({}),
+            )?;
+        }
+        if cancelled > 1 && CANCELLED_ONE_IN * cancelled >= ran + cancelled {
+            let explanation = format!(
+                "cancelled {} of {}.",
+                number(cancelled),
+                count(ran + cancelled, "trip")
+            );
+            self.add(
+                Kind::Cancellations,
+                route,
+                cancelled,
+                explanation,
+                &ListTrips::TOOL,
+                json!({ "status": "cancelled" }),
+            )?;
+        }
+        if let Some(early) = figures.far_early_departures() {
+            let explanation = format!(
+                "left 5 min or more early on {} of {}.",
+                number(early),
+                count(figures.trip_count, "trip")
+            );
+            self.add(
+                Kind::EarlyRunning,
+                route,
+                early,
+                explanation,
+                &ListTrips::TOOL,
+                json!({ "early_only": true }),
+            )?;
+        }
+        let is_undetermined = figures.verdict == Verdict::Undetermined;
+        if is_undetermined || (unmeasured > 1 && UNMEASURED_ONE_IN * unmeasured >= ran) {
+            let verdict = if is_undetermined {
+                format!(" {}", figures.verdict_in_words(self.policy))
+            } else {
+                String::new()
+            };
+            let explanation = format!(
+                "was measured on {} of the {} that ran.{verdict}",
+                number(figures.trip_count),
+                count(ran, "trip")
+            );
+            self.add(
+                Kind::Coverage,
+                route,
+                unmeasured,
+                explanation,
+                &AccountForRows::TOOL,
+                json!({}),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// For a route that ran on most days of the baseline, and has no row now.
+    pub fn note_silence(&mut self, route: &str, before: Share) -> Result<()> {
+        let Some((dates, in_words)) = self.baseline.clone() else {
+            return Ok(());
+        };
+        let explanation = format!(
+            "has no row in the export, and had {} {in_words}.",
+            count(before.total, "trip")
+        );
+        self.add(
+            Kind::Coverage,
+            route,
+            before.total,
+            explanation,
+            &RoutePerformance::TOOL,
+            json!({ "date_range": dates }),
+        )
+    }
+
+    pub fn note_doubt(&mut self, doubt: &Doubt) -> Result<()> {
+        let explanation = format!("raises a doubt about its times: {}", doubt.explanation);
+        self.add(
+            Kind::Doubt,
+            &doubt.route_id,
+            doubt.suspect_count,
+            explanation,
+            &ListTrips::TOOL,
+            json!({}),
+        )
+    }
+
+    pub fn most_pressing_first(mut self) -> Vec<Item> {
+        self.items
+            .sort_by_key(|item| (item.kind, Reverse(item.size)));
+        self.items
+    }
+}
