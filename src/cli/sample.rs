@@ -8,41 +8,56 @@ use super::terminal::Terminal;
 use crate::error::{Error, Result, fail};
 use crate::model::words::shell_word;
 use crate::store::staging::Staging;
+use crate::synthetic::write_month;
 
-const SAMPLE: &[u8] = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/data/trips.csv"));
+const WEEK: &[u8] = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/data/trips.csv"));
 
 /// Write out a made-up week of trips to try
 #[derive(Args)]
 #[command(after_help = "Example:\n  tripseal sample && tripseal ingest trips.csv")]
 pub struct Sample {
-    /// Where to write it, or - for standard output
-    #[arg(value_name = "FILE", default_value = "trips.csv")]
-    output: PathBuf,
+    /// Where to write it, or - for standard output [default: trips.csv, or month.csv]
+    #[arg(value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Six weeks in place of one, with owners, depots, drivers and kilometres
+    #[arg(long)]
+    month: bool,
 }
 
 impl Sample {
     pub fn run(self, terminal: &mut Terminal) -> Result<()> {
-        let path = &self.output;
+        let (name, span, flags) = if self.month {
+            (
+                "month.csv",
+                "six synthetic weeks",
+                " --keep driver_id --keep km",
+            )
+        } else {
+            ("trips.csv", "a synthetic week", "")
+        };
+        let path = &self.output.unwrap_or(name.into());
+        let mut sample = Vec::new();
+        match self.month {
+            true => write_month(&mut sample).map_err(|error| Error::writing(path, error))?,
+            false => sample.extend(WEEK),
+        }
         if path == Path::new("-") {
-            terminal.raw(SAMPLE);
+            terminal.raw(&sample);
             return Ok(());
         }
         if !path.exists() {
             let staging = Staging::begin(path, &[])?;
-            std::fs::write(staging.path(), SAMPLE).map_err(|error| Error::writing(path, error))?;
+            std::fs::write(staging.path(), &sample).map_err(|error| Error::writing(path, error))?;
             staging.publish(false)?;
-        } else if !std::fs::read(path).is_ok_and(|existing| existing == SAMPLE) {
+        } else if !std::fs::read(path).is_ok_and(|existing| existing == sample) {
             fail!(
                 "{} already exists and is not the sample. Name another file: tripseal sample FILE.",
                 path.display()
             );
         }
-        terminal.paragraph(&format!(
-            "Wrote a synthetic week to {}. Next:",
-            path.display()
-        ));
+        terminal.paragraph(&format!("Wrote {span} to {}. Next:", path.display()));
         terminal.line(&format!(
-            "  tripseal ingest {}",
+            "  tripseal ingest {}{flags}",
             shell_word(&path.to_string_lossy())
         ));
         Ok(())

@@ -2,10 +2,12 @@
 
 mod city;
 mod feed;
+mod month;
 mod trip;
 mod week;
 
 pub use self::city::write_city;
 pub use self::feed::{write_city_feed, write_sample_feed};
+pub use self::month::write_month;
 pub use self::trip::{Trip, write_export};
 pub use self::week::sample_week;

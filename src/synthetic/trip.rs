@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use crate::model::day::Day;
 use crate::model::trip::iso_time;
 
-const HEADER: &str = "trip_id,service_date,route_id,route_label,vehicle_plate,device_id,scheduled_departure,\
+pub(super) const HEADER: &str = "trip_id,service_date,route_id,route_label,vehicle_plate,device_id,scheduled_departure,\
                       actual_departure,scheduled_arrival,actual_arrival,booked_seats,capacity";
 /// India's.
 const OFFSET_MIN: i32 = 330;
@@ -17,6 +17,7 @@ pub(super) enum Fault {
     ImpossibleClock,
     ArrivalInUtc,
     NoScheduledArrival,
+    NeverRan,
 }
 
 /// A made-up trip.
@@ -36,7 +37,8 @@ pub struct Trip {
 }
 
 impl Trip {
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+    /// `more` follows its own cells.
+    pub(super) fn write(&self, out: &mut impl Write, more: &str) -> io::Result<()> {
         let time = |seconds: i32| {
             iso_time(
                 self.day.midnight_s() + i64::from(seconds - 60 * OFFSET_MIN),
@@ -59,6 +61,7 @@ impl Trip {
             Some(Fault::ImpossibleClock) => left.replace_range(14..16, "60"),
             Some(Fault::ArrivalInUtc) => arrived.replace_range(19.., "+00:00"),
             Some(Fault::NoScheduledArrival) => due_in.clear(),
+            Some(Fault::NeverRan) => [left, arrived] = Default::default(),
             None => {}
         }
         let Self {
@@ -71,7 +74,7 @@ impl Trip {
         } = self;
         writeln!(
             out,
-            "{trip_id},{day},R-{route:02},Route {route},BUS-{vehicle:04},D-{vehicle},{due_out},{left},{due_in},{arrived},{booked_seats},40"
+            "{trip_id},{day},R-{route:02},Route {route},BUS-{vehicle:04},D-{vehicle},{due_out},{left},{due_in},{arrived},{booked_seats},40{more}"
         )
     }
 }
@@ -82,6 +85,6 @@ pub fn write_export(trips: impl IntoIterator<Item = Trip>, out: impl Write) -> i
     writeln!(out, "{HEADER}")?;
     trips
         .into_iter()
-        .try_for_each(|trip| trip.write(&mut out))?;
+        .try_for_each(|trip| trip.write(&mut out, ""))?;
     out.flush()
 }

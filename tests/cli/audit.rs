@@ -7,13 +7,16 @@ use crate::support::outside::{mumbai, sqlite3};
 use crate::support::{Folder, case, holds, messy};
 
 /// The object that a row's `part` and `key` point to. `*` is the list item whose first field is the key.
-fn part_of<'a>(answer: &'a Value, part: &str, key: &Value) -> Option<&'a Value> {
+fn part_of<'a>(answer: &'a Value, part: &str, row: &Value) -> Option<&'a Value> {
     let mut here = vec![answer];
     for step in part.split('.').filter(|&step| step != "answer") {
         let is_keyed = |item: &&Value| {
             item.as_object()
                 .and_then(|item| item.values().next())
-                .is_some_and(|first| holds(first, key))
+                .is_some_and(|first| holds(first, &row["key"]))
+                && item
+                    .get("key_2")
+                    .is_none_or(|second| *second == row["key_2"])
         };
         here = match step {
             "*" => here
@@ -32,13 +35,13 @@ fn part_of<'a>(answer: &'a Value, part: &str, key: &Value) -> Option<&'a Value> 
 }
 
 /// Compares every column that the answer has a field for, and checks that the `must` fields were among them.
-fn check(folder: &Folder, question: &[&str], must: &[&str]) {
+pub fn check(folder: &Folder, question: &[&str], must: &[&str]) {
     let answer = folder.json(question);
     assert!(answer["refused"].is_null(), "{answer}");
     let mut compared = Vec::new();
     for row in sqlite3(folder, &folder.run(&[question, &["--sql"]].concat()).ok()) {
         let part = row["part"].as_str().unwrap();
-        let Some(ours) = part_of(&answer, part, &row["key"]) else {
+        let Some(ours) = part_of(&answer, part, &row) else {
             // The script also gives inputs, untouched groups' adjusted figures, and rows past the page.
             let may_lack = part.contains(' ')
                 || part.contains("adjusted")

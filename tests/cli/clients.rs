@@ -14,6 +14,17 @@ fn run(folder: &Folder, program: &str, script: &str, arguments: &[&str]) -> Valu
     serde_json::from_str(&Run::of(&mut command, b"").ok()).unwrap()
 }
 
+/// `calls` are pairs of a tool and its arguments.
+pub fn typescript_answers(folder: &Folder, calls: &Value) -> Vec<Value> {
+    let found = run(
+        folder,
+        "node",
+        "tests/clients/client.mjs",
+        &[&calls.to_string()],
+    );
+    found["answers"].as_array().unwrap().clone()
+}
+
 fn check_summary_drill_down_and_quality(answers: &Value) {
     assert_has!(answers[0], { "late_count": 6, "trip_count": 8, "median_delay_min": 13.5 });
     let mut late = column(&answers[1]["trips"], "trip_id");

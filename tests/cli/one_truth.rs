@@ -16,6 +16,7 @@ get_route_performance: route 12; route 4 --date-range 2026-06-16 --threshold 5 -
 list_trip_details: trips; trips 12 --late-only --worst-first; trips --status flagged
 get_data_quality_report: quality; quality 33 --date-range 2026-W25
 rank_routes: rank; rank --weekday mon,tue --top 1
+review_period: review; review --date-range 2026-06-19 --baseline 2026-06-15..2026-06-18 --without route=4
 break_down: breakdown day; breakdown vehicle 12; breakdown delay
 explain_delay: explain 12; explain 27
 challenge_verdict: challenge 12
@@ -137,14 +138,15 @@ fn messy_file(seed: u64, crowded_rows: usize, flags: &str) -> Folder {
         .iter()
         .zip(rows.chunks(rows.len().div_ceil(2)))
     {
-        let mut export = format!("{HEADER},status\n");
+        let mut export = format!("{HEADER},status,depot,km\n");
         for row in rows {
             let status = if random.u8(..30) == 0 {
                 "cancelled"
             } else {
                 ""
             };
-            export += &format!("{row},{status}\n");
+            let depot = ["East", "west", "West", ""][random.usize(..4)];
+            export += &format!("{row},{status},{depot},{}.5\n", random.u8(..4));
         }
         folder.write(name, export);
     }
@@ -154,8 +156,9 @@ fn messy_file(seed: u64, crowded_rows: usize, flags: &str) -> Folder {
          B1,,2026-12-28,,Recall,Ops
          ,R-1,2026-12-20,2026-12-29,Works,Ops",
     );
-    let ingest =
-        format!("ingest first.csv second.csv --exceptions exceptions.csv --accept-faults {flags}");
+    let ingest = format!(
+        "ingest first.csv second.csv --exceptions exceptions.csv --keep km --accept-faults {flags}"
+    );
     folder
         .run(&ingest.split_whitespace().collect::<Vec<_>>())
         .ok();
@@ -177,6 +180,30 @@ fn any_value(random: &mut fastrand::Rng, name: &str, schema: &Value) -> Option<V
         ]),
         "baseline" => json!(["2026-11", "2026-W52", "2026-11-20..2026-12-26"]),
         "late_threshold_min" => json!([0, 0.5, 5, 10, 24, 600]),
+        "by" => json!([
+            "day",
+            "week",
+            "month",
+            "weekday",
+            "hour",
+            "time_of_day",
+            "departure",
+            "route",
+            "vehicle",
+            "device",
+            "delay",
+            "depot",
+            "depot",
+            "km"
+        ]),
+        "then_by" => json!([null, null, "month", "depot", "route"]),
+        "sum" => json!([null, "km"]),
+        "where" => json!([
+            ["depot=East"],
+            ["depot=", "depot=west", "route=R-1"],
+            ["date=2026-12", "vehicle=B1"]
+        ]),
+        "without" => json!([["depot=West"], ["date=2026-12-28", "route=R-2", "km=1.5"]]),
         "vehicle" => json!(["B0", "b1", "B4"]),
         "device" => json!(["D-B1", "D-B2"]),
         "weekday" => json!(["monday", "tue,sun", "weekdays", "weekend"]),

@@ -116,6 +116,28 @@ fn every_column_of_the_cache_is_compared() {
 }
 
 #[test]
+fn kept_values_must_be_of_their_columns_and_follow_from_the_look_ups() {
+    assert_each_caught(
+        "
+trip_packs: UPDATE kept_trips SET kept_1 = NULL WHERE row_id = (SELECT min(row_id) FROM kept_trips WHERE kept_1)
+kept_trips: UPDATE kept_trips SET kept_2 = kept_3
+kept_trips: UPDATE kept_trips SET kept_9 = 1 WHERE row_id = 1
+kept_trips: DELETE FROM kept_trips WHERE row_id = 5
+kept_trips: INSERT INTO kept_trips (row_id) VALUES (9999)
+kept_trips: UPDATE lookups SET first_date = NULL
+kept_trips: UPDATE kept_values SET value = 'Hybrid' WHERE value = 'Diesel'
+kept_values: UPDATE kept_values SET value = 'DIESEL' WHERE value = 'Electric'
+kept_values: UPDATE kept_values SET thousandths = 1 WHERE value = '36'
+kept_values: UPDATE kept_values SET value_no = value_no + 100
+kept_columns: UPDATE kept_columns SET column_no = 17 WHERE name = 'seats'
+kept_columns: UPDATE kept_columns SET name = 'Ask me' WHERE column_no = 1
+lookups: UPDATE lookups SET subject = 'BUS-0011'
+lookups: UPDATE kept_columns SET lookup_key = NULL
+sources: DELETE FROM lookups WHERE source_line = 3",
+    );
+}
+
+#[test]
 fn look_ups_must_follow_from_the_rows() {
     assert_each_caught(
         "

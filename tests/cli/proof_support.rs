@@ -58,9 +58,14 @@ static RICH: LazyLock<Vec<u8>> = LazyLock::new(|| {
     folder.write("messy.csv", lines(messy::rows(1, 60)));
     folder.write("correction.csv", CORRECTION);
     folder.write("exceptions.csv", EXCEPTIONS);
+    folder.write(
+        "fleet.csv",
+        "vehicle,from,make,seats\nBUS-0011,,Diesel,40\nBUS-0013,2026-06-17,Electric,36\n",
+    );
     folder.write("notes.txt", "Route 12 was diverted.\n");
     let sample = repo("data/trips.csv");
-    let options = "messy.csv correction.csv --gtfs feed --exceptions exceptions.csv --notes notes.txt \
+    let options = "messy.csv correction.csv --gtfs feed --exceptions exceptions.csv --notes notes.txt --lookup fleet.csv \
+                   --keep capacity \
                    --corrections later-wins --odd-offset trust --accept-faults";
     let mut arguments = vec!["ingest", &sample];
     arguments.extend(options.split_whitespace());
@@ -69,7 +74,7 @@ static RICH: LazyLock<Vec<u8>> = LazyLock::new(|| {
     folder.read("trips.db")
 });
 
-/// The sample week and its timetable, with messy rows, a correction, exceptions and notes.
+/// The sample week and its timetable, with messy rows, a correction, exceptions, notes and kept columns.
 pub fn rich() -> Folder {
     let folder = Folder::new();
     folder.write("trips.db", &*RICH);

@@ -4,8 +4,9 @@ use crate::one_truth::{TIMETABLE_COMMANDS, TRIP_COMMANDS, traced};
 use crate::support::{Folder, repo};
 
 /// The tables that grow with every row of an export or a feed.
-const LARGE: [&str; 7] = [
+const LARGE: [&str; 8] = [
     "trips",
+    "kept_trips",
     "flags",
     "duplicates",
     "corrections",

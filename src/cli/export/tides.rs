@@ -12,21 +12,39 @@ use crate::questions::scope::selection::Selection;
 use crate::questions::trips::detail::Detail;
 use crate::store::dataset::Dataset;
 
+/// All of the specification's, in its order, which its validator asks for.
+const FIELDS: [&str; 21] = [
+    "service_date",
+    "trip_id_performed",
+    "vehicle_id",
+    "trip_id_scheduled",
+    "route_id",
+    "route_type",
+    "ntd_mode",
+    "route_type_agency",
+    "shape_id",
+    "pattern_id",
+    "direction_id",
+    "operator_id",
+    "block_id",
+    "trip_start_stop_id",
+    "trip_end_stop_id",
+    "schedule_trip_start",
+    "schedule_trip_end",
+    "actual_trip_start",
+    "actual_trip_end",
+    "trip_type",
+    "schedule_relationship",
+];
+
 pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outcome<Written> {
-    let time = time_kind(data);
-    let columns = cell::columns(&[
-        ("service_date", Kind::Date),
-        ("trip_id_performed", Kind::Text),
-        ("vehicle_id", Kind::Text),
-        ("route_id", Kind::Text),
-        ("direction_id", Kind::Whole),
-        ("schedule_trip_start", time),
-        ("schedule_trip_end", time),
-        ("actual_trip_start", time),
-        ("actual_trip_end", time),
-        ("trip_type", Kind::Text),
-        ("schedule_relationship", Kind::Text),
-    ]);
+    let kind = |name: &str| match name {
+        "service_date" => Kind::Date,
+        "direction_id" => Kind::Whole,
+        _ if name.ends_with("_start") || name.ends_with("_end") => time_kind(data),
+        _ => Kind::Text,
+    };
+    let columns = cell::columns(&FIELDS.map(|name| (name, kind(name))));
     let mut left_out = 0;
     let mut blanked = 0;
     let mut without_vehicle = 0;
@@ -46,31 +64,30 @@ pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outco
             without_vehicle += u64::from(trip.vehicle_plate.is_none());
             let [due_out, left, due_in, arrived] = trip.moments;
             let is_added = has(trip, Code::UnscheduledTrip);
-            let cells = [
-                Cell::date(trip.service_date.as_deref()),
-                Cell::text(trip.trip_id.as_deref()),
-                Cell::text(trip.vehicle_plate.as_deref()),
-                Cell::text(trip.route_id.as_deref()),
-                Cell::whole(
+            let cells = FIELDS.map(|name| match name {
+                "service_date" => Cell::date(trip.service_date.as_deref()),
+                "trip_id_performed" => Cell::text(trip.trip_id.as_deref()),
+                "vehicle_id" => Cell::text(trip.vehicle_plate.as_deref()),
+                "route_id" => Cell::text(trip.route_id.as_deref()),
+                "direction_id" => Cell::whole(
                     trip.kept_value(DIRECTION)
                         .and_then(|value| value.parse::<u8>().ok())
                         .filter(|&direction| direction <= 1),
                 ),
-                Cell::time(due_out),
-                Cell::time(due_in),
-                Cell::time(left.filter(|_| is_trusted)),
-                Cell::time(arrived.filter(|_| is_trusted)),
-                Cell::Text(if trip.status == Status::NotInService && !is_added {
-                    "Other not in service"
-                } else {
-                    "In service"
-                }),
-                Cell::Text(match trip.status {
-                    Status::Cancelled => "Canceled",
-                    _ if is_added => "Added",
-                    _ => "Scheduled",
-                }),
-            ];
+                "schedule_trip_start" => Cell::time(due_out),
+                "schedule_trip_end" => Cell::time(due_in),
+                "actual_trip_start" if is_trusted => Cell::time(left),
+                "actual_trip_end" if is_trusted => Cell::time(arrived),
+                "trip_type" if trip.status == Status::NotInService && !is_added => {
+                    Cell::Text("Other not in service")
+                }
+                "trip_type" => Cell::Text("In service"),
+                "schedule_relationship" if trip.status == Status::Cancelled => {
+                    Cell::Text("Canceled")
+                }
+                "schedule_relationship" => Cell::Text(if is_added { "Added" } else { "Scheduled" }),
+                _ => Cell::Empty,
+            });
             sink.row(&cells).map(|()| true)
         },
     )?;

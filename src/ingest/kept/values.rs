@@ -193,7 +193,18 @@ impl Gathered {
         let number = |row: &Row| {
             timelines.value_no(key.subject_no(row.vehicle, row.route), row.service_day())
         };
-        Ok((spellings, ledger.rows.par_iter().map(number).collect()))
+        let numbers: Vec<u32> = ledger.rows.par_iter().map(number).collect();
+        // Holidays may lie outside a week's export, but no fleet list is wholly of other buses.
+        if key != LookupKey::Date
+            && !ledger.rows.is_empty()
+            && own().all(|entry| subjects.find(&entry.subject).is_none())
+        {
+            fail!(
+                "{files} covers no trip. Write each {key} as the export does, such as {}.",
+                quoted(subjects.name(1))
+            );
+        }
+        Ok((spellings, numbers))
     }
 }
 

@@ -78,3 +78,9 @@ pub fn lines(rows: impl IntoIterator<Item = impl AsRef<str>>) -> String {
         text + row.as_ref() + "\n"
     })
 }
+
+/// With more columns, whose `cells` for each trip are joined by commas.
+pub fn export_with(headings: &str, trips: &[Trip], cells: impl Fn(&Trip) -> String) -> String {
+    let line = |trip: &Trip| format!("{},{}\n", trip.line(), cells(trip));
+    format!("{HEADER},{headings}\n") + &trips.iter().map(line).collect::<String>()
+}

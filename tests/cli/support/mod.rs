@@ -11,6 +11,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use serde_json::Value;
 
@@ -92,6 +93,27 @@ impl Folder {
 
     pub fn sample() -> Self {
         Self::ingested(&[&repo("data/trips.csv")])
+    }
+
+    /// Nine weeks of eight routes, with every column of the operator's kept, and the fleet as a look-up.
+    pub fn month() -> Self {
+        static SEALED: LazyLock<Vec<u8>> = LazyLock::new(|| {
+            let [export, fleet] = ["month.csv.gz", "fleet.csv"]
+                .map(|name| repo(&format!("tests/cases/month/{name}")));
+            Folder::ingested(&[
+                &export,
+                "--keep",
+                "driver_id",
+                "--keep",
+                "km",
+                "--lookup",
+                &fleet,
+            ])
+            .read("trips.db")
+        });
+        let folder = Self::new();
+        folder.write("trips.db", &*SEALED);
+        folder
     }
 
     /// With `export` saved as `trips.csv` and sealed as `trips.db`.
@@ -234,4 +256,9 @@ pub fn column(list: &Value, field: &str) -> Vec<String> {
         .iter()
         .map(|item| text(&item[field]))
         .collect()
+}
+
+/// The words of a command line that quotes nothing.
+pub fn words(line: &str) -> Vec<&str> {
+    line.split_whitespace().collect()
 }
