@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::support::words;
 use crate::support::outside::bash;
 use crate::support::{Folder, Run, assert_has, assert_says, repo};
 
@@ -47,6 +48,11 @@ fn rerun(page: &str, run: impl Fn(&str) -> String) -> String {
         .join("```")
 }
 
+/// What a `tripseal` command line prints in a window as wide as the page.
+fn printed(folder: &Folder, line: &str) -> String {
+    Run::of(folder.command(&words(line)[1..]).env("COLUMNS", "90"), b"").ok()
+}
+
 #[test]
 fn the_reference_is_current() {
     for page in ["commands", "tools", "flags"] {
@@ -60,16 +66,20 @@ fn the_reference_is_current() {
 #[test]
 fn the_readme_shows_real_output() {
     let folder = Folder::sample();
-    let run = |line: &str| {
-        Run::of(
-            folder
-                .command(&line.split(' ').skip(1).collect::<Vec<_>>())
-                .env("COLUMNS", "90"),
-            b"",
-        )
-        .ok()
-    };
-    check_or_bless("README.md", rerun("README.md", run));
+    check_or_bless("README.md", rerun("README.md", |line| printed(&folder, line)));
+}
+
+#[test]
+fn the_managing_page_shows_real_output() {
+    let page = "docs/managing.md";
+    let folder = Folder::new();
+    for line in blocks(page, "sh").concat().lines() {
+        printed(&folder, line.split('#').next().unwrap());
+    }
+    check_or_bless(page, rerun(page, |line| printed(&folder, line)));
+    folder.select::<String>(&blocks(page, "sql")[0]);
+    folder.write("fleet.csv", &blocks(page, "csv")[0]);
+    printed(&folder, "tripseal ingest month.csv --lookup fleet.csv --force");
 }
 
 #[test]
