@@ -17,6 +17,7 @@ class Usage:
     seconds: float
     peak_mib: float
     output: str
+    cpu_s: float = 0
 
 
 def run(*command: str | Path) -> Usage:
@@ -27,7 +28,7 @@ def run(*command: str | Path) -> Usage:
     _, status, usage = os.wait4(child.pid, 0)
     if status != 0:
         raise SystemExit(f"{command} failed")
-    return Usage(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
+    return Usage(time.perf_counter() - started, usage.ru_maxrss / 1024, output, usage.ru_utime + usage.ru_stime)
 
 
 def median_run(runs: list[Usage]) -> Usage:
@@ -68,6 +69,10 @@ class Server:
     def peak_mib(self) -> float:
         status = Path(f"/proc/{self.child.pid}/status").read_text()
         return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+    def cpu_s(self) -> float:
+        user, system = Path(f"/proc/{self.child.pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def flood(self, tool: str, arguments: Json, calls: int) -> None:
         """Writes every call before it reads any reply."""

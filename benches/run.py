@@ -2,7 +2,7 @@
 
     python3 benches/run.py [ROWS ...]
 
-With no ROWS it measures 1 and 10 million, and then the timetable.
+With no ROWS it measures 1 and 10 million, and then the timetable and the large inputs.
 It needs Linux, cargo, sqlite3 and about 8 GB under target/, and installs DuckDB there.
 """
 
@@ -227,6 +227,8 @@ def main() -> None:
     if len(sys.argv) == 1:
         print(flush=True)
         subprocess.run([sys.executable, ROOT / "benches" / "timetable.py", "--no-build"], check=True)
+        print(flush=True)
+        subprocess.run([sys.executable, ROOT / "benches" / "reading.py", "--binary", TRIPSEAL], check=True)
 
 
 if __name__ == "__main__":
