@@ -84,7 +84,7 @@ fn an_exception_needs_its_scope_reason_and_approver_and_can_do_nothing_else() {
         ),
         (
             "dates,reason,approver\n06/07/2026,flood,manager",
-            ["line 2", "not a date"],
+            ["line 2", "--date-order"],
         ),
     ] {
         let (folder, run) = with_exceptions(table);

@@ -1,1 +1,3 @@
-//! Faults that real exports and the specifications have shown.
+//! Exports that were once misread or refused. The small files are in `tests/cases/reading/`.
+
+mod earlier_rules;

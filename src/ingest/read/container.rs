@@ -210,6 +210,10 @@ impl<'a> Container<'a> {
     /// The first records of `part`, split by each delimiter that it might use.
     pub fn heads(&self, part: &str) -> Result<Vec<Head>> {
         let mut records = Batch::default();
+        let mut keep_first = |batch| {
+            records = batch;
+            ControlFlow::Break(())
+        };
         if self.is_text() {
             let (text, is_all) = self.with_text(part, &mut self.input.file()?, |blocks| {
                 Ok((self.next_block(blocks)?, blocks.ended()))
@@ -226,12 +230,9 @@ impl<'a> Container<'a> {
                         .unwrap_or_else(|| self.input.problem(why))
                 });
             }
-            records = self.json_lines(part)?.read(&text);
+            let _ = self.json_lines(part)?.read(&text, &mut keep_first);
         } else {
-            self.stream_cells(part, BATCH_BYTES, &mut |batch| {
-                records = batch;
-                ControlFlow::Break(())
-            })?;
+            self.stream_cells(part, BATCH_BYTES, &mut keep_first)?;
         }
         Ok(vec![Head {
             delimiter: None,
@@ -256,21 +257,21 @@ impl<'a> Container<'a> {
                 hidden_rows,
             });
         }
-        let mut parse: Box<dyn FnMut(String, bool) -> Result<Batch, String>> = match delimiter {
+        let mut parse: Box<dyn FnMut(String, bool) -> Result<_, String>> = match delimiter {
             Some(delimiter) => {
                 let mut parser = DelimitedReader::new(delimiter, Some(width));
-                Box::new(move |block, is_last| parser.read(block, is_last))
+                Box::new(move |block, is_last| parser.read(block, is_last).map(&mut *take))
             }
             None => {
                 let mut parser = self.json_lines(part)?;
-                Box::new(move |block, _| Ok(parser.read(&block)))
+                Box::new(move |block, _| Ok(parser.read(&block, take)))
             }
         };
         let mut bytes = Hashing::new(self.input.file()?);
         let encoding = self.with_text(part, &mut bytes, |blocks| {
             while !blocks.ended() {
-                let batch = parse(self.next_block(blocks)?, blocks.ended());
-                if take(batch.map_err(|why| self.input.problem(why))?).is_break() {
+                let flow = parse(self.next_block(blocks)?, blocks.ended());
+                if flow.map_err(|why| self.input.problem(why))?.is_break() {
                     break;
                 }
             }

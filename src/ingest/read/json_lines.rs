@@ -1,9 +1,11 @@
 //! JSON Lines as records: an object on each line, whose keys are the columns. `a.b` names a key inside another.
 
+use std::ops::ControlFlow;
+
 use foldhash::HashMap;
 use serde_json::{Map, Value};
 
-use super::batch::{Batch, NO_LINE};
+use super::batch::{BATCH_BYTES, Batch, NO_LINE, Take};
 use super::limits::check_record;
 
 type Object = Map<String, Value>;
@@ -69,8 +71,8 @@ impl JsonLines {
         }
     }
 
-    /// The first batch opens with the keys, as a header.
-    pub fn read(&mut self, block: &str) -> Batch {
+    /// The first batch opens with the keys, as a header. Short lines can make wide rows, so a block may give many.
+    pub fn read(&mut self, block: &str, take: &mut Take<'_>) -> ControlFlow<()> {
         let mut batch = Batch::default();
         let mut cells = vec![String::new(); self.columns.len()];
         if self.line == NO_LINE {
@@ -80,6 +82,9 @@ impl JsonLines {
             batch.push_row(NO_LINE, &cells, false);
         }
         for text in block.lines() {
+            if batch.bytes() > BATCH_BYTES {
+                take(std::mem::take(&mut batch))?;
+            }
             self.line = self.line.saturating_add(1);
             let Ok(object) = serde_json::from_str(text) else {
                 batch.push_row(self.line, &[text.to_owned()], true);
@@ -93,6 +98,6 @@ impl JsonLines {
             });
             batch.push_row(self.line, &cells, false);
         }
-        batch
+        take(batch)
     }
 }

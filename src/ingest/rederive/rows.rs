@@ -5,6 +5,7 @@ use std::path::Path;
 use rusqlite::Connection;
 
 use crate::error::Result;
+use crate::ingest::ledger::Origin;
 use crate::model::words::{clip, count, number};
 use crate::store::open::{connect, read_only_uri};
 use crate::store::rows;
@@ -43,7 +44,7 @@ pub fn row_count(connection: &Connection, query: &str) -> Result<u64> {
 struct Version {
     is_derived: bool,
     source: u16,
-    line: i64,
+    line: u32,
     trip_id: String,
     values: Vec<String>,
 }
@@ -76,13 +77,14 @@ pub fn corrected(
         new: "would start on this line",
         gone: "would start on another line",
     };
+    let ending = |origin: Origin| {
+        let codes = new_codes(&connection, origin).unwrap_or_default();
+        let named = (!codes.is_empty()).then(|| format!(" ({})", codes.join(", ")));
+        format!(", by {}{}", cause(origin.source), named.unwrap_or_default())
+    };
     // Those two are numbered through the file, so one change moves many.
-    let mut found = differing(
-        &connection,
-        &["conflict_group", "exception_set"],
-        &wording,
-        &|source| format!(", by {}", cause(source)),
-    )?;
+    let ignored = ["conflict_group", "exception_set"];
+    let mut found = differing(&connection, &ignored, &wording, &ending)?;
     let matches = row_count(
         &connection,
         &only_in("main", "row_id, run_no, retimed", "gtfs_matches"),
@@ -97,14 +99,25 @@ pub fn corrected(
     Ok(found)
 }
 
+/// The flags that a row has in the fresh file alone.
+fn new_codes(connection: &Connection, origin: Origin) -> rusqlite::Result<Vec<String>> {
+    let [fresh, earlier] = ["main", "sealed"].map(|side| {
+        format!("SELECT code FROM {side}.flags CROSS JOIN {side}.trips USING (row_id) WHERE source_id = ?1 AND source_line = ?2")
+    });
+    let query = format!("{fresh} EXCEPT {earlier}");
+    rows(connection, &query, (origin.source, origin.line), |row| {
+        row.get(0)
+    })
+}
+
 /// Paired by source and line, not by `row_id`: removing one row renumbers all those after it.
 fn differing(
     connection: &Connection,
     ignored: &[&str],
     wording: &Wording,
-    ending: &dyn Fn(u16) -> String,
+    ending: &dyn Fn(Origin) -> String,
 ) -> Result<Vec<String>> {
-    let query = "SELECT name FROM pragma_table_info('trips', 'main') WHERE NOT pk";
+    let query = "SELECT name FROM pragma_table_info('trips', 'sealed') WHERE NOT pk";
     let mut columns: Vec<String> = rows(connection, query, [], |row| row.get(0))?;
     columns.retain(|column| !ignored.contains(&column.as_str()));
     let quoted: Vec<String> = columns
@@ -158,7 +171,10 @@ fn differing(
         format!(
             "Trip {} (source {source}, line {line}): {what}{}.",
             clip(trip_id),
-            ending(*source)
+            ending(Origin {
+                source: *source,
+                line: *line
+            })
         )
     };
     let mut differing = versions.chunk_by(|a, b| (a.source, a.line) == (b.source, b.line));
