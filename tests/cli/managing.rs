@@ -44,7 +44,7 @@ fn leagues(
         &[],
     );
     let file = SealedFile::open(folder.path("trips.db")).unwrap();
-    let league = |run| json!({ "by": "operator", "where": [0, 1, 2].map(|route| format!("route=N{run}-{route}")) });
+    let league = |run| json!({ "by": "operator", "where": ([0, 1, 2].map(|route| format!("route=N{run}-{route}"))) });
     (0..RUNS)
         .map(|run| file.ask("break_down", league(run)).unwrap()["groups"].take())
         .collect()

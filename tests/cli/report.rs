@@ -106,10 +106,11 @@ fn it_states_the_verdict_and_explains_each_late_route() {
             "3 of 11 trips (27.3%)",
         ],
     );
-    // Wilson's interval for 3 of 6 is 0.188 to 0.812 in published tables.
+    // Two days of three trips are worth 6 / (1.182 × 2.007) = 2.53. Wilson's interval for half of those is
+    // 0.5 ± 1.96 / (2 √(2.53 + 3.84)).
     assert_says(
         &part(&page, "ranking"),
-        &["1 A 3 of 6 50% 18.8 to 81.2% +6 ▲ Missed", "B 0 of 5 0%"],
+        &["1 A 3 of 6 50% 11.2 to 88.8% +6 ▲ Missed", "B 0 of 5 0%"],
     );
     assert_says(
         &part(&page, "heatmap"),

@@ -13,10 +13,11 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use self::cell::{Column, Fact, Sink};
+use super::ending::Ending;
 use super::options::Choosing;
 use super::render;
 use super::report::begin_output;
-use super::terminal::{Ending, Terminal, with_progress};
+use super::terminal::{Terminal, with_progress};
 use crate::answer::envelope::Envelope;
 use crate::answer::refusal::{Outcome, or_refusal};
 use crate::error::{Error, Result, misuse};

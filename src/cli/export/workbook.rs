@@ -49,7 +49,7 @@ pub fn open(
         &DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(1980, 1, 1)?),
     );
     let table = book
-        .add_worksheet_with_constant_memory()
+        .add_worksheet_with_constant_memory()?
         .set_name(title)?
         .set_freeze_panes(1, 0)?;
     for (place, column) in (0..).zip(columns) {

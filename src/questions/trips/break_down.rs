@@ -1,7 +1,6 @@
 //! The same figures for each group of trips, by one key or two.
 
 use std::cmp::{Ordering, Reverse};
-use std::sync::LazyLock;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,8 +25,8 @@ use crate::questions::figures::disclose::judge;
 use crate::questions::figures::measures::Keys;
 use crate::questions::figures::measures::{Figures, Grouped, Riders};
 use crate::questions::figures::tally::Tally;
+use crate::questions::scope::dimension::Dimension;
 use crate::questions::scope::dimension::{self, DEPARTURE};
-use crate::questions::scope::dimension::{DIMENSIONS, Dimension};
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, with_filters};
 use crate::store::grouping::Grouping;

@@ -1,19 +1,15 @@
 //! A route's buses, each set against the others at the same hours.
 
-use std::collections::BTreeMap;
-
 use super::members::Members;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::id::natural_order;
+use crate::model::stats::SIGNIFICANCE;
 use crate::model::stats::days::Days;
 use crate::model::stats::peers::{Member, Part, day_effect};
-use crate::model::stats::{SIGNIFICANCE, Share};
-use crate::questions::figures::counts::clean;
-use crate::questions::figures::tally::Tally;
-use crate::questions::scope::dimension::{self, Dimension};
+
+use crate::questions::scope::dimension;
 use crate::questions::scope::rows::Scope;
-use crate::store::grouping::Grouping;
 
 /// Whatever `--min-trips` is, no bus is blamed on fewer.
 const LEAST_TRIPS: u64 = 5;

@@ -143,7 +143,7 @@ impl Question for ReviewPeriod {
             before = daily.days_by_route(cx)?;
             disclosures = disclosures.and(of_baseline);
         }
-        let earlier = earlier.filter(|_| !before.is_empty());
+        let earlier = earlier.as_ref().filter(|_| !before.is_empty());
 
         let mut findings = Findings {
             policy: &cx.policy,
