@@ -65,7 +65,7 @@ static RICH: LazyLock<Vec<u8>> = LazyLock::new(|| {
     folder.write("notes.txt", "Route 12 was diverted.\n");
     let sample = repo("data/trips.csv");
     let options = "messy.csv correction.csv --gtfs feed --exceptions exceptions.csv --notes notes.txt --lookup fleet.csv \
-                   --keep capacity \
+                   --keep service_date=as_written \
                    --corrections later-wins --odd-offset trust --accept-faults";
     let mut arguments = vec!["ingest", &sample];
     arguments.extend(options.split_whitespace());

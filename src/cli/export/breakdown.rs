@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::cell::{Cell, Column, Kind};
-use super::{Target, Written, notes};
+use super::target::{Target, Written, notes};
 use crate::answer::declaration::schema_of;
 use crate::answer::envelope::ask;
 use crate::answer::page::Page;

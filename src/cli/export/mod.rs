@@ -3,6 +3,7 @@
 mod breakdown;
 mod cell;
 mod parquet;
+mod target;
 mod text;
 mod tides;
 mod trips;
@@ -12,15 +13,15 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use self::cell::{Column, Fact, Sink};
+use self::target::{Format, Target, Written};
 use super::ending::Ending;
 use super::options::Choosing;
 use super::render;
 use super::report::begin_output;
 use super::terminal::{Terminal, with_progress};
-use crate::answer::envelope::Envelope;
-use crate::answer::refusal::{Outcome, or_refusal};
-use crate::error::{Error, Result, misuse};
+
+use crate::answer::refusal::or_refusal;
+use crate::error::{Result, misuse};
 use crate::model::words::count;
 use crate::questions::scope::selection::Selection;
 use crate::questions::trips::break_down::BreakDown;
@@ -52,27 +53,6 @@ pub struct Export {
     /// Write the trips as the TIDES table trips_performed
     #[arg(long, conflicts_with = "by")]
     tides: bool,
-}
-
-#[derive(Clone, Copy)]
-enum Format {
-    Csv,
-    Workbook,
-    Parquet,
-}
-
-/// A file that is yet to be written.
-struct Target<'a> {
-    format: Format,
-    path: &'a Path,
-    /// What messages call it.
-    shown: &'a Path,
-}
-
-/// What the terminal says of a file that was written.
-struct Written {
-    rows: u64,
-    notes: Vec<String>,
 }
 
 impl Export {
@@ -132,50 +112,4 @@ impl Export {
         terminal.line(&format!("Seal: {}", data.sealed.seal));
         Ok(Ending::Done)
     }
-}
-
-impl Target<'_> {
-    /// For at most `rows` rows of the answer that `envelope` goes with.
-    fn open(
-        &self,
-        title: &str,
-        columns: &[Column],
-        rows: u64,
-        envelope: &Envelope,
-    ) -> Outcome<Box<dyn Sink>> {
-        let provenance = &envelope.provenance;
-        let fact = |name, text: &str| Fact {
-            name,
-            text: text.into(),
-        };
-        let mut facts = vec![
-            fact("Seal", &provenance.seal),
-            fact("Summary", &envelope.summary),
-            fact("Command", &provenance.command),
-        ];
-        facts.extend(
-            provenance
-                .attribution
-                .iter()
-                .map(|credit| fact("Data", credit)),
-        );
-        facts.extend(notes(envelope).iter().map(|note| fact("Note", note)));
-        let opened = match self.format {
-            Format::Csv => text::open(self.path, columns),
-            Format::Workbook if rows > workbook::MAX_ROWS => {
-                return Err(workbook::too_long(rows).into());
-            }
-            Format::Workbook => workbook::open(self.path, title, columns, &facts),
-            Format::Parquet => parquet::open(self.path, columns, &facts),
-        };
-        Ok(opened.map_err(|error| self.failure(error))?)
-    }
-
-    fn failure(&self, error: cell::Failure) -> Error {
-        Error::writing(self.shown, error)
-    }
-}
-
-fn notes(envelope: &Envelope) -> Vec<String> {
-    envelope.caveats.iter().map(render::caveat).collect()
 }

@@ -1,8 +1,8 @@
 //! The trips as `trips_performed`, a table of the Transit ITS Data Exchange Specification.
 
 use super::cell::{self, Cell, Kind};
+use super::target::{Target, Written};
 use super::trips::{each_trip, time_kind};
-use super::{Target, Written};
 use crate::answer::refusal::Outcome;
 use crate::model::flag::Code;
 use crate::model::kept::DIRECTION;

@@ -1,7 +1,7 @@
 //! Rows of every status as a table, with a column for each kept one.
 
 use super::cell::{self, Cell, Column, Failure, Kind, Sink};
-use super::{Target, Written, notes};
+use super::target::{Target, Written, notes};
 use crate::answer::context::{Conditions, Context};
 use crate::answer::envelope::{ask, read};
 use crate::answer::page::Page;

@@ -12,6 +12,7 @@ use crate::answer::context::Context;
 use crate::answer::refusal::Outcome;
 use crate::model::id::squash;
 use crate::model::words::{clip, list, quoted};
+use crate::store::grouping::RowRun;
 
 const BUILT_IN: [&str; 4] = ["route", "vehicle", "device", "date"];
 const VALUES_NAMED: usize = 5;
@@ -33,14 +34,30 @@ pub fn only(cx: &Context<'_>, texts: &[String]) -> Outcome<Vec<Filter>> {
         } else {
             "{}"
         };
-        condition.filter(
-            &format!("{value} IN"),
-            ":where",
-            &conditions,
-            Some(format!("with {}", condition.in_words())),
-        )
+        Filter {
+            route_runs: route_runs(cx, condition),
+            ..condition.filter(
+                &format!("{value} IN"),
+                ":where",
+                &conditions,
+                Some(format!("with {}", condition.in_words())),
+            )
+        }
     };
     Ok(conditions.values().map(filter).collect())
+}
+
+/// Where the rows of the routes that `where` names are; `None` if it names none.
+fn route_runs(cx: &Context<'_>, condition: &Condition) -> Option<Vec<RowRun>> {
+    let is_route = condition.dimension.name == ROUTE.name;
+    let runs = condition
+        .values
+        .iter()
+        .map(|id| Some(cx.data.routes.with_id(id).filter(|_| is_route)?.rows));
+    let mut runs: Vec<RowRun> = runs.collect::<Option<_>>()?;
+    runs.sort_by_key(|run| run.first);
+    runs.dedup_by_key(|run| run.first);
+    Some(runs).filter(|_| is_route)
 }
 
 /// Gives with them what they leave out, in words.
@@ -151,6 +168,7 @@ impl Condition<'_> {
             )),
             parameters: vec![(parameter, json!(values).to_string().into())],
             words,
+            route_runs: None,
         }
     }
 

@@ -12,7 +12,7 @@ use crate::model::capability::{Capability, DEVICES, VEHICLES};
 use crate::model::day::WEEKDAYS;
 use crate::model::id::{natural_order, squash};
 use crate::model::words::{clip, count, list};
-use crate::store::grouping::Term;
+use crate::store::grouping::{RowRun, Term};
 use crate::store::kept::KeptColumn;
 use crate::store::sql;
 use crate::store::statement::Parameter;
@@ -180,6 +180,8 @@ pub struct Filter {
     pub parameters: Vec<Parameter>,
     /// To follow "trips"; `None` for one that the answer states itself.
     pub words: Option<String>,
+    /// Where it allows only some routes, their rows, in order. It saves reading the rest.
+    pub route_runs: Option<Vec<RowRun>>,
 }
 
 impl<'a> Dimension<'a> {
@@ -223,7 +225,9 @@ impl<'a> Dimension<'a> {
     /// "3 days", "2 times of day".
     pub fn counted(&self, groups: u64) -> String {
         match self.name.split_once('_') {
-            _ if self.kept.is_some() => format!("{} of {}", count(groups, "value"), self.name),
+            Some(_) if self.kept.is_some() => {
+                count(groups, &self.name.trim_end_matches("_id").replace('_', " "))
+            }
             Some((noun, rest)) => format!("{} {}", count(groups, noun), rest.replace('_', " ")),
             None => count(groups, self.name),
         }
@@ -291,6 +295,7 @@ impl<'a> Dimension<'a> {
             term,
             parameters,
             words: Some(words),
+            route_runs: None,
         }))
     }
 

@@ -122,10 +122,13 @@ impl<'a> Scope<'a> {
             },
             |route| route.rows,
         );
-        let mut runs = vec![whole];
+        let chosen = route
+            .map(|route| vec![route.rows])
+            .or_else(|| filters.iter().find_map(|filter| filter.route_runs.clone()));
+        let mut runs = chosen.clone().unwrap_or(vec![whole]);
         let narrowing = dates.filter(|_| whole.len() > SHORT_RUN);
         if let Some(dates) = narrowing {
-            let of_routes = route.map_or_else(|| each_route(cx, whole), |route| vec![route.rows]);
+            let of_routes = chosen.unwrap_or_else(|| each_route(cx, whole));
             runs = of_routes
                 .into_iter()
                 .map(|run| within_dates(cx, run, dates))
@@ -212,6 +215,7 @@ impl<'a> Scope<'a> {
             term,
             parameters: parameters.to_vec(),
             words: None,
+            route_runs: None,
         });
         scope
     }

@@ -365,13 +365,19 @@ fn worst_in_words(counted: &str, groups: &[&Group], min_trips: u64) -> String {
     else {
         return String::new();
     };
+    if groups.len() == 1 {
+        return String::new();
+    }
     let ties = with_late()
         .filter(|group| group.share() == most.share())
         .count() as u64
         - 1;
     let mut text = format!(
-        " There were late trips in {} of {counted}; {}{} had the most, {}.",
-        number(with_late().count() as u64),
+        " {} of the {counted} had a late trip; {}{} had the most, {}.",
+        match with_late().count() {
+            all if all == groups.len() => "Each".into(),
+            some => number(some as u64),
+        },
         most.name(),
         if ties > 0 {
             format!(" and {} each", count(ties, "other"))

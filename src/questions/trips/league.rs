@@ -74,9 +74,10 @@ pub fn judge(
     })?;
     let has_peers =
         |member: &Member| member.comparable_trips() >= cx.policy.min_trips.max(LEAST_TRIPS);
-    // Each may be found worse or better, and all of that shares the one time in twenty.
+    // Each may be found worse or better, and all of that shares half of the one time in twenty. The other half
+    // is a margin, as how much days vary is only an estimate.
     let level = SIGNIFICANCE
-        / (2 * members
+        / (4 * members
             .iter()
             .filter(|own| has_peers(&own.2))
             .count()
@@ -144,15 +145,24 @@ pub fn in_words(groups: &[(String, u64, AgainstPeers)]) -> String {
             )
         });
         let verb = agree(those(standing).count() as u64, "is", "are");
-        Some(list(each, NAMED)).filter(|names| !names.is_empty()).map(|names| format!(" Set against others on the same routes at the same hours, {names} {verb} {how} than chance explains."))
+        Some(list(each, NAMED))
+            .filter(|names| !names.is_empty())
+            .map(|names| format!("{names} {verb} {how}"))
     };
-    let mut text: String = [
+    let found = [
         stated(Standing::Worse, "worse"),
         stated(Standing::Better, "better"),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
+    ];
+    let mut text = found
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(", and ");
+    if !text.is_empty() {
+        text = format!(
+            " Set against others on the same routes at the same hours, {text}, by more than chance."
+        );
+    }
     if those(Standing::Chance).next().is_some() {
         text += if text.is_empty() {
             " Allowing for each one's routes and hours, the differences could be chance."
