@@ -1,9 +1,12 @@
 //! What the parsers must do with any bytes at all. The fuzz targets and the property tests share these.
 
+use std::ops::ControlFlow;
+
 use super::parse::date::DateOrder;
 use super::parse::{number, time};
 use super::read::decode::read_text;
 use super::read::delimited::{DELIMITERS, DelimitedReader};
+use super::read::json_lines::JsonLines;
 use crate::model::day::{DAY_S, DateRange, Day};
 
 /// Nothing panics, and whatever is read is a real date, clock and offset.
@@ -31,6 +34,7 @@ pub fn time_parser(bytes: &[u8]) {
         }
     }
     let _ = (
+        time::since_1900(cell),
         number::whole(cell),
         number::duration_s(cell, 60.0),
         DateRange::parse(cell, Some(Day(20_000))),
@@ -82,6 +86,21 @@ pub fn dialect_parser(bytes: &[u8]) {
             Some(whole)
         );
     }
+}
+
+/// Nothing panics, and after the header each line is one record, under its own number.
+pub fn json_lines_parser(bytes: &[u8]) {
+    let Ok(text) = read_text(bytes) else { return };
+    let mut reader = JsonLines::default();
+    if reader.learn_keys(&text).is_err() {
+        return;
+    }
+    let mut lines = Vec::new();
+    let _ = reader.rewound().read(&text, &mut |batch| {
+        lines.extend(batch.records().map(|record| record.line));
+        ControlFlow::Continue(())
+    });
+    assert!(lines.into_iter().eq(0..=text.lines().count() as u32));
 }
 
 #[cfg(test)]
@@ -145,6 +164,11 @@ mod tests {
         #[test]
         fn any_bytes_are_safe_as_a_table(bytes in prop::collection::vec(prop::sample::select(b"\"\",,;\t\r\n\n a8:05\0\xff\xfe\xc3\xa9".to_vec()), 0..60)) {
             dialect_parser(&bytes);
+        }
+
+        #[test]
+        fn any_text_is_safe_as_json_lines(text in r#"(\{("[ab]":(1|null|"x"|\{"a":\[\]\}),?){0,3}\}?\r?\n?){0,6}"#) {
+            json_lines_parser(text.as_bytes());
         }
     }
 }

@@ -7,7 +7,7 @@ pub mod delimited;
 pub mod folder;
 pub mod format;
 pub mod input;
-mod json_lines;
+pub mod json_lines;
 pub mod limits;
 mod parquet;
 pub mod workbook;

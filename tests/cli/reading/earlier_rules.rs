@@ -1,5 +1,6 @@
 //! Files of format 1 against their sources, and as the start of a chain.
 
+use super::case;
 use crate::support::{Folder, assert_has, assert_says, repo};
 
 fn sample_week() -> Folder {
@@ -78,4 +79,82 @@ fn building_on_one_says_that_cancelled_trips_now_count_against() {
             .contains(NOTE)
     );
     assert_has!(folder.json(&["describe", "--db", "c.db"])["settings"], { "cancelled": "apart" });
+}
+
+/// Release 0.1 sealed these, with `--timezone America/Vancouver`.
+const MISREAD: [&str; 4] = [
+    "vancouver.csv",
+    "merged-status.xlsx",
+    "tides-skipped.csv",
+    "with-depot.csv",
+];
+
+fn misread_by_rules_1() -> Folder {
+    let packed = std::fs::File::open(repo("tests/formats/format-1-misread.db.gz")).unwrap();
+    let folder = Folder::new();
+    let mut sealed = std::fs::File::create(folder.path("trips.db")).unwrap();
+    std::io::copy(&mut flate2::read::GzDecoder::new(packed), &mut sealed).unwrap();
+    for name in MISREAD {
+        folder.write(name, std::fs::read(case(name)).unwrap());
+    }
+    folder
+}
+
+#[test]
+fn a_row_that_a_corrected_rule_judges_differently_is_named_with_that_rule() {
+    let folder = misread_by_rules_1();
+    assert_has!(folder.json(&["route", "R1"]), { "late_count": 0, "median_delay_min": -45 });
+    let said = folder
+        .run(&[&["verify", "--source"], &MISREAD[..]].concat())
+        .fails(3, &["was not edited"])
+        .out;
+    let about = |row: &str| said.lines().find(|line| line.contains(row)).unwrap_or("");
+    assert_says(
+        about("Trip T14 (source 1, line 2)"),
+        &[
+            "arrival_delay_s is -2700, but would be 900",
+            "time zone database",
+        ],
+    );
+    assert_says(
+        about("Trip T3 (source 2, line 4)"),
+        &["would be 'cancelled'", "merged cells"],
+    );
+    assert_says(
+        about("Trip P0 (source 3, line 2)"),
+        &["would be 'flagged'", "short_of_last_stop"],
+    );
+    assert!(
+        !said.contains("source 4") && !said.contains("do not rely"),
+        "{said}"
+    );
+}
+
+#[test]
+fn an_edit_is_not_passed_off_as_a_corrected_rule() {
+    let folder = misread_by_rules_1();
+    let export = String::from_utf8(folder.read("vancouver.csv")).unwrap();
+    folder.write("vancouver.csv", export.replace("14T15:45", "14T15:46"));
+    let run = folder.run(&[&["verify", "--source"], &MISREAD[..]].concat());
+    let run = run.fails(4, &["Trip T14", "the source gives -2640"]);
+    assert!(!run.err.contains("T15"), "{}", run.err);
+}
+
+#[test]
+fn a_file_built_on_one_still_verifies_against_all_its_sources() {
+    let folder = sample_week();
+    let more = crate::support::case("midnight");
+    folder
+        .run(&["ingest", "trips.db", &more, "--db", "next.db"])
+        .ok();
+    let sources = [
+        &*repo("data/trips.csv"),
+        &*repo("data/gtfs"),
+        "exceptions.csv",
+        "notes.txt",
+        &more,
+    ];
+    folder
+        .run(&[&["verify", "--db", "next.db", "--source"], &sources[..]].concat())
+        .ok();
 }

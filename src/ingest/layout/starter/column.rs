@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::ingest::layout::profile::Encoding;
-use crate::ingest::parse::time::{hhmm, time};
+use crate::ingest::parse::time::{hhmm, since_1900, time};
 use crate::ingest::parse::{is_null_marker, number};
 use crate::model::day::DAY_S;
 use crate::model::id::squash;
@@ -17,8 +17,10 @@ pub const ARRIVAL: Hints =
 pub const DEPARTURE: Hints =
     "dep depart départ ab abf abfahrt out left start begin salida vertrek std atd ptd";
 pub const DELAY: Hints = "delay late versp retard retraso vertraging deviation";
+/// Numbers that are no time of day, though the name may say "time".
+const AMOUNT: Hints = "id no nr number seats elapsed duration dauer dwell headway min mins minute";
 pub const TRIP: Hints = "trip fahrt run journey course train zug rid rit viaje flight duty";
-pub const ROUTE: Hints = "route line linie ligne linea línea lijn ruta service";
+pub const ROUTE: Hints = "route line linie ligne linea línea lijn ruta";
 pub const VEHICLE: Hints =
     "vehicle fahrzeug wagen vehicule véhicule vehiculo voertuig fleet plate tail";
 pub const STOP: Hints = "stop halt station location bahnhof arret arrêt parada timepoint";
@@ -110,6 +112,9 @@ impl<'a> Column<'a> {
         let is_serial = is_whole && within(0.0, 1e5);
         match () {
             () if self.suggests(DELAY) => Kind::Other,
+            () if self.is_mostly(|cell| since_1900(cell).is_some()) => {
+                Kind::Time(Encoding::Since1900)
+            }
             () if self.has_dates()
                 && (!is_serial || self.suggests(DATE))
                 && self.is_mostly(|cell| {
@@ -123,9 +128,7 @@ impl<'a> Column<'a> {
             {
                 Kind::Time(Encoding::Auto)
             }
-            () if !(is_timing || is_unnamed) || self.suggests("id no nr number seats") => {
-                Kind::Other
-            }
+            () if !(is_timing || is_unnamed) || self.suggests(AMOUNT) => Kind::Other,
             () if within(1e9, 4e9) => Kind::Time(Encoding::EpochSeconds),
             () if within(1e12, 4e12) => Kind::Time(Encoding::EpochMillis),
             () if !is_whole || within(0.0, 100.0) => Kind::Other,
@@ -140,6 +143,7 @@ impl<'a> Column<'a> {
         self.cells.iter().map(|cell| match self.kind {
             Kind::Time(Encoding::Auto) => time(cell)?.clock_s.map(i64::from),
             Kind::Time(Encoding::Hhmm) => hhmm(cell)?.clock_s.map(i64::from),
+            Kind::Time(Encoding::Since1900) => since_1900(cell),
             Kind::Time(Encoding::EpochMillis) => number::duration_s(cell, 0.001),
             _ => number::duration_s(cell, 1.0),
         })

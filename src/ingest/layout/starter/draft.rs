@@ -115,6 +115,13 @@ impl<'a> Draft<'a> {
             .named_like(ROUTE)
             .max_by_key(|column| column.suggests("id no nr number name"));
         self.guess(Field::RouteId, route);
+        let label = self
+            .fields
+            .get(&Field::RouteLabel)
+            .map(|label| label.columns.clone());
+        self.guess(Field::RouteId, label.into_iter().flatten());
+        let service = self.named_like("service").last();
+        self.guess(Field::RouteId, service);
         let vehicle = self
             .named_like(VEHICLE)
             .max_by_key(|column| column.distinct());
