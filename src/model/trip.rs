@@ -1,7 +1,8 @@
 //! The parts of a trip.
 
-use super::day::{DAY_S, Day, time_text};
+use super::day::{DAY_S, Day};
 use super::named_enum;
+use std::fmt::Write;
 
 named_enum! {
     /// What became of a row. Only clean rows enter figures.
@@ -61,17 +62,32 @@ impl Field {
 /// An instant as ISO 8601 at `offset_min`; with no offset, as a wall-clock time.
 pub fn iso_time(unix_s: i64, offset_min: Option<i32>) -> String {
     let local_s = unix_s + 60 * i64::from(offset_min.unwrap_or(0));
-    let clock = time_text(local_s.rem_euclid(DAY_S));
-    let day = Day::containing(local_s);
-    let offset = offset_min.map(iso_offset).unwrap_or_default();
-    format!("{day}T{clock}{offset}")
+    let clock_s = local_s.rem_euclid(DAY_S);
+    // A list may have millions of these, and padding by `format!` took a quarter of its time.
+    let mut text = String::with_capacity(25);
+    let _ = write!(text, "{}", Day::containing(local_s));
+    push_two_digits(&mut text, 'T', clock_s / 3600);
+    push_two_digits(&mut text, ':', clock_s / 60 % 60);
+    push_two_digits(&mut text, ':', clock_s % 60);
+    if let Some(offset_min) = offset_min {
+        push_offset(&mut text, offset_min);
+    }
+    text
 }
 
 pub fn iso_offset(offset_min: i32) -> String {
-    let sign = if offset_min < 0 { '-' } else { '+' };
-    format!(
-        "{sign}{:02}:{:02}",
-        offset_min.abs() / 60,
-        offset_min.abs() % 60
-    )
+    let mut text = String::new();
+    push_offset(&mut text, offset_min);
+    text
+}
+
+fn push_offset(text: &mut String, offset_min: i32) {
+    let size = i64::from(offset_min).abs();
+    push_two_digits(text, if offset_min < 0 { '-' } else { '+' }, size / 60);
+    push_two_digits(text, ':', size % 60);
+}
+
+fn push_two_digits(text: &mut String, mark: char, number: i64) {
+    let digit = |place: i64| char::from(b'0' + (number / place % 10) as u8);
+    text.extend([mark, digit(10), digit(1)]);
 }

@@ -33,6 +33,8 @@ impl Term {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Measure {
     Counted,
+    /// As much of that as a list needs.
+    Rows,
     /// By one key at most, and over all groups too.
     Measured,
     /// By route alone, as the next is.
@@ -56,6 +58,13 @@ impl Grouping {
             measure: Measure::Counted,
             keys: keys.into_iter().collect(),
             filters: Vec::new(),
+        }
+    }
+
+    pub fn rows(keys: impl IntoIterator<Item = Term>) -> Self {
+        Self {
+            measure: Measure::Rows,
+            ..Self::counted(keys)
         }
     }
 

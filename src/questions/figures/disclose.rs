@@ -85,7 +85,7 @@ fn tally_and_disclose<'a>(
     let marks = cx
         .data
         .has_disclosures
-        .then(|| Grouping::counted(["exception_set", "offset_mark"].map(Term::column)));
+        .then(|| Grouping::rows(["exception_set", "offset_mark"].map(Term::column)));
     let mut tallies = Tally::of_each(cx, scope, groupings.into_iter().chain(marks).collect())?;
     let mut found = Disclosures {
         route: scope.route,

@@ -58,6 +58,7 @@ impl<'a> Tally<'a> {
             .parameters(cx, &[parameters, &[is_keyed]].concat());
         let from_rows = match self.grouping.measure {
             Measure::Counted => sql!("figures/counted.sql"),
+            Measure::Rows => sql!("figures/rows.sql"),
             Measure::Measured => sql!("figures/measured.sql"),
             Measure::Daily => sql!("figures/daily.sql"),
             Measure::Signs => sql!("figures/signs.sql"),

@@ -148,7 +148,7 @@ impl Question for ListTrips {
         let whole = Scope::choose(cx, &self.selection)?;
         let scope = self.with_trip_id(cx, &whole)?;
         let is_excepted = Term::new("exception_set", "{} NOT NULL");
-        let ([tally], disclosures) = scan(cx, &scope, [Grouping::counted([is_excepted])])?;
+        let ([tally], disclosures) = scan(cx, &scope, [Grouping::rows([is_excepted])])?;
         let totals = self.totals(cx, &tally, "")?;
         let total = totals.listed.rows_read;
         if total == 0

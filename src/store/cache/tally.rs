@@ -113,7 +113,7 @@ impl<'a> Tally<'a> {
             groups: Vec::new(),
             by_places: HashMap::default(),
             sums: match grouping.measure {
-                Measure::Counted => Box::new(Vec::<Counted>::new()),
+                Measure::Counted | Measure::Rows => Box::new(Vec::<Counted>::new()),
                 Measure::Measured => Box::new(Vec::<Measured>::new()),
                 Measure::Daily => Box::new(Vec::<Daily>::new()),
                 Measure::Signs => Box::new(Vec::<Signs>::new()),

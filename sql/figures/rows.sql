@@ -1,0 +1,7 @@
+-- Rows by key and status, where trips that contest an id need not be told apart. That takes far longer.
+tallied AS (
+    SELECT false AS is_total, key, key_2, key_3, status,
+           count(*) AS row_count, count(*) FILTER (WHERE arrived_late) AS late_count
+    FROM scoped
+    GROUP BY key, key_2, key_3, status
+)
