@@ -1,7 +1,7 @@
 """Measures the inputs whose cost could outgrow the job, each at two sizes.
 
 Run `python3 benches/reading.py [--binary TRIPSEAL] [NAME ...]`. It needs Linux, cargo and the sqlite3 shell, prints a
-Markdown table, and exits with 1 if a target is missed. Times are CPU time, which other work on the machine disturbs least.
+Markdown table, and exits with 1 if a target is missed. Times are CPU time, which other work disturbs least.
 """
 
 import argparse

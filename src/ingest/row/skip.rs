@@ -55,7 +55,9 @@ pub fn skip_kind(record: Record<'_>, raw: &RawTrip<'_>, layout: &Layout) -> Opti
         .flat_map(|cell| cell.split([',', ';', '\t', '|']));
     let trip_id = raw.get(Field::TripId);
     let has_route = layout.has_route_column() && !raw.get(Field::RouteId).is_empty();
-    let is_trip = parts.filter(|part| has_clock(part)).count() >= 2
+    let is_broken_object = record.open_quote && record.width() == 1 && first_cell.starts_with('{');
+    let is_trip = is_broken_object
+        || parts.filter(|part| has_clock(part)).count() >= 2
         || (has_number(Field::TripId)
             && (!trip_id.contains(' ') || has_number(Field::ServiceDate)))
         || (layout.fits(record) && Field::TIMES.into_iter().any(has_number))

@@ -78,6 +78,24 @@ fn open_xls(file: BufReader<File>) -> Result<Xls<BufReader<File>>, String> {
     })
 }
 
+/// The readers of the binary formats do not tell which rows are hidden.
+fn merged_only(
+    sheets: Vec<String>,
+    mut merged: impl FnMut(&str) -> Option<Vec<calamine::Dimensions>>,
+) -> BTreeMap<String, Outline> {
+    let outline = |sheet: String| {
+        let merged = merged(&sheet).unwrap_or_default();
+        (
+            sheet,
+            Outline {
+                merged,
+                hidden_rows: Vec::new(),
+            },
+        )
+    };
+    sheets.into_iter().map(outline).collect()
+}
+
 impl Workbook {
     pub fn open(input: &Input, format: Format) -> Result<Self, String> {
         let file = || {
@@ -88,36 +106,22 @@ impl Workbook {
         };
         let archive = || ZipArchive::new(file()?).map_err(damaged);
         guarded(damaged, || {
-            let mut outlines = BTreeMap::new();
+            let outlines;
             let mut counts_from_1904 = false;
             let reader = match format {
                 Format::Xls => {
                     let book = open_xls(file()?)?;
-                    for sheet in book.sheet_names() {
-                        let merged = book.merge_cells_by_sheet_name(&sheet).unwrap_or_default();
-                        outlines.insert(
-                            sheet,
-                            Outline {
-                                merged,
-                                hidden_rows: Vec::new(),
-                            },
-                        );
-                    }
+                    outlines = merged_only(book.sheet_names(), |sheet| {
+                        book.merge_cells_by_sheet_name(sheet).ok()
+                    });
                     counts_from_1904 = book.has_1904_epoch();
                     Sheets::Xls(book)
                 }
                 Format::Xlsb => {
                     let mut book = Xlsb::new(file()?).map_err(damaged)?;
-                    for sheet in book.sheet_names() {
-                        let merged = book.merge_cells_by_sheet_name(&sheet).unwrap_or_default();
-                        outlines.insert(
-                            sheet,
-                            Outline {
-                                merged,
-                                hidden_rows: Vec::new(),
-                            },
-                        );
-                    }
+                    outlines = merged_only(book.sheet_names(), |sheet| {
+                        book.merge_cells_by_sheet_name(sheet).ok()
+                    });
                     counts_from_1904 = book.has_1904_epoch();
                     Sheets::Xlsb(book)
                 }
