@@ -70,21 +70,11 @@ pub fn iso_time(unix_s: i64, offset_min: Option<i32>) -> String {
     push_two_digits(&mut text, ':', clock_s / 60 % 60);
     push_two_digits(&mut text, ':', clock_s % 60);
     if let Some(offset_min) = offset_min {
-        push_offset(&mut text, offset_min);
+        let size = i64::from(offset_min).abs();
+        push_two_digits(&mut text, if offset_min < 0 { '-' } else { '+' }, size / 60);
+        push_two_digits(&mut text, ':', size % 60);
     }
     text
-}
-
-pub fn iso_offset(offset_min: i32) -> String {
-    let mut text = String::new();
-    push_offset(&mut text, offset_min);
-    text
-}
-
-fn push_offset(text: &mut String, offset_min: i32) {
-    let size = i64::from(offset_min).abs();
-    push_two_digits(text, if offset_min < 0 { '-' } else { '+' }, size / 60);
-    push_two_digits(text, ':', size % 60);
 }
 
 fn push_two_digits(text: &mut String, mark: char, number: i64) {

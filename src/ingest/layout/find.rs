@@ -58,12 +58,17 @@ pub struct Part {
 impl Part {
     pub fn examine(container: &Container<'_>, name: &str, profiles: &[Profile]) -> Self {
         let mut has_timed_rows = false;
-        let found = container.heads(name).map(|heads| {
-            recognise(container, name, heads, profiles).map_err(|heads| {
+        let recognised = container
+            .heads(name)
+            .map(|heads| recognise(container, name, heads, profiles));
+        let found = match recognised {
+            Ok(Ok(table)) => Ok(Ok(table)),
+            Ok(Err(heads)) => {
                 has_timed_rows = heads.iter().any(|head| is_mostly_timed(&head.records));
-                Unrecognised::among(name, &heads, profiles)
-            })
-        });
+                Ok(Err(Unrecognised::among(name, &heads, profiles)))
+            }
+            Err(error) => Err(error),
+        };
         let may_hold_trips = match &found {
             Ok(Ok(table)) => table.has_rows(),
             Ok(Err(Unrecognised { misfit, .. })) => {
