@@ -11,7 +11,7 @@ use std::error::Error;
 use std::io::stdout;
 
 use tripseal::synthetic::{
-    sample_week, write_city, write_city_feed, write_export, write_sample_feed,
+    sample_week, write_city, write_city_feed, write_city_stops, write_export, write_sample_feed,
 };
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -20,11 +20,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         ["week"] => write_export(sample_week(), stdout())?,
         ["city", rows] => write_city(rows.parse()?, false, stdout())?,
         ["city", rows, "shuffled"] => write_city(rows.parse()?, true, stdout())?,
+        ["city-stops", visits] => write_city_stops(visits.parse()?, stdout())?,
         ["week-feed", folder] => write_sample_feed(folder.as_ref())?,
         ["city-feed", stop_times, folder] => write_city_feed(stop_times.parse()?, folder.as_ref())?,
         _ => {
             return Err(
-                "usage: generate week | city ROWS [shuffled] | week-feed DIR | city-feed ROWS DIR"
+                "usage: generate week | city ROWS [shuffled] | city-stops ROWS | week-feed DIR | city-feed ROWS DIR"
                     .into(),
             );
         }

@@ -2,6 +2,7 @@
 SELECT coalesce(service_date, '') AS day, lower(coalesce(trip_id, '')) AS id,
        trip_id, route_id, status, arrival_delay_s, vehicle_plate, device_id, booked_seats,
        scheduled_departure_unix, actual_departure_unix, scheduled_arrival_unix, actual_arrival_unix,
+       {visits} AS visits,
        {kept_values} AS kept_value_list
 FROM trips
 WHERE status NOT IN ('duplicate', 'superseded')

@@ -10,18 +10,12 @@ SELECT 'sources', 'skipped_lines of source ' || source_id || ' is not what the t
 FROM sources AS s
 WHERE skipped_lines <> (SELECT coalesce(sum(line_count), 0) FROM skipped_lines WHERE source_id = s.source_id)
 UNION ALL
-SELECT 'sources', 'rows_read of source ' || source_id || ' is not what trips, stop_rows, notes or gtfs_files gives'
+SELECT 'sources', 'rows_read of source ' || source_id || ' is not what notes or gtfs_files gives'
 FROM sources AS s
 WHERE rows_read <> CASE kind
-    WHEN 'trips' THEN coalesce((SELECT nullif(count(*), 0) FROM stop_rows WHERE source_id = s.source_id), trip_count)
-    WHEN 'notes' THEN (SELECT count(*) FROM notes WHERE source_id = s.source_id)
+        WHEN 'notes' THEN (SELECT count(*) FROM notes WHERE source_id = s.source_id)
     WHEN 'gtfs' THEN (SELECT coalesce(sum(rows_read), 0) FROM gtfs_files)
     END
-UNION ALL
-SELECT 'stop_rows', 'line ' || source_line || ' is of no export, or of no row of trips'
-FROM stop_rows
-WHERE row_id NOT BETWEEN 1 AND (SELECT coalesce(max(row_id), 0) FROM trips)
-   OR source_id NOT IN (SELECT source_id FROM sources WHERE kind = 'trips')
 UNION ALL
 SELECT 'skipped_lines', 'line ' || source_line || ' is of no export in sources'
 FROM skipped_lines

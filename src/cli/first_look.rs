@@ -1,5 +1,7 @@
 //! The figures that `ingest` prints of the file that it has sealed.
 
+use crate::model::capability::STOPS;
+use crate::model::words::number;
 use super::render;
 use super::terminal::Terminal;
 use crate::answer::declaration::Show;
@@ -81,7 +83,13 @@ fn print_figures(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
         data.policy.late_in_words(),
         data.policy.target_in_words()
     ));
-    let Answer {
+    let visits = || data.sealed.meta.visit_counts();
+if data.capabilities.has(STOPS) {
+ let each = visits().map(|(status, visits)| format!("{} {}", number(visits), status.name().replace('_', " ")));
+ let all = count(visits().map(|(_, visits)| visits).sum(), "stop visit");
+ terminal.paragraph(&format!("{all} = {}. See `tripseal along`.", each.collect::<Vec<_>>().join(" + ")));
+}
+let Answer {
         body: mut ranking,
         envelope,
         ..

@@ -43,7 +43,10 @@ pub struct Rules {
     /// The same for a flagged trip [default: doubtful]
     #[arg(long, value_name = "HOW", value_parser = one_of!(Treatment))]
     unmeasured: Option<Treatment>,
-    /// Flag a trip that is early or late by more than this [default: 12]
+    /// The minutes early and late between which a bus is on time at a stop along the way [default: 1,5]
+#[arg(long, value_name = "EARLY,LATE")]
+stop_window: Option<String>,
+/// Flag a trip that is early or late by more than this [default: 12]
     #[arg(long, value_name = "HOURS", allow_negative_numbers = true)]
     max_delay: Option<f64>,
     /// What to do with a time whose UTC offset differs from its row's [default: flag]
@@ -66,6 +69,7 @@ impl Rules {
             min_trips,
             cancelled,
             unmeasured,
+            stop_window,
             max_delay,
             odd_offset,
             timezone,
@@ -78,6 +82,7 @@ impl Rules {
             min_trips,
             cancelled,
             unmeasured,
+            stop_window,
             max_delay,
             odd_offset,
             timezone,

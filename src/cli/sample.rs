@@ -1,5 +1,6 @@
 //! `tripseal sample`.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -8,7 +9,7 @@ use super::terminal::Terminal;
 use crate::error::{Error, Result, fail};
 use crate::model::words::shell_word;
 use crate::store::staging::Staging;
-use crate::synthetic::write_month;
+use crate::synthetic::{write_month, write_sample_stops};
 
 const WEEK: &[u8] = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/data/trips.csv"));
 
@@ -16,12 +17,15 @@ const WEEK: &[u8] = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/data/tr
 #[derive(Args)]
 #[command(after_help = "Example:\n  tripseal sample && tripseal ingest trips.csv")]
 pub struct Sample {
-    /// Where to write it, or - for standard output [default: trips.csv, or month.csv]
+    /// Where to write it, or - for standard output [default: trips.csv, month.csv or stops.csv]
     #[arg(value_name = "FILE")]
     output: Option<PathBuf>,
     /// Six weeks in place of one, with owners, depots, drivers and kilometres
     #[arg(long)]
     month: bool,
+/// Three weeks with a row per stop, a slow segment and bunching
+#[arg(long, conflicts_with = "month")]
+stops: bool,
 }
 
 impl Sample {
@@ -32,16 +36,18 @@ impl Sample {
                 "six synthetic weeks",
                 " --keep driver_id --keep km",
             )
-        } else {
+        } else if self.stops { ("stops.csv", "three synthetic weeks", "") } else {
             ("trips.csv", "a synthetic week", "")
         };
         let path = &self.output.unwrap_or(name.into());
         let mut sample = Vec::new();
-        match self.month {
-            true => write_month(&mut sample).map_err(|error| Error::writing(path, error))?,
-            false => sample.extend(WEEK),
-        }
-        if path == Path::new("-") {
+        let written = match (self.month, self.stops) {
+ (true, _) => write_month(&mut sample),
+ (_, true) => write_sample_stops(&mut sample),
+ _ => sample.write_all(WEEK),
+};
+written.map_err(|error| Error::writing(path, error))?;
+if path == Path::new("-") {
             terminal.raw(&sample);
             return Ok(());
         }

@@ -5,7 +5,7 @@ use rusqlite::Connection;
 
 use super::exceptions::{Exception, Terms};
 use super::ledger::{
-    Flag, Ledger, Link, Origin, Row, SkipKind, SkippedLine, StopRole, StopRow, stored_day,
+    Flag, Ledger, Link, Origin, Row, SkipKind, SkippedLine, stored_day,
     stored_time,
 };
 use super::notes::Note;
@@ -100,17 +100,8 @@ pub fn ledger(connection: &Connection) -> Result<Ledger> {
             text: row.get(4)?,
         })
     })?;
-    let query = "SELECT s.source_id, s.source_line, t.source_line, role FROM stop_rows AS s JOIN trips AS t USING (row_id)";
-    ledger.stops = rows(connection, query, [], |row| {
-        let role = named(row, 3, StopRole::from_name)?;
-        Ok(StopRow {
-            source: row.get(0)?,
-            line: row.get(1)?,
-            trip_line: row.get(2)?,
-            role,
-        })
-    })?;
-    if connection.table_exists(None, "trip_links")? {
+    ledger.calls = super::visits::earlier::calls(connection)?;
+if connection.table_exists(None, "trip_links")? {
         let query = "SELECT source_id, source_line, scheduled_trip_id, stop_id FROM trip_links JOIN trips USING (row_id)";
         rows(connection, query, [], |row| {
             let origin = Origin {

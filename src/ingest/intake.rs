@@ -2,6 +2,7 @@
 
 use rusqlite::Connection;
 
+use super::visits;
 use super::exceptions::coverage::Coverage;
 use super::exceptions::{self, Exception};
 use super::export::{self, HowRead};
@@ -77,7 +78,7 @@ impl<'a> Intake<'a> {
             );
         }
         let rows_read = if export.how_read.row_per_stop {
-            ledger.stops.len()
+            ledger.calls.row_count()
         } else {
             ledger.rows.len()
         };
@@ -177,7 +178,8 @@ impl<'a> Intake<'a> {
 
     /// `feed` is a file that holds the timetable's tables.
     pub fn hold_against_timetable(&mut self, feed: &Connection) -> Result<()> {
-        flag_short_trips(feed, &mut self.ledger)
+        flag_short_trips(feed, &mut self.ledger)?;
+visits::timetable::complete(feed, &mut self.ledger)
     }
 
     /// Compares the rows with each other and with the exceptions.
@@ -215,7 +217,8 @@ impl<'a> Intake<'a> {
         let kept = self.kept.settle(&self.ledger)?;
         (self.progress)("finding duplicates");
         let resolution = dedupe::resolve(&mut self.ledger, &kept, self.policy.corrections);
-        let coverage = Coverage::new(self.exceptions, &self.ledger);
+        visits::status::flag_by_trip(&mut self.ledger, &resolution.conflicts, &resolution.duplicates, self.policy.corrections);
+let coverage = Coverage::new(self.exceptions, &self.ledger);
         for (source, input) in self.exception_files {
             coverage.check_each_covers_something(source, input)?;
         }

@@ -8,6 +8,8 @@ use foldhash::HashMap;
 use nonmax::{NonMaxI16, NonMaxU16};
 use rayon::prelude::*;
 
+pub use super::origin::Origin;
+use super::visits::calls::{Call, Calls};
 use super::kept::cells::Cells;
 use super::names::Names;
 use crate::model::day::Day;
@@ -133,31 +135,6 @@ pub struct SkippedLine {
     pub text: String,
 }
 
-named_enum! {
-    StopRole {
-        First = "first",
-        Between = "between",
-        Last = "last",
-        Only = "only",
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct StopRow {
-    pub source: u16,
-    pub line: u32,
-    /// The `line` of the [`Row`] that it was rolled into.
-    pub trip_line: u32,
-    pub role: StopRole,
-}
-
-/// Where a row came from, which tells it from every other however the ledger is sorted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Origin {
-    pub source: u16,
-    pub line: u32,
-}
-
 /// A row's ids in the timetable; empty where the export gives none. Few exports do, so a [`Row`] has no room for them.
 #[derive(Debug, Clone)]
 pub struct Link {
@@ -175,7 +152,7 @@ pub struct Ledger {
     /// Rows by route and label.
     pub labels: HashMap<(u32, EcoString), u64>,
     pub skipped: Vec<SkippedLine>,
-    pub stops: Vec<StopRow>,
+    pub calls: Calls,
     pub links: HashMap<Origin, Link>,
     /// Of one export, until it joins the others.
     pub cells: Cells,
@@ -224,7 +201,10 @@ impl Ledger {
         &flags[..=flags.iter().take_while(|flag| flag.has_next).count()]
     }
 
-    pub fn append(&mut self, mut other: Self) {
+    #[inline]
+pub fn calls_of(&self, row: &Row) -> &[Call] { self.calls.by_trip.get(&row.origin()).map_or(&[], Vec::as_slice) }
+
+pub fn append(&mut self, mut other: Self) {
         if self.rows.is_empty() && self.skipped.is_empty() {
             *self = other;
             return;
@@ -243,7 +223,7 @@ impl Ledger {
         self.rows.append(&mut other.rows);
         self.flags.append(&mut other.flags);
         self.skipped.append(&mut other.skipped);
-        self.stops.append(&mut other.stops);
+        self.calls.append(other.calls);
         self.links.extend(other.links);
         other
             .labels

@@ -1,6 +1,8 @@
 //! The side that writes: from sources to a sealed file. A bad row becomes a flag; `Err` means that the job
 //! cannot go on.
 
+mod origin;
+pub mod visits;
 pub mod build;
 pub mod dedupe;
 mod earlier;

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::model::visit::StopWindow;
 use super::parse::date::DateOrder;
 use crate::error::{Result, misuse};
 use crate::model::policy::{Boundary, Corrections, OddOffset, Policy, Treatment};
@@ -19,7 +20,9 @@ pub struct Settings {
     pub min_trips: Option<u32>,
     pub cancelled: Option<Treatment>,
     pub unmeasured: Option<Treatment>,
-    /// Hours.
+    /// Minutes early and late, as `1,5`.
+pub stop_window: Option<String>,
+/// Hours.
     pub max_delay: Option<f64>,
     pub odd_offset: Option<OddOffset>,
     pub timezone: Option<String>,
@@ -54,7 +57,13 @@ impl Settings {
             };
             policy.rows.timezone = Some(zone);
         }
-        policy.cancelled = self.cancelled.unwrap_or(policy.cancelled);
+        if let Some(text) = &self.stop_window {
+ let Some(window) = StopWindow::parse(text) else {
+ misuse!("--stop-window takes the minutes early and late that are on time, as in 1,5; not {}.", quoted(text));
+ };
+ policy.stop_window = window;
+}
+policy.cancelled = self.cancelled.unwrap_or(policy.cancelled);
         policy.unmeasured = self.unmeasured.unwrap_or(policy.unmeasured);
         policy.boundary = self.boundary.unwrap_or(policy.boundary);
         policy.corrections = self.corrections.unwrap_or(policy.corrections);

@@ -33,7 +33,8 @@ export. People may lose money by these answers, so they must be exact.
 
 - For one route, call get_route_performance; for the worst routes, rank_routes; for the trips behind a figure, \
 list_trip_details; for what was left out, get_data_quality_report. describe_dataset says what the file holds.
-- For what changed or needs attention, review_period; for owners, depots or drivers, break_down.
+- For what changed or needs attention, review_period; for owners, depots or drivers, break_down; for stops \
+along the way, get_stop_performance; for waits and bunching, get_headways.
 - Lead with the answer's summary, and pass on its caveats. Do no arithmetic of your own: every number is in the answer.
 - An answer with refused: true is final. Report its reason and what is possible. Do not piece the figure together \
 from other tools, and let the user choose between candidates.

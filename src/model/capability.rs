@@ -80,3 +80,12 @@ pub const SERVICE_DELIVERED: Capability = Capability {
 };
 
 pub const OF_FEEDS: [Capability; 4] = [SHAPES, TRANSFERS, FARES, SERVICE_DELIVERED];
+
+pub const STOPS: Capability = Capability {
+    name: "stops",
+    without: "Punctuality at stops along the way, and riders' waits, cannot be told: that takes an export with a row per stop.",
+};
+pub const WHOLE_TRIPS: Capability = Capability {
+    name: "whole_trips",
+    without: "Punctuality along a whole route cannot be told: most trips have rows for only one or two stops.",
+};

@@ -1,5 +1,6 @@
 //! Trips, dates, settings and arithmetic. Nothing here reads or writes anything.
 
+pub mod visit;
 pub mod capability;
 pub mod clock;
 pub mod day;

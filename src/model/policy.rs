@@ -1,5 +1,6 @@
 //! The settings sealed at ingest, and the verdict that follows from them.
 
+use super::visit::StopWindow;
 use super::named_enum;
 use super::stats::Share;
 use super::zone::Zone;
@@ -67,7 +68,8 @@ pub struct Policy {
     pub unmeasured: Treatment,
     /// Rules 1 took rows that share an id for one trip, and a row with no route for nobody's.
     pub is_first_rules: bool,
-    pub rows: RowPolicy,
+    pub stop_window: StopWindow,
+pub rows: RowPolicy,
 }
 
 /// The settings that decide a single row's flags, and so cannot change without its export.
@@ -89,8 +91,7 @@ impl Default for Policy {
             corrections: Corrections::Conflict,
             cancelled: Treatment::Against,
             unmeasured: Treatment::Doubtful,
-            is_first_rules: false,
-            rows: RowPolicy {
+            is_first_rules: false, stop_window: StopWindow::default(), rows: RowPolicy {
                 max_delay_s: 12 * 3600,
                 odd_offset: OddOffset::Flag,
                 timezone: None,

@@ -5,6 +5,9 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use std::collections::BTreeMap;
+use crate::model::capability::{STOPS, WHOLE_TRIPS};
+use crate::model::rounding::minutes;
 use super::misread::{self, COMMON_FLAGS, CommonFlag};
 use super::timetable::feed_report::Facts;
 use crate::answer::argument::{CURSOR, LIMIT};
@@ -36,10 +39,7 @@ use crate::store::source::{Source, SourceKind};
 const VALUES_SHOWN: usize = 8;
 
 /// True of every export.
-const NEVER: [&str; 2] = [
-    "Why a trip was late cannot be told: only times are judged, not causes.",
-    "Punctuality at stops along the way, and riders' waits, cannot be told: only each trip's two ends are measured.",
-];
+const NEVER: &str = "Why a trip was late cannot be told: only times are judged, not causes.";
 
 const TOOL: Declaration = Declaration {
     name: "describe_dataset",
@@ -130,6 +130,9 @@ pub struct Description {
     unread_columns: Vec<String>,
     pub all_exceptions: Vec<Exception>,
     note_count: u64,
+/// Visits to stops by status, where the export has a row per stop.
+#[serde(skip_serializing_if = "BTreeMap::is_empty")]
+visit_counts: BTreeMap<&'static str, u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     timetable: Option<Facts>,
 }
@@ -169,7 +172,9 @@ pub struct Settings {
     cancelled: Treatment,
     /// The same for flagged trips.
     unmeasured: Treatment,
-    /// The version of the time zone database that sealed the file.
+    /// A visit to a stop is on time from this early to this late.
+stop_window_min: [f64; 2],
+/// The version of the time zone database that sealed the file.
     tzdb_version: String,
 }
 
@@ -263,6 +268,7 @@ impl Question for Describe {
             ),
             all_exceptions: remarks.page_of(cx.page, "all_exceptions", exceptions(cx, None)?),
             note_count: cx.meta.count("note_count"),
+visit_counts: cx.meta.visit_counts().map(|(status, visits)| (status.name(), visits)).collect(),
             timetable,
         };
         Ok(disclosures.reply_about_rows(cx, remarks, summary, description)?)
@@ -283,7 +289,7 @@ fn unread_columns(sources: &[Source]) -> Vec<String> {
 fn what_sealing_again_adds(cx: &Context<'_>) -> Option<&'static str> {
     (cx.meta.count("format_version") == 1).then_some(
   "This file is of format 1. Sealing its sources again would count cancelled trips against a verdict, and would add \
-   current time zones, merged cells, checks on each trip's last stop, and whatever else later formats can answer. \
+   current time zones, merged cells, kept columns, visits to stops, checks on each trip's last stop, and whatever else later formats can answer. \
    `tripseal verify --source` names any row that would change.")
 }
 
@@ -295,7 +301,7 @@ fn cannot_answer(capabilities: &Capabilities) -> Vec<&'static str> {
             .map(|capability| capability.without)
     };
     let mut found = match capabilities.has(TRIPS) {
-        true => lacking(&OF_EXPORTS).chain(NEVER).collect(),
+        true => lacking(&OF_EXPORTS).chain([NEVER]).chain(lacking(&[STOPS, WHOLE_TRIPS]).take(1)).collect(),
         false => vec![TRIPS.without],
     };
     found.extend(lacking(if capabilities.has(TIMETABLE) {
@@ -320,6 +326,7 @@ impl Settings {
             corrections: policy.corrections,
             cancelled: policy.cancelled,
             unmeasured: policy.unmeasured,
+stop_window_min: [policy.stop_window.early_s, policy.stop_window.late_s].map(minutes),
             tzdb_version: clip(meta.tzdb_version()),
         }
     }

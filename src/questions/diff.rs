@@ -6,6 +6,7 @@ use std::iter::Peekable;
 use rusqlite::types::Value as Cell;
 use serde::Serialize;
 
+use crate::model::capability::STOPS;
 use super::trips::rank::{RankRoutes, Standing};
 use crate::answer::context::Conditions;
 use crate::answer::envelope::{ask, read};
@@ -27,7 +28,7 @@ use crate::store::sql;
 const HASH_DIGITS: usize = 16;
 
 /// The columns of `standing_trips.sql`, from the fourth.
-const COMPARED: [&str; 10] = [
+const COMPARED: [&str; 11] = [
     "route_id",
     "status",
     "arrival_delay",
@@ -37,8 +38,7 @@ const COMPARED: [&str; 10] = [
     "scheduled_departure",
     "actual_departure",
     "scheduled_arrival",
-    "actual_arrival",
-];
+    "actual_arrival", "stop_visits" ];
 
 named_enum! {
     /// In the order in which they are listed: what flatters the new file comes first.
@@ -281,8 +281,10 @@ pub fn for_each_change(
     } else {
         sql!("trips/kept_values.sql").text
     };
-    let query = &sql!("file/standing_trips.sql")
-        .fill("kept_values", kept)
+    let has_visits = [old, new].iter().all(|data| data.capabilities.has(STOPS));
+let visits = if has_visits { sql!("file/visits_as_text.sql").text } else { "NULL" };
+let query = &sql!("file/standing_trips.sql")
+        .fill("kept_values", kept).fill("visits", visits)
         .text;
     let (mut old_rows, mut new_rows) = (
         connections[0].prepare(query)?,

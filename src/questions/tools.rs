@@ -1,5 +1,6 @@
 //! The one list of tools.
 
+use super::stops::{headways, performance};
 use super::timetable::{
     delivered, departures, fare, feed_report, journey, routes, shape, stops, transfers,
 };
@@ -22,7 +23,9 @@ pub static TOOLS: &[Tool] = &[
     Tool::of::<challenge::ChallengeVerdict>(),
     Tool::of::<compare::ComparePeriods>(),
     Tool::of::<benchmark::ScoreByStandard>(),
-    Tool::of::<delivered::ServiceDelivered>(),
+    Tool::of::<performance::StopPerformance>(),
+Tool::of::<headways::GetHeadways>(),
+Tool::of::<delivered::ServiceDelivered>(),
     Tool::of::<stops::SearchStops>(),
     Tool::of::<routes::FindRoutes>(),
     Tool::of::<departures::NextDepartures>(),

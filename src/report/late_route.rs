@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::line_charts::LineCharts;
 use crate::answer::envelope::{Answer, Question, ask};
 use crate::answer::page::Page;
 use crate::answer::refusal::{Outcome, or_refusal};
@@ -31,6 +32,7 @@ pub struct Section {
     challenge: Challenge,
     delivery: Option<Delivered>,
     full: Option<Full>,
+line: Option<LineCharts>,
 }
 
 #[derive(Serialize)]
@@ -66,18 +68,11 @@ impl Section {
             route_id: route.route_id.clone(),
             date_range: route.date_range.clone(),
         };
-        Ok(Self {
-            number,
+        let challenge = ask(&ChallengeVerdict { selection: route.clone() }, data, Page::first(1))?.body;
+Ok(Self { number, line: is_full.then(|| LineCharts::of(data, route, challenge.worst_day())).transpose()?.flatten(),
             minutes_lost: MinutesLost::alone(data, route)?,
             trips: ask(&worst, data, shown)?.body.trips,
-            challenge: ask(
-                &ChallengeVerdict {
-                    selection: route.clone(),
-                },
-                data,
-                Page::first(1),
-            )?
-            .body,
+            challenge,
             delivery: unless_refused(data, &delivered)?,
             full: is_full
                 .then(|| Full::of(data, route, has_baseline))

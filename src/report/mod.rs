@@ -2,6 +2,7 @@
 //!
 //! Nothing here works out a figure. It chooses which to show, and where on a chart they fall.
 
+mod line_charts;
 mod brief;
 mod filters;
 mod heatmap;

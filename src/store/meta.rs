@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use rusqlite::Connection;
 
+use crate::model::visit::{StopWindow, VisitStatus};
 use crate::error::Result;
 use crate::model::capability::{Capabilities, Capability};
 use crate::model::clock::Clock;
@@ -17,14 +18,14 @@ pub struct Meta(BTreeMap<String, String>);
 
 impl Meta {
     /// The keys that are settings, as `diff` and `verify` list them.
-    pub const SETTINGS: [&str; 11] = [
+    pub const SETTINGS: [&str; 13] = [
         "late_threshold_s",
         "boundary",
         "target_basis_points",
         "min_trips",
         "cancelled",
         "unmeasured",
-        "max_delay_s",
+        "stop_early_s", "stop_late_s", "max_delay_s",
         "odd_offset",
         "timezone",
         "corrections",
@@ -89,7 +90,13 @@ impl Meta {
         self.text("tzdb_version").unwrap_or(FIRST_TZDB)
     }
 
-    /// The zone of the timetable.
+    /// Of each status that any visit has.
+pub fn visit_counts(&self) -> impl Iterator<Item = (VisitStatus, u64)> {
+ let counts = VisitStatus::ALL.iter().map(|&status| (status, self.count(&format!("{status}_visit_count"))));
+ counts.filter(|&(_, visits)| visits > 0)
+}
+
+/// The zone of the timetable.
     pub fn feed_clock(&self) -> Clock {
         self.parsed("feed_timezone").map(Clock).unwrap_or_default()
     }
@@ -115,7 +122,9 @@ impl Meta {
         self.set("corrections", policy.corrections);
         self.set("cancelled", policy.cancelled);
         self.set("unmeasured", policy.unmeasured);
-        self.set("max_delay_s", policy.rows.max_delay_s);
+        self.set("stop_early_s", policy.stop_window.early_s);
+self.set("stop_late_s", policy.stop_window.late_s);
+self.set("max_delay_s", policy.rows.max_delay_s);
         self.set("odd_offset", policy.rows.odd_offset);
         self.set_optional("timezone", policy.rows.timezone);
     }
@@ -138,7 +147,10 @@ impl Meta {
             cancelled: treatment("cancelled")?,
             unmeasured: treatment("unmeasured")?,
             is_first_rules,
-            rows: RowPolicy {
+stop_window: match is_first_rules {
+ true => StopWindow::default(),
+ false => StopWindow { early_s: self.parsed("stop_early_s")?, late_s: self.parsed("stop_late_s")? },
+}, rows: RowPolicy {
                 max_delay_s: self.parsed("max_delay_s")?,
                 odd_offset: OddOffset::from_name(self.text("odd_offset")?)?,
                 timezone: self

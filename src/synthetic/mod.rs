@@ -1,5 +1,6 @@
 //! Made-up exports from a seed: the sample week, and a city's year for benchmarks.
 
+mod stops;
 mod city;
 mod feed;
 mod month;
@@ -9,5 +10,6 @@ mod week;
 pub use self::city::write_city;
 pub use self::feed::{write_city_feed, write_sample_feed};
 pub use self::month::write_month;
+pub use self::stops::{write_city_stops, write_sample_stops};
 pub use self::trip::{Trip, write_export};
 pub use self::week::sample_week;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use nonmax::NonMaxU32;
 use crate::ingest::parse::is_null_marker;
 use crate::model::flag::Code;
 use crate::model::trip::{Field, Status};
@@ -42,10 +43,11 @@ impl RawTrip<'_> {
 pub struct StopMarks {
     /// The row's line, where the export has no sequence.
     pub sequence: u32,
-    pub scheduled_sequence: Option<u32>,
+    pub scheduled_sequence: Option<NonMaxU32>,
     /// `None` where the export does not say.
     pub is_first: Option<bool>,
     pub is_last: Option<bool>,
+pub is_timepoint: Option<bool>,
     pub is_skipped: bool,
     pub is_added: bool,
 }

@@ -207,7 +207,7 @@ impl TimeReader<'_> {
         Cell::or_invalid(self.day(date, place))
     }
 
-    /// It is no evidence of anything: only a trip's two ends are read in earnest.
+    /// It is no evidence of anything.
     pub fn rough(&self, raw: &RawTrip<'_>, field: Field) -> Option<Rough> {
         let text = Some(raw.get(field)).filter(|text| !text.is_empty())?;
         let counted = |seconds: Option<i64>| {

@@ -1,5 +1,6 @@
 //! Writes settled rows into an empty sealed file.
 
+mod visits;
 mod kept;
 mod summary;
 mod tables;
@@ -22,6 +23,7 @@ impl Settled {
                 schema::root_page(&connection, "trips")?,
                 schema::root_page(&connection, "trip_packs")?,
                 schema::root_page(&connection, "kept_trips")?,
+schema::root_page(&connection, "stop_visits")?,
             ]
         };
         let (written, observations) = rayon::join(
@@ -36,6 +38,7 @@ impl Settled {
         let transaction = connection.transaction()?;
         tables::write(self, &observations, &transaction)?;
         kept::write_tables(&self.kept, &transaction)?;
+visits::write_tables(self, &transaction)?;
         Ok(transaction.commit()?)
     }
 }

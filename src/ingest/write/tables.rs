@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
 use rusqlite::Connection;
 
 use crate::error::Result;
@@ -19,7 +18,7 @@ pub fn write(
     connection: &Connection,
 ) -> Result<()> {
     row_findings(settled, connection)?;
-    source_lines(&settled.ledger, connection)?;
+    skipped_lines(&settled.ledger, connection)?;
     links(&settled.ledger, connection)?;
     look_ups(&settled.ledger, observations, connection)?;
     disclosures(settled, connection)
@@ -73,7 +72,7 @@ fn row_findings(settled: &Settled, connection: &Connection) -> Result<()> {
     )
 }
 
-fn source_lines(ledger: &Ledger, connection: &Connection) -> Result<()> {
+fn skipped_lines(ledger: &Ledger, connection: &Connection) -> Result<()> {
     let skipped = ledger.skipped.iter().map(|run| {
         (
             run.source,
@@ -83,27 +82,7 @@ fn source_lines(ledger: &Ledger, connection: &Connection) -> Result<()> {
             &run.text,
         )
     });
-    insert(connection, "skipped_lines", skipped)?;
-    if ledger.stops.is_empty() {
-        return Ok(());
-    }
-    let row_ids: HashMap<_, u32> = ledger
-        .rows
-        .iter()
-        .map(|row| (row.source, row.line))
-        .zip(1..)
-        .collect();
-    let mut stops: Vec<_> = ledger.stops.iter().collect();
-    stops.sort_by_key(|stop| (stop.source, stop.line));
-    let stops = stops.iter().map(|stop| {
-        (
-            stop.source,
-            stop.line,
-            row_ids.get(&(stop.source, stop.trip_line)),
-            stop.role.name(),
-        )
-    });
-    insert(connection, "stop_rows", stops)
+    insert(connection, "skipped_lines", skipped)
 }
 
 fn links(ledger: &Ledger, connection: &Connection) -> Result<()> {

@@ -19,13 +19,14 @@ const PACK_BATCH: usize = 64;
 pub fn write(
     settled: &Settled,
     path: &Path,
-    [trips_root, packs_root, kept_root]: [u32; 3],
+    [trips_root, packs_root, kept_root, visits_root]: [u32; 4],
 ) -> io::Result<()> {
     let mut file = PageFile::open(path)?;
     write_rows(settled, file.table(trips_root))?;
     write_packs(settled, file.table(packs_root))?;
     super::kept::write_rows(&settled.kept, file.table(kept_root))?;
-    file.finish()
+    super::visits::write_rows(&settled.ledger, file.table(visits_root))?;
+file.finish()
 }
 
 /// One batch goes to the file while the next is encoded.

@@ -1,5 +1,6 @@
 //! Intervals and tests. docs/verdicts.md explains each, and tests/cli/calibration.rs counts how often they err.
 
+pub mod mean;
 pub mod change;
 pub mod days;
 pub mod drift;

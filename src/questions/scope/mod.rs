@@ -8,4 +8,4 @@ pub mod route_name;
 pub mod rows;
 pub mod selection;
 pub mod times;
-mod value_name;
+pub mod value_name;

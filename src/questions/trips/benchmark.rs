@@ -5,6 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::standard_score::{Score, score};
+use crate::model::standard::Measure;
+use crate::questions::stops::waits::in_minutes;
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show, object};
@@ -57,6 +60,7 @@ const TOOL: Declaration = Declaration {
                 ("Measured", "measured_count"),
                 ("On time", "on_time_count"),
                 ("On time %", "on_time_pct"),
+("Excess wait, s", "excess_wait_s"),
                 ("Adjusted %", "adjusted/on_time_pct"),
             ],
         },
@@ -100,20 +104,6 @@ struct Scores {
     adjusted: Option<Score>,
 }
 
-#[derive(Clone, Copy, Default, Serialize, JsonSchema)]
-struct Score {
-    /// Arrivals and departures judged: one for each of the standard's windows on each trip.
-    measured_count: u64,
-    on_time_count: u64,
-    on_time_pct: Option<f64>,
-    /// Of every status.
-    #[serde(skip)]
-    row_count: u64,
-}
-
-/// By route, with `None` for all together.
-type ByRoute = HashMap<Option<String>, Score>;
-
 #[derive(Default, Serialize, Deserialize)]
 pub struct ScoreByStandard {
     pub standard: String,
@@ -127,29 +117,11 @@ impl Question for ScoreByStandard {
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Benchmark>> {
         let (standard, grade, differences) = choose(cx, &self.standard)?;
-        let scope = Scope::choose(cx, &self.selection)?.binding(&parameters(&standard));
-        let by_window = Grouping::counted([
-            dimension::ROUTE.term(),
-            Term::new(
-                "arrival_delay_s",
-                "{} BETWEEN coalesce(:arrival_earliest_s, {}) AND coalesce(:arrival_latest_s, {})",
-            ),
-            Term::new(
-                "departure_delay_s",
-                "{} BETWEEN coalesce(:departure_earliest_s, {}) AND coalesce(:departure_latest_s, {})",
-            ),
-        ]);
-        let ([by_window, all], disclosures) =
-            judge(cx, &scope, [by_window, Grouping::counted([])])?;
-        let official = score(cx, &by_window, "")?;
-        let without_excepted = || {
-            score(
-                cx,
-                &Tally::of(cx, &scope, by_window.grouping.clone().only([unexcepted()]))?,
-                ".adjusted",
-            )
-        };
-        let adjusted = disclosures
+        let scope = Scope::choose(cx, &self.selection)?;
+let ([all], disclosures) = judge(cx, &scope, [Grouping::counted([])])?;
+let official = score(cx, &scope, &standard, "")?;
+let without_excepted = || score(cx, &scope.narrowed(unexcepted(), &[]), &standard, ".adjusted");
+let adjusted = disclosures
             .has_exceptions()
             .then(without_excepted)
             .transpose()?;
@@ -166,8 +138,7 @@ impl Question for ScoreByStandard {
         let scores = scores_of(&None);
         if scores.official.measured_count == 0 {
             let reason = format!(
-                "{} has no trip that can be measured{}.",
-                scope.subject(),
+                "{} has no {} that can be measured{}.", scope.subject(), if standard.measure == Measure::Headway { "service of five buses an hour" } else { "trip" },
                 scope.when()
             );
             return Err(Halt::from(Refusal::new(
@@ -190,8 +161,8 @@ impl Question for ScoreByStandard {
                 / route.scores.official.measured_count.max(1) as f64
         };
         routes.sort_by(|a, b| {
-            share(a)
-                .total_cmp(&share(b))
+            let wait = |route: &RouteScores| route.scores.official.excess_wait_s.map_or(0.0, |wait_s| wait_s.0);
+wait(b).total_cmp(&wait(a)).then(share(a).total_cmp(&share(b)))
                 .then_with(|| natural_order(&a.route_id, &b.route_id))
         });
 
@@ -204,7 +175,9 @@ impl Question for ScoreByStandard {
         let mut remarks = Remarks::default();
         remarks.caveat("This is not the official figure, which uses the sealed threshold.");
         let flagged = all.accounts(cx, "")?.total.flagged_count;
-        if flagged > 0 {
+        if let Some(unknown) = scores.official.unknown_count {
+remarks.extend((unknown > 0).then(|| format!("It leaves out {} that could not be measured.", count(unknown, "visit"))));
+} else if flagged > 0 {
             remarks.caveat(format!(
                 "It leaves out {}, which could have been on time or not.",
                 count(flagged, "flagged row")
@@ -228,59 +201,14 @@ impl Question for ScoreByStandard {
     }
 }
 
-fn parameters(standard: &Standard) -> [Parameter; 7] {
-    let arrival = standard.arrival.unwrap_or_default();
-    let departure = standard.departure.unwrap_or_default();
-    [
-        (":arrivals", standard.arrival.is_some().into()),
-        (":arrival_earliest_s", arrival.earliest_s.into()),
-        (":arrival_latest_s", arrival.latest_s.into()),
-        (":departures", standard.departure.is_some().into()),
-        (":departure_earliest_s", departure.earliest_s.into()),
-        (":departure_latest_s", departure.latest_s.into()),
-        (
-            ":cancelled_count_against",
-            (standard.cancellations == Cancellations::CountAgainst).into(),
-        ),
-    ]
-}
-
-/// `ending` follows the paths of its figures in the answer.
-fn score(cx: &Context<'_>, by_window: &Tally<'_>, ending: &str) -> Result<ByRoute> {
-    let parts = [
-        total_part(&format!("answer{ending}")),
-        part(&format!("routes.*{ending}")),
-    ];
-    let scores = by_window.rows(cx, sql!("trips/standard.sql"), &parts, |row| {
-        let score = Score {
-            measured_count: row.get("measured_count")?,
-            on_time_count: row.get("on_time_count")?,
-            on_time_pct: row.get("on_time_pct")?,
-            row_count: row.get("row_count")?,
-        };
-        Ok((
-            if row.get("is_total")? {
-                None
-            } else {
-                row.get("key")?
-            },
-            score,
-        ))
-    })?;
-    Ok(scores.into_iter().collect())
-}
-
 /// The answer that holds whether the `doubtful` trips were all on time or none was.
 fn meets_target(standard: &Standard, score: Score, doubtful: u64) -> Option<bool> {
-    let unknown = doubtful
-        * [standard.arrival, standard.departure]
-            .iter()
-            .flatten()
-            .count() as u64;
+    let windows = [standard.arrival, standard.departure].iter().flatten().count() as u64;
+let unknown = score.unknown_count.unwrap_or(doubtful * windows);
     let needed = (standard.target_pct? * 100.0).round() as u64 * (score.measured_count + unknown);
     let [at_worst, at_best] = [score.on_time_count, score.on_time_count + unknown]
         .map(|on_time| on_time * 10_000 >= needed);
-    (at_worst == at_best).then_some(at_worst)
+    (at_worst == at_best && standard.measure != Measure::Headway).then_some(at_worst)
 }
 
 /// The one standard that the name fits, if its grade allows a figure.
@@ -375,12 +303,13 @@ fn fits(standard: &Standard, name: &str) -> bool {
 
 fn summary(scope: &Scope<'_>, found: &Benchmark, has_enough: bool) -> String {
     let standard = &found.standard;
-    let noun = if standard.arrival.and(standard.departure).is_some() {
+    let noun = if found.scores.official.unknown_count.is_some() { "visits to stops" } else if standard.arrival.and(standard.departure).is_some() {
         "departures and arrivals"
     } else {
         "trips"
     };
     let state = |score: &Score| {
+if let Some(wait_s) = score.excess_wait_s { return format!("{} on its frequent service", in_minutes(Some(wait_s.0))); }
         let share = score
             .on_time_pct
             .map(|pct| format!(" ({pct}%)"))
@@ -394,7 +323,7 @@ fn summary(scope: &Scope<'_>, found: &Benchmark, has_enough: bool) -> String {
     let subject = scope.subject();
     let when = scope.when();
     let mut text = format!(
-        "{subject} was on time on {}{when} under the {}.",
+        "{subject} {} {}{when} under the {}.", if standard.measure == Measure::Headway { "had an excess wait of" } else { "was on time on" },
         state(&found.scores.official),
         clip(&standard.name)
     );

@@ -97,6 +97,10 @@ pub struct Challenge {
     without_each_day: Vec<WithoutDay>,
 }
 
+impl Challenge {
+ pub fn worst_day(&self) -> Option<Day> { self.without_each_day.first().map(|day| day.service_date) }
+}
+
 /// Both ends are included. A null end means that no higher threshold changes it.
 #[derive(Serialize, JsonSchema)]
 struct Holds {

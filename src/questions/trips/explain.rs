@@ -3,6 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::model::capability::WHOLE_TRIPS;
+use crate::questions::stops::line;
+use crate::questions::stops::segments::{Segment, Segments};
+use crate::questions::stops::visits::Visits;
 use super::bus_or_route::{self, BusOrRoute};
 use super::detail::{self, Order};
 use super::histogram;
@@ -95,6 +99,9 @@ pub struct Explanation {
     #[serde(flatten)]
     unusual: UnusualTrips,
     run_times: Vec<RunTime>,
+/// Where the export has a row per stop: the slow segment, and any whose run time should change.
+#[serde(skip_serializing_if = "Option::is_none")]
+segments: Option<Vec<Segment>>,
     notes: Notes,
 }
 
@@ -188,7 +195,15 @@ impl Question for ExplainDelay {
         summary += &bus_or_route.sentence();
         let run_times = run_times::by_time_of_day(cx, &duties)?;
         summary += &run_times::advice(&run_times, &cx.policy, &mut remarks);
-        let notes = notes::about(cx, &scope, route, self.include_notes)?;
+        let mut segments = None;
+if cx.data.capabilities.has(WHOLE_TRIPS) {
+ let mut found = Segments::of(cx, &Visits::of(scope.clone()))?;
+ found.name(&line::names(cx, found.places())?);
+ summary += &found.in_words(cx.policy.min_trips);
+ found.all.retain(|segment| segment.is_slow || segment.advised_run_min.is_some());
+ segments = Some(found.all);
+}
+let notes = notes::about(cx, &scope, route, self.include_notes)?;
         remarks.extend(notes.caveat());
         let explanation = Explanation {
             route_id: route.id.to_string(),
@@ -197,8 +212,7 @@ impl Question for ExplainDelay {
             knock_on,
             bus_or_route,
             unusual: UnusualTrips::of(cx, &by_delay)?,
-            run_times,
-            notes,
+            run_times, segments, notes,
         };
         Ok(disclosures.reply(cx, remarks, summary, explanation)?)
     }

@@ -1,5 +1,6 @@
 //! The questions about trips, one to a file, and their methods.
 
+mod standard_score;
 pub mod amounts;
 pub mod benchmark;
 pub mod break_down;

@@ -81,7 +81,7 @@ fn compare_alike(
         else {
             continue;
         };
-        let differs = |visit, end: Option<Stop<'_>>| {
+        let differs = |visit, end: Option<Stop>| {
             Stop::of(visit)
                 .zip(end)
                 .is_some_and(|(stop, end)| stop != end)

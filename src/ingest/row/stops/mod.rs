@@ -1,5 +1,6 @@
 //! Rolls a row per stop up into trips: departure at the first scheduled stop, arrival at the last.
 
+pub mod call;
 mod ends;
 mod order;
 mod pattern;
@@ -11,22 +12,27 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use self::trip::Trip;
-use self::visit::Visit;
+use self::visit::{Cells, InFull, Visit};
 use crate::ingest::layout::raw::RawTrip;
-use crate::ingest::ledger::{StopRole, StopRow};
+use crate::ingest::ledger::Origin;
+use crate::ingest::row::times::Rough;
+use crate::ingest::visits::calls::Calls;
+use crate::model::visit::StopRole;
+use ecow::EcoString;
 
 use crate::model::id::fold;
 use crate::model::trip::Field;
 
 #[derive(PartialEq, Eq, Hash)]
 struct TripKey {
-    date: String,
-    folded_id: String,
+    date: EcoString, folded_id: EcoString,
 }
 
 pub struct RollUp {
     places: HashMap<TripKey, usize>,
     trips: Vec<Trip>,
+/// The date and id of the row before, as written, and its trip.
+latest: Option<([EcoString; 2], usize)>,
     /// Rows that lack a date or a trip id, and so join no trip: the id, folded, and each sequence.
     strays: HashMap<String, Vec<u32>>,
     has_sequence: bool,
@@ -37,39 +43,46 @@ impl RollUp {
     pub fn new(has_sequence: bool, is_first_rules: bool) -> Self {
         Self {
             places: HashMap::default(),
-            trips: Vec::new(),
+            trips: Vec::new(), latest: None,
             strays: HashMap::default(),
             has_sequence,
             is_first_rules,
         }
     }
 
-    pub fn add(&mut self, visit: Visit, pattern: &str) {
-        let key = TripKey {
-            date: visit.cells.get(Field::ServiceDate).to_owned(),
-            folded_id: fold(visit.cells.get(Field::TripId)),
-        };
-        let place = *self.places.entry(key).or_insert(self.trips.len());
-        if place == self.trips.len() {
-            // Most exports give a trip's rows together, so the one before is likely to be complete.
-            self.trips
-                .last_mut()
-                .into_iter()
-                .for_each(|trip| trip.visits.shrink_to_fit());
-            self.trips.push(Trip::default());
-        }
-        let trip = &mut self.trips[place];
-        if pattern > trip.pattern.as_str() {
-            pattern.clone_into(&mut trip.pattern);
-        }
-        if visit.marks.is_added {
-            trip.added.push(visit)
-        } else {
-            trip.visits.push(visit)
-        }
-    }
+    /// `due` gives its scheduled arrival and departure.
+pub fn add(&mut self, raw: &RawTrip<'_>, mut visit: Visit, pattern: &str, due: impl FnOnce() -> [Option<Rough>; 2]) {
+ let place = self.place_of(raw.get(Field::ServiceDate), raw.get(Field::TripId));
+ let trip = &mut self.trips[place];
+ if pattern > trip.pattern.as_str() {
+ pattern.clone_into(&mut trip.pattern);
+ }
+ if !self.has_sequence || visit.marks.is_added || trip.admit_end(visit.marks.sequence) {
+ let [due_in, due_out] = due();
+ visit.in_full = Some(InFull { cells: Cells::new(raw), due_in, due_out }.into());
+ }
+ if visit.marks.is_added { trip.added.push(visit) } else { trip.visits.push(visit) }
+}
 
-    pub fn add_stray(&mut self, raw: &RawTrip<'_>, sequence: u32) {
+/// Most exports give a trip's rows together.
+fn place_of(&mut self, date: &str, id: &str) -> usize {
+ if let Some((_, place)) = self.latest.as_ref().filter(|([own_date, own_id], _)| own_id == id && own_date == date) {
+ return *place;
+ }
+ let place = *self.places.entry(TripKey { date: date.into(), folded_id: fold(id).into() }).or_insert(self.trips.len());
+ if place == self.trips.len() {
+ let like_the_last = self.trips.last_mut().map_or(0, |trip| {
+ trip.visits.shrink_to_fit();
+ trip.visits.len()
+ });
+ self.trips.push(Trip::default());
+ self.trips[place].visits.reserve_exact(like_the_last);
+ }
+ self.latest = Some(([date.into(), id.into()], place));
+ place
+}
+
+pub fn add_stray(&mut self, raw: &RawTrip<'_>, sequence: u32) {
         self.strays
             .entry(fold(raw.get(Field::TripId)))
             .or_default()
@@ -83,13 +96,14 @@ impl RollUp {
         if self.has_sequence {
             own.any(|&sequence| sequence > last.marks.sequence)
         } else {
-            own.chain(strays("")).any(|&line| line - 1 == last.line)
+            own.chain(strays("")).any(|&line| line - 1 == last.call.line)
         }
     }
 
     /// Gives each trip to `take` with its line, and accounts for every stop row. Rival rows at an
     /// end each make a trip, so that they are flagged as a conflict and none is chosen.
-    pub fn finish(mut self, source: u16, mut take: impl FnMut(&RawTrip<'_>, u32)) -> Vec<StopRow> {
+    pub fn finish(mut self, source: u16, calls: &mut Calls, mut take: impl FnMut(&RawTrip<'_>, u32)) {
+self.places = HashMap::default();
         let by_schedule = !self.has_sequence && !self.is_first_rules;
         self.trips
             .iter_mut()
@@ -97,7 +111,7 @@ impl RollUp {
         if !self.is_first_rules {
             ends::judge(&mut self.trips);
         }
-        let mut rows = Vec::new();
+        
         for trip in std::mem::take(&mut self.trips) {
             let firsts = trip.rivals_of(trip.first());
             let lasts = trip.rivals_of(trip.last());
@@ -106,16 +120,16 @@ impl RollUp {
                 (
                     start,
                     if is_one_stop { start } else { lasts[0] },
-                    start.line,
+                    start.call.line,
                 )
             });
-            let rival_lasts = lasts[1..].iter().map(|&end| (firsts[0], end, end.line));
+            let rival_lasts = lasts[1..].iter().map(|&end| (firsts[0], end, end.call.line));
             let mut ends = BTreeMap::new();
             for (start, end, line) in rival_firsts.chain(rival_lasts.filter(|_| !is_one_stop)) {
                 let mut joined = trip.join(start, end);
                 joined.forecast[1] |= self.may_go_on(lasts[0]);
                 take(&joined, line);
-                ends.entry(start.line).or_insert((
+                ends.entry(start.call.line).or_insert((
                     line,
                     if is_one_stop {
                         StopRole::Only
@@ -123,21 +137,20 @@ impl RollUp {
                         StopRole::First
                     },
                 ));
-                ends.entry(end.line).or_insert((line, StopRole::Last));
+                ends.entry(end.call.line).or_insert((line, StopRole::Last));
             }
-            rows.extend(trip.visits.iter().chain(&trip.added).map(|visit| {
-                let (trip_line, role) = ends
-                    .get(&visit.line)
-                    .copied()
-                    .unwrap_or((firsts[0].line, StopRole::Between));
-                StopRow {
-                    source,
-                    line: visit.line,
-                    trip_line,
-                    role,
-                }
-            }));
-        }
-        rows
-    }
+            let main_line = firsts[0].call.line;
+ let mut own = call::in_order(trip, calls, self.has_sequence);
+ own.retain_mut(|call| {
+ let (line, role) = ends.get(&call.line).copied().unwrap_or((main_line, StopRole::Between));
+ call.is_terminus &= role != StopRole::Between;
+ call.role = role;
+ if line != main_line {
+ calls.by_trip.entry(Origin { source, line }).or_default().push(*call);
+ }
+ line == main_line
+ });
+ calls.by_trip.insert(Origin { source, line: main_line }, own);
+ }
+ }
 }

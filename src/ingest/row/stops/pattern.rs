@@ -3,41 +3,40 @@
 use foldhash::{HashMap, HashSet};
 
 use super::visit::Visit;
-use crate::model::trip::Field;
+
 
 /// A stop by its id, or else by its place in the schedule.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Stop<'a> {
-    Named(&'a str),
+pub enum Stop {
+    Named(u32),
     Numbered(u32),
 }
 
-impl<'a> Stop<'a> {
-    pub fn of(visit: &'a Visit) -> Option<Self> {
-        match visit.cells.get(Field::StopId) {
-            "" => visit.marks.scheduled_sequence.map(Self::Numbered),
+impl Stop {
+    pub fn of(visit: &Visit) -> Option<Self> {
+        match visit.call.stop { 0 => visit.marks.scheduled_sequence.map(|place| Self::Numbered(place.get())),
             id => Some(Self::Named(id)),
         }
     }
 }
 
-pub struct Ends<'a> {
+pub struct Ends {
     /// `None` where the trips start in several places, none of which another passes.
-    pub first: Option<Stop<'a>>,
-    pub last: Stop<'a>,
+    pub first: Option<Stop>,
+    pub last: Stop,
 }
 
 /// The stops at one end of the trips.
 #[derive(Default)]
-struct Candidates<'a> {
-    at_the_end: HashSet<Stop<'a>>,
-    elsewhere: HashSet<Stop<'a>>,
+struct Candidates {
+    at_the_end: HashSet<Stop>,
+    elsewhere: HashSet<Stop>,
     /// At the end of a trip that also calls there on its way, as a circular one does.
-    in_a_loop: HashSet<Stop<'a>>,
+    in_a_loop: HashSet<Stop>,
 }
 
-impl<'a> Candidates<'a> {
-    fn add(&mut self, end: Stop<'a>, others: &[Stop<'a>]) {
+impl Candidates {
+    fn add(&mut self, end: Stop, others: &[Stop]) {
         self.at_the_end.insert(end);
         self.elsewhere.extend(others);
         if others.contains(&end) {
@@ -46,7 +45,7 @@ impl<'a> Candidates<'a> {
     }
 
     /// The only end that no trip goes beyond.
-    fn furthest(&self) -> Option<Stop<'a>> {
+    fn furthest(&self) -> Option<Stop> {
         let mut ends = self
             .at_the_end
             .iter()
@@ -56,7 +55,7 @@ impl<'a> Candidates<'a> {
 }
 
 /// `None` where the trips do not follow one list of stops after all.
-pub fn common_ends<'a>(trips: impl Iterator<Item = &'a [Visit]>) -> Option<Ends<'a>> {
+pub fn common_ends<'a>(trips: impl Iterator<Item = &'a [Visit]>) -> Option<Ends> {
     let mut firsts = Candidates::default();
     let mut lasts = Candidates::default();
     let mut by_place = HashMap::default();

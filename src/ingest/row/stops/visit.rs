@@ -1,5 +1,7 @@
 //! One row of an export that has a row per stop, held until its trip is complete.
 
+use std::sync::LazyLock;
+use crate::ingest::visits::calls::Call;
 use crate::ingest::layout::raw::{FIELDS, RawTrip, StopMarks};
 use crate::ingest::row::times::Rough;
 use crate::model::flag::Code;
@@ -7,15 +9,21 @@ use crate::model::trip::{Field, Status};
 
 #[derive(Debug)]
 pub struct Visit {
-    pub cells: Cells,
-    pub line: u32,
-    pub marks: StopMarks,
-    pub due_in: Option<Rough>,
-    pub due_out: Option<Rough>,
+ pub call: Call,
+ pub marks: StopMarks,
+ /// Dropped once it is sure to be neither end of its trip, which most rows are.
+ pub in_full: Option<Box<InFull>>,
+}
+
+#[derive(Debug, Default)]
+pub struct InFull {
+ pub cells: Cells,
+ pub due_in: Option<Rough>,
+ pub due_out: Option<Rough>,
 }
 
 /// A [`RawTrip`] in one string.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cells {
     text: Box<str>,
     ends: [u32; FIELDS],
@@ -47,7 +55,17 @@ impl Cells {
     }
 }
 
-impl Visit {
+/// What the row says in full, or nothing.
+impl std::ops::Deref for Visit {
+ type Target = InFull;
+
+ fn deref(&self) -> &InFull {
+ static NOTHING: LazyLock<InFull> = LazyLock::new(InFull::default);
+ self.in_full.as_deref().unwrap_or_else(|| &NOTHING)
+ }
+}
+
+impl InFull {
     pub fn due(&self) -> Option<Rough> {
         self.due_in.or(self.due_out)
     }

@@ -1,0 +1,95 @@
+//! The tables of visits to stops.
+
+use std::io;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+use rusqlite::Connection;
+
+use crate::error::Result;
+use crate::ingest::ledger::{Ledger, Row};
+use crate::ingest::settled::Settled;
+use crate::ingest::visits::calls::Call;
+use crate::ingest::visits::directions;
+use crate::ingest::visits::status::status;
+use crate::model::capability::{STOPS, WHOLE_TRIPS};
+use crate::model::flag::Code;
+use crate::model::trip::Field;
+use crate::model::visit::{ID_SPAN, VisitStatus};
+use crate::store::insert;
+use crate::store::meta::Meta;
+use crate::store::pages::write::{Record, TableWriter};
+
+/// Each call of `row`, with its status.
+fn visits<'a>(ledger: &'a Ledger, row: &'a Row) -> impl Iterator<Item = (&'a Call, VisitStatus)> {
+    let is_handed_over = ledger.flags_of(row).iter().any(|flag| flag.code == Code::HandedOver);
+    ledger.calls_of(row).iter().map(move |call| (call, status(call, row, is_handed_over)))
+}
+
+/// `stop_visits`, straight to pages.
+pub fn write_rows(ledger: &Ledger, mut table: TableWriter<'_>) -> io::Result<()> {
+    let mut record = Record::default();
+    let mut calls_at = HashMap::<u32, u32>::default();
+    for (row_id, row) in (1_i64..).zip(&ledger.rows).take_while(|_| !ledger.calls.by_trip.is_empty()) {
+        calls_at.clear();
+        for (order, (call, status)) in (1..).zip(visits(ledger, row)) {
+            if order == ID_SPAN {
+                return Err(io::Error::other("a trip has ten million stop rows. Check its trip_id and service_date columns"));
+            }
+            let call_no = calls_at.entry(call.stop).or_default();
+            *call_no += u32::from(!call.is_repeat || *call_no == 0);
+            record.start().text_or_null(ledger.calls.stop_id(call.stop)).integer(*call_no);
+            for field in Field::TIMES {
+                record.optional(call.time(field));
+            }
+            record
+                .text(status.name())
+                .text_or_null(call.fault.map_or("", |fault| fault.name()))
+                .text_or_null(call.passed().map_or("", |_| "export"))
+                .optional(call.is_timepoint)
+                .integer(call.is_skipped)
+                .integer(call.is_repeat)
+                .text(call.role.name())
+                .integer(call.is_terminus)
+                .integer(row.source)
+                .optional(Some(call.line).filter(|&line| line != 0));
+            table.push(row_id * ID_SPAN + order, &record)?;
+        }
+    }
+    table.finish()
+}
+
+pub fn write_tables(settled: &Settled, connection: &Connection) -> Result<()> {
+    let calls = &settled.ledger.calls;
+    if calls.by_trip.is_empty() {
+        return Ok(());
+    }
+    let mut is_visited = vec![false; calls.stops.count() + 1];
+    calls.by_trip.values().flatten().for_each(|call| is_visited[call.stop as usize] = true);
+    let visited = calls.stops.iter().filter(|&(stop, _)| is_visited[stop as usize] && !calls.stop_id(stop).is_empty());
+    let mut stops: Vec<_> = visited.map(|(stop, id)| (id, calls.names.get(&stop).map(|name| name.as_str()))).collect();
+    stops.sort_unstable();
+    insert(connection, "stops", stops)?;
+    let mut add = connection.prepare("INSERT INTO trip_directions VALUES (?, ?)")?;
+    directions::each(&settled.ledger, &settled.kept, |place, direction| Ok(add.execute((place + 1, direction)).map(drop)?))
+}
+
+pub fn describe(ledger: &Ledger, meta: &mut Meta) {
+    type Counts = [u64; VisitStatus::ALL.len()];
+    let count = |mut counts: Counts, row| {
+        visits(ledger, row).for_each(|(_, status)| counts[status as usize] += 1);
+        counts
+    };
+    let trips = ledger.calls.by_trip.len();
+    let mut counts = Counts::default();
+    if trips > 0 {
+        let parts = ledger.rows.par_iter().fold(Counts::default, count);
+        counts = parts.reduce(Counts::default, |a, b| std::array::from_fn(|status| a[status] + b[status]));
+    }
+    for (status, visits) in VisitStatus::ALL.iter().zip(counts).filter(|&(_, visits)| visits > 0) {
+        meta.set(&format!("{status}_visit_count"), visits);
+    }
+    let has_stops = counts[VisitStatus::Clean as usize] > 0;
+    meta.set_capability(STOPS, has_stops);
+    meta.set_capability(WHOLE_TRIPS, has_stops && 2 * ledger.calls.by_trip.values().filter(|calls| calls.len() > 2).count() > trips);
+}

@@ -1,0 +1,161 @@
+//! From each stop to the next: how long it should take, how long it does, and where the time goes.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::line::{self, Place, StopNames};
+use super::visits::Visits;
+use crate::answer::context::Context;
+use crate::error::Result;
+use crate::model::stats::SIGNIFICANCE;
+use crate::model::stats::mean::{LEAST_DAYS, chance_above_zero};
+use crate::model::words::{count, duration, quoted};
+use crate::store::sql;
+
+/// Less than this a trip is no finding, and no reason to change a timetable.
+const LEAST_LOSS_S: i64 = 60;
+/// Less evidence than this could be one bad week, and a timetable lasts months.
+const ADVICE_TRIPS: u64 = 20;
+const ADVICE_WEEKS: u64 = 3;
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Segment {
+    pub direction: String,
+    pub from_stop_id: String,
+    from_stop_name: Option<String>,
+    pub to_stop_id: String,
+    to_stop_name: Option<String>,
+    /// Trips that were measured at both stops.
+    trip_count: u64,
+    scheduled_median_s: Option<f64>,
+    /// From leaving the one to reaching the other.
+    actual_median_s: Option<f64>,
+    actual_p10_s: Option<i64>,
+    actual_p90_s: Option<i64>,
+    /// At the second stop; null where the export has one time for each visit.
+    dwell_median_s: Option<f64>,
+    /// By how much a trip's delay grows here, dwell included.
+    mean_lost_s: Option<i64>,
+    /// True for the one that loses most, where that is more than the others by more than chance.
+    pub is_slow: bool,
+    /// The median run, in whole minutes, where it is a minute over the schedule on 20 trips in 3 weeks.
+    pub advised_run_min: Option<i64>,
+    #[serde(skip)]
+    pub ends: [Place; 2],
+    /// Each date, with its seconds lost and its trips.
+    #[serde(skip)]
+    days: Vec<(String, i64, u64)>,
+}
+
+#[derive(Default)]
+pub struct Segments {
+    pub all: Vec<Segment>,
+    /// At the stops between the ends.
+    pub dwell_median_s: Option<f64>,
+}
+
+impl Segments {
+    /// Of one route.
+    pub fn of(cx: &Context<'_>, visits: &Visits<'_>) -> Result<Self> {
+        let mut found = Self::default();
+        visits.rows(cx, sql!("stops/segments.sql"), &[], |row| {
+            let Some(ends) = ends_of(row)? else {
+found.dwell_median_s = row.get("dwell_median_s")?;
+                return Ok(());
+            };
+            let trip_count = row.get("trip_count")?;
+            let scheduled_median_s: Option<f64> = row.get("scheduled_median_s")?;
+            let actual_median_s: Option<f64> = row.get("actual_median_s")?;
+            let has_evidence = trip_count >= ADVICE_TRIPS && row.get::<_, u64>("weeks")? >= ADVICE_WEEKS;
+            let overrun = actual_median_s.zip(scheduled_median_s).filter(|(actual, scheduled)| has_evidence && actual - scheduled >= LEAST_LOSS_S as f64);
+            found.all.push(Segment {
+                direction: ends[0].direction.clone(), from_stop_id: ends[0].stop_id.clone(), from_stop_name: None, to_stop_id: ends[1].stop_id.clone(), ends,
+                to_stop_name: None,
+                trip_count,
+                scheduled_median_s,
+                actual_median_s,
+                actual_p10_s: row.get("actual_p10_s")?,
+                actual_p90_s: row.get("actual_p90_s")?,
+                dwell_median_s: row.get("dwell_median_s")?,
+                mean_lost_s: row.get("mean_lost_s")?,
+                is_slow: false,
+                advised_run_min: overrun.map(|(actual, _)| (actual / 60.0).round() as i64),
+                days: serde_json::from_str(row.get_ref("day_list")?.as_str_or_null()?.unwrap_or("[]")).unwrap_or_default(),
+            });
+            Ok(())
+        })?;
+        if let Some(worst) = found.worst(cx.policy.min_trips) {
+            found.all[worst].is_slow = found.chance(worst).is_some_and(|chance| chance * found.all.len() as f64 <= SIGNIFICANCE);
+        }
+        Ok(found)
+    }
+
+    /// Their ends alone.
+pub fn steps(cx: &Context<'_>, visits: &Visits<'_>) -> Result<Vec<[Place; 2]>> {
+ Ok(visits.rows(cx, sql!("stops/steps.sql"), &[], ends_of)?.into_iter().flatten().collect())
+}
+
+pub fn places(&self) -> impl Iterator<Item = &Place> {
+        self.all.iter().flat_map(|segment| &segment.ends)
+    }
+
+    pub fn name(&mut self, names: &StopNames) {
+        for segment in &mut self.all {
+            segment.from_stop_name = names.get(&segment.from_stop_id).cloned();
+            segment.to_stop_name = names.get(&segment.to_stop_id).cloned();
+        }
+    }
+
+    /// The place of the one that loses most over all its trips, so that a rare branch is not it.
+    fn worst(&self, min_trips: u64) -> Option<usize> {
+        let losing = self.all.iter().enumerate().filter(|(_, own)| own.trip_count >= min_trips && own.mean_lost_s >= Some(LEAST_LOSS_S));
+        losing.max_by_key(|(_, own)| (own.days.iter().map(|day| day.1).sum::<i64>(), std::cmp::Reverse(&own.ends))).map(|(place, _)| place)
+    }
+
+    /// That a segment would lose so much more than the others, day after day, were they all alike.
+    fn chance(&self, place: usize) -> Option<f64> {
+        let mut others = BTreeMap::<&str, (i64, u64)>::new();
+        for (date, lost_s, trips) in self.all.iter().enumerate().filter(|own| own.0 != place).flat_map(|(_, own)| &own.days) {
+            let sum = others.entry(date).or_default();
+            *sum = (sum.0 + lost_s, sum.1 + trips);
+        }
+        let mean = |lost_s: i64, trips: u64| lost_s as f64 / trips as f64;
+        let beyond = |(date, lost_s, trips): &(String, i64, u64)| others.get(date.as_str()).map(|other| mean(*lost_s, *trips) - mean(other.0, other.1));
+        chance_above_zero(&self.all[place].days.iter().filter_map(beyond).collect::<Vec<_>>())
+    }
+
+    /// Sentences, each with a space before it, or nothing.
+    pub fn in_words(&self, min_trips: u64) -> String {
+        let Some(worst) = self.worst(min_trips).map(|place| &self.all[place]) else {
+            let is_measured = self.all.iter().any(|own| own.trip_count >= min_trips);
+            return if is_measured { " No stretch between two stops loses a minute a trip.".into() } else { String::new() };
+        };
+        let seconds = |seconds: Option<f64>| duration(seconds.unwrap_or_default().round() as i32);
+        let stretch = format!(
+            "from {} to {} (direction {}): {} a trip, over {}. The run takes {}, against {} scheduled.",
+            line::in_words(&worst.from_stop_id, &worst.from_stop_name),
+            line::in_words(&worst.to_stop_id, &worst.to_stop_name),
+            quoted(&worst.direction),
+            seconds(worst.mean_lost_s.map(|lost_s| lost_s as f64)),
+            count(worst.trip_count, "trip"),
+            seconds(worst.actual_median_s),
+            seconds(worst.scheduled_median_s),
+        );
+        match (worst.is_slow, worst.advised_run_min) {
+            (true, Some(minutes)) => format!(" The time goes {stretch} Allowing {minutes} min there would match what the buses do."),
+            (true, None) => format!(" The time goes {stretch}"),
+            _ if worst.days.len() < LEAST_DAYS => format!(" Most was lost {stretch} It takes {LEAST_DAYS} days to tell that from chance."),
+            _ => format!(" Most was lost {stretch} That it loses more than other stretches could be chance."),
+        }
+    }
+}
+
+/// `None` for the row about all segments together.
+fn ends_of(row: &rusqlite::Row<'_>) -> rusqlite::Result<Option<[Place; 2]>> {
+ let key = serde_json::from_str::<(String, String, u32, String, u32)>(row.get_ref("key")?.as_str()?);
+ Ok(key.ok().map(|(direction, from, from_call, to, to_call)| {
+ [(from, from_call), (to, to_call)].map(|(stop_id, call_no)| Place { direction: direction.clone(), stop_id, call_no })
+ }))
+}

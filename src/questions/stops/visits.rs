@@ -1,0 +1,128 @@
+//! The visits that a question is about: those of a scope's trips, in one direction, at one stop or time of day.
+
+use rusqlite::Row;
+use serde::{Deserialize, Serialize};
+
+use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT, unreadable};
+use crate::answer::context::Context;
+use crate::answer::refusal::{Outcome, Refusal};
+use crate::error::Result;
+use crate::model::id::{fold, squash};
+use crate::model::words::{clip, list, quoted};
+use crate::questions::scope::dimension::{TIME_OF_DAY, WEEKDAY};
+use crate::questions::scope::rows::Scope;
+use crate::questions::scope::selection::{DATE_RANGE, Selection, WHERE, WITHOUT};
+use crate::questions::scope::times::Window;
+use crate::questions::scope::value_name;
+use crate::store::sql;
+use crate::store::statement::{Parameter, Sql, json_list};
+
+pub fn arguments(route: Argument, more: &[Argument]) -> Vec<Argument> {
+    let text = |name, flag, help| Argument::new(name, flag, Kind::Text, help);
+    let own = [
+        route,
+        text("direction", "direction", "One of the route's directions, as its answer names them."),
+        text("stop", "stop", "A stop, by id or name."),
+        DATE_RANGE,
+        text(TIME_OF_DAY.name, "time-of-day", "Only buses due at the stop in this window: 07:00-19:00, or morning, midday or evening."),
+    ];
+    own.into_iter().chain(WEEKDAY.argument()).chain(more.iter().copied()).chain([WHERE, WITHOUT, LIMIT, CURSOR]).collect()
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct VisitSelection {
+    pub direction: Option<String>,
+    pub stop: Option<String>,
+    pub time_of_day: Option<String>,
+    #[serde(default)]
+    pub timepoints_only: bool,
+    #[serde(flatten)]
+    pub trips: Selection,
+}
+
+#[derive(Clone)]
+pub struct Visits<'a> {
+    pub scope: Scope<'a>,
+    pub direction: Option<String>,
+    /// The stops of one name, such as the two sides of a street.
+    pub stop_ids: Option<Vec<String>>,
+    stop_in_words: String,
+    window: Option<Window>,
+    timepoints_only: bool,
+}
+
+impl<'a> Visits<'a> {
+    pub fn of(scope: Scope<'a>) -> Self {
+        Self { scope, direction: None, stop_ids: None, stop_in_words: String::new(), window: None, timepoints_only: false }
+    }
+
+    pub fn choose(cx: &Context<'a>, selection: &VisitSelection) -> Outcome<Self> {
+        let mut visits = Self::of(Scope::choose(cx, &selection.trips)?);
+        visits.timepoints_only = selection.timepoints_only;
+        if let Some(text) = &selection.time_of_day {
+            visits.window = Some(Window::parse(text).ok_or_else(|| unreadable(TIME_OF_DAY.name, text, Window::FORMS))?);
+        }
+        if let Some(text) = &selection.direction {
+            let directions: Vec<String> = visits.scope.rows(cx, sql!("stops/choices.sql"), &[], &[], |row| row.get("direction"))?;
+            visits.direction = Some(value_name::find("direction", "name", &directions, text)?);
+        }
+        if let Some(text) = &selection.stop {
+            let stops = find_stops(cx, text)?;
+            let name = stops.first().filter(|stop| !stop.1.is_empty()).map(|stop| format!(" ({})", quoted(&stop.1)));
+            visits.stop_in_words = format!(" at stop {}{}", list(stops.iter().map(|stop| clip(&stop.0)), 4), name.unwrap_or_default());
+            visits.stop_ids = Some(stops.into_iter().map(|stop| stop.0).collect());
+        }
+        Ok(visits)
+    }
+
+    /// The same choice among other trips.
+    pub fn among(&self, scope: Scope<'a>) -> Self {
+        Self { scope, ..self.clone() }
+    }
+
+    /// Runs `sql`, which has `{visited}`.
+    pub fn rows<T>(&self, cx: &Context<'_>, sql: Sql, more: &[Parameter], read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+        let own = [
+            (":direction", self.direction.clone().into()),
+            (":stops", self.stop_ids.as_ref().map(json_list).into()),
+            (":window_from", self.window.map(|window| window.from_minute).into()),
+            (":window_minutes", self.window.map(|window| window.minutes).into()),
+            (":timepoints_only", self.timepoints_only.into()),
+        ];
+        let sql = sql.fill("visited", sql!("stops/visited.sql").text).fill("stepped", sql!("stops/stepped.sql").text).fill("quantiles", sql!("stops/quantiles.sql").text);
+        cx.rows(self.scope.statement(sql, &[], &[]), &self.scope.parameters(cx, &[&own, more].concat()), read)
+    }
+
+    /// "R-12, direction "in", at stop 79", to open a sentence.
+    pub fn subject(&self) -> String {
+        let direction = self.direction.as_ref().map(|name| format!(" in direction {}", quoted(name)));
+        let window = self.window.map(|window| format!(", for buses due {},", window.in_words()));
+        let timepoints = if self.timepoints_only { " at timepoints" } else { "" };
+        format!("{}{}{}{timepoints}{}", self.scope.subject(), direction.unwrap_or_default(), self.stop_in_words, window.unwrap_or_default())
+    }
+}
+
+/// An exact id; else every stop of that name; else those whose names hold the words, if they are one name.
+fn find_stops(cx: &Context<'_>, text: &str) -> Outcome<Vec<(String, String)>> {
+    let all: Vec<(String, String)> = cx.rows(sql!("stops/all_stops.sql"), &[], |row| Ok((row.get("stop_id")?, row.get("stop_name")?)))?;
+    let those = |fits: &dyn Fn(&(String, String)) -> bool| all.iter().filter(|stop| fits(stop)).cloned().collect::<Vec<_>>();
+    let folded = fold(text);
+    let exact = those(&|stop| fold(&stop.0) == folded);
+    if !exact.is_empty() {
+        return Ok(exact);
+    }
+    value_name::refuse_negation("stop", text)?;
+    let wanted = squash(text);
+    let names = |stop: &(String, String)| [squash(&stop.0), squash(&stop.1)];
+    let mut found = those(&|stop| names(stop).contains(&wanted));
+    if found.is_empty() {
+        found = those(&|stop| !wanted.chars().all(char::is_numeric) && names(stop).iter().any(|name| name.contains(&wanted)));
+    }
+    let reason = match &found[..] {
+        [] => format!("No stop matches {}.", quoted(text)),
+        [first, rest @ ..] if !wanted.is_empty() && rest.iter().all(|stop| !stop.1.is_empty() && stop.1 == first.1) => return Ok(found),
+        _ => format!("{} could mean more than one stop.", quoted(text)),
+    };
+    let candidates = if found.is_empty() { all } else { found };
+    Err(Refusal::new(reason, "Ask again with a stop's exact id; see candidates.").with_candidates(candidates).into())
+}

@@ -1,0 +1,87 @@
+//! Riders' waits, from the gaps between buses.
+
+use rusqlite::Row;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::model::rounding::tenths;
+use super::visits::Visits;
+use crate::answer::context::Context;
+use crate::error::Result;
+use crate::questions::figures::tally::part;
+use crate::store::sql;
+
+/// With five buses an hour or more, riders come without looking at the timetable.
+pub const FREQUENT_GAP_S: i64 = 720;
+
+#[derive(Clone, Copy, Default, Serialize, JsonSchema)]
+pub struct Waits {
+    /// Visits that were due, cancelled ones too.
+    pub due_count: u64,
+    pub seen_count: u64,
+    /// Cancelled or skipped: each leaves a real gap.
+    pub cancelled_count: u64,
+    /// The mean.
+    pub scheduled_gap_s: Option<i64>,
+    /// For a rider who comes at random.
+    pub scheduled_wait_s: Option<f64>,
+    /// Null where over one bus in five was not measured.
+    pub actual_wait_s: Option<f64>,
+    pub excess_wait_s: Option<f64>,
+    /// The actual wait without the unsure gaps.
+    pub sure_wait_s: Option<f64>,
+    pub gap_count: u64,
+    /// Gaps in which a bus that was not measured was due.
+    pub unsure_gap_count: u64,
+    /// Gaps under a quarter of the scheduled one.
+    pub bunched_count: u64,
+    /// Sure gaps of twice the scheduled one or more.
+    pub long_gap_count: u64,
+    /// Sure gaps within half of the scheduled one, either way.
+    pub regular_pct: Option<f64>,
+}
+
+#[derive(Default)]
+pub struct Grouped {
+    pub all: Waits,
+    /// Each stop of a route or each route of the network, with its mean order in a trip.
+    pub groups: Vec<(String, i64, Waits)>,
+}
+
+/// With `frequent_only`, of the stops or routes whose mean gap is at most [`FREQUENT_GAP_S`].
+pub fn of(cx: &Context<'_>, visits: &Visits<'_>, frequent_only: bool, path: &str) -> Result<Grouped> {
+    let mut found = Grouped::default();
+    let parameters = [part(path), (":longest_mean_gap_s", frequent_only.then_some(FREQUENT_GAP_S).into())];
+    visits.rows(cx, sql!("stops/headways.sql"), &parameters, |row| {
+        match (row.get("is_total")?, row.get("key")?) {
+            (true, _) => found.all = read(row)?,
+            (false, Some(key)) => found.groups.push((key, row.get("mean_order")?, read(row)?)),
+            (false, None) => {}
+        }
+        Ok(())
+    })?;
+    Ok(found)
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Waits> {
+    Ok(Waits {
+        due_count: row.get("due_count")?,
+        seen_count: row.get("seen_count")?,
+        cancelled_count: row.get("cancelled_count")?,
+        scheduled_gap_s: row.get("scheduled_gap_s")?,
+        scheduled_wait_s: row.get("scheduled_wait_s")?,
+        actual_wait_s: row.get("actual_wait_s")?,
+        excess_wait_s: row.get("excess_wait_s")?,
+        sure_wait_s: row.get("sure_wait_s")?,
+        gap_count: row.get("gap_count")?,
+        unsure_gap_count: row.get("unsure_gap_count")?,
+        bunched_count: row.get("bunched_count")?,
+        long_gap_count: row.get("long_gap_count")?,
+        regular_pct: row.get("regular_pct")?,
+    })
+}
+
+/// "5.7 min".
+pub fn in_minutes(seconds: Option<f64>) -> String {
+    format!("{} min", tenths((10.0 * seconds.unwrap_or_default()).round() as i64, 600))
+}

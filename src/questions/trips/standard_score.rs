@@ -1,0 +1,111 @@
+//! A scope's score under a standard: on each trip's two ends, at its stops, or by riders' waits.
+
+use foldhash::HashMap;
+use rusqlite::Row;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::answer::added::Added;
+use crate::answer::context::Context;
+use crate::error::Result;
+use crate::model::standard::{Cancellations, Measure, Standard};
+use crate::questions::figures::tally::{Tally, part, total_part};
+use crate::questions::scope::dimension;
+use crate::questions::scope::rows::Scope;
+use crate::questions::stops::visits::Visits;
+use crate::questions::stops::waits::{self, Waits};
+use crate::store::grouping::{Grouping, Term};
+use crate::store::sql;
+use crate::store::statement::{Parameter, json_list};
+
+#[derive(Clone, Copy, Default, Serialize, JsonSchema)]
+pub struct Score {
+    /// Arrivals and departures judged: one for each of the standard's windows on each trip, or one for each visit to a stop.
+    pub measured_count: u64,
+    pub on_time_count: u64,
+    pub on_time_pct: Option<f64>,
+    /// For a standard of headways, in place of the two above.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excess_wait_s: Option<Added<f64>>,
+    /// Of every status.
+    #[serde(skip)]
+    pub row_count: u64,
+    /// Visits that were not measured; `None` where it is scored on trips.
+    #[serde(skip)]
+    pub unknown_count: Option<u64>,
+}
+
+/// By route, with `None` for all together.
+pub type ByRoute = HashMap<Option<String>, Score>;
+
+/// `ending` follows the paths of its figures in the answer.
+pub fn score(cx: &Context<'_>, scope: &Scope<'_>, standard: &Standard, ending: &str) -> Result<ByRoute> {
+    let common = [
+        total_part(&format!("answer{ending}")),
+        part(&format!("routes.*{ending}")),
+        (":cancelled_count_against", (standard.cancellations == Cancellations::CountAgainst).into()),
+    ];
+    let scores = match standard.is_scored_at_stops(&cx.data.capabilities) {
+        true if standard.measure == Measure::Headway => by_waits(cx, scope)?,
+        true => at_stops(cx, scope, standard, &common)?,
+        false => at_the_ends(cx, scope, standard, &common)?,
+    };
+    Ok(scores.into_iter().collect())
+}
+
+type Keyed = (Option<String>, Score);
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Keyed> {
+    let score = Score {
+        measured_count: row.get("measured_count")?,
+        on_time_count: row.get("on_time_count")?,
+        on_time_pct: row.get("on_time_pct")?,
+        excess_wait_s: None,
+        row_count: row.get("row_count")?,
+        unknown_count: row.get("unknown_count").ok(),
+    };
+    Ok((if row.get("is_total")? { None } else { row.get("key")? }, score))
+}
+
+fn at_the_ends(cx: &Context<'_>, scope: &Scope<'_>, standard: &Standard, common: &[Parameter]) -> Result<Vec<Keyed>> {
+    let arrival = standard.arrival.unwrap_or_default();
+    let departure = standard.departure.unwrap_or_default();
+    let scope = scope.binding(&[
+        (":arrivals", standard.arrival.is_some().into()),
+        (":arrival_earliest_s", arrival.earliest_s.into()),
+        (":arrival_latest_s", arrival.latest_s.into()),
+        (":departures", standard.departure.is_some().into()),
+        (":departure_earliest_s", departure.earliest_s.into()),
+        (":departure_latest_s", departure.latest_s.into()),
+    ]);
+    let by_window = Grouping::counted([
+        dimension::ROUTE.term(),
+        Term::new("arrival_delay_s", "{} BETWEEN coalesce(:arrival_earliest_s, {}) AND coalesce(:arrival_latest_s, {})"),
+        Term::new("departure_delay_s", "{} BETWEEN coalesce(:departure_earliest_s, {}) AND coalesce(:departure_latest_s, {})"),
+    ]);
+    Tally::of(cx, &scope, by_window)?.rows(cx, sql!("trips/standard.sql"), common, read)
+}
+
+fn at_stops(cx: &Context<'_>, scope: &Scope<'_>, standard: &Standard, common: &[Parameter]) -> Result<Vec<Keyed>> {
+    let own = [
+        (":arrival", standard.arrival.map(json_list).into()),
+        (":departure", standard.departure.map(json_list).into()),
+        (":midpoint", standard.midpoint.map(json_list).into()),
+        (":timing_points", standard.timing_points.into()),
+    ];
+    Visits::of(scope.clone()).rows(cx, sql!("stops/standard.sql"), &[&own, common].concat(), read)
+}
+
+/// Of frequent routes, where enough buses were measured.
+fn by_waits(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Keyed>> {
+    let found = waits::of(cx, &Visits::of(scope.clone()), true, "the waits")?;
+    let score = |waits: Waits| {
+        Some(Score { measured_count: waits.seen_count, excess_wait_s: Some(Added(waits.excess_wait_s?)), row_count: waits.due_count, unknown_count: Some(0), ..Score::default() })
+    };
+    let routes = match scope.route {
+        Some(route) => vec![(route.id.to_string(), 0, found.all)],
+        None => found.groups,
+    };
+    let all = routes.into_iter().map(|(route, _, waits)| (Some(route), waits)).chain([(None, found.all)]);
+    Ok(all.filter_map(|(route, waits)| Some((route, score(waits)?))).collect())
+}
