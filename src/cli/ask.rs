@@ -234,7 +234,8 @@ fn as_csv(
     };
     // With --limit the user asked for one page.
     let is_one_page = given.contains_key(LIMIT.name);
-    let streams = tool.name == ListTrips::TOOL.name && [FIRST_LIST, "trips"].contains(&list) && !is_one_page;
+    let streams =
+        tool.name == ListTrips::TOOL.name && [FIRST_LIST, "trips"].contains(&list) && !is_one_page;
     let mut given = given.clone();
     if streams {
         given.insert(LIMIT.name.into(), 1.into());

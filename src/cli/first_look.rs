@@ -1,7 +1,5 @@
 //! The figures that `ingest` prints of the file that it has sealed.
 
-use crate::model::capability::STOPS;
-use crate::model::words::number;
 use super::render;
 use super::terminal::Terminal;
 use crate::answer::declaration::Show;
@@ -9,8 +7,10 @@ use crate::answer::envelope::{Answer, Question, ask};
 use crate::answer::page::Page;
 use crate::answer::refusal::or_refusal;
 use crate::error::Result;
+use crate::model::capability::STOPS;
 use crate::model::capability::TRIPS;
 use crate::model::words::count;
+use crate::model::words::number;
 use crate::questions::figures::accounting::Accounting;
 use crate::questions::scope::selection::Selection;
 use crate::questions::timetable::delivered::ServiceDelivered;
@@ -84,12 +84,17 @@ fn print_figures(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
         data.policy.target_in_words()
     ));
     let visits = || data.sealed.meta.visit_counts();
-if data.capabilities.has(STOPS) {
- let each = visits().map(|(status, visits)| format!("{} {}", number(visits), status.name().replace('_', " ")));
- let all = count(visits().map(|(_, visits)| visits).sum(), "stop visit");
- terminal.paragraph(&format!("{all} = {}. See `tripseal along`.", each.collect::<Vec<_>>().join(" + ")));
-}
-let Answer {
+    if data.capabilities.has(STOPS) {
+        let each = visits().map(|(status, visits)| {
+            format!("{} {}", number(visits), status.name().replace('_', " "))
+        });
+        let all = count(visits().map(|(_, visits)| visits).sum(), "stop visit");
+        terminal.paragraph(&format!(
+            "{all} = {}. See `tripseal along`.",
+            each.collect::<Vec<_>>().join(" + ")
+        ));
+    }
+    let Answer {
         body: mut ranking,
         envelope,
         ..

@@ -44,9 +44,9 @@ pub struct Rules {
     #[arg(long, value_name = "HOW", value_parser = one_of!(Treatment))]
     unmeasured: Option<Treatment>,
     /// The minutes early and late between which a bus is on time at a stop along the way [default: 1,5]
-#[arg(long, value_name = "EARLY,LATE")]
-stop_window: Option<String>,
-/// Flag a trip that is early or late by more than this [default: 12]
+    #[arg(long, value_name = "EARLY,LATE")]
+    stop_window: Option<String>,
+    /// Flag a trip that is early or late by more than this [default: 12]
     #[arg(long, value_name = "HOURS", allow_negative_numbers = true)]
     max_delay: Option<f64>,
     /// What to do with a time whose UTC offset differs from its row's [default: flag]

@@ -23,9 +23,9 @@ pub struct Sample {
     /// Six weeks in place of one, with owners, depots, drivers and kilometres
     #[arg(long)]
     month: bool,
-/// Three weeks with a row per stop, a slow segment and bunching
-#[arg(long, conflicts_with = "month")]
-stops: bool,
+    /// Three weeks with a row per stop, a slow segment and bunching
+    #[arg(long, conflicts_with = "month")]
+    stops: bool,
 }
 
 impl Sample {
@@ -36,18 +36,20 @@ impl Sample {
                 "six synthetic weeks",
                 " --keep driver_id --keep km",
             )
-        } else if self.stops { ("stops.csv", "three synthetic weeks", "") } else {
+        } else if self.stops {
+            ("stops.csv", "three synthetic weeks", "")
+        } else {
             ("trips.csv", "a synthetic week", "")
         };
         let path = &self.output.unwrap_or(name.into());
         let mut sample = Vec::new();
         let written = match (self.month, self.stops) {
- (true, _) => write_month(&mut sample),
- (_, true) => write_sample_stops(&mut sample),
- _ => sample.write_all(WEEK),
-};
-written.map_err(|error| Error::writing(path, error))?;
-if path == Path::new("-") {
+            (true, _) => write_month(&mut sample),
+            (_, true) => write_sample_stops(&mut sample),
+            _ => sample.write_all(WEEK),
+        };
+        written.map_err(|error| Error::writing(path, error))?;
+        if path == Path::new("-") {
             terminal.raw(&sample);
             return Ok(());
         }

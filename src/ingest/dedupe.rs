@@ -8,10 +8,10 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
-use super::visits;
 use super::kept::values::Kept;
 use super::ledger::{Ledger, Row};
 use super::repeats::for_each_group;
+use super::visits;
 use crate::model::flag::Code;
 use crate::model::id::{self, compare_folded, natural_order};
 use crate::model::policy::Corrections;
@@ -162,7 +162,7 @@ fn resolve_one_trip(
     let (mut standing, mut replaced) = (Vec::new(), Vec::new());
     for copies in group.chunk_by_mut(|a, b| compare_content(ledger, row(a), row(b)).is_eq()) {
         kept.put_best_first(copies, &ledger.rows, corrections);
-visits::status::put_best_first(copies, ledger, corrections);
+        visits::status::put_best_first(copies, ledger, corrections);
         resolution
             .duplicates
             .extend(copies[1..].iter().map(|&copy| (copy, copies[0])));

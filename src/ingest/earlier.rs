@@ -5,8 +5,7 @@ use rusqlite::Connection;
 
 use super::exceptions::{Exception, Terms};
 use super::ledger::{
-    Flag, Ledger, Link, Origin, Row, SkipKind, SkippedLine, stored_day,
-    stored_time,
+    Flag, Ledger, Link, Origin, Row, SkipKind, SkippedLine, stored_day, stored_time,
 };
 use super::notes::Note;
 use crate::error::Result;
@@ -101,7 +100,7 @@ pub fn ledger(connection: &Connection) -> Result<Ledger> {
         })
     })?;
     ledger.calls = super::visits::earlier::calls(connection)?;
-if connection.table_exists(None, "trip_links")? {
+    if connection.table_exists(None, "trip_links")? {
         let query = "SELECT source_id, source_line, scheduled_trip_id, stop_id FROM trip_links JOIN trips USING (row_id)";
         rows(connection, query, [], |row| {
             let origin = Origin {

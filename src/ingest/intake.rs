@@ -2,7 +2,6 @@
 
 use rusqlite::Connection;
 
-use super::visits;
 use super::exceptions::coverage::Coverage;
 use super::exceptions::{self, Exception};
 use super::export::{self, HowRead};
@@ -15,6 +14,7 @@ use super::parse::date::DateOrder;
 use super::read::container::Container;
 use super::read::input::Input;
 use super::settled::Settled;
+use super::visits;
 use super::{Progress, dedupe, earlier};
 use crate::error::{Result, fail};
 use crate::model::policy::Policy;
@@ -179,7 +179,7 @@ impl<'a> Intake<'a> {
     /// `feed` is a file that holds the timetable's tables.
     pub fn hold_against_timetable(&mut self, feed: &Connection) -> Result<()> {
         flag_short_trips(feed, &mut self.ledger)?;
-visits::timetable::complete(feed, &mut self.ledger)
+        visits::timetable::complete(feed, &mut self.ledger)
     }
 
     /// Compares the rows with each other and with the exceptions.
@@ -217,8 +217,13 @@ visits::timetable::complete(feed, &mut self.ledger)
         let kept = self.kept.settle(&self.ledger)?;
         (self.progress)("finding duplicates");
         let resolution = dedupe::resolve(&mut self.ledger, &kept, self.policy.corrections);
-        visits::status::flag_by_trip(&mut self.ledger, &resolution.conflicts, &resolution.duplicates, self.policy.corrections);
-let coverage = Coverage::new(self.exceptions, &self.ledger);
+        visits::status::flag_by_trip(
+            &mut self.ledger,
+            &resolution.conflicts,
+            &resolution.duplicates,
+            self.policy.corrections,
+        );
+        let coverage = Coverage::new(self.exceptions, &self.ledger);
         for (source, input) in self.exception_files {
             coverage.check_each_covers_something(source, input)?;
         }

@@ -8,10 +8,10 @@ use foldhash::HashMap;
 use nonmax::{NonMaxI16, NonMaxU16};
 use rayon::prelude::*;
 
-pub use super::origin::Origin;
-use super::visits::calls::{Call, Calls};
 use super::kept::cells::Cells;
 use super::names::Names;
+pub use super::origin::Origin;
+use super::visits::calls::{Call, Calls};
 use crate::model::day::Day;
 use crate::model::flag::{Code, Severity};
 use crate::model::id::natural_order;
@@ -202,9 +202,14 @@ impl Ledger {
     }
 
     #[inline]
-pub fn calls_of(&self, row: &Row) -> &[Call] { self.calls.by_trip.get(&row.origin()).map_or(&[], Vec::as_slice) }
+    pub fn calls_of(&self, row: &Row) -> &[Call] {
+        self.calls
+            .by_trip
+            .get(&row.origin())
+            .map_or(&[], Vec::as_slice)
+    }
 
-pub fn append(&mut self, mut other: Self) {
+    pub fn append(&mut self, mut other: Self) {
         if self.rows.is_empty() && self.skipped.is_empty() {
             *self = other;
             return;

@@ -1,8 +1,6 @@
 //! The side that writes: from sources to a sealed file. A bad row becomes a flag; `Err` means that the job
 //! cannot go on.
 
-mod origin;
-pub mod visits;
 pub mod build;
 pub mod dedupe;
 mod earlier;
@@ -20,6 +18,7 @@ mod names;
 mod notes;
 mod observe;
 pub mod options;
+mod origin;
 pub mod parse;
 pub mod plan;
 pub mod read;
@@ -29,6 +28,7 @@ mod row;
 pub mod settings;
 pub mod settled;
 mod side_table;
+pub mod visits;
 pub mod write;
 
 /// Told what is happening, often.

@@ -6,4 +6,3 @@ pub struct Origin {
     pub source: u16,
     pub line: u32,
 }
-

@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 
-use crate::model::visit::StopWindow;
 use super::parse::date::DateOrder;
 use crate::error::{Result, misuse};
 use crate::model::policy::{Boundary, Corrections, OddOffset, Policy, Treatment};
+use crate::model::visit::StopWindow;
 use crate::model::words::quoted;
 use crate::model::zone::zone_named;
 
@@ -21,8 +21,8 @@ pub struct Settings {
     pub cancelled: Option<Treatment>,
     pub unmeasured: Option<Treatment>,
     /// Minutes early and late, as `1,5`.
-pub stop_window: Option<String>,
-/// Hours.
+    pub stop_window: Option<String>,
+    /// Hours.
     pub max_delay: Option<f64>,
     pub odd_offset: Option<OddOffset>,
     pub timezone: Option<String>,
@@ -58,12 +58,15 @@ impl Settings {
             policy.rows.timezone = Some(zone);
         }
         if let Some(text) = &self.stop_window {
- let Some(window) = StopWindow::parse(text) else {
- misuse!("--stop-window takes the minutes early and late that are on time, as in 1,5; not {}.", quoted(text));
- };
- policy.stop_window = window;
-}
-policy.cancelled = self.cancelled.unwrap_or(policy.cancelled);
+            let Some(window) = StopWindow::parse(text) else {
+                misuse!(
+                    "--stop-window takes the minutes early and late that are on time, as in 1,5; not {}.",
+                    quoted(text)
+                );
+            };
+            policy.stop_window = window;
+        }
+        policy.cancelled = self.cancelled.unwrap_or(policy.cancelled);
         policy.unmeasured = self.unmeasured.unwrap_or(policy.unmeasured);
         policy.boundary = self.boundary.unwrap_or(policy.boundary);
         policy.corrections = self.corrections.unwrap_or(policy.corrections);

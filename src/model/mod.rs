@@ -1,6 +1,5 @@
 //! Trips, dates, settings and arithmetic. Nothing here reads or writes anything.
 
-pub mod visit;
 pub mod capability;
 pub mod clock;
 pub mod day;
@@ -17,6 +16,7 @@ pub mod search;
 pub mod standard;
 pub mod stats;
 pub mod trip;
+pub mod visit;
 pub mod words;
 pub mod zone;
 

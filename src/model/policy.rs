@@ -1,8 +1,8 @@
 //! The settings sealed at ingest, and the verdict that follows from them.
 
-use super::visit::StopWindow;
 use super::named_enum;
 use super::stats::Share;
+use super::visit::StopWindow;
 use super::zone::Zone;
 
 /// A trip that is not late but this close to the threshold is a near miss.
@@ -69,7 +69,7 @@ pub struct Policy {
     /// Rules 1 took rows that share an id for one trip, and a row with no route for nobody's.
     pub is_first_rules: bool,
     pub stop_window: StopWindow,
-pub rows: RowPolicy,
+    pub rows: RowPolicy,
 }
 
 /// The settings that decide a single row's flags, and so cannot change without its export.
@@ -91,7 +91,9 @@ impl Default for Policy {
             corrections: Corrections::Conflict,
             cancelled: Treatment::Against,
             unmeasured: Treatment::Doubtful,
-            is_first_rules: false, stop_window: StopWindow::default(), rows: RowPolicy {
+            is_first_rules: false,
+            stop_window: StopWindow::default(),
+            rows: RowPolicy {
                 max_delay_s: 12 * 3600,
                 odd_offset: OddOffset::Flag,
                 timezone: None,

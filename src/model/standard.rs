@@ -65,12 +65,12 @@ pub struct Standard {
     pub arrival: Option<OnTimeWindow>,
     pub departure: Option<OnTimeWindow>,
     /// For the stops between the ends, where it is not the departure's.
-#[serde(default, skip_serializing_if = "Option::is_none")]
-pub midpoint: Option<OnTimeWindow>,
-/// Stops that are known not to be timepoints do not count.
-#[serde(default, skip_serializing_if = "std::ops::Not::not")]
-pub timing_points: bool,
-pub cancellations: Cancellations,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub midpoint: Option<OnTimeWindow>,
+    /// Stops that are known not to be timepoints do not count.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub timing_points: bool,
+    pub cancellations: Cancellations,
     /// Null where none is published.
     pub target_pct: Option<f64>,
     pub source: String,
@@ -119,14 +119,14 @@ impl Standard {
     }
 
     /// Whether it is scored on visits to stops, and not on each trip's two ends.
-pub fn is_scored_at_stops(&self, capabilities: &Capabilities) -> bool {
- self.points != Points::Ends && capabilities.has(WHOLE_TRIPS)
-}
+    pub fn is_scored_at_stops(&self, capabilities: &Capabilities) -> bool {
+        self.points != Points::Ends && capabilities.has(WHOLE_TRIPS)
+    }
 
-/// The weakest grade that any difference allows, and every difference, the gravest first.
+    /// The weakest grade that any difference allows, and every difference, the gravest first.
     pub fn grade(&self, capabilities: &Capabilities) -> (Grade, Vec<&'static str>) {
         let lacks_stops = !capabilities.has(WHOLE_TRIPS);
-let lacks_cancellations = !capabilities.has(CANCELLATIONS);
+        let lacks_cancellations = !capabilities.has(CANCELLATIONS);
         let differences = [
             (
                 self.measure == Measure::RiderJourney,
@@ -139,12 +139,15 @@ let lacks_cancellations = !capabilities.has(CANCELLATIONS);
                 "it judges departures, and none were read from the export",
             ),
             (
-                self.measure == Measure::Headway && !self.is_scored_at_stops(capabilities), Grade::Context,
+                self.measure == Measure::Headway && !self.is_scored_at_stops(capabilities),
+                Grade::Context,
                 "it measures riders' waits from the gaps between buses at stops on frequent routes, while the export \
                  gives each trip's lateness against a timetable",
             ),
             (
-                self.measure == Measure::Punctuality && self.points == Points::AlongTheRoute && lacks_stops,
+                self.measure == Measure::Punctuality
+                    && self.points == Points::AlongTheRoute
+                    && lacks_stops,
                 Grade::RankOnly,
                 "it is measured at stops all along the route, and the export has only each trip's two ends",
             ),

@@ -58,7 +58,10 @@ pub struct StopWindow {
 
 impl Default for StopWindow {
     fn default() -> Self {
-        Self { early_s: 60, late_s: 300 }
+        Self {
+            early_s: 60,
+            late_s: 300,
+        }
     }
 }
 
@@ -66,18 +69,26 @@ impl StopWindow {
     /// `1,5`, in minutes.
     pub fn parse(text: &str) -> Option<Self> {
         let seconds = |minutes: &str| {
-            let minutes = minutes.trim().parse::<f64>().ok().filter(|minutes| (0.0..=1440.0).contains(minutes))?;
+            let minutes = minutes
+                .trim()
+                .parse::<f64>()
+                .ok()
+                .filter(|minutes| (0.0..=1440.0).contains(minutes))?;
             Some((60.0 * minutes).round() as u32)
         };
         let (early, late) = text.split_once(',')?;
-        Some(Self { early_s: seconds(early)?, late_s: seconds(late)? })
+        Some(Self {
+            early_s: seconds(early)?,
+            late_s: seconds(late)?,
+        })
     }
 }
 
 /// "1 min early to 5 min late".
 impl std::fmt::Display for StopWindow {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let [early, late] = [self.early_s, self.late_s].map(|seconds| super::words::duration(seconds as i32));
+        let [early, late] =
+            [self.early_s, self.late_s].map(|seconds| super::words::duration(seconds as i32));
         write!(f, "{early} early to {late} late")
     }
 }

@@ -5,9 +5,6 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use std::collections::BTreeMap;
-use crate::model::capability::{STOPS, WHOLE_TRIPS};
-use crate::model::rounding::minutes;
 use super::misread::{self, COMMON_FLAGS, CommonFlag};
 use super::timetable::feed_report::Facts;
 use crate::answer::argument::{CURSOR, LIMIT};
@@ -19,9 +16,11 @@ use crate::answer::reply::{Exception, Remarks, Reply};
 use crate::model::capability::{
     Capabilities, Capability, OF_EXPORTS, OF_FEEDS, SERVICE_DELIVERED, TIMETABLE, TRIPS,
 };
+use crate::model::capability::{STOPS, WHOLE_TRIPS};
 use crate::model::id::natural_order;
 use crate::model::lookup::LookupKey;
 use crate::model::policy::{Boundary, Corrections, OddOffset, Policy, Treatment};
+use crate::model::rounding::minutes;
 use crate::model::words::clip_to;
 use crate::model::words::{clip, count};
 use crate::questions::figures::accounting::{Accounting, Accounts};
@@ -35,6 +34,7 @@ use crate::store::kept::KeptColumn;
 use crate::store::meta::Meta;
 use crate::store::routes::Route;
 use crate::store::source::{Source, SourceKind};
+use std::collections::BTreeMap;
 
 const VALUES_SHOWN: usize = 8;
 
@@ -130,9 +130,9 @@ pub struct Description {
     unread_columns: Vec<String>,
     pub all_exceptions: Vec<Exception>,
     note_count: u64,
-/// Visits to stops by status, where the export has a row per stop.
-#[serde(skip_serializing_if = "BTreeMap::is_empty")]
-visit_counts: BTreeMap<&'static str, u64>,
+    /// Visits to stops by status, where the export has a row per stop.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    visit_counts: BTreeMap<&'static str, u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     timetable: Option<Facts>,
 }
@@ -173,8 +173,8 @@ pub struct Settings {
     /// The same for flagged trips.
     unmeasured: Treatment,
     /// A visit to a stop is on time from this early to this late.
-stop_window_min: [f64; 2],
-/// The version of the time zone database that sealed the file.
+    stop_window_min: [f64; 2],
+    /// The version of the time zone database that sealed the file.
     tzdb_version: String,
 }
 
@@ -268,7 +268,11 @@ impl Question for Describe {
             ),
             all_exceptions: remarks.page_of(cx.page, "all_exceptions", exceptions(cx, None)?),
             note_count: cx.meta.count("note_count"),
-visit_counts: cx.meta.visit_counts().map(|(status, visits)| (status.name(), visits)).collect(),
+            visit_counts: cx
+                .meta
+                .visit_counts()
+                .map(|(status, visits)| (status.name(), visits))
+                .collect(),
             timetable,
         };
         Ok(disclosures.reply_about_rows(cx, remarks, summary, description)?)
@@ -301,7 +305,10 @@ fn cannot_answer(capabilities: &Capabilities) -> Vec<&'static str> {
             .map(|capability| capability.without)
     };
     let mut found = match capabilities.has(TRIPS) {
-        true => lacking(&OF_EXPORTS).chain([NEVER]).chain(lacking(&[STOPS, WHOLE_TRIPS]).take(1)).collect(),
+        true => lacking(&OF_EXPORTS)
+            .chain([NEVER])
+            .chain(lacking(&[STOPS, WHOLE_TRIPS]).take(1))
+            .collect(),
         false => vec![TRIPS.without],
     };
     found.extend(lacking(if capabilities.has(TIMETABLE) {
@@ -326,7 +333,7 @@ impl Settings {
             corrections: policy.corrections,
             cancelled: policy.cancelled,
             unmeasured: policy.unmeasured,
-stop_window_min: [policy.stop_window.early_s, policy.stop_window.late_s].map(minutes),
+            stop_window_min: [policy.stop_window.early_s, policy.stop_window.late_s].map(minutes),
             tzdb_version: clip(meta.tzdb_version()),
         }
     }

@@ -6,7 +6,6 @@ use std::iter::Peekable;
 use rusqlite::types::Value as Cell;
 use serde::Serialize;
 
-use crate::model::capability::STOPS;
 use super::trips::rank::{RankRoutes, Standing};
 use crate::answer::context::Conditions;
 use crate::answer::envelope::{ask, read};
@@ -14,6 +13,7 @@ use crate::answer::page::Page;
 use crate::answer::refusal::or_refusal;
 use crate::answer::reply::Exception;
 use crate::error::{Error, Result};
+use crate::model::capability::STOPS;
 use crate::model::id::fold;
 use crate::model::named_enum;
 use crate::model::rounding::minutes;
@@ -38,7 +38,9 @@ const COMPARED: [&str; 11] = [
     "scheduled_departure",
     "actual_departure",
     "scheduled_arrival",
-    "actual_arrival", "stop_visits" ];
+    "actual_arrival",
+    "stop_visits",
+];
 
 named_enum! {
     /// In the order in which they are listed: what flatters the new file comes first.
@@ -282,9 +284,14 @@ pub fn for_each_change(
         sql!("trips/kept_values.sql").text
     };
     let has_visits = [old, new].iter().all(|data| data.capabilities.has(STOPS));
-let visits = if has_visits { sql!("file/visits_as_text.sql").text } else { "NULL" };
-let query = &sql!("file/standing_trips.sql")
-        .fill("kept_values", kept).fill("visits", visits)
+    let visits = if has_visits {
+        sql!("file/visits_as_text.sql").text
+    } else {
+        "NULL"
+    };
+    let query = &sql!("file/standing_trips.sql")
+        .fill("kept_values", kept)
+        .fill("visits", visits)
         .text;
     let (mut old_rows, mut new_rows) = (
         connections[0].prepare(query)?,

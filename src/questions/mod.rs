@@ -1,13 +1,13 @@
 //! The side that reads: questions put to a sealed file. Nothing here knows how the file was made, or how an
 //! answer is shown.
 
-pub mod stops;
 pub mod describe;
 pub mod diff;
 pub mod figures;
 pub mod misread;
 pub mod run_sql;
 pub mod scope;
+pub mod stops;
 pub mod timetable;
 pub mod tools;
 pub mod trips;

@@ -32,7 +32,7 @@ pub struct Section {
     challenge: Challenge,
     delivery: Option<Delivered>,
     full: Option<Full>,
-line: Option<LineCharts>,
+    line: Option<LineCharts>,
 }
 
 #[derive(Serialize)]
@@ -68,8 +68,20 @@ impl Section {
             route_id: route.route_id.clone(),
             date_range: route.date_range.clone(),
         };
-        let challenge = ask(&ChallengeVerdict { selection: route.clone() }, data, Page::first(1))?.body;
-Ok(Self { number, line: is_full.then(|| LineCharts::of(data, route, challenge.worst_day())).transpose()?.flatten(),
+        let challenge = ask(
+            &ChallengeVerdict {
+                selection: route.clone(),
+            },
+            data,
+            Page::first(1),
+        )?
+        .body;
+        Ok(Self {
+            number,
+            line: is_full
+                .then(|| LineCharts::of(data, route, challenge.worst_day()))
+                .transpose()?
+                .flatten(),
             minutes_lost: MinutesLost::alone(data, route)?,
             trips: ask(&worst, data, shown)?.body.trips,
             challenge,

@@ -2,11 +2,11 @@
 //!
 //! Nothing here works out a figure. It chooses which to show, and where on a chart they fall.
 
-mod line_charts;
 mod brief;
 mod filters;
 mod heatmap;
 mod late_route;
+mod line_charts;
 mod management;
 mod scale;
 

@@ -5,12 +5,12 @@ use std::str::FromStr;
 
 use rusqlite::Connection;
 
-use crate::model::visit::{StopWindow, VisitStatus};
 use crate::error::Result;
 use crate::model::capability::{Capabilities, Capability};
 use crate::model::clock::Clock;
 use crate::model::day::{DateRange, Day};
 use crate::model::policy::{Boundary, Corrections, OddOffset, Policy, RowPolicy, Treatment};
+use crate::model::visit::{StopWindow, VisitStatus};
 use crate::model::zone::{FIRST_TZDB, Zone};
 
 #[derive(Debug, Clone, Default)]
@@ -25,7 +25,9 @@ impl Meta {
         "min_trips",
         "cancelled",
         "unmeasured",
-        "stop_early_s", "stop_late_s", "max_delay_s",
+        "stop_early_s",
+        "stop_late_s",
+        "max_delay_s",
         "odd_offset",
         "timezone",
         "corrections",
@@ -91,12 +93,14 @@ impl Meta {
     }
 
     /// Of each status that any visit has.
-pub fn visit_counts(&self) -> impl Iterator<Item = (VisitStatus, u64)> {
- let counts = VisitStatus::ALL.iter().map(|&status| (status, self.count(&format!("{status}_visit_count"))));
- counts.filter(|&(_, visits)| visits > 0)
-}
+    pub fn visit_counts(&self) -> impl Iterator<Item = (VisitStatus, u64)> {
+        let counts = VisitStatus::ALL
+            .iter()
+            .map(|&status| (status, self.count(&format!("{status}_visit_count"))));
+        counts.filter(|&(_, visits)| visits > 0)
+    }
 
-/// The zone of the timetable.
+    /// The zone of the timetable.
     pub fn feed_clock(&self) -> Clock {
         self.parsed("feed_timezone").map(Clock).unwrap_or_default()
     }
@@ -123,8 +127,8 @@ pub fn visit_counts(&self) -> impl Iterator<Item = (VisitStatus, u64)> {
         self.set("cancelled", policy.cancelled);
         self.set("unmeasured", policy.unmeasured);
         self.set("stop_early_s", policy.stop_window.early_s);
-self.set("stop_late_s", policy.stop_window.late_s);
-self.set("max_delay_s", policy.rows.max_delay_s);
+        self.set("stop_late_s", policy.stop_window.late_s);
+        self.set("max_delay_s", policy.rows.max_delay_s);
         self.set("odd_offset", policy.rows.odd_offset);
         self.set_optional("timezone", policy.rows.timezone);
     }
@@ -147,10 +151,14 @@ self.set("max_delay_s", policy.rows.max_delay_s);
             cancelled: treatment("cancelled")?,
             unmeasured: treatment("unmeasured")?,
             is_first_rules,
-stop_window: match is_first_rules {
- true => StopWindow::default(),
- false => StopWindow { early_s: self.parsed("stop_early_s")?, late_s: self.parsed("stop_late_s")? },
-}, rows: RowPolicy {
+            stop_window: match is_first_rules {
+                true => StopWindow::default(),
+                false => StopWindow {
+                    early_s: self.parsed("stop_early_s")?,
+                    late_s: self.parsed("stop_late_s")?,
+                },
+            },
+            rows: RowPolicy {
                 max_delay_s: self.parsed("max_delay_s")?,
                 odd_offset: OddOffset::from_name(self.text("odd_offset")?)?,
                 timezone: self

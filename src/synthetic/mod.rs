@@ -1,9 +1,9 @@
 //! Made-up exports from a seed: the sample week, and a city's year for benchmarks.
 
-mod stops;
 mod city;
 mod feed;
 mod month;
+mod stops;
 mod trip;
 mod week;
 

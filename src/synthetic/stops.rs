@@ -10,7 +10,16 @@ use crate::model::trip::iso_time;
 const HEADER: &str = "service_date,trip_id_performed,route_id,vehicle_id,direction_id,trip_stop_sequence,stop_id,stop_name,timepoint,\
 schedule_arrival_time,schedule_departure_time,actual_arrival_time,actual_departure_time";
 const OFFSET_MIN: i32 = 330;
-const NAMES: [&str; 8] = ["Depot", "Hill Road", "Market", "Bridge", "College", "Hospital", "Station", "Harbour"];
+const NAMES: [&str; 8] = [
+    "Depot",
+    "Hill Road",
+    "Market",
+    "Bridge",
+    "College",
+    "Hospital",
+    "Station",
+    "Harbour",
+];
 const SEGMENT_S: i64 = 300;
 /// Monday 1 June 2026, and 1 January.
 const SAMPLE_FROM: Day = Day(20_605);
@@ -31,8 +40,22 @@ struct Route {
 
 /// Three weeks of two routes: route 12 has a slow segment, and route 7's buses bunch.
 pub fn write_sample_stops(mut out: impl Write) -> io::Result<()> {
-    let plain = Route { number: 7, stops: NAMES.len(), trips_each_way: 18, headway_s: 480, slow_to: None, bunches_at: Some(4) };
-    let slow = Route { number: 12, trips_each_way: 10, headway_s: 1200, slow_to: Some(3), bunches_at: None, ..plain };
+    let plain = Route {
+        number: 7,
+        stops: NAMES.len(),
+        trips_each_way: 18,
+        headway_s: 480,
+        slow_to: None,
+        bunches_at: Some(4),
+    };
+    let slow = Route {
+        number: 12,
+        trips_each_way: 10,
+        headway_s: 1200,
+        slow_to: Some(3),
+        bunches_at: None,
+        ..plain
+    };
     let mut random = Rng::with_seed(16);
     writeln!(out, "{HEADER}")?;
     for day in (0..19).filter(|day| day % 7 < 5) {
@@ -50,7 +73,14 @@ pub fn write_city_stops(visits: usize, out: impl Write) -> io::Result<()> {
     writeln!(out, "{HEADER}")?;
     let mut left = visits / CITY_STOPS;
     for (day, number) in (0..).flat_map(|day| (1..=CITY_ROUTES).map(move |number| (day, number))) {
-        let route = Route { number, stops: CITY_STOPS, trips_each_way: 40, headway_s: 600, slow_to: Some(number as usize % CITY_STOPS), bunches_at: None };
+        let route = Route {
+            number,
+            stops: CITY_STOPS,
+            trips_each_way: 40,
+            headway_s: 600,
+            slow_to: Some(number as usize % CITY_STOPS),
+            bunches_at: None,
+        };
         left -= route.write_day(CITY_FROM.plus(day), left, &mut random, &mut out)?;
         if left == 0 {
             break;
@@ -61,15 +91,32 @@ pub fn write_city_stops(visits: usize, out: impl Write) -> io::Result<()> {
 
 impl Route {
     /// Gives how many trips it wrote, which is at most `most`.
-    fn write_day(&self, day: Day, most: usize, random: &mut Rng, out: &mut impl Write) -> io::Result<usize> {
-        let time = |seconds: i64| iso_time(day.midnight_s() + seconds - 60 * i64::from(OFFSET_MIN), Some(OFFSET_MIN));
+    fn write_day(
+        &self,
+        day: Day,
+        most: usize,
+        random: &mut Rng,
+        out: &mut impl Write,
+    ) -> io::Result<usize> {
+        let time = |seconds: i64| {
+            iso_time(
+                day.midnight_s() + seconds - 60 * i64::from(OFFSET_MIN),
+                Some(OFFSET_MIN),
+            )
+        };
         let number = self.number;
-        let trips = (0..self.trips_each_way).flat_map(|slot| [(slot, 0), (slot, 1)]).take(most);
+        let trips = (0..self.trips_each_way)
+            .flat_map(|slot| [(slot, 0), (slot, 1)])
+            .take(most);
         for (slot, direction) in trips.clone() {
             let is_held_up = slot % 3 == 0;
             let mut delay_s = random.i64(-20..90);
             for order in 0..self.stops {
-                let place = if direction == 0 { order } else { self.stops - 1 - order };
+                let place = if direction == 0 {
+                    order
+                } else {
+                    self.stops - 1 - order
+                };
                 if order > 0 {
                     delay_s += random.i64(-60..25);
                 }
@@ -81,10 +128,18 @@ impl Route {
                 }
                 let due_s = 7 * 3600 + slot * self.headway_s + order as i64 * SEGMENT_S;
                 let dwell_s = random.i64(10..40);
-                let [arrived, left] = if random.u8(..100) == 0 { Default::default() } else { [0, dwell_s].map(|later_s| time(due_s + delay_s + later_s)) };
+                let [arrived, left] = if random.u8(..100) == 0 {
+                    Default::default()
+                } else {
+                    [0, dwell_s].map(|later_s| time(due_s + delay_s + later_s))
+                };
                 delay_s += dwell_s;
                 let due = time(due_s);
-                let (due_out, left) = if order + 1 == self.stops { ("", "") } else { (due.as_str(), left.as_str()) };
+                let (due_out, left) = if order + 1 == self.stops {
+                    ("", "")
+                } else {
+                    (due.as_str(), left.as_str())
+                };
                 let name = NAMES[place % NAMES.len()];
                 let is_timepoint = place % 2 == 0 || place + 1 == self.stops;
                 writeln!(

@@ -72,14 +72,25 @@ fn the_readme_shows_real_output() {
     );
 }
 
-#[test]
-fn the_managing_page_shows_real_output() {
-    let page = "docs/managing.md";
+/// Runs the page's commands in turn, and renews what they print.
+fn worked_through(page: &str) -> Folder {
     let folder = Folder::new();
     for line in blocks(page, "sh").concat().lines() {
         printed(&folder, line.split('#').next().unwrap());
     }
     check_or_bless(page, rerun(page, |line| printed(&folder, line)));
+    folder
+}
+
+#[test]
+fn the_stops_page_shows_real_output() {
+    worked_through("docs/stops.md");
+}
+
+#[test]
+fn the_managing_page_shows_real_output() {
+    let page = "docs/managing.md";
+    let folder = worked_through(page);
     folder.select::<String>(&blocks(page, "sql")[0]);
     folder.write("fleet.csv", &blocks(page, "csv")[0]);
     printed(

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::support::export::{HEADER, Trip, trip};
+use crate::support::line;
 use crate::support::mcp::{Client, call, initialize, request};
 use crate::support::outside::mumbai;
 use crate::support::{Folder, Run, column, messy, repo};
@@ -22,6 +23,10 @@ explain_delay: explain 12; explain 27
 challenge_verdict: challenge 12
 compare_periods: compare --date-range 2026-06-18..2026-06-19 --baseline 2026-06-15..2026-06-17
 benchmark: benchmark us-dot; benchmark mbta-bus 12";
+
+pub const STOP_COMMANDS: &str = "
+get_stop_performance: along; along 12 --direction 0 --timepoints-only; along --stop market
+get_headways: headways 7; headways 7 --stop S7-4 --time-of-day morning";
 
 pub const TIMETABLE_COMMANDS: &str = "
 get_service_delivered: delivered; delivered 12 --date-range 2026-W25
@@ -60,34 +65,38 @@ const SEARCH_STEPS: &str = "scope/date_of_row timetable/any_service timetable/ne
     timetable/pattern_times timetable/platforms timetable/route timetable/routes timetable/stop timetable/stop_routes
     timetable/stops_by_key timetable/stops_by_word timetable/transfer_rules";
 
-fn assert_each_tool_runs_its_script(folder: &Folder, commands: &str) {
+fn assert_runs_its_script(folder: &Folder, line: &str) {
     let text = |name| std::fs::read_to_string(repo(&format!("sql/{name}.sql"))).unwrap();
     let search_steps: Vec<String> = SEARCH_STEPS.split_whitespace().map(text).collect();
     let gives_figures =
         |statement: &String| search_steps.iter().all(|step| step.trim() != statement);
+    let words: Vec<&str> = line.split(' ').collect();
+    let mut script = printed(&folder.run(&[&words[..], &["--sql"]].concat()).ok());
+    let mut ran = traced(folder, line);
+    assert!(
+        !ran.concat().contains("trip_packs"),
+        "{line} reads the cache"
+    );
+    assert!(!script.is_empty(), "{line} prints no statement");
+    for statement in &script {
+        assert!(ran.contains(statement), "{line} never ran {statement}");
+    }
+    ran.retain(gives_figures);
+    script.retain(gives_figures);
+    assert!(
+        ran == script,
+        "{line} ran\n{}\n\nbut printed\n{}",
+        ran.join("\n\n"),
+        script.join("\n\n")
+    );
+}
+
+fn assert_each_tool_runs_its_script(folder: &Folder, commands: &str) {
     let mut tools = BTreeSet::<String>::new();
     for (tool, lines) in commands.lines().filter_map(|line| line.split_once(": ")) {
         tools.insert(tool.into());
         for line in lines.split("; ") {
-            let words: Vec<&str> = line.split(' ').collect();
-            let mut script = printed(&folder.run(&[&words[..], &["--sql"]].concat()).ok());
-            let mut ran = traced(folder, line);
-            assert!(
-                !ran.concat().contains("trip_packs"),
-                "{line} reads the cache"
-            );
-            assert!(!script.is_empty(), "{line} prints no statement");
-            for statement in &script {
-                assert!(ran.contains(statement), "{line} never ran {statement}");
-            }
-            ran.retain(gives_figures);
-            script.retain(gives_figures);
-            assert!(
-                ran == script,
-                "{line} ran\n{}\n\nbut printed\n{}",
-                ran.join("\n\n"),
-                script.join("\n\n")
-            );
+            assert_runs_its_script(folder, line);
         }
     }
     let listed = Client::start(folder, &[]).tools();
@@ -98,6 +107,19 @@ fn assert_each_tool_runs_its_script(folder: &Folder, commands: &str) {
 fn every_tool_runs_the_statements_that_it_prints() {
     let folder = Folder::ingested(&[&repo("data/trips.csv"), "--gtfs", &repo("data/gtfs")]);
     assert_each_tool_runs_its_script(&folder, &[TRIP_COMMANDS, TIMETABLE_COMMANDS].concat());
+}
+
+#[test]
+fn so_do_the_tools_about_stops() {
+    let folder = line::sample();
+    for (_, lines) in STOP_COMMANDS
+        .lines()
+        .filter_map(|line| line.split_once(": "))
+    {
+        lines.split("; ").for_each(|line| {
+            assert_runs_its_script(&folder, &format!("{line} --date-range 2026-06-02"))
+        });
+    }
 }
 
 #[test]

@@ -68,8 +68,8 @@ struct BoundStops {
     starts_at: Option<u32>,
     scheduled_sequence: Option<usize>,
     pattern: Option<usize>,
-name: Option<usize>,
-timepoint: Option<BoundTest>,
+    name: Option<usize>,
+    timepoint: Option<BoundTest>,
     first: Option<BoundTest>,
     last: Option<BoundTest>,
     skipped: Option<BoundTest>,
@@ -175,8 +175,8 @@ impl Binder {
             starts_at: stops.starts_at,
             scheduled_sequence: self.find(stops.scheduled_sequence.as_slice()),
             pattern: self.find(stops.pattern.as_slice()),
-name: self.find(stops.name.as_slice()),
-timepoint: self.test(stops.timepoint.as_ref()),
+            name: self.find(stops.name.as_slice()),
+            timepoint: self.test(stops.timepoint.as_ref()),
             first: self.test(stops.first.as_ref()),
             last: self.test(stops.last.as_ref()),
             skipped: self.test(stops.skipped.as_ref()),
@@ -300,7 +300,7 @@ impl Layout {
             ("a last stop", &self.stops.last),
             ("a skipped stop", &self.stops.skipped),
             ("an added stop", &self.stops.added),
-("a timepoint", &self.stops.timepoint),
+            ("a timepoint", &self.stops.timepoint),
         ]
         .into_iter()
         .filter_map(|(marks, bound)| {
@@ -403,22 +403,30 @@ impl Layout {
             .map(|start| sequence <= start);
         Some(StopMarks {
             sequence,
-            scheduled_sequence: stops.scheduled_sequence.and_then(whole).and_then(nonmax::NonMaxU32::new),
+            scheduled_sequence: stops
+                .scheduled_sequence
+                .and_then(whole)
+                .and_then(nonmax::NonMaxU32::new),
             is_first: passes(&stops.first).or(by_sequence),
             is_last: passes(&stops.last),
-is_timepoint: passes(&stops.timepoint),
+            is_timepoint: passes(&stops.timepoint),
             is_skipped: passes(&stops.skipped) == Some(true),
             is_added: passes(&stops.added) == Some(true),
         })
     }
 
     /// Empty where the export names none.
-    pub fn pattern<'a>(&self, record: Record<'a>) -> &'a str { self.optional_cell(record, self.stops.pattern) }
+    pub fn pattern<'a>(&self, record: Record<'a>) -> &'a str {
+        self.optional_cell(record, self.stops.pattern)
+    }
 
-/// Likewise.
-pub fn stop_name<'a>(&self, record: Record<'a>) -> &'a str { self.optional_cell(record, self.stops.name) }
+    /// Likewise.
+    pub fn stop_name<'a>(&self, record: Record<'a>) -> &'a str {
+        self.optional_cell(record, self.stops.name)
+    }
 
-fn optional_cell<'a>(&self, record: Record<'a>, column: Option<usize>) -> &'a str { let cell = column.map(|column| unless_null(record.cell(column), &self.profile.null));
+    fn optional_cell<'a>(&self, record: Record<'a>, column: Option<usize>) -> &'a str {
+        let cell = column.map(|column| unless_null(record.cell(column), &self.profile.null));
         cell.filter(|cell| !is_null_marker(cell)).unwrap_or("")
     }
 

@@ -141,10 +141,10 @@ pub struct Stops {
     #[serde(deserialize_with = "one")]
     pub scheduled_sequence: Option<String>,
     /// A column with the stop's name, if the header has it.
-#[serde(deserialize_with = "one")]
-pub name: Option<String>,
-pub timepoint: Option<RowTest>,
-pub first: Option<RowTest>,
+    #[serde(deserialize_with = "one")]
+    pub name: Option<String>,
+    pub timepoint: Option<RowTest>,
+    pub first: Option<RowTest>,
     pub last: Option<RowTest>,
     pub skipped: Option<RowTest>,
     pub added: Option<RowTest>,
@@ -278,10 +278,15 @@ impl Profile {
             &rows.not_in_service,
             &rows.unscheduled,
         ];
-        let of_stops = self
-            .stops
-            .iter()
-            .flat_map(|stops| [&stops.first, &stops.last, &stops.skipped, &stops.added, &stops.timepoint]);
+        let of_stops = self.stops.iter().flat_map(|stops| {
+            [
+                &stops.first,
+                &stops.last,
+                &stops.skipped,
+                &stops.added,
+                &stops.timepoint,
+            ]
+        });
         for test in of_rows.into_iter().chain(of_stops).flatten() {
             if test.column.is_empty()
                 || (test.is.is_empty() && test.starts_with.is_empty()) == test.is_not.is_empty()

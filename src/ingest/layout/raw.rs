@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use nonmax::NonMaxU32;
 use crate::ingest::parse::is_null_marker;
 use crate::model::flag::Code;
 use crate::model::trip::{Field, Status};
+use nonmax::NonMaxU32;
 
 pub const FIELDS: usize = Field::ALL.len();
 
@@ -47,7 +47,7 @@ pub struct StopMarks {
     /// `None` where the export does not say.
     pub is_first: Option<bool>,
     pub is_last: Option<bool>,
-pub is_timepoint: Option<bool>,
+    pub is_timepoint: Option<bool>,
     pub is_skipped: bool,
     pub is_added: bool,
 }

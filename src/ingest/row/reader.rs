@@ -3,14 +3,12 @@
 use ecow::EcoString;
 use nonmax::NonMaxI16;
 
-use super::stops::call;
-use crate::ingest::visits::calls::Call;
-use crate::model::visit::{Fault, StopRole};
 use super::conventions::{Conventions, Evidence};
 use super::handover;
 use super::rules::Judge;
 use super::skip::{is_another_header, is_misplaced_trip, skip_kind};
 use super::stops::RollUp;
+use super::stops::call;
 use super::stops::visit::Visit;
 use super::times::TimeReader;
 use crate::ingest::edition::Edition;
@@ -19,15 +17,17 @@ use crate::ingest::kept::choice::Chosen;
 use crate::ingest::layout::find::Recognised;
 use crate::ingest::layout::raw::RawTrip;
 use crate::ingest::ledger::{
-    Flag, Ledger, Link, Row, SkipKind, SkippedLine, Origin, stored_day, stored_time,
+    Flag, Ledger, Link, Origin, Row, SkipKind, SkippedLine, stored_day, stored_time,
 };
 use crate::ingest::parse::is_null_marker;
 use crate::ingest::read::batch::{Batch, Record};
 use crate::ingest::read::limits::MAX_UNREADABLE_LINES;
+use crate::ingest::visits::calls::Call;
 use crate::model::flag::Code;
 use crate::model::id::tidy;
 use crate::model::policy::RowPolicy;
 use crate::model::trip::{Field, Status};
+use crate::model::visit::{Fault, StopRole};
 
 pub struct RowReader<'a> {
     table: &'a Recognised,
@@ -35,8 +35,8 @@ pub struct RowReader<'a> {
     policy: RowPolicy,
     source: u16,
     times: TimeReader<'a>,
-/// For each stop's own times. Only a trip's two ends are evidence of how the file is written.
-stop_times: TimeReader<'a>,
+    /// For each stop's own times. Only a trip's two ends are evidence of how the file is written.
+    stop_times: TimeReader<'a>,
     ledger: Ledger,
     flags: Vec<Flag>,
     roll_up: Option<RollUp>,
@@ -58,8 +58,13 @@ impl<'a> RowReader<'a> {
     ) -> Self {
         let layout = &table.layout;
         let timezone = policy.timezone.map(|zone| zone.as_of(&edition.tzdb));
-        let times = || TimeReader { layout, timezone, conventions, evidence: Evidence::default() };
-Self {
+        let times = || TimeReader {
+            layout,
+            timezone,
+            conventions,
+            evidence: Evidence::default(),
+        };
+        Self {
             table,
             kept: &[],
             policy: RowPolicy {
@@ -67,7 +72,8 @@ Self {
                 ..*policy
             },
             source,
-            times: times(), stop_times: times(),
+            times: times(),
+            stop_times: times(),
             ledger: Ledger::default(),
             flags: Vec::new(),
             roll_up: layout
@@ -189,12 +195,27 @@ Self {
         };
         if !raw.id(Field::TripId).is_empty() && !is_null_marker(raw.get(Field::ServiceDate)) {
             let times = self.stop_times.read(raw, record.line);
-let stop = self.ledger.calls.stop(raw.id(Field::StopId), layout.stop_name(record));
-let call = call::judge(&times, &marks, stop, record.line, self.policy.max_delay_s);
-let due = || [Field::ScheduledArrival, Field::ScheduledDeparture].map(|field| self.times.rough(raw, field));
-roll_up.add(raw, Visit { call, marks, in_full: None }, layout.pattern(record), due);
-let has_a_time = call.due().or(call.passed()).is_some();
-return self.count_line(has_a_time);
+            let stop = self
+                .ledger
+                .calls
+                .stop(raw.id(Field::StopId), layout.stop_name(record));
+            let call = call::judge(&times, &marks, stop, record.line, self.policy.max_delay_s);
+            let due = || {
+                [Field::ScheduledArrival, Field::ScheduledDeparture]
+                    .map(|field| self.times.rough(raw, field))
+            };
+            roll_up.add(
+                raw,
+                Visit {
+                    call,
+                    marks,
+                    in_full: None,
+                },
+                layout.pattern(record),
+                due,
+            );
+            let has_a_time = call.due().or(call.passed()).is_some();
+            return self.count_line(has_a_time);
         }
         roll_up.add_stray(raw, marks.sequence);
         self.account_for_lone_stop(record.line);
@@ -209,10 +230,16 @@ return self.count_line(has_a_time);
 
     fn account_for_lone_stop(&mut self, line: u32) {
         let call = Call::untimed(line, StopRole::Only, Some(Fault::UnusableRow));
-self.ledger.calls.by_trip.insert(Origin { source: self.source, line }, vec![call]);
-}
+        self.ledger.calls.by_trip.insert(
+            Origin {
+                source: self.source,
+                line,
+            },
+            vec![call],
+        );
+    }
 
-fn bare_row(&self, raw: &RawTrip<'_>, line: u32) -> Row {
+    fn bare_row(&self, raw: &RawTrip<'_>, line: u32) -> Row {
         Row {
             trip_id: raw.id(Field::TripId).into(),
             times: [None; 4],
@@ -321,10 +348,10 @@ fn bare_row(&self, raw: &RawTrip<'_>, line: u32) -> Row {
     pub fn finish(mut self) -> (Ledger, Evidence) {
         if let Some(roll_up) = self.roll_up.take() {
             let mut calls = std::mem::take(&mut self.ledger.calls);
-roll_up.finish(self.source, &mut calls, |raw, line| self.trip(raw, line));
-self.ledger.calls = calls;
-}
-(0..self.label_runs.len() as u32).for_each(|route| self.end_label_run(route, ""));
+            roll_up.finish(self.source, &mut calls, |raw, line| self.trip(raw, line));
+            self.ledger.calls = calls;
+        }
+        (0..self.label_runs.len() as u32).for_each(|route| self.end_label_run(route, ""));
         // A shifted cell must not invent a route.
         for (place, route) in &self.doubtful_routes {
             self.ledger.rows[*place].route = self.ledger.routes.find(route).unwrap_or(0);

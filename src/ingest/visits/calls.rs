@@ -5,8 +5,8 @@ use std::num::NonZeroU32;
 use ecow::EcoString;
 use foldhash::HashMap;
 
-use crate::ingest::origin::Origin;
 use crate::ingest::names::Names;
+use crate::ingest::origin::Origin;
 use crate::model::id::tidy;
 use crate::model::trip::Field;
 use crate::model::visit::{Fault, StopRole};
@@ -35,7 +35,17 @@ const _: () = assert!(size_of::<Call>() <= 32);
 
 impl Call {
     pub fn untimed(line: u32, role: StopRole, fault: Option<Fault>) -> Self {
-        Self { times: [None; 4], stop: 0, line, fault, role, is_terminus: false, is_timepoint: None, is_skipped: false, is_repeat: false }
+        Self {
+            times: [None; 4],
+            stop: 0,
+            line,
+            fault,
+            role,
+            is_terminus: false,
+            is_timepoint: None,
+            is_skipped: false,
+            is_repeat: false,
+        }
     }
 
     #[inline]
@@ -45,12 +55,14 @@ impl Call {
 
     #[inline]
     pub fn due(&self) -> Option<i64> {
-        self.time(Field::ScheduledDeparture).or(self.time(Field::ScheduledArrival))
+        self.time(Field::ScheduledDeparture)
+            .or(self.time(Field::ScheduledArrival))
     }
 
     #[inline]
     pub fn passed(&self) -> Option<i64> {
-        self.time(Field::ActualDeparture).or(self.time(Field::ActualArrival))
+        self.time(Field::ActualDeparture)
+            .or(self.time(Field::ActualArrival))
     }
 
     pub fn says_the_same(&self, other: &Self) -> bool {
@@ -68,8 +80,6 @@ pub struct Calls {
 }
 
 impl Calls {
-    
-
     pub fn row_count(&self) -> usize {
         self.by_trip.values().map(Vec::len).sum()
     }
@@ -77,7 +87,13 @@ impl Calls {
     #[inline]
     pub fn stop(&mut self, id: &str, name: &str) -> u32 {
         let stop = self.stops.number(id);
-        if stop != 0 && !name.is_empty() && self.names.get(&stop).is_none_or(|known| name < known.as_str()) {
+        if stop != 0
+            && !name.is_empty()
+            && self
+                .names
+                .get(&stop)
+                .is_none_or(|known| name < known.as_str())
+        {
             self.names.insert(stop, tidy(name).into());
         }
         stop
@@ -95,12 +111,16 @@ impl Calls {
     /// Empty where the export names none.
     #[inline]
     pub fn stop_id(&self, stop: u32) -> &str {
-        Some(self.stops.name(stop)).filter(|id| !id.starts_with(NUMBERED)).unwrap_or_default()
+        Some(self.stops.name(stop))
+            .filter(|id| !id.starts_with(NUMBERED))
+            .unwrap_or_default()
     }
 
     pub fn append(&mut self, mut other: Self) {
         let numbers: Vec<u32> = std::iter::once(0)
-            .chain(other.stops.iter().map(|(stop, id)| self.stop(id, other.names.get(&stop).map_or("", EcoString::as_str))))
+            .chain(other.stops.iter().map(|(stop, id)| {
+                self.stop(id, other.names.get(&stop).map_or("", EcoString::as_str))
+            }))
             .collect();
         for call in other.by_trip.values_mut().flatten() {
             call.stop = numbers[call.stop as usize];

@@ -11,32 +11,48 @@ use crate::store::statement::named;
 
 pub fn calls(connection: &Connection) -> Result<Calls> {
     let mut calls = Calls::default();
-    let origin = |row: &Row<'_>| Ok::<_, rusqlite::Error>(Origin { source: row.get(0)?, line: row.get(1)? });
+    let origin = |row: &Row<'_>| {
+        Ok::<_, rusqlite::Error>(Origin {
+            source: row.get(0)?,
+            line: row.get(1)?,
+        })
+    };
     if !connection.table_exists(None, "stop_visits")? {
         let query = "SELECT t.source_id, t.source_line, s.source_line, role FROM stop_rows AS s JOIN trips AS t USING (row_id) ORDER BY 1, 3";
         rows(connection, query, [], |row| {
-            let call = Call::untimed(row.get(2)?, named(row, 3, StopRole::from_name)?, Some(Fault::SealedWithoutTimes));
+            let call = Call::untimed(
+                row.get(2)?,
+                named(row, 3, StopRole::from_name)?,
+                Some(Fault::SealedWithoutTimes),
+            );
             calls.by_trip.entry(origin(row)?).or_default().push(call);
             Ok(())
         })?;
         return Ok(calls);
     }
-    rows(connection, "SELECT stop_id, coalesce(stop_name, '') FROM stops", [], |row| {
-        Ok(calls.stop(row.get_ref(0)?.as_str()?, row.get_ref(1)?.as_str()?))
-    })?;
+    rows(
+        connection,
+        "SELECT stop_id, coalesce(stop_name, '') FROM stops",
+        [],
+        |row| Ok(calls.stop(row.get_ref(0)?.as_str()?, row.get_ref(1)?.as_str()?)),
+    )?;
     // The stops that only a timetable has are worked out afresh.
     let query = "SELECT t.source_id, t.source_line, v.source_line, role, v.scheduled_departure_unix, v.actual_departure_unix,
                         v.scheduled_arrival_unix, v.actual_arrival_unix, coalesce(stop_id, ''), coalesce(fault, ''), is_terminus, is_timepoint,
                         is_skipped, is_repeat
                  FROM stop_visits AS v JOIN trips AS t USING (row_id) WHERE v.source_line NOT NULL ORDER BY visit_id";
     rows(connection, query, [], |row| {
-        let time = |column| row.get::<_, Option<i64>>(column).map(|time| time.and_then(stored_time));
+        let time = |column| {
+            row.get::<_, Option<i64>>(column)
+                .map(|time| time.and_then(stored_time))
+        };
         let call = Call {
             line: row.get(2)?,
             role: named(row, 3, StopRole::from_name)?,
             times: [time(4)?, time(5)?, time(6)?, time(7)?],
             stop: calls.stops.number(row.get_ref(8)?.as_str()?),
-            fault: Fault::from_name(row.get_ref(9)?.as_str()?).filter(|fault| !fault.is_of_the_trip()),
+            fault: Fault::from_name(row.get_ref(9)?.as_str()?)
+                .filter(|fault| !fault.is_of_the_trip()),
             is_terminus: row.get(10)?,
             is_timepoint: row.get(11)?,
             is_skipped: row.get(12)?,

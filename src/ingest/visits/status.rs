@@ -1,7 +1,7 @@
 //! What comparing trips with each other means for their visits.
 
-use std::collections::BTreeMap;
 use super::calls::Call;
+use std::collections::BTreeMap;
 
 use crate::ingest::ledger::{Ledger, Row};
 use crate::model::flag::Code;
@@ -13,40 +13,90 @@ use crate::model::visit::{Fault, VisitStatus};
 pub fn put_best_first(copies: &mut [u32], ledger: &Ledger, corrections: Corrections) {
     let row = |place: u32| &ledger.rows[place as usize];
     let calls = |place: u32| ledger.calls_of(row(place));
-    let is_like_the_first = |place: &u32| calls(*place).len() == calls(copies[0]).len() && calls(*place).iter().zip(calls(copies[0])).all(|(a, b)| a.says_the_same(b));
+    let is_like_the_first = |place: &u32| {
+        calls(*place).len() == calls(copies[0]).len()
+            && calls(*place)
+                .iter()
+                .zip(calls(copies[0]))
+                .all(|(a, b)| a.says_the_same(b))
+    };
     if !ledger.calls.by_trip.is_empty() && !copies.iter().all(is_like_the_first) {
         copies.sort_by_key(|&place| {
-            let age = if corrections == Corrections::LaterWins { u16::MAX - row(place).source } else { 0 };
-            let measured = calls(place).iter().filter(|call| call.passed().is_some()).count();
-            (row(place).status, measured == 0, age, std::cmp::Reverse(measured))
+            let age = if corrections == Corrections::LaterWins {
+                u16::MAX - row(place).source
+            } else {
+                0
+            };
+            let measured = calls(place)
+                .iter()
+                .filter(|call| call.passed().is_some())
+                .count();
+            (
+                row(place).status,
+                measured == 0,
+                age,
+                std::cmp::Reverse(measured),
+            )
         });
     }
 }
 
 /// Flags the visits of trips that cannot be placed, and those that another copy of their trip contradicts.
-pub fn flag_by_trip(ledger: &mut Ledger, conflicts: &BTreeMap<u32, u32>, duplicates: &[(u32, u32)], corrections: Corrections) {
+pub fn flag_by_trip(
+    ledger: &mut Ledger,
+    conflicts: &BTreeMap<u32, u32>,
+    duplicates: &[(u32, u32)],
+    corrections: Corrections,
+) {
     if ledger.calls.by_trip.is_empty() {
         return;
     }
     let is_unusable = |(place, row): &(u32, &Row)| {
-        let is_odd = |code| matches!(code, Code::MissingId | Code::DateMismatch | Code::StopOrderUnsure);
-        row.status == Status::Flagged && (row.day.is_none() || conflicts.contains_key(place) || ledger.flags_of(row).iter().any(|flag| is_odd(flag.code)))
+        let is_odd = |code| {
+            matches!(
+                code,
+                Code::MissingId | Code::DateMismatch | Code::StopOrderUnsure
+            )
+        };
+        row.status == Status::Flagged
+            && (row.day.is_none()
+                || conflicts.contains_key(place)
+                || ledger.flags_of(row).iter().any(|flag| is_odd(flag.code)))
     };
-    let unusable: Vec<_> = (0..).zip(&ledger.rows).filter(is_unusable).map(|(_, row)| row.origin()).collect();
+    let unusable: Vec<_> = (0..)
+        .zip(&ledger.rows)
+        .filter(is_unusable)
+        .map(|(_, row)| row.origin())
+        .collect();
     for origin in unusable {
         for call in ledger.calls.by_trip.get_mut(&origin).into_iter().flatten() {
             call.fault.get_or_insert(Fault::UnusableTrip);
         }
     }
-    for &(copy, kept) in duplicates.iter().filter(|_| corrections == Corrections::Conflict) {
+    for &(copy, kept) in duplicates
+        .iter()
+        .filter(|_| corrections == Corrections::Conflict)
+    {
         let mut rivals = ledger.calls_of(&ledger.rows[copy as usize]).to_vec();
         rivals.retain(|rival| rival.passed().is_some() && rival.fault.is_none());
         let key = |call: &Call| (call.stop, call.due());
         rivals.sort_by_key(key);
-        for call in ledger.calls.by_trip.get_mut(&ledger.rows[kept as usize].origin()).into_iter().flatten() {
+        for call in ledger
+            .calls
+            .by_trip
+            .get_mut(&ledger.rows[kept as usize].origin())
+            .into_iter()
+            .flatten()
+        {
             let from = rivals.partition_point(|rival| key(rival) < key(call));
-            let mut alike = rivals[from..].iter().take_while(|rival| key(rival) == key(call)).peekable();
-            if call.passed().is_some() && alike.peek().is_some() && alike.all(|rival| rival.times != call.times) {
+            let mut alike = rivals[from..]
+                .iter()
+                .take_while(|rival| key(rival) == key(call))
+                .peekable();
+            if call.passed().is_some()
+                && alike.peek().is_some()
+                && alike.all(|rival| rival.times != call.times)
+            {
                 call.fault.get_or_insert(Fault::ConflictingCopy);
             }
         }
@@ -60,8 +110,14 @@ pub fn status(call: &Call, trip: &Row, is_handed_over: bool) -> VisitStatus {
         Status::Duplicate => VisitStatus::Duplicate,
         Status::Superseded => VisitStatus::Superseded,
         _ if call.is_repeat => VisitStatus::Duplicate,
-        _ if trip.declared == Some(Status::NotInService) && !is_handed_over => VisitStatus::NotInService,
-        _ if call.is_skipped || (trip.declared == Some(Status::Cancelled) && call.passed().is_none()) => VisitStatus::Skipped,
+        _ if trip.declared == Some(Status::NotInService) && !is_handed_over => {
+            VisitStatus::NotInService
+        }
+        _ if call.is_skipped
+            || (trip.declared == Some(Status::Cancelled) && call.passed().is_none()) =>
+        {
+            VisitStatus::Skipped
+        }
         _ if call.fault.is_some() => VisitStatus::Flagged,
         _ if call.passed().is_none() => VisitStatus::Unmeasured,
         _ => VisitStatus::Clean,

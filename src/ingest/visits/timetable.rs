@@ -24,18 +24,37 @@ pub fn complete(feed: &Connection, ledger: &mut Ledger) -> Result<()> {
         return Ok(());
     }
     let mut by_id = HashMap::<String, Vec<Origin>>::default();
-    for row in ledger.rows.iter().filter(|row| !ledger.calls_of(row).is_empty()) {
-        let linked = ledger.links.get(&row.origin()).map(|link| &link.scheduled_trip_id).filter(|id| !id.is_empty());
-        by_id.entry(fold(linked.unwrap_or(&row.trip_id))).or_default().push(row.origin());
+    for row in ledger
+        .rows
+        .iter()
+        .filter(|row| !ledger.calls_of(row).is_empty())
+    {
+        let linked = ledger
+            .links
+            .get(&row.origin())
+            .map(|link| &link.scheduled_trip_id)
+            .filter(|id| !id.is_empty());
+        by_id
+            .entry(fold(linked.unwrap_or(&row.trip_id)))
+            .or_default()
+            .push(row.origin());
     }
     let calls = &mut ledger.calls;
     let query = "SELECT trip_id, first_stop_time_no, last_stop_time_no FROM gtfs_trips WHERE first_stop_time_no";
     for (id, first, last) in rows::<(String, i64, i64)>(feed, query, [], |row| row.try_into())? {
-        let Some(origins) = by_id.remove(&fold(&id)) else { continue };
+        let Some(origins) = by_id.remove(&fold(&id)) else {
+            continue;
+        };
         let query = "SELECT stop_id, stop_sequence, arrival_s, departure_s, timepoint IS NOT 0 AND filled IS NOT 2
                      FROM gtfs_stop_times JOIN gtfs_stops USING (stop_no) WHERE stop_time_no BETWEEN ? AND ? ORDER BY stop_time_no";
         let timetabled = rows(feed, query, [first, last], |row| {
-            Ok(Timetabled { stop: calls.stops.number(row.get_ref(0)?.as_str()?), sequence: row.get(1)?, arrival_s: row.get(2)?, departure_s: row.get(3)?, is_timepoint: row.get(4)? })
+            Ok(Timetabled {
+                stop: calls.stops.number(row.get_ref(0)?.as_str()?),
+                sequence: row.get(1)?,
+                arrival_s: row.get(2)?,
+                departure_s: row.get(3)?,
+                is_timepoint: row.get(4)?,
+            })
         })?;
         for origin in origins {
             let own = calls.by_trip.remove(&origin).unwrap_or_default();
@@ -43,12 +62,20 @@ pub fn complete(feed: &Connection, ledger: &mut Ledger) -> Result<()> {
             calls.by_trip.insert(origin, merged);
         }
     }
-    rows(feed, "SELECT stop_id, stop_name FROM gtfs_stops WHERE stop_name NOT NULL", [], |row| {
-        if let Some(stop) = calls.stops.find(row.get_ref(0)?.as_str()?) {
-            calls.names.entry(stop).or_insert(row.get_ref(1)?.as_str()?.into());
-        }
-        Ok(())
-    })?;
+    rows(
+        feed,
+        "SELECT stop_id, stop_name FROM gtfs_stops WHERE stop_name NOT NULL",
+        [],
+        |row| {
+            if let Some(stop) = calls.stops.find(row.get_ref(0)?.as_str()?) {
+                calls
+                    .names
+                    .entry(stop)
+                    .or_insert(row.get_ref(1)?.as_str()?.into());
+            }
+            Ok(())
+        },
+    )?;
     Ok(())
 }
 
@@ -59,12 +86,26 @@ fn merge(calls: &Calls, own: Vec<Call>, mut ahead: &[Timetabled]) -> Vec<Call> {
     let mut origin = None;
     for mut call in own {
         let sequence = calls.sequence_of(call.stop);
-        let place = ahead.iter().position(|stop| stop.stop == call.stop || Some(stop.sequence) == sequence);
-        if let Some((passed_over, [stop, rest @ ..])) = place.filter(|_| !call.is_repeat).map(|place| ahead.split_at(place)) {
-            let missing = passed_over.iter().filter(|stop| stop.is_timepoint).filter_map(|stop| {
-                let [due_out, due_in] = [origin? + stop.departure_s, origin? + stop.arrival_s].map(stored_time);
-                Some(Call { times: [due_out, None, due_in, None], stop: stop.stop, is_timepoint: Some(true), ..Call::untimed(0, StopRole::Between, None) })
-            });
+        let place = ahead
+            .iter()
+            .position(|stop| stop.stop == call.stop || Some(stop.sequence) == sequence);
+        if let Some((passed_over, [stop, rest @ ..])) = place
+            .filter(|_| !call.is_repeat)
+            .map(|place| ahead.split_at(place))
+        {
+            let missing = passed_over
+                .iter()
+                .filter(|stop| stop.is_timepoint)
+                .filter_map(|stop| {
+                    let [due_out, due_in] =
+                        [origin? + stop.departure_s, origin? + stop.arrival_s].map(stored_time);
+                    Some(Call {
+                        times: [due_out, None, due_in, None],
+                        stop: stop.stop,
+                        is_timepoint: Some(true),
+                        ..Call::untimed(0, StopRole::Between, None)
+                    })
+                });
             merged.extend(missing);
             call.stop = stop.stop;
             call.is_timepoint.get_or_insert(stop.is_timepoint);

@@ -1,10 +1,10 @@
 //! Writes settled rows into an empty sealed file.
 
-mod visits;
 mod kept;
 mod summary;
 mod tables;
 mod trips;
+mod visits;
 
 use std::path::Path;
 
@@ -23,7 +23,7 @@ impl Settled {
                 schema::root_page(&connection, "trips")?,
                 schema::root_page(&connection, "trip_packs")?,
                 schema::root_page(&connection, "kept_trips")?,
-schema::root_page(&connection, "stop_visits")?,
+                schema::root_page(&connection, "stop_visits")?,
             ]
         };
         let (written, observations) = rayon::join(
@@ -38,7 +38,7 @@ schema::root_page(&connection, "stop_visits")?,
         let transaction = connection.transaction()?;
         tables::write(self, &observations, &transaction)?;
         kept::write_tables(&self.kept, &transaction)?;
-visits::write_tables(self, &transaction)?;
+        visits::write_tables(self, &transaction)?;
         Ok(transaction.commit()?)
     }
 }

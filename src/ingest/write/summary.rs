@@ -51,6 +51,6 @@ impl Settled {
             any(|row| row.booked_seats.and(row.capacity).is_some()),
         );
         meta.set_capability(CANCELLATIONS, self.marks_cancellations);
-super::visits::describe(&self.ledger, meta);
+        super::visits::describe(&self.ledger, meta);
     }
 }

@@ -26,7 +26,7 @@ pub fn write(
     write_packs(settled, file.table(packs_root))?;
     super::kept::write_rows(&settled.kept, file.table(kept_root))?;
     super::visits::write_rows(&settled.ledger, file.table(visits_root))?;
-file.finish()
+    file.finish()
 }
 
 /// One batch goes to the file while the next is encoded.

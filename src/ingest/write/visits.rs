@@ -22,23 +22,37 @@ use crate::store::pages::write::{Record, TableWriter};
 
 /// Each call of `row`, with its status.
 fn visits<'a>(ledger: &'a Ledger, row: &'a Row) -> impl Iterator<Item = (&'a Call, VisitStatus)> {
-    let is_handed_over = ledger.flags_of(row).iter().any(|flag| flag.code == Code::HandedOver);
-    ledger.calls_of(row).iter().map(move |call| (call, status(call, row, is_handed_over)))
+    let is_handed_over = ledger
+        .flags_of(row)
+        .iter()
+        .any(|flag| flag.code == Code::HandedOver);
+    ledger
+        .calls_of(row)
+        .iter()
+        .map(move |call| (call, status(call, row, is_handed_over)))
 }
 
 /// `stop_visits`, straight to pages.
 pub fn write_rows(ledger: &Ledger, mut table: TableWriter<'_>) -> io::Result<()> {
     let mut record = Record::default();
     let mut calls_at = HashMap::<u32, u32>::default();
-    for (row_id, row) in (1_i64..).zip(&ledger.rows).take_while(|_| !ledger.calls.by_trip.is_empty()) {
+    for (row_id, row) in (1_i64..)
+        .zip(&ledger.rows)
+        .take_while(|_| !ledger.calls.by_trip.is_empty())
+    {
         calls_at.clear();
         for (order, (call, status)) in (1..).zip(visits(ledger, row)) {
             if order == ID_SPAN {
-                return Err(io::Error::other("a trip has ten million stop rows. Check its trip_id and service_date columns"));
+                return Err(io::Error::other(
+                    "a trip has ten million stop rows. Check its trip_id and service_date columns",
+                ));
             }
             let call_no = calls_at.entry(call.stop).or_default();
             *call_no += u32::from(!call.is_repeat || *call_no == 0);
-            record.start().text_or_null(ledger.calls.stop_id(call.stop)).integer(*call_no);
+            record
+                .start()
+                .text_or_null(ledger.calls.stop_id(call.stop))
+                .integer(*call_no);
             for field in Field::TIMES {
                 record.optional(call.time(field));
             }
@@ -65,13 +79,24 @@ pub fn write_tables(settled: &Settled, connection: &Connection) -> Result<()> {
         return Ok(());
     }
     let mut is_visited = vec![false; calls.stops.count() + 1];
-    calls.by_trip.values().flatten().for_each(|call| is_visited[call.stop as usize] = true);
-    let visited = calls.stops.iter().filter(|&(stop, _)| is_visited[stop as usize] && !calls.stop_id(stop).is_empty());
-    let mut stops: Vec<_> = visited.map(|(stop, id)| (id, calls.names.get(&stop).map(|name| name.as_str()))).collect();
+    calls
+        .by_trip
+        .values()
+        .flatten()
+        .for_each(|call| is_visited[call.stop as usize] = true);
+    let visited = calls
+        .stops
+        .iter()
+        .filter(|&(stop, _)| is_visited[stop as usize] && !calls.stop_id(stop).is_empty());
+    let mut stops: Vec<_> = visited
+        .map(|(stop, id)| (id, calls.names.get(&stop).map(|name| name.as_str())))
+        .collect();
     stops.sort_unstable();
     insert(connection, "stops", stops)?;
     let mut add = connection.prepare("INSERT INTO trip_directions VALUES (?, ?)")?;
-    directions::each(&settled.ledger, &settled.kept, |place, direction| Ok(add.execute((place + 1, direction)).map(drop)?))
+    directions::each(&settled.ledger, &settled.kept, |place, direction| {
+        Ok(add.execute((place + 1, direction)).map(drop)?)
+    })
 }
 
 pub fn describe(ledger: &Ledger, meta: &mut Meta) {
@@ -84,12 +109,28 @@ pub fn describe(ledger: &Ledger, meta: &mut Meta) {
     let mut counts = Counts::default();
     if trips > 0 {
         let parts = ledger.rows.par_iter().fold(Counts::default, count);
-        counts = parts.reduce(Counts::default, |a, b| std::array::from_fn(|status| a[status] + b[status]));
+        counts = parts.reduce(Counts::default, |a, b| {
+            std::array::from_fn(|status| a[status] + b[status])
+        });
     }
-    for (status, visits) in VisitStatus::ALL.iter().zip(counts).filter(|&(_, visits)| visits > 0) {
+    for (status, visits) in VisitStatus::ALL
+        .iter()
+        .zip(counts)
+        .filter(|&(_, visits)| visits > 0)
+    {
         meta.set(&format!("{status}_visit_count"), visits);
     }
     let has_stops = counts[VisitStatus::Clean as usize] > 0;
     meta.set_capability(STOPS, has_stops);
-    meta.set_capability(WHOLE_TRIPS, has_stops && 2 * ledger.calls.by_trip.values().filter(|calls| calls.len() > 2).count() > trips);
+    meta.set_capability(
+        WHOLE_TRIPS,
+        has_stops
+            && 2 * ledger
+                .calls
+                .by_trip
+                .values()
+                .filter(|calls| calls.len() > 2)
+                .count()
+                > trips,
+    );
 }

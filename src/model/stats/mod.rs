@@ -1,9 +1,9 @@
 //! Intervals and tests. docs/verdicts.md explains each, and tests/cli/calibration.rs counts how often they err.
 
-pub mod mean;
 pub mod change;
 pub mod days;
 pub mod drift;
+pub mod mean;
 pub mod peers;
 mod share;
 

@@ -34,7 +34,19 @@ const TOOL: Declaration = Declaration {
     shows: &[Show::List {
         title: "Waits, s",
         path: "stops",
-        columns: &[("Direction", "direction"), ("Stop", "stop_id"), ("Due", "due_count"), ("Seen", "seen_count"), ("Scheduled", "scheduled_wait_s"), ("Actual", "actual_wait_s"), ("Excess", "excess_wait_s"), ("Bunched", "bunched_count"), ("Long", "long_gap_count"), ("Regular %", "regular_pct"), ("Name", "stop_name")],
+        columns: &[
+            ("Direction", "direction"),
+            ("Stop", "stop_id"),
+            ("Due", "due_count"),
+            ("Seen", "seen_count"),
+            ("Scheduled", "scheduled_wait_s"),
+            ("Actual", "actual_wait_s"),
+            ("Excess", "excess_wait_s"),
+            ("Bunched", "bunched_count"),
+            ("Long", "long_gap_count"),
+            ("Regular %", "regular_pct"),
+            ("Name", "stop_name"),
+        ],
     }],
 };
 
@@ -72,19 +84,41 @@ impl Question for GetHeadways {
         let waits::Grouped { all, groups } = waits::of(cx, &visits, false, "answer")?;
         refuse_unless_measured(&visits, &all).map_err(|halt| halt.about(scope.covered))?;
 
-        let stops: Vec<_> = groups.into_iter().filter_map(|(key, order, waits)| Some((Place::from_key(&key)?, order, waits))).collect();
+        let stops: Vec<_> = groups
+            .into_iter()
+            .filter_map(|(key, order, waits)| Some((Place::from_key(&key)?, order, waits)))
+            .collect();
         let names = line::names(cx, stops.iter().map(|stop| &stop.0))?;
         let is_whole_line = visits.stop_ids.is_none();
-        let steps = if is_whole_line { Segments::steps(cx, &visits)? } else { Vec::new() };
-        let stops = line::in_running_order(stops, &steps.iter().map(<[Place; 2]>::each_ref).collect::<Vec<_>>(), &names);
-        let beside = |scope, path| waits::of(cx, &visits.among(scope), false, path).map(|found| found.all);
+        let steps = if is_whole_line {
+            Segments::steps(cx, &visits)?
+        } else {
+            Vec::new()
+        };
+        let stops = line::in_running_order(
+            stops,
+            &steps.iter().map(<[Place; 2]>::each_ref).collect::<Vec<_>>(),
+            &names,
+        );
+        let beside =
+            |scope, path| waits::of(cx, &visits.among(scope), false, path).map(|found| found.all);
         let mut remarks = Remarks::default();
         let found = Headways {
             route_id: scope.route.map(|route| route.id.to_string()),
             all,
-            adjusted: disclosures.has_exceptions().then(|| beside(scope.narrowed(unexcepted(), &[]), "adjusted")).transpose()?,
-            official: scope.leaves_out().then(|| beside(scope.official(), "official")).transpose()?,
-            bunching_begins: if is_whole_line { bunching_begins(&stops) } else { Vec::new() },
+            adjusted: disclosures
+                .has_exceptions()
+                .then(|| beside(scope.narrowed(unexcepted(), &[]), "adjusted"))
+                .transpose()?,
+            official: scope
+                .leaves_out()
+                .then(|| beside(scope.official(), "official"))
+                .transpose()?,
+            bunching_begins: if is_whole_line {
+                bunching_begins(&stops)
+            } else {
+                Vec::new()
+            },
             stops: remarks.page_of(cx.page, "stops", stops),
         };
         Ok(disclosures.reply(cx, remarks, found.summary(&visits), found)?)
@@ -96,28 +130,44 @@ fn refuse_unless_measured(visits: &Visits<'_>, all: &Waits) -> Outcome<()> {
     let when = visits.scope.when();
     let reason = match (all.scheduled_wait_s, all.actual_wait_s) {
         (Some(_), Some(_)) => return Ok(()),
-        (None, _) => format!("{subject} has no two buses due within 90 minutes at a named stop{when}, so there is no wait to give."),
+        (None, _) => format!(
+            "{subject} has no two buses due within 90 minutes at a named stop{when}, so there is no wait to give."
+        ),
         (_, None) => format!(
             "{subject} was measured on {} of {}{when}. A bus that was not measured looks like a long gap, so a wait takes four in five.",
             number(all.seen_count),
             count(all.due_count - all.cancelled_count, "visit")
         ),
     };
-    let mut refusal = Refusal::new(reason, "get_stop_performance gives punctuality, and shows the stops at which visits were measured.");
-    refusal.known = object(&serde_json::json!({ "due_count": all.due_count, "seen_count": all.seen_count, "scheduled_wait_s": all.scheduled_wait_s }))?;
+    let mut refusal = Refusal::new(
+        reason,
+        "get_stop_performance gives punctuality, and shows the stops at which visits were measured.",
+    );
+    refusal.known = object(
+        &serde_json::json!({ "due_count": all.due_count, "seen_count": all.seen_count, "scheduled_wait_s": all.scheduled_wait_s }),
+    )?;
     Err(refusal.into())
 }
 
 /// Buses that have bunched stay so. One stop alone that shows it is more likely a fault of its timing.
 fn bunching_begins(stops: &[AtStop<Waits>]) -> Vec<AtStop<Waits>> {
-    let is_bunched = |stop: &&AtStop<Waits>| stop.figures.bunched_count >= LEAST_BUNCHED && BUNCHED_ONE_IN * stop.figures.bunched_count >= stop.figures.gap_count;
+    let is_bunched = |stop: &&AtStop<Waits>| {
+        stop.figures.bunched_count >= LEAST_BUNCHED
+            && BUNCHED_ONE_IN * stop.figures.bunched_count >= stop.figures.gap_count
+    };
     let first_of = |direction: &[AtStop<Waits>]| {
         // A stop that few buses serve says nothing either way.
         let busiest = direction.iter().map(|stop| stop.figures.gap_count).max()?;
-        let from_the_end = direction.iter().rev().filter(|stop| 2 * stop.figures.gap_count > busiest);
+        let from_the_end = direction
+            .iter()
+            .rev()
+            .filter(|stop| 2 * stop.figures.gap_count > busiest);
         from_the_end.take_while(is_bunched).skip(1).last().cloned()
     };
-    stops.chunk_by(|a, b| a.place.direction == b.place.direction).filter_map(first_of).collect()
+    stops
+        .chunk_by(|a, b| a.place.direction == b.place.direction)
+        .filter_map(first_of)
+        .collect()
 }
 
 impl Headways {
@@ -135,16 +185,37 @@ impl Headways {
             number(all.long_gap_count),
         );
         if all.unsure_gap_count > 0 && all.sure_wait_s.is_some() {
-            text += &format!(" Without the {} in which an unmeasured bus was due, the wait is {}.", count(all.unsure_gap_count, "gap"), in_minutes(all.sure_wait_s));
+            text += &format!(
+                " Without the {} in which an unmeasured bus was due, the wait is {}.",
+                count(all.unsure_gap_count, "gap"),
+                in_minutes(all.sure_wait_s)
+            );
         }
         for stop in self.bunching_begins.iter().take(4) {
-            text += &format!(" In direction {}, bunching begins at {}.", quoted(&stop.place.direction), line::in_words(&stop.place.stop_id, &stop.stop_name));
+            text += &format!(
+                " In direction {}, bunching begins at {}.",
+                quoted(&stop.place.direction),
+                line::in_words(&stop.place.stop_id, &stop.stop_name)
+            );
         }
-        for (beside, lead) in [(self.official, "The official wait is"), (self.adjusted, "Without the trips under a disclosed exception it would be")] {
-            text.extend(beside.and_then(|waits| waits.actual_wait_s).map(|wait_s| format!(" {lead} {}.", in_minutes(Some(wait_s)))));
+        for (beside, lead) in [
+            (self.official, "The official wait is"),
+            (
+                self.adjusted,
+                "Without the trips under a disclosed exception it would be",
+            ),
+        ] {
+            text.extend(
+                beside
+                    .and_then(|waits| waits.actual_wait_s)
+                    .map(|wait_s| format!(" {lead} {}.", in_minutes(Some(wait_s)))),
+            );
         }
         if let Some(gap_s) = all.scheduled_gap_s.filter(|&gap_s| gap_s > FREQUENT_GAP_S) {
-            text += &format!(" With a bus every {}, riders go by the timetable, so waits mean less than punctuality does.", in_minutes(Some(gap_s as f64)));
+            text += &format!(
+                " With a bus every {}, riders go by the timetable, so waits mean less than punctuality does.",
+                in_minutes(Some(gap_s as f64))
+            );
         }
         text
     }

@@ -32,7 +32,11 @@ impl Place {
     /// From `place` in sql/stops/visited.sql; `None` where the export names no stop.
     pub fn from_key(key: &str) -> Option<Self> {
         let (direction, stop_id, call_no) = serde_json::from_str(key).ok()?;
-        Some(Self { direction, stop_id, call_no })
+        Some(Self {
+            direction,
+            stop_id,
+            call_no,
+        })
     }
 }
 
@@ -40,8 +44,20 @@ pub type StopNames = BTreeMap<String, String>;
 
 pub fn names<'a>(cx: &Context<'_>, places: impl Iterator<Item = &'a Place>) -> Result<StopNames> {
     let ids: BTreeSet<&str> = places.map(|place| place.stop_id.as_str()).collect();
-    let found = cx.rows(sql!("stops/names.sql"), &[(":stop_ids", json_list(ids))], |row| Ok(row.get::<_, Option<String>>("stop_name")?.zip(row.get("stop_id")?)))?;
-    Ok(found.into_iter().flatten().map(|(name, id)| (id, name)).collect())
+    let found = cx.rows(
+        sql!("stops/names.sql"),
+        &[(":stop_ids", json_list(ids))],
+        |row| {
+            Ok(row
+                .get::<_, Option<String>>("stop_name")?
+                .zip(row.get("stop_id")?))
+        },
+    )?;
+    Ok(found
+        .into_iter()
+        .flatten()
+        .map(|(name, id)| (id, name))
+        .collect())
 }
 
 /// For a sentence.
@@ -51,21 +67,36 @@ pub fn in_words(id: &str, name: &Option<String>) -> String {
 
 /// `stops` have their figures and their mean order in a trip, which a short working drags down. So where `steps` say
 /// which stop follows which, those decide, and a branch is followed to its end before another is begun.
-pub fn in_running_order<T>(mut stops: Vec<(Place, i64, T)>, steps: &[[&Place; 2]], names: &StopNames) -> Vec<AtStop<T>> {
+pub fn in_running_order<T>(
+    mut stops: Vec<(Place, i64, T)>,
+    steps: &[[&Place; 2]],
+    names: &StopNames,
+) -> Vec<AtStop<T>> {
     stops.sort_by(|a, b| (&a.0.direction, a.1, &a.0).cmp(&(&b.0.direction, b.1, &b.0)));
     let numbers: BTreeMap<&Place, usize> = stops.iter().map(|stop| &stop.0).zip(0..).collect();
     let mut next = vec![Vec::new(); stops.len()];
     let mut waiting_for = vec![0; stops.len()];
-    for (&from, &to) in steps.iter().filter_map(|[from, to]| numbers.get(from).zip(numbers.get(to))) {
+    for (&from, &to) in steps
+        .iter()
+        .filter_map(|[from, to]| numbers.get(from).zip(numbers.get(to)))
+    {
         next[from].push(to);
         waiting_for[to] += 1;
     }
     let mut order: Vec<usize> = Vec::new();
     // The first is of the direction in hand, and is free to go unless the steps run in a circle.
-    let mut left: BTreeSet<(&str, bool, usize)> = (0..stops.len()).map(|own| (stops[own].0.direction.as_str(), waiting_for[own] > 0, own)).collect();
+    let mut left: BTreeSet<(&str, bool, usize)> = (0..stops.len())
+        .map(|own| (stops[own].0.direction.as_str(), waiting_for[own] > 0, own))
+        .collect();
     let entry = |own: usize, is_waiting| (stops[own].0.direction.as_str(), is_waiting, own);
     while let Some(&(_, _, first)) = left.first() {
-        let onward = order.last().and_then(|&last| next[last].iter().copied().filter(|&own| left.contains(&entry(own, false))).min());
+        let onward = order.last().and_then(|&last| {
+            next[last]
+                .iter()
+                .copied()
+                .filter(|&own| left.contains(&entry(own, false)))
+                .min()
+        });
         let own = onward.unwrap_or(first);
         left.remove(&entry(own, false));
         left.remove(&entry(own, true));
@@ -78,6 +109,14 @@ pub fn in_running_order<T>(mut stops: Vec<(Place, i64, T)>, steps: &[[&Place; 2]
         }
     }
     let mut stops: Vec<_> = stops.into_iter().map(Some).collect();
-    let named = |(place, _, figures): (Place, i64, T)| AtStop { stop_name: names.get(&place.stop_id).cloned(), place, figures };
-    order.into_iter().filter_map(|own| stops[own].take()).map(named).collect()
+    let named = |(place, _, figures): (Place, i64, T)| AtStop {
+        stop_name: names.get(&place.stop_id).cloned(),
+        place,
+        figures,
+    };
+    order
+        .into_iter()
+        .filter_map(|own| stops[own].take())
+        .map(named)
+        .collect()
 }

@@ -35,23 +35,62 @@ const TOOL: Declaration = Declaration {
     description: "Visits to stops that were early, on time and late, for the network, a route or a stop, and at the start, middle \
         and end of trips. For a route: each stop in running order, and each segment's scheduled and actual run time and dwell.",
     example: "12 --date-range \"this week\"",
-    arguments: || arguments(ROUTE, &[Argument::new("timepoints_only", "timepoints-only", Kind::Switch, "Only stops that are timepoints.")]),
+    arguments: || {
+        arguments(
+            ROUTE,
+            &[Argument::new(
+                "timepoints_only",
+                "timepoints-only",
+                Kind::Switch,
+                "Only stops that are timepoints.",
+            )],
+        )
+    },
     needs: &[STOPS],
     shows: &[
         Show::List {
             title: "Stops",
             path: "stops",
-            columns: &[("Direction", "direction"), ("Stop", "stop_id"), ("Name", "stop_name"), ("Visits", "measured_count"), ("On time %", "on_time_pct"), ("Early", "early_count"), ("Late", "late_count"), ("Median, s", "median_delay_s"), ("Unmeasured", "unmeasured_count")],
+            columns: &[
+                ("Direction", "direction"),
+                ("Stop", "stop_id"),
+                ("Name", "stop_name"),
+                ("Visits", "measured_count"),
+                ("On time %", "on_time_pct"),
+                ("Early", "early_count"),
+                ("Late", "late_count"),
+                ("Median, s", "median_delay_s"),
+                ("Unmeasured", "unmeasured_count"),
+            ],
         },
         Show::List {
             title: "Segments, s",
             path: "segments",
-            columns: &[("From", "from_stop_id"), ("To", "to_stop_id"), ("Trips", "trip_count"), ("Scheduled", "scheduled_median_s"), ("Actual", "actual_median_s"), ("p10", "actual_p10_s"), ("p90", "actual_p90_s"), ("Dwell", "dwell_median_s"), ("Lost", "mean_lost_s"), ("Advised, min", "advised_run_min")],
+            columns: &[
+                ("From", "from_stop_id"),
+                ("To", "to_stop_id"),
+                ("Trips", "trip_count"),
+                ("Scheduled", "scheduled_median_s"),
+                ("Actual", "actual_median_s"),
+                ("p10", "actual_p10_s"),
+                ("p90", "actual_p90_s"),
+                ("Dwell", "dwell_median_s"),
+                ("Lost", "mean_lost_s"),
+                ("Advised, min", "advised_run_min"),
+            ],
         },
         Show::List {
             title: "Routes, worst first",
             path: "routes",
-            columns: &[("Route", "route_id"), ("Visits", "measured_count"), ("On time %", "on_time_pct"), ("Early", "early_count"), ("Late", "late_count"), ("Median, s", "median_delay_s"), ("Unmeasured", "unmeasured_count")],
+            columns: &[
+                ("Route", "route_id"),
+                ("Visits", "measured_count"),
+                ("On time %", "on_time_pct"),
+                ("Early", "early_count"),
+                ("Late", "late_count"),
+                ("Median, s", "median_delay_s"),
+                ("Unmeasured", "unmeasured_count"),
+            ],
         },
     ],
 };
@@ -134,18 +173,49 @@ impl Question for StopPerformance {
         let visits = Visits::choose(cx, &self.selection)?;
         let scope = &visits.scope;
         let ([], disclosures) = scan(cx, scope, [])?;
-        let Counted { all, by_position, groups } = Counted::of(cx, &visits, "answer")?;
+        let Counted {
+            all,
+            by_position,
+            groups,
+        } = Counted::of(cx, &visits, "answer")?;
         if all.measured_count == 0 {
-            let hint = if self.selection.timepoints_only { "Ask without timepoints_only: the export or a timetable must mark them." } else { "Ask about the route alone to see its stops and directions." };
-            return Err(Halt::from(Refusal::new(format!("{} has no measured visit{}.", visits.subject(), scope.when()), hint)).about(scope.covered));
+            let hint = if self.selection.timepoints_only {
+                "Ask without timepoints_only: the export or a timetable must mark them."
+            } else {
+                "Ask about the route alone to see its stops and directions."
+            };
+            return Err(Halt::from(Refusal::new(
+                format!(
+                    "{} has no measured visit{}.",
+                    visits.subject(),
+                    scope.when()
+                ),
+                hint,
+            ))
+            .about(scope.covered));
         }
-        let beside = |scope, path| Counted::of(cx, &visits.among(scope), path).map(|counted| counted.all);
+        let beside =
+            |scope, path| Counted::of(cx, &visits.among(scope), path).map(|counted| counted.all);
         let mut found = StopFigures {
             route_id: scope.route.map(|route| route.id.to_string()),
             all,
-            adjusted: disclosures.has_exceptions().then(|| beside(scope.narrowed(unexcepted(), &[]), "adjusted")).transpose()?,
-            official: scope.leaves_out().then(|| beside(scope.official(), "official")).transpose()?,
-            positions: POSITIONS.into_iter().filter_map(|position| Some(AtPosition { position, figures: *by_position.get(position)? })).collect(),
+            adjusted: disclosures
+                .has_exceptions()
+                .then(|| beside(scope.narrowed(unexcepted(), &[]), "adjusted"))
+                .transpose()?,
+            official: scope
+                .leaves_out()
+                .then(|| beside(scope.official(), "official"))
+                .transpose()?,
+            positions: POSITIONS
+                .into_iter()
+                .filter_map(|position| {
+                    Some(AtPosition {
+                        position,
+                        figures: *by_position.get(position)?,
+                    })
+                })
+                .collect(),
             dwell_median_s: None,
             stops: Vec::new(),
             segments: Vec::new(),
@@ -156,9 +226,20 @@ impl Question for StopPerformance {
         if scope.route.is_some() {
             found.lay_out_line(cx, &visits, groups, &mut remarks)?;
         } else {
-            let mut routes: Vec<OnRoute> = groups.into_iter().map(|(route_id, _, figures)| OnRoute { route_id, figures }).collect();
-            let on_time = |own: &OnRoute| Share::new(own.figures.on_time_count + u64::from(own.figures.measured_count == 0), own.figures.measured_count.max(1));
-            routes.sort_by(|a, b| compare_shares(on_time(a), on_time(b)).then_with(|| natural_order(&a.route_id, &b.route_id)));
+            let mut routes: Vec<OnRoute> = groups
+                .into_iter()
+                .map(|(route_id, _, figures)| OnRoute { route_id, figures })
+                .collect();
+            let on_time = |own: &OnRoute| {
+                Share::new(
+                    own.figures.on_time_count + u64::from(own.figures.measured_count == 0),
+                    own.figures.measured_count.max(1),
+                )
+            };
+            routes.sort_by(|a, b| {
+                compare_shares(on_time(a), on_time(b))
+                    .then_with(|| natural_order(&a.route_id, &b.route_id))
+            });
             found.routes = remarks.page_of(cx.page, "routes", routes);
         }
         remarks.extend(all.what_is_left_out());
@@ -175,7 +256,9 @@ impl Counted {
             match row.get_ref("kind")?.as_str()? {
                 "all" => counted.all = figures,
                 "position" => _ = counted.by_position.insert(row.get("key")?, figures),
-                _ => counted.groups.push((row.get("key")?, row.get("mean_order")?, figures)),
+                _ => counted
+                    .groups
+                    .push((row.get("key")?, row.get("mean_order")?, figures)),
             }
             Ok(())
         })?;
@@ -202,35 +285,72 @@ impl Punctuality {
 
     /// "4,900 of 9,413 visits (52.1%)".
     fn in_words(&self) -> String {
-        format!("{} of {} ({}%)", number(self.on_time_count), count(self.measured_count, "visit"), self.on_time_pct.unwrap_or_default())
+        format!(
+            "{} of {} ({}%)",
+            number(self.on_time_count),
+            count(self.measured_count, "visit"),
+            self.on_time_pct.unwrap_or_default()
+        )
     }
 
     fn what_is_left_out(&self) -> Option<String> {
-        let kinds = [(self.unmeasured_count, "unmeasured"), (self.flagged_count, "flagged"), (self.skipped_count, "skipped or cancelled")];
-        let each = list(kinds.iter().filter(|kind| kind.0 > 0).map(|(visits, kind)| format!("{} {kind}", number(*visits))), kinds.len());
+        let kinds = [
+            (self.unmeasured_count, "unmeasured"),
+            (self.flagged_count, "flagged"),
+            (self.skipped_count, "skipped or cancelled"),
+        ];
+        let each = list(
+            kinds
+                .iter()
+                .filter(|kind| kind.0 > 0)
+                .map(|(visits, kind)| format!("{} {kind}", number(*visits))),
+            kinds.len(),
+        );
         (!each.is_empty()).then(|| format!("Visits that are in no figure: {each}."))
     }
 }
 
 impl StopFigures {
-    fn lay_out_line(&mut self, cx: &Context<'_>, visits: &Visits<'_>, groups: Vec<(String, i64, Punctuality)>, remarks: &mut Remarks) -> Result<()> {
-        let stops: Vec<_> = groups.into_iter().filter_map(|(key, order, figures)| Some((Place::from_key(&key)?, order, figures))).collect();
+    fn lay_out_line(
+        &mut self,
+        cx: &Context<'_>,
+        visits: &Visits<'_>,
+        groups: Vec<(String, i64, Punctuality)>,
+        remarks: &mut Remarks,
+    ) -> Result<()> {
+        let stops: Vec<_> = groups
+            .into_iter()
+            .filter_map(|(key, order, figures)| Some((Place::from_key(&key)?, order, figures)))
+            .collect();
         if stops.is_empty() {
             remarks.caveat("The export names no stops, so they cannot be told apart. Give the profile a stop_id, or seal a timetable.");
         }
         let mut segments = Segments::of(cx, visits)?;
-        let names = line::names(cx, stops.iter().map(|stop| &stop.0).chain(segments.places()))?;
+        let names = line::names(
+            cx,
+            stops.iter().map(|stop| &stop.0).chain(segments.places()),
+        )?;
         segments.name(&names);
         if visits.stop_ids.is_none() {
             self.where_time_goes = segments.in_words(cx.policy.min_trips);
         } else {
             // Only the stretches that lead to the stop are here, so none can be set against the rest.
-            segments.all.iter_mut().for_each(|segment| segment.is_slow = false);
+            segments
+                .all
+                .iter_mut()
+                .for_each(|segment| segment.is_slow = false);
         }
-        let steps: Vec<[&Place; 2]> = segments.all.iter().map(|segment| segment.ends.each_ref()).collect();
+        let steps: Vec<[&Place; 2]> = segments
+            .all
+            .iter()
+            .map(|segment| segment.ends.each_ref())
+            .collect();
         let stops = line::in_running_order(stops, &steps, &names);
-        let order: BTreeMap<&Place, usize> = stops.iter().map(|stop| &stop.place).zip(0..).collect();
-        segments.all.sort_by_cached_key(|segment| [1, 0].map(|end| order.get(&segment.ends[end]).copied()));
+        let order: BTreeMap<&Place, usize> =
+            stops.iter().map(|stop| &stop.place).zip(0..).collect();
+        segments
+            .all
+            .sort_by_cached_key(|segment| [1, 0].map(|end| order.get(&segment.ends[end]).copied()));
         self.dwell_median_s = segments.dwell_median_s;
         self.stops = remarks.page_of(cx.page, "stops", stops);
         self.segments = remarks.page_of(cx.page, "segments", segments.all);
@@ -250,12 +370,23 @@ impl StopFigures {
         if self.positions.len() > 1 {
             let each = self.positions.iter().filter_map(|own| {
                 let preposition = if own.position == "middle" { "in" } else { "at" };
-                Some(format!("{}% {preposition} the {}", own.figures.on_time_pct?, own.position))
+                Some(format!(
+                    "{}% {preposition} the {}",
+                    own.figures.on_time_pct?, own.position
+                ))
             });
             text += &format!(" That is {} of a trip.", list(each, POSITIONS.len()));
         }
-        text.extend(self.official.map(|official| format!(" The official figure is {}.", official.in_words())));
-        text.extend(self.adjusted.map(|adjusted| format!(" Without the trips under a disclosed exception it would be {}.", adjusted.in_words())));
+        text.extend(
+            self.official
+                .map(|official| format!(" The official figure is {}.", official.in_words())),
+        );
+        text.extend(self.adjusted.map(|adjusted| {
+            format!(
+                " Without the trips under a disclosed exception it would be {}.",
+                adjusted.in_words()
+            )
+        }));
         text + &self.where_time_goes
     }
 }

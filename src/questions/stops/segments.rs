@@ -62,16 +62,25 @@ impl Segments {
         let mut found = Self::default();
         visits.rows(cx, sql!("stops/segments.sql"), &[], |row| {
             let Some(ends) = ends_of(row)? else {
-found.dwell_median_s = row.get("dwell_median_s")?;
+                found.dwell_median_s = row.get("dwell_median_s")?;
                 return Ok(());
             };
             let trip_count = row.get("trip_count")?;
             let scheduled_median_s: Option<f64> = row.get("scheduled_median_s")?;
             let actual_median_s: Option<f64> = row.get("actual_median_s")?;
-            let has_evidence = trip_count >= ADVICE_TRIPS && row.get::<_, u64>("weeks")? >= ADVICE_WEEKS;
-            let overrun = actual_median_s.zip(scheduled_median_s).filter(|(actual, scheduled)| has_evidence && actual - scheduled >= LEAST_LOSS_S as f64);
+            let has_evidence =
+                trip_count >= ADVICE_TRIPS && row.get::<_, u64>("weeks")? >= ADVICE_WEEKS;
+            let overrun = actual_median_s
+                .zip(scheduled_median_s)
+                .filter(|(actual, scheduled)| {
+                    has_evidence && actual - scheduled >= LEAST_LOSS_S as f64
+                });
             found.all.push(Segment {
-                direction: ends[0].direction.clone(), from_stop_id: ends[0].stop_id.clone(), from_stop_name: None, to_stop_id: ends[1].stop_id.clone(), ends,
+                direction: ends[0].direction.clone(),
+                from_stop_id: ends[0].stop_id.clone(),
+                from_stop_name: None,
+                to_stop_id: ends[1].stop_id.clone(),
+                ends,
                 to_stop_name: None,
                 trip_count,
                 scheduled_median_s,
@@ -82,22 +91,31 @@ found.dwell_median_s = row.get("dwell_median_s")?;
                 mean_lost_s: row.get("mean_lost_s")?,
                 is_slow: false,
                 advised_run_min: overrun.map(|(actual, _)| (actual / 60.0).round() as i64),
-                days: serde_json::from_str(row.get_ref("day_list")?.as_str_or_null()?.unwrap_or("[]")).unwrap_or_default(),
+                days: serde_json::from_str(
+                    row.get_ref("day_list")?.as_str_or_null()?.unwrap_or("[]"),
+                )
+                .unwrap_or_default(),
             });
             Ok(())
         })?;
         if let Some(worst) = found.worst(cx.policy.min_trips) {
-            found.all[worst].is_slow = found.chance(worst).is_some_and(|chance| chance * found.all.len() as f64 <= SIGNIFICANCE);
+            found.all[worst].is_slow = found
+                .chance(worst)
+                .is_some_and(|chance| chance * found.all.len() as f64 <= SIGNIFICANCE);
         }
         Ok(found)
     }
 
     /// Their ends alone.
-pub fn steps(cx: &Context<'_>, visits: &Visits<'_>) -> Result<Vec<[Place; 2]>> {
- Ok(visits.rows(cx, sql!("stops/steps.sql"), &[], ends_of)?.into_iter().flatten().collect())
-}
+    pub fn steps(cx: &Context<'_>, visits: &Visits<'_>) -> Result<Vec<[Place; 2]>> {
+        Ok(visits
+            .rows(cx, sql!("stops/steps.sql"), &[], ends_of)?
+            .into_iter()
+            .flatten()
+            .collect())
+    }
 
-pub fn places(&self) -> impl Iterator<Item = &Place> {
+    pub fn places(&self) -> impl Iterator<Item = &Place> {
         self.all.iter().flat_map(|segment| &segment.ends)
     }
 
@@ -110,27 +128,56 @@ pub fn places(&self) -> impl Iterator<Item = &Place> {
 
     /// The place of the one that loses most over all its trips, so that a rare branch is not it.
     fn worst(&self, min_trips: u64) -> Option<usize> {
-        let losing = self.all.iter().enumerate().filter(|(_, own)| own.trip_count >= min_trips && own.mean_lost_s >= Some(LEAST_LOSS_S));
-        losing.max_by_key(|(_, own)| (own.days.iter().map(|day| day.1).sum::<i64>(), std::cmp::Reverse(&own.ends))).map(|(place, _)| place)
+        let losing = self.all.iter().enumerate().filter(|(_, own)| {
+            own.trip_count >= min_trips && own.mean_lost_s >= Some(LEAST_LOSS_S)
+        });
+        losing
+            .max_by_key(|(_, own)| {
+                (
+                    own.days.iter().map(|day| day.1).sum::<i64>(),
+                    std::cmp::Reverse(&own.ends),
+                )
+            })
+            .map(|(place, _)| place)
     }
 
     /// That a segment would lose so much more than the others, day after day, were they all alike.
     fn chance(&self, place: usize) -> Option<f64> {
         let mut others = BTreeMap::<&str, (i64, u64)>::new();
-        for (date, lost_s, trips) in self.all.iter().enumerate().filter(|own| own.0 != place).flat_map(|(_, own)| &own.days) {
+        for (date, lost_s, trips) in self
+            .all
+            .iter()
+            .enumerate()
+            .filter(|own| own.0 != place)
+            .flat_map(|(_, own)| &own.days)
+        {
             let sum = others.entry(date).or_default();
             *sum = (sum.0 + lost_s, sum.1 + trips);
         }
         let mean = |lost_s: i64, trips: u64| lost_s as f64 / trips as f64;
-        let beyond = |(date, lost_s, trips): &(String, i64, u64)| others.get(date.as_str()).map(|other| mean(*lost_s, *trips) - mean(other.0, other.1));
-        chance_above_zero(&self.all[place].days.iter().filter_map(beyond).collect::<Vec<_>>())
+        let beyond = |(date, lost_s, trips): &(String, i64, u64)| {
+            others
+                .get(date.as_str())
+                .map(|other| mean(*lost_s, *trips) - mean(other.0, other.1))
+        };
+        chance_above_zero(
+            &self.all[place]
+                .days
+                .iter()
+                .filter_map(beyond)
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// Sentences, each with a space before it, or nothing.
     pub fn in_words(&self, min_trips: u64) -> String {
         let Some(worst) = self.worst(min_trips).map(|place| &self.all[place]) else {
             let is_measured = self.all.iter().any(|own| own.trip_count >= min_trips);
-            return if is_measured { " No stretch between two stops loses a minute a trip.".into() } else { String::new() };
+            return if is_measured {
+                " No stretch between two stops loses a minute a trip.".into()
+            } else {
+                String::new()
+            };
         };
         let seconds = |seconds: Option<f64>| duration(seconds.unwrap_or_default().round() as i32);
         let stretch = format!(
@@ -144,18 +191,29 @@ pub fn places(&self) -> impl Iterator<Item = &Place> {
             seconds(worst.scheduled_median_s),
         );
         match (worst.is_slow, worst.advised_run_min) {
-            (true, Some(minutes)) => format!(" The time goes {stretch} Allowing {minutes} min there would match what the buses do."),
+            (true, Some(minutes)) => format!(
+                " The time goes {stretch} Allowing {minutes} min there would match what the buses do."
+            ),
             (true, None) => format!(" The time goes {stretch}"),
-            _ if worst.days.len() < LEAST_DAYS => format!(" Most was lost {stretch} It takes {LEAST_DAYS} days to tell that from chance."),
-            _ => format!(" Most was lost {stretch} That it loses more than other stretches could be chance."),
+            _ if worst.days.len() < LEAST_DAYS => format!(
+                " Most was lost {stretch} It takes {LEAST_DAYS} days to tell that from chance."
+            ),
+            _ => format!(
+                " Most was lost {stretch} That it loses more than other stretches could be chance."
+            ),
         }
     }
 }
 
 /// `None` for the row about all segments together.
 fn ends_of(row: &rusqlite::Row<'_>) -> rusqlite::Result<Option<[Place; 2]>> {
- let key = serde_json::from_str::<(String, String, u32, String, u32)>(row.get_ref("key")?.as_str()?);
- Ok(key.ok().map(|(direction, from, from_call, to, to_call)| {
- [(from, from_call), (to, to_call)].map(|(stop_id, call_no)| Place { direction: direction.clone(), stop_id, call_no })
- }))
+    let key =
+        serde_json::from_str::<(String, String, u32, String, u32)>(row.get_ref("key")?.as_str()?);
+    Ok(key.ok().map(|(direction, from, from_call, to, to_call)| {
+        [(from, from_call), (to, to_call)].map(|(stop_id, call_no)| Place {
+            direction: direction.clone(),
+            stop_id,
+            call_no,
+        })
+    }))
 }

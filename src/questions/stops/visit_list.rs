@@ -41,27 +41,46 @@ pub struct Visit {
 
 /// The first `limit`, by trip and in running order.
 pub fn of(cx: &Context<'_>, scope: &Scope<'_>, limit: u32) -> Result<Vec<Visit>> {
-    scope.rows(cx, sql!("stops/list.sql"), &[], &[(":limit", limit.into())], |row| {
-        let of_trip: Option<i16> = row.get("utc_offset_min")?;
-        let offset_min = |unix_s| cx.policy.rows.timezone.and_then(|zone| zone_offset_min(zone, unix_s)).or(of_trip).map(i32::from);
-        let due: Option<i64> = row.get("due_unix")?;
-        let [scheduled, actual] = [due, row.get("passed_unix")?].map(|time| time.map(|unix_s| iso_time(unix_s, offset_min(unix_s))));
-        let stop_id: Option<String> = row.get("stop_id")?;
-        Ok(Visit {
-            row_id: row.get("row_id")?,
-            stop_order: row.get("stop_order")?,
-            place: Place { direction: row.get("direction")?, stop_id: stop_id.clone().unwrap_or_default(), call_no: row.get("call_no")? },
-            stop_id,
-            stop_name: row.get("stop_name")?,
-            status: named(row, "status", VisitStatus::from_name)?,
-            scheduled,
-            actual,
-            delay_s: row.get("delay_s")?,
-            fault: row.get("fault")?,
-            basis: row.get("basis")?,
-            is_timepoint: row.get("is_timepoint")?,
-            source_line: row.get("source_line")?,
-            due_local_s: due.map(|unix_s| unix_s + 60 * i64::from(offset_min(unix_s).unwrap_or(0))),
-        })
-    })
+    scope.rows(
+        cx,
+        sql!("stops/list.sql"),
+        &[],
+        &[(":limit", limit.into())],
+        |row| {
+            let of_trip: Option<i16> = row.get("utc_offset_min")?;
+            let offset_min = |unix_s| {
+                cx.policy
+                    .rows
+                    .timezone
+                    .and_then(|zone| zone_offset_min(zone, unix_s))
+                    .or(of_trip)
+                    .map(i32::from)
+            };
+            let due: Option<i64> = row.get("due_unix")?;
+            let [scheduled, actual] = [due, row.get("passed_unix")?]
+                .map(|time| time.map(|unix_s| iso_time(unix_s, offset_min(unix_s))));
+            let stop_id: Option<String> = row.get("stop_id")?;
+            Ok(Visit {
+                row_id: row.get("row_id")?,
+                stop_order: row.get("stop_order")?,
+                place: Place {
+                    direction: row.get("direction")?,
+                    stop_id: stop_id.clone().unwrap_or_default(),
+                    call_no: row.get("call_no")?,
+                },
+                stop_id,
+                stop_name: row.get("stop_name")?,
+                status: named(row, "status", VisitStatus::from_name)?,
+                scheduled,
+                actual,
+                delay_s: row.get("delay_s")?,
+                fault: row.get("fault")?,
+                basis: row.get("basis")?,
+                is_timepoint: row.get("is_timepoint")?,
+                source_line: row.get("source_line")?,
+                due_local_s: due
+                    .map(|unix_s| unix_s + 60 * i64::from(offset_min(unix_s).unwrap_or(0))),
+            })
+        },
+    )
 }

@@ -21,12 +21,24 @@ pub fn arguments(route: Argument, more: &[Argument]) -> Vec<Argument> {
     let text = |name, flag, help| Argument::new(name, flag, Kind::Text, help);
     let own = [
         route,
-        text("direction", "direction", "One of the route's directions, as its answer names them."),
+        text(
+            "direction",
+            "direction",
+            "One of the route's directions, as its answer names them.",
+        ),
         text("stop", "stop", "A stop, by id or name."),
         DATE_RANGE,
-        text(TIME_OF_DAY.name, "time-of-day", "Only buses due at the stop in this window: 07:00-19:00, or morning, midday or evening."),
+        text(
+            TIME_OF_DAY.name,
+            "time-of-day",
+            "Only buses due at the stop in this window: 07:00-19:00, or morning, midday or evening.",
+        ),
     ];
-    own.into_iter().chain(WEEKDAY.argument()).chain(more.iter().copied()).chain([WHERE, WITHOUT, LIMIT, CURSOR]).collect()
+    own.into_iter()
+        .chain(WEEKDAY.argument())
+        .chain(more.iter().copied())
+        .chain([WHERE, WITHOUT, LIMIT, CURSOR])
+        .collect()
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -53,23 +65,45 @@ pub struct Visits<'a> {
 
 impl<'a> Visits<'a> {
     pub fn of(scope: Scope<'a>) -> Self {
-        Self { scope, direction: None, stop_ids: None, stop_in_words: String::new(), window: None, timepoints_only: false }
+        Self {
+            scope,
+            direction: None,
+            stop_ids: None,
+            stop_in_words: String::new(),
+            window: None,
+            timepoints_only: false,
+        }
     }
 
     pub fn choose(cx: &Context<'a>, selection: &VisitSelection) -> Outcome<Self> {
         let mut visits = Self::of(Scope::choose(cx, &selection.trips)?);
         visits.timepoints_only = selection.timepoints_only;
         if let Some(text) = &selection.time_of_day {
-            visits.window = Some(Window::parse(text).ok_or_else(|| unreadable(TIME_OF_DAY.name, text, Window::FORMS))?);
+            visits.window = Some(
+                Window::parse(text)
+                    .ok_or_else(|| unreadable(TIME_OF_DAY.name, text, Window::FORMS))?,
+            );
         }
         if let Some(text) = &selection.direction {
-            let directions: Vec<String> = visits.scope.rows(cx, sql!("stops/choices.sql"), &[], &[], |row| row.get("direction"))?;
+            let directions: Vec<String> =
+                visits
+                    .scope
+                    .rows(cx, sql!("stops/choices.sql"), &[], &[], |row| {
+                        row.get("direction")
+                    })?;
             visits.direction = Some(value_name::find("direction", "name", &directions, text)?);
         }
         if let Some(text) = &selection.stop {
             let stops = find_stops(cx, text)?;
-            let name = stops.first().filter(|stop| !stop.1.is_empty()).map(|stop| format!(" ({})", quoted(&stop.1)));
-            visits.stop_in_words = format!(" at stop {}{}", list(stops.iter().map(|stop| clip(&stop.0)), 4), name.unwrap_or_default());
+            let name = stops
+                .first()
+                .filter(|stop| !stop.1.is_empty())
+                .map(|stop| format!(" ({})", quoted(&stop.1)));
+            visits.stop_in_words = format!(
+                " at stop {}{}",
+                list(stops.iter().map(|stop| clip(&stop.0)), 4),
+                name.unwrap_or_default()
+            );
             visits.stop_ids = Some(stops.into_iter().map(|stop| stop.0).collect());
         }
         Ok(visits)
@@ -77,35 +111,79 @@ impl<'a> Visits<'a> {
 
     /// The same choice among other trips.
     pub fn among(&self, scope: Scope<'a>) -> Self {
-        Self { scope, ..self.clone() }
+        Self {
+            scope,
+            ..self.clone()
+        }
     }
 
     /// Runs `sql`, which has `{visited}`.
-    pub fn rows<T>(&self, cx: &Context<'_>, sql: Sql, more: &[Parameter], read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+    pub fn rows<T>(
+        &self,
+        cx: &Context<'_>,
+        sql: Sql,
+        more: &[Parameter],
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
         let own = [
             (":direction", self.direction.clone().into()),
             (":stops", self.stop_ids.as_ref().map(json_list).into()),
-            (":window_from", self.window.map(|window| window.from_minute).into()),
-            (":window_minutes", self.window.map(|window| window.minutes).into()),
+            (
+                ":window_from",
+                self.window.map(|window| window.from_minute).into(),
+            ),
+            (
+                ":window_minutes",
+                self.window.map(|window| window.minutes).into(),
+            ),
             (":timepoints_only", self.timepoints_only.into()),
         ];
-        let sql = sql.fill("visited", sql!("stops/visited.sql").text).fill("stepped", sql!("stops/stepped.sql").text).fill("quantiles", sql!("stops/quantiles.sql").text);
-        cx.rows(self.scope.statement(sql, &[], &[]), &self.scope.parameters(cx, &[&own, more].concat()), read)
+        let sql = sql
+            .fill("visited", sql!("stops/visited.sql").text)
+            .fill("stepped", sql!("stops/stepped.sql").text)
+            .fill("quantiles", sql!("stops/quantiles.sql").text);
+        cx.rows(
+            self.scope.statement(sql, &[], &[]),
+            &self.scope.parameters(cx, &[&own, more].concat()),
+            read,
+        )
     }
 
     /// "R-12, direction "in", at stop 79", to open a sentence.
     pub fn subject(&self) -> String {
-        let direction = self.direction.as_ref().map(|name| format!(" in direction {}", quoted(name)));
-        let window = self.window.map(|window| format!(", for buses due {},", window.in_words()));
-        let timepoints = if self.timepoints_only { " at timepoints" } else { "" };
-        format!("{}{}{}{timepoints}{}", self.scope.subject(), direction.unwrap_or_default(), self.stop_in_words, window.unwrap_or_default())
+        let direction = self
+            .direction
+            .as_ref()
+            .map(|name| format!(" in direction {}", quoted(name)));
+        let window = self
+            .window
+            .map(|window| format!(", for buses due {},", window.in_words()));
+        let timepoints = if self.timepoints_only {
+            " at timepoints"
+        } else {
+            ""
+        };
+        format!(
+            "{}{}{}{timepoints}{}",
+            self.scope.subject(),
+            direction.unwrap_or_default(),
+            self.stop_in_words,
+            window.unwrap_or_default()
+        )
     }
 }
 
 /// An exact id; else every stop of that name; else those whose names hold the words, if they are one name.
 fn find_stops(cx: &Context<'_>, text: &str) -> Outcome<Vec<(String, String)>> {
-    let all: Vec<(String, String)> = cx.rows(sql!("stops/all_stops.sql"), &[], |row| Ok((row.get("stop_id")?, row.get("stop_name")?)))?;
-    let those = |fits: &dyn Fn(&(String, String)) -> bool| all.iter().filter(|stop| fits(stop)).cloned().collect::<Vec<_>>();
+    let all: Vec<(String, String)> = cx.rows(sql!("stops/all_stops.sql"), &[], |row| {
+        Ok((row.get("stop_id")?, row.get("stop_name")?))
+    })?;
+    let those = |fits: &dyn Fn(&(String, String)) -> bool| {
+        all.iter()
+            .filter(|stop| fits(stop))
+            .cloned()
+            .collect::<Vec<_>>()
+    };
     let folded = fold(text);
     let exact = those(&|stop| fold(&stop.0) == folded);
     if !exact.is_empty() {
@@ -116,13 +194,27 @@ fn find_stops(cx: &Context<'_>, text: &str) -> Outcome<Vec<(String, String)>> {
     let names = |stop: &(String, String)| [squash(&stop.0), squash(&stop.1)];
     let mut found = those(&|stop| names(stop).contains(&wanted));
     if found.is_empty() {
-        found = those(&|stop| !wanted.chars().all(char::is_numeric) && names(stop).iter().any(|name| name.contains(&wanted)));
+        found = those(&|stop| {
+            !wanted.chars().all(char::is_numeric)
+                && names(stop).iter().any(|name| name.contains(&wanted))
+        });
     }
     let reason = match &found[..] {
         [] => format!("No stop matches {}.", quoted(text)),
-        [first, rest @ ..] if !wanted.is_empty() && rest.iter().all(|stop| !stop.1.is_empty() && stop.1 == first.1) => return Ok(found),
+        [first, rest @ ..]
+            if !wanted.is_empty()
+                && rest
+                    .iter()
+                    .all(|stop| !stop.1.is_empty() && stop.1 == first.1) =>
+        {
+            return Ok(found);
+        }
         _ => format!("{} could mean more than one stop.", quoted(text)),
     };
     let candidates = if found.is_empty() { all } else { found };
-    Err(Refusal::new(reason, "Ask again with a stop's exact id; see candidates.").with_candidates(candidates).into())
+    Err(
+        Refusal::new(reason, "Ask again with a stop's exact id; see candidates.")
+            .with_candidates(candidates)
+            .into(),
+    )
 }

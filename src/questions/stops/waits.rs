@@ -4,10 +4,10 @@ use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::rounding::tenths;
 use super::visits::Visits;
 use crate::answer::context::Context;
 use crate::error::Result;
+use crate::model::rounding::tenths;
 use crate::questions::figures::tally::part;
 use crate::store::sql;
 
@@ -49,9 +49,20 @@ pub struct Grouped {
 }
 
 /// With `frequent_only`, of the stops or routes whose mean gap is at most [`FREQUENT_GAP_S`].
-pub fn of(cx: &Context<'_>, visits: &Visits<'_>, frequent_only: bool, path: &str) -> Result<Grouped> {
+pub fn of(
+    cx: &Context<'_>,
+    visits: &Visits<'_>,
+    frequent_only: bool,
+    path: &str,
+) -> Result<Grouped> {
     let mut found = Grouped::default();
-    let parameters = [part(path), (":longest_mean_gap_s", frequent_only.then_some(FREQUENT_GAP_S).into())];
+    let parameters = [
+        part(path),
+        (
+            ":longest_mean_gap_s",
+            frequent_only.then_some(FREQUENT_GAP_S).into(),
+        ),
+    ];
     visits.rows(cx, sql!("stops/headways.sql"), &parameters, |row| {
         match (row.get("is_total")?, row.get("key")?) {
             (true, _) => found.all = read(row)?,
@@ -83,5 +94,8 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Waits> {
 
 /// "5.7 min".
 pub fn in_minutes(seconds: Option<f64>) -> String {
-    format!("{} min", tenths((10.0 * seconds.unwrap_or_default()).round() as i64, 600))
+    format!(
+        "{} min",
+        tenths((10.0 * seconds.unwrap_or_default()).round() as i64, 600)
+    )
 }

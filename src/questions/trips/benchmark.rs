@@ -6,8 +6,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::standard_score::{Score, score};
-use crate::model::standard::Measure;
-use crate::questions::stops::waits::in_minutes;
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show, object};
@@ -17,6 +15,7 @@ use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
 use crate::model::capability::TRIPS;
 use crate::model::id::{fold, natural_order, squash};
+use crate::model::standard::Measure;
 use crate::model::standard::{Cancellations, Grade, Standard};
 use crate::model::words::{clip, count, list, number, quoted};
 use crate::questions::figures::disclose::judge;
@@ -25,6 +24,7 @@ use crate::questions::figures::tally::{Tally, part, total_part};
 use crate::questions::scope::dimension;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, with_filters};
+use crate::questions::stops::waits::in_minutes;
 use crate::store::grouping::{Grouping, Term};
 use crate::store::sql;
 use crate::store::statement::Parameter;
@@ -60,7 +60,7 @@ const TOOL: Declaration = Declaration {
                 ("Measured", "measured_count"),
                 ("On time", "on_time_count"),
                 ("On time %", "on_time_pct"),
-("Excess wait, s", "excess_wait_s"),
+                ("Excess wait, s", "excess_wait_s"),
                 ("Adjusted %", "adjusted/on_time_pct"),
             ],
         },
@@ -118,10 +118,17 @@ impl Question for ScoreByStandard {
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Benchmark>> {
         let (standard, grade, differences) = choose(cx, &self.standard)?;
         let scope = Scope::choose(cx, &self.selection)?;
-let ([all], disclosures) = judge(cx, &scope, [Grouping::counted([])])?;
-let official = score(cx, &scope, &standard, "")?;
-let without_excepted = || score(cx, &scope.narrowed(unexcepted(), &[]), &standard, ".adjusted");
-let adjusted = disclosures
+        let ([all], disclosures) = judge(cx, &scope, [Grouping::counted([])])?;
+        let official = score(cx, &scope, &standard, "")?;
+        let without_excepted = || {
+            score(
+                cx,
+                &scope.narrowed(unexcepted(), &[]),
+                &standard,
+                ".adjusted",
+            )
+        };
+        let adjusted = disclosures
             .has_exceptions()
             .then(without_excepted)
             .transpose()?;
@@ -138,7 +145,13 @@ let adjusted = disclosures
         let scores = scores_of(&None);
         if scores.official.measured_count == 0 {
             let reason = format!(
-                "{} has no {} that can be measured{}.", scope.subject(), if standard.measure == Measure::Headway { "service of five buses an hour" } else { "trip" },
+                "{} has no {} that can be measured{}.",
+                scope.subject(),
+                if standard.measure == Measure::Headway {
+                    "service of five buses an hour"
+                } else {
+                    "trip"
+                },
                 scope.when()
             );
             return Err(Halt::from(Refusal::new(
@@ -161,8 +174,16 @@ let adjusted = disclosures
                 / route.scores.official.measured_count.max(1) as f64
         };
         routes.sort_by(|a, b| {
-            let wait = |route: &RouteScores| route.scores.official.excess_wait_s.map_or(0.0, |wait_s| wait_s.0);
-wait(b).total_cmp(&wait(a)).then(share(a).total_cmp(&share(b)))
+            let wait = |route: &RouteScores| {
+                route
+                    .scores
+                    .official
+                    .excess_wait_s
+                    .map_or(0.0, |wait_s| wait_s.0)
+            };
+            wait(b)
+                .total_cmp(&wait(a))
+                .then(share(a).total_cmp(&share(b)))
                 .then_with(|| natural_order(&a.route_id, &b.route_id))
         });
 
@@ -176,8 +197,13 @@ wait(b).total_cmp(&wait(a)).then(share(a).total_cmp(&share(b)))
         remarks.caveat("This is not the official figure, which uses the sealed threshold.");
         let flagged = all.accounts(cx, "")?.total.flagged_count;
         if let Some(unknown) = scores.official.unknown_count {
-remarks.extend((unknown > 0).then(|| format!("It leaves out {} that could not be measured.", count(unknown, "visit"))));
-} else if flagged > 0 {
+            remarks.extend((unknown > 0).then(|| {
+                format!(
+                    "It leaves out {} that could not be measured.",
+                    count(unknown, "visit")
+                )
+            }));
+        } else if flagged > 0 {
             remarks.caveat(format!(
                 "It leaves out {}, which could have been on time or not.",
                 count(flagged, "flagged row")
@@ -203,8 +229,11 @@ remarks.extend((unknown > 0).then(|| format!("It leaves out {} that could not be
 
 /// The answer that holds whether the `doubtful` trips were all on time or none was.
 fn meets_target(standard: &Standard, score: Score, doubtful: u64) -> Option<bool> {
-    let windows = [standard.arrival, standard.departure].iter().flatten().count() as u64;
-let unknown = score.unknown_count.unwrap_or(doubtful * windows);
+    let windows = [standard.arrival, standard.departure]
+        .iter()
+        .flatten()
+        .count() as u64;
+    let unknown = score.unknown_count.unwrap_or(doubtful * windows);
     let needed = (standard.target_pct? * 100.0).round() as u64 * (score.measured_count + unknown);
     let [at_worst, at_best] = [score.on_time_count, score.on_time_count + unknown]
         .map(|on_time| on_time * 10_000 >= needed);
@@ -303,13 +332,17 @@ fn fits(standard: &Standard, name: &str) -> bool {
 
 fn summary(scope: &Scope<'_>, found: &Benchmark, has_enough: bool) -> String {
     let standard = &found.standard;
-    let noun = if found.scores.official.unknown_count.is_some() { "visits to stops" } else if standard.arrival.and(standard.departure).is_some() {
+    let noun = if found.scores.official.unknown_count.is_some() {
+        "visits to stops"
+    } else if standard.arrival.and(standard.departure).is_some() {
         "departures and arrivals"
     } else {
         "trips"
     };
     let state = |score: &Score| {
-if let Some(wait_s) = score.excess_wait_s { return format!("{} on its frequent service", in_minutes(Some(wait_s.0))); }
+        if let Some(wait_s) = score.excess_wait_s {
+            return format!("{} on its frequent service", in_minutes(Some(wait_s.0)));
+        }
         let share = score
             .on_time_pct
             .map(|pct| format!(" ({pct}%)"))
@@ -323,7 +356,12 @@ if let Some(wait_s) = score.excess_wait_s { return format!("{} on its frequent s
     let subject = scope.subject();
     let when = scope.when();
     let mut text = format!(
-        "{subject} {} {}{when} under the {}.", if standard.measure == Measure::Headway { "had an excess wait of" } else { "was on time on" },
+        "{subject} {} {}{when} under the {}.",
+        if standard.measure == Measure::Headway {
+            "had an excess wait of"
+        } else {
+            "was on time on"
+        },
         state(&found.scores.official),
         clip(&standard.name)
     );

@@ -98,7 +98,9 @@ pub struct Challenge {
 }
 
 impl Challenge {
- pub fn worst_day(&self) -> Option<Day> { self.without_each_day.first().map(|day| day.service_date) }
+    pub fn worst_day(&self) -> Option<Day> {
+        self.without_each_day.first().map(|day| day.service_date)
+    }
 }
 
 /// Both ends are included. A null end means that no higher threshold changes it.

@@ -3,10 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::capability::WHOLE_TRIPS;
-use crate::questions::stops::line;
-use crate::questions::stops::segments::{Segment, Segments};
-use crate::questions::stops::visits::Visits;
 use super::bus_or_route::{self, BusOrRoute};
 use super::detail::{self, Order};
 use super::histogram;
@@ -21,6 +17,7 @@ use crate::answer::page::Page;
 use crate::answer::refusal::Outcome;
 use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
+use crate::model::capability::WHOLE_TRIPS;
 use crate::model::capability::{DEPARTURES, TRIPS};
 use crate::model::policy::Verdict;
 use crate::model::words::{count, number};
@@ -29,6 +26,9 @@ use crate::questions::figures::measures::Figures;
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, with_filters};
+use crate::questions::stops::line;
+use crate::questions::stops::segments::{Segment, Segments};
+use crate::questions::stops::visits::Visits;
 use crate::store::dataset::Dataset;
 use crate::store::grouping::Grouping;
 use crate::store::sql;
@@ -99,9 +99,9 @@ pub struct Explanation {
     #[serde(flatten)]
     unusual: UnusualTrips,
     run_times: Vec<RunTime>,
-/// Where the export has a row per stop: the slow segment, and any whose run time should change.
-#[serde(skip_serializing_if = "Option::is_none")]
-segments: Option<Vec<Segment>>,
+    /// Where the export has a row per stop: the slow segment, and any whose run time should change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    segments: Option<Vec<Segment>>,
     notes: Notes,
 }
 
@@ -196,14 +196,16 @@ impl Question for ExplainDelay {
         let run_times = run_times::by_time_of_day(cx, &duties)?;
         summary += &run_times::advice(&run_times, &cx.policy, &mut remarks);
         let mut segments = None;
-if cx.data.capabilities.has(WHOLE_TRIPS) {
- let mut found = Segments::of(cx, &Visits::of(scope.clone()))?;
- found.name(&line::names(cx, found.places())?);
- summary += &found.in_words(cx.policy.min_trips);
- found.all.retain(|segment| segment.is_slow || segment.advised_run_min.is_some());
- segments = Some(found.all);
-}
-let notes = notes::about(cx, &scope, route, self.include_notes)?;
+        if cx.data.capabilities.has(WHOLE_TRIPS) {
+            let mut found = Segments::of(cx, &Visits::of(scope.clone()))?;
+            found.name(&line::names(cx, found.places())?);
+            summary += &found.in_words(cx.policy.min_trips);
+            found
+                .all
+                .retain(|segment| segment.is_slow || segment.advised_run_min.is_some());
+            segments = Some(found.all);
+        }
+        let notes = notes::about(cx, &scope, route, self.include_notes)?;
         remarks.extend(notes.caveat());
         let explanation = Explanation {
             route_id: route.id.to_string(),
@@ -212,7 +214,9 @@ let notes = notes::about(cx, &scope, route, self.include_notes)?;
             knock_on,
             bus_or_route,
             unusual: UnusualTrips::of(cx, &by_delay)?,
-            run_times, segments, notes,
+            run_times,
+            segments,
+            notes,
         };
         Ok(disclosures.reply(cx, remarks, summary, explanation)?)
     }

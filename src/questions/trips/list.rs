@@ -3,8 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::capability::STOPS;
-use crate::questions::stops::visit_list::{self, Visit};
 use super::detail::{self, Detail, Order};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
@@ -15,6 +13,7 @@ use crate::answer::refusal::{Halt, Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::error::{Result, misuse};
 use crate::model::capability::DEPARTURES;
+use crate::model::capability::STOPS;
 use crate::model::capability::{CANCELLATIONS, TRIPS};
 use crate::model::id::{compare_folded, trim};
 use crate::model::policy::EARLY_DEPARTURE_S;
@@ -28,6 +27,7 @@ use crate::questions::scope::dimension::Dimension;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, filtering};
 use crate::questions::scope::selection::{WHERE, WITHOUT};
+use crate::questions::stops::visit_list::{self, Visit};
 use crate::store::grouping::{Grouping, Term};
 use crate::store::sql;
 use crate::store::statement::{Parameter, json_list};
@@ -90,23 +90,39 @@ const TOOL: Declaration = Declaration {
             .collect()
     },
     needs: &[TRIPS],
-    shows: &[Show::List {
-        title: "",
-        path: "trips",
-        columns: &[
-            ("Trip", "trip_id"),
-            ("Route", "route_id"),
-            ("Due in", "scheduled_arrival"),
-            ("Delay", "arrival_delay_min"),
-            ("Late", "is_late"),
-            ("Status", "status"),
-            ("Line", "source_line"),
-            ("Flags", "flags"),
-            ("Exceptions", "exception_ids"),
-            ("Vehicle", "vehicle_plate"),
-            ("Left late", "departure_delay_min"),
-            ("Kept", "kept_values"), ], },
-Show::List { title: "Its stops", path: "stop_visits", columns: &[("Stop", "stop_id"), ("Name", "stop_name"), ("Due", "scheduled"), ("Delay, s", "delay_s"), ("Status", "status"), ("Fault", "fault"), ("Line", "source_line")] }],
+    shows: &[
+        Show::List {
+            title: "",
+            path: "trips",
+            columns: &[
+                ("Trip", "trip_id"),
+                ("Route", "route_id"),
+                ("Due in", "scheduled_arrival"),
+                ("Delay", "arrival_delay_min"),
+                ("Late", "is_late"),
+                ("Status", "status"),
+                ("Line", "source_line"),
+                ("Flags", "flags"),
+                ("Exceptions", "exception_ids"),
+                ("Vehicle", "vehicle_plate"),
+                ("Left late", "departure_delay_min"),
+                ("Kept", "kept_values"),
+            ],
+        },
+        Show::List {
+            title: "Its stops",
+            path: "stop_visits",
+            columns: &[
+                ("Stop", "stop_id"),
+                ("Name", "stop_name"),
+                ("Due", "scheduled"),
+                ("Delay, s", "delay_s"),
+                ("Status", "status"),
+                ("Fault", "fault"),
+                ("Line", "source_line"),
+            ],
+        },
+    ],
 };
 
 #[derive(Serialize, JsonSchema)]
@@ -121,9 +137,9 @@ pub struct TripList {
     #[serde(skip_serializing_if = "Option::is_none")]
     official_late_count: Option<u64>,
     pub trips: Vec<Detail>,
-/// Where trip_id and the dates leave one row, and the export has a row per stop: its stops.
-#[serde(skip_serializing_if = "Vec::is_empty")]
-stop_visits: Vec<Visit>,
+    /// Where trip_id and the dates leave one row, and the export has a row per stop: its stops.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    stop_visits: Vec<Visit>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -228,14 +244,23 @@ impl Question for ListTrips {
             official_late_count = Some(late_count);
         }
         let is_one_trip = total == 1 && self.trip_id.is_some() && cx.data.capabilities.has(STOPS);
-let stop_visits = match trips.first().filter(|_| is_one_trip) {
- Some(trip) => visit_list::of(cx, &scope.narrowed(Term::new("row_id", "{} = :row_id"), &[(":row_id", trip.row_id.into())]), MAX_STOPS)?,
- None => Vec::new(),
-};
-if total > 1 && self.trip_id.is_some() && cx.data.capabilities.has(STOPS) {
- remarks.caveat("To see this trip's stops, give a date or a status that leaves one row.");
-}
-let list = TripList { stop_visits,
+        let stop_visits = match trips.first().filter(|_| is_one_trip) {
+            Some(trip) => visit_list::of(
+                cx,
+                &scope.narrowed(
+                    Term::new("row_id", "{} = :row_id"),
+                    &[(":row_id", trip.row_id.into())],
+                ),
+                MAX_STOPS,
+            )?,
+            None => Vec::new(),
+        };
+        if total > 1 && self.trip_id.is_some() && cx.data.capabilities.has(STOPS) {
+            remarks
+                .caveat("To see this trip's stops, give a date or a status that leaves one row.");
+        }
+        let list = TripList {
+            stop_visits,
             official_late_count,
             total,
             late_count: totals.late_count,

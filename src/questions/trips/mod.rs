@@ -1,6 +1,5 @@
 //! The questions about trips, one to a file, and their methods.
 
-mod standard_score;
 pub mod amounts;
 pub mod benchmark;
 pub mod break_down;
@@ -29,3 +28,4 @@ pub mod route;
 mod run_times;
 mod shape;
 mod slots;
+mod standard_score;

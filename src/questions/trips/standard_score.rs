@@ -39,11 +39,19 @@ pub struct Score {
 pub type ByRoute = HashMap<Option<String>, Score>;
 
 /// `ending` follows the paths of its figures in the answer.
-pub fn score(cx: &Context<'_>, scope: &Scope<'_>, standard: &Standard, ending: &str) -> Result<ByRoute> {
+pub fn score(
+    cx: &Context<'_>,
+    scope: &Scope<'_>,
+    standard: &Standard,
+    ending: &str,
+) -> Result<ByRoute> {
     let common = [
         total_part(&format!("answer{ending}")),
         part(&format!("routes.*{ending}")),
-        (":cancelled_count_against", (standard.cancellations == Cancellations::CountAgainst).into()),
+        (
+            ":cancelled_count_against",
+            (standard.cancellations == Cancellations::CountAgainst).into(),
+        ),
     ];
     let scores = match standard.is_scored_at_stops(&cx.data.capabilities) {
         true if standard.measure == Measure::Headway => by_waits(cx, scope)?,
@@ -64,10 +72,22 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Keyed> {
         row_count: row.get("row_count")?,
         unknown_count: row.get("unknown_count").ok(),
     };
-    Ok((if row.get("is_total")? { None } else { row.get("key")? }, score))
+    Ok((
+        if row.get("is_total")? {
+            None
+        } else {
+            row.get("key")?
+        },
+        score,
+    ))
 }
 
-fn at_the_ends(cx: &Context<'_>, scope: &Scope<'_>, standard: &Standard, common: &[Parameter]) -> Result<Vec<Keyed>> {
+fn at_the_ends(
+    cx: &Context<'_>,
+    scope: &Scope<'_>,
+    standard: &Standard,
+    common: &[Parameter],
+) -> Result<Vec<Keyed>> {
     let arrival = standard.arrival.unwrap_or_default();
     let departure = standard.departure.unwrap_or_default();
     let scope = scope.binding(&[
@@ -80,32 +100,59 @@ fn at_the_ends(cx: &Context<'_>, scope: &Scope<'_>, standard: &Standard, common:
     ]);
     let by_window = Grouping::counted([
         dimension::ROUTE.term(),
-        Term::new("arrival_delay_s", "{} BETWEEN coalesce(:arrival_earliest_s, {}) AND coalesce(:arrival_latest_s, {})"),
-        Term::new("departure_delay_s", "{} BETWEEN coalesce(:departure_earliest_s, {}) AND coalesce(:departure_latest_s, {})"),
+        Term::new(
+            "arrival_delay_s",
+            "{} BETWEEN coalesce(:arrival_earliest_s, {}) AND coalesce(:arrival_latest_s, {})",
+        ),
+        Term::new(
+            "departure_delay_s",
+            "{} BETWEEN coalesce(:departure_earliest_s, {}) AND coalesce(:departure_latest_s, {})",
+        ),
     ]);
     Tally::of(cx, &scope, by_window)?.rows(cx, sql!("trips/standard.sql"), common, read)
 }
 
-fn at_stops(cx: &Context<'_>, scope: &Scope<'_>, standard: &Standard, common: &[Parameter]) -> Result<Vec<Keyed>> {
+fn at_stops(
+    cx: &Context<'_>,
+    scope: &Scope<'_>,
+    standard: &Standard,
+    common: &[Parameter],
+) -> Result<Vec<Keyed>> {
     let own = [
         (":arrival", standard.arrival.map(json_list).into()),
         (":departure", standard.departure.map(json_list).into()),
         (":midpoint", standard.midpoint.map(json_list).into()),
         (":timing_points", standard.timing_points.into()),
     ];
-    Visits::of(scope.clone()).rows(cx, sql!("stops/standard.sql"), &[&own, common].concat(), read)
+    Visits::of(scope.clone()).rows(
+        cx,
+        sql!("stops/standard.sql"),
+        &[&own, common].concat(),
+        read,
+    )
 }
 
 /// Of frequent routes, where enough buses were measured.
 fn by_waits(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Keyed>> {
     let found = waits::of(cx, &Visits::of(scope.clone()), true, "the waits")?;
     let score = |waits: Waits| {
-        Some(Score { measured_count: waits.seen_count, excess_wait_s: Some(Added(waits.excess_wait_s?)), row_count: waits.due_count, unknown_count: Some(0), ..Score::default() })
+        Some(Score {
+            measured_count: waits.seen_count,
+            excess_wait_s: Some(Added(waits.excess_wait_s?)),
+            row_count: waits.due_count,
+            unknown_count: Some(0),
+            ..Score::default()
+        })
     };
     let routes = match scope.route {
         Some(route) => vec![(route.id.to_string(), 0, found.all)],
         None => found.groups,
     };
-    let all = routes.into_iter().map(|(route, _, waits)| (Some(route), waits)).chain([(None, found.all)]);
-    Ok(all.filter_map(|(route, waits)| Some((route, score(waits)?))).collect())
+    let all = routes
+        .into_iter()
+        .map(|(route, _, waits)| (Some(route), waits))
+        .chain([(None, found.all)]);
+    Ok(all
+        .filter_map(|(route, waits)| Some((route, score(waits)?)))
+        .collect())
 }

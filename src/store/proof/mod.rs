@@ -4,13 +4,13 @@
 //! rows that an auditor reads. Large tables are read from their pages, in little memory. The rules for small ones
 //! are the queries of `sql/proof/`, which give a row for each mismatch.
 
-mod visits;
 pub mod definitions;
 mod feed;
 pub mod mismatch;
 pub mod scan;
 pub mod soundness;
 pub mod trips;
+mod visits;
 
 use rusqlite::Connection;
 
@@ -34,13 +34,17 @@ pub fn check(contents: &Contents<'_>, [first, second]: [&mut Connection; 2]) -> 
                 sql!("proof/sources.sql"),
                 sql!("proof/meta.sql"),
             ];
-            let of_format = if contents.meta.count("format_version") > 1 { sql!("proof/trip_links.sql") } else { sql!("proof/stop_rows.sql") };
-find_nothing(connection, &[of_format])?;
-find_nothing(connection, &queries)
+            let of_format = if contents.meta.count("format_version") > 1 {
+                sql!("proof/trip_links.sql")
+            } else {
+                sql!("proof/stop_rows.sql")
+            };
+            find_nothing(connection, &[of_format])?;
+            find_nothing(connection, &queries)
         },
     );
     let export = export?;
     small_tables?;
-visits::check(contents, first, &export)?;
+    visits::check(contents, first, &export)?;
     feed::check(contents, [first, second], export)
 }

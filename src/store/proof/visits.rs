@@ -25,66 +25,124 @@ pub fn check(contents: &Contents<'_>, connection: &Connection, export: &Export) 
         return Ok(());
     }
     let mut stops = HashSet::<Box<[u8]>>::default();
-    each_row(connection, "stops", "stop_id", |row| Ok(_ = stops.insert(row.get_ref(0)?.as_bytes()?.into())))?;
-    let [visit_leaves, direction_leaves] = [TABLE, "trip_directions"].map(|table| contents.leaves(table));
+    each_row(connection, "stops", "stop_id", |row| {
+        Ok(_ = stops.insert(row.get_ref(0)?.as_bytes()?.into()))
+    })?;
+    let [visit_leaves, direction_leaves] =
+        [TABLE, "trip_directions"].map(|table| contents.leaves(table));
     let (visit_leaves, direction_leaves) = (visit_leaves?, direction_leaves?);
-    let mut directed = RowByRow::new(contents.scan("trip_directions", &direction_leaves, |values| Ok(values.integer())));
+    let mut directed = RowByRow::new(contents.scan(
+        "trip_directions",
+        &direction_leaves,
+        |values| Ok(values.integer()),
+    ));
 
     let mut by_status = [0_u64; VisitStatus::ALL.len()];
     let mut lines_by_source = HashMap::<i64, i64>::default();
     let mut trips_by_length = [0_u64; 2];
     let mut last_id = 0;
-    each_batch(contents.scan(TABLE, &visit_leaves, |values| Visit::read(values, &stops, export)), |visits| {
-        for visit in visits {
-            let order = visit.id % ID_SPAN;
-            require!(order == 1 || visit.id == last_id + 1, TABLE, "the visit before {} is missing", visit.id);
-            if order == 1 {
-                let row_id = visit.id / ID_SPAN;
-                require!(directed.next_if(|id| *id == Some(row_id))?.is_some(), "trip_directions", "row {row_id} of trips is missing");
+    each_batch(
+        contents.scan(TABLE, &visit_leaves, |values| {
+            Visit::read(values, &stops, export)
+        }),
+        |visits| {
+            for visit in visits {
+                let order = visit.id % ID_SPAN;
+                require!(
+                    order == 1 || visit.id == last_id + 1,
+                    TABLE,
+                    "the visit before {} is missing",
+                    visit.id
+                );
+                if order == 1 {
+                    let row_id = visit.id / ID_SPAN;
+                    require!(
+                        directed.next_if(|id| *id == Some(row_id))?.is_some(),
+                        "trip_directions",
+                        "row {row_id} of trips is missing"
+                    );
+                }
+                last_id = visit.id;
+                trips_by_length[0] += u64::from(order == 1);
+                trips_by_length[1] += u64::from(order == 3);
+                by_status[visit.status as usize] += 1;
+                *lines_by_source.entry(visit.source_id).or_default() += i64::from(visit.has_line);
             }
-            last_id = visit.id;
-            trips_by_length[0] += u64::from(order == 1);
-            trips_by_length[1] += u64::from(order == 3);
-            by_status[visit.status as usize] += 1;
-            *lines_by_source.entry(visit.source_id).or_default() += i64::from(visit.has_line);
-        }
-        Ok(())
-    })?;
-    require!(directed.next_if(|_| true)?.is_none(), "trip_directions", "there is a row that has no visits");
+            Ok(())
+        },
+    )?;
+    require!(
+        directed.next_if(|_| true)?.is_none(),
+        "trip_directions",
+        "there is a row that has no visits"
+    );
 
     for (status, visits) in VisitStatus::ALL.iter().zip(by_status) {
-        contents.require_meta(&format!("{status}_visit_count"), Some(visits).filter(|&visits| visits > 0))?;
+        contents.require_meta(
+            &format!("{status}_visit_count"),
+            Some(visits).filter(|&visits| visits > 0),
+        )?;
     }
     let has_stops = by_status[VisitStatus::Clean as usize] > 0;
     contents.require_capability(STOPS, has_stops)?;
-    contents.require_capability(WHOLE_TRIPS, has_stops && 2 * trips_by_length[1] > trips_by_length[0])?;
-    each_row(connection, "sources", "source_id, kind = 'trips', rows_read, trip_count", |row| {
-        let id: i64 = row.get(0)?;
-        let accounted = lines_by_source.get(&id).copied().unwrap_or(row.get(3)?);
-        require!(!row.get::<_, bool>(1)? || row.get::<_, i64>(2)? == accounted, "sources", "rows_read of source {id} is not what trips or stop_visits gives");
-        Ok(())
-    })
+    contents.require_capability(
+        WHOLE_TRIPS,
+        has_stops && 2 * trips_by_length[1] > trips_by_length[0],
+    )?;
+    each_row(
+        connection,
+        "sources",
+        "source_id, kind = 'trips', rows_read, trip_count",
+        |row| {
+            let id: i64 = row.get(0)?;
+            let accounted = lines_by_source.get(&id).copied().unwrap_or(row.get(3)?);
+            require!(
+                !row.get::<_, bool>(1)? || row.get::<_, i64>(2)? == accounted,
+                "sources",
+                "rows_read of source {id} is not what trips or stop_visits gives"
+            );
+            Ok(())
+        },
+    )
 }
 
 impl Visit {
     /// In the column order of `migrations/`.
     fn read(values: &mut Values<'_>, stops: &HashSet<Box<[u8]>>, export: &Export) -> Proved<Self> {
-        fn named<T>(text: Option<&[u8]>, names: &[&str], all: &[T]) -> Option<T> where T: Copy {
-            Some(all[names.iter().position(|name| Some(name.as_bytes()) == text)?])
+        fn named<T>(text: Option<&[u8]>, names: &[&str], all: &[T]) -> Option<T>
+        where
+            T: Copy,
+        {
+            Some(
+                all[names
+                    .iter()
+                    .position(|name| Some(name.as_bytes()) == text)?],
+            )
         }
 
         let id = values.integer().unwrap_or_default();
-        require!(values.text().is_none_or(|stop| stops.contains(stop)), "stops", "the stop of visit {id} is missing");
+        require!(
+            values.text().is_none_or(|stop| stops.contains(stop)),
+            "stops",
+            "the stop of visit {id} is missing"
+        );
         let call_no = values.integer();
         let [due_out, left, due_in, arrived] = [(); 4].map(|()| values.integer());
         let status = named(values.text(), VisitStatus::NAMES, VisitStatus::ALL);
-        let fault = values.text().map(|text| named(Some(text), Fault::NAMES, Fault::ALL));
+        let fault = values
+            .text()
+            .map(|text| named(Some(text), Fault::NAMES, Fault::ALL));
         let has_basis = values.text().is_some();
         let [_, is_skipped, is_repeat] = [(); 3].map(|()| values.integer() == Some(1));
         let role = named(values.text(), StopRole::NAMES, StopRole::ALL);
         let [_, source_id, line] = [(); 3].map(|()| values.integer());
-        let (Some(status), Some(&(trip, trip_source)), Some(_)) = (status, export.for_visits.get(place_of(id / ID_SPAN)), role) else {
-            mismatch!(TABLE, "visit {id} is of no row of trips, or has no known status or role");
+        let (Some(status), Some(&(trip, trip_source)), Some(_)) =
+            (status, export.for_visits.get(place_of(id / ID_SPAN)), role)
+        else {
+            mismatch!(
+                TABLE,
+                "visit {id} is of no row of trips, or has no known status or role"
+            );
         };
         let is_seen = left.or(arrived).is_some();
         let is_plain = !is_skipped && !is_repeat && fault.is_none();
@@ -95,16 +153,30 @@ impl Visit {
             VisitStatus::Unmeasured => is_plain && !is_seen,
             VisitStatus::Flagged => fault.flatten().is_some(),
             VisitStatus::Duplicate => is_repeat,
-            VisitStatus::Skipped => is_skipped || (!is_seen && matches!(trip, Status::Cancelled | Status::Flagged)),
+            VisitStatus::Skipped => {
+                is_skipped || (!is_seen && matches!(trip, Status::Cancelled | Status::Flagged))
+            }
             VisitStatus::NotInService => matches!(trip, Status::NotInService | Status::Flagged),
             VisitStatus::Superseded => false,
         };
-        require!(fits, TABLE, "visit {id} is {status}, which is not what its times and its trip give");
         require!(
-            has_basis == is_seen && source_id == Some(trip_source.into()) && (Some(1)..=Some(id % ID_SPAN)).contains(&call_no) && (line.is_some() || !is_seen),
+            fits,
+            TABLE,
+            "visit {id} is {status}, which is not what its times and its trip give"
+        );
+        require!(
+            has_basis == is_seen
+                && source_id == Some(trip_source.into())
+                && (Some(1)..=Some(id % ID_SPAN)).contains(&call_no)
+                && (line.is_some() || !is_seen),
             TABLE,
             "the basis, source, line or call_no of visit {id} is not one that ingest writes"
         );
-        Ok(Self { id, status, source_id: trip_source.into(), has_line: line.is_some() })
+        Ok(Self {
+            id,
+            status,
+            source_id: trip_source.into(),
+            has_line: line.is_some(),
+        })
     }
 }

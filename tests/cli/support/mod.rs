@@ -1,6 +1,7 @@
 //! A scratch folder in which to run the real binary.
 
 pub mod export;
+pub mod line;
 pub mod mcp;
 pub mod messy;
 pub mod outside;

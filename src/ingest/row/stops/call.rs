@@ -24,12 +24,23 @@ pub fn judge(times: &Times, marks: &StopMarks, stop: u32, line: u32, max_delay_s
         ..Call::untimed(line, StopRole::Between, None)
     };
     let [_, left, _, arrived] = Field::TIMES.map(|field| call.time(field));
-    let is_far_out = |passed: Option<i64>| passed.zip(call.due()).is_some_and(|(passed, due)| (passed - due).abs() > max_delay_s);
+    let is_far_out = |passed: Option<i64>| {
+        passed
+            .zip(call.due())
+            .is_some_and(|(passed, due)| (passed - due).abs() > max_delay_s)
+    };
     call.fault = match () {
-        () if times.service_date == Cell::Invalid || times.moments.contains(&Cell::Invalid) => Some(Fault::InvalidTimestamp),
+        () if times.service_date == Cell::Invalid || times.moments.contains(&Cell::Invalid) => {
+            Some(Fault::InvalidTimestamp)
+        }
         () if call.due().is_none() => Some(Fault::NoScheduledTime),
         () if is_far_out(left) || is_far_out(arrived) => Some(Fault::ImplausibleDelay),
-        () if arrived.zip(left).is_some_and(|(arrived, left)| left < arrived) => Some(Fault::LeavesBeforeArriving),
+        () if arrived
+            .zip(left)
+            .is_some_and(|(arrived, left)| left < arrived) =>
+        {
+            Some(Fault::LeavesBeforeArriving)
+        }
         () => None,
     };
     call
@@ -40,27 +51,43 @@ pub fn in_order(mut trip: Trip, calls: &mut Calls, has_sequence: bool) -> Vec<Ca
     let ends = [trip.first(), trip.last()].map(|visit| visit.marks.sequence);
     let has_start = !trip.lacks_start && ends[0] != ends[1];
     // A lone row may be of any station, unless it says that it is the last.
-    let has_end = trip.finding != Some(Code::ShortOfLastStop) && (ends[0] != ends[1] || trip.last().marks.is_last == Some(true));
+    let has_end = trip.finding != Some(Code::ShortOfLastStop)
+        && (ends[0] != ends[1] || trip.last().marks.is_last == Some(true));
     let has_bare_clocks = trip.first().due().is_some_and(|due| !due.says_its_day);
     trip.visits.append(&mut trip.added);
     trip.visits.sort_by_key(|visit| visit.marks.sequence);
     let is_one_call = |a: &Visit, b: &Visit| match has_sequence {
         true => a.marks.sequence == b.marks.sequence && a.marks.is_added == b.marks.is_added,
-        false => a.call.stop == b.call.stop && a.call.due().is_some() && a.call.due() == b.call.due() && a.call.stop != 0,
+        false => {
+            a.call.stop == b.call.stop
+                && a.call.due().is_some()
+                && a.call.due() == b.call.due()
+                && a.call.stop != 0
+        }
     };
-    trip.visits.chunk_by_mut(is_one_call).filter(|rows| rows.len() > 1).for_each(settle_rivals);
+    trip.visits
+        .chunk_by_mut(is_one_call)
+        .filter(|rows| rows.len() > 1)
+        .for_each(settle_rivals);
 
     let mut due_before = None;
-    let placed = |Visit { mut call, marks, .. }: Visit| {
+    let placed = |Visit {
+                      mut call, marks, ..
+                  }: Visit| {
         if let Some((before, due)) = due_before.zip(call.due()).filter(|_| has_bare_clocks) {
             let days = (before - EARLY_WINDOW_S - due + DAY_S - 1_i64).div_euclid(DAY_S);
             call.times = Field::TIMES.map(|field| stored_time(call.time(field)? + days * DAY_S));
         }
         due_before = call.due().or(due_before);
         if call.stop == 0 && has_sequence {
-            call.stop = calls.numbered_stop(marks.scheduled_sequence.map_or(marks.sequence, |place| place.get()));
+            call.stop = calls.numbered_stop(
+                marks
+                    .scheduled_sequence
+                    .map_or(marks.sequence, |place| place.get()),
+            );
         }
-        call.is_terminus = (has_start && marks.sequence == ends[0]) || (has_end && marks.sequence == ends[1]);
+        call.is_terminus =
+            (has_start && marks.sequence == ends[0]) || (has_end && marks.sequence == ends[1]);
         call
     };
     let mut calls: Vec<Call> = trip.visits.into_iter().map(placed).collect();
@@ -74,6 +101,10 @@ fn settle_rivals(rows: &mut [Visit]) {
     rows.sort_by_key(|row| row.call.line);
     for (place, row) in rows.iter_mut().enumerate() {
         row.call.is_repeat = place > 0;
-        row.call.fault = if agree { row.call.fault } else { Some(Fault::ConflictingVisit) };
+        row.call.fault = if agree {
+            row.call.fault
+        } else {
+            Some(Fault::ConflictingVisit)
+        };
     }
 }

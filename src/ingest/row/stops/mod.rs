@@ -25,14 +25,15 @@ use crate::model::trip::Field;
 
 #[derive(PartialEq, Eq, Hash)]
 struct TripKey {
-    date: EcoString, folded_id: EcoString,
+    date: EcoString,
+    folded_id: EcoString,
 }
 
 pub struct RollUp {
     places: HashMap<TripKey, usize>,
     trips: Vec<Trip>,
-/// The date and id of the row before, as written, and its trip.
-latest: Option<([EcoString; 2], usize)>,
+    /// The date and id of the row before, as written, and its trip.
+    latest: Option<([EcoString; 2], usize)>,
     /// Rows that lack a date or a trip id, and so join no trip: the id, folded, and each sequence.
     strays: HashMap<String, Vec<u32>>,
     has_sequence: bool,
@@ -43,7 +44,8 @@ impl RollUp {
     pub fn new(has_sequence: bool, is_first_rules: bool) -> Self {
         Self {
             places: HashMap::default(),
-            trips: Vec::new(), latest: None,
+            trips: Vec::new(),
+            latest: None,
             strays: HashMap::default(),
             has_sequence,
             is_first_rules,
@@ -51,38 +53,65 @@ impl RollUp {
     }
 
     /// `due` gives its scheduled arrival and departure.
-pub fn add(&mut self, raw: &RawTrip<'_>, mut visit: Visit, pattern: &str, due: impl FnOnce() -> [Option<Rough>; 2]) {
- let place = self.place_of(raw.get(Field::ServiceDate), raw.get(Field::TripId));
- let trip = &mut self.trips[place];
- if pattern > trip.pattern.as_str() {
- pattern.clone_into(&mut trip.pattern);
- }
- if !self.has_sequence || visit.marks.is_added || trip.admit_end(visit.marks.sequence) {
- let [due_in, due_out] = due();
- visit.in_full = Some(InFull { cells: Cells::new(raw), due_in, due_out }.into());
- }
- if visit.marks.is_added { trip.added.push(visit) } else { trip.visits.push(visit) }
-}
+    pub fn add(
+        &mut self,
+        raw: &RawTrip<'_>,
+        mut visit: Visit,
+        pattern: &str,
+        due: impl FnOnce() -> [Option<Rough>; 2],
+    ) {
+        let place = self.place_of(raw.get(Field::ServiceDate), raw.get(Field::TripId));
+        let trip = &mut self.trips[place];
+        if pattern > trip.pattern.as_str() {
+            pattern.clone_into(&mut trip.pattern);
+        }
+        if !self.has_sequence || visit.marks.is_added || trip.admit_end(visit.marks.sequence) {
+            let [due_in, due_out] = due();
+            visit.in_full = Some(
+                InFull {
+                    cells: Cells::new(raw),
+                    due_in,
+                    due_out,
+                }
+                .into(),
+            );
+        }
+        if visit.marks.is_added {
+            trip.added.push(visit)
+        } else {
+            trip.visits.push(visit)
+        }
+    }
 
-/// Most exports give a trip's rows together.
-fn place_of(&mut self, date: &str, id: &str) -> usize {
- if let Some((_, place)) = self.latest.as_ref().filter(|([own_date, own_id], _)| own_id == id && own_date == date) {
- return *place;
- }
- let place = *self.places.entry(TripKey { date: date.into(), folded_id: fold(id).into() }).or_insert(self.trips.len());
- if place == self.trips.len() {
- let like_the_last = self.trips.last_mut().map_or(0, |trip| {
- trip.visits.shrink_to_fit();
- trip.visits.len()
- });
- self.trips.push(Trip::default());
- self.trips[place].visits.reserve_exact(like_the_last);
- }
- self.latest = Some(([date.into(), id.into()], place));
- place
-}
+    /// Most exports give a trip's rows together.
+    fn place_of(&mut self, date: &str, id: &str) -> usize {
+        if let Some((_, place)) = self
+            .latest
+            .as_ref()
+            .filter(|([own_date, own_id], _)| own_id == id && own_date == date)
+        {
+            return *place;
+        }
+        let place = *self
+            .places
+            .entry(TripKey {
+                date: date.into(),
+                folded_id: fold(id).into(),
+            })
+            .or_insert(self.trips.len());
+        if place == self.trips.len() {
+            let like_the_last = self.trips.last_mut().map_or(0, |trip| {
+                trip.visits.shrink_to_fit();
+                trip.visits.len()
+            });
+            self.trips.push(Trip::default());
+            self.trips[place].visits.reserve_exact(like_the_last);
+        }
+        self.latest = Some(([date.into(), id.into()], place));
+        place
+    }
 
-pub fn add_stray(&mut self, raw: &RawTrip<'_>, sequence: u32) {
+    pub fn add_stray(&mut self, raw: &RawTrip<'_>, sequence: u32) {
         self.strays
             .entry(fold(raw.get(Field::TripId)))
             .or_default()
@@ -96,14 +125,20 @@ pub fn add_stray(&mut self, raw: &RawTrip<'_>, sequence: u32) {
         if self.has_sequence {
             own.any(|&sequence| sequence > last.marks.sequence)
         } else {
-            own.chain(strays("")).any(|&line| line - 1 == last.call.line)
+            own.chain(strays(""))
+                .any(|&line| line - 1 == last.call.line)
         }
     }
 
     /// Gives each trip to `take` with its line, and accounts for every stop row. Rival rows at an
     /// end each make a trip, so that they are flagged as a conflict and none is chosen.
-    pub fn finish(mut self, source: u16, calls: &mut Calls, mut take: impl FnMut(&RawTrip<'_>, u32)) {
-self.places = HashMap::default();
+    pub fn finish(
+        mut self,
+        source: u16,
+        calls: &mut Calls,
+        mut take: impl FnMut(&RawTrip<'_>, u32),
+    ) {
+        self.places = HashMap::default();
         let by_schedule = !self.has_sequence && !self.is_first_rules;
         self.trips
             .iter_mut()
@@ -111,7 +146,7 @@ self.places = HashMap::default();
         if !self.is_first_rules {
             ends::judge(&mut self.trips);
         }
-        
+
         for trip in std::mem::take(&mut self.trips) {
             let firsts = trip.rivals_of(trip.first());
             let lasts = trip.rivals_of(trip.last());
@@ -123,7 +158,9 @@ self.places = HashMap::default();
                     start.call.line,
                 )
             });
-            let rival_lasts = lasts[1..].iter().map(|&end| (firsts[0], end, end.call.line));
+            let rival_lasts = lasts[1..]
+                .iter()
+                .map(|&end| (firsts[0], end, end.call.line));
             let mut ends = BTreeMap::new();
             for (start, end, line) in rival_firsts.chain(rival_lasts.filter(|_| !is_one_stop)) {
                 let mut joined = trip.join(start, end);
@@ -140,17 +177,30 @@ self.places = HashMap::default();
                 ends.entry(end.call.line).or_insert((line, StopRole::Last));
             }
             let main_line = firsts[0].call.line;
- let mut own = call::in_order(trip, calls, self.has_sequence);
- own.retain_mut(|call| {
- let (line, role) = ends.get(&call.line).copied().unwrap_or((main_line, StopRole::Between));
- call.is_terminus &= role != StopRole::Between;
- call.role = role;
- if line != main_line {
- calls.by_trip.entry(Origin { source, line }).or_default().push(*call);
- }
- line == main_line
- });
- calls.by_trip.insert(Origin { source, line: main_line }, own);
- }
- }
+            let mut own = call::in_order(trip, calls, self.has_sequence);
+            own.retain_mut(|call| {
+                let (line, role) = ends
+                    .get(&call.line)
+                    .copied()
+                    .unwrap_or((main_line, StopRole::Between));
+                call.is_terminus &= role != StopRole::Between;
+                call.role = role;
+                if line != main_line {
+                    calls
+                        .by_trip
+                        .entry(Origin { source, line })
+                        .or_default()
+                        .push(*call);
+                }
+                line == main_line
+            });
+            calls.by_trip.insert(
+                Origin {
+                    source,
+                    line: main_line,
+                },
+                own,
+            );
+        }
+    }
 }

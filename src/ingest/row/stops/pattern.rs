@@ -4,7 +4,6 @@ use foldhash::{HashMap, HashSet};
 
 use super::visit::Visit;
 
-
 /// A stop by its id, or else by its place in the schedule.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Stop {
@@ -14,7 +13,11 @@ pub enum Stop {
 
 impl Stop {
     pub fn of(visit: &Visit) -> Option<Self> {
-        match visit.call.stop { 0 => visit.marks.scheduled_sequence.map(|place| Self::Numbered(place.get())),
+        match visit.call.stop {
+            0 => visit
+                .marks
+                .scheduled_sequence
+                .map(|place| Self::Numbered(place.get())),
             id => Some(Self::Named(id)),
         }
     }

@@ -15,26 +15,31 @@ pub struct Trip {
     pub visits: Vec<Visit>,
     pub added: Vec<Visit>,
     pub pattern: String,
-/// The lowest and highest sequence of `visits`.
-span: Option<[u32; 2]>,
+    /// The lowest and highest sequence of `visits`.
+    span: Option<[u32; 2]>,
     pub lacks_start: bool,
     /// What keeps its last row from being its arrival, or casts doubt on that.
     pub finding: Option<Code>,
 }
 
 impl Trip {
-/// Whether a row with this `sequence`, which is about to be added, could be an end. Those that it shows to be none
-/// lose their text.
-pub fn admit_end(&mut self, sequence: u32) -> bool {
- let [low, high] = self.span.get_or_insert([sequence; 2]);
- (*low, *high) = (sequence.min(*low), sequence.max(*high));
- let is_end = |sequence| sequence == *low || sequence == *high;
- for visit in self.visits.iter_mut().rev().take(2).filter(|visit| !is_end(visit.marks.sequence)) {
- visit.in_full = None;
- }
- is_end(sequence)
-}
-
+    /// Whether a row with this `sequence`, which is about to be added, could be an end. Those that it shows to be none
+    /// lose their text.
+    pub fn admit_end(&mut self, sequence: u32) -> bool {
+        let [low, high] = self.span.get_or_insert([sequence; 2]);
+        (*low, *high) = (sequence.min(*low), sequence.max(*high));
+        let is_end = |sequence| sequence == *low || sequence == *high;
+        for visit in self
+            .visits
+            .iter_mut()
+            .rev()
+            .take(2)
+            .filter(|visit| !is_end(visit.marks.sequence))
+        {
+            visit.in_full = None;
+        }
+        is_end(sequence)
+    }
 
     pub fn first(&self) -> &Visit {
         &self.visits[0]

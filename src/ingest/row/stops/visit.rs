@@ -1,25 +1,25 @@
 //! One row of an export that has a row per stop, held until its trip is complete.
 
-use std::sync::LazyLock;
-use crate::ingest::visits::calls::Call;
 use crate::ingest::layout::raw::{FIELDS, RawTrip, StopMarks};
 use crate::ingest::row::times::Rough;
+use crate::ingest::visits::calls::Call;
 use crate::model::flag::Code;
 use crate::model::trip::{Field, Status};
+use std::sync::LazyLock;
 
 #[derive(Debug)]
 pub struct Visit {
- pub call: Call,
- pub marks: StopMarks,
- /// Dropped once it is sure to be neither end of its trip, which most rows are.
- pub in_full: Option<Box<InFull>>,
+    pub call: Call,
+    pub marks: StopMarks,
+    /// Dropped once it is sure to be neither end of its trip, which most rows are.
+    pub in_full: Option<Box<InFull>>,
 }
 
 #[derive(Debug, Default)]
 pub struct InFull {
- pub cells: Cells,
- pub due_in: Option<Rough>,
- pub due_out: Option<Rough>,
+    pub cells: Cells,
+    pub due_in: Option<Rough>,
+    pub due_out: Option<Rough>,
 }
 
 /// A [`RawTrip`] in one string.
@@ -57,12 +57,12 @@ impl Cells {
 
 /// What the row says in full, or nothing.
 impl std::ops::Deref for Visit {
- type Target = InFull;
+    type Target = InFull;
 
- fn deref(&self) -> &InFull {
- static NOTHING: LazyLock<InFull> = LazyLock::new(InFull::default);
- self.in_full.as_deref().unwrap_or_else(|| &NOTHING)
- }
+    fn deref(&self) -> &InFull {
+        static NOTHING: LazyLock<InFull> = LazyLock::new(InFull::default);
+        self.in_full.as_deref().unwrap_or_else(|| &NOTHING)
+    }
 }
 
 impl InFull {

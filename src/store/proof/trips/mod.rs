@@ -30,8 +30,8 @@ pub struct Export {
     pub routes: Vec<Route>,
     /// Each row's status, or `None` if it has no date. Empty in a file with no timetable.
     pub dated_statuses: Vec<Option<Status>>,
-/// Each row's status and source. Empty in a file with no visits.
-pub for_visits: Vec<(Status, u16)>,
+    /// Each row's status and source. Empty in a file with no visits.
+    pub for_visits: Vec<(Status, u16)>,
 }
 
 pub fn check(contents: &Contents<'_>, connection: &Connection) -> Proved<Export> {
@@ -46,8 +46,8 @@ pub fn check(contents: &Contents<'_>, connection: &Connection) -> Proved<Export>
     let mut observations = Observations::default();
     let mut stretches = Stretches::default();
     let mut dated_statuses = Vec::new();
-let mut for_visits = Vec::new();
-let has_visits = contents.meta.visit_counts().next().is_some();
+    let mut for_visits = Vec::new();
+    let has_visits = contents.meta.visit_counts().next().is_some();
     let is_compared = contents.meta.capabilities().has(SERVICE_DELIVERED);
     let mut last = Position::default();
 
@@ -66,7 +66,7 @@ let has_visits = contents.meta.visit_counts().next().is_some();
             observations.add(trip);
             stretches.add(trip);
             for_visits.extend(has_visits.then_some((trip.status, trip.source_id)));
-if is_compared {
+            if is_compared {
                 dated_statuses.push(trip.day.map(|_| trip.status));
             }
         }
@@ -89,7 +89,9 @@ if is_compared {
     observations.check(connection)?;
     Ok(Export {
         routes: look_ups.route_ranges,
-        dated_statuses, for_visits, })
+        dated_statuses,
+        for_visits,
+    })
 }
 
 /// What orders the rows. A row that lacks any part comes before those that have it.
