@@ -20,6 +20,9 @@ const KEEPS_CONNECTIONS: bool = !cfg!(windows);
 
 /// Up to this many rows, plain SQL takes a few milliseconds.
 const CACHE_ABOVE_ROWS: i64 = 2000;
+/// A file this large is asked about route after route, and there those milliseconds add up.
+const LARGE_FILE_ROWS: u64 = 100_000;
+const CACHE_ABOVE_ROWS_IF_LARGE: i64 = 50;
 
 pub struct Dataset {
     pub sealed: Sealed,
@@ -68,7 +71,10 @@ impl Dataset {
             stray_runs: super::rows(&connection, sql!("scope/stray_runs.sql").text, [], |row| {
                 Ok([row.get(0)?, row.get(1)?])
             })?,
-            cache_above_rows: cache_above_rows.unwrap_or(CACHE_ABOVE_ROWS),
+            cache_above_rows: cache_above_rows.unwrap_or(match sealed.meta.count("rows_read") {
+                ..=LARGE_FILE_ROWS => CACHE_ABOVE_ROWS,
+                _ => CACHE_ABOVE_ROWS_IF_LARGE,
+            }),
             idle: Mutex::new(Vec::from_iter(KEEPS_CONNECTIONS.then_some(connection))),
             sealed,
         })

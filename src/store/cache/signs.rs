@@ -1,6 +1,9 @@
 //! What sql/figures/signs.sql gives one route.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
 use super::block::{Column, NULL};
 use super::slots::{Trips, moved_and_stretched, repeated};
@@ -9,12 +12,18 @@ use crate::model::day::DAY_S;
 use crate::model::policy::Policy;
 use crate::model::trip::Status;
 
+const MOST_WAITING: usize = 8;
+static WAITING: AtomicUsize = AtomicUsize::new(0);
+
+type Found = Option<Vec<Option<i64>>>;
+
 /// It holds a route's clean trips until the next route begins.
 #[derive(Default)]
 pub struct Signs {
     trips: Trips,
     late_from_s: i32,
-    found: Option<Vec<Option<i64>>>,
+    /// Once the next route has begun, this one is examined on another core.
+    examined: Option<Arc<OnceLock<Found>>>,
 }
 
 impl Sums for Signs {
@@ -67,14 +76,27 @@ impl Sums for Signs {
     }
 
     fn pause(&mut self) {
-        self.found = examine(&std::mem::take(&mut self.trips), self.late_from_s);
+        let trips = std::mem::take(&mut self.trips);
+        let late_from_s = self.late_from_s;
+        let found = self.examined.insert(Arc::default()).clone();
+        let work = move || _ = found.set(examine(&trips, late_from_s));
+        // Waiting routes hold their trips, so only a few may wait.
+        if WAITING.fetch_add(1, Relaxed) < MOST_WAITING {
+            rayon::spawn(|| {
+                work();
+                WAITING.fetch_sub(1, Relaxed);
+            });
+        } else {
+            work();
+            WAITING.fetch_sub(1, Relaxed);
+        }
     }
 
     fn rows(&self) -> Vec<Tallied> {
-        let found = self
-            .found
-            .clone()
-            .or_else(|| examine(&self.trips, self.late_from_s));
+        let found = self.examined.as_ref().map_or_else(
+            || examine(&self.trips, self.late_from_s),
+            |found| found.wait().clone(),
+        );
         Vec::from_iter(found.map(|values| Tallied {
             status: Status::Clean,
             values,
@@ -83,7 +105,7 @@ impl Sums for Signs {
 }
 
 /// In the order of [`Signs::NAMES`].
-fn examine(trips: &Trips, late_from_s: i32) -> Option<Vec<Option<i64>>> {
+fn examine(trips: &Trips, late_from_s: i32) -> Found {
     let delays = &trips.delays_s;
     let lefts = || trips.lefts_s.iter().copied();
     if delays.is_empty() {
