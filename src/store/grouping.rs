@@ -35,7 +35,7 @@ pub enum Measure {
     Counted,
     /// As much of that as a list needs.
     Rows,
-    /// By one key at most, and over all groups too.
+    /// By two keys at most, and over all groups too.
     Measured,
     /// By route alone, as the next is.
     Daily,
@@ -68,10 +68,10 @@ impl Grouping {
         }
     }
 
-    pub fn measured(key: Option<Term>) -> Self {
+    pub fn measured(keys: impl IntoIterator<Item = Term>) -> Self {
         Self {
             measure: Measure::Measured,
-            ..Self::counted(key)
+            ..Self::counted(keys)
         }
     }
 
