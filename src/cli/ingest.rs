@@ -73,11 +73,11 @@ impl Ingest {
         }
         sources::print(terminal, &data.sources, data.policy.corrections)?;
         let used: Vec<_> = plan.paths().chain([db.to_owned()]).collect();
-        unread.retain(|path| {
-            !used
-                .iter()
-                .any(|used| same_file::is_same_file(path, used).unwrap_or(false))
-        });
+        // The comparison opens both, and to open a named pipe is to wait for a writer.
+        let is_same = |a: &Path, b: &Path| {
+            a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+        };
+        unread.retain(|path| !used.iter().any(|used| is_same(path, used)));
         if !unread.is_empty() {
             let names = list(unread.iter().map(|path| path.display()), 10);
             terminal.hanging(
