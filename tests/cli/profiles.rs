@@ -201,7 +201,7 @@ fn inspect_shows_and_writes_nothing() {
         &[
             "vehicle_series",
             "get_route_performance",
-            "names no vehicles",
+            "no vehicles were read",
         ],
     );
     assert!(folder.listing().is_empty());
