@@ -38,7 +38,8 @@ def main() -> None:
     rows = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
     prepare()
     city = generate("city.csv", rows)
-    unread, kept = widen(city, "unread.csv", "a,b,c,d"), widen(city, "kept.csv", "operator,depot,direction,delay_reason")
+    unread = widen(city, "unread.csv", "a,b,c,d")
+    kept = widen(city, "kept.csv", "operator,depot,direction,delay_reason")
     rounds = [(ingest(unread).seconds, ingest(kept).seconds) for _ in range(ROUNDS)]
     without_s, with_s = (median(side) for side in zip(*rounds, strict=True))
     print(f"| ingest keeping four columns / leaving them unread | {ratio(with_s, without_s)} | 1.2 |")

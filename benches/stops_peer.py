@@ -23,7 +23,8 @@ WITH typed AS (
         timepoint: 'BOOLEAN', schedule_arrival_time: 'VARCHAR', schedule_departure_time: 'VARCHAR',
         actual_arrival_time: 'VARCHAR', actual_departure_time: 'VARCHAR'})
 )
-SELECT *, epoch(coalesce(went_out, came_in)) AS passed, epoch(coalesce(due_out, due_in)) AS due, passed - due AS delay_s,
+SELECT *, epoch(coalesce(went_out, came_in)) AS passed, epoch(coalesce(due_out, due_in)) AS due,
+       passed - due AS delay_s,
        CASE WHEN row_number() OVER (PARTITION BY service_date, trip, place) > 1 THEN 'duplicate'
             WHEN due IS NULL OR went_out < came_in OR abs(delay_s) > 43200 THEN 'flagged'
             WHEN passed IS NULL THEN 'unmeasured' ELSE 'clean' END AS status

@@ -12,14 +12,22 @@ knocked AS MATERIALIZED (
            row_number() OVER (ORDER BY layover_s) AS by_layover, row_number() OVER (ORDER BY inbound_delay_s) AS by_delay
     FROM late
     WHERE inbound = 'late'
+),
+counts AS (
+    SELECT count(*) AS late_count, count(*) FILTER (WHERE inbound = 'overlapping') AS overlapping_count,
+           count(*) FILTER (WHERE inbound = 'unknown') AS unknown_inbound_count
+    FROM late
+),
+found AS (
+    SELECT count(*) FILTER (WHERE inbound = 'late') AS after_late_inbound_count,
+           count(*) FILTER (WHERE is_only_inherited) AS late_only_by_inheritance_count,
+           (coalesce(sum(inherited_s), 0) + 3) / 6 / 10.0 AS inherited_min,
+           (coalesce(sum(late_start_s - inherited_s) FILTER (WHERE inbound IN ('late', 'in_time')), 0) + 3) / 6 / 10.0 AS own_min,
+           (SELECT (layover_s + 3) / 6 / 10.0 FROM knocked WHERE by_layover = (total + 1) / 2) AS layover_min,
+           (SELECT (inbound_delay_s + 59) / 60 FROM knocked WHERE by_delay = (9 * total + 9) / 10) AS layover_to_absorb_min
+    FROM late
 )
-SELECT 'knock_on' AS part, count(*) AS late_count,
-       count(*) FILTER (WHERE inbound = 'late') AS after_late_inbound_count,
-       count(*) FILTER (WHERE is_only_inherited) AS late_only_by_inheritance_count,
-       count(*) FILTER (WHERE inbound = 'overlapping') AS overlapping_count,
-       count(*) FILTER (WHERE inbound = 'unknown') AS unknown_inbound_count,
-       (coalesce(sum(inherited_s), 0) + 3) / 6 / 10.0 AS inherited_min,
-       (coalesce(sum(late_start_s - inherited_s) FILTER (WHERE inbound IN ('late', 'in_time')), 0) + 3) / 6 / 10.0 AS own_min,
-       (SELECT (layover_s + 3) / 6 / 10.0 FROM knocked WHERE by_layover = (total + 1) / 2) AS layover_min,
-       (SELECT (inbound_delay_s + 59) / 60 FROM knocked WHERE by_delay = (9 * total + 9) / 10) AS layover_to_absorb_min
-FROM late;
+-- Nothing is found where the trip before is not known for most late trips.
+SELECT 'knock_on' AS part, *
+FROM counts LEFT JOIN found ON 2 * (overlapping_count + unknown_inbound_count) <= late_count
+    AND (SELECT value ->> 'departures' AND value ->> 'vehicles' FROM meta WHERE key = 'capabilities');

@@ -144,8 +144,8 @@ impl Route {
                 let is_timepoint = place % 2 == 0 || place + 1 == self.stops;
                 writeln!(
                     out,
-                    "{day},T{number}-{direction}-{slot},R-{number:02},BUS-{number}-{direction}-{},{direction},{},S{number}-{place},{name},{is_timepoint},{due},{due_out},{arrived},{left}",
-                    slot % 12,
+                    "{day},T{number}-{direction}-{slot},R-{number:02},BUS-{number}-{},{direction},{},S{number}-{place},{name},{is_timepoint},{due},{due_out},{arrived},{left}",
+                    (slot + 12 * direction + 7 * i64::from(day.0)) % 24,
                     order + 1,
                 )?;
             }

@@ -20,7 +20,9 @@ fn the_slow_segment_and_the_bunching_that_were_planted_are_found() {
         .collect();
     assert_has!(json!(slow), [{ "direction": "0", "from_stop_name": "Market", "to_stop_name": "Bridge", "scheduled_median_s": 300 }]);
     assert_says(
-        &folder.json(&words("explain 12"))["summary"],
+        folder.json(&words("explain 12"))["summary"]
+            .as_str()
+            .unwrap(),
         &["The time goes from \"Market\" to \"Bridge\"", "Allowing"],
     );
     assert_has!(folder.json(&words("headways 7"))["bunching_begins"], [{ "direction": "0", "stop_name": "College" }]);

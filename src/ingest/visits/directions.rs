@@ -13,29 +13,46 @@ use crate::model::words::clip_to;
 const MAX_DIRECTIONS: usize = 64;
 const UNKNOWN: &str = "unknown";
 
+/// A trip may join a direction through one that joined before it, but only this many deep.
+const ROUNDS: usize = 3;
+
 struct Direction {
-    name: String,
     /// Where each stop first comes in its commonest trip.
     places: HashMap<u32, usize>,
+    /// From stop to stop, in any of its trips.
     steps: HashSet<[u32; 2]>,
 }
 
 impl Direction {
-    /// How many more of `stops`' steps go its way than against it.
-    fn agreement(&self, stops: &[u32]) -> i64 {
-        let known: Vec<u32> = stops
-            .iter()
-            .copied()
-            .filter(|stop| self.places.contains_key(stop))
-            .collect();
-        let is_forwards = |&[from, to]: &[u32; 2]| {
-            self.steps.contains(&[from, to])
-                || (self.places[&from] < self.places[&to] && !self.steps.contains(&[to, from]))
+    fn of(stops: &[u32]) -> Self {
+        Self {
+            places: stops
+                .iter()
+                .enumerate()
+                .rev()
+                .map(|(place, &stop)| (stop, place))
+                .collect(),
+            steps: stops.array_windows().copied().collect(),
+        }
+    }
+
+    /// Takes in a trip if more of its steps go this way than against it.
+    fn admit(&mut self, stops: &[u32]) -> bool {
+        let agreement = |&[from, to]: &[u32; 2]| match (
+            self.steps.contains(&[from, to]),
+            self.steps.contains(&[to, from]),
+        ) {
+            (true, _) => 1,
+            (false, true) => -1,
+            (false, false) => self
+                .places
+                .get(&from)
+                .zip(self.places.get(&to))
+                .map_or(0, |(from, to)| to.cmp(from) as i64),
         };
-        known
-            .array_windows()
-            .map(|step| if is_forwards(step) { 1 } else { -1 })
-            .sum()
+        let agrees = stops.array_windows().map(agreement).sum::<i64>() > 0;
+        self.steps.extend(stops.array_windows().filter(|_| agrees));
+        agrees
     }
 }
 
@@ -102,39 +119,31 @@ fn name_each(calls: &Calls, trips: impl Iterator<Item = Vec<u32>>) -> HashMap<Ve
             40,
         )
     };
-    let mut directions: Vec<Direction> = Vec::new();
-    let direction_of = |(stops, _): (Vec<u32>, usize)| {
-        let scored = directions
-            .iter()
-            .rev()
-            .map(|direction| (direction.agreement(&stops), direction));
-        if let Some((_, direction)) = scored
-            .filter(|(agreement, _)| *agreement > 0)
-            .max_by_key(|(agreement, _)| *agreement)
-        {
-            return (stops, direction.name.clone());
+    let by_its_ends = |stops: &[u32]| match stops {
+        [first, second, .., last] if first == last => {
+            format!("{} round by {}", name(first), name(second))
         }
-        let own = match &stops[..] {
-            [first, second, .., last] if first == last => {
-                format!("{} round by {}", name(first), name(second))
-            }
-            [first, .., last] => format!("{} to {}", name(first), name(last)),
-            _ => UNKNOWN.into(),
-        };
-        if stops.len() > 1 && directions.len() < MAX_DIRECTIONS {
-            let places = stops
-                .iter()
-                .enumerate()
-                .rev()
-                .map(|(place, &stop)| (stop, place))
-                .collect();
-            directions.push(Direction {
-                name: own.clone(),
-                places,
-                steps: stops.array_windows().copied().collect(),
-            });
-        }
-        (stops, own)
+        [first, .., last] => format!("{} to {}", name(first), name(last)),
+        _ => UNKNOWN.into(),
     };
-    patterns.into_iter().map(direction_of).collect()
+    let mut left: Vec<Vec<u32>> = patterns.into_iter().map(|(stops, _)| stops).collect();
+    let mut named = HashMap::default();
+    for _ in 0..MAX_DIRECTIONS {
+        let Some(commonest) = left.iter().find(|stops| stops.len() > 1) else {
+            break;
+        };
+        let own = by_its_ends(commonest);
+        let mut direction = Direction::of(commonest);
+        for _ in 0..ROUNDS {
+            named.extend(
+                left.extract_if(.., |stops| direction.admit(stops))
+                    .map(|stops| (stops, own.clone())),
+            );
+        }
+    }
+    named.extend(
+        left.into_iter()
+            .map(|stops| (stops.clone(), by_its_ends(&stops))),
+    );
+    named
 }

@@ -10,7 +10,7 @@ use super::waits::{self, FREQUENT_GAP_S, Waits, in_minutes};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show, object};
 use crate::answer::envelope::Question;
-use crate::answer::refusal::{Halt, Outcome, Refusal};
+use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::STOPS;
 use crate::model::words::{count, number, quoted};

@@ -141,7 +141,8 @@ impl Segments {
             .map(|(place, _)| place)
     }
 
-    /// That a segment would lose so much more than the others, day after day, were they all alike.
+    /// That a segment would lose so much more than the others, day after day, were they all alike. `None` where it is
+    /// not a minute more.
     fn chance(&self, place: usize) -> Option<f64> {
         let mut others = BTreeMap::<&str, (i64, u64)>::new();
         for (date, lost_s, trips) in self
@@ -160,13 +161,9 @@ impl Segments {
                 .get(date.as_str())
                 .map(|other| mean(*lost_s, *trips) - mean(other.0, other.1))
         };
-        chance_above_zero(
-            &self.all[place]
-                .days
-                .iter()
-                .filter_map(beyond)
-                .collect::<Vec<_>>(),
-        )
+        let days: Vec<f64> = self.all[place].days.iter().filter_map(beyond).collect();
+        chance_above_zero(&days)
+            .filter(|_| days.iter().sum::<f64>() >= LEAST_LOSS_S as f64 * days.len() as f64)
     }
 
     /// Sentences, each with a space before it, or nothing.
@@ -199,7 +196,7 @@ impl Segments {
                 " Most was lost {stretch} It takes {LEAST_DAYS} days to tell that from chance."
             ),
             _ => format!(
-                " Most was lost {stretch} That it loses more than other stretches could be chance."
+                " Most was lost {stretch} It does not stand out from the other stretches by more than chance."
             ),
         }
     }

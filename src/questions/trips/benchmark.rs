@@ -1,6 +1,5 @@
 //! Our trips under somebody else's definition of on time, where that is a fair comparison.
 
-use foldhash::HashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -12,22 +11,17 @@ use crate::answer::declaration::{Declaration, Show, object};
 use crate::answer::envelope::Question;
 use crate::answer::refusal::{Halt, Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
-use crate::error::Result;
 use crate::model::capability::TRIPS;
 use crate::model::id::{fold, natural_order, squash};
 use crate::model::standard::Measure;
-use crate::model::standard::{Cancellations, Grade, Standard};
+use crate::model::standard::{Grade, Standard};
 use crate::model::words::{clip, count, list, number, quoted};
 use crate::questions::figures::disclose::judge;
 use crate::questions::figures::measures::unexcepted;
-use crate::questions::figures::tally::{Tally, part, total_part};
-use crate::questions::scope::dimension;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, with_filters};
 use crate::questions::stops::waits::in_minutes;
-use crate::store::grouping::{Grouping, Term};
-use crate::store::sql;
-use crate::store::statement::Parameter;
+use crate::store::grouping::Grouping;
 
 const TOOL: Declaration = Declaration {
     name: "benchmark",

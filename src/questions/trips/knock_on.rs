@@ -117,24 +117,13 @@ impl KnockOn {
             })
         })?;
         let found = found.into_iter().next().unwrap_or_default();
-        let Self {
-            late_count,
-            overlapping_count,
-            unknown_inbound_count,
-            ..
-        } = found;
-        Ok(match found.obstacle(cx) {
-            Some(why) => Self {
-                late_count,
-                overlapping_count,
-                unknown_inbound_count,
-                explanation: format!("Knock-on delay cannot be told: {why}."),
-                ..Self::default()
-            },
-            None => Self {
-                explanation: found.explain(),
-                ..found
-            },
+        let explanation = found.obstacle(cx).map_or_else(
+            || found.explain(),
+            |why| format!("Knock-on delay cannot be told: {why}."),
+        );
+        Ok(Self {
+            explanation,
+            ..found
         })
     }
 
@@ -144,9 +133,7 @@ impl KnockOn {
                 Some("the export has no scheduled and actual departures")
             }
             () if !cx.data.capabilities.has(VEHICLES) => Some("the export names no vehicles"),
-            () if 2 * (self.overlapping_count + self.unknown_inbound_count) <= self.late_count => {
-                None
-            }
+            () if self.after_late_inbound_count.is_some() => None,
             () if self.overlapping_count >= self.unknown_inbound_count => {
                 Some("the buses' trips overlap, so which came before which is not known")
             }

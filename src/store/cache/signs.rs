@@ -82,7 +82,7 @@ impl Sums for Signs {
         let work = move || _ = found.set(examine(&trips, late_from_s));
         // Waiting routes hold their trips, so only a few may wait.
         if WAITING.fetch_add(1, Relaxed) < MOST_WAITING {
-            rayon::spawn(|| {
+            rayon::spawn(move || {
                 work();
                 WAITING.fetch_sub(1, Relaxed);
             });

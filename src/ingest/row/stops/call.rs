@@ -70,12 +70,12 @@ pub fn in_order(mut trip: Trip, calls: &mut Calls, has_sequence: bool) -> Vec<Ca
         .filter(|rows| rows.len() > 1)
         .for_each(settle_rivals);
 
-    let mut due_before = None;
+    let mut due_before: Option<i64> = None;
     let placed = |Visit {
                       mut call, marks, ..
                   }: Visit| {
         if let Some((before, due)) = due_before.zip(call.due()).filter(|_| has_bare_clocks) {
-            let days = (before - EARLY_WINDOW_S - due + DAY_S - 1_i64).div_euclid(DAY_S);
+            let days = (before - EARLY_WINDOW_S - due + DAY_S - 1).div_euclid(DAY_S);
             call.times = Field::TIMES.map(|field| stored_time(call.time(field)? + days * DAY_S));
         }
         due_before = call.due().or(due_before);

@@ -11,7 +11,7 @@ const LONGEST_SURE_SPAN_S: i64 = 12 * 3600;
 /// `visits` come in file order, which stands unless their scheduled times run backwards. Then each gets a new
 /// sequence, the same for those that cannot be told apart. Gives whether the trip's ends are sure.
 pub fn by_schedule(visits: &mut [Visit]) -> bool {
-    let due = || visits.iter().filter_map(Visit::due);
+    let due = || visits.iter().filter_map(|visit| visit.due());
     let times: Vec<i64> = due().map(|time| time.seconds).collect();
     // With one date throughout, the export may have kept the service date on times after midnight.
     let is_dated = due().all(|time| time.says_its_day)
