@@ -5,13 +5,14 @@
 //! cargo run --release --example generate city 1000000 [shuffled] > city.csv
 //! cargo run --example generate week-feed data/gtfs
 //! cargo run --release --example generate city-feed 5000000 city-gtfs
+//! cargo run --release --example generate country-feed 35000000 country-gtfs
 //! ```
 
 use std::error::Error;
 use std::io::stdout;
 
 use tripseal::synthetic::{
-    sample_week, write_city, write_city_feed, write_export, write_sample_feed,
+    sample_week, write_city, write_city_feed, write_country_feed, write_export, write_sample_feed,
 };
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -22,9 +23,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         ["city", rows, "shuffled"] => write_city(rows.parse()?, true, stdout())?,
         ["week-feed", folder] => write_sample_feed(folder.as_ref())?,
         ["city-feed", stop_times, folder] => write_city_feed(stop_times.parse()?, folder.as_ref())?,
+        ["country-feed", stop_times, folder] => {
+            write_country_feed(stop_times.parse()?, folder.as_ref())?
+        }
         _ => {
             return Err(
-                "usage: generate week | city ROWS [shuffled] | week-feed DIR | city-feed ROWS DIR"
+                "usage: generate week | city ROWS [shuffled] | week-feed DIR | city-feed ROWS DIR | country-feed ROWS DIR"
                     .into(),
             );
         }

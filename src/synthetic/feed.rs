@@ -10,7 +10,7 @@ use crate::model::day::{Day, time_text};
 
 const AGENCY: &str = "agency_id,agency_name,agency_url,agency_timezone\n\
                       SYN,Synthetic Buses,https://example.com,Asia/Kolkata\n";
-const CALENDAR_HEADER: &str =
+pub(super) const CALENDAR_HEADER: &str =
     "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date";
 const TRIPS_HEADER: &str = "route_id,service_id,trip_id,trip_headsign,direction_id,shape_id";
 const STOP_TIMES_HEADER: &str = "trip_id,arrival_time,departure_time,stop_id,stop_sequence";
@@ -47,7 +47,7 @@ fn clock(seconds: i32) -> String {
     time_text(seconds.into())
 }
 
-fn write_file(
+pub(super) fn write_file(
     folder: &Path,
     name: &str,
     header: &str,
@@ -283,6 +283,11 @@ fn stop_name(random: &mut fastrand::Rng) -> String {
     const KINDS: [&str; 8] = [
         "Road", "Market", "Park", "Depot", "Bridge", "School", "Gate", "Café",
     ];
+    let word = made_up_word(random);
+    format!("{word} {}", KINDS[random.usize(..KINDS.len())])
+}
+
+pub(super) fn made_up_word(random: &mut fastrand::Rng) -> String {
     let letters = [
         &b"BCDGHJKLMNPRSTV"[..],
         b"aeiou",
@@ -291,11 +296,10 @@ fn stop_name(random: &mut fastrand::Rng) -> String {
         b"bdgklmnprstv",
         b"aeiou",
     ];
-    let word: String = letters
+    letters
         .iter()
         .map(|choices| char::from(choices[random.usize(..choices.len())]))
-        .collect();
-    format!("{word} {}", KINDS[random.usize(..KINDS.len())])
+        .collect()
 }
 
 /// A path over the grid that mostly goes straight on, and turns at the edge.

@@ -1,11 +1,13 @@
 //! Made-up exports from a seed: the sample week, and a city's year for benchmarks.
 
 mod city;
+mod country;
 mod feed;
 mod trip;
 mod week;
 
 pub use self::city::write_city;
+pub use self::country::write_country_feed;
 pub use self::feed::{write_city_feed, write_sample_feed};
 pub use self::trip::{Trip, write_export};
 pub use self::week::sample_week;
