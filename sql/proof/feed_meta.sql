@@ -31,6 +31,7 @@ WITH used_dates (date) AS (
                      AND EXISTS (SELECT 1 FROM gtfs_runs CROSS JOIN gtfs_trips USING (trip_no) WHERE shape_no)
     UNION ALL SELECT 'transfers', EXISTS (SELECT 1 FROM gtfs_transfers)
     UNION ALL SELECT 'fares', EXISTS (SELECT 1 FROM gtfs_fare_attributes)
+                          OR EXISTS (SELECT 1 FROM gtfs_files WHERE file = 'fare_leg_rules.txt' AND rows_read)
 )
 SELECT 'meta', key || ' should be ' || quote(derived.value) || ', not ' || quote(meta.value)
 FROM derived LEFT JOIN meta USING (key)

@@ -72,7 +72,7 @@ pub const TRANSFERS: Capability = Capability {
 };
 pub const FARES: Capability = Capability {
     name: "fares",
-    without: "Fares cannot be told: the feed has none in fare_attributes.txt.",
+    without: "Fares cannot be told: the feed has none in fare_leg_rules.txt or fare_attributes.txt.",
 };
 pub const SERVICE_DELIVERED: Capability = Capability {
     name: "service_delivered",

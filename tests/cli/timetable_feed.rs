@@ -94,7 +94,7 @@ fn meta_records_the_feed_and_every_answer_credits_it() {
             "2026-03-01",
             "Open Data Office",
             "CC-BY-4.0",
-            "2023-11-16"
+            "2026-04-27"
         ]
     );
     for question in [

@@ -47,13 +47,16 @@ impl<'a> Timetable<'a> {
 
     /// The exports must be in the file and described in `meta` already, and no connection open on it.
     pub fn write(self, path: &Path, license: Option<&str>, meta: &mut Meta) -> Result<()> {
-        match self.origin {
-            Origin::Read(feed) => feed.write(path)?,
-            Origin::Carried(earlier) => feed::carry::copy(earlier, path)?,
-        }
+        let carried_from = match self.origin {
+            Origin::Read(feed) => feed.write(path).map(|()| None)?,
+            Origin::Carried(earlier) => {
+                feed::carry::copy(earlier, path).map(|()| Some(&earlier.meta))?
+            }
+        };
         feed::describe::describe(
             &schema::open_for_writing(path)?,
             &self.source,
+            carried_from,
             license,
             meta,
         )?;

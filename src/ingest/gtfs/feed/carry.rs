@@ -9,16 +9,17 @@ use super::look_ups;
 use crate::error::{Result, fail};
 use crate::ingest::gtfs::bulk::{Bulk, Rows};
 use crate::ingest::gtfs::delivery;
+use crate::store::identifier;
 use crate::store::open::Sealed;
 use crate::store::seal::Table;
-use crate::store::{identifier, schema};
 
 /// Copies the feed's own tables. The look-ups are made again, and what depends on the exports is left empty.
 pub fn copy(earlier: &Sealed, path: &Path) -> Result<()> {
     let source = earlier.connect()?;
     let is_made_again =
         |name: &str| look_ups::TABLES.contains(&name) || delivery::TABLES.contains(&name);
-    let tables = Table::all(&schema::open_for_writing(path)?)?;
+    // An earlier format lacks some tables, which stay empty.
+    let tables = Table::all(&source)?;
     let mut bulk = Bulk::open(path)?;
     for table in tables
         .iter()

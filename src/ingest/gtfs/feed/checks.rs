@@ -23,6 +23,10 @@ pub fn stops(stops: &mut FeedFile, ids: &Ids) {
                 .then_some((Code::MissingValue, field))
         });
     }
+    stops.warn_where(|stops, row| {
+        let position = ["stop_lat", "stop_lon"].map(|field| stops[field].get(row));
+        (position == [Some(0); 2]).then_some((Code::NoPosition, ""))
+    });
     let parent = |stops: &FeedFile, row| match stops.text("parent_station", row) {
         "" if kind(stops, row) >= ENTRANCE => Err(Code::MissingValue),
         "" => Ok(None),
@@ -152,6 +156,13 @@ pub fn transfers(
             }
         });
     }
+}
+
+/// An empty `transfers` allows any number of changes, which a feed that lacks the column may not mean.
+pub fn fares(fares: &mut FeedFile) {
+    fares.warn_where(|fares, _| {
+        (!fares.has_column("transfers")).then_some((Code::MissingColumn, "transfers"))
+    });
 }
 
 pub fn fare_rules(rules: &mut FeedFile, stops: &FeedFile) {

@@ -40,9 +40,11 @@ const FACTS: [(&str, &str); 10] = [
     ("feed_latest_time_s", "SELECT max(end_s) FROM gtfs_patterns"),
 ];
 
+/// A carried feed keeps the revision that it was checked against.
 pub fn describe(
     connection: &Connection,
     source: &Source,
+    carried_from: Option<&Meta>,
     license: Option<&str>,
     meta: &mut Meta,
 ) -> Result<()> {
@@ -59,7 +61,8 @@ pub fn describe(
     if meta.text("source_sha256").is_none() {
         meta.set("source_sha256", &source.sha256);
     }
-    meta.set("feed_spec_revision", REVISION);
+    let revision = carried_from.and_then(|earlier| earlier.text("feed_spec_revision"));
+    meta.set("feed_spec_revision", revision.unwrap_or(REVISION));
     // With no export beside it, the file's licence can only be the feed's.
     let of_file = meta
         .text("license")
@@ -87,7 +90,11 @@ pub fn describe(
         holds("SELECT 1 FROM gtfs_runs JOIN gtfs_trips USING (trip_no) WHERE shape_no")?,
     );
     meta.set_capability(TRANSFERS, holds("SELECT 1 FROM gtfs_transfers")?);
-    meta.set_capability(FARES, holds("SELECT 1 FROM gtfs_fare_attributes")?);
+    let has_v2 = holds("SELECT 1 FROM gtfs_files WHERE file = 'fare_leg_rules.txt' AND rows_read")?;
+    meta.set_capability(
+        FARES,
+        has_v2 || holds("SELECT 1 FROM gtfs_fare_attributes")?,
+    );
     meta.set_capability(SERVICE_DELIVERED, meta.capabilities().has(TRIPS));
     Ok(())
 }

@@ -21,6 +21,11 @@ named_enum! {
         UntimedEnd = "untimed_end",
         UnusableTrip = "unusable_trip",
         OnDemand = "on_demand",
+        StrayQuote = "stray_quote",
+        NoPosition = "no_position",
+        UntimedTimepoint = "untimed_timepoint",
+        MissingColumn = "missing_column",
+        UnreadCondition = "unread_condition",
     }
 }
 
@@ -72,6 +77,22 @@ impl Fault {
             Code::UntimedEnd => "a trip's first and last stops need a time".into(),
             Code::OnDemand => {
                 "it is demand-responsive service, which is valid but is not imported".into()
+            }
+            Code::StrayQuote => format!(
+                "{name} has a quote inside quotes that is not doubled; it is kept as written"
+            ),
+            Code::NoPosition => {
+                "it is at 0,0, which is taken as no position: nobody walks to or from it".into()
+            }
+            Code::UntimedTimepoint => {
+                "a timepoint needs a time; it is interpolated and marked approximate".into()
+            }
+            Code::MissingColumn => {
+                format!("the file lacks the required column {name}; it is read as empty")
+            }
+            Code::UnreadCondition => {
+                "it fills a column that the reference lacks, so no ride that it fits is priced"
+                    .into()
             }
             Code::UnusableTrip => {
                 "the trip lacks two or more stop times in a possible order".into()

@@ -33,6 +33,8 @@ pub struct Reading {
     pub rows_read: u64,
     pub blank_lines: u64,
     pub ignored_columns: Vec<String>,
+    /// The fields that its header names.
+    pub fields: Vec<&'static str>,
     /// The text of each row with a fault, in order of line.
     pub faulty_rows: Vec<Box<str>>,
 }
@@ -56,6 +58,12 @@ impl FeedFile {
 
     pub fn rows(&self) -> Range<usize> {
         0..self.lines.len()
+    }
+
+    pub fn has_column(&self, field: &str) -> bool {
+        self.reading
+            .as_ref()
+            .is_some_and(|reading| reading.fields.contains(&field))
     }
 
     /// Empty for null.
@@ -140,10 +148,11 @@ impl FeedFile {
     /// Sorts by key and leaves one row for each. Where rows with one key differ, all are excluded:
     /// keeping the first would let the order of lines decide.
     pub fn settle_keys(&mut self) {
-        let (keys, all) = (self.spec.key_fields, self.columns.len());
-        let mut order: Vec<u32> = self.rows().map(|row| row as u32).collect();
-        order.par_sort_by(|&a, &b| self.compare(keys, a as usize, b as usize));
-        let (mut kept, mut faults) = (Vec::with_capacity(order.len()), Vec::new());
+        let keys = self.spec.key_fields;
+        let all = self.columns.len();
+        let order = self.order_of_keys();
+        let mut kept = Vec::with_capacity(order.len());
+        let mut faults = Vec::new();
         for group in order.chunk_by(|&a, &b| self.compare(keys, a as usize, b as usize).is_eq()) {
             let agree = group[1..]
                 .iter()
@@ -160,8 +169,17 @@ impl FeedFile {
                     .map(|&row| self.fault(row as usize, code, "", Severity::Exclude)),
             );
         }
+        // A country's stop times leave no memory to spare.
+        drop(order);
         self.faults.extend(faults);
         self.gather(&kept);
+    }
+
+    /// Rows with one key stay in order of line.
+    fn order_of_keys(&self) -> Vec<u32> {
+        let mut order: Vec<u32> = self.rows().map(|row| row as u32).collect();
+        order.par_sort_by(|&a, &b| self.compare(self.spec.key_fields, a as usize, b as usize));
+        order
     }
 
     /// The stretches of rows that share a value of `field`.

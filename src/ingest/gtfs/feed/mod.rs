@@ -6,6 +6,8 @@ pub mod carry;
 mod checks;
 mod column;
 pub mod describe;
+mod fare_spec;
+mod fares_v2;
 mod fault;
 mod file;
 mod look_ups;
@@ -173,6 +175,8 @@ impl Reader<'_> {
         // A fare whose rules were all excluded must not become a fare for everywhere.
         let (mut fare_rules, ruled) = self.noting(&spec::FARE_RULES, "fare_id")?;
         checks::fare_rules(&mut fare_rules, &stops);
+        checks::fares(&mut fares);
+        let fares_v2 = fares_v2::read(|spec| self.keyed(spec), &routes)?;
         fares.derived.push(
             fares
                 .rows()
@@ -210,7 +214,9 @@ impl Reader<'_> {
             fare_rules,
             self.keyed(&spec::FEED_INFO)?,
             self.keyed(&spec::ATTRIBUTIONS)?,
+            self.translations()?,
         ]);
+        tables.extend(fares_v2);
         Ok(Feed {
             tables,
             files: self.archive.files.clone(),
@@ -228,6 +234,16 @@ impl Reader<'_> {
             self.check_not_empty(&table)?;
         }
         Ok(table)
+    }
+
+    /// A file in the form that came before the reference's is only listed: its rows are not faults.
+    fn translations(&self) -> Result<FeedFile> {
+        let table = self.keyed(&spec::TRANSLATIONS)?;
+        Ok(if table.has_column("table_name") {
+            table
+        } else {
+            FeedFile::new(&spec::TRANSLATIONS)
+        })
     }
 
     /// A file whose first field is an id that later files refer to.

@@ -4,6 +4,7 @@ use ecow::EcoString;
 use foldhash::HashMap;
 
 use super::archive::Archive;
+use super::fare_spec::FARE_LEG_RULES;
 use super::fault::{Code, Fault};
 use super::file::{FeedFile, Reading};
 use super::spec::{Field, Need, STOP_TIMES, Spec};
@@ -59,6 +60,8 @@ struct RowReader<'a> {
     /// The fields worth looking at, each with its column in the file.
     bound: Vec<(usize, Option<usize>)>,
     on_demand_columns: Vec<usize>,
+    /// Columns that are not imported, and could narrow a fare rule.
+    unread_conditions: Vec<usize>,
     texts: HashMap<EcoString, u32>,
     /// The row last read.
     values: Vec<Option<i64>>,
@@ -85,6 +88,7 @@ impl<'a> RowReader<'a> {
                     header.line
                 ));
             }
+            reading.fields.extend(column.map(|_| name));
             if column.is_none() && *need == Need::Required {
                 missing.push(name);
             }
@@ -107,8 +111,12 @@ impl<'a> RowReader<'a> {
             spec.file == STOP_TIMES.file && ON_DEMAND.contains(&header.cell(column))
         };
         let on_demand_columns = (0..header.width()).filter(is_on_demand).collect();
+        let is_condition =
+            |&column: &usize| spec.file == FARE_LEG_RULES.file && is_ignored(&header.cell(column));
+        let unread_conditions = (0..header.width()).filter(is_condition).collect();
         Ok(Self {
             ids,
+            unread_conditions,
             width: header.width(),
             bound,
             on_demand_columns,
@@ -148,7 +156,13 @@ impl<'a> RowReader<'a> {
             self.values.fill(None);
             return fault(Code::OnDemand, None, true);
         }
-        if record.width() < self.width {
+        if self
+            .unread_conditions
+            .iter()
+            .any(|&column| !record.cell(column).is_empty())
+        {
+            fault(Code::UnreadCondition, None, false);
+        } else if record.width() < self.width {
             fault(Code::ShortRow, None, false);
         }
         for &(place, column) in &self.bound {
@@ -166,6 +180,8 @@ impl<'a> RowReader<'a> {
                 Some(Value::Text) => {
                     if cell.contains('\n') {
                         fault(Code::LineBreak, Some(place), false);
+                    } else if has_stray_quote(cell) {
+                        fault(Code::StrayQuote, Some(place), false);
                     }
                     let (known, next) = (self.texts.get(cell).copied(), self.texts.len() as u32);
                     let number =
@@ -196,6 +212,14 @@ impl<'a> RowReader<'a> {
             table.lines.push(record.line);
         }
     }
+}
+
+/// The reader leaves the outer quotes on a cell such as `"The "Old" Mill"`.
+fn has_stray_quote(cell: &str) -> bool {
+    let inside = cell
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'));
+    inside.is_some_and(|inside| inside.contains('"'))
 }
 
 /// Renumbers the texts in their own order, so that comparing numbers compares texts.

@@ -4,8 +4,8 @@ use self::Need::{Decisive, Descriptive, Expected, Required};
 use super::value::Kind::{self, *};
 use super::value::Space;
 
-/// The revision of the reference that this was written from.
-pub const REVISION: &str = "2023-11-16";
+/// The revision of the reference that this follows.
+pub const REVISION: &str = "2026-04-27";
 
 /// What an empty or unreadable value does to its row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,23 +31,40 @@ pub struct Spec {
     pub required: bool,
     /// How many of the first fields identify a row.
     pub key_fields: usize,
+    pub extras: Option<Extras>,
     pub fields: &'static [Field],
 }
 
+/// The last fields of a file, which its table lacks because a released table never changes.
+#[derive(Debug)]
+pub struct Extras {
+    pub table: &'static str,
+    pub field_count: usize,
+}
+
 impl Spec {
+    /// How many of the first fields go into [`Self::table`].
+    pub fn main_field_count(&self) -> usize {
+        self.fields.len() - self.extras.as_ref().map_or(0, |extras| extras.field_count)
+    }
+
     pub fn place(&self, field: &str) -> Option<usize> {
         self.fields.iter().position(|known| known.0 == field)
     }
 }
 
-const FLAG: Kind = Whole(0, 1);
-const COUNT: Kind = Whole(0, u32::MAX);
+pub const FLAG: Kind = Whole(0, 1);
+pub const COUNT: Kind = Whole(0, u32::MAX);
 
 pub const AGENCY: Spec = Spec {
     file: "agency.txt",
     table: "gtfs_agency",
     required: true,
     key_fields: 1,
+    extras: Some(Extras {
+        table: "gtfs_agency_extras",
+        field_count: 1,
+    }),
     fields: &[
         Field("agency_id", Text, Descriptive),
         Field("agency_name", Text, Expected),
@@ -57,6 +74,7 @@ pub const AGENCY: Spec = Spec {
         Field("agency_phone", Text, Descriptive),
         Field("agency_fare_url", Url, Descriptive),
         Field("agency_email", Text, Descriptive),
+        Field("cemv_support", Whole(0, 2), Descriptive),
     ],
 };
 
@@ -65,6 +83,10 @@ pub const STOPS: Spec = Spec {
     table: "gtfs_stops",
     required: true,
     key_fields: 1,
+    extras: Some(Extras {
+        table: "gtfs_stop_extras",
+        field_count: 3,
+    }),
     fields: &[
         Field("stop_id", Text, Required),
         Field("stop_code", Text, Descriptive),
@@ -79,6 +101,9 @@ pub const STOPS: Spec = Spec {
         Field("stop_timezone", Timezone, Descriptive),
         Field("wheelchair_boarding", Whole(0, 2), Descriptive),
         Field("platform_code", Text, Descriptive),
+        Field("tts_stop_name", Text, Descriptive),
+        Field("level_id", Text, Descriptive),
+        Field("stop_access", FLAG, Descriptive),
     ],
 };
 
@@ -87,6 +112,10 @@ pub const ROUTES: Spec = Spec {
     table: "gtfs_routes",
     required: true,
     key_fields: 1,
+    extras: Some(Extras {
+        table: "gtfs_route_extras",
+        field_count: 4,
+    }),
     fields: &[
         Field("route_id", Text, Required),
         Field("agency_id", Reference(Space::Agency), Descriptive),
@@ -99,6 +128,10 @@ pub const ROUTES: Spec = Spec {
         Field("route_color", Colour, Descriptive),
         Field("route_text_color", Colour, Descriptive),
         Field("route_sort_order", COUNT, Descriptive),
+        Field("network_id", Text, Descriptive),
+        Field("continuous_pickup", Whole(0, 3), Descriptive),
+        Field("continuous_drop_off", Whole(0, 3), Descriptive),
+        Field("cemv_support", Whole(0, 2), Descriptive),
     ],
 };
 
@@ -107,6 +140,7 @@ pub const CALENDAR: Spec = Spec {
     table: "gtfs_calendar",
     required: false,
     key_fields: 1,
+    extras: None,
     fields: &[
         Field("service_id", Text, Required),
         Field("monday", FLAG, Required),
@@ -126,6 +160,7 @@ pub const CALENDAR_DATES: Spec = Spec {
     table: "gtfs_calendar_dates",
     required: false,
     key_fields: 2,
+    extras: None,
     fields: &[
         Field("service_id", Text, Required),
         Field("date", Date, Required),
@@ -138,6 +173,7 @@ pub const SHAPES: Spec = Spec {
     table: "gtfs_shape_points",
     required: false,
     key_fields: 2,
+    extras: None,
     fields: &[
         Field("shape_id", Text, Required),
         Field("shape_pt_sequence", COUNT, Required),
@@ -152,6 +188,10 @@ pub const TRIPS: Spec = Spec {
     table: "gtfs_trips",
     required: true,
     key_fields: 1,
+    extras: Some(Extras {
+        table: "gtfs_trip_extras",
+        field_count: 3,
+    }),
     fields: &[
         Field("trip_id", Text, Required),
         Field("route_id", Reference(Space::Route), Required),
@@ -163,6 +203,9 @@ pub const TRIPS: Spec = Spec {
         Field("shape_id", Reference(Space::Shape), Descriptive),
         Field("wheelchair_accessible", Whole(0, 2), Descriptive),
         Field("bikes_allowed", Whole(0, 2), Descriptive),
+        Field("cars_allowed", Whole(0, 2), Descriptive),
+        Field("safe_duration_factor", Amount, Descriptive),
+        Field("safe_duration_offset", Amount, Descriptive),
     ],
 };
 
@@ -171,6 +214,7 @@ pub const STOP_TIMES: Spec = Spec {
     table: "gtfs_stop_times",
     required: true,
     key_fields: 2,
+    extras: None,
     fields: &[
         Field("trip_id", Reference(Space::Trip), Required),
         Field("stop_sequence", COUNT, Required),
@@ -190,6 +234,7 @@ pub const FREQUENCIES: Spec = Spec {
     table: "gtfs_frequencies",
     required: false,
     key_fields: 2,
+    extras: None,
     fields: &[
         Field("trip_id", Reference(Space::Trip), Required),
         Field("start_time", Time, Required),
@@ -204,6 +249,7 @@ pub const TRANSFERS: Spec = Spec {
     table: "gtfs_transfers",
     required: false,
     key_fields: 6,
+    extras: None,
     fields: &[
         Field("from_stop_id", Reference(Space::Stop), Decisive),
         Field("to_stop_id", Reference(Space::Stop), Decisive),
@@ -221,6 +267,7 @@ pub const FARE_ATTRIBUTES: Spec = Spec {
     table: "gtfs_fare_attributes",
     required: false,
     key_fields: 1,
+    extras: None,
     fields: &[
         Field("fare_id", Text, Required),
         Field("price", Price, Required),
@@ -237,6 +284,7 @@ pub const FARE_RULES: Spec = Spec {
     table: "gtfs_fare_rules",
     required: false,
     key_fields: 5,
+    extras: None,
     fields: &[
         Field("origin_id", Text, Decisive),
         Field("destination_id", Text, Decisive),
@@ -251,6 +299,7 @@ pub const FEED_INFO: Spec = Spec {
     table: "gtfs_feed_info",
     required: false,
     key_fields: 0,
+    extras: None,
     fields: &[
         Field("feed_publisher_name", Text, Expected),
         Field("feed_publisher_url", Url, Expected),
@@ -270,6 +319,7 @@ pub const ATTRIBUTIONS: Spec = Spec {
     required: false,
     // The id is optional, so only the whole row tells one credit from another.
     key_fields: 11,
+    extras: None,
     fields: &[
         Field("attribution_id", Text, Descriptive),
         Field("organization_name", Text, Required),
@@ -282,5 +332,22 @@ pub const ATTRIBUTIONS: Spec = Spec {
         Field("attribution_url", Url, Descriptive),
         Field("attribution_email", Text, Descriptive),
         Field("attribution_phone", Text, Descriptive),
+    ],
+};
+
+pub const TRANSLATIONS: Spec = Spec {
+    file: "translations.txt",
+    table: "gtfs_translations",
+    required: false,
+    key_fields: 6,
+    extras: None,
+    fields: &[
+        Field("table_name", Text, Required),
+        Field("field_name", Text, Required),
+        Field("language", Text, Required),
+        Field("record_id", Text, Decisive),
+        Field("record_sub_id", Text, Decisive),
+        Field("field_value", Text, Decisive),
+        Field("translation", Text, Required),
     ],
 };

@@ -46,6 +46,13 @@ pub fn settle(stop_times: &mut FeedFile, trips: &mut FeedFile, stops: &FeedFile)
     (stop_times["arrival_time"], stop_times["departure_time"]) = (times.arrivals, times.departures);
     stop_times.derived.push(times.filled);
     stop_times.exclude(unusable);
+    if stop_times.has_column("timepoint") {
+        stop_times.warn_where(|table, row| {
+            let is_untimed =
+                table.derived[0].at(row) == INTERPOLATED && table["timepoint"].at(row) == 1;
+            is_untimed.then_some((Code::UntimedTimepoint, "arrival_time"))
+        });
+    }
 
     let owners = &stop_times["trip_id"];
     trips.derive_ranges(stop_times.rows().map(|row| owners.target(row)));

@@ -41,6 +41,8 @@ pub enum Kind {
     Colour,
     Currency,
     Price,
+    /// A price, or a negative one.
+    Amount,
     Timezone,
     /// From the first number to the second.
     Whole(u32, u32),
@@ -72,6 +74,9 @@ impl Kind {
             Self::Colour => return text_if(made_of(6, u8::is_ascii_hexdigit)),
             Self::Currency => return text_if(made_of(3, u8::is_ascii_alphabetic)),
             Self::Price => return text_if(price(cell).is_some()),
+            Self::Amount => {
+                return text_if(price(cell.strip_prefix('-').unwrap_or(cell)).is_some());
+            }
             Self::Timezone => return text_if(cell.parse::<chrono_tz::Tz>().is_ok()),
             Self::Whole(least, most) => cell
                 .parse()
@@ -95,7 +100,13 @@ impl Kind {
     pub fn is_text(self) -> bool {
         matches!(
             self,
-            Self::Text | Self::Url | Self::Colour | Self::Currency | Self::Price | Self::Timezone
+            Self::Text
+                | Self::Url
+                | Self::Colour
+                | Self::Currency
+                | Self::Price
+                | Self::Amount
+                | Self::Timezone
         )
     }
 
@@ -107,6 +118,7 @@ impl Kind {
             Self::Colour => "six hexadecimal digits".into(),
             Self::Currency => "a currency code of three letters".into(),
             Self::Price | Self::Distance => "a number from 0 up".into(),
+            Self::Amount => "a decimal number".into(),
             Self::Timezone => "a time zone such as Asia/Kolkata".into(),
             Self::Whole(least, most) => format!("a whole number from {least} to {most}"),
             Self::Degrees(most) => format!("degrees from -{most} to {most}"),

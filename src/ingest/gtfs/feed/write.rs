@@ -1,5 +1,6 @@
 //! Writes a feed into the empty timetable tables.
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::file::FeedFile;
@@ -28,6 +29,9 @@ impl Feed {
         })?;
         for table in &self.tables {
             bulk.table(table.spec.table, |rows| write_rows(table, rows))?;
+            if let Some(extras) = &table.spec.extras {
+                bulk.table(extras.table, |rows| write_extras(table, rows))?;
+            }
             if table.spec.file == spec::SHAPES.file {
                 bulk.table("gtfs_shapes", |rows| self.write_shapes(table, rows))?;
             } else if table.spec.file == spec::STOP_TIMES.file {
@@ -138,31 +142,48 @@ fn write_rows(table: &FeedFile, rows: &mut Rows<'_>) -> Result<()> {
             _ => row as i64 + 1,
         };
         rows.add_at(key, |record| {
-            write_values(table, row, usize::from(is_weekly), record)
+            let fields = usize::from(is_weekly)..table.spec.main_field_count();
+            let record = write_values(table, row, fields, record).integer(table.lines[row]);
+            table
+                .derived
+                .iter()
+                .fold(record, |record, column| record.optional(column.get(row)))
         })?;
     }
     Ok(())
+}
+
+fn write_extras(table: &FeedFile, rows: &mut Rows<'_>) -> Result<()> {
+    let fields = table.spec.main_field_count()..table.columns.len();
+    let is_filled = |&row: &usize| {
+        fields
+            .clone()
+            .any(|field| table.columns[field].get(row).is_some())
+    };
+    table.rows().filter(is_filled).try_for_each(|row| {
+        rows.add_at(row as i64 + 1, |record| {
+            write_values(table, row, fields.clone(), record)
+        })
+    })
 }
 
 #[inline]
 fn write_values<'a>(
     table: &FeedFile,
     row: usize,
-    fields_in_key: usize,
+    fields: Range<usize>,
     record: &'a mut Record,
 ) -> &'a mut Record {
-    for (column, &is_text) in table.columns.iter().zip(&table.is_text).skip(fields_in_key) {
+    for (column, &is_text) in table.columns[fields.clone()]
+        .iter()
+        .zip(&table.is_text[fields])
+    {
         match column.get(row) {
             Some(place) if is_text => record.text(&table.texts[place as usize]),
             value => record.optional(value),
         };
     }
-    table
-        .derived
-        .iter()
-        .fold(record.integer(table.lines[row]), |record, column| {
-            record.optional(column.get(row))
-        })
+    record
 }
 
 fn write_faults(table: &FeedFile, rows: &mut Rows<'_>) -> Result<()> {

@@ -3,6 +3,7 @@
 mod calendar;
 mod courses;
 mod delivery;
+mod kept_rows;
 mod matches;
 mod patterns;
 mod runs;
@@ -39,6 +40,10 @@ pub fn check(contents: &Contents<'_>, connections: [&mut Connection; 2], export:
                 sql!("proof/feed_files.sql"),
             ];
             find_nothing(connection, &queries)?;
+            kept_rows::check(contents, connection)?;
+            if contents.meta.count("format_version") > 1 {
+                find_nothing(connection, &[sql!("proof/feed_extras.sql")])?;
+            }
             stop_keys::check(connection)
         },
     );
