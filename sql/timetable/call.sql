@@ -4,7 +4,8 @@ SELECT trip_id, route_id, coalesce(route_short_name, route_long_name) AS route_n
        t.arrival_s + shift_s AS arrival_s, t.departure_s + shift_s AS departure_s,
        t.filled IS 2 OR t.timepoint IS 0 AS approximate, headway_s, t.pickup_type, t.drop_off_type,
        (SELECT stop_name FROM gtfs_stop_times CROSS JOIN gtfs_stops USING (stop_no)
-        WHERE stop_time_no = last_stop_time_no) AS last_stop_name
+        WHERE stop_time_no = last_stop_time_no) AS last_stop_name,
+       route_type, coalesce((SELECT stop_timezone FROM gtfs_stops WHERE stop_no = s.parent_no), s.stop_timezone) AS zone
 FROM gtfs_runs
 CROSS JOIN gtfs_trips USING (trip_no)
 CROSS JOIN gtfs_routes USING (route_no)

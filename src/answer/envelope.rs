@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::caveat::Caveat;
 use super::context::{Conditions, Context};
-use super::declaration::Declaration;
+use super::declaration::{Declaration, Object};
 use super::given::Given;
 use super::page::{Page, PagedList};
 use super::refusal::{Outcome, Refusal, or_refusal};
@@ -19,6 +19,7 @@ use crate::model::day::{DateRange, Day};
 use crate::model::policy::Policy;
 use crate::model::words::{clip_to, shell_word};
 use crate::store::dataset::Dataset;
+use crate::store::meta::Meta;
 
 /// A tool's arguments, and how to answer them.
 pub trait Question: Serialize + DeserializeOwned {
@@ -26,6 +27,12 @@ pub trait Question: Serialize + DeserializeOwned {
     type Body: Serialize + JsonSchema;
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Self::Body>>;
+
+    /// Arguments to put in place of those that depend on when it is asked, such as `tomorrow`; null takes one away.
+    /// The question is answered with them, and its command states them.
+    fn pinned(&self, _meta: &Meta, _now: i64) -> Result<Object> {
+        Ok(Object::new())
+    }
 
     /// A threshold in place of the sealed one, which makes the answer a what-if.
     fn threshold_min(&self) -> Option<f64> {

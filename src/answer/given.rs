@@ -1,5 +1,7 @@
 //! A call's arguments: checked against the tool's, and written out again as a command.
 
+use std::time::UNIX_EPOCH;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -98,6 +100,25 @@ impl Given {
         let mut fields = self.0.clone();
         fields.retain(|name, _| ![LIMIT.name, CURSOR.name].contains(&name.as_str()));
         Ok(serde_json::from_value(fields.into())?)
+    }
+
+    /// With `others` in place of its own; null takes one away.
+    pub fn with(mut self, others: Object) -> Self {
+        self.0.extend(others);
+        self.0.retain(|_, value| !value.is_null());
+        self
+    }
+
+    /// Seconds since 1970. A later page takes it from its cursor, so that the list does not move between pages.
+    pub fn now(&self) -> i64 {
+        let cursor = self.0.get(CURSOR.name).and_then(Value::as_str);
+        let of_first_page = cursor.and_then(|cursor| cursor.split('.').nth(2)?.parse::<u32>().ok());
+        let of_clock = || {
+            UNIX_EPOCH
+                .elapsed()
+                .map_or(0, |since| since.as_secs() as i64)
+        };
+        of_first_page.map_or_else(of_clock, i64::from)
     }
 
     /// Ties a cursor to its file and question, so that it cannot silently page through another.

@@ -13,6 +13,7 @@ use super::refusal::Refusal;
 use super::script::Script;
 use crate::error::Result;
 use crate::store::dataset::Dataset;
+use crate::store::meta::Meta;
 
 const DEFAULT_PAGE: usize = 50;
 const BULK_PAGE: usize = 20_000;
@@ -20,6 +21,7 @@ const BULK_PAGE: usize = 20_000;
 pub struct Tool {
     pub declaration: Declaration,
     pub body_schema: fn() -> Schema,
+    pinned: fn(&Given, &Meta, i64) -> Result<Object>,
     run: fn(&Given, &Dataset, &Conditions, Page) -> Result<Called>,
 }
 
@@ -64,6 +66,7 @@ impl Tool {
         Self {
             declaration: Q::TOOL,
             body_schema: schema_of::<Q::Body>,
+            pinned: |given, meta, now| given.question::<Q>()?.pinned(meta, now),
             run: run_as::<Q>,
         }
     }
@@ -76,7 +79,15 @@ impl Tool {
         conditions: &Conditions,
     ) -> Result<Called> {
         let given = Given::check(self, arguments)?;
-        let cursor_tag = given.cursor_tag(self, &data.sealed.seal);
+        let now = given.now();
+        let pinned = (self.pinned)(&given, &data.sealed.meta, now)?;
+        let asked_at = if pinned.is_empty() {
+            String::new()
+        } else {
+            format!(".{now}")
+        };
+        let given = given.with(pinned);
+        let cursor_tag = given.cursor_tag(self, &data.sealed.seal) + &asked_at;
         let page = given.page(
             &cursor_tag,
             if conditions.bulk {

@@ -1,5 +1,6 @@
 //! Places on the Earth, taken as a sphere.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 
 /// Coordinates are stored in ten-millionths of a degree.
@@ -29,6 +30,26 @@ impl Point {
             lat_e7: units(lat),
             lon_e7: units(lon),
         }
+    }
+
+    /// `52.52,13.37`: a latitude and a longitude.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (lat, lon) = text.split_once(',')?;
+        let degrees = |text: &str, most: f64| {
+            text.trim()
+                .parse::<f64>()
+                .ok()
+                .filter(|degrees| degrees.abs() <= most)
+        };
+        Some(Self::from_degrees(
+            degrees(lat, 90.0)?,
+            degrees(lon, 180.0)?,
+        ))
+    }
+
+    /// Feeds write 0,0 for a stop whose position they do not know.
+    pub fn is_known(&self) -> bool {
+        self.lat_e7 != 0 || self.lon_e7 != 0
     }
 
     pub fn lat(self) -> f64 {
@@ -86,6 +107,12 @@ impl Point {
         let along =
             (-(x * dx + y * dy) / (dx * dx + dy * dy).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
         (x + along * dx).hypot(y + along * dy).to_radians() * EARTH_RADIUS_M
+    }
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{}", self.lat(), self.lon())
     }
 }
 

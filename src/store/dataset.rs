@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use rusqlite::Connection;
 use rusqlite::trace::{TraceEvent, TraceEventCodes};
 
+use super::memo::Memo;
 use super::routes::Routes;
 use super::source::Source;
 use super::sql;
@@ -32,6 +33,7 @@ pub struct Dataset {
     pub stray_runs: Vec<[i64; 2]>,
     /// The column cache serves a scope of more rows than this.
     pub cache_above_rows: i64,
+    pub memo: Memo,
     idle: Mutex<Vec<Connection>>,
 }
 
@@ -66,6 +68,7 @@ impl Dataset {
                 Ok([row.get(0)?, row.get(1)?])
             })?,
             cache_above_rows: cache_above_rows.unwrap_or(CACHE_ABOVE_ROWS),
+            memo: Memo::default(),
             idle: Mutex::new(Vec::from_iter(KEEPS_CONNECTIONS.then_some(connection))),
             sealed,
         })

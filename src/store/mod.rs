@@ -3,6 +3,7 @@
 pub mod cache;
 pub mod dataset;
 pub mod grouping;
+pub mod memo;
 pub mod meta;
 pub mod open;
 pub mod pages;

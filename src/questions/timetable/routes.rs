@@ -1,33 +1,47 @@
-//! Which routes have this name, call here, or run on this day?
+//! Which lines have this name, call here, or run on this day?
+
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::shared::excluded::excluded_rows;
 use super::shared::find_stop::{self, STOP};
+use super::shared::lines::{Line, Lines, WHOLE_LINE};
+use super::shared::modes::{self, MODE};
+use super::shared::places::routes_calling_at;
 use super::shared::routes::Route;
+use super::shared::stop_search::{StopSearch, around};
 use super::shared::stops::StopName;
-use super::shared::when::{self, DATE};
+use super::shared::towns;
+use super::shared::when::{self, Asked, DATE};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
-use crate::answer::declaration::{Declaration, Show};
+use crate::answer::declaration::{Declaration, Object, Show};
 use crate::answer::envelope::Question;
-use crate::answer::refusal::Outcome;
+use crate::answer::refusal::{Halt, Outcome};
 use crate::answer::reply::{Remarks, Reply};
-use crate::error::Result;
+use crate::error::{Result, misuse};
 use crate::model::capability::TIMETABLE;
 use crate::model::day::time_text;
+use crate::model::geo::Point;
+use crate::model::mode::Mode;
 use crate::model::place_name::{plain, route_key};
 use crate::model::words::{count, list, quoted};
+use crate::store::meta::Meta;
 use crate::store::sql;
+use crate::store::statement::json_list;
+
+const DEFAULT_RADIUS_M: f64 = 500.0;
 
 const TOOL: Declaration = Declaration {
     name: "find_routes",
     command: "routes",
-    title: "Find the timetable's routes",
-    description: "Lists the timetable's routes, narrowed by any of: words of the name or number, a stop that they \
-                  call at, a service day on which they run. Gives each one's number of trips and the span of its \
-                  day, and where only one route is found, its stops. It says nothing about lateness.",
+    title: "Find the timetable's lines",
+    description: "Lists the timetable's lines, narrowed by any of: words of the name or number, a stop or a town that \
+                  they call at, a mode, a service day on which they run. A line with several route ids is listed once. \
+                  Gives each one's number of trips and the span of its day, and where only one line is found, its \
+                  stops. It says nothing about lateness.",
     example: "--date 2026-06-15",
     arguments: || {
         vec![
@@ -39,8 +53,21 @@ const TOOL: Declaration = Declaration {
             )
             .positional(),
             STOP,
+            Argument::new(
+                "place",
+                "place",
+                Kind::Text,
+                "A town or district as the stops' names give it, or a point as \"lat,lon\".",
+            ),
+            Argument::new(
+                "radius_m",
+                "radius",
+                Kind::Number(1.0, 50_000.0),
+                "Metres around that point, in a straight line (default 500).",
+            ),
+            MODE,
             Argument {
-                help: "Only routes with a trip on this service day, as 2026-06-15.",
+                help: "Only lines with a trip on this service day: 2026-06-15, today, tomorrow or a weekday. Without it, any day.",
                 ..DATE
             },
             LIMIT,
@@ -53,13 +80,13 @@ const TOOL: Declaration = Declaration {
             title: "",
             path: "routes",
             columns: &[
-                ("Route", "route_id"),
-                ("Number", "route_short_name"),
+                ("Line", "route_short_name"),
                 ("Name", "route_long_name"),
                 ("Mode", "mode"),
                 ("Trips", "trip_count"),
                 ("First leaves", "first_departure"),
                 ("Last arrives", "last_arrival"),
+                ("Agency", "agency_name"),
             ],
         },
         Show::List {
@@ -73,10 +100,10 @@ const TOOL: Declaration = Declaration {
 #[derive(Serialize, JsonSchema)]
 pub struct RouteList {
     total: usize,
-    /// Of all the routes found.
+    /// Of all the lines found.
     trip_count: u64,
     routes: Vec<Found>,
-    /// Where one route is found, the stops of its longest trip.
+    /// Where one line is found, the stops of its longest trip.
     stops: Vec<StopName>,
 }
 
@@ -84,8 +111,7 @@ pub struct RouteList {
 struct Found {
     #[serde(flatten)]
     route: Route,
-    route_type: Option<u16>,
-    mode: Option<&'static str>,
+    mode: Option<Mode>,
     route_color: Option<String>,
     agency_name: Option<String>,
     /// On the date if one was given, else of all its services; each repeat of a headway counts.
@@ -93,15 +119,42 @@ struct Found {
     /// As the timetable writes it, so it may pass 24:00.
     first_departure: Option<String>,
     last_arrival: Option<String>,
+    /// Names the whole line in another call; route_id may be only one of route_ids.
+    line_id: String,
+    route_ids: Vec<String>,
 }
 
-/// A row of `route_service.sql`.
-type Service = (u64, Option<i64>, Option<i64>);
+/// A row of `route_service.sql`, or several together.
+#[derive(Clone, Copy)]
+struct Service {
+    trip_count: u64,
+    first_s: i64,
+    last_s: i64,
+}
+
+impl Service {
+    fn with(self, other: Self) -> Self {
+        Self {
+            trip_count: self.trip_count + other.trip_count,
+            first_s: self.first_s.min(other.first_s),
+            last_s: self.last_s.max(other.last_s),
+        }
+    }
+}
+
+/// The stops of the `place` argument.
+struct Area {
+    calling_points: Vec<u32>,
+    spoken: String,
+}
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct FindRoutes {
     name: Option<String>,
     stop: Option<String>,
+    place: Option<String>,
+    radius_m: Option<f64>,
+    mode: Option<String>,
     date: Option<String>,
 }
 
@@ -109,72 +162,116 @@ impl Question for FindRoutes {
     const TOOL: Declaration = TOOL;
     type Body = RouteList;
 
+    fn pinned(&self, meta: &Meta, now: i64) -> Result<Object> {
+        let mut pinned = self
+            .asked()
+            .map_or(Ok(Object::new()), |asked| asked.pinned(meta, now))?;
+        pinned.retain(|name, _| name == DATE.name);
+        Ok(pinned)
+    }
+
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<RouteList>> {
         let mut remarks = Remarks::default();
-
-        let name = self.name.as_deref();
-        let day = self.date.as_deref().map(when::parse_date).transpose()?;
+        let modes = modes::optional(self.mode.as_deref())?;
+        let day = self
+            .asked()
+            .map(|asked| asked.moment(cx.meta))
+            .transpose()?
+            .map(|moment| moment.day);
         remarks.dates = when::calendar_dates(cx.meta);
         day.map_or(Ok(()), |day| when::check_day(cx, &mut remarks, day))
             .map_err(|halt| halt.about(remarks.dates))?;
-        let stop = find_stop::optional(cx, self.stop.as_deref())
-            .map_err(|halt| halt.about(remarks.dates))?;
+        let dates = remarks.dates;
+        let about = |halt: Halt| halt.about(dates);
+        let stop = find_stop::optional(cx, self.stop.as_deref(), modes.as_ref()).map_err(about)?;
+        let area = self.area(cx, &mut remarks).map_err(about)?;
+        let stop_lists = [
+            stop.as_ref().map(|stop| &stop.calling_points),
+            area.as_ref().map(|area| &area.calling_points),
+        ];
 
-        let mut routes = Route::all(cx)?;
-        if let Some((key, words)) = name.map(|name| (route_key(name), plain(name))) {
-            routes.retain(|route| route.is_called(&key) || route.has_words(&words));
-            routes.sort_by_key(|route| !route.is_called(&key));
+        let lines = Lines::of(cx)?;
+        let mut routes: Vec<&Route> = lines
+            .routes
+            .0
+            .iter()
+            .filter(|route| route.is_by(modes.as_ref()))
+            .collect();
+        for stop_nos in stop_lists.into_iter().flatten() {
+            let calling = routes_calling_at(cx, stop_nos)?;
+            routes.retain(|route| calling.binary_search(&route.route_no).is_ok());
         }
-        if let Some(calling) = stop.as_ref().map(|stop| stop.routes(cx)).transpose()? {
-            routes.retain(|route| calling.iter().any(|calling| calling.0 == route.route_no));
-        }
-        let mut found = Vec::new();
-        for route in routes {
-            let scope = [
-                (":route_no", route.route_no.into()),
-                (":stop_no", stop.as_ref().map(|stop| stop.stop_no).into()),
-            ];
-            let parameters = [scope, when::service_day(day)].concat();
-            let service: Service =
-                cx.row(sql!("timetable/route_service.sql"), &parameters, |row| {
-                    row.try_into()
-                })?;
-            found.extend((day.is_none() || service.0 > 0).then_some((route, service)));
-        }
+        let candidates = self.named(&lines, routes);
+        let route_nos: Vec<u32> = candidates
+            .iter()
+            .flat_map(|line| line.route_nos.iter().copied())
+            .collect();
+        let scope = [
+            (":route_nos", json_list(route_nos)),
+            (":stop_nos", stop_lists[0].map(json_list).into()),
+            (":place_stop_nos", stop_lists[1].map(json_list).into()),
+        ];
+        let parameters = [&scope[..], &when::service_day(day)].concat();
+        let services = cx.rows(sql!("timetable/route_service.sql"), &parameters, |row| {
+            Ok((
+                row.get(0)?,
+                Service {
+                    trip_count: row.get(1)?,
+                    first_s: row.get(2)?,
+                    last_s: row.get(3)?,
+                },
+            ))
+        })?;
+        let services: BTreeMap<u32, Service> = services.into_iter().collect();
+        let service = |line: &Line| {
+            line.route_nos
+                .iter()
+                .filter_map(|route_no| services.get(route_no).copied())
+                .reduce(Service::with)
+        };
+        let found: Vec<&Line> = candidates
+            .into_iter()
+            .filter(|line| day.is_none() || service(line).is_some())
+            .collect();
 
-        let (total, trip_count) = (
-            found.len(),
-            found.iter().map(|(_, service)| service.0).sum(),
-        );
+        let total = found.len();
+        let trip_count = services.values().map(|service| service.trip_count).sum();
         let conditions = [
-            name.map(|name| format!(" named like {}", quoted(name))),
-            stop.map(|stop| format!(" calling at {}", stop.name.spoken())),
+            Some(modes::by(modes.as_ref())),
+            self.name
+                .as_deref()
+                .map(|name| format!(" named like {}", quoted(name))),
+            stop.as_ref()
+                .map(|stop| format!(" calling at {}", stop.spoken())),
+            area.map(|area| format!(" calling {}", area.spoken)),
             day.map(|day| format!(" running on {day}")),
         ];
         let conditions: String = conditions.into_iter().flatten().collect();
         let summary = match total {
-            0 => format!("The timetable has no route{conditions}."),
+            0 => format!("The timetable has no line{conditions}."),
             _ => format!(
                 "The timetable has {}{conditions}, with {}: {}.",
-                count(total as u64, "route"),
+                count(total as u64, "line"),
                 count(trip_count, "trip"),
-                list(found.iter().map(|(route, _)| route.spoken()), 8)
+                list(found.iter().map(|line| line.spoken()), 12)
             ),
         };
+        if let Some(stop) = &stop {
+            remarks.extend(stop.part_caveat(cx)?);
+        }
         remarks.extend(excluded_rows(cx));
         let stops = match found.as_slice() {
-            [(only, _)] => {
-                let route = [(":route_no", only.route_no.into())];
-                cx.rows(sql!("timetable/route_stops.sql"), &route, |row| {
-                    StopName::read(row, 0)
-                })?
-            }
+            [only] => cx.rows(
+                sql!("timetable/route_stops.sql"),
+                &[(":route_nos", only.route_list())],
+                |row| StopName::read(row, 0),
+            )?,
             _ => Vec::new(),
         };
         let routes = remarks
             .page_of(cx.page, "routes", found)
             .into_iter()
-            .map(|(route, service)| describe(cx, route, service));
+            .map(|line| describe(cx, &lines, line, service(line)));
         let found = RouteList {
             total,
             trip_count,
@@ -185,47 +282,89 @@ impl Question for FindRoutes {
     }
 }
 
-fn describe(
-    cx: &Context<'_>,
-    route: Route,
-    (trip_count, first_s, last_s): Service,
-) -> Result<Found> {
-    let (route_type, route_color, agency_name): (Option<u16>, _, _) =
-        cx.look_up_one(sql!("timetable/route.sql"), [route.route_no], |row| {
-            row.try_into()
-        })?;
-    let (first_departure, last_arrival, mode) = (
-        first_s.map(time_text),
-        last_s.map(time_text),
-        route_type.and_then(mode),
-    );
-    Ok(Found {
-        route,
-        route_type,
-        mode,
-        route_color,
-        agency_name,
-        trip_count,
-        first_departure,
-        last_arrival,
-    })
+impl FindRoutes {
+    fn asked(&self) -> Option<Asked<'_>> {
+        self.date.as_deref().map(|date| Asked {
+            date: Some(date),
+            time: None,
+        })
+    }
+
+    fn area(&self, cx: &Context<'_>, remarks: &mut Remarks) -> Outcome<Option<Area>> {
+        let point = self.place.as_deref().and_then(Point::parse);
+        if self.radius_m.is_some() && point.is_none() {
+            misuse!("radius_m goes with a place that is a point, as \"52.52,13.37\".");
+        }
+        let (stop_nos, spoken) = match (point, &self.place) {
+            (Some(point), _) => {
+                let radius_m = self.radius_m.unwrap_or(DEFAULT_RADIUS_M);
+                let near = StopSearch::new(cx, None)?
+                    .one_per_place(around(cx, point, radius_m)?, |near| near.stop_no)?;
+                (
+                    near.iter().map(|near| near.stop_no).collect(),
+                    format!("within {radius_m} m of {point}"),
+                )
+            }
+            (None, Some(town)) => {
+                let stop_nos = towns::find(cx, town)?;
+                remarks.caveat(format!(
+                    "A feed has no towns: {} stands for the {} that it names.",
+                    quoted(town),
+                    count(stop_nos.len() as u64, "stop")
+                ));
+                (stop_nos, format!("in {}", quoted(town)))
+            }
+            (None, None) => return Ok(None),
+        };
+        Ok(Some(Area {
+            calling_points: towns::calling_points(cx, &stop_nos)?,
+            spoken,
+        }))
+    }
+
+    /// The lines of `routes` that fit the name, those that have it whole first.
+    fn named<'a>(&self, lines: &'a Lines, mut routes: Vec<&Route>) -> Vec<&'a Line> {
+        let Some(name) = self.name.as_deref() else {
+            return lines.having(routes);
+        };
+        let name = name.strip_prefix(WHOLE_LINE).unwrap_or(name);
+        let key = route_key(name);
+        let words = plain(name);
+        routes.retain(|route| route.is_called(&key) || route.has_words(&words));
+        let mut found = lines.having(routes);
+        found.sort_by_key(|line| {
+            !lines
+                .routes
+                .each(&line.route_nos)
+                .any(|route| route.is_called(&key))
+        });
+        found
+    }
 }
 
-/// The reference's own types; an extended one is given only as its number.
-fn mode(route_type: u16) -> Option<&'static str> {
-    const MODES: [&str; 8] = [
-        "tram",
-        "metro",
-        "rail",
-        "bus",
-        "ferry",
-        "cable tram",
-        "aerial lift",
-        "funicular",
-    ];
-    match route_type {
-        11 => Some("trolleybus"),
-        12 => Some("monorail"),
-        _ => MODES.get(usize::from(route_type)).copied(),
-    }
+fn describe(
+    cx: &Context<'_>,
+    lines: &Lines,
+    line: &Line,
+    service: Option<Service>,
+) -> Result<Found> {
+    let (route_color, agency_name) =
+        cx.look_up_one(sql!("timetable/route.sql"), [line.first.route_no], |row| {
+            row.try_into()
+        })?;
+    Ok(Found {
+        route: line.first.clone(),
+        mode: line.first.mode(),
+        route_color,
+        agency_name,
+        trip_count: service.map_or(0, |service| service.trip_count),
+        first_departure: service.map(|service| time_text(service.first_s)),
+        last_arrival: service.map(|service| time_text(service.last_s)),
+        line_id: line.id(),
+        route_ids: lines
+            .routes
+            .each(&line.route_nos)
+            .map(|route| route.route_id.clone())
+            .collect(),
+    })
 }

@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::shared::excluded::excluded_rows;
-use super::shared::routes::{self, ROUTE};
+use super::shared::lines::{self, Chosen, Hints};
+use super::shared::routes::ROUTE;
 use crate::answer::argument::{Argument, Kind};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
@@ -118,10 +119,11 @@ impl Question for RouteShape {
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Path>> {
         let mut remarks = Remarks::default();
 
-        let route = routes::find(cx, &self.route_id)?;
+        let Chosen { line, caveat } = lines::find(cx, &self.route_id, Hints::default())?;
+        remarks.extend(caveat);
         let shapes = cx.rows(
             sql!("timetable/route_shapes.sql"),
-            &[(":route_no", route.route_no.into())],
+            &[(":route_nos", line.route_list())],
             |row| {
                 let (shape_id, direction_id, trip_count, headsign, first, last) = row.try_into()?;
                 Ok(Shape {
@@ -143,7 +145,7 @@ impl Question for RouteShape {
         };
         let Some(shape) = shapes.iter().find(is_wanted) else {
             let such = if shapes.is_empty() { "a" } else { "such a" };
-            let reason = format!("No trip of {} has {such} shape.", route.spoken());
+            let reason = format!("No trip of line {} has {such} shape.", line.spoken());
             let refusal = Refusal::new(
                 reason,
                 "Ask for one of the candidates, if any. find_routes gives a route's stops.",
@@ -174,8 +176,8 @@ impl Question for RouteShape {
         let length_km = tenths(metres.round() as i64, 1000);
         let (kept, max_error_m) = thin(&points, self.max_points.unwrap_or(DEFAULT_POINTS) as usize);
         let summary = format!(
-            "{} follows shape {} on {} of its {} with a shape. It is {length_km} km long, in {}.",
-            route.spoken(),
+            "Line {} follows shape {} on {} of its {} with a shape. It is {length_km} km long, in {}.",
+            line.spoken(),
             quoted(&shape.shape_id),
             number(
                 shapes
@@ -199,7 +201,7 @@ impl Question for RouteShape {
             .map(|place| [points[place].lon(), points[place].lat()])
             .collect();
         let found = Path {
-            route_id: route.route_id,
+            route_id: line.first.route_id,
             shape_id: shape.shape_id.clone(),
             length_km,
             point_count: points.len(),

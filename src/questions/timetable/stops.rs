@@ -1,10 +1,14 @@
 //! Which stop is meant, or which are near?
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::shared::find_stop::by_key;
-use super::shared::stop_search::{self, MAX_MATCHES};
+use super::shared::lines::Lines;
+use super::shared::modes::{self, MODE};
+use super::shared::places::Place;
+use super::shared::stop_search::{MAX_MATCHES, StopSearch, around, by_key};
 use super::shared::stops::{Stop, StopName};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
@@ -16,7 +20,9 @@ use crate::error::{Result, misuse};
 use crate::model::capability::TIMETABLE;
 use crate::model::geo::Point;
 use crate::model::id::fold;
+use crate::model::mode::Mode;
 use crate::model::place_name::plain;
+use crate::model::spelling::{Fit, Wording};
 use crate::model::words::{agree, count, list, quoted};
 use crate::store::sql;
 
@@ -28,9 +34,10 @@ const TOOL: Declaration = Declaration {
     name: "search_stops",
     command: "stops",
     title: "Find stops by name or near a point",
-    description: "Finds the timetable's stops by name, id or code, forgiving letter case, accents and word order; \
-                  or within a radius of a point, nearest first; or both. A station is listed once, with its \
-                  platforms. Use it to get the stop id that the other timetable tools take.",
+    description: "Finds the timetable's stops by name, id or code, forgiving letter case, accents, word order and usual \
+                  abbreviations; or within a radius of a point, nearest first; or both. A station is listed once with \
+                  its platforms, and so are stops of one name that stand together. The other timetable tools take \
+                  its place_id.",
     example: "market",
     arguments: || {
         vec![
@@ -59,6 +66,10 @@ const TOOL: Declaration = Declaration {
                 Kind::Number(1.0, 50_000.0),
                 "Metres from the point, in a straight line (default 500).",
             ),
+            Argument {
+                help: "Only stops that this kind of vehicle calls at, such as train for railway stations.",
+                ..MODE
+            },
             LIMIT,
             CURSOR,
         ]
@@ -68,10 +79,11 @@ const TOOL: Declaration = Declaration {
         title: "",
         path: "stops",
         columns: &[
-            ("Stop", "stop_id"),
+            ("Stop", "place_id"),
             ("Name", "stop_name"),
             ("Metres", "distance_m"),
-            ("Routes", "route_ids"),
+            ("Modes", "modes"),
+            ("Lines", "lines"),
             ("Platforms", "platform_ids"),
             ("Latitude", "lat"),
             ("Longitude", "lon"),
@@ -84,11 +96,11 @@ pub struct StopList {
     total: usize,
     /// False where the name is so common that the search stopped early.
     is_complete: bool,
-    stops: Vec<Place>,
+    stops: Vec<Found>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Place {
+struct Found {
     #[serde(flatten)]
     name: StopName,
     stop_code: Option<String>,
@@ -103,6 +115,10 @@ struct Place {
     platform_ids: Vec<String>,
     route_count: usize,
     route_ids: Vec<String>,
+    /// Names all its platforms in another call; stop_id may be only one of them.
+    place_id: String,
+    lines: Vec<String>,
+    modes: BTreeSet<Mode>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -111,6 +127,7 @@ pub struct SearchStops {
     lat: Option<f64>,
     lon: Option<f64>,
     radius_m: Option<f64>,
+    mode: Option<String>,
 }
 
 impl Question for SearchStops {
@@ -119,65 +136,52 @@ impl Question for SearchStops {
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<StopList>> {
         let mut remarks = Remarks::default();
-
+        let modes = modes::optional(self.mode.as_deref())?;
+        let search = StopSearch::new(cx, modes.as_ref())?;
         let name = self.name.as_deref();
-        let radius_m = self.radius_m;
-        let mut is_complete = true;
-        let (found, wanted): (Vec<(u32, Option<f64>)>, _) = match (name, self.lat, self.lon) {
-            (Some(name), None, None) if radius_m.is_none() => {
-                let found = by_name(cx, &mut remarks, name, &mut is_complete)?;
-                (
-                    found.into_iter().map(|stop_no| (stop_no, None)).collect(),
-                    format!("named like {}", quoted(name)),
-                )
-            }
+        let mut wanted = Vec::from_iter(name.map(|name| format!("named like {}", quoted(name))));
+        let matches = match (name, self.lat, self.lon) {
+            (Some(name), None, None) if self.radius_m.is_none() => by_name(cx, &search, name)?,
             (_, Some(lat), Some(lon)) => {
-                let (radius_m, words, mut found) = (
-                    radius_m.unwrap_or(DEFAULT_RADIUS_M),
-                    name.map(plain),
-                    Vec::new(),
-                );
-                for (stop_no, metres) in
-                    stop_search::around(cx, Point::from_degrees(lat, lon), radius_m)?
-                {
-                    if words
-                        .as_ref()
-                        .map_or(Ok(true), |words| stop_search::has_words(cx, stop_no, words))?
-                    {
-                        found.push((stop_no, Some(metres)));
-                    }
-                }
-                let named = name
-                    .map(|name| format!("named like {} and ", quoted(name)))
-                    .unwrap_or_default();
-                (found, format!("{named}within {radius_m} m of {lat}, {lon}"))
+                let radius_m = self.radius_m.unwrap_or(DEFAULT_RADIUS_M);
+                wanted.push(format!("within {radius_m} m of {lat}, {lon}"));
+                by_point(cx, &search, Point::from_degrees(lat, lon), radius_m, name)?
             }
             _ => misuse!(
                 "search_stops needs name, or both lat and lon; radius_m goes with those two."
             ),
         };
-        let total = found.len() as u64;
-        let first = found
-            .first()
-            .map(|first| Stop::numbered(cx, first.0))
-            .transpose()?;
-        let summary = match first.map(|stop| stop.name.spoken()) {
+        wanted.extend(
+            modes
+                .as_ref()
+                .map(|modes| format!("served by {}", modes.spoken())),
+        );
+        let wanted = list(wanted, 3);
+
+        let Matches { hits, is_complete } = matches;
+        if !is_complete {
+            remarks.caveat(format!("Over {MAX_MATCHES} stops match, and the search stopped there. Add a word, or a point."));
+        }
+        let total = hits.len() as u64;
+        let summary = match hits.first() {
             None => format!(
                 "No stop is {wanted}.{}",
-                suggestion(cx, name.filter(|_| self.lat.is_none()))?
+                suggestion(cx, &search, name.filter(|_| self.lat.is_none()))?
             ),
             Some(first) => format!(
-                "{}{} {} {wanted}{} {first}.",
+                "{}{} {} {wanted}{} {}.",
                 if is_complete { "" } else { "At least " },
                 count(total, "stop"),
                 agree(total, "is", "are"),
-                agree(total, ":", "; the first is")
+                agree(total, ":", "; the first is"),
+                first.place(cx)?.spoken()
             ),
         };
+        let lines = Lines::of(cx)?;
         let stops = remarks
-            .page_of(cx.page, "stops", found)
+            .page_of(cx.page, "stops", hits)
             .into_iter()
-            .map(|(stop_no, metres)| place(cx, stop_no, metres));
+            .map(|hit| describe(cx, &lines, &hit));
         let found = StopList {
             total: total as usize,
             is_complete,
@@ -187,48 +191,99 @@ impl Question for SearchStops {
     }
 }
 
+struct Matches {
+    hits: Vec<Hit>,
+    is_complete: bool,
+}
+
+struct Hit {
+    stop_no: u32,
+    metres: Option<f64>,
+    /// Its own id or code was given, so its namesakes are not meant.
+    is_alone: bool,
+}
+
+impl Hit {
+    fn place(&self, cx: &Context<'_>) -> Result<Place> {
+        match self.is_alone {
+            true => Place::only(cx, Stop::numbered(cx, self.stop_no)?),
+            false => Place::whole(cx, self.stop_no),
+        }
+    }
+}
+
 /// Whole ids, codes and names come first.
-fn by_name(
-    cx: &Context<'_>,
-    remarks: &mut Remarks,
-    name: &str,
-    is_complete: &mut bool,
-) -> Result<Vec<u32>> {
-    let (words, mut found) = (plain(name), Vec::<u32>::new());
-    for key in [
-        by_key("id", fold(name)),
-        by_key("code", fold(name)),
-        by_key("name", words.clone()),
+fn by_name(cx: &Context<'_>, search: &StopSearch<'_>, name: &str) -> Result<Matches> {
+    let mut hits = Vec::new();
+    let hit = |is_alone| {
+        move |stop_no| Hit {
+            stop_no,
+            metres: None,
+            is_alone,
+        }
+    };
+    for (kind, key) in [
+        ("id", fold(name)),
+        ("code", fold(name)),
+        ("name", plain(name)),
     ] {
-        found.extend(cx.rows(sql!("timetable/stops_by_key.sql"), &key, |row| {
-            row.get::<_, u32>(0)
-        })?);
+        let found: Vec<u32> = cx.rows(
+            sql!("timetable/stops_by_key.sql"),
+            &by_key(kind, key),
+            |row| row.get(0),
+        )?;
+        let is_alone = kind != "name" && found.len() == 1;
+        hits.extend(found.into_iter().map(hit(is_alone)));
     }
-    let partial = stop_search::by_words(cx, &words)?;
-    if partial.len() > MAX_MATCHES {
-        *is_complete = false;
-        remarks.caveat(format!(
-            "Over {MAX_MATCHES} stops match, and the search stopped there. Add a word, or a point."
-        ));
-    }
-    for word in words.split_whitespace() {
+    hits.extend(search.by_other_name(name)?.into_iter().map(hit(false)));
+    let partial = search.by_words(name, Fit::Start, MAX_MATCHES)?;
+    for word in plain(name).split_whitespace() {
         cx.note(
             &sql!("timetable/stops_by_word.sql").into(),
             &[(":word", word.to_owned().into())],
         );
     }
-    found.extend(partial);
-    let mut seen = foldhash::HashSet::default();
-    found.retain(|&stop_no| seen.insert(stop_no));
-    Ok(found)
+    let is_complete = partial.len() <= MAX_MATCHES;
+    hits.extend(partial.into_iter().map(hit(false)));
+    Ok(Matches {
+        hits: search.one_per_place(hits, |hit| hit.stop_no)?,
+        is_complete,
+    })
 }
 
-fn suggestion(cx: &Context<'_>, name: Option<&str>) -> Result<String> {
-    let near = stop_search::by_near_spelling(cx, &plain(name.unwrap_or_default()))?;
+/// A place is as far away as its nearest stop.
+fn by_point(
+    cx: &Context<'_>,
+    search: &StopSearch<'_>,
+    centre: Point,
+    radius_m: f64,
+    name: Option<&str>,
+) -> Result<Matches> {
+    let wordings = name.map(|name| Wording::all(name, Fit::Start));
+    let mut hits = Vec::new();
+    for near in search.one_per_place(around(cx, centre, radius_m)?, |near| near.stop_no)? {
+        if wordings.as_ref().map_or(Ok(true), |wordings| {
+            search.has_words(near.stop_no, wordings)
+        })? {
+            hits.push(Hit {
+                stop_no: near.stop_no,
+                metres: Some(near.metres),
+                is_alone: false,
+            });
+        }
+    }
+    Ok(Matches {
+        hits,
+        is_complete: true,
+    })
+}
+
+fn suggestion(cx: &Context<'_>, search: &StopSearch<'_>, name: Option<&str>) -> Result<String> {
+    let near = search.by_near_spelling(name.unwrap_or_default())?;
     let names = near
         .iter()
         .take(3)
-        .map(|&stop_no| Ok(Stop::numbered(cx, stop_no)?.name.spoken()));
+        .map(|&stop_no| Ok(Place::whole(cx, stop_no)?.spoken()));
     let names = list(names.collect::<Result<Vec<_>>>()?, 3);
     Ok(if names.is_empty() {
         names
@@ -237,20 +292,24 @@ fn suggestion(cx: &Context<'_>, name: Option<&str>) -> Result<String> {
     })
 }
 
-fn place(cx: &Context<'_>, stop_no: u32, metres: Option<f64>) -> Result<Place> {
+fn describe(cx: &Context<'_>, lines: &Lines, hit: &Hit) -> Result<Found> {
     cx.note(
         &sql!("timetable/stop.sql").into(),
-        &[(":stop_no", stop_no.into())],
+        &[(":stop_no", hit.stop_no.into())],
     );
-    let stop = Stop::numbered(cx, stop_no)?;
-    let (platforms, routes) = (stop.platforms(cx)?, stop.routes(cx)?);
-    Ok(Place {
+    let place = hit.place(cx)?;
+    let place_id = place.id();
+    let platforms = place.platforms(cx)?;
+    let route_nos = place.route_nos(cx)?;
+    let routes = lines.routes.each(&route_nos);
+    let stop = place.stop;
+    Ok(Found {
         is_station: stop.is_station(),
         name: stop.name,
         stop_code: stop.code,
         lat: stop.point.map(Point::lat),
         lon: stop.point.map(Point::lon),
-        distance_m: metres.map(|metres| metres.round() as u32),
+        distance_m: hit.metres.map(|metres| metres.round() as u32),
         zone_id: stop.zone_id,
         wheelchair_boarding: stop
             .wheelchair_boarding
@@ -260,13 +319,21 @@ fn place(cx: &Context<'_>, stop_no: u32, metres: Option<f64>) -> Result<Place> {
         platform_ids: platforms
             .into_iter()
             .take(MOST_NAMED)
-            .map(|platform| platform.1.stop_id)
+            .map(|platform| platform.stop_id)
             .collect(),
-        route_count: routes.len(),
+        route_count: route_nos.len(),
         route_ids: routes
+            .clone()
+            .take(MOST_NAMED)
+            .map(|route| route.route_id.clone())
+            .collect(),
+        place_id,
+        lines: lines
+            .having(routes.clone())
             .into_iter()
             .take(MOST_NAMED)
-            .map(|route| route.1)
+            .map(|line| line.first.name().to_owned())
             .collect(),
+        modes: routes.filter_map(|route| route.mode()).collect(),
     })
 }

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::shared::excluded::excluded_rows;
 use super::shared::find_stop::{self, STOP, TO};
+use super::shared::places::Place;
+use super::shared::routes::Routes;
 use super::shared::stops::{Stop, StopName};
 use crate::answer::argument::{Argument, CURSOR, LIMIT};
 use crate::answer::context::Context;
@@ -16,6 +18,7 @@ use crate::model::capability::{TIMETABLE, TRANSFERS};
 use crate::model::rounding::minutes;
 use crate::model::words::{count, list, number};
 use crate::store::sql;
+use crate::store::statement::json_list;
 
 /// By `transfer_type`.
 const KINDS: [&str; 6] = [
@@ -52,12 +55,14 @@ const TOOL: Declaration = Declaration {
         title: "",
         path: "transfers",
         columns: &[
-            ("From", "from/stop_id"),
-            ("To", "to/stop_id"),
+            ("From", "from/stop_name"),
+            ("Stop", "from/stop_id"),
+            ("To", "to/stop_name"),
+            ("Stop", "to/stop_id"),
             ("Kind", "kind"),
             ("Minutes", "min_transfer_min"),
-            ("From route", "from_route_id"),
-            ("To route", "to_route_id"),
+            ("From line", "from_line"),
+            ("To line", "to_line"),
             ("From trip", "from_trip_id"),
             ("To trip", "to_trip_id"),
         ],
@@ -85,6 +90,9 @@ struct Transfer {
     min_transfer_min: Option<f64>,
     /// In transfers.txt.
     source_line: u32,
+    /// What riders call the two routes.
+    from_line: Option<String>,
+    to_line: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -100,21 +108,29 @@ impl Question for TransferRules {
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<TransferList>> {
         let mut remarks = Remarks::default();
 
-        let (from, to) = (
-            find_stop::optional(cx, self.stop.as_deref())?,
-            find_stop::optional(cx, self.to_stop.as_deref())?,
-        );
-        let ranges = from
-            .as_ref()
-            .map_or(Ok(vec![(1, u32::MAX)]), |stop| rule_ranges(cx, stop))?;
-        let (page, mut total, mut by_kind, mut transfers) =
-            (cx.page, 0, [0; KINDS.len()], Vec::new());
+        let from = find_stop::optional(cx, self.stop.as_deref(), None)?;
+        let to = find_stop::optional(cx, self.to_stop.as_deref(), None)?;
+        let mut ranges = vec![(1, u32::MAX)];
+        if let Some(from) = &from {
+            ranges.clear();
+            for stop_no in related(from) {
+                ranges.extend(Stop::numbered(cx, stop_no)?.transfers);
+            }
+        }
+        let routes = Routes::of(cx)?;
+        let line = |route_no: Option<u32>| Some(routes.numbered(route_no?)?.name().to_owned());
+        let page = cx.page;
+        let mut total = 0;
+        let mut by_kind = [0; KINDS.len()];
+        let mut transfers = Vec::new();
         for (first, last) in ranges {
-            let to_stop_no = to.as_ref().map(|stop| stop.stop_no);
             let range = [
                 (":first_transfer_no", first.into()),
                 (":last_transfer_no", last.into()),
-                (":to_stop_no", to_stop_no.into()),
+                (
+                    ":to_stop_nos",
+                    to.as_ref().map(related).map(json_list).into(),
+                ),
             ];
             cx.rows(sql!("timetable/transfers.sql"), &range, |row| {
                 let transfer_type = row.get::<_, usize>(8)?.min(KINDS.len() - 1);
@@ -132,6 +148,8 @@ impl Question for TransferRules {
                         min_transfer_s,
                         min_transfer_min: min_transfer_s.map(minutes),
                         source_line: row.get(10)?,
+                        from_line: line(row.get(11)?),
+                        to_line: line(row.get(12)?),
                     });
                 }
                 by_kind[transfer_type] += 1;
@@ -141,8 +159,8 @@ impl Question for TransferRules {
         }
         remarks.is_page_of("transfers", total);
 
-        let end = |word, stop: Option<Stop>| {
-            stop.map(|stop| format!(" {word} {}", stop.name.spoken()))
+        let end = |word, stop: Option<Place>| {
+            stop.map(|stop| format!(" {word} {}", stop.spoken()))
                 .unwrap_or_default()
         };
         let between = end("from", from) + &end("to", to);
@@ -169,15 +187,13 @@ impl Question for TransferRules {
 }
 
 /// A station's rules hold for its platforms, and its platforms' rules are part of changing there.
-fn rule_ranges(cx: &Context<'_>, stop: &Stop) -> Outcome<Vec<(u32, u32)>> {
-    let mut ranges = Vec::from_iter(stop.transfers);
-    for related in stop
-        .platforms(cx)?
-        .into_iter()
-        .map(|platform| platform.0)
-        .chain(stop.parent_no)
-    {
-        ranges.extend(Stop::numbered(cx, related)?.transfers);
-    }
-    Ok(ranges)
+fn related(place: &Place) -> Vec<u32> {
+    let members = place.members.iter().map(|member| member.stop_no);
+    let stations = place.members.iter().filter_map(|member| member.parent_no);
+    let mut seen = foldhash::HashSet::default();
+    members
+        .chain(place.calling_points.iter().copied())
+        .chain(stations)
+        .filter(|&stop_no| seen.insert(stop_no))
+        .collect()
 }

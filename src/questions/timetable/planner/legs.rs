@@ -3,8 +3,8 @@
 use crate::model::day::Day;
 
 pub struct Journey {
-    pub departure: i64,
-    pub arrival: i64,
+    pub departure: i32,
+    pub arrival: i32,
     pub legs: Vec<Leg>,
 }
 
@@ -16,9 +16,11 @@ pub enum Leg {
 
 #[derive(Clone, Copy)]
 pub struct Walk {
-    pub from_stop: u32,
-    pub to_stop: u32,
-    pub seconds: i64,
+    /// `None` for the point at which the journey starts.
+    pub from_stop: Option<u32>,
+    /// Likewise, where it ends.
+    pub to_stop: Option<u32>,
+    pub seconds: i32,
 }
 
 #[derive(Clone, Copy)]
@@ -27,16 +29,23 @@ pub struct Ride {
     pub run_no: u32,
     pub from_position: u32,
     pub to_position: u32,
-    pub departure: i64,
     /// The vehicle of the ride before goes on as this one.
     pub stays_on_board: bool,
 }
 
 impl Journey {
-    pub fn rides(&self) -> usize {
-        self.legs
-            .iter()
-            .filter(|leg| matches!(leg, Leg::Ride(_)))
-            .count()
+    pub fn rides(&self) -> impl Iterator<Item = &Ride> {
+        self.legs.iter().filter_map(|leg| match leg {
+            Leg::Ride(ride) => Some(ride),
+            Leg::Walk(_) => None,
+        })
+    }
+
+    pub fn change_count(&self) -> usize {
+        self.rides().count().saturating_sub(1)
+    }
+
+    pub fn duration_s(&self) -> i32 {
+        self.arrival - self.departure
     }
 }

@@ -1,7 +1,15 @@
-//! Finds journeys.
+//! Finds journeys. `plan` chooses among what `search` finds on the day's `service` of the `network`.
+//!
+//! Times here are seconds from the start of the call's window.
 
-pub mod changes;
-pub mod earliest;
+pub mod ends;
+mod grouped;
+mod heading;
+mod least_time;
 pub mod legs;
-mod network;
+pub mod network;
+pub mod plan;
+mod runs;
 mod search;
+pub mod service;
+mod ways;

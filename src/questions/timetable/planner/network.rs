@@ -1,187 +1,292 @@
-//! The stops and lines that one search can use. Their times stay in the file until they are needed.
+//! The feed's stops, patterns and transfer rules, read once for every search. Times are read as they are needed.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
-
+use super::grouped::Grouped;
+use super::heading::Heading;
 use crate::answer::context::Context;
-use crate::error::{Error, Result};
-use crate::model::day::Day;
+use crate::error::Result;
 use crate::model::geo::Point;
-use crate::questions::timetable::shared::when::Window;
-use crate::store::pattern_cache::Call;
+use crate::store::pattern_cache::{Call, Times};
 use crate::store::sql;
+
+/// Over three years. No time in a search is further from its start, so that sums of times cannot overflow.
+pub const FOREVER_S: i32 = 100_000_000;
+
+pub fn bounded(seconds: i64) -> i32 {
+    seconds.clamp(-i64::from(FOREVER_S), FOREVER_S.into()) as i32
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Node {
     pub point: Option<Point>,
     pub parent_no: Option<u32>,
-    /// The first and last of the transfer rules that start here.
-    pub transfers: Option<(u32, u32)>,
+    /// By heading: whether a rule here tells apart the vehicles that a search gets off.
+    tells_vehicles_apart: [bool; 2],
 }
 
-/// A pattern that runs during the search's window.
-pub struct Line {
-    pub pattern_no: u32,
+pub struct Pattern {
     pub route_no: u32,
+    pub service_no: u32,
     pub trip_no: Option<u32>,
     pub runs: Range<u32>,
-    pub start_s: i64,
-    pub end_s: i64,
-    /// Its service days, each with the instant that its times count from.
-    pub days: Vec<(Day, i64)>,
-    /// Places in [`Network::calls`].
-    pub calls: Range<usize>,
+    pub start_s: i32,
+    pub end_s: i32,
+    calls: Range<u32>,
+    times: OnceLock<Box<[u8]>>,
+    least_hops: OnceLock<Box<[i32]>>,
 }
 
-#[derive(Default)]
+/// A pattern's call at a stop.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Visit {
+    /// A place in [`Network::patterns`].
+    pub pattern: u32,
+    pub position: u32,
+}
+
+/// A row of transfers.txt.
+pub struct Rule {
+    /// Where the rider gets off, and then on.
+    pub ends: [RuleEnd; 2],
+    pub kind: u8,
+    pub seconds: Option<i32>,
+}
+
+pub struct RuleEnd {
+    pub stop_no: u32,
+    pub route_no: Option<u32>,
+    pub trip_no: Option<u32>,
+}
+
+impl RuleEnd {
+    pub fn names_a_vehicle(&self) -> bool {
+        self.route_no.or(self.trip_no).is_some()
+    }
+}
+
+/// A platform on the map.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Spot {
+    band: i32,
+    lon_e7: i32,
+    lat_e7: i32,
+    stop_no: u32,
+}
+
 pub struct Network {
-    /// By number, from 1.
+    /// By number; the first is no stop.
     stops: Vec<Node>,
-    pub lines: Vec<Line>,
-    pub calls: Vec<Call>,
-    /// Each place to board, as a stop, a line and a call, in that order.
-    boardings: Vec<(u32, u32, u32)>,
-    platforms: HashMap<u32, Vec<u32>>,
-    /// Each platform's band, longitude and number, in that order.
-    map: Vec<(i64, i64, u32)>,
+    pub patterns: Vec<Pattern>,
+    calls: Vec<Call>,
+    visits: Grouped<Visit>,
+    platforms: Grouped<u32>,
+    /// In order.
+    map: Vec<Spot>,
+    pub rules: Vec<Rule>,
+    /// By heading: places in `rules`, by the stop at which a search gets off.
+    rules_at: [Grouped<u32>; 2],
+    pub longest_run_s: i64,
 }
 
 impl Network {
-    pub fn load(cx: &Context<'_>, window: Window) -> Result<Self> {
-        let mut network = Self::default();
-        network.load_stops(cx)?;
-        let mut lines = BTreeMap::<u32, Line>::new();
-        for (day, origin, parameters) in window.service_days() {
-            cx.rows(sql!("timetable/network_patterns.sql"), &parameters, |row| {
-                let (pattern_no, route_no, trip_no, first_run, last_run, start_s, end_s): (
-                    _,
-                    _,
-                    _,
-                    u32,
-                    u32,
-                    _,
-                    _,
-                ) = row.try_into()?;
-                let runs = first_run..last_run.saturating_add(1);
-                let line = Line {
-                    pattern_no,
-                    route_no,
-                    trip_no,
-                    runs,
-                    start_s,
-                    end_s,
-                    days: Vec::new(),
-                    calls: 0..0,
-                };
-                lines
-                    .entry(pattern_no)
-                    .or_insert(line)
-                    .days
-                    .push((day, origin));
-                Ok(())
-            })?;
-        }
-        for (place, mut line) in (0..).zip(lines.into_values()) {
-            let first = network.calls.len();
-            cx.look_up_one(
-                sql!("timetable/pattern_calls.sql"),
-                [line.pattern_no],
-                |row| {
-                    network
-                        .calls
-                        .extend(Call::unpack(row.get_ref(0)?.as_blob()?));
-                    Ok(())
-                },
-            )?;
-            line.calls = first..network.calls.len();
-            let open = line
-                .calls
-                .clone()
-                .filter(|&call| network.calls[call].can_board());
-            network
-                .boardings
-                .extend(open.map(|call| (network.calls[call].stop_no(), place, call as u32)));
-            network.lines.push(line);
-        }
-        if network.lines.iter().any(|line| line.runs.is_empty()) {
-            return Err(Error::SealBroken(
-                "gtfs_patterns has a row with no run: ingest did not write it.".into(),
-            ));
-        }
-        network.boardings.sort_unstable();
-        Ok(network)
+    pub fn of(cx: &Context<'_>) -> Result<Arc<Self>> {
+        cx.data.memo.get(|| Self::read(cx))
     }
 
-    fn load_stops(&mut self, cx: &Context<'_>) -> Result<()> {
-        self.stops = cx.look_up(sql!("timetable/network_stops.sql"), [], |row| {
-            let (stop_no, lat_e7, lon_e7, parent_no, first, last, is_platform): (
-                u32,
-                _,
-                _,
-                Option<u32>,
-                Option<u32>,
-                _,
-                bool,
-            ) = row.try_into()?;
-            let point = Point::new(lat_e7, lon_e7);
-            if is_platform {
-                self.map
-                    .extend(point.map(|point| (point.band(), point.lon_e7.into(), stop_no)));
-                parent_no.into_iter().for_each(|parent_no| {
-                    self.platforms.entry(parent_no).or_default().push(stop_no)
-                });
+    fn read(cx: &Context<'_>) -> Result<Self> {
+        let mut stops = vec![Node::default()];
+        let mut map = Vec::new();
+        let mut platforms = Vec::new();
+        cx.look_up(sql!("timetable/network_stops.sql"), [], |row| {
+            let stop_no = row.get(0)?;
+            let point = Point::new(row.get(1)?, row.get(2)?).filter(Point::is_known);
+            let parent_no: Option<u32> = row.get(3)?;
+            if row.get("is_platform")? {
+                map.extend(point.map(|point| Spot {
+                    band: point.band() as i32,
+                    lon_e7: point.lon_e7,
+                    lat_e7: point.lat_e7,
+                    stop_no,
+                }));
+                platforms.extend(parent_no.map(|station_no| (station_no, stop_no)));
             }
-            Ok(Node {
+            stops.push(Node {
                 point,
                 parent_no,
-                transfers: first.zip(last),
+                ..Node::default()
+            });
+            Ok(())
+        })?;
+        map.sort_unstable();
+        let platforms = Grouped::new(platforms.iter().copied());
+
+        let mut calls = Vec::new();
+        let patterns = cx.look_up(sql!("timetable/network_patterns.sql"), [], |row| {
+            let first_call = calls.len() as u32;
+            calls.extend(Call::unpack(row.get_ref(7)?.as_blob()?));
+            Ok(Pattern {
+                route_no: row.get(0)?,
+                service_no: row.get(1)?,
+                trip_no: row.get(2)?,
+                runs: row.get(3)?..row.get::<_, u32>(4)?.saturating_add(1),
+                start_s: bounded(row.get(5)?),
+                end_s: bounded(row.get(6)?),
+                calls: first_call..calls.len() as u32,
+                times: OnceLock::new(),
+                least_hops: OnceLock::new(),
             })
         })?;
-        self.map.sort_unstable();
-        Ok(())
+        let visits = Grouped::new((0..).zip(&patterns).flat_map(|(pattern, own)| {
+            let calls = &calls;
+            (0..).zip(own.calls.clone()).map(move |(position, call)| {
+                (calls[call as usize].stop_no(), Visit { pattern, position })
+            })
+        }));
+
+        let rules = read_rules(cx)?;
+        for (heading, end) in rules.iter().flat_map(|rule| rule.ends.iter().enumerate()) {
+            for &stop_no in platforms.of(end.stop_no).iter().chain([&end.stop_no]) {
+                if let Some(stop) = stops.get_mut(stop_no as usize) {
+                    stop.tells_vehicles_apart[heading] |= end.names_a_vehicle();
+                }
+            }
+        }
+        let rules_at = [0, 1].map(|end| {
+            Grouped::new(
+                rules
+                    .iter()
+                    .map(move |rule| rule.ends[end].stop_no)
+                    .zip(0..),
+            )
+        });
+        let longest_run_s =
+            cx.look_up_one(sql!("timetable/longest_run.sql"), [], |row| row.get(0))?;
+        Ok(Self {
+            stops,
+            patterns,
+            calls,
+            visits,
+            platforms,
+            map,
+            rules,
+            rules_at,
+            longest_run_s,
+        })
+    }
+
+    /// The length of a list that has a place for each stop number.
+    pub fn stop_places(&self) -> usize {
+        self.stops.len()
     }
 
     pub fn stop(&self, stop_no: u32) -> Node {
         self.stops
-            .get((stop_no as usize).wrapping_sub(1))
+            .get(stop_no as usize)
             .copied()
             .unwrap_or_default()
     }
 
-    /// The lines that can be boarded at a stop, each with its call there.
-    pub fn boardings(&self, stop_no: u32) -> impl Iterator<Item = (usize, usize)> {
-        let first = self
-            .boardings
-            .partition_point(|boarding| boarding.0 < stop_no);
-        let here = self.boardings[first..]
-            .iter()
-            .take_while(move |boarding| boarding.0 == stop_no);
-        here.map(|&(_, line, call)| (line as usize, call as usize))
+    /// Then a later arrival can be the better one.
+    pub fn tells_vehicles_apart(&self, stop_no: u32, heading: Heading) -> bool {
+        self.stop(stop_no).tells_vehicles_apart[heading as usize]
+    }
+
+    pub fn visits(&self, stop_no: u32) -> &[Visit] {
+        self.visits.of(stop_no)
+    }
+
+    pub fn pattern(&self, pattern: u32) -> &Pattern {
+        &self.patterns[pattern as usize]
+    }
+
+    pub fn calls(&self, pattern: u32) -> &[Call] {
+        let Range { start, end } = self.pattern(pattern).calls;
+        &self.calls[start as usize..end as usize]
     }
 
     /// The stops inside a station; none for anything else.
     pub fn platforms(&self, station_no: u32) -> &[u32] {
-        self.platforms.get(&station_no).map_or(&[], Vec::as_slice)
+        self.platforms.of(station_no)
     }
 
+    /// Places in `rules`: those for getting off at a stop, or at its station.
+    pub fn rules_at(&self, stop_no: u32, heading: Heading) -> impl Iterator<Item = u32> {
+        let places = [stop_no].into_iter().chain(self.stop(stop_no).parent_no);
+        places
+            .flat_map(move |place| self.rules_at[heading as usize].of(place))
+            .copied()
+    }
+
+    pub fn times(&self, cx: &Context<'_>, pattern: u32) -> Result<Times<'_>> {
+        let held = &self.pattern(pattern).times;
+        if let Some(packed) = held.get() {
+            return Ok(Times::new(packed));
+        }
+        let packed = cx.look_up_one(sql!("timetable/pattern_times.sql"), [pattern + 1], |row| {
+            Ok(row.get_ref(0)?.as_blob()?.into())
+        })?;
+        Ok(Times::new(held.get_or_init(|| packed)))
+    }
+
+    /// The least time that any run takes from each stop of a pattern to the next.
+    pub fn least_hops(&self, cx: &Context<'_>, pattern: u32) -> Result<&[i32]> {
+        let own = self.pattern(pattern);
+        if let Some(hops) = own.least_hops.get() {
+            return Ok(hops);
+        }
+        let times = self.times(cx, pattern)?;
+        let least = |position: usize| {
+            let hops = (0..own.runs.len())
+                .map(|run| times.arrival_s(run, position) - times.departure_s(run, position - 1));
+            bounded(hops.min().unwrap_or(0).max(0))
+        };
+        Ok(own
+            .least_hops
+            .get_or_init(|| (1..own.calls.len()).map(least).collect()))
+    }
+
+    /// The platforms within `radius_m`.
     pub fn within(&self, centre: Point, radius_m: f64) -> Vec<u32> {
-        let ((bands, spans), mut found) = (centre.surroundings(radius_m), Vec::new());
+        let (bands, spans) = centre.surroundings(radius_m);
+        let mut found = Vec::new();
         for (band, span) in bands.flat_map(|band| spans.iter().map(move |span| (band, span))) {
+            let key = |spot: &Spot| (i64::from(spot.band), i64::from(spot.lon_e7));
             let first = self
                 .map
-                .partition_point(|stop| (stop.0, stop.1) < (band, *span.start()));
+                .partition_point(|spot| key(spot) < (band, *span.start()));
             let in_box = self.map[first..]
                 .iter()
-                .take_while(|stop| (stop.0, stop.1) <= (band, *span.end()));
-            let is_near = |&stop_no: &u32| {
-                self.stop(stop_no)
-                    .point
-                    .is_some_and(|point| centre.metres_to(point) <= radius_m)
+                .take_while(|spot| key(spot) <= (band, *span.end()));
+            let is_near = |spot: &&Spot| {
+                centre.metres_to(Point {
+                    lat_e7: spot.lat_e7,
+                    lon_e7: spot.lon_e7,
+                }) <= radius_m
             };
-            found.extend(in_box.map(|stop| stop.2).filter(is_near));
+            found.extend(in_box.filter(is_near).map(|spot| spot.stop_no));
         }
         found
     }
+}
+
+fn read_rules(cx: &Context<'_>) -> Result<Vec<Rule>> {
+    cx.look_up(sql!("timetable/transfer_rules.sql"), [], |row| {
+        let end = |first: usize| -> rusqlite::Result<RuleEnd> {
+            Ok(RuleEnd {
+                stop_no: row.get(first)?,
+                route_no: row.get(first + 1)?,
+                trip_no: row.get(first + 2)?,
+            })
+        };
+        let seconds = row
+            .get::<_, Option<i64>>(7)?
+            .map(|seconds| bounded(seconds.max(0)));
+        Ok(Rule {
+            ends: [end(0)?, end(3)?],
+            kind: row.get(6)?,
+            seconds,
+        })
+    })
 }

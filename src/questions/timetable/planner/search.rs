@@ -1,288 +1,506 @@
-//! One search, from one start time.
-
-use std::collections::BTreeSet;
+//! One search for the earliest arrival, in rounds: round n holds the best that n vehicles can do.
+//!
+//! The method is that of RAPTOR, extended to rules that name a route or a trip. Its words and times are those of its
+//! [`Heading`].
 
 use foldhash::HashMap;
 
-use super::changes::{Changes, Way};
+use super::ends::{Accesses, Ends};
+use super::heading::Heading;
 use super::legs::{Journey, Leg, Ride, Walk};
-use super::network::{Line, Network};
-use crate::answer::context::Context;
+use super::network::Visit;
+use super::runs::Runs;
+use super::service::Service;
+use super::ways::Way;
 use crate::error::Result;
-use crate::model::day::Day;
 use crate::model::search::first_where;
-use crate::store::pattern_cache::Times;
-use crate::store::sql;
+use crate::store::pattern_cache::Call;
 
-/// The earliest that a rider can be waiting for one call of a line, and how they got there.
+const NEVER: i32 = i32::MAX;
+const UNMARKED: u32 = u32::MAX;
+
 #[derive(Clone, Copy)]
-struct Waiting {
-    from: i64,
+pub struct Query<'a> {
+    pub heading: Heading,
+    pub start: i32,
+    /// Nothing later is of use.
+    pub bound: i32,
+    pub max_rides: usize,
+    /// It stops in the first round that arrives.
+    pub wants_fewest_rides: bool,
+    pub guide: Guide<'a>,
+}
+
+/// What is known already of where it is no use to be.
+#[derive(Clone, Copy)]
+pub enum Guide<'a> {
+    None,
+    /// A search from the other end, with as many rides, found when each stop can be reached from there.
+    Opposite(&'a [AtStop]),
+    /// By stop number.
+    LeastTime(&'a [i32]),
+}
+
+/// The best that is known at a stop.
+#[derive(Clone, Copy)]
+pub struct AtStop {
+    /// It stays [`NEVER`] where the rules tell vehicles apart.
+    arrived: i32,
+    /// A place in [`Search::arrivals`].
+    arrival: u32,
+    /// To get on any vehicle.
+    ready: i32,
+    /// A place in [`Search::waits`].
+    wait: u32,
+    /// To get on some vehicle.
+    ready_for_some: i32,
+}
+
+/// Being ready to get on, and how that came about.
+#[derive(Clone, Copy)]
+struct Wait {
+    from: i32,
     /// A place in [`Search::arrivals`]; `None` at the start.
     after: Option<u32>,
-    walk: Walk,
+    walk_s: i32,
     stays_on_board: bool,
-    round: usize,
 }
 
 /// Getting off a vehicle.
 #[derive(Clone, Copy)]
 struct Arrival {
-    time: i64,
+    time: i32,
     stop_no: u32,
-    line: usize,
-    ride: Ride,
-    waited: Waiting,
+    step: u32,
+    on_board: OnBoard,
 }
 
-pub struct Search<'a, 'b> {
-    cx: &'a Context<'a>,
-    network: &'a Network,
-    changes: &'a mut Changes<'b>,
-    destinations: &'a [u32],
-    /// Only what happens before this can improve on the best so far.
-    bound: i64,
-    /// The last arrival of the best journey so far, and the walk after it.
-    best: Option<(Option<u32>, Walk)>,
-    /// For each call of the network.
-    waiting: Vec<Option<Waiting>>,
-    lines_to_ride: BTreeSet<usize>,
+#[derive(Clone, Copy)]
+struct OnBoard {
+    pattern: u32,
+    /// A place in the service's days.
+    day: u32,
+    run: u32,
+    /// How far along the pattern it got on.
+    step: u32,
+    wait: u32,
+}
+
+/// The earliest arrival at the far end, by the fewest rides that make it.
+#[derive(Clone, Copy)]
+pub struct Best {
+    pub time: i32,
+    pub rides: usize,
+    arrival: u32,
+}
+
+pub struct Search<'a> {
+    service: &'a Service<'a>,
+    query: Query<'a>,
+    near_end: &'a Accesses,
+    far_end: &'a Accesses,
+    pub best: Option<Best>,
+    /// By stop number.
+    pub stops: Vec<AtStop>,
     arrivals: Vec<Arrival>,
-    /// The first arrival at each stop; by line too, where the rules there tell lines apart.
-    first_arrivals: HashMap<(u32, Option<usize>), u32>,
-    round: usize,
+    waits: Vec<Wait>,
+    /// Where this round's start in those two. A better one in the same round takes the place of the worse.
+    first_new_arrival: u32,
+    first_new_wait: u32,
+    /// Places in `arrivals`, by stop and pattern, where the rules tell vehicles apart.
+    arrivals_by_pattern: HashMap<[u32; 2], u32>,
+    /// Places in `waits`, where a rule names the vehicle to get on.
+    waits_by_visit: HashMap<Visit, u32>,
+    /// For each pattern, the first step at which a new wait could get on.
+    first_steps: Vec<u32>,
+    marked: Vec<u32>,
+    rides: usize,
 }
 
-impl<'a, 'b> Search<'a, 'b> {
-    pub fn new(
-        cx: &'a Context<'a>,
-        network: &'a Network,
-        changes: &'a mut Changes<'b>,
-        destinations: &'a [u32],
-        until: i64,
-    ) -> Self {
-        Self {
-            cx,
-            network,
-            changes,
-            destinations,
-            bound: until + 1,
+impl<'a> Search<'a> {
+    /// Every journey that it finds has a ride.
+    pub fn run(service: &'a Service<'a>, ends: &'a Ends, query: Query<'a>) -> Result<Self> {
+        let [near_end, far_end] = query.heading.ordered(ends.accesses.each_ref());
+        let unreached = AtStop {
+            arrived: NEVER,
+            arrival: 0,
+            ready: NEVER,
+            wait: 0,
+            ready_for_some: NEVER,
+        };
+        let mut search = Self {
+            service,
+            query,
+            near_end,
+            far_end,
             best: None,
-            waiting: vec![None; network.calls.len()],
-            lines_to_ride: BTreeSet::new(),
+            stops: vec![unreached; service.network.stop_places()],
             arrivals: Vec::new(),
-            first_arrivals: HashMap::default(),
-            round: 0,
-        }
-    }
-
-    pub fn run(mut self, origins: &[u32], from: i64, max_rides: usize) -> Result<Option<Journey>> {
-        let mut first_walks = Vec::new();
-        for &origin in origins {
-            first_walks.extend(
-                self.changes
-                    .ways(self.cx, origin)?
-                    .ways
-                    .iter()
-                    .filter_map(Way::on_foot),
+            waits: Vec::new(),
+            first_new_arrival: 0,
+            first_new_wait: 0,
+            arrivals_by_pattern: HashMap::default(),
+            waits_by_visit: HashMap::default(),
+            first_steps: vec![UNMARKED; service.network.patterns.len()],
+            marked: Vec::new(),
+            rides: 0,
+        };
+        for (&stop_no, access) in near_end {
+            search.wait_at(
+                stop_no,
+                Wait {
+                    from: query.start + access.seconds,
+                    after: None,
+                    walk_s: access.seconds,
+                    stays_on_board: false,
+                },
             );
-            self.try_to_finish(origin, from, None)?;
         }
-        first_walks.sort_by_key(|walk| walk.from_stop != walk.to_stop);
-        for walk in first_walks {
-            let waiting = Waiting {
-                from: from + walk.seconds,
-                after: None,
-                walk,
-                stays_on_board: false,
-                round: 0,
-            };
-            self.network
-                .boardings(walk.to_stop)
-                .for_each(|(line, call)| self.wait(line, call, waiting));
-        }
-        while self.round < max_rides && !self.lines_to_ride.is_empty() {
-            let earlier_arrivals = self.arrivals.len();
-            for line in std::mem::take(&mut self.lines_to_ride) {
-                self.ride_line(line)?;
+        while !search.marked.is_empty() {
+            search.ride_marked()?;
+            if search.rides >= query.max_rides
+                || (query.wants_fewest_rides && search.best.is_some())
+            {
+                break;
             }
-            self.round += 1;
-            if self.round < max_rides {
-                (earlier_arrivals..self.arrivals.len())
-                    .try_for_each(|arrival| self.change_from(arrival))?;
-            }
+            search.first_new_wait = search.waits.len() as u32;
+            (search.first_new_arrival..search.arrivals.len() as u32)
+                .for_each(|arrival| search.change_from(arrival));
         }
-        Ok(self.best.map(|(last, walk)| self.journey(last, walk, from)))
+        Ok(search)
     }
 
-    fn try_to_finish(&mut self, stop_no: u32, time: i64, arrival: Option<u32>) -> Result<()> {
-        let ways = self.changes.ways(self.cx, stop_no)?;
-        let walks = ways
-            .ways
-            .iter()
-            .filter(|way| self.destinations.contains(&way.walk.to_stop))
-            .filter_map(Way::on_foot);
-        let shortest = walks.min_by_key(|walk| (walk.seconds, walk.from_stop != walk.to_stop));
-        if let Some(walk) = shortest.filter(|walk| time + walk.seconds < self.bound) {
-            (self.bound, self.best) = (time + walk.seconds, Some((arrival, walk)));
+    /// What only equals the best is kept, for a search from the other end to follow.
+    #[inline]
+    fn is_in_time(&self, stop_no: u32, time: i32) -> bool {
+        match self.query.guide {
+            Guide::LeastTime(least) => time + least[stop_no as usize] <= self.query.bound,
+            _ => time <= self.query.bound,
+        }
+    }
+
+    fn wait_at(&mut self, stop_no: u32, wait: Wait) {
+        let Some(&known) = self.stops.get(stop_no as usize) else {
+            return;
+        };
+        if wait.from >= known.ready || !self.is_in_time(stop_no, wait.from) {
+            return;
+        }
+        let is_marked = known.ready != NEVER && known.wait >= self.first_new_wait;
+        let place = put(&mut self.waits, is_marked.then_some(known.wait), wait);
+        self.stops[stop_no as usize] = AtStop {
+            ready: wait.from,
+            wait: place,
+            ready_for_some: known.ready_for_some.min(wait.from),
+            ..known
+        };
+        if !is_marked {
+            self.service
+                .network
+                .visits(stop_no)
+                .iter()
+                .for_each(|&visit| self.mark(visit));
+        }
+    }
+
+    fn wait_for(&mut self, stop_no: u32, visit: Visit, wait: Wait) {
+        let known = self.waits_by_visit.get(&visit).copied();
+        let is_better = wait.from < self.stops[stop_no as usize].ready
+            && known.is_none_or(|known| wait.from < self.waits[known as usize].from);
+        if is_better && self.is_in_time(stop_no, wait.from) {
+            let place = put(
+                &mut self.waits,
+                known.filter(|&known| known >= self.first_new_wait),
+                wait,
+            );
+            self.waits_by_visit.insert(visit, place);
+            let stop = &mut self.stops[stop_no as usize];
+            stop.ready_for_some = stop.ready_for_some.min(wait.from);
+            self.mark(visit);
+        }
+    }
+
+    #[inline]
+    fn mark(&mut self, Visit { pattern, position }: Visit) {
+        if self.service.is_usable(pattern) {
+            let step = match self.query.heading {
+                Heading::Forward => position,
+                Heading::Backward => {
+                    self.service.network.calls(pattern).len() as u32 - 1 - position
+                }
+            };
+            let first = &mut self.first_steps[pattern as usize];
+            self.marked.extend((*first == UNMARKED).then_some(pattern));
+            *first = step.min(*first);
+        }
+    }
+
+    fn ride_marked(&mut self) -> Result<()> {
+        self.rides += 1;
+        self.first_new_arrival = self.arrivals.len() as u32;
+        let mut marked = std::mem::take(&mut self.marked);
+        marked.sort_unstable();
+        for patterns in marked.chunks(256) {
+            self.service.cx.conditions.watch.check()?;
+            patterns
+                .iter()
+                .try_for_each(|&pattern| self.ride(pattern))?;
         }
         Ok(())
     }
 
-    fn wait(&mut self, line: usize, call: usize, waiting: Waiting) {
-        if waiting.from < self.waiting[call].map_or(self.bound, |known| known.from.min(self.bound))
-        {
-            self.waiting[call] = Some(waiting);
-            self.lines_to_ride.insert(line);
-        }
-    }
-
-    fn newly_waiting(&self, call: usize) -> Option<Waiting> {
-        self.waiting[call].filter(|waiting| waiting.round == self.round)
-    }
-
-    fn ride_line(&mut self, place: usize) -> Result<()> {
-        let (cx, line) = (self.cx, &self.network.lines[place]);
-        cx.conditions.watch.check()?;
-        let ready = line
-            .calls
-            .clone()
-            .filter_map(|call| self.newly_waiting(call))
-            .map(|waiting| waiting.from)
-            .min();
-        let (ready, bound) = (ready.unwrap_or(i64::MAX), self.bound);
-        let is_useful = |&&(_, origin): &&(Day, i64)| {
-            origin + line.end_s >= ready && origin + line.start_s < bound
-        };
-        let mut days = line.days.iter().filter(is_useful).peekable();
-        if days.peek().is_none() {
-            return Ok(());
-        }
-        let mut statement = cx
-            .connection
-            .prepare_cached(sql!("timetable/pattern_times.sql").text)?;
-        let mut rows = statement.query([line.pattern_no])?;
-        let Some(row) = rows.next()? else {
+    /// Runs of different service days may overtake each other, so each day is ridden by itself.
+    fn ride(&mut self, pattern: u32) -> Result<()> {
+        let service = self.service;
+        let heading = self.query.heading;
+        let own = service.network.pattern(pattern);
+        let first_step =
+            std::mem::replace(&mut self.first_steps[pattern as usize], UNMARKED) as usize;
+        let calls = service.network.calls(pattern);
+        let Some(first_step) =
+            (first_step..calls.len()).find(|&step| self.new_wait(pattern, calls, step).is_some())
+        else {
             return Ok(());
         };
-        let times = Times::new(row.get_ref(0)?.as_blob().unwrap_or_default());
-        // Runs of different service days may overtake each other, so each day is ridden by itself.
-        days.try_for_each(|&day| self.ride_day(place, line, day, times))
-    }
-
-    fn ride_day(
-        &mut self,
-        place: usize,
-        line: &Line,
-        (day, origin): (Day, i64),
-        times: Times<'_>,
-    ) -> Result<()> {
-        let mut on_board = None::<(usize, usize, Waiting)>;
-        for (position, call) in line.calls.clone().enumerate() {
-            let stop = self.network.calls[call];
-            if let Some((run, boarded_at, waited)) = on_board.filter(|_| stop.can_alight()) {
-                let ride = Ride {
-                    day,
-                    run_no: line.runs.start + run as u32,
-                    from_position: boarded_at as u32,
-                    to_position: position as u32,
-                    departure: origin + times.departure_s(run, boarded_at),
-                    stays_on_board: waited.stays_on_board,
-                };
-                let time = origin + times.arrival_s(run, position);
-                self.arrive(Arrival {
-                    time,
-                    stop_no: stop.stop_no(),
-                    line: place,
-                    ride,
-                    waited,
-                })?;
+        // A run that was caught at the first chance beats any that starts after it has ended.
+        let mut caught_until = NEVER;
+        for place in 0..service.days.len() {
+            let day = heading.place(place, service.days.len());
+            let origin = service.days[day].origin;
+            let [starts, ends] = heading
+                .ordered([own.start_s, own.end_s])
+                .map(|time| heading.signed(origin + time));
+            if starts > self.query.bound || starts >= caught_until {
+                break;
             }
-            if let Some(waiting) = self.newly_waiting(call) {
-                // Boarding the same run further along would gain nothing, so only earlier runs count.
-                let earlier_runs = on_board.map_or(line.runs.len(), |on_board| on_board.0);
-                let run = first_where(earlier_runs, |run| {
-                    origin + times.departure_s(run, position) >= waiting.from
-                });
-                if run < earlier_runs {
-                    on_board = Some((run, position, waiting));
+            if ends >= self.query.start && service.days[day].runs(own.service_no) {
+                let times = service.network.times(service.cx, pattern)?;
+                let runs = Runs {
+                    heading,
+                    origin,
+                    times,
+                    count: own.runs.len(),
+                    calls,
+                };
+                if self.ride_day(pattern, day as u32, runs, first_step) {
+                    caught_until = caught_until.min(ends);
                 }
             }
         }
         Ok(())
     }
 
-    fn arrive(&mut self, arrival: Arrival) -> Result<()> {
-        if arrival.time >= self.bound {
-            return Ok(());
-        }
-        let key = self.key(&arrival)?;
-        if self
-            .first_arrivals
-            .get(&key)
-            .is_none_or(|&known| arrival.time < self.arrivals[known as usize].time)
-        {
-            let place = self.arrivals.len() as u32;
-            self.first_arrivals.insert(key, place);
-            self.arrivals.push(arrival);
-            self.try_to_finish(arrival.stop_no, arrival.time, Some(place))?;
-        }
-        Ok(())
-    }
-
-    fn key(&mut self, arrival: &Arrival) -> Result<(u32, Option<usize>)> {
-        let by_line = self.changes.ways(self.cx, arrival.stop_no)?.depend_on_line;
-        Ok((arrival.stop_no, by_line.then_some(arrival.line)))
-    }
-
-    fn change_from(&mut self, place: usize) -> Result<()> {
-        let (network, arrival, after) = (self.network, self.arrivals[place], Some(place as u32));
-        let key = self.key(&arrival)?;
-        if arrival.time >= self.bound || self.first_arrivals.get(&key).copied() != after {
-            return Ok(());
-        }
-        for way in &self.changes.ways(self.cx, arrival.stop_no)?.ways {
-            for (line, call) in network.boardings(way.walk.to_stop) {
-                let lines = [&network.lines[arrival.line], &network.lines[line]];
-                let Some(change) = self.changes.between(way, lines) else {
-                    continue;
-                };
-                let walk = Walk {
-                    seconds: way.walk.seconds.min(change.seconds),
-                    ..way.walk
-                };
-                let (from, stays_on_board) = (arrival.time + change.seconds, change.stays_on_board);
-                self.wait(
-                    line,
-                    call,
-                    Waiting {
-                        from,
-                        after,
-                        walk,
-                        stays_on_board,
-                        round: self.round,
-                    },
-                );
+    /// Gives whether a run was caught at `first_step`.
+    fn ride_day(&mut self, pattern: u32, day: u32, runs: Runs<'_>, first_step: usize) -> bool {
+        let mut on_board = None::<OnBoard>;
+        let mut was_caught_at_once = false;
+        for step in first_step..runs.calls.len() {
+            let call = runs.call(step);
+            let [_, can_get_off] = runs.heading.ordered([call.can_board(), call.can_alight()]);
+            if let Some(on_board) = on_board.filter(|_| can_get_off) {
+                let time = runs.reaches(on_board.run as usize, step);
+                if time < self.stops[call.stop_no() as usize].arrived {
+                    self.arrive(Arrival {
+                        time,
+                        stop_no: call.stop_no(),
+                        step: step as u32,
+                        on_board,
+                    });
+                }
+            }
+            if let Some((from, wait)) = self.new_wait(pattern, runs.calls, step) {
+                // Getting on the same run further along would gain nothing, so only earlier runs count.
+                let earlier = on_board.map_or(runs.count, |on_board| on_board.run as usize);
+                if earlier > 0 && runs.leaves(earlier - 1, step) >= from {
+                    let run = first_where(earlier - 1, |run| runs.leaves(run, step) >= from);
+                    on_board = Some(OnBoard {
+                        pattern,
+                        day,
+                        run: run as u32,
+                        step: step as u32,
+                        wait,
+                    });
+                    was_caught_at_once |= step == first_step;
+                }
             }
         }
-        Ok(())
+        was_caught_at_once
     }
 
-    fn journey(&self, mut last: Option<u32>, last_walk: Walk, from: i64) -> Journey {
-        let (mut legs, mut departure) = (vec![Leg::Walk(last_walk)], from);
-        while let Some(Arrival { ride, waited, .. }) =
-            last.map(|place| self.arrivals[place as usize])
+    /// The time and place of this round's best wait that could get on there.
+    #[inline]
+    fn new_wait(&self, pattern: u32, calls: &[Call], step: usize) -> Option<(i32, u32)> {
+        let position = self.query.heading.place(step, calls.len());
+        let call = calls[position];
+        let [can_get_on, _] = self
+            .query
+            .heading
+            .ordered([call.can_board(), call.can_alight()]);
+        let stop = self
+            .stops
+            .get(call.stop_no() as usize)
+            .filter(|_| can_get_on)?;
+        let for_any = (stop.ready != NEVER && stop.wait >= self.first_new_wait)
+            .then_some((stop.ready, stop.wait));
+        if stop.ready_for_some == stop.ready {
+            return for_any;
+        }
+        let own = self
+            .waits_by_visit
+            .get(&Visit {
+                pattern,
+                position: position as u32,
+            })
+            .filter(|&&wait| wait >= self.first_new_wait);
+        own.map(|&wait| (self.waits[wait as usize].from, wait))
+            .into_iter()
+            .chain(for_any)
+            .min()
+    }
+
+    fn arrive(&mut self, arrival: Arrival) {
+        let Arrival { time, stop_no, .. } = arrival;
+        let is_a_dead_end = match self.query.guide {
+            Guide::Opposite(opposite) => opposite[stop_no as usize].ready_for_some > -time,
+            _ => false,
+        };
+        if is_a_dead_end || !self.is_in_time(stop_no, time) {
+            return;
+        }
+        let is_new = |known: &u32| *known >= self.first_new_arrival;
+        let place = if self
+            .service
+            .network
+            .tells_vehicles_apart(stop_no, self.query.heading)
         {
-            legs.push(Leg::Ride(ride));
-            legs.extend((!ride.stays_on_board).then_some(Leg::Walk(waited.walk)));
-            (last, departure) = (waited.after, ride.departure - waited.walk.seconds);
+            let key = [stop_no, arrival.on_board.pattern];
+            let known = self.arrivals_by_pattern.get(&key).copied();
+            if known.is_some_and(|known| self.arrivals[known as usize].time <= time) {
+                return;
+            }
+            let place = put(&mut self.arrivals, known.filter(is_new), arrival);
+            self.arrivals_by_pattern.insert(key, place);
+            place
+        } else {
+            let stop = &mut self.stops[stop_no as usize];
+            let known = (stop.arrived != NEVER).then_some(stop.arrival);
+            stop.arrival = put(&mut self.arrivals, known.filter(is_new), arrival);
+            stop.arrived = time;
+            stop.arrival
+        };
+        if let Some(access) = self.far_end.get(&stop_no) {
+            let time = time + access.seconds;
+            if time <= self.query.bound && self.best.is_none_or(|best| time < best.time) {
+                self.query.bound = time;
+                self.best = Some(Best {
+                    time,
+                    rides: self.rides,
+                    arrival: place,
+                });
+            }
+        }
+    }
+
+    fn change_from(&mut self, place: u32) {
+        let service = self.service;
+        let heading = self.query.heading;
+        let arrival = self.arrivals[place as usize];
+        if arrival.time > self.query.bound {
+            return;
+        }
+        let left = service.network.pattern(arrival.on_board.pattern);
+        let wait = |way: &Way, next| {
+            let change = way.change(
+                service.network,
+                service.min_change_s,
+                heading.ordered([Some(left), next]),
+            )?;
+            Some(Wait {
+                from: arrival.time + change.seconds,
+                after: Some(place),
+                walk_s: way.walk_s.min(change.seconds),
+                stays_on_board: change.stays_on_board,
+            })
+        };
+        for way in service.ways(arrival.stop_no, heading) {
+            if way.names_next_vehicle() {
+                for &visit in service
+                    .network
+                    .visits(way.stop_no)
+                    .iter()
+                    .filter(|visit| service.is_usable(visit.pattern))
+                {
+                    if let Some(wait) = wait(way, Some(service.network.pattern(visit.pattern))) {
+                        self.wait_for(way.stop_no, visit, wait);
+                    }
+                }
+            } else if let Some(wait) = wait(way, None) {
+                self.wait_at(way.stop_no, wait);
+            }
+        }
+    }
+
+    /// Of a search forward that started at the latest time from which its best can be made.
+    pub fn journey(&self) -> Option<Journey> {
+        let best = self.best?;
+        let mut legs = Vec::new();
+        let mut arrival = self.arrivals[best.arrival as usize];
+        let last = self.far_end.get(&arrival.stop_no)?;
+        legs.push(Leg::Walk(Walk {
+            from_stop: Some(arrival.stop_no),
+            to_stop: last.end_stop,
+            seconds: last.seconds,
+        }));
+        loop {
+            let OnBoard {
+                pattern,
+                day,
+                run,
+                step,
+                wait,
+            } = arrival.on_board;
+            let wait = self.waits[wait as usize];
+            let got_on_at = self.service.network.calls(pattern)[step as usize].stop_no();
+            legs.push(Leg::Ride(Ride {
+                day: self.service.days[day as usize].day,
+                run_no: self.service.network.pattern(pattern).runs.start + run,
+                from_position: step,
+                to_position: arrival.step,
+                stays_on_board: wait.stays_on_board,
+            }));
+            let before = wait.after.map(|place| self.arrivals[place as usize]);
+            let from_stop = match before {
+                Some(before) => Some(before.stop_no),
+                None => self.near_end.get(&got_on_at)?.end_stop,
+            };
+            legs.extend((!wait.stays_on_board).then_some(Leg::Walk(Walk {
+                from_stop,
+                to_stop: Some(got_on_at),
+                seconds: wait.walk_s,
+            })));
+            let Some(before) = before else { break };
+            arrival = before;
         }
         legs.retain(|leg| !matches!(leg, Leg::Walk(walk) if walk.from_stop == walk.to_stop));
         legs.reverse();
-        Journey {
-            departure,
-            arrival: self.bound,
+        Some(Journey {
+            departure: self.query.start,
+            arrival: best.time,
             legs,
+        })
+    }
+}
+
+/// Gives the place of `item`: that of the one it replaces, or else a new one.
+fn put<T>(list: &mut Vec<T>, replaced: Option<u32>, item: T) -> u32 {
+    match replaced {
+        Some(place) => {
+            list[place as usize] = item;
+            place
+        }
+        None => {
+            list.push(item);
+            list.len() as u32 - 1
         }
     }
 }

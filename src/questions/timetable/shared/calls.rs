@@ -3,11 +3,15 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::stops::StopName;
+use super::routes::spoken_name;
+use super::stops::{StopName, own_clock};
 use crate::answer::context::Context;
 use crate::error::Result;
+use crate::model::clock::Clock;
 use crate::model::day::Day;
+use crate::model::mode::Mode;
 use crate::model::rounding::minutes;
+use crate::model::words::quoted;
 use crate::store::sql;
 
 /// The vehicle that a rider looks for.
@@ -24,6 +28,25 @@ pub struct Service {
     headway_min: Option<f64>,
 }
 
+impl Service {
+    pub fn line_name(&self) -> &str {
+        self.route_name.as_deref().unwrap_or(&self.route_id)
+    }
+
+    /// `line S9 to "Spandau"`.
+    pub fn spoken(&self) -> String {
+        let headsign = self
+            .headsign
+            .as_deref()
+            .map(|headsign| format!(" to {}", quoted(headsign)));
+        format!(
+            "line {}{}",
+            spoken_name(self.line_name()),
+            headsign.unwrap_or_default()
+        )
+    }
+}
+
 pub struct Call {
     pub service: Service,
     pub stop: StopName,
@@ -33,6 +56,9 @@ pub struct Call {
     pub approximate: bool,
     pub pickup: Option<&'static str>,
     pub drop_off: Option<&'static str>,
+    pub mode: Option<Mode>,
+    /// The stop's own, where it is not the agency's.
+    pub own_clock: Option<Clock>,
 }
 
 impl Call {
@@ -60,6 +86,8 @@ impl Call {
                 approximate: row.get(9)?,
                 pickup: arrangement(row.get(11)?),
                 drop_off: arrangement(row.get(12)?),
+                mode: row.get::<_, Option<u16>>(14)?.and_then(Mode::of),
+                own_clock: own_clock(cx, row.get::<_, Option<String>>(15)?.as_deref()),
             })
         })
     }

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::places::{Place, routes_calling_at};
+use super::routes::{Route, Routes};
 use super::stops::Stop;
 use crate::answer::context::Context;
 use crate::answer::reply::Remarks;
@@ -12,31 +14,56 @@ use crate::error::Result;
 use crate::model::rounding::minutes;
 use crate::store::pattern_cache::Call;
 use crate::store::sql;
+use crate::store::statement::json_list;
 
-#[derive(Serialize, JsonSchema)]
+pub const SOME_UNPRICED: &str =
+    "Some trips between the two have no fare in the feed; route_ids says where each fare holds.";
+
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Fare {
     pub fare_id: String,
     /// A decimal number, exactly as the feed writes it.
     pub price: String,
     pub currency: String,
     payment: Option<&'static str>,
-    /// Null for any number.
-    changes_allowed: Option<u8>,
+    /// Null for any number; under Fares v2, also where the feed's rules for changes are not imported.
+    pub changes_allowed: Option<u8>,
     valid_for_min: Option<f64>,
     /// The routes that make the ride with no change, and on which this fare holds.
     route_ids: BTreeSet<String>,
+    /// What riders call those routes.
+    lines: BTreeSet<String>,
+    #[serde(flatten)]
+    pub product: Option<Product>,
     #[serde(skip)]
     agency_no: Option<u32>,
     #[serde(skip)]
     has_rules: bool,
 }
 
+/// What Fares v2 adds.
+#[derive(Serialize, JsonSchema)]
+pub struct Product {
+    pub fare_name: Option<String>,
+    /// Null for any rider.
+    pub rider_category: Option<String>,
+    /// Whether it is for any rider, or for the category that the feed puts first.
+    pub is_default_rider: bool,
+    /// What it is paid with.
+    pub fare_medium: Option<String>,
+}
+
+/// A way to go with no change.
+pub struct DirectRide {
+    pub route: Route,
+    /// From where the rider gets on to where they get off.
+    pub stops: Vec<Stop>,
+}
+
 /// All that fare rules can tell about a ride. A zone is empty where its stop has none.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Ride {
+struct Ride {
     route_no: u32,
-    route_id: String,
-    agency_no: Option<u32>,
     origin: String,
     destination: String,
     zones: BTreeSet<String>,
@@ -57,69 +84,82 @@ pub fn all(cx: &Context<'_>) -> Result<BTreeMap<u32, Fare>> {
             }),
             changes_allowed: row.get(5)?,
             valid_for_min: row.get::<_, Option<i64>>(6)?.map(minutes),
-            route_ids: BTreeSet::new(),
             agency_no: row.get(7)?,
             has_rules: row.get(8)?,
+            ..Fare::default()
         };
         Ok((row.get(0)?, fare))
     })?;
     Ok(fares.into_iter().collect())
 }
 
-/// The rides with no change.
 pub fn rides(
     cx: &Context<'_>,
-    from: &Stop,
-    to: &Stop,
-    route_no: Option<u32>,
-) -> Result<BTreeSet<Ride>> {
+    from: &Place,
+    to: &Place,
+    route_nos: Option<&[u32]>,
+) -> Result<Vec<DirectRide>> {
     let ends = [
-        (":from_stop_no", from.stop_no.into()),
-        (":to_stop_no", to.stop_no.into()),
-        (":route_no", route_no.into()),
+        (":from_stop_nos", from.stop_list()),
+        (":to_stop_nos", to.stop_list()),
+        (":route_nos", route_nos.map(json_list).into()),
     ];
-    let direct: Vec<(u32, u32, String, Option<u32>, usize, usize)> =
+    let direct: Vec<(u32, u32, usize, usize)> =
         cx.rows(sql!("timetable/rides.sql"), &ends, |row| row.try_into())?;
-    let zones_of = |stops: Vec<u32>| -> Result<Vec<String>> {
-        stops
-            .into_iter()
-            .map(|stop_no| Ok(Stop::numbered(cx, stop_no)?.zone_id.unwrap_or_default()))
-            .collect()
-    };
-    let mut rides = BTreeSet::new();
-    for (pattern_no, route_no, route_id, agency_no, first, last) in direct {
-        let zones = zones_of(cx.look_up_one(
-            sql!("timetable/pattern_calls.sql"),
-            [pattern_no],
-            |row| {
+    let routes = Routes::of(cx)?;
+    let mut rides = Vec::new();
+    for (pattern_no, route_no, first, last) in direct {
+        let calls: Vec<Call> =
+            cx.look_up_one(sql!("timetable/pattern_calls.sql"), [pattern_no], |row| {
                 Ok(Call::unpack(row.get_ref(0)?.as_blob()?)
                     .take(last + 1)
                     .skip(first)
-                    .map(Call::stop_no)
                     .collect())
-            },
-        )?)?;
-        rides.insert(Ride {
-            route_no,
-            route_id,
-            agency_no,
-            origin: zones.first().cloned().unwrap_or_default(),
-            destination: zones.last().cloned().unwrap_or_default(),
-            zones: zones.into_iter().filter(|zone| !zone.is_empty()).collect(),
-        });
+            })?;
+        let stops = calls
+            .into_iter()
+            .map(|call| Stop::numbered(cx, call.stop_no()))
+            .collect::<Result<_>>()?;
+        rides.extend(routes.numbered(route_no).map(|route| DirectRide {
+            route: route.clone(),
+            stops,
+        }));
     }
     Ok(rides)
+}
+
+impl Ride {
+    fn of(ride: &DirectRide) -> Self {
+        let zone = |stop: Option<&Stop>| {
+            stop.and_then(|stop| stop.zone_id.clone())
+                .unwrap_or_default()
+        };
+        Self {
+            route_no: ride.route.route_no,
+            origin: zone(ride.stops.first()),
+            destination: zone(ride.stops.last()),
+            zones: ride
+                .stops
+                .iter()
+                .filter_map(|stop| stop.zone_id.clone())
+                .collect(),
+        }
+    }
 }
 
 /// The numbers of the fares that hold for some ride. Each learns its routes.
 pub fn price_rides(
     cx: &Context<'_>,
     remarks: &mut Remarks,
-    rides: &BTreeSet<Ride>,
+    rides: &[DirectRide],
     fares: &mut BTreeMap<u32, Fare>,
 ) -> Result<BTreeSet<u32>> {
     let mut valid = BTreeSet::new();
-    for ride in rides {
+    let distinct: BTreeMap<Ride, &Route> = rides
+        .iter()
+        .map(|ride| (Ride::of(ride), &ride.route))
+        .collect();
+    for (ride, route) in distinct {
         // For each fare with a rule that fits, the zones that the ride must pass: all of them and no others.
         let mut must_pass = BTreeMap::<u32, BTreeSet<String>>::new();
         for (fare_no, route_no, zone) in rules_between(cx, &ride.origin, &ride.destination)? {
@@ -132,16 +172,14 @@ pub fn price_rides(
             let fits_rules = must_pass
                 .get(&fare_no)
                 .is_some_and(|zones| zones.is_empty() || *zones == ride.zones);
-            if (fits_rules || !fare.has_rules) && fare.is_of(ride.agency_no) {
-                fare.route_ids.insert(ride.route_id.clone());
+            if (fits_rules || !fare.has_rules) && fare.is_of(route.agency_no) {
+                fare.holds_on(route);
                 valid.insert(fare_no);
                 is_priced = true;
             }
         }
         if !is_priced {
-            remarks.caveat(
-                "Some trips between the two have no fare in the feed; route_ids says where each fare holds.",
-            );
+            remarks.caveat(SOME_UNPRICED);
         }
     }
     Ok(valid)
@@ -167,19 +205,17 @@ struct End {
     agency_no: Option<u32>,
 }
 
-fn ends(cx: &Context<'_>, stop: &Stop) -> Result<Vec<End>> {
+fn ends(cx: &Context<'_>, place: &Place) -> Result<Vec<End>> {
+    let routes = Routes::of(cx)?;
     let mut ends = Vec::new();
-    for stop_no in stop.calling_points(cx)? {
+    for &stop_no in &place.calling_points {
         let zone = Stop::numbered(cx, stop_no)?.zone_id.unwrap_or_default();
-        ends.extend(
-            cx.look_up(sql!("timetable/stop_routes.sql"), [stop_no], |row| {
-                Ok(End {
-                    zone: zone.clone(),
-                    route_no: row.get(0)?,
-                    agency_no: row.get(2)?,
-                })
-            })?,
-        );
+        let calling = routes_calling_at(cx, &[stop_no])?;
+        ends.extend(routes.each(&calling).map(|route| End {
+            zone: zone.clone(),
+            route_no: route.route_no,
+            agency_no: route.agency_no,
+        }));
     }
     Ok(ends)
 }
@@ -187,7 +223,7 @@ fn ends(cx: &Context<'_>, stop: &Stop) -> Result<Vec<End>> {
 /// The numbers of the fares that allow a change, and that nothing at either end rules out.
 pub fn with_a_change(
     cx: &Context<'_>,
-    stops: [&Stop; 2],
+    stops: [&Place; 2],
     fares: &BTreeMap<u32, Fare>,
 ) -> Result<BTreeSet<u32>> {
     let (starts, finishes, mut possible) =
@@ -212,6 +248,20 @@ pub fn with_a_change(
 }
 
 impl Fare {
+    pub fn priced(fare_id: String, price: String, currency: String) -> Self {
+        Self {
+            fare_id,
+            price,
+            currency,
+            ..Self::default()
+        }
+    }
+
+    pub fn holds_on(&mut self, route: &Route) {
+        self.route_ids.insert(route.route_id.clone());
+        self.lines.insert(route.name().to_owned());
+    }
+
     fn is_of(&self, agency_no: Option<u32>) -> bool {
         agency_no
             .zip(self.agency_no)

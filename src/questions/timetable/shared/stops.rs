@@ -6,8 +6,10 @@ use serde::Serialize;
 
 use crate::answer::context::Context;
 use crate::error::Result;
+use crate::model::clock::Clock;
 use crate::model::geo::Point;
 use crate::model::words::{clip, inert, quoted};
+use crate::model::zone::zone_named;
 use crate::store::sql;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -89,20 +91,10 @@ impl Stop {
             .chain((!self.is_station()).then_some(self.stop_no))
             .collect())
     }
+}
 
-    /// The numbers and ids of the routes that call there.
-    pub fn routes(&self, cx: &Context<'_>) -> Result<Vec<(u32, String)>> {
-        cx.look_up(sql!("timetable/stop_routes.sql"), [self.stop_no], |row| {
-            row.try_into()
-        })
-    }
-
-    pub fn other_timezone(&self, cx: &Context<'_>) -> Option<String> {
-        let agency = cx.meta.feed_clock().0.name();
-        let own = self.timezone.as_ref().filter(|&own| own != agency)?;
-        Some(format!(
-            "Times are in the agency's zone, {agency}; {} is in {own}.",
-            self.name.spoken()
-        ))
-    }
+/// A stop's own clock, where `zone` is not the agency's.
+pub fn own_clock(cx: &Context<'_>, zone: Option<&str>) -> Option<Clock> {
+    let zone = zone.filter(|&zone| Some(zone) != cx.meta.text("feed_timezone"))?;
+    zone_named(zone).map(Clock)
 }

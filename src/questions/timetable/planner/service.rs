@@ -1,0 +1,113 @@
+//! What one call may use of the network: the patterns of its modes that run in its window, and its terms for a change.
+
+use std::sync::Arc;
+
+use super::heading::Heading;
+use super::network::{Network, bounded};
+use super::ways::{Way, Ways};
+use crate::answer::context::Context;
+use crate::error::Result;
+use crate::model::day::Day;
+use crate::model::mode::Modes;
+use crate::questions::timetable::shared::routes::Routes;
+use crate::questions::timetable::shared::window::Window;
+use crate::store::sql;
+
+/// What holds where transfers.txt says nothing.
+#[derive(Clone, Copy)]
+pub struct Terms {
+    pub min_change_s: i32,
+    pub max_walk_m: f64,
+}
+
+pub struct RunningDay {
+    pub day: Day,
+    /// What its times count from.
+    pub origin: i32,
+    /// By service number.
+    runs: Vec<bool>,
+}
+
+impl RunningDay {
+    #[inline]
+    pub fn runs(&self, service_no: u32) -> bool {
+        self.runs.get(service_no as usize) == Some(&true)
+    }
+}
+
+pub struct Service<'a> {
+    pub cx: &'a Context<'a>,
+    pub network: &'a Network,
+    pub min_change_s: i32,
+    /// In order.
+    pub days: Vec<RunningDay>,
+    /// Of the window.
+    pub length_s: i32,
+    /// For each pattern.
+    is_usable: Vec<bool>,
+    ways: Arc<Ways>,
+}
+
+impl<'a> Service<'a> {
+    pub fn new(
+        cx: &'a Context<'a>,
+        network: &'a Network,
+        window: Window,
+        modes: Option<&Modes>,
+        terms: Terms,
+    ) -> Result<Self> {
+        let mut days = Vec::new();
+        for day in window.service_days() {
+            let running: Vec<usize> = cx.rows(
+                sql!("timetable/running_services.sql"),
+                &day.parameters,
+                |row| row.get(0),
+            )?;
+            let mut runs = vec![false; running.iter().max().map_or(0, |last| last + 1)];
+            running
+                .into_iter()
+                .for_each(|service_no| runs[service_no] = true);
+            days.push(RunningDay {
+                day: day.day,
+                origin: bounded(day.origin - window.from),
+                runs,
+            });
+        }
+        let length_s = bounded(window.until - window.from);
+        let routes = Routes::of(cx)?;
+        let is_usable = network
+            .patterns
+            .iter()
+            .map(|pattern| {
+                let is_under_way = |day: &RunningDay| {
+                    day.runs(pattern.service_no)
+                        && day.origin + pattern.end_s >= 0
+                        && day.origin + pattern.start_s <= length_s
+                };
+                days.iter().any(is_under_way)
+                    && routes
+                        .numbered(pattern.route_no)
+                        .is_some_and(|route| route.is_by(modes))
+            })
+            .collect();
+        Ok(Self {
+            cx,
+            network,
+            min_change_s: terms.min_change_s,
+            days,
+            length_s,
+            is_usable,
+            ways: Ways::of(cx, terms.max_walk_m)?,
+        })
+    }
+
+    #[inline]
+    pub fn is_usable(&self, pattern: u32) -> bool {
+        self.is_usable[pattern as usize]
+    }
+
+    #[inline]
+    pub(super) fn ways(&self, stop_no: u32, heading: Heading) -> &[Way] {
+        self.ways.from(self.network, stop_no, heading)
+    }
+}
