@@ -132,7 +132,7 @@ impl Given {
             None => Some(0),
             Some(cursor) => cursor
                 .split_once('.')
-                .filter(|(_, tag)| *tag == cursor_tag)
+                .filter(|(_, rest)| rest.split('.').next() == Some(cursor_tag))
                 .and_then(|(offset, _)| offset.parse::<u32>().ok()),
         };
         let Some(offset) = offset else {

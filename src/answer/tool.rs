@@ -87,7 +87,7 @@ impl Tool {
             format!(".{now}")
         };
         let given = given.with(pinned);
-        let cursor_tag = given.cursor_tag(self, &data.sealed.seal) + &asked_at;
+        let cursor_tag = given.cursor_tag(self, &data.sealed.seal);
         let page = given.page(
             &cursor_tag,
             if conditions.bulk {
@@ -99,7 +99,7 @@ impl Tool {
         let mut called = (self.run)(&given, data, conditions, page)?;
         let next_offset = fit::fit(&mut called.answer, page, conditions.bulk);
         if self.is_paged() && called.refusal.is_none() {
-            called.next_cursor = Some(next_offset.map(|offset| format!("{offset}.{cursor_tag}")));
+            called.next_cursor = Some(next_offset.map(|offset| format!("{offset}.{cursor_tag}{asked_at}")));
         }
         Ok(called)
     }

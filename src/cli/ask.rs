@@ -1,11 +1,13 @@
 //! Each tool as a subcommand, built from its declaration.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use serde_json::Value;
 
+use crate::model::geo::Point;
 use super::ending::Ending;
 use super::options::conditions;
 use super::terminal::Terminal;
@@ -298,4 +300,12 @@ fn main_list(tool: &Tool, given: &Object, fields: &Value, terminal: &Terminal) -
         }
     }
     main
+}
+
+/// A point south of the equator, such as `-33.86,151.2`, would be taken for flags. A space before it prevents that.
+pub fn unflagged(word: OsString) -> OsString {
+    match word.to_str() {
+        Some(text) if text.starts_with('-') && Point::parse(text).is_some() => format!(" {text}").into(),
+        _ => word,
+    }
 }

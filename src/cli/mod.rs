@@ -92,7 +92,7 @@ fn command() -> Command {
 pub fn run() -> ExitCode {
     let mut terminal = Terminal::new();
     // Windows's shells leave week*.csv for the program to expand.
-    let outcome = dispatch(&command().get_matches_from(wild::args_os()), &mut terminal)
+    let outcome = dispatch(&command().get_matches_from(wild::args_os().map(ask::unflagged)), &mut terminal)
         .and_then(|ending| terminal.finish().map(|()| ending));
     ExitCode::from(match outcome {
         Ok(ending) => ending as u8,

@@ -14,6 +14,17 @@ fn run(folder: &Folder, program: &str, script: &str, arguments: &[&str]) -> Valu
     serde_json::from_str(&Run::of(&mut command, b"").ok()).unwrap()
 }
 
+/// `calls` is a list of tools, each with its arguments.
+pub fn typescript_answers(folder: &Folder, calls: &Value) -> Value {
+    run(
+        folder,
+        "node",
+        "tests/clients/client.mjs",
+        &[&calls.to_string()],
+    )["answers"]
+        .take()
+}
+
 fn check_summary_drill_down_and_quality(answers: &Value) {
     assert_has!(answers[0], { "late_count": 6, "trip_count": 8, "median_delay_min": 13.5 });
     let mut late = column(&answers[1]["trips"], "trip_id");
@@ -100,17 +111,12 @@ fn typescript_on_the_timetable() {
         ["get_fare", { "from_stop": "central depot", "to_stop": "airport" }],
         ["get_feed_report", {}],
     ]);
-    let found = run(
-        &folder,
-        "node",
-        "tests/clients/client.mjs",
-        &[&calls.to_string()],
-    );
-    assert_eq!(column(&found["answers"], "refused"), ["null"; 10]);
+    let answers = typescript_answers(&folder, &calls);
+    assert_eq!(column(&answers, "refused"), ["null"; 10]);
     assert!(
-        column(&found["answers"], "summary")
+        column(&answers, "summary")
             .iter()
             .all(|summary| summary.len() > 20),
-        "{found:#}"
+        "{answers:#}"
     );
 }

@@ -55,9 +55,10 @@ fn printed(script: &str) -> Vec<String> {
 }
 
 /// A search for a date's rows, a stop or a journey may run these thousands of times. The script reads what it found.
-const SEARCH_STEPS: &str = "scope/date_of_row timetable/any_service timetable/network_stops timetable/pattern_calls
-    timetable/pattern_times timetable/platforms timetable/route timetable/routes timetable/stop timetable/stop_routes
-    timetable/stops_by_key timetable/stops_by_word timetable/transfer_rules";
+const SEARCH_STEPS: &str = "scope/date_of_row timetable/any_service timetable/longest_run timetable/named_stops
+    timetable/network_patterns timetable/network_stops timetable/pattern_calls timetable/pattern_times
+    timetable/platforms timetable/route timetable/route_extent timetable/routes timetable/rows_kept timetable/stop
+    timetable/stop_routes timetable/stops_by_key timetable/stops_by_word timetable/transfer_rules";
 
 fn assert_each_tool_runs_its_script(folder: &Folder, commands: &str) {
     let text = |name| std::fs::read_to_string(repo(&format!("sql/{name}.sql"))).unwrap();

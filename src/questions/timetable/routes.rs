@@ -33,6 +33,8 @@ use crate::store::sql;
 use crate::store::statement::json_list;
 
 const DEFAULT_RADIUS_M: f64 = 500.0;
+/// How many lines the summary names.
+const NAMED: usize = 12;
 
 const TOOL: Declaration = Declaration {
     name: "find_routes",
@@ -253,7 +255,7 @@ impl Question for FindRoutes {
                 "The timetable has {}{conditions}, with {}: {}.",
                 count(total as u64, "line"),
                 count(trip_count, "trip"),
-                list(found.iter().map(|line| line.spoken()), 12)
+                list(told_apart(cx, &found)?, NAMED)
             ),
         };
         if let Some(stop) = &stop {
@@ -340,6 +342,19 @@ impl FindRoutes {
         });
         found
     }
+}
+
+/// Each line's name. Where the summary would say one twice, its mode and agency too.
+fn told_apart(cx: &Context<'_>, lines: &[&Line]) -> Result<Vec<String>> {
+    let named = &lines[..lines.len().min(NAMED)];
+    let spoken = |(place, line): (usize, &&Line)| {
+        let namesakes = named.iter().filter(|other| other.first.name() == line.first.name());
+        Ok(match place < NAMED && namesakes.count() > 1 {
+            true => format!("{} ({})", line.spoken(), line.facts(cx)?),
+            false => line.spoken(),
+        })
+    };
+    lines.iter().enumerate().map(spoken).collect()
 }
 
 fn describe(

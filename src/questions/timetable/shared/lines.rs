@@ -99,19 +99,12 @@ impl Line {
         json_list(&self.route_nos)
     }
 
-    fn label(&self, cx: &Context<'_>) -> Result<String> {
-        let agency: Option<String> =
-            cx.look_up_one(sql!("timetable/route.sql"), [self.first.route_no], |row| {
-                row.get("agency_name")
-            })?;
-        let facts: Vec<String> = self
-            .first
-            .mode()
-            .map(|mode| mode.to_string())
-            .into_iter()
-            .chain(agency)
-            .collect();
-        Ok(format!("{} ({})", self.first.label(), facts.join(", ")))
+    /// `bus, "Talbus"`: what tells it from another of its name.
+    pub fn facts(&self, cx: &Context<'_>) -> Result<String> {
+        let agency: Option<String> = cx.look_up_one(sql!("timetable/route.sql"), [self.first.route_no], |row| row.get("agency_name"))?;
+        let mode = self.first.mode().map(|mode| mode.to_string());
+        let facts: Vec<String> = mode.into_iter().chain(agency.as_deref().map(quoted)).collect();
+        Ok(facts.join(", "))
     }
 }
 
@@ -254,7 +247,7 @@ pub fn find(cx: &Context<'_>, text: &str, hints: Hints<'_>) -> Outcome<Chosen> {
             let candidates = several
                 .iter()
                 .take(20)
-                .map(|line| Ok((line.id(), line.label(cx)?)));
+                .map(|line| Ok((line.id(), format!("{} ({})", line.first.label(), line.facts(cx)?))));
             Err(choose_one(reason, candidates.collect::<Result<Vec<_>>>()?.into_iter()).into())
         }
     }
