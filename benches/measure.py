@@ -17,6 +17,7 @@ class Usage:
     seconds: float
     peak_mib: float
     output: str
+    cpu_seconds: float = 0
 
 
 def run(*command: str | Path) -> Usage:
@@ -27,7 +28,7 @@ def run(*command: str | Path) -> Usage:
     _, status, usage = os.wait4(child.pid, 0)
     if status != 0:
         raise SystemExit(f"{command} failed")
-    return Usage(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
+    return Usage(time.perf_counter() - started, usage.ru_maxrss / 1024, output, usage.ru_utime + usage.ru_stime)
 
 
 def median_run(runs: list[Usage]) -> Usage:
@@ -64,6 +65,10 @@ class Server:
         if not answer or answer.get("refused"):
             raise SystemExit(f"{tool} {arguments} gave {calls[0][1]}")
         return statistics.median(call[0] for call in calls), answer
+
+    def cpu_seconds(self) -> float:
+        """So far, on all its threads. The clock's number is what clock_getcpuclockid(3) gives on Linux."""
+        return time.clock_gettime(~self.child.pid << 3 | 2)
 
     def peak_mib(self) -> float:
         status = Path(f"/proc/{self.child.pid}/status").read_text()

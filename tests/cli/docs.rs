@@ -73,6 +73,15 @@ fn the_readme_shows_real_output() {
 }
 
 #[test]
+#[ignore = "needs bash"]
+fn the_timetable_page_shows_real_output() {
+    let folder = crate::timetable_support::sample();
+    // The notes and the seal would bury the example.
+    let run = |line: &str| bash(&folder, &format!("COLUMNS=110 {line} | sed '/^Note:/,$d'")).ok().trim_end().to_owned() + "\n";
+    check_or_bless("docs/timetable.md", rerun("docs/timetable.md", run));
+}
+
+#[test]
 #[ignore = "needs the sqlite3 shell and sha256sum"]
 fn the_auditing_page_runs_as_written() {
     let folder = Folder::with_export(read("data/trips.csv"), &[]);
