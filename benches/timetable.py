@@ -85,7 +85,7 @@ def compare_ingest(feed: Path, sealed: Path, runs: int) -> list[str]:
     for label, output, usages in zip(labels, commands, zip(*rounds, strict=True), strict=True):
         seconds.append(statistics.median(usage.seconds for usage in usages))
         peaks.append(max(usage.peak_mib for usage in usages))
-        cpu = statistics.median(usage.cpu_seconds for usage in usages)
+        cpu = statistics.median(usage.cpu_s for usage in usages)
         size = output.stat().st_size / 2**20
         print(f"| {feed.name} | {label} | {seconds[-1]:.1f} | {cpu:.1f} | {peaks[-1]:.0f} | {size:.0f} |", flush=True)
     plain.unlink()
@@ -118,15 +118,15 @@ class Served:
         self.server = Server(binary, sealed)
         # The first call waits for the seal to be checked.
         self.server.call("describe_dataset", {})
-        self.start_s = self.server.cpu_seconds()
+        self.start_s = self.server.cpu_s()
 
     def ask(self, question: Question, seed: int, timings: Timings) -> None:
         chance = random.Random(seed)
         first, second = (chance.choice(stops) for stops in self.ends)
         clock = f"{chance.randrange(6, 20):02}:{chance.randrange(60):02}"
-        before = self.server.cpu_seconds()
+        before = self.server.cpu_s()
         _, answer = self.server.call(question.tool, question.arguments(first, second, clock))
-        timings.cpu_ms.append(1000 * (self.server.cpu_seconds() - before))
+        timings.cpu_ms.append(1000 * (self.server.cpu_s() - before))
         timings.found += bool(answer.get("total") or answer.get("found"))
 
 

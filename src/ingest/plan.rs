@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 
 use crate::error::{Result, fail, misuse};
+use crate::ingest::edition::Edition;
 use crate::ingest::gtfs;
 use crate::ingest::layout::profile::Profile;
 use crate::ingest::options::{ReadOptions, Sheets};
-use crate::ingest::read::input::{Input, expand_folders};
+use crate::ingest::read::folder::expand_folders;
+use crate::ingest::read::input::Input;
 use crate::ingest::settings::Settings;
 use crate::model::day::Day;
+use crate::model::zone::tzdb_version;
 
 use crate::model::policy::Policy;
 use crate::store::open::{Sealed, is_sqlite};
@@ -17,7 +20,7 @@ use crate::store::source::{Source, SourceKind};
 /// One source. Its id is its place in the plan, from 1.
 pub enum Part {
     Export(Input, Box<ReadOptions>),
-    Exceptions(Input),
+    Exceptions(Input, Box<ReadOptions>),
     Notes(Input),
     Feed(Input),
     /// Taken from [`Plan::earlier`], where it has the same id.
@@ -28,10 +31,14 @@ pub struct Plan {
     pub parts: Vec<Part>,
     pub earlier: Option<Sealed>,
     pub policy: Policy,
+    /// The time zone database of the timetable. Each export has its own.
+    pub tzdb: String,
     pub export_date: Option<Day>,
     pub provider: Option<String>,
     pub license: Option<String>,
     pub feed_license: Option<String>,
+    /// Of the GTFS reference that an earlier file's feed was checked against.
+    pub feed_revision: Option<String>,
 }
 
 /// The arguments of `ingest`.
@@ -69,16 +76,19 @@ impl Plan {
                 parts: Vec::new(),
                 earlier: None,
                 policy: Policy::default(),
+                tzdb: tzdb_version().into(),
                 export_date: None,
                 provider: None,
                 license: None,
-                feed_license: None,
+                feed_license: None, feed_revision: None,
             },
             [earlier] => Self::carrying(Sealed::verify(earlier)?)?,
             _ => misuse!(
                 "only one earlier sealed file can be built on. Give the other's exports instead."
             ),
         };
+
+        plan.tzdb = tzdb_version().into();
         let inherited = plan.policy.rows;
         let from_profile = request
             .read
@@ -117,7 +127,10 @@ impl Plan {
             );
         }
         for path in &request.exceptions {
-            plan.parts.push(Part::Exceptions(Input::open(path)?));
+            plan.parts.push(Part::Exceptions(
+                Input::open(path)?,
+                request.read.clone().into(),
+            ));
         }
         for path in &request.notes {
             plan.parts.push(Part::Notes(Input::open(path)?));
@@ -142,7 +155,7 @@ impl Plan {
             Some(earlier) => *earlier = Part::Feed(input),
             None => self.parts.push(Part::Feed(input)),
         }
-        self.feed_license = None;
+        self.feed_license = None; self.feed_revision = None;
     }
 
     /// A plan that would seal the same file again.
@@ -154,12 +167,13 @@ impl Plan {
                 .map(Part::Carried)
                 .collect(),
             policy: earlier.policy()?.todays(),
+            tzdb: meta.tzdb_version().into(),
             export_date: meta
                 .day("export_date")
                 .filter(|_| meta.parsed("export_date_inferred") == Some(false)),
             provider: meta.text("provider").map(Into::into),
             license: meta.text("license").map(Into::into),
-            feed_license: meta.text("feed_license").map(Into::into),
+            feed_license: meta.text("feed_license").map(Into::into), feed_revision: meta.text("feed_spec_revision").map(Into::into),
             earlier: Some(earlier),
         })
     }
@@ -167,7 +181,7 @@ impl Plan {
     /// Every file that will be read.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         let inputs = self.parts.iter().flat_map(|part| match part {
-            Part::Export(input, _) | Part::Exceptions(input) | Part::Notes(input) => {
+            Part::Export(input, _) | Part::Exceptions(input, _) | Part::Notes(input) => {
                 vec![input.path.clone()]
             }
             Part::Feed(input) => gtfs::paths(input),
@@ -187,16 +201,16 @@ impl Part {
     /// Reads `input` in place of `source`, as that was read.
     pub fn rereading(source: &Source, mut input: Input) -> Result<Self> {
         input.name.clone_from(&source.name);
+        let options = ReadOptions {
+            edition: Edition::of(source),
+            ..serde_json::from_str(&source.read_options)?
+        };
         Ok(match source.kind {
             SourceKind::Trips => {
-                let profile = Profile::parse(&source.profile, &source.name)?;
-                let options = ReadOptions {
-                    profile: Some(profile),
-                    ..serde_json::from_str(&source.read_options)?
-                };
-                Self::Export(input, options.into())
+                let profile = Some(Profile::parse(&source.profile, &source.name)?);
+                Self::Export(input, ReadOptions { profile, ..options }.into())
             }
-            SourceKind::Exceptions => Self::Exceptions(input),
+            SourceKind::Exceptions => Self::Exceptions(input, options.into()),
             SourceKind::Notes => Self::Notes(input),
             SourceKind::Gtfs => Self::Feed(input),
         })

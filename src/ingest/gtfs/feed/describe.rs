@@ -40,11 +40,9 @@ const FACTS: [(&str, &str); 10] = [
     ("feed_latest_time_s", "SELECT max(end_s) FROM gtfs_patterns"),
 ];
 
-/// A carried feed keeps the revision that it was checked against.
 pub fn describe(
     connection: &Connection,
     source: &Source,
-    carried_from: Option<&Meta>,
     license: Option<&str>,
     meta: &mut Meta,
 ) -> Result<()> {
@@ -61,8 +59,9 @@ pub fn describe(
     if meta.text("source_sha256").is_none() {
         meta.set("source_sha256", &source.sha256);
     }
-    let revision = carried_from.and_then(|earlier| earlier.text("feed_spec_revision"));
-    meta.set("feed_spec_revision", revision.unwrap_or(REVISION));
+    if meta.text("feed_spec_revision").is_none() {
+        meta.set("feed_spec_revision", REVISION);
+    }
     // With no export beside it, the file's licence can only be the feed's.
     let of_file = meta
         .text("license")

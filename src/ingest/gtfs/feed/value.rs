@@ -77,7 +77,7 @@ impl Kind {
             Self::Amount => {
                 return text_if(price(cell.strip_prefix('-').unwrap_or(cell)).is_some());
             }
-            Self::Timezone => return text_if(cell.parse::<chrono_tz::Tz>().is_ok()),
+            Self::Timezone => return text_if(cell.parse::<crate::model::zone::Zone>().is_ok()),
             Self::Whole(least, most) => cell
                 .parse()
                 .ok()
