@@ -74,10 +74,6 @@ class Server:
         status = Path(f"/proc/{self.child.pid}/status").read_text()
         return int(status.split("VmHWM:")[1].split()[0]) / 1024
 
-    def cpu_s(self) -> float:
-        user, system = Path(f"/proc/{self.child.pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
-
     def flood(self, tool: str, arguments: Json, calls: int) -> None:
         """Writes every call before it reads any reply."""
         assert self.child.stdin and self.child.stdout

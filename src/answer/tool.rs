@@ -99,7 +99,8 @@ impl Tool {
         let mut called = (self.run)(&given, data, conditions, page)?;
         let next_offset = fit::fit(&mut called.answer, page, conditions.bulk);
         if self.is_paged() && called.refusal.is_none() {
-            called.next_cursor = Some(next_offset.map(|offset| format!("{offset}.{cursor_tag}{asked_at}")));
+            called.next_cursor =
+                Some(next_offset.map(|offset| format!("{offset}.{cursor_tag}{asked_at}")));
         }
         Ok(called)
     }

@@ -7,7 +7,6 @@ use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use serde_json::Value;
 
-use crate::model::geo::Point;
 use super::ending::Ending;
 use super::options::conditions;
 use super::terminal::Terminal;
@@ -21,6 +20,7 @@ use crate::answer::given::Given;
 use crate::answer::refusal::Refusal;
 use crate::answer::tool::Tool;
 use crate::error::{Result, misuse};
+use crate::model::geo::Point;
 use crate::questions::run_sql;
 use crate::questions::trips::benchmark;
 use crate::questions::trips::break_down::DELAY;
@@ -54,6 +54,7 @@ fn forms(argument: &Argument) -> Vec<Arg> {
         let arg = Arg::new(id).help(format!("{}{choices}", argument.help));
         match argument.kind {
             Kind::Switch => arg.action(ArgAction::SetTrue),
+            Kind::List => arg.action(ArgAction::Append).value_name("NAME=VALUE"),
             _ => arg
                 .value_name(argument.flag.to_uppercase().replace('-', "_"))
                 .allow_negative_numbers(true),
@@ -154,6 +155,9 @@ fn given(tool: &Tool, matches: &ArgMatches) -> Object {
         Kind::Switch => matches
             .get_flag(&flag_id(argument))
             .then_some(Value::Bool(true)),
+        Kind::List => matches
+            .get_many::<String>(&flag_id(argument))
+            .map(|words| words.cloned().collect()),
         _ => text(&flag_id(argument)).or_else(|| text(&argument.name.to_uppercase())),
     };
     (tool.arguments)()
@@ -305,7 +309,9 @@ fn main_list(tool: &Tool, given: &Object, fields: &Value, terminal: &Terminal) -
 /// A point south of the equator, such as `-33.86,151.2`, would be taken for flags. A space before it prevents that.
 pub fn unflagged(word: OsString) -> OsString {
     match word.to_str() {
-        Some(text) if text.starts_with('-') && Point::parse(text).is_some() => format!(" {text}").into(),
+        Some(text) if text.starts_with('-') && Point::parse(text).is_some() => {
+            format!(" {text}").into()
+        }
         _ => word,
     }
 }

@@ -5,6 +5,7 @@ mod config;
 mod csv;
 mod diff;
 mod ending;
+mod export;
 mod first_look;
 mod ingest;
 mod inspect;
@@ -43,6 +44,7 @@ enum Job {
     Verify(verify::Verify),
     Diff(diff::Diff),
     Report(report::Report),
+    Export(export::Export),
     Pack(pack::Pack),
     Config(config::Config),
     Sample(sample::Sample),
@@ -93,8 +95,11 @@ fn command() -> Command {
 pub fn run() -> ExitCode {
     let mut terminal = Terminal::new();
     // Windows's shells leave week*.csv for the program to expand.
-    let outcome = dispatch(&command().get_matches_from(wild::args_os().map(ask::unflagged)), &mut terminal)
-        .and_then(|ending| terminal.finish().map(|()| ending));
+    let outcome = dispatch(
+        &command().get_matches_from(wild::args_os().map(ask::unflagged)),
+        &mut terminal,
+    )
+    .and_then(|ending| terminal.finish().map(|()| ending));
     ExitCode::from(match outcome {
         Ok(ending) => ending as u8,
         Err(_) if terminal.is_closed() => 0,
@@ -126,6 +131,7 @@ fn dispatch(matches: &ArgMatches, terminal: &mut Terminal) -> Result<Ending> {
         Job::Verify(job) => return job.run(&db, terminal),
         Job::Diff(job) => job.run(terminal)?,
         Job::Report(job) => return job.run(&db, terminal),
+        Job::Export(job) => return job.run(&db, terminal),
         Job::Pack(job) => return job.run(&db, terminal),
         Job::Config(job) => job.run(&db, terminal)?,
         Job::Sample(job) => job.run(terminal)?,

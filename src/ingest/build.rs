@@ -136,6 +136,7 @@ fn read_parts<'a>(
                 .add_export(id, input, options)
                 .map_err(|error| gtfs::mistaken_for_export(input).unwrap_or(error))?,
             (Part::Exceptions(input, options), _) => intake.add_exceptions(id, input, options)?,
+            (Part::Lookup(input, options), _) => intake.add_lookup(id, input, options)?,
             (Part::Notes(input), _) => intake.add_notes(id, input)?,
             (Part::Feed(input), _) => timetable
                 .insert(Timetable::read(id, input, progress)?)
@@ -201,7 +202,10 @@ fn describe(plan: &Plan, sources: &[Source], meta: &mut Meta) {
     );
     meta.set("export_date_inferred", plan.export_date.is_none());
     meta.set_optional("provider", plan.provider.as_ref());
-    meta.set_optional("license", plan.license.as_ref()); if let Some(revision) = &plan.feed_revision { meta.set("feed_spec_revision", revision); }
+    meta.set_optional("license", plan.license.as_ref());
+    if let Some(revision) = &plan.feed_revision {
+        meta.set("feed_spec_revision", revision);
+    }
 }
 
 /// The seal is computed from what was written, by the code that will later verify it.

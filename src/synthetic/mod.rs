@@ -3,11 +3,13 @@
 mod city;
 mod country;
 mod feed;
+mod month;
 mod trip;
 mod week;
 
 pub use self::city::write_city;
 pub use self::country::write_country_feed;
 pub use self::feed::{write_city_feed, write_sample_feed};
+pub use self::month::write_month;
 pub use self::trip::{Trip, write_export};
 pub use self::week::sample_week;

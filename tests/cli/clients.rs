@@ -14,15 +14,15 @@ fn run(folder: &Folder, program: &str, script: &str, arguments: &[&str]) -> Valu
     serde_json::from_str(&Run::of(&mut command, b"").ok()).unwrap()
 }
 
-/// `calls` is a list of tools, each with its arguments.
-pub fn typescript_answers(folder: &Folder, calls: &Value) -> Value {
-    run(
+/// `calls` are pairs of a tool and its arguments.
+pub fn typescript_answers(folder: &Folder, calls: &Value) -> Vec<Value> {
+    let found = run(
         folder,
         "node",
         "tests/clients/client.mjs",
         &[&calls.to_string()],
-    )["answers"]
-        .take()
+    );
+    found["answers"].as_array().unwrap().clone()
 }
 
 fn check_summary_drill_down_and_quality(answers: &Value) {
@@ -111,12 +111,17 @@ fn typescript_on_the_timetable() {
         ["get_fare", { "from_stop": "central depot", "to_stop": "airport" }],
         ["get_feed_report", {}],
     ]);
-    let answers = typescript_answers(&folder, &calls);
-    assert_eq!(column(&answers, "refused"), ["null"; 10]);
+    let found = run(
+        &folder,
+        "node",
+        "tests/clients/client.mjs",
+        &[&calls.to_string()],
+    );
+    assert_eq!(column(&found["answers"], "refused"), ["null"; 10]);
     assert!(
-        column(&answers, "summary")
+        column(&found["answers"], "summary")
             .iter()
             .all(|summary| summary.len() > 20),
-        "{answers:#}"
+        "{found:#}"
     );
 }

@@ -82,7 +82,7 @@ fn the_five_questions_on_a_made_up_berlin() {
     });
 }
 
-fn answers_of(feed: &str, calls: &Value) -> Value {
+fn answers_of(feed: &str, calls: &Value) -> Vec<Value> {
     typescript_answers(&Folder::ingested(&["--gtfs", &data(feed)]), calls)
 }
 

@@ -443,12 +443,27 @@ fn garbled_feeds_are_accounted_for_or_refused_and_never_crash() {
 #[test]
 fn the_references_newer_fields_are_kept_beside_the_released_tables() {
     let folder = Feed::small()
-        .file("routes", &["route_id,route_short_name,route_type,continuous_pickup,cemv_support", "R1,1,3,0,2"])
-        .file("trips", &["route_id,service_id,trip_id,cars_allowed,own_column", "R1,ALL,T1,1,x"])
+        .file(
+            "routes",
+            &[
+                "route_id,route_short_name,route_type,continuous_pickup,cemv_support",
+                "R1,1,3,0,2",
+            ],
+        )
+        .file(
+            "trips",
+            &[
+                "route_id,service_id,trip_id,cars_allowed,own_column",
+                "R1,ALL,T1,1,x",
+            ],
+        )
         .sealed();
     let query = "SELECT continuous_pickup || cemv_support || cars_allowed FROM gtfs_route_extras, gtfs_trip_extras";
     assert_eq!(folder.select::<String>(query), "021");
-    assert_eq!(folder.select::<String>("SELECT group_concat(ignored_columns) FROM gtfs_files"), "own_column");
+    assert_eq!(
+        folder.select::<String>("SELECT group_concat(ignored_columns) FROM gtfs_files"),
+        "own_column"
+    );
 }
 
 #[test]

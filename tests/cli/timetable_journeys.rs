@@ -128,7 +128,10 @@ fn a_point_is_walked_to_and_from() {
         &["No stop is within 1000 m", "Gamma", "2224 m"],
     );
     assert_says(&journey("A", "8,50.2"), &["latitude comes first"]);
-    assert_says(&journey("-33.86,151.2", "A")["reason"], &["of -33.86,151.2."]);
+    assert_says(
+        &journey("-33.86,151.2", "A")["reason"],
+        &["of -33.86,151.2."],
+    );
 }
 
 #[test]

@@ -120,7 +120,10 @@ fn everyday_names_choose_among_plain_and_extended_types() {
             "{mode}"
         );
     }
-    assert_says(folder.json(&["routes", "S1"])["summary"].as_str().unwrap(), &["S1 (bus, \"Test Lines\") and S1 (suburban rail"]);
+    assert_says(
+        folder.json(&["routes", "S1"])["summary"].as_str().unwrap(),
+        &["S1 (bus, \"Test Lines\") and S1 (suburban rail"],
+    );
 }
 
 #[test]

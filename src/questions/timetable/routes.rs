@@ -348,7 +348,9 @@ impl FindRoutes {
 fn told_apart(cx: &Context<'_>, lines: &[&Line]) -> Result<Vec<String>> {
     let named = &lines[..lines.len().min(NAMED)];
     let spoken = |(place, line): (usize, &&Line)| {
-        let namesakes = named.iter().filter(|other| other.first.name() == line.first.name());
+        let namesakes = named
+            .iter()
+            .filter(|other| other.first.name() == line.first.name());
         Ok(match place < NAMED && namesakes.count() > 1 {
             true => format!("{} ({})", line.spoken(), line.facts(cx)?),
             false => line.spoken(),

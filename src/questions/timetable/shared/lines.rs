@@ -101,9 +101,15 @@ impl Line {
 
     /// `bus, "Talbus"`: what tells it from another of its name.
     pub fn facts(&self, cx: &Context<'_>) -> Result<String> {
-        let agency: Option<String> = cx.look_up_one(sql!("timetable/route.sql"), [self.first.route_no], |row| row.get("agency_name"))?;
+        let agency: Option<String> =
+            cx.look_up_one(sql!("timetable/route.sql"), [self.first.route_no], |row| {
+                row.get("agency_name")
+            })?;
         let mode = self.first.mode().map(|mode| mode.to_string());
-        let facts: Vec<String> = mode.into_iter().chain(agency.as_deref().map(quoted)).collect();
+        let facts: Vec<String> = mode
+            .into_iter()
+            .chain(agency.as_deref().map(quoted))
+            .collect();
         Ok(facts.join(", "))
     }
 }
@@ -244,10 +250,12 @@ pub fn find(cx: &Context<'_>, text: &str, hints: Hints<'_>) -> Outcome<Chosen> {
                 quoted(text),
                 several.len()
             );
-            let candidates = several
-                .iter()
-                .take(20)
-                .map(|line| Ok((line.id(), format!("{} ({})", line.first.label(), line.facts(cx)?))));
+            let candidates = several.iter().take(20).map(|line| {
+                Ok((
+                    line.id(),
+                    format!("{} ({})", line.first.label(), line.facts(cx)?),
+                ))
+            });
             Err(choose_one(reason, candidates.collect::<Result<Vec<_>>>()?.into_iter()).into())
         }
     }
