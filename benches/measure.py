@@ -66,13 +66,13 @@ class Server:
             raise SystemExit(f"{tool} {arguments} gave {calls[0][1]}")
         return statistics.median(call[0] for call in calls), answer
 
+    def cpu_s(self) -> float:
+        """So far, on all its threads. The clock's number is what clock_getcpuclockid(3) gives on Linux."""
+        return time.clock_gettime(~self.child.pid << 3 | 2)
+
     def peak_mib(self) -> float:
         status = Path(f"/proc/{self.child.pid}/status").read_text()
         return int(status.split("VmHWM:")[1].split()[0]) / 1024
-
-    def cpu_s(self) -> float:
-        user, system = Path(f"/proc/{self.child.pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def flood(self, tool: str, arguments: Json, calls: int) -> None:
         """Writes every call before it reads any reply."""

@@ -1,5 +1,6 @@
 //! Each tool as a subcommand, built from its declaration.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
@@ -19,6 +20,7 @@ use crate::answer::given::Given;
 use crate::answer::refusal::Refusal;
 use crate::answer::tool::Tool;
 use crate::error::{Result, misuse};
+use crate::model::geo::Point;
 use crate::questions::run_sql;
 use crate::questions::trips::benchmark;
 use crate::questions::trips::break_down::DELAY;
@@ -303,4 +305,14 @@ fn main_list(tool: &Tool, given: &Object, fields: &Value, terminal: &Terminal) -
         }
     }
     main
+}
+
+/// A point south of the equator, such as `-33.86,151.2`, would be taken for flags. A space before it prevents that.
+pub fn unflagged(word: OsString) -> OsString {
+    match word.to_str() {
+        Some(text) if text.starts_with('-') && Point::parse(text).is_some() => {
+            format!(" {text}").into()
+        }
+        _ => word,
+    }
 }

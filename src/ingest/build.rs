@@ -203,6 +203,9 @@ fn describe(plan: &Plan, sources: &[Source], meta: &mut Meta) {
     meta.set("export_date_inferred", plan.export_date.is_none());
     meta.set_optional("provider", plan.provider.as_ref());
     meta.set_optional("license", plan.license.as_ref());
+    if let Some(revision) = &plan.feed_revision {
+        meta.set("feed_spec_revision", revision);
+    }
 }
 
 /// The seal is computed from what was written, by the code that will later verify it.

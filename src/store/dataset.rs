@@ -7,6 +7,7 @@ use rusqlite::Connection;
 use rusqlite::trace::{TraceEvent, TraceEventCodes};
 
 use super::kept::KeptColumn;
+use super::memo::Memo;
 use super::routes::Routes;
 use super::source::Source;
 use super::sql;
@@ -37,6 +38,7 @@ pub struct Dataset {
     pub stray_runs: Vec<[i64; 2]>,
     /// The column cache serves a scope of more rows than this.
     pub cache_above_rows: i64,
+    pub memo: Memo,
     idle: Mutex<Vec<Connection>>,
 }
 
@@ -75,6 +77,7 @@ impl Dataset {
                 ..=LARGE_FILE_ROWS => CACHE_ABOVE_ROWS,
                 _ => CACHE_ABOVE_ROWS_IF_LARGE,
             }),
+            memo: Memo::default(),
             idle: Mutex::new(Vec::from_iter(KEEPS_CONNECTIONS.then_some(connection))),
             sealed,
         })

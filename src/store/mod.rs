@@ -4,6 +4,7 @@ pub mod cache;
 pub mod dataset;
 pub mod grouping;
 pub mod kept;
+pub mod memo;
 pub mod meta;
 pub mod open;
 pub mod pages;

@@ -94,7 +94,7 @@ fn meta_records_the_feed_and_every_answer_credits_it() {
             "2026-03-01",
             "Open Data Office",
             "CC-BY-4.0",
-            "2023-11-16"
+            "2026-04-27"
         ]
     );
     for question in [
@@ -438,4 +438,40 @@ fn garbled_feeds_are_accounted_for_or_refused_and_never_crash() {
             .unwrap();
     }
     assert!(sealed >= 15, "only {sealed} feeds were sealed");
+}
+
+#[test]
+fn the_references_newer_fields_are_kept_beside_the_released_tables() {
+    let folder = Feed::small()
+        .file(
+            "routes",
+            &[
+                "route_id,route_short_name,route_type,continuous_pickup,cemv_support",
+                "R1,1,3,0,2",
+            ],
+        )
+        .file(
+            "trips",
+            &[
+                "route_id,service_id,trip_id,cars_allowed,own_column",
+                "R1,ALL,T1,1,x",
+            ],
+        )
+        .sealed();
+    let query = "SELECT continuous_pickup || cemv_support || cars_allowed FROM gtfs_route_extras, gtfs_trip_extras";
+    assert_eq!(folder.select::<String>(query), "021");
+    assert_eq!(
+        folder.select::<String>("SELECT group_concat(ignored_columns) FROM gtfs_files"),
+        "own_column"
+    );
+}
+
+#[test]
+fn the_benchmarks_country_is_a_sound_feed_that_can_be_crossed() {
+    let folder = Folder::new();
+    tripseal::synthetic::write_country_feed(56_000, &folder.path("feed")).unwrap();
+    folder.run(&["ingest", "--gtfs", "feed"]).ok();
+    assert_eq!(faults(&folder), [""; 0]);
+    let journey = folder.json(&["journey", "de:0:0:0", "de:3:99:0", "2026-06-16", "08:00"]);
+    assert_has!(journey, { "found": true });
 }

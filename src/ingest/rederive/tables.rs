@@ -74,12 +74,13 @@ pub fn compare(fresh: &Path, sealed: &Sealed) -> Result<Comparison> {
 fn meta(connection: &Connection, is_first_format: bool) -> Result<Option<String>> {
     let query = match is_first_format {
         false => format!("SELECT DISTINCT key FROM ({}) WHERE key <> 'seal' ORDER BY key", on_one_side("key, value", "meta")),
-        // Each capability that the file states must hold, and there may be new ones.
+        // Each capability that the file states must hold, and there may be new ones. Fares v2 was not read then.
         true => "SELECT key FROM sealed.meta AS old LEFT JOIN main.meta AS new USING (key)
                  WHERE CASE key
-                     WHEN 'capabilities' THEN json_patch(new.value, old.value) IS NOT json(new.value)
+                     WHEN 'capabilities' THEN json_patch(new.value, json_remove(old.value, '$.fares')) IS NOT json(new.value)
                      ELSE old.value IS NOT new.value END
-                   AND key NOT IN ('seal', 'format_version', 'rules_version', 'feed_warnings', 'feed_rows_read')
+                   AND key NOT IN ('seal', 'format_version', 'rules_version', 'feed_warnings', 'feed_rows_read',
+                                   'feed_rows_excluded')
                  ORDER BY key".into(),
     };
     let keys: Vec<String> = rows(connection, &query, [], |row| row.get(0))?;

@@ -59,7 +59,9 @@ pub fn describe(
     if meta.text("source_sha256").is_none() {
         meta.set("source_sha256", &source.sha256);
     }
-    meta.set("feed_spec_revision", REVISION);
+    if meta.text("feed_spec_revision").is_none() {
+        meta.set("feed_spec_revision", REVISION);
+    }
     // With no export beside it, the file's licence can only be the feed's.
     let of_file = meta
         .text("license")
@@ -87,7 +89,11 @@ pub fn describe(
         holds("SELECT 1 FROM gtfs_runs JOIN gtfs_trips USING (trip_no) WHERE shape_no")?,
     );
     meta.set_capability(TRANSFERS, holds("SELECT 1 FROM gtfs_transfers")?);
-    meta.set_capability(FARES, holds("SELECT 1 FROM gtfs_fare_attributes")?);
+    let has_v2 = holds("SELECT 1 FROM gtfs_files WHERE file = 'fare_leg_rules.txt' AND rows_read")?;
+    meta.set_capability(
+        FARES,
+        has_v2 || holds("SELECT 1 FROM gtfs_fare_attributes")?,
+    );
     meta.set_capability(SERVICE_DELIVERED, meta.capabilities().has(TRIPS));
     Ok(())
 }
