@@ -1,6 +1,8 @@
 -- Prints the script that prints the sealed text. The seal is that text's SHA-256:
 --
---     sqlite3 -readonly trips.db < seal.sql | sqlite3 -readonly trips.db | sha256sum
+--     sqlite3 -readonly trips.db < seal.sql | sqlite3 -readonly trips.db | tr -d '\r' | sha256sum
+--
+-- `tr` is for Windows, where sqlite3 ends each line with CRLF; the text itself holds no CR.
 --
 -- The text is a line for each schema object by name, then each table by name with its rows in
 -- key order. Values are joined by commas: NULL as nothing, an integer in decimal, and text or a

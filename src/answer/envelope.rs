@@ -19,6 +19,7 @@ use crate::model::day::{DateRange, Day};
 use crate::model::policy::Policy;
 use crate::model::words::{clip_to, shell_word};
 use crate::store::dataset::Dataset;
+use crate::store::signature::signers::Signer;
 
 /// A tool's arguments, and how to answer them.
 pub trait Question: Serialize + DeserializeOwned {
@@ -67,6 +68,9 @@ pub struct Envelope {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Provenance {
     pub seal: String,
+    /// Whose signatures of the seal were checked, against keys that the user gave with --signer.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub signed_by: Vec<Signer>,
     export_date: Option<Day>,
     export_date_inferred: bool,
     late_threshold_min: f64,
@@ -203,6 +207,7 @@ impl Provenance {
         let file = data.sealed.path.file_name().unwrap_or_default();
         Self {
             seal: data.sealed.seal.clone(),
+            signed_by: data.signed_by().to_vec(),
             export_date: meta.day("export_date"),
             export_date_inferred: meta.parsed("export_date_inferred").unwrap_or(true),
             late_threshold_min: policy.threshold_min(),

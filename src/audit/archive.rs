@@ -10,6 +10,7 @@ use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
 use crate::error::{Error, Result};
 use crate::ingest::read::input::Hashing;
+use crate::store::signature::key::Key;
 
 /// Short of 4 GiB, because data that does not compress grows a little.
 const ZIP64_FROM_BYTES: u64 = 4_000_000_000;
@@ -66,10 +67,13 @@ impl<'a> Archive<'a> {
         Ok(sha256)
     }
 
-    /// Adds SHA256SUMS.
-    pub fn finish(mut self) -> Result<()> {
+    /// Adds SHA256SUMS, and with a key its signature, which so covers every other file.
+    pub fn finish(mut self, key: Option<&Key>) -> Result<()> {
         let sums = std::mem::take(&mut self.sums);
         self.add_text("SHA256SUMS", &sums)?;
+        if let Some(key) = key {
+            self.add_text("SHA256SUMS.sig", &key.sign(&sums)?)?;
+        }
         let zip = ManuallyDrop::into_inner(self.zip);
         let finished = zip
             .finish()

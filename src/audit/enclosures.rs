@@ -1,13 +1,15 @@
-//! Pairs the files given with the sources that were sealed.
+//! Finds the sources that were sealed: among the files given, else beside the sealed file.
 
-use std::path::PathBuf;
+use std::cell::LazyCell;
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::ingest::read::input::Input;
 use crate::ingest::rederive::match_sources;
 use crate::model::words::quoted;
 use crate::store::dataset::Dataset;
-use crate::store::source::SourceKind;
+use crate::store::source::{Source, SourceKind};
 
 const MAX_NAME_CHARS: usize = 80;
 
@@ -32,9 +34,11 @@ impl Enclosures {
     pub fn find(data: &Dataset, given: &[PathBuf]) -> Result<Self> {
         let sources = &data.sources;
         let mut enclosures = Self::default();
+        let nearby = LazyCell::new(|| files_near(&data.sealed.path));
         for (source, matched) in sources.iter().zip(match_sources(sources, given)?) {
             let (name, sha256) = (quoted(&source.name), source.sha256.clone());
-            match matched.filter(|(input, _)| !input.path.is_dir()) {
+            let matched = matched.filter(|(input, _)| !input.path.is_dir());
+            match matched.or_else(|| Some((find_among(&nearby, source)?, true))) {
                 Some((input, true)) => {
                     // The sheets of one workbook are separate sources, but it is packed once.
                     if enclosures.included.iter().all(|packed| packed.sha256 != sha256) {
@@ -49,11 +53,45 @@ impl Enclosures {
                 None if source.kind == SourceKind::Gtfs => enclosures.left_out.push(name),
                 None => enclosures
                     .objections
-                    .push(format!("{name} was sealed, with the SHA-256 {sha256}, and the pack must hold it. Add it to --source.")),
+                    .push(format!("{name} was sealed, with the SHA-256 {sha256}, and the pack must hold it. It is not beside the sealed file. Add it to --source.")),
             }
         }
         Ok(enclosures)
     }
+}
+
+/// The files in the sealed file's folder and in the folders within that, each with its size.
+fn files_near(sealed: &Path) -> Vec<(PathBuf, u64)> {
+    let within = |folder: &Path| -> Vec<PathBuf> {
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        entries.map(|entry| entry.path()).collect()
+    };
+    let mut paths = within(&sealed.with_file_name("."));
+    paths.extend(
+        paths
+            .iter()
+            .flat_map(|path| within(path))
+            .collect::<Vec<_>>(),
+    );
+    let sized = |path: PathBuf| {
+        let size_bytes = path.metadata().ok().filter(Metadata::is_file)?.len();
+        Some((path, size_bytes))
+    };
+    paths.into_iter().filter_map(sized).collect()
+}
+
+/// By its hash alone, so that no other file can go into a pack for having the right name.
+fn find_among(files: &[(PathBuf, u64)], source: &Source) -> Option<Input> {
+    let alike = files
+        .iter()
+        .filter(|(_, size_bytes)| *size_bytes == source.size_bytes);
+    alike
+        .filter_map(|(path, _)| Input::open(path).ok())
+        .find(|input| {
+            input
+                .digest()
+                .is_ok_and(|digest| digest.sha256 == source.sha256)
+        })
 }
 
 /// A name that means the same to every file system, to `sha256sum -c` and inside SQL. It keeps its ending.

@@ -1,20 +1,26 @@
 //! The figures that the auditor's SQL must give: what the tools answered, beside the statements that they ran.
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use crate::answer::context::Conditions;
 use crate::answer::declaration::object;
-use crate::answer::envelope::{Answer, ask};
+use crate::answer::envelope::{Answer, ask, read};
 use crate::answer::page::Page;
 use crate::answer::script::{Replay, Script};
 use crate::error::{Result, fail};
 use crate::model::capability::TRIPS;
 use crate::questions::describe::Description;
 use crate::questions::figures::measures::{Figures, Measures};
+use crate::questions::figures::tally::{Tally, part};
+use crate::questions::scope::dimension::{ROUTE, WEEK};
+use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::Selection;
 use crate::questions::trips::break_down::BreakDown;
 use crate::questions::trips::rank::RankRoutes;
 use crate::store::dataset::Dataset;
+use crate::store::grouping::Grouping;
+use crate::store::sql;
 
 const FIGURES: &[&str] = &[
     "verdict",
@@ -51,6 +57,8 @@ pub struct Expected {
     pub name: &'static str,
     /// Where the statement's rows stand in the answer.
     part: String,
+    /// The SQL that names each of them.
+    key: &'static str,
     #[serde(flatten)]
     step: Replay,
     columns: &'static [&'static str],
@@ -79,6 +87,7 @@ impl Expected {
         Ok(Self {
             name,
             part: part.into(),
+            key: "key",
             step,
             columns,
             rows: groups.into_iter().map(row).collect::<Result<_>>()?,
@@ -143,6 +152,7 @@ pub fn all(data: &Dataset, description: &Answer<Description>) -> Result<Vec<Expe
         )?,
         Expected::new("days", &by_day.script, "groups.*", FIGURES, days)?,
     ];
+    all.push(route_weeks(data)?);
     if network.adjusted.is_some() {
         all.push(Expected::new(
             "network-adjusted",
@@ -160,6 +170,41 @@ pub fn all(data: &Dataset, description: &Answer<Description>) -> Result<Vec<Expe
         )?);
     }
     Ok(all)
+}
+
+/// A trip moved from one week to another leaves its route's figures as they were.
+fn route_weeks(data: &Dataset) -> Result<Expected> {
+    const PART: &str = "each route by week";
+    let (weeks, script) = read(data, &Conditions::bulk(), data.policy, Page::WHOLE, |cx| {
+        let scope = Scope::choose_all(cx)?;
+        let tally = Tally::of(cx, &scope, Grouping::counted([ROUTE.term(), WEEK.term()]))?;
+        tally.rows(cx, sql!("figures/counts.sql"), &[part(PART)], |row| {
+            let key = row
+                .get::<_, Option<String>>("key")?
+                .zip(row.get::<_, Option<String>>("key_2")?);
+            let figures = json!({
+                "trip_count": row.get::<_, u64>("trip_count")?,
+                "late_count": row.get::<_, u64>("late_count")?,
+                "verdict": row.get::<_, String>("verdict")?,
+            });
+            Ok(key.map(|(route, week)| (format!("{route} {week}"), figures)))
+        })
+    })?;
+    let weeks = weeks
+        .iter()
+        .flatten()
+        .map(|(key, figures)| (key.as_str(), figures));
+    let expected = Expected::new(
+        "route-weeks",
+        &script,
+        PART,
+        &["trip_count", "late_count", "verdict"],
+        weeks,
+    )?;
+    Ok(Expected {
+        key: "key || ' ' || key_2",
+        ..expected
+    })
 }
 
 /// A group that no exception touches keeps its official figures; one that is wholly excepted has no rows left.

@@ -20,14 +20,24 @@ use crate::error::{Error, Result, fail};
 use crate::model::words::inert;
 use crate::questions::describe::Describe;
 use crate::store::dataset::Dataset;
+use crate::store::open::Sealed;
+use crate::store::signature::key::Key;
+use crate::store::signature::{self, Signature};
 use crate::store::sql_files;
 
 const README: &str = include_str!("templates/README.txt");
 const CHECK_SOURCES: &str = include_str!("templates/sources.sql");
+const CHECK_DELAYS: &str = include_str!("templates/delays.sql");
 const CHECK_FIGURES: &str = include_str!("templates/figures.sql");
 
 /// Writes the zip at `path`. Messages call it `shown`, the name that it is to have.
-pub fn write(data: &Dataset, enclosures: &Enclosures, path: &Path, shown: &Path) -> Result<()> {
+pub fn write(
+    data: &Dataset,
+    enclosures: &Enclosures,
+    key: Option<&Key>,
+    path: &Path,
+    shown: &Path,
+) -> Result<()> {
     let sealed = &data.sealed;
     let description = ask(&Describe::default(), data, Page::WHOLE)?;
     let tables = expected::all(data, &description)?;
@@ -35,6 +45,7 @@ pub fn write(data: &Dataset, enclosures: &Enclosures, path: &Path, shown: &Path)
         .included
         .iter()
         .map(|source| json!({ "id": source.id, "path": source.packed_as }));
+    let signatures = signatures(sealed, key)?;
     let facts = json!({
         "version": env!("CARGO_PKG_VERSION"),
         "seal": sealed.seal,
@@ -44,6 +55,8 @@ pub fn write(data: &Dataset, enclosures: &Enclosures, path: &Path, shown: &Path)
         "sources": sources.collect::<Vec<_>>(),
         "left_out": enclosures.left_out,
         "tables": tables,
+        "is_signed": key.is_some(),
+        "signatures": signatures.iter().map(|(name, _)| name).collect::<Vec<_>>(),
     });
 
     let mut archive = Archive::create(path, shown, format!("audit-{:.8}", sealed.seal))?;
@@ -56,6 +69,9 @@ pub fn write(data: &Dataset, enclosures: &Enclosures, path: &Path, shown: &Path)
             sealed.path.display()
         );
     }
+    for (name, text) in &signatures {
+        archive.add_text(name, text)?;
+    }
     for source in &enclosures.included {
         if archive.add_file(&source.packed_as, source.input.file()?)? != source.sha256 {
             return Err(source
@@ -67,6 +83,7 @@ pub fn write(data: &Dataset, enclosures: &Enclosures, path: &Path, shown: &Path)
         archive.add_text("checks/sources.sql", &fill(CHECK_SOURCES, &facts)?)?;
     }
     if !tables.is_empty() {
+        archive.add_text("checks/delays.sql", CHECK_DELAYS)?;
         archive.add_text("checks/figures.sql", &fill(CHECK_FIGURES, &facts)?)?;
     }
     for table in &tables {
@@ -75,7 +92,21 @@ pub fn write(data: &Dataset, enclosures: &Enclosures, path: &Path, shown: &Path)
     for (name, text) in sql_files() {
         archive.add_text(&format!("sql/{name}"), text)?;
     }
-    archive.finish()
+    archive.finish(key)
+}
+
+/// Those of the seal, each with its name in the pack: the ones beside the sealed file, and then the packer's own.
+fn signatures(sealed: &Sealed, key: Option<&Key>) -> Result<Vec<(String, String)>> {
+    let beside = Signature::beside(&sealed.path)?
+        .into_iter()
+        .filter(|signature| signature.is_of(&sealed.seal));
+    let mut texts: Vec<String> = beside.map(|signature| signature.text).collect();
+    let own = key
+        .map(|key| key.sign(&signature::message(&sealed.seal)))
+        .transpose()?;
+    texts.extend(own.filter(|own| !texts.contains(own)));
+    let names = signature::places(Path::new("trips.db")).map(|path| path.display().to_string());
+    Ok(names.zip(texts).collect())
 }
 
 /// Never indented, so that no text from the data can pass for one of the page's commands.

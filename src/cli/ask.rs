@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use serde_json::Value;
 
 use super::ending::Ending;
 use super::options::conditions;
+use super::sign::Signers;
 use super::terminal::Terminal;
 use super::{csv, render, trips_csv};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
@@ -18,7 +19,7 @@ use crate::answer::envelope::{Answer, Question};
 use crate::answer::given::Given;
 use crate::answer::refusal::Refusal;
 use crate::answer::tool::Tool;
-use crate::error::{Result, misuse};
+use crate::error::{Error, Result, misuse};
 use crate::questions::run_sql;
 use crate::questions::trips::benchmark;
 use crate::questions::trips::break_down::DELAY;
@@ -80,7 +81,7 @@ pub fn command(tool: &'static Tool) -> Command {
             .help_heading("Output")
             .group("output")
     };
-    let mut command = Command::new(tool.command)
+    let mut command = Signers::augment_args(Command::new(tool.command))
         .about(tool.title)
         .long_about(format!(
             "{}\n\n{} (The MCP tool is {}.)",
@@ -176,7 +177,9 @@ pub fn run(
             .flatten()
             .map(PathBuf::as_path),
     )?;
-    let data = Dataset::open(db)?;
+    let signers =
+        Signers::from_arg_matches(matches).map_err(|error| Error::Usage(error.to_string()))?;
+    let data = signers.open(db)?;
     if let Ok(Some(list)) = matches.try_get_one::<String>("csv") {
         return as_csv(tool, list, &data, &given, &conditions, terminal);
     }

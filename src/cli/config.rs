@@ -5,6 +5,7 @@ use std::path::Path;
 use clap::{Args, ValueEnum};
 use serde_json::json;
 
+use super::sign::Signers;
 use super::terminal::Terminal;
 use crate::error::{Error, Result};
 use crate::model::words::shell_word;
@@ -27,6 +28,8 @@ pub struct Config {
     /// Also offer run_sql
     #[arg(long)]
     allow_sql: bool,
+    #[command(flatten)]
+    signers: Signers,
 }
 
 /// The program and its arguments. Clients start it from a folder of their own choosing.
@@ -62,6 +65,10 @@ impl Config {
     pub fn run(self, db: &Path, terminal: &mut Terminal) -> Result<()> {
         let mut command = serve_command(db)?;
         command.extend(self.allow_sql.then(|| "--allow-sql".into()));
+        for path in &self.signers.signer {
+            let path = std::path::absolute(path).map_err(|error| Error::reading(path, error))?;
+            command.extend(["--signer".into(), path.display().to_string()]);
+        }
         if !db.exists() {
             terminal.remark(&format!(
                 "note: {} does not exist yet. Make it with `tripseal ingest FILE`.",

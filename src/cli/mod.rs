@@ -16,6 +16,7 @@ mod render;
 mod report;
 mod sample;
 mod serve;
+mod sign;
 mod table;
 mod terminal;
 mod trips_csv;
@@ -39,6 +40,7 @@ enum Job {
     Inspect(inspect::Inspect),
     Serve(serve::Serve),
     Verify(verify::Verify),
+    Sign(sign::Sign),
     Diff(diff::Diff),
     Report(report::Report),
     Pack(pack::Pack),
@@ -123,6 +125,7 @@ fn dispatch(matches: &ArgMatches, terminal: &mut Terminal) -> Result<Ending> {
         Job::Inspect(job) => job.run(terminal)?,
         Job::Serve(job) => job.run(&db)?,
         Job::Verify(job) => job.run(&db, terminal)?,
+        Job::Sign(job) => job.run(&db, terminal)?,
         Job::Diff(job) => job.run(terminal)?,
         Job::Report(job) => return job.run(&db, terminal),
         Job::Pack(job) => return job.run(&db, terminal),

@@ -6,37 +6,52 @@ use clap::Args;
 
 use super::ending::Ending;
 use super::report::begin_output;
+use super::sign::{Signers, read_key};
 use super::terminal::{Terminal, with_progress};
 use crate::audit::{self, Enclosures};
 use crate::error::Result;
 use crate::model::words::{count, list};
-use crate::store::dataset::Dataset;
 
 /// Write a zip that an auditor can check with only sqlite3 and sha256sum
 #[derive(Args)]
-#[command(after_help = "Example:\n  tripseal pack --source trips.csv --output audit.zip")]
+#[command(
+    after_help = "Example:\n  tripseal pack --output audit.zip\n  tripseal pack --source exports/ --key ~/.ssh/id_ed25519"
+)]
 pub struct Pack {
-    /// Every file that was sealed: exports or a folder of them, exceptions, notes, a timetable's zip
+    /// The files that were sealed, or a folder of them. Those not given are looked for beside the sealed file
     #[arg(long, value_name = "FILE", num_args = 1..)]
     source: Vec<PathBuf>,
     /// Where to write it
     #[arg(long, short, value_name = "FILE", default_value = "audit.zip")]
     output: PathBuf,
+    /// Sign the pack and its seal with this private key, as `tripseal sign` does
+    #[arg(long, value_name = "KEY")]
+    key: Option<PathBuf>,
+    #[command(flatten)]
+    signers: Signers,
 }
 
 impl Pack {
     pub fn run(self, db: &Path, terminal: &mut Terminal) -> Result<Ending> {
+        let key = self.key.as_deref().map(read_key).transpose()?;
         super::ending::clean_up_on_interrupt();
-        let data = Dataset::open(db)?;
+        let data = self.signers.open(db)?;
         let enclosures = Enclosures::find(&data, &self.source)?;
         if !enclosures.objections.is_empty() {
             terminal.remark(&format!("refused: {}", enclosures.objections.join("\n")));
             return Ok(Ending::Refused);
         }
-        let staging = begin_output(&self.output, &data, &self.source)?;
+        let inputs = [&self.source, &self.signers.signer, self.key.as_slice()].concat();
+        let staging = begin_output(&self.output, &data, &inputs)?;
         with_progress(|progress| {
             progress("packing");
-            audit::write(&data, &enclosures, staging.path(), &self.output)
+            audit::write(
+                &data,
+                &enclosures,
+                key.as_ref(),
+                staging.path(),
+                &self.output,
+            )
         })?;
         staging.publish(false)?;
         terminal.paragraph(&format!(
@@ -46,6 +61,12 @@ impl Pack {
             count(enclosures.included.len() as u64, "source"),
         ));
         terminal.line(&format!("  {}", data.sealed.seal));
+        if let Some(key) = key {
+            terminal.paragraph(
+                "It is signed. Give the auditor your public key that way too. Its fingerprint:",
+            );
+            terminal.line(&format!("  {}", key.fingerprint()));
+        }
         if !enclosures.left_out.is_empty() {
             let names = list(&enclosures.left_out, 20);
             terminal.hanging(

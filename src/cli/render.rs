@@ -88,6 +88,7 @@ pub fn answer(terminal: &mut Terminal, called: &Called, shows: &[Show]) {
         terminal.hanging("Data: ", attribution);
     }
     terminal.line(&format!("Seal: {}", envelope.provenance.seal));
+    super::sign::print_signers(terminal, &envelope.provenance.signed_by);
 }
 
 pub fn figures(terminal: &mut Terminal, summary: &str, fields: &Value, shows: &[Show]) {

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::ending::Ending;
 use super::render;
+use super::sign::Signers;
 use super::terminal::{Terminal, with_progress};
 use crate::answer::refusal::or_refusal;
 use crate::error::{Error, Result, fail, misuse};
@@ -13,6 +14,7 @@ use crate::ingest::read::input::Input;
 use crate::report::review;
 use crate::store::dataset::Dataset;
 use crate::store::open::is_sqlite;
+use crate::store::signature;
 use crate::store::staging::Staging;
 
 /// Write a printable review as one HTML file
@@ -27,6 +29,8 @@ pub struct Report {
     /// A date, two dates joined by .., an ISO week, a month, "this week" or "last week" [default: the whole file]
     #[arg(long, value_name = "DATES", alias = "dates")]
     date_range: Option<String>,
+    #[command(flatten)]
+    signers: Signers,
 }
 
 impl Report {
@@ -41,7 +45,7 @@ impl Report {
             );
         }
         super::ending::clean_up_on_interrupt();
-        let data = Dataset::open(db)?;
+        let data = self.signers.open(db)?;
         let staging = begin_output(&self.output, &data, &[])?;
         let review = with_progress(|progress| {
             progress("writing the report");
@@ -78,6 +82,14 @@ pub(super) fn begin_output(output: &Path, data: &Dataset, given: &[PathBuf]) -> 
     if is_sqlite(output) {
         fail!(
             "{} is a database, and is never overwritten. Name another file with --output.",
+            output.display()
+        );
+    }
+    if signature::places(&data.sealed.path)
+        .any(|place| same_file::is_same_file(place, output).unwrap_or(false))
+    {
+        fail!(
+            "{} is a signature of the sealed file, and is never overwritten. Name another file with --output.",
             output.display()
         );
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::options::conditions;
+use super::sign::Signers;
 use crate::error::Result;
 
 /// Answer an AI assistant's tool calls, over MCP on stdio
@@ -23,6 +24,8 @@ pub struct Serve {
         hide_env_values = true
     )]
     standards: Option<PathBuf>,
+    #[command(flatten)]
+    signers: Signers,
 }
 
 impl Serve {
@@ -32,6 +35,11 @@ impl Serve {
                 "Waiting for an MCP client on standard input. `tripseal config` shows how to set one up."
             );
         }
-        crate::mcp::serve(db, self.allow_sql, conditions(self.standards.as_deref())?)
+        crate::mcp::serve(
+            db,
+            self.signers.read()?,
+            self.allow_sql,
+            conditions(self.standards.as_deref())?,
+        )
     }
 }

@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::sign::{Signers, print_signers};
 use super::terminal::{Terminal, with_progress};
 use crate::error::{Error, Result};
 use crate::ingest::rederive::rederive;
 use crate::model::words::list;
 use crate::store::meta::Meta;
 use crate::store::open::Sealed;
+use crate::store::signature::signers;
 use crate::store::source::Source;
 
 /// Check that the sealed file has not been changed
@@ -22,6 +24,8 @@ pub struct Verify {
     /// Derive everything again from these exports, and name the rows that differ
     #[arg(long, value_name = "FILE", num_args = 1..)]
     source: Vec<PathBuf>,
+    #[command(flatten)]
+    signers: Signers,
 }
 
 fn seal(text: &str) -> Result<String, &'static str> {
@@ -35,10 +39,12 @@ fn seal(text: &str) -> Result<String, &'static str> {
 
 impl Verify {
     pub fn run(self, db: &Path, terminal: &mut Terminal) -> Result<()> {
+        let key_files = self.signers.read()?;
         let sealed = with_progress(|progress| {
             progress("checking the seal");
             Sealed::verify(db)
         })?;
+        let signed_by = signers::check(&sealed, &key_files)?;
         let mut problems = Vec::new();
         if let Some(expected) = self
             .expect
@@ -76,6 +82,7 @@ impl Verify {
             }
         ));
         terminal.line(&format!("  {}", sealed.seal));
+        print_signers(terminal, &signed_by);
         if let Some(derived) = &derived {
             // Any settings give a consistent file, so the reader must see which these are.
             let settings = Meta::SETTINGS
@@ -97,9 +104,9 @@ impl Verify {
                     ),
                 );
             }
-        } else if self.expect.is_none() {
+        } else if self.expect.is_none() && signed_by.is_empty() {
             terminal.paragraph(
-                "Anyone can compute a new seal after an edit; --expect and --source catch that.",
+                "Anyone can compute a new seal after an edit; --expect, --source and --signer catch that.",
             );
         }
         Ok(())

@@ -8,12 +8,14 @@ use crate::error::{Error, Result};
 use crate::model::capability::Capabilities;
 use crate::store::dataset::Dataset;
 use crate::store::open::{Stamp, open_unchecked};
+use crate::store::signature::signers::KeyFile;
 
 /// How often a call starts again because the file was replaced under it.
 const ATTEMPTS: usize = 5;
 
 pub struct LiveFile {
     path: PathBuf,
+    signers: Vec<KeyFile>,
     /// Held during a check, so that one check serves every waiting call.
     checked: Mutex<Option<(Stamp, Result<Arc<Dataset>>)>>,
     /// From the last readable file, so that a damaged one fails calls clearly instead of hiding the tools.
@@ -22,10 +24,11 @@ pub struct LiveFile {
 
 impl LiveFile {
     /// Fails for a file that is missing or not ours. The seal is not checked yet, so this is instant.
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path, signers: Vec<KeyFile>) -> Result<Self> {
         let capabilities = open_unchecked(path)?.1.capabilities();
         Ok(Self {
             path: path.to_owned(),
+            signers,
             checked: Mutex::new(None),
             capabilities: Mutex::new(capabilities),
         })
@@ -46,7 +49,14 @@ impl LiveFile {
         known.clone()
     }
 
+    /// A missing signature is looked for again at each call, since a file is signed after it is sealed.
     pub fn dataset(&self) -> Result<Arc<Dataset>> {
+        let data = self.verified()?;
+        data.require_signers(&self.signers)?;
+        Ok(data)
+    }
+
+    fn verified(&self) -> Result<Arc<Dataset>> {
         let mut checked = self.checked.lock().unwrap_or_else(PoisonError::into_inner);
         let stamp = Stamp::of(&self.path)?;
         if let Some((_, outcome)) = checked.as_ref().filter(|(seen, _)| *seen == stamp) {

@@ -17,12 +17,18 @@ use self::handler::Server;
 use self::live::LiveFile;
 use crate::answer::context::Conditions;
 use crate::error::{Error, Result};
+use crate::store::signature::signers::KeyFile;
 
 /// Serves until standard input closes.
-pub fn serve(path: &Path, allow_sql: bool, conditions: Conditions) -> Result<()> {
+pub fn serve(
+    path: &Path,
+    signers: Vec<KeyFile>,
+    allow_sql: bool,
+    conditions: Conditions,
+) -> Result<()> {
     let failed =
         |error: &dyn std::fmt::Display| Error::Failed(format!("the MCP session failed: {error}"));
-    let file = Arc::new(LiveFile::open(path)?);
+    let file = Arc::new(LiveFile::open(path, signers)?);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()

@@ -1,12 +1,13 @@
 //! A verified file, with the little that every question needs held in memory.
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rusqlite::Connection;
 use rusqlite::trace::{TraceEvent, TraceEventCodes};
 
 use super::routes::Routes;
+use super::signature::signers::{self, KeyFile, Signer};
 use super::source::Source;
 use super::sql;
 use crate::error::Result;
@@ -32,6 +33,7 @@ pub struct Dataset {
     pub stray_runs: Vec<[i64; 2]>,
     /// The column cache serves a scope of more rows than this.
     pub cache_above_rows: i64,
+    signed_by: OnceLock<Vec<Signer>>,
     idle: Mutex<Vec<Connection>>,
 }
 
@@ -66,9 +68,23 @@ impl Dataset {
                 Ok([row.get(0)?, row.get(1)?])
             })?,
             cache_above_rows: cache_above_rows.unwrap_or(CACHE_ABOVE_ROWS),
+            signed_by: OnceLock::new(),
             idle: Mutex::new(Vec::from_iter(KEEPS_CONNECTIONS.then_some(connection))),
             sealed,
         })
+    }
+
+    /// Fails unless a key of each of `files` signed the seal.
+    pub fn require_signers(&self, files: &[KeyFile]) -> Result<()> {
+        if self.signed_by.get().is_none() {
+            let _ = self.signed_by.set(signers::check(&self.sealed, files)?);
+        }
+        Ok(())
+    }
+
+    /// Only those that were checked against the user's own keys.
+    pub fn signed_by(&self) -> &[Signer] {
+        self.signed_by.get().map_or(&[], Vec::as_slice)
     }
 
     /// Lends `work` a connection, which keeps its prepared statements for the next question.

@@ -12,6 +12,7 @@ pub mod routes;
 pub mod schema;
 pub mod seal;
 mod seal_text;
+pub mod signature;
 pub mod source;
 pub mod staging;
 pub mod statement;

@@ -73,7 +73,7 @@ fn the_readme_shows_real_output() {
 }
 
 #[test]
-#[ignore = "needs the sqlite3 shell and sha256sum"]
+#[ignore = "needs the sqlite3 shell, sha256sum and ssh-keygen"]
 fn the_auditing_page_runs_as_written() {
     let folder = Folder::with_export(read("data/trips.csv"), &[]);
     folder.write("seal.sql", read("sql/seal.sql"));
@@ -86,6 +86,11 @@ fn the_auditing_page_runs_as_written() {
         .map(|script| bash(&folder, &script).ok());
     assert_eq!(seals, format!("{0}  -\n{0}\n", folder.seal()));
     assert_says(&ranking, &["R-12", "missed_target", "13.5"]);
+    let signing = bash(&folder, &blocks("docs/auditing.md", "bash")[0]).ok();
+    assert_says(
+        &signing,
+        &["Signed by operations", "Good \"tripseal\" signature"],
+    );
 }
 
 #[test]

@@ -35,6 +35,7 @@ mod saved_forms;
 mod seal;
 mod serve;
 mod sheets;
+mod signing;
 mod structure;
 mod support;
 mod terminal;

@@ -9,7 +9,7 @@ use crate::support::export::{day_of, export, lines};
 use crate::support::{Folder, Run, assert_has, assert_says, case, outside, repo};
 
 /// Each file of `audit.zip`, by its path within the pack's one folder.
-fn contents(folder: &Folder) -> BTreeMap<String, Vec<u8>> {
+pub fn contents(folder: &Folder) -> BTreeMap<String, Vec<u8>> {
     let mut zip = zip::ZipArchive::new(Cursor::new(folder.read("audit.zip"))).unwrap();
     let (top, count) = (format!("audit-{}", &folder.seal()[..8]), zip.len());
     let entry = |place| {
@@ -130,7 +130,10 @@ fn its_bytes_depend_on_no_name_order_or_clock() {
 fn a_missing_or_changed_source_is_refused() {
     let folder = several_sources();
     let pack = |sources: &[&str]| folder.run(&[&["pack", "--source"], sources].concat());
+    let log = folder.read("log.txt");
+    folder.write("log.txt", "Route B was diverted.\n");
     pack(&SOURCES[..3]).fails(3, &["log.txt", "Add it to --source"]);
+    folder.write("log.txt", log);
     folder.write("stray.csv", "a,b\n");
     pack(&[&SOURCES[..], &["stray.csv"]].concat()).fails(1, &["stray.csv", "not among"]);
     folder.write(
@@ -147,6 +150,19 @@ fn a_missing_or_changed_source_is_refused() {
 }
 
 #[test]
+fn sources_beside_the_sealed_file_are_found_under_any_name() {
+    let given = packed(several_sources(), &SOURCES);
+    let folder = several_sources();
+    std::fs::rename(folder.path("log.txt"), folder.path("later/diary")).unwrap();
+    let db = folder.path("trips.db");
+    let elsewhere = Folder::new();
+    elsewhere.run(&["pack", "--db", db.to_str().unwrap()]).ok();
+    assert!(elsewhere.read("audit.zip") == given.read("audit.zip"));
+    folder.run(&["pack"]).ok();
+    assert!(folder.read("audit.zip") == given.read("audit.zip"));
+}
+
+#[test]
 fn it_never_replaces_evidence() {
     let folder = Folder::with_export(export(&day_of("A", 0, &[0])), &[]);
     for name in ["trips.db", "trips.csv"] {
@@ -159,7 +175,7 @@ fn it_never_replaces_evidence() {
 }
 
 /// An auditor's folder: the pack unzipped by another program.
-fn unzipped(folder: &Folder) -> Folder {
+pub fn unzipped(folder: &Folder) -> Folder {
     let (audit, zip) = (Folder::new(), folder.path("audit.zip"));
     outside::bash(
         &audit,
@@ -169,19 +185,29 @@ fn unzipped(folder: &Folder) -> Folder {
     audit
 }
 
-/// Runs the commands of the pack's page as written, with nothing on the path but the two programs.
-fn checks(audit: &Folder) -> Vec<Run> {
+/// The commands of the pack's page, from one heading to the next.
+pub fn commands_under(audit: &Folder, heading: &str) -> Vec<String> {
     let page = String::from_utf8(audit.read("README.txt")).unwrap();
-    let only_two = r#"mkdir -p bin; ln -sf "$(command -v sqlite3)" "$(command -v sha256sum)" bin; PATH="$PWD/bin""#;
-    let commands = page.lines().filter_map(|line| line.strip_prefix("    "));
+    let lines = page.lines().skip_while(|line| *line != heading).skip(2);
+    let section = lines.take_while(|line| !line.starts_with("-----"));
+    section
+        .filter_map(|line| line.strip_prefix("    "))
+        .map(Into::into)
+        .collect()
+}
+
+/// Runs the page's checks as written, with nothing on the path but the programs that it names.
+pub fn checks(audit: &Folder) -> Vec<Run> {
+    let only_those = r#"mkdir -p bin; for name in sqlite3 sha256sum tr; do [ -e bin/$name ] || ln -s "$(command -v $name)" bin; done; PATH="$PWD/bin""#;
+    let commands = commands_under(audit, "Checking this audit pack").into_iter();
     commands
-        .map(|command| outside::bash(audit, &format!("{only_two}; {command}")))
+        .map(|command| outside::bash(audit, &format!("{only_those}; {command}")))
         .collect()
 }
 
 /// Gives what the checks printed.
 #[track_caller]
-fn assert_checks_pass(folder: &Folder) -> String {
+pub fn assert_checks_pass(folder: &Folder) -> String {
     let audit = unzipped(folder);
     let printed: Vec<String> = checks(&audit).into_iter().map(Run::ok).collect();
     assert_says(&printed[0], &["trips.db: OK"]);
@@ -191,11 +217,8 @@ fn assert_checks_pass(folder: &Folder) -> String {
         &[&folder.seal()],
     );
     assert_says(&printed[2], &["sources/1-", ": OK"]);
-    assert!(
-        printed[3].ends_with(" figures compared, 0 differ\n"),
-        "{}",
-        printed[3]
-    );
+    assert_says(&printed[3], &[" delays compared, 0 differ\n"]);
+    assert_says(&printed[4], &[" figures compared, 0 differ\n"]);
     printed.concat()
 }
 
@@ -203,10 +226,10 @@ fn assert_checks_pass(folder: &Folder) -> String {
 #[ignore = "needs sqlite3, sha256sum, unzip and the outside data"]
 fn the_checks_pass_for_the_mumbai_week() {
     let folder = packed(outside::mumbai(), &[&outside::mumbai_csv()]);
-    // 7 counts of rows, then 12 figures for the network, each of 7 routes and each of 5 days.
+    // 7 counts of rows; 17 figures for the network, each of 7 routes and each of 5 days; 3 for each route's week.
     assert_says(
         &assert_checks_pass(&folder),
-        &["163 figures compared", "13.5", "16.6", "TRIP_090"],
+        &["249 figures compared", "13.5", "16.6", "TRIP_090"],
     );
     let routes: Value = serde_json::from_slice(&contents(&folder)["expected/routes.json"]).unwrap();
     assert_has!(routes[0], { "key": "R-12", "trip_count": 8, "late_count": 6, "p90_delay_min": 16.6 });
@@ -253,7 +276,17 @@ fn each_check_catches_its_own_tampering() {
     assert!(!runs.next().unwrap().ok().contains(&folder.seal()));
     runs.nth(1).unwrap().fails(
         1,
-        &["routes \"A\" late_count is 2 in trips.db and 3 in expected/"],
+        &[
+            "has a delay of 0 s, and its times are 1800 s apart",
+            "1 differ",
+        ],
+    );
+    runs.next().unwrap().fails(
+        1,
+        &[
+            "routes \"A\" late_count is 2 in trips.db and 3 in expected/",
+            "route-weeks \"A 2026-W25\" late_count is 2",
+        ],
     );
 
     let audit = unzipped(&folder);
@@ -263,11 +296,11 @@ fn each_check_catches_its_own_tampering() {
     runs.next()
         .unwrap()
         .fails(1, &["sources/1-week_1_s.csv: FAILED"]);
-    runs.next().unwrap().fails(
+    runs.nth(1).unwrap().fails(
         1,
         &[
             "days \"2026-06-15\" trip_count is 6 in trips.db and NULL",
-            "24 differ",
+            "34 differ",
         ],
     );
 }
@@ -283,4 +316,38 @@ fn a_timetable_given_as_a_folder_is_named_as_left_out() {
         &String::from_utf8_lossy(&contents(&folder)["README.txt"]),
         &["Not included: the timetable"],
     );
+}
+
+#[test]
+#[ignore = "needs sqlite3, sha256sum and unzip"]
+fn the_checks_pass_where_sqlite3_ends_its_lines_as_on_windows() {
+    let folder = packed(several_sources(), &SOURCES);
+    let audit = unzipped(&folder);
+    let wrap = r#"mkdir bin; printf '#!%s\nset -o pipefail; %s "$@" | %s "s/$/\\r/"\n' $(command -v bash sqlite3 sed) > bin/sqlite3; chmod +x bin/sqlite3"#;
+    outside::bash(&audit, wrap).ok();
+    let printed: Vec<String> = checks(&audit).into_iter().map(Run::ok).collect();
+    assert_says(&printed[1], &[&folder.seal()]);
+    assert_says(&printed[4], &["0 differ\r\n"]);
+}
+
+#[test]
+#[ignore = "needs sqlite3, sha256sum and unzip"]
+fn a_doctored_checker_shows_against_the_published_one() {
+    let folder = packed(several_sources(), &SOURCES);
+    let in_pack = |script: &str| {
+        outside::bash(
+            &folder,
+            &format!("[ -e pack ] || (unzip -q audit.zip; mv audit-*/ pack); cd pack; {script}"),
+        )
+    };
+    let commands =
+        commands_under(&unzipped(&folder), "Are these the published scripts?").join("\n");
+    let published = std::fs::read_to_string(repo("docs/auditing.md")).unwrap();
+    let printed = in_pack(&commands).ok();
+    assert_says(&published, &[&printed[..64]]);
+    assert_says(&printed, &["checks/figures.sql: OK"]);
+
+    in_pack("echo \"SELECT '.quit';\" >> sql/seal.sql; echo 'SELECT 1;' > checks/figures.sql").ok();
+    let run = in_pack(&commands).fails(1, &["sql/seal.sql: FAILED", "checks/figures.sql: FAILED"]);
+    assert!(!published.contains(&run.out[..64]));
 }

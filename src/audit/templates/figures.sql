@@ -12,9 +12,9 @@ CREATE TEMP TABLE expected (part, row);
 DELETE FROM temp.sqlite_parameters;
 {{ table.settings }}DROP TABLE IF EXISTS temp.result;
 CREATE TEMP TABLE result AS
-{{ table.statement }}INSERT INTO computed SELECT '{{ table.name }}', json_object('key', key{% for column in table.columns %},
+{{ table.statement }}INSERT INTO computed SELECT '{{ table.name }}', json_object('key', {{ table.key }}{% for column in table.columns %},
                          '{{ column }}', {{ column }}{% endfor %})
-FROM result WHERE part = '{{ table.part }}' AND key IS NOT NULL;
+FROM result WHERE part = '{{ table.part }}' AND {{ table.key }} IS NOT NULL;
 INSERT INTO expected SELECT '{{ table.name }}', value FROM json_each(CAST(readfile('expected/{{ table.name }}.json') AS TEXT));
 {% endfor %}
 

@@ -134,7 +134,13 @@ impl Folder {
     pub fn program(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.root());
-        for name in ["TRIPSEAL_DB", "TRIPSEAL_STANDARDS", "COLUMNS", "NO_COLOR"] {
+        for name in [
+            "TRIPSEAL_DB",
+            "TRIPSEAL_STANDARDS",
+            "TRIPSEAL_PASSPHRASE",
+            "COLUMNS",
+            "NO_COLOR",
+        ] {
             command.env_remove(name);
         }
         command
