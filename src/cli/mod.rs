@@ -17,6 +17,7 @@ mod report;
 mod sample;
 mod serve;
 mod sign;
+mod sources;
 mod table;
 mod terminal;
 mod trips_csv;
@@ -31,6 +32,7 @@ use self::ending::Ending;
 use self::terminal::Terminal;
 use crate::error::{Error, Result};
 use crate::model::flag::RULES_VERSION;
+use crate::model::zone::tzdb_version;
 use crate::questions::tools::TOOLS;
 use crate::store::schema::FORMAT_VERSION;
 
@@ -75,8 +77,7 @@ fn command() -> Command {
     Job::augment_subcommands(Command::new("tripseal"))
         .version(env!("CARGO_PKG_VERSION"))
         .long_version(format!(
-            "{} (format {FORMAT_VERSION}, rules {RULES_VERSION})",
-            env!("CARGO_PKG_VERSION")
+            "{} (format {FORMAT_VERSION}, rules {RULES_VERSION}, time zones {})", env!("CARGO_PKG_VERSION"), tzdb_version()
         ))
         .about("Seals a trip export into an auditable SQLite file, and answers punctuality questions from it")
         .after_help(
@@ -124,7 +125,7 @@ fn dispatch(matches: &ArgMatches, terminal: &mut Terminal) -> Result<Ending> {
         Job::Ingest(job) => job.run(&db, terminal)?,
         Job::Inspect(job) => job.run(terminal)?,
         Job::Serve(job) => job.run(&db)?,
-        Job::Verify(job) => job.run(&db, terminal)?,
+        Job::Verify(job) => return job.run(&db, terminal),
         Job::Sign(job) => job.run(&db, terminal)?,
         Job::Diff(job) => job.run(terminal)?,
         Job::Report(job) => return job.run(&db, terminal),
