@@ -6,6 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use rusqlite::Connection;
 use rusqlite::trace::{TraceEvent, TraceEventCodes};
 
+use super::kept::KeptColumn;
 use super::routes::Routes;
 use super::signature::signers::{self, KeyFile, Signer};
 use super::source::Source;
@@ -26,6 +27,7 @@ pub struct Dataset {
     pub policy: Policy,
     pub capabilities: Capabilities,
     pub routes: Routes,
+    pub kept: Vec<KeptColumn>,
     pub sources: Vec<Source>,
     /// Some row was repaired, replaced, excepted or the like, which each answer that it touches must say.
     pub has_disclosures: bool,
@@ -62,6 +64,7 @@ impl Dataset {
             policy: sealed.policy()?,
             capabilities: sealed.meta.capabilities(),
             routes: Routes::read(&connection)?,
+            kept: KeptColumn::read_all(&connection)?,
             sources: Source::read_all(&connection)?,
             has_disclosures,
             stray_runs: super::rows(&connection, sql!("scope/stray_runs.sql").text, [], |row| {
