@@ -10,6 +10,8 @@ pub enum Kind {
     Text,
     /// Of texts. One alone is accepted too.
     List,
+    /// The text of a small file. The command line takes the file's name too.
+    Document,
     Switch,
     Integer(i64, i64),
     Number(f64, f64),
@@ -74,7 +76,7 @@ impl Argument {
 
     pub fn schema(&self) -> Value {
         let mut schema = match self.kind {
-            Kind::Text => json!({ "type": "string" }),
+            Kind::Text | Kind::Document => json!({ "type": "string" }),
             Kind::List => json!({ "type": "array", "items": { "type": "string" } }),
             Kind::Switch => json!({ "type": "boolean" }),
             Kind::Integer(least, most) => {
@@ -91,7 +93,7 @@ impl Argument {
 
     pub fn accepts(&self) -> String {
         match self.kind {
-            Kind::Text => "text".into(),
+            Kind::Text | Kind::Document => "text".into(),
             Kind::List => "a list of texts".into(),
             Kind::Switch => "true or false".into(),
             Kind::Integer(least, most) => format!("a whole number from {least} to {most}"),
@@ -106,6 +108,8 @@ impl Argument {
             return texts(value).map(Into::into);
         }
         let text = match value {
+            // Its lines keep their numbers.
+            Value::String(text) if matches!(self.kind, Kind::Document) => text.clone(),
             Value::String(text) => text.trim().to_owned(),
             // Some hosts send every number as a float.
             Value::Number(number) => number.to_string().trim_end_matches(".0").to_owned(),
@@ -118,7 +122,7 @@ impl Argument {
                 .filter(|number| (least..=most).contains(number))
         };
         match self.kind {
-            Kind::Text | Kind::List => Some(text.into()),
+            Kind::Text | Kind::Document | Kind::List => Some(text.into()),
             Kind::Switch => text.to_lowercase().parse::<bool>().ok().map(Into::into),
             Kind::Integer(least, most) => number(least as f64, most as f64)
                 .filter(|n| n.fract() == 0.0)

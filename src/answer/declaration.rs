@@ -30,7 +30,7 @@ pub struct Declaration {
 pub enum Show {
     /// Labels and the paths of their values.
     Facts(&'static [(&'static str, &'static str)]),
-    /// The list at `path`, with headings and paths within each item.
+    /// The list at `path` (where that passes through a list, those of all its items), with headings and paths within each item.
     List {
         title: &'static str,
         path: &'static str,
@@ -63,10 +63,7 @@ pub fn schema_of<T: JsonSchema>() -> Schema {
 
 impl Declaration {
     pub fn lacks(&self, capabilities: &Capabilities) -> Option<Capability> {
-        self.needs
-            .iter()
-            .copied()
-            .find(|&need| !capabilities.has(need))
+        capabilities.first_lacking(self.needs)
     }
 
     pub fn input_schema(&self) -> Object {

@@ -16,6 +16,7 @@ use super::reply::LeftOut;
 use super::reply::{Doubt, Exception, Remarks, Reply};
 use super::script::Script;
 use crate::error::{Result, fail};
+use crate::model::capability::Capability;
 use crate::model::day::{DateRange, Day};
 use crate::model::policy::Policy;
 use crate::model::words::{clip_to, shell_word};
@@ -28,6 +29,11 @@ pub trait Question: Serialize + DeserializeOwned {
     type Body: Serialize + JsonSchema;
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Self::Body>>;
+
+    /// Less than its tool's, where the call brings what the file lacks.
+    fn needs(&self) -> &'static [Capability] {
+        Self::TOOL.needs
+    }
 
     /// A threshold in place of the sealed one, which makes the answer a what-if.
     fn threshold_min(&self) -> Option<f64> {
@@ -78,7 +84,7 @@ pub struct Provenance {
     export_date: Option<Day>,
     export_date_inferred: bool,
     late_threshold_min: f64,
-    /// True where the threshold is not the sealed one, or the call left trips out.
+    /// True where the threshold is not the sealed one, or the call left trips out or brought a draft contract.
     what_if: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attribution: Option<String>,
@@ -122,7 +128,7 @@ pub(super) fn run<Q: Question>(
 ) -> Result<Answer<Found<Q>>> {
     let policy = data.policy.at_threshold(question.threshold_min());
     let (outcome, script) = read(data, conditions, policy, page, |cx| {
-        or_refusal(match Q::TOOL.lacks(&data.capabilities) {
+        or_refusal(match data.capabilities.first_lacking(question.needs()) {
             Some(lacking) => Err(Refusal::new(
                 lacking.without,
                 "describe_dataset says what this file can answer.",
@@ -153,6 +159,7 @@ pub(super) fn run<Q: Question>(
             format!("This is a what-if at {asked} min, not the official figure at {official} min.");
         remarks.caveats.insert(0, caveat.into());
     }
+    provenance.what_if |= remarks.is_what_if;
     if let Some(left_out) = &remarks.left_out {
         provenance.what_if = true;
         summary = format!("{} {summary}", left_out.in_words());

@@ -12,6 +12,7 @@ use crate::model::id;
 use crate::model::words::{list, quoted, shell_word};
 
 const MAX_TEXT_BYTES: usize = 8192;
+const MAX_DOCUMENT_BYTES: usize = 1 << 20;
 
 /// A call's arguments, checked against its tool's.
 #[derive(Debug, Clone, Default)]
@@ -33,6 +34,11 @@ impl Given {
                     quoted(name)
                 );
             };
+            let most_bytes = if matches!(argument.kind, Kind::Document) {
+                MAX_DOCUMENT_BYTES
+            } else {
+                MAX_TEXT_BYTES
+            };
             if value.is_null()
                 || value.as_array().is_some_and(Vec::is_empty)
                 || value.as_str().is_some_and(|text| text.trim().is_empty())
@@ -42,9 +48,9 @@ impl Given {
             if value
                 .as_str()
                 .map_or_else(|| value.to_string().len(), str::len)
-                > MAX_TEXT_BYTES
+                > most_bytes
             {
-                misuse!("{} accepts at most {MAX_TEXT_BYTES} bytes.", argument.name);
+                misuse!("{} accepts at most {most_bytes} bytes.", argument.name);
             }
             let Some(value) = argument.coerce(value) else {
                 let given = value

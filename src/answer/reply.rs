@@ -26,6 +26,8 @@ pub struct Remarks {
     pub doubts: Option<Vec<Doubt>>,
     /// Makes the answer a what-if.
     pub left_out: Option<LeftOut>,
+    /// For any other reason, which its own summary gives.
+    pub is_what_if: bool,
     pub lists: Vec<PagedList>,
 }
 

@@ -10,6 +10,7 @@ use crate::answer::page::Page;
 use crate::answer::script::{Replay, Script};
 use crate::error::{Result, fail};
 use crate::model::capability::TRIPS;
+use crate::questions::contract::figures as contract;
 use crate::questions::describe::Description;
 use crate::questions::figures::measures::{Figures, Measures};
 use crate::questions::figures::tally::{Tally, part};
@@ -153,6 +154,7 @@ pub fn all(data: &Dataset, description: &Answer<Description>) -> Result<Vec<Expe
         Expected::new("days", &by_day.script, "groups.*", FIGURES, days)?,
     ];
     all.push(route_weeks(data)?);
+    all.extend(statements(data)?);
     if network.adjusted.is_some() {
         all.push(Expected::new(
             "network-adjusted",
@@ -205,6 +207,45 @@ fn route_weeks(data: &Dataset) -> Result<Expected> {
         key: "key || ' ' || key_2",
         ..expected
     })
+}
+
+/// A row for each line, as the query gives them.
+fn statements(data: &Dataset) -> Result<Option<Expected>> {
+    const COLUMNS: &[&str] = &[
+        "deduction",
+        "deduction_after_exceptions",
+        "deduction_at_least",
+        "deduction_at_most",
+        "count",
+        "amount",
+    ];
+    if data.terms.is_none() {
+        return Ok(None);
+    }
+    let (statements, script) = contract::whole_file(data)?;
+    let mut rows = Vec::new();
+    for own in &statements {
+        for line in &own.lines {
+            let figures = json!({
+                "deduction": own.deduction,
+                "deduction_after_exceptions": own.deduction_after_exceptions,
+                "deduction_at_least": own.deduction_at_least,
+                "deduction_at_most": own.deduction_at_most,
+                "count": line.count,
+                "amount": line.amount,
+            });
+            rows.push((
+                format!("{} {} {}", own.party, own.period, line.clause),
+                figures,
+            ));
+        }
+    }
+    let rows = rows.iter().map(|(key, figures)| (key.as_str(), figures));
+    let expected = Expected::new("statements", &script, contract::PART, COLUMNS, rows)?;
+    Ok(Some(Expected {
+        key: "party || ' ' || period || ' ' || clause",
+        ..expected
+    }))
 }
 
 /// A group that no exception touches keeps its official figures; one that is wholly excepted has no rows left.

@@ -10,16 +10,18 @@ use super::ending::Ending;
 use super::options::conditions;
 use super::sign::Signers;
 use super::terminal::Terminal;
-use super::{csv, render, trips_csv};
+use super::{csv, render, statement, trips_csv};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::caveat::Pointer;
 use crate::answer::context::Conditions;
 use crate::answer::declaration::{Declaration, Object, Show};
 use crate::answer::envelope::{Answer, Question};
 use crate::answer::given::Given;
-use crate::answer::refusal::Refusal;
 use crate::answer::tool::Tool;
 use crate::error::{Error, Result, misuse};
+use crate::ingest::contract;
+use crate::ingest::read::input::Input;
+use crate::questions::contract::statement::GetStatement;
 use crate::questions::run_sql;
 use crate::questions::trips::benchmark;
 use crate::questions::trips::break_down::DELAY;
@@ -53,6 +55,7 @@ fn forms(argument: &Argument) -> Vec<Arg> {
         let arg = Arg::new(id).help(format!("{}{choices}", argument.help));
         match argument.kind {
             Kind::Switch => arg.action(ArgAction::SetTrue),
+            Kind::Document => arg.value_name("FILE"),
             Kind::List => arg.action(ArgAction::Append).value_name("NAME=VALUE"),
             _ => arg
                 .value_name(argument.flag.to_uppercase().replace('-', "_"))
@@ -118,6 +121,9 @@ pub fn command(tool: &'static Tool) -> Command {
                 .help("More standards, in TOML"),
         );
     }
+    if tool.name == GetStatement::TOOL.name {
+        command = command.arg(statement::output_flag());
+    }
     if !lists(tool).is_empty() {
         let choices = PossibleValuesParser::new(
             lists(tool)
@@ -165,13 +171,35 @@ fn given(tool: &Tool, matches: &ArgMatches) -> Object {
         .collect()
 }
 
+/// Puts each file's text in place of its name, and gives the names. An answer's own command has the text already.
+fn read_documents(tool: &Tool, given: &mut Object) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for argument in (tool.arguments)()
+        .iter()
+        .filter(|argument| matches!(argument.kind, Kind::Document))
+    {
+        if let Some(Value::String(text)) = given.get_mut(argument.name)
+            && !text.contains('\n')
+        {
+            let input = Input::open(Path::new(text))?;
+            *text = contract::text(&input)?;
+            if text.trim().is_empty() {
+                return Err(input.problem("it is empty. Check that it is the right file."));
+            }
+            paths.push(input.path);
+        }
+    }
+    Ok(paths)
+}
+
 pub fn run(
     tool: &Tool,
     matches: &ArgMatches,
     db: &Path,
     terminal: &mut Terminal,
 ) -> Result<Ending> {
-    let given = given(tool, matches);
+    let mut given = given(tool, matches);
+    let documents = read_documents(tool, &mut given)?;
     // A mistyped argument should not have to wait for the seal check.
     Given::check(tool, &given)?;
     let conditions = conditions(
@@ -184,6 +212,10 @@ pub fn run(
     let signers =
         Signers::from_arg_matches(matches).map_err(|error| Error::Usage(error.to_string()))?;
     let data = signers.open(db)?;
+    if let Ok(Some(output)) = matches.try_get_one::<PathBuf>(statement::OUTPUT) {
+        let question = Given::check(tool, &given)?.question()?;
+        return statement::write(&data, question, output, &documents, terminal);
+    }
     if let Ok(Some(list)) = matches.try_get_one::<String>("csv") {
         return as_csv(tool, list, &data, &given, &conditions, terminal);
     }
@@ -199,7 +231,7 @@ pub fn run(
     } = &called.answer;
     match &called.refusal {
         _ if is_on("json") => terminal.json(&called.into_json()?)?,
-        Some(refusal) if is_on("sql") => remark_refusal(terminal, refusal),
+        Some(refusal) if is_on("sql") => render::remark_refusal(terminal, refusal),
         None if is_on("sql") && script.is_empty() => misuse!("this answer has no SQL of its own."),
         None if is_on("sql") => terminal.raw(
             script
@@ -209,18 +241,6 @@ pub fn run(
         _ => render::answer(terminal, &called, tool.shows),
     }
     Ok(ending)
-}
-
-/// Where standard output is meant for another program.
-fn remark_refusal(terminal: &Terminal, refusal: &Refusal) {
-    let candidates = refusal.candidates.join(", ");
-    terminal.remark(
-        format!(
-            "refused: {}\n{candidates}",
-            render::refusal_in_words(refusal)
-        )
-        .trim_end(),
-    );
 }
 
 fn as_csv(
@@ -244,7 +264,7 @@ fn as_csv(
     }
     let mut page = tool.call(data, &given, &conditions)?;
     if let Some(refusal) = &page.refusal {
-        remark_refusal(terminal, refusal);
+        render::remark_refusal(terminal, refusal);
         return Ok(Ending::Refused);
     }
     for caveat in &page.answer.envelope.caveats {
@@ -269,7 +289,7 @@ fn as_csv(
         return Ok(Ending::Done);
     }
     loop {
-        terminal.raw(&csv::encode_rows(render::items(&fields, path), &columns)?);
+        terminal.raw(&csv::encode_rows(&render::items(&fields, path), &columns)?);
         terminal.finish()?;
         let Some(cursor) = page.next_cursor().filter(|_| !is_one_page) else {
             return Ok(Ending::Done);

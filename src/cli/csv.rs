@@ -8,6 +8,7 @@ use super::render::{at, text};
 use super::terminal::Terminal;
 use crate::answer::added::is_added;
 use crate::error::{Error, Result};
+use crate::model::contract::money::exactly;
 use crate::model::words::{inert, is_steering};
 
 /// The paths of a list's columns, from the JSON schema of the answer, so that they never depend on the rows.
@@ -25,14 +26,12 @@ pub fn columns(schema: &Value, list: &str) -> Vec<String> {
             None => found[usize::from(is_added(schema))].push(path.to_owned()),
         }
     }
+    fn step<'a>(schema: &'a Value, name: &str) -> &'a Value {
+        let field = &schema["properties"][name];
+        field.get("items").unwrap_or(field)
+    }
     let mut found = Default::default();
-    leaves(
-        &list
-            .split('/')
-            .fold(schema, |schema, name| &schema["properties"][name])["items"],
-        "",
-        &mut found,
-    );
+    leaves(list.split('/').fold(schema, step), "", &mut found);
     found.concat()
 }
 
@@ -52,10 +51,17 @@ pub fn disarmed(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Amounts are decimal strings, and a bonus has a minus sign.
+fn is_negative_amount(text: &str) -> bool {
+    text.strip_prefix('-')
+        .is_some_and(|digits| exactly(digits, 3).is_some())
+}
+
 /// Numbers, negative ones too, stay numbers.
 fn cell(value: &Value) -> String {
     match value {
         Value::Number(_) | Value::Bool(_) => value.to_string(),
+        Value::String(text) if is_negative_amount(text) => text.clone(),
         _ => disarmed(&text(value)).into_owned(),
     }
 }

@@ -55,6 +55,16 @@ const SHOWS: &[Show] = &[
         columns: &[("Exception", "name"), ("Old", "old"), ("New", "new")],
     },
     Show::List {
+        title: "Contract",
+        path: "contract_changed",
+        columns: &[("Term", "name"), ("Old", "old"), ("New", "new")],
+    },
+    Show::List {
+        title: "Deductions",
+        path: "deductions_changed",
+        columns: &[("Statement", "name"), ("Old", "old"), ("New", "new")],
+    },
+    Show::List {
         title: "Verdicts",
         path: "verdicts_changed",
         columns: &[("Route", "name"), ("Old", "old"), ("New", "new")],

@@ -1,6 +1,6 @@
 //! `tripseal ingest`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -28,6 +28,9 @@ use crate::store::rows;
 pub struct Ingest {
     #[command(flatten)]
     sources: Sources,
+    /// A contract in TOML, for `tripseal statement`. Repeat it for contracts that follow each other
+    #[arg(long, value_name = "FILE")]
+    contract: Vec<PathBuf>,
     /// The feed's licence, where it is not that of the exports
     #[arg(long, value_name = "NAME", alias = "gtfs-licence", requires = "gtfs")]
     gtfs_license: Option<String>,
@@ -53,6 +56,7 @@ impl Ingest {
         let mut unread = passed_over(&self.sources.files);
         let mut request = self.sources.request(self.how)?;
         request.feed_license = self.gtfs_license;
+        request.contracts = self.contract;
         request.export_date = self.export_date;
         request.settings.provider = self.provider;
         request.settings.license = self.license;

@@ -19,6 +19,7 @@ mod sample;
 mod serve;
 mod sign;
 mod sources;
+mod statement;
 mod table;
 mod terminal;
 mod trips_csv;

@@ -1,5 +1,7 @@
 //! An answer, for a person at a terminal.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::table;
@@ -16,8 +18,19 @@ pub fn at<'a>(value: &'a Value, path: &str) -> &'a Value {
     path.split('/').fold(value, |value, name| &value[name])
 }
 
-pub fn items<'a>(value: &'a Value, path: &str) -> &'a [Value] {
-    at(value, path).as_array().map_or(&[], Vec::as_slice)
+/// Where `path` passes through a list, those of all its items.
+pub fn items<'a>(value: &'a Value, path: &str) -> Cow<'a, [Value]> {
+    match path
+        .split_once('/')
+        .map(|(name, rest)| (&value[name], rest))
+    {
+        Some((Value::Array(outer), rest)) => outer
+            .iter()
+            .flat_map(|item| items(item, rest).into_owned())
+            .collect(),
+        Some((inner, rest)) => items(inner, rest),
+        None => value[path].as_array().map_or(&[][..], Vec::as_slice).into(),
+    }
 }
 
 /// Empty for null.
@@ -192,4 +205,10 @@ pub fn show(terminal: &mut Terminal, answer: &Value, show: &Show) {
             .iter()
             .for_each(|item| terminal.hanging("- ", &text(item))),
     }
+}
+
+/// Where standard output is meant for another program.
+pub fn remark_refusal(terminal: &Terminal, refusal: &Refusal) {
+    let candidates = refusal.candidates.join(", ");
+    terminal.remark(format!("refused: {}\n{candidates}", refusal_in_words(refusal)).trim_end());
 }

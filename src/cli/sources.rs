@@ -76,6 +76,7 @@ pub fn print(terminal: &mut Terminal, sources: &[Source], corrections: Correctio
             SourceKind::Trips => describe_export(source, &serde_json::from_str(&source.how_read)?),
             SourceKind::Exceptions => count(source.rows_read, "exception"),
             SourceKind::Notes => format!("{} of notes", count(source.rows_read, "line")),
+            SourceKind::Contract => format!("a contract of {}", count(source.rows_read, "clause")),
             SourceKind::Lookup => count(source.rows_read, "look-up row"),
             SourceKind::Gtfs => count(source.rows_read, "timetable row"),
         };

@@ -7,7 +7,9 @@ use super::settled::Settled;
 use super::{Progress, intake::Intake};
 use crate::error::{Error, Result, fail};
 use crate::ingest::gtfs::{self, Timetable};
+use crate::model::capability::CONTRACT;
 use crate::model::flag::RULES_VERSION;
+use crate::store::contract::bind::File;
 use crate::store::meta::Meta;
 use crate::store::open::{Sealed, Stamp, open_unchecked};
 use crate::store::source::{Source, SourceKind};
@@ -96,6 +98,7 @@ pub(super) fn build(
         gtfs::finish(path, &feed, plan.feed_license.as_deref(), &mut meta)
             .map_err(Failure::Writing)?;
     }
+    write_contracts(plan, path, &sources, &mut meta)?;
     progress("sealing");
     let seal = finish(path, &sources, &meta).map_err(Failure::Writing)?;
     meta.set("seal", &seal);
@@ -114,6 +117,29 @@ pub fn rehearse(plan: &Plan, progress: Progress<'_>) -> Result<(Vec<Source>, Set
         write_feed(timetable, &path, &mut intake)?;
     }
     Ok((sources, intake.settle()?))
+}
+
+/// They go in last, because they are checked against everything else.
+fn write_contracts(
+    plan: &Plan,
+    path: &Path,
+    sources: &[Source],
+    meta: &mut Meta,
+) -> Result<(), Failure> {
+    let connection = schema::open_for_writing(path).map_err(Failure::Writing)?;
+    let file = File {
+        connection: &connection,
+        meta,
+        sources,
+    };
+    let terms = plan
+        .contracts()
+        .and_then(|contracts| file.accept(contracts))
+        .map_err(Failure::Reading)?;
+    meta.set_capability(CONTRACT, terms.is_some());
+    terms.map_or(Ok(()), |terms| {
+        terms.write(&connection).map_err(Failure::Writing)
+    })
 }
 
 /// The feed goes in first, because it shows which trips stopped short.
@@ -138,6 +164,7 @@ fn read_parts<'a>(
             (Part::Exceptions(input, options), _) => intake.add_exceptions(id, input, options)?,
             (Part::Lookup(input, options), _) => intake.add_lookup(id, input, options)?,
             (Part::Notes(input), _) => intake.add_notes(id, input)?,
+            (Part::Contract(file), _) => file.source(id)?,
             (Part::Feed(input), _) => timetable
                 .insert(Timetable::read(id, input, progress)?)
                 .source

@@ -2,6 +2,7 @@
 //! cannot go on.
 
 pub mod build;
+pub mod contract;
 pub mod dedupe;
 mod earlier;
 pub mod edition;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::contract::ContractFile;
 use super::kept;
 use crate::error::{Result, fail, misuse};
 use crate::ingest::edition::Edition;
@@ -13,6 +14,8 @@ use crate::ingest::read::input::Input;
 use crate::ingest::settings::Settings;
 use crate::model::day::Day;
 use crate::model::zone::tzdb_version;
+use crate::store::contract::Sourced;
+use crate::store::contract::bind::sealed_contracts;
 
 use crate::model::policy::Policy;
 use crate::store::open::{Sealed, is_sqlite};
@@ -25,6 +28,7 @@ pub enum Part {
     Notes(Input),
     Lookup(Input, Box<ReadOptions>),
     Feed(Input),
+    Contract(Box<ContractFile>),
     /// Taken from [`Plan::earlier`], where it has the same id.
     Carried(Source),
 }
@@ -49,6 +53,7 @@ pub struct Request {
     pub exceptions: Vec<PathBuf>,
     pub notes: Vec<PathBuf>,
     pub lookups: Vec<PathBuf>,
+    pub contracts: Vec<PathBuf>,
     pub feed: Option<PathBuf>,
     pub feed_license: Option<String>,
     pub read: ReadOptions,
@@ -156,6 +161,16 @@ impl Plan {
                 source.kind == SourceKind::Lookup && source.name == name
             });
         }
+        let carried = plan.earlier_contracts()?;
+        for path in &request.contracts {
+            let file = ContractFile::read(Input::open(path)?)?;
+            let old = carried
+                .iter()
+                .find(|old| old.contract.from == file.contract.from);
+            plan.put(Part::Contract(file.into()), |source| {
+                old.is_some_and(|old| old.source_id == source.id)
+            });
+        }
         if let Some(path) = &request.feed {
             // A file holds one feed, and a new one does not inherit the old one's licence.
             plan.put(Part::Feed(Input::open(path)?), |source| {
@@ -183,6 +198,33 @@ impl Plan {
             Some(old) => *old = part,
             None => self.parts.push(part),
         }
+    }
+
+    fn earlier_contracts(&self) -> Result<Vec<Sourced>> {
+        let Some(earlier) = &self.earlier else {
+            return Ok(Vec::new());
+        };
+        let connection = earlier.connect()?;
+        sealed_contracts(&connection, &Source::read_all(&connection)?)
+    }
+
+    /// Those that are carried over, and the new ones.
+    pub fn contracts(&self) -> Result<Vec<Sourced>> {
+        let mut carried = self.earlier_contracts()?;
+        let mut all = Vec::new();
+        for (source_id, part) in (1..).zip(&self.parts) {
+            match part {
+                Part::Contract(file) => all.push(Sourced {
+                    source_id,
+                    contract: file.contract.clone(),
+                }),
+                Part::Carried(_) => {
+                    all.extend(carried.extract_if(.., |old| old.source_id == source_id))
+                }
+                _ => {}
+            }
+        }
+        Ok(all)
     }
 
     /// A plan that would seal the same file again.
@@ -214,6 +256,7 @@ impl Plan {
             | Part::Notes(input) => {
                 vec![input.path.clone()]
             }
+            Part::Contract(file) => vec![file.input.path.clone()],
             Part::Feed(input) => gtfs::paths(input),
             Part::Carried(_) => Vec::new(),
         });
@@ -243,6 +286,7 @@ impl Part {
             SourceKind::Exceptions => Self::Exceptions(input, options.into()),
             SourceKind::Notes => Self::Notes(input),
             SourceKind::Lookup => Self::Lookup(input, options.into()),
+            SourceKind::Contract => Self::Contract(ContractFile::read(input)?.into()),
             SourceKind::Gtfs => Self::Feed(input),
         })
     }

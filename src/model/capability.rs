@@ -54,6 +54,10 @@ impl Capabilities {
         self.0.insert(capability.name.to_owned(), holds);
     }
 
+    pub fn first_lacking(&self, needs: &[Capability]) -> Option<Capability> {
+        needs.iter().copied().find(|&need| !self.has(need))
+    }
+
     pub fn has(&self, capability: Capability) -> bool {
         self.0.get(capability.name) == Some(&true)
     }
@@ -80,3 +84,8 @@ pub const SERVICE_DELIVERED: Capability = Capability {
 };
 
 pub const OF_FEEDS: [Capability; 4] = [SHAPES, TRANSFERS, FARES, SERVICE_DELIVERED];
+
+pub const CONTRACT: Capability = Capability {
+    name: "contract",
+    without: "Deductions cannot be told: the file holds no contract (ingest --contract).",
+};

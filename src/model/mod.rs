@@ -2,6 +2,7 @@
 
 pub mod capability;
 pub mod clock;
+pub mod contract;
 pub mod day;
 pub mod doubt;
 pub mod flag;
@@ -15,6 +16,7 @@ pub mod rounding;
 pub mod search;
 pub mod standard;
 pub mod stats;
+pub mod times;
 pub mod trip;
 pub mod words;
 pub mod zone;

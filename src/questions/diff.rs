@@ -6,6 +6,7 @@ use std::iter::Peekable;
 use rusqlite::types::Value as Cell;
 use serde::Serialize;
 
+use super::contract;
 use super::trips::rank::{RankRoutes, Standing};
 use crate::answer::context::Conditions;
 use crate::answer::envelope::{ask, read};
@@ -69,6 +70,9 @@ pub struct Diff {
     settings_changed: Vec<Change>,
     verdicts_changed: Vec<Change>,
     exceptions_changed: Vec<Change>,
+    /// Clauses and fees, in words.
+    contract_changed: Vec<Change>,
+    deductions_changed: Vec<Change>,
     pub caveats: Vec<String>,
 }
 
@@ -142,6 +146,8 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
         settings_changed: between(&settings)?,
         verdicts_changed: verdict_changes(old, new)?,
         exceptions_changed: between(&approvals)?,
+        contract_changed: between(&contract::changes::terms)?,
+        deductions_changed: between(&contract::changes::deductions)?,
         caveats: Vec::new(),
     };
     found.summary = format!(
@@ -161,6 +167,13 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
         count(found.exceptions_changed.len() as u64, "exception"),
         count(found.verdicts_changed.len() as u64, "verdict"),
     );
+    if old.terms.is_some() || new.terms.is_some() {
+        found.summary += &format!(
+            " Under the contract, {} and {} changed.",
+            count(found.contract_changed.len() as u64, "term"),
+            count(found.deductions_changed.len() as u64, "deduction")
+        );
+    }
     if total(Kind::ALL) > found.trips.len() as u64 {
         found.caveats.push(format!(
             "{} of {} are listed; raise --limit for more.",

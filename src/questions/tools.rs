@@ -1,5 +1,6 @@
 //! The one list of tools.
 
+use super::contract::statement::GetStatement;
 use super::timetable::{
     delivered, departures, fare, feed_report, journey, routes, shape, stops, transfers,
 };
@@ -22,6 +23,7 @@ pub static TOOLS: &[Tool] = &[
     Tool::of::<challenge::ChallengeVerdict>(),
     Tool::of::<compare::ComparePeriods>(),
     Tool::of::<benchmark::ScoreByStandard>(),
+    Tool::of::<GetStatement>(),
     Tool::of::<delivered::ServiceDelivered>(),
     Tool::of::<stops::SearchStops>(),
     Tool::of::<routes::FindRoutes>(),

@@ -4,6 +4,7 @@ use chrono::Datelike;
 use minijinja::{Environment, Value};
 
 use super::scale::along;
+use crate::model::contract::money::grouped;
 use crate::model::day::{Day, MONTHS};
 use crate::model::words::{clip_to, count, duration, inert, list, number};
 
@@ -39,6 +40,9 @@ pub fn register(environment: &mut Environment<'_>) {
     });
     environment.add_filter("date", |text: Option<&str>| {
         text.and_then(Day::parse).map_or(MISSING.into(), date)
+    });
+    environment.add_filter("money", |amount: Option<&str>| {
+        amount.map_or(MISSING.into(), |amount| grouped(amount).replace('-', "−"))
     });
     environment.add_filter("duration", duration);
     environment.add_filter("along", along);

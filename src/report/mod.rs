@@ -8,6 +8,7 @@ mod heatmap;
 mod late_route;
 mod management;
 mod scale;
+pub mod statement;
 
 use include_dir::{Dir, include_dir};
 use minijinja::syntax::SyntaxConfig;
@@ -23,14 +24,17 @@ use crate::store::dataset::Dataset;
 static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/report/templates");
 
 pub fn review(data: &Dataset, selection: &Selection) -> Outcome<String> {
-    let mut brief = serde_json::to_value(brief::gather(data, selection)?).map_err(Error::from)?;
-    filters::disarm(&mut brief);
-    let page = render(&brief)
-        .map_err(|error| Error::Failed(format!("cannot lay out the report: {error}")))?;
-    Ok(page)
+    Ok(lay_out("report.html", &brief::gather(data, selection)?)?)
 }
 
-fn render(brief: &Value) -> Result<String, minijinja::Error> {
+pub fn lay_out(template: &str, contents: &impl serde::Serialize) -> Result<String, Error> {
+    let mut contents = serde_json::to_value(contents)?;
+    filters::disarm(&mut contents);
+    render(template, &contents)
+        .map_err(|error| Error::Failed(format!("cannot lay out the page: {error}")))
+}
+
+fn render(template: &str, contents: &Value) -> Result<String, minijinja::Error> {
     let mut environment = Environment::new();
     environment.set_syntax(
         SyntaxConfig::builder()
@@ -47,7 +51,5 @@ fn render(brief: &Value) -> Result<String, minijinja::Error> {
             environment.add_template(name, text)?;
         }
     }
-    environment
-        .get_template("report.html")?
-        .render(Serde(brief))
+    environment.get_template(template)?.render(Serde(contents))
 }

@@ -6,6 +6,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use rusqlite::Connection;
 use rusqlite::trace::{TraceEvent, TraceEventCodes};
 
+use super::contract::Terms;
+use super::contract::bind::File;
 use super::kept::KeptColumn;
 use super::routes::Routes;
 use super::signature::signers::{self, KeyFile, Signer};
@@ -29,6 +31,8 @@ pub struct Dataset {
     pub routes: Routes,
     pub kept: Vec<KeptColumn>,
     pub sources: Vec<Source>,
+    /// Its contracts, if it has any.
+    pub terms: Option<Terms>,
     /// Some row was repaired, replaced, excepted or the like, which each answer that it touches must say.
     pub has_disclosures: bool,
     /// The runs of rows that lack a route or a date: the first and last row of each.
@@ -60,12 +64,19 @@ impl Dataset {
         let cache_above_rows = std::env::var("TRIPSEAL_CACHE_ABOVE")
             .ok()
             .and_then(|rows| rows.parse().ok());
+        let sources = Source::read_all(&connection)?;
         Ok(Self {
             policy: sealed.policy()?,
             capabilities: sealed.meta.capabilities(),
             routes: Routes::read(&connection)?,
             kept: KeptColumn::read_all(&connection)?,
-            sources: Source::read_all(&connection)?,
+            terms: File {
+                connection: &connection,
+                meta: &sealed.meta,
+                sources: &sources,
+            }
+            .sealed_terms()?,
+            sources,
             has_disclosures,
             stray_runs: super::rows(&connection, sql!("scope/stray_runs.sql").text, [], |row| {
                 Ok([row.get(0)?, row.get(1)?])

@@ -1,6 +1,7 @@
 //! The sealed file: its schema, its seal, and safe ways to write and open it.
 
 pub mod cache;
+pub mod contract;
 pub mod dataset;
 pub mod grouping;
 pub mod kept;

@@ -16,6 +16,7 @@ named_enum! {
         Notes = "notes",
         Gtfs = "gtfs",
         Lookup = "lookup",
+ Contract = "contract",
     }
 }
 
@@ -42,6 +43,7 @@ pub struct ReadingNotes {
     pub sheet: Option<String>,
     pub other_sheets: Vec<String>,
     pub row_per_stop: bool,
+    pub could_mark_cancellations: bool,
     pub columns: BTreeMap<Field, String>,
     pub unused_columns: Vec<String>,
     pub reading: Vec<String>,

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use crate::support::words;
 use crate::support::outside::bash;
+use crate::support::words;
 use crate::support::{Folder, Run, assert_has, assert_says, repo};
 
 fn read(page: &str) -> String {
@@ -66,7 +66,10 @@ fn the_reference_is_current() {
 #[test]
 fn the_readme_shows_real_output() {
     let folder = Folder::sample();
-    check_or_bless("README.md", rerun("README.md", |line| printed(&folder, line)));
+    check_or_bless(
+        "README.md",
+        rerun("README.md", |line| printed(&folder, line)),
+    );
 }
 
 #[test]
@@ -79,7 +82,10 @@ fn the_managing_page_shows_real_output() {
     check_or_bless(page, rerun(page, |line| printed(&folder, line)));
     folder.select::<String>(&blocks(page, "sql")[0]);
     folder.write("fleet.csv", &blocks(page, "csv")[0]);
-    printed(&folder, "tripseal ingest month.csv --lookup fleet.csv --force");
+    printed(
+        &folder,
+        "tripseal ingest month.csv --lookup fleet.csv --force",
+    );
 }
 
 #[test]
@@ -124,6 +130,30 @@ fn the_example_profile_and_exceptions_work() {
         ])
         .ok();
     assert_has!(folder.json(&["describe"])["all_exceptions"], [{ "row_count": 5 }, { "row_count": 3 }, { "row_count": 2 }]);
+}
+
+#[test]
+fn the_example_contract_gives_what_its_page_shows() {
+    let folder = Folder::new();
+    folder.write("contract.toml", &blocks("docs/contracts.md", "toml")[0]);
+    folder
+        .run(&[
+            "ingest",
+            &repo("data/trips.csv"),
+            "--contract",
+            "contract.toml",
+        ])
+        .ok();
+    let run = |line: &str| {
+        Run::of(
+            folder
+                .command(&line.split(' ').skip(1).collect::<Vec<_>>())
+                .env("COLUMNS", "110"),
+            b"",
+        )
+        .ok()
+    };
+    check_or_bless("docs/contracts.md", rerun("docs/contracts.md", run));
 }
 
 #[test]

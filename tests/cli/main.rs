@@ -10,6 +10,7 @@ mod calibration;
 mod cases;
 mod clients;
 mod comparing;
+mod contract;
 mod docs;
 mod doubts;
 mod exceptions;

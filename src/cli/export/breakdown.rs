@@ -55,7 +55,7 @@ pub fn write(data: &Dataset, question: &BreakDown, target: &Target<'_>) -> Outco
     let columns: Vec<Column> = paths.iter().map(column).collect();
     let rows = groups.len() as u64;
     let mut sink = target.open("Breakdown", &columns, rows, &answer.envelope)?;
-    for group in groups {
+    for group in groups.iter() {
         let cells: Vec<Cell<'_>> = paths
             .iter()
             .zip(&columns)

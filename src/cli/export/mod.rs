@@ -16,6 +16,7 @@ use self::cell::{Column, Fact, Sink};
 use super::options::Choosing;
 use super::render;
 use super::report::begin_output;
+use super::sign::Signers;
 use super::terminal::{Ending, Terminal, with_progress};
 use crate::answer::envelope::Envelope;
 use crate::answer::refusal::{Outcome, or_refusal};
@@ -23,7 +24,6 @@ use crate::error::{Error, Result, misuse};
 use crate::model::words::count;
 use crate::questions::scope::selection::Selection;
 use crate::questions::trips::break_down::BreakDown;
-use crate::store::dataset::Dataset;
 
 /// Write the trips, or a breakdown, as CSV, a workbook or Parquet
 #[derive(Args)]
@@ -51,6 +51,8 @@ pub struct Export {
     /// Write the trips as the TIDES table trips_performed
     #[arg(long, conflicts_with = "by")]
     tides: bool,
+    #[command(flatten)]
+    signers: Signers,
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +89,7 @@ impl Export {
             _ => misuse!("--output must end in .csv, .xlsx or .parquet, which chooses the format."),
         };
         super::ending::clean_up_on_interrupt();
-        let data = Dataset::open(db)?;
+        let data = self.signers.open(db)?;
         let staging = begin_output(&self.output, &data, &[])?;
         let target = Target {
             format,

@@ -226,7 +226,7 @@ impl Disclosures<'_> {
         .reply(summary, body))
     }
 
-    fn caveats(&self, cx: &Context<'_>) -> Vec<Caveat> {
+    pub fn caveats(&self, cx: &Context<'_>) -> Vec<Caveat> {
         let mut caveats = Vec::new();
         if self.repaired > 0 {
             let rows = count(self.repaired, "row");

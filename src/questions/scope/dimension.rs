@@ -3,7 +3,6 @@
 
 use std::cmp::Ordering;
 
-use super::times::{BAND_HOURS, BANDS, Weekdays, Window};
 use super::{kept, value_name};
 use crate::answer::argument::{Argument, Kind, unreadable};
 use crate::answer::context::Context;
@@ -11,6 +10,7 @@ use crate::answer::refusal::{Outcome, Refusal};
 use crate::model::capability::{Capability, DEVICES, VEHICLES};
 use crate::model::day::WEEKDAYS;
 use crate::model::id::{fold, natural_order, squash};
+use crate::model::times::{BAND_HOURS, BANDS, Weekdays, Window};
 use crate::model::words::{clip, count, list, quoted};
 use crate::store::grouping::Term;
 use crate::store::kept::KeptColumn;

@@ -13,7 +13,7 @@ use crate::model::stats::Share;
 use crate::model::words::list;
 use crate::questions::scope::dimension;
 
-use crate::questions::scope::times::{BANDS, Window};
+use crate::model::times::{BANDS, Window};
 use crate::store::sql;
 
 /// Less evidence than this could be one bad week, and a timetable lasts months.

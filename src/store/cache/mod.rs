@@ -2,6 +2,7 @@
 //! it equal to the rows, and [`tally::tally`] is all that answers know of it.
 
 pub mod block;
+pub mod clauses;
 mod daily;
 mod delays;
 mod measured;

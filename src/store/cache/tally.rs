@@ -46,16 +46,38 @@ pub fn tally(connection: &Connection, request: &Request<'_>) -> Result<Option<Ve
         };
         tallies.push(tally);
     }
-    let mut needed: Vec<usize> = tallies.iter().flat_map(Tally::reads).collect();
+    let needed = tallies.iter().flat_map(Tally::reads).collect();
+    for_each_block(
+        connection,
+        request.runs,
+        needed,
+        request.watch,
+        |route_no, columns, length| {
+            tallies
+                .iter_mut()
+                .try_for_each(|tally| tally.add(route_no, columns, length, request.policy))
+        },
+    )?;
+    Ok(Some(tallies.iter().map(Tally::finish).collect()))
+}
+
+/// Gives `visit` each block's route, the `needed` columns of its rows within `runs`, and how many rows that is.
+pub(super) fn for_each_block(
+    connection: &Connection,
+    runs: &[RowRun],
+    mut needed: Vec<usize>,
+    watch: &dyn Fn() -> Result<()>,
+    mut visit: impl FnMut(i32, &Columns, usize) -> Result<()>,
+) -> Result<()> {
     needed.sort_unstable();
     needed.dedup();
 
     let mut columns = Columns::default();
     let mut statement = connection.prepare_cached(sql!("scope/cache_blocks.sql").text)?;
-    for run in request.runs {
+    for run in runs {
         let mut blocks = statement.query([run.first, run.last])?;
         while let Some(row) = blocks.next()? {
-            (request.watch)()?;
+            watch()?;
             let first_row_id: i64 = row.get(0)?;
             let block = row.get_ref(2)?.as_blob().ok().and_then(Block::read);
             let block = block.ok_or_else(|| {
@@ -74,12 +96,10 @@ pub fn tally(connection: &Connection, request: &Request<'_>) -> Result<Option<Ve
                     block.decode(column, rows.clone(), &mut columns.0[column as usize]);
                 }
             }
-            for tally in &mut tallies {
-                tally.add(row.get(1)?, &columns, rows.len(), request.policy)?;
-            }
+            visit(row.get(1)?, &columns, rows.len())?;
         }
     }
-    Ok(Some(tallies.iter().map(Tally::finish).collect()))
+    Ok(())
 }
 
 /// One grouping, part of the way through.

@@ -4,6 +4,7 @@
 //! rows that an auditor reads. Large tables are read from their pages, in little memory. The rules for small ones
 //! are the queries of `sql/proof/`, which give a row for each mismatch.
 
+mod contract;
 pub mod definitions;
 mod feed;
 pub mod mismatch;
@@ -41,5 +42,6 @@ pub fn check(contents: &Contents<'_>, [first, second]: [&mut Connection; 2]) -> 
     );
     let export = export?;
     small_tables?;
-    feed::check(contents, [first, second], export)
+    feed::check(contents, [first, second], export)?;
+    contract::check(first, contents.meta)
 }

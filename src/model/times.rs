@@ -11,6 +11,7 @@ pub const BAND_HOURS: [i32; 5] = [0, 6, 10, 16, 20];
 pub struct Weekdays(u8);
 
 impl Weekdays {
+    pub const ALL: Self = Self(0x7f);
     pub const FORMS: &str =
         "day names such as monday, \"mon,wed\" or mon-fri, or weekdays or weekend";
 
@@ -38,6 +39,10 @@ impl Weekdays {
             .split(',')
             .try_fold(0, |days, text| Some(days | part(text)?))
             .map(Self)
+    }
+
+    pub fn bits(self) -> u8 {
+        self.0
     }
 
     pub fn names(self) -> impl Iterator<Item = &'static str> {

@@ -1,0 +1,81 @@
+//! `tripseal statement --output`: one party's page.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Arg, value_parser};
+
+use super::ending::Ending;
+use super::render;
+use super::report::begin_output;
+use super::terminal::{Terminal, with_progress};
+use crate::answer::refusal::or_refusal;
+use crate::error::{Error, Result, misuse};
+use crate::model::words::clip;
+use crate::questions::contract::statement::GetStatement;
+use crate::report::{self, statement};
+use crate::store::dataset::Dataset;
+
+/// Not "output", which is the group of flags that exclude each other.
+pub const OUTPUT: &str = "page";
+
+pub fn output_flag() -> Arg {
+    Arg::new(OUTPUT)
+        .long("output")
+        .short('o')
+        .value_name("FILE")
+        .value_parser(value_parser!(PathBuf))
+        .help("Write one party's statement, with the trips behind it, as .html or .xlsx")
+        .help_heading("Output")
+        .group("output")
+}
+
+/// `inputs` are never overwritten.
+pub fn write(
+    data: &Dataset,
+    question: GetStatement,
+    output: &Path,
+    inputs: &[PathBuf],
+    terminal: &mut Terminal,
+) -> Result<Ending> {
+    let ending = output
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    if !["html", "htm", "xlsx"].contains(&ending.as_str()) {
+        misuse!("--output takes an .html or .xlsx file. For a PDF, print the HTML from a browser.");
+    }
+    if question.party.is_none() {
+        misuse!(
+            "--output writes one party's statement, which shows no other's. Name it with --party."
+        );
+    }
+    if question.clause.is_some() {
+        misuse!("--output lists the trips behind every clause. Leave out --clause.");
+    }
+    super::ending::clean_up_on_interrupt();
+    let staging = begin_output(output, data, inputs)?;
+    let page = with_progress(|progress| {
+        progress("writing the statement");
+        or_refusal(statement::gather(data, question))
+    })?;
+    let page = match page {
+        Ok(page) => page,
+        Err(refusal) => {
+            render::remark_refusal(terminal, &refusal);
+            return Ok(Ending::Refused);
+        }
+    };
+    let bytes = match ending.as_str() {
+        "xlsx" => statement::workbook::write(&page)?,
+        _ => report::lay_out("statement.html", &page)?.into(),
+    };
+    std::fs::write(staging.path(), bytes).map_err(|error| Error::writing(output, error))?;
+    staging.publish(false)?;
+    terminal.paragraph(&format!(
+        "Wrote {}, for {}. It holds no other party's trips or amounts.",
+        output.display(),
+        clip(&page.party)
+    ));
+    Ok(Ending::Done)
+}

@@ -1,0 +1,120 @@
+//! Money, in whole minor units.
+
+use crate::model::words::number;
+
+/// Shares are in parts per million, so a percentage has this many decimals.
+pub const PCT_DECIMALS: u32 = 4;
+pub const WHOLE_PPM: i64 = 1_000_000;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Currency {
+    pub code: String,
+    pub decimals: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sum {
+    Minor(i64),
+    PpmOfFee(i64),
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Caps {
+    pub deduction: Option<Sum>,
+    pub bonus: Option<Sum>,
+}
+
+impl Sum {
+    pub fn minor(self) -> Option<i64> {
+        match self {
+            Self::Minor(minor) => Some(minor),
+            Self::PpmOfFee(_) => None,
+        }
+    }
+
+    pub fn ppm(self) -> Option<i64> {
+        match self {
+            Self::Minor(_) => None,
+            Self::PpmOfFee(ppm) => Some(ppm),
+        }
+    }
+}
+
+impl Currency {
+    /// `125700.00`.
+    pub fn decimal(&self, minor: i64) -> String {
+        decimal(minor, self.decimals)
+    }
+
+    /// `INR 125,700.00`.
+    pub fn spoken(&self, minor: i64) -> String {
+        format!("{} {}", self.code, grouped(&self.decimal(minor)))
+    }
+}
+
+fn decimal(units: i64, decimals: u32) -> String {
+    let sign = if units < 0 { "-" } else { "" };
+    let digits = format!(
+        "{:0>width$}",
+        units.unsigned_abs(),
+        width = decimals as usize + 1
+    );
+    let (whole, fraction) = digits.split_at(digits.len() - decimals as usize);
+    format!("{sign}{whole}.{fraction}")
+        .trim_end_matches('.')
+        .to_owned()
+}
+
+/// `0.05%`.
+pub fn percentage(ppm: i64) -> String {
+    format!(
+        "{}%",
+        decimal(ppm, PCT_DECIMALS)
+            .trim_end_matches('0')
+            .trim_end_matches('.')
+    )
+}
+
+/// `-125700.00` as `-125,700.00`.
+pub fn grouped(decimal: &str) -> String {
+    let (sign, digits) = decimal.split_at(usize::from(decimal.starts_with('-')));
+    let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
+    whole.parse().map_or_else(
+        |_| decimal.to_owned(),
+        |whole| format!("{sign}{}{fraction}", number(whole)),
+    )
+}
+
+/// `12.5` in hundredths is 1250. `None` for a negative number, and for one with more decimals than that.
+pub fn exactly(text: &str, decimals: u32) -> Option<i64> {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    let fraction = fraction.trim_end_matches('0');
+    let digits = format!("{whole}{fraction:0<width$}", width = decimals as usize);
+    let is_plain = !whole.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    digits
+        .parse()
+        .ok()
+        .filter(|_| is_plain && fraction.len() <= decimals as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decimals_are_read_and_written_without_rounding() {
+        assert_eq!(
+            ["0.07", "1.10", "200", "0.125", "-1", "1e3", ""].map(|text| exactly(text, 2)),
+            [Some(7), Some(110), Some(20_000), None, None, None, None]
+        );
+        assert_eq!(
+            [decimal(-5, 2), decimal(1200, 0), decimal(1, 3)],
+            ["-0.05", "1200", "0.001"]
+        );
+        assert_eq!(
+            [percentage(500), percentage(WHOLE_PPM), percentage(0)],
+            ["0.05%", "100%", "0%"]
+        );
+        assert_eq!(grouped("-1234567.50"), "-1,234,567.50");
+    }
+}

@@ -1,0 +1,279 @@
+//! The three kinds of clause.
+
+use super::limits;
+use super::sums::{Sums, by_party, percentage};
+use crate::model::contract::clause::{
+    Band, Breach, Buses, Clause, ClauseKind, ENDLESS_S, Subject, Target,
+};
+use crate::model::contract::fields::{Field, Fields, Read};
+use crate::model::contract::money::{PCT_DECIMALS, WHOLE_PPM, exactly};
+use crate::model::words::quoted;
+
+const EVENTS: [Subject; 6] = [
+    Subject::LateArrival,
+    Subject::LateDeparture,
+    Subject::EarlyDeparture,
+    Subject::Cancelled,
+    Subject::Unmeasured,
+    Subject::Absent,
+];
+const MEASURES: [Subject; 3] = [Subject::Arrival, Subject::Departure, Subject::Operated];
+/// Words of the measures that need times along the way.
+const ALONG_THE_WAY: [&str; 5] = ["stop", "headway", "wait", "bunch", "timing_point"];
+const MAX_BANDS: usize = 50;
+
+pub fn read(kind: ClauseKind, mut fields: Fields<'_>, sums: Sums) -> Read<Clause> {
+    let id = fields.required("clause", "\"4.1\"")?.words()?;
+    fields.called = format!("clause {}", quoted(&id));
+    let fields = &fields;
+    let subject = match kind {
+        ClauseKind::TripCharge => subject(fields.required("event", "\"late_arrival\"")?, &EVENTS)?,
+        ClauseKind::BusDayCharge => Subject::BusDay,
+        ClauseKind::Target => subject(fields.required("measure", "\"arrival\"")?, &MEASURES)?,
+    };
+    let mut clause = Clause {
+        id,
+        line: fields.line,
+        kind,
+        subject,
+        limits: limits::read(fields)?,
+        bands: Vec::new(),
+        grace_ppm: None,
+        target: None,
+        buses: Buses::default(),
+        caps: sums.caps(fields, kind == ClauseKind::Target)?,
+    };
+    let flat = |breach| {
+        Ok(vec![plain(
+            breach,
+            sums.rate(fields.required("amount", "1500")?)?,
+        )])
+    };
+    clause.bands = match subject {
+        Subject::LateArrival | Subject::LateDeparture => charged_bands(fields, Breach::Late, sums)?,
+        Subject::EarlyDeparture => charged_bands(fields, Breach::Early, sums)?,
+        Subject::Cancelled => flat(Breach::Cancelled)?,
+        Subject::Unmeasured => flat(Breach::Unmeasured)?,
+        Subject::Absent => flat(Breach::Absent)?,
+        Subject::BusDay => {
+            clause.buses = fields.optional("buses", buses)?.unwrap_or_default();
+            flat(Breach::BusDay)?
+        }
+        Subject::Arrival | Subject::Departure | Subject::Operated => {
+            clause.target = Some(target(fields, sums)?);
+            if subject != Subject::Operated {
+                clause.grace_ppm = fields.optional("grace_pct_of_run", percentage)?;
+            }
+            [window(fields, &clause)?, treatments(fields, subject)?].concat()
+        }
+    };
+    fields.finish()?;
+    if clause
+        .target
+        .is_some_and(|target| target.penalty.or(target.bonus).is_none())
+    {
+        return fields.missing("penalty_pct_per_step", "1");
+    }
+    if clause.bands.is_empty() {
+        return fields
+            .fault("has nothing that counts against it. Set cancelled or absent to \"against\".");
+    }
+    Ok(clause)
+}
+
+fn subject(field: Field<'_>, choices: &[Subject]) -> Read<Subject> {
+    let name = field.words()?;
+    if ALONG_THE_WAY.iter().any(|word| name.contains(word)) {
+        return field.fault(format!(
+            "{} cannot be measured: a sealed file has each trip's two ends, and no stop visits or headways. \
+             Remove the clause, and settle it another way.",
+            quoted(&name)
+        ));
+    }
+    field.choice(choices)
+}
+
+fn plain(breach: Breach, amount_minor: i64) -> Band {
+    Band {
+        breach,
+        delays_s: None,
+        amount_minor,
+    }
+}
+
+/// From `first_s` to `last_s` late, or early.
+fn timed(breach: Breach, first_s: i64, last_s: i64, amount_minor: i64) -> Band {
+    let delays_s = if breach == Breach::Early {
+        -last_s..=-first_s
+    } else {
+        first_s..=last_s
+    };
+    Band {
+        breach,
+        delays_s: Some(delays_s),
+        amount_minor,
+    }
+}
+
+fn seconds(field: Field<'_>) -> Read<i64> {
+    field.parsed(
+        "minutes from 0 to 1440 that make whole seconds, such as 10 or 2.5",
+        |text| {
+            let hundredths = exactly(text, 2)
+                .filter(|&hundredths| hundredths <= 144_000 && hundredths % 5 == 0)?;
+            Some(hundredths * 60 / 100)
+        },
+    )
+}
+
+/// The first second that counts: `from_min` includes its own minute, and `over_min` starts a second later.
+fn edge(fields: &Fields<'_>, prefix: &str) -> Read<Option<i64>> {
+    let read = |(field, is_over): (Field<'_>, bool)| match seconds(field)? + i64::from(is_over) {
+        0 => field.fault(format!(
+            "of 0 would count a trip that is exactly on time. Use {prefix}over_min = 0."
+        )),
+        first_s => Ok(first_s),
+    };
+    fields
+        .either(&format!("{prefix}from_min"), &format!("{prefix}over_min"))?
+        .map(read)
+        .transpose()
+}
+
+/// Each runs to its own `to_min`, or else to the start of the next.
+fn charged_bands(clause: &Fields<'_>, breach: Breach, sums: Sums) -> Read<Vec<Band>> {
+    const FORM: &str = "[{ from_min = 10, amount = 200 }, { from_min = 20, amount = 500 }]";
+    struct Given<'a> {
+        fields: Fields<'a>,
+        first_s: i64,
+        until_s: Option<i64>,
+        amount_minor: i64,
+    }
+    let list = clause.required("bands", FORM)?;
+    let mut given = Vec::new();
+    for item in list.items() {
+        let fields = item.table(
+            &format!("a band of {}", clause.called),
+            &format!("a list such as {FORM}"),
+        )?;
+        let first_s = edge(&fields, "")?.map_or_else(|| fields.missing("from_min", "10"), Ok)?;
+        let until_s = fields.optional("to_min", |field| match seconds(field)? {
+            until_s if until_s <= first_s => field.fault("must be after the start of its band."),
+            until_s => Ok(until_s),
+        })?;
+        let amount_minor = sums.rate(fields.required("amount", "200")?)?;
+        fields.finish()?;
+        given.push(Given {
+            fields,
+            first_s,
+            until_s,
+            amount_minor,
+        });
+    }
+    if !(1..=MAX_BANDS).contains(&given.len()) {
+        return list.fault(format!(
+            "takes from 1 to {MAX_BANDS} bands, such as {FORM}."
+        ));
+    }
+    let mut bands = Vec::new();
+    for (place, band) in given.iter().enumerate() {
+        let next = given.get(place + 1);
+        if let Some(next) =
+            next.filter(|next| next.first_s < band.until_s.unwrap_or(band.first_s + 1))
+        {
+            return next.fields.fault("overlaps the one before it. List the bands in rising order, each starting where the last one ends or later.");
+        }
+        let next_s = next.map_or(ENDLESS_S + 1, |next| next.first_s);
+        // "To 20, and then over 20" leaves no gap at 20 itself.
+        let until_s = band
+            .until_s
+            .filter(|until_s| until_s + 1 != next_s)
+            .unwrap_or(next_s);
+        bands.push(timed(breach, band.first_s, until_s - 1, band.amount_minor));
+    }
+    Ok(bands)
+}
+
+fn buses(field: Field<'_>) -> Read<Buses> {
+    let count = |field: Field<'_>| field.number(0, 0..=100_000, "a whole number of buses");
+    Ok(match field.is_table() {
+        true => Buses {
+            named: by_party(field, count)?,
+            each: None,
+        },
+        false => Buses {
+            named: Vec::new(),
+            each: Some(count(field)?),
+        },
+    })
+}
+
+fn target(fields: &Fields<'_>, sums: Sums) -> Read<Target> {
+    let ppm = percentage(fields.required("target_pct", "80")?)?;
+    let bonus_from_ppm = fields.optional("bonus_from_pct", |field| match percentage(field)? {
+        from_ppm if from_ppm < ppm => {
+            field.fault("is below target_pct, so a party could earn both. Raise it.")
+        }
+        from_ppm => Ok(from_ppm),
+    })?;
+    let step = fields.required("step_pct", "1")?;
+    let min_trips = fields.optional("min_trips", |field| {
+        field.number(0, 1..=1_000_000_000, "a whole number from 1")
+    })?;
+    Ok(Target {
+        ppm,
+        bonus_from_ppm: bonus_from_ppm.unwrap_or(ppm),
+        step_ppm: step.number(
+            PCT_DECIMALS,
+            100..=WHOLE_PPM,
+            "percentage points from 0.01 to 100",
+        )?,
+        part_steps: fields.optional("part_steps", Field::switch)? == Some(true),
+        min_trips: min_trips.unwrap_or(1),
+        penalty: sums.either(fields, "penalty_per_step", "penalty_pct_per_step")?,
+        bonus: sums.either(fields, "bonus_per_step", "bonus_pct_per_step")?,
+    })
+}
+
+/// The delays that miss a target.
+fn window(fields: &Fields<'_>, clause: &Clause) -> Read<Vec<Band>> {
+    let onwards =
+        |breach, first_s: Option<i64>| first_s.map(|first_s| timed(breach, first_s, ENDLESS_S, 0));
+    if clause.subject == Subject::Operated {
+        return Ok(Vec::from_iter(onwards(
+            Breach::Late,
+            edge(fields, "not_run_")?,
+        )));
+    }
+    let late_s = match clause.grace_ppm {
+        Some(_) => Some(
+            fields
+                .optional("grace_max_min", seconds)?
+                .map_or(ENDLESS_S, |most_s| most_s + 1),
+        ),
+        None => edge(fields, "late_")?,
+    };
+    let early_s = edge(fields, "early_")?;
+    if late_s.or(early_s).is_none() {
+        return fields.missing("late_from_min", "10");
+    }
+    Ok(onwards(Breach::Late, late_s)
+        .into_iter()
+        .chain(onwards(Breach::Early, early_s))
+        .collect())
+}
+
+/// What else misses it. Only a target on trips operated counts anything without being told to.
+fn treatments(fields: &Fields<'_>, subject: Subject) -> Read<Vec<Band>> {
+    let mut bands = Vec::new();
+    for breach in [Breach::Cancelled, Breach::Unmeasured, Breach::Absent] {
+        let chosen = fields.optional(breach.name(), |field| field.choice(&["against", "apart"]))?;
+        if chosen.map_or(
+            subject == Subject::Operated && breach == Breach::Cancelled,
+            |chosen| chosen == "against",
+        ) {
+            bands.push(plain(breach, 0));
+        }
+    }
+    Ok(bands)
+}

@@ -1,0 +1,171 @@
+//! A contract from its TOML. All that can be known wrong without the trips is caught here.
+
+mod clauses;
+mod limits;
+mod sums;
+
+use toml::de::DeTable;
+
+use self::sums::{Sums, by_party};
+use super::clause::{Clause, ClauseKind};
+use super::fields::{Fault, Fields, Read, line_at};
+use super::money::{Caps, Currency};
+use super::period::Length;
+use super::{Contract, Fees, Placed};
+use crate::error::{Error, Result, fail};
+use crate::model::kept::column_name;
+use crate::model::words::{clip, inert, quoted};
+
+pub const MAX_BYTES: usize = 256 << 10;
+const MAX_CLAUSES: usize = 200;
+
+/// `file` is what messages call it.
+pub fn parse(text: &str, file: &str) -> Result<Contract> {
+    if text.len() > MAX_BYTES {
+        fail!(
+            "{} is over {} KiB, which no contract may be. Check that it is the right file.",
+            clip(file),
+            MAX_BYTES >> 10
+        );
+    }
+    let read = || {
+        let table = DeTable::parse(text).map_err(|error| Fault {
+            line: line_at(text, error.span().map_or(0, |span| span.start)),
+            message: format!(
+                "this is not TOML: {}. docs/contracts.md has an example.",
+                inert(error.message().trim())
+            ),
+        })?;
+        contract(
+            &Fields::new(table.get_ref(), text, 1, "a contract"),
+            text,
+            file,
+        )
+    };
+    read().map_err(|Fault { line, message }| {
+        Error::Failed(format!("{}, line {line}: {message}", clip(file)))
+    })
+}
+
+fn contract(fields: &Fields<'_>, text: &str, file: &str) -> Read<Contract> {
+    let name = fields.required("name", "\"Owners' agreement\"")?.words()?;
+    let currency = currency(fields)?;
+    let party = fields.required("party", "\"operator\"")?;
+    let period = fields.required("period", "\"month\"")?;
+    let (from, to) = limits::dates(fields)?;
+    let length = period.choice(Length::ALL)?;
+    if length == Length::FourWeeks && from.is_none() {
+        return period.fault(
+            "of four_weeks needs a first day to count from. Add a line such as: from = 2026-06-01",
+        );
+    }
+    let party_name = column_name(&party.words()?);
+    if ["date", "device"].contains(&party_name.as_str()) {
+        return party.unreadable("route, vehicle or a kept column such as operator");
+    }
+    let (fees, caps) = fee(fields, currency.decimals)?;
+    let sums = Sums {
+        decimals: currency.decimals,
+        has_fee: fees.is_some(),
+    };
+    let clauses = all_clauses(fields, sums)?;
+    fields.finish()?;
+    if !(1..=MAX_CLAUSES).contains(&clauses.len()) {
+        return fields.fault(format!("needs from 1 to {MAX_CLAUSES} clauses, each a [[trip_charge]], [[bus_day_charge]] or [[target]]."));
+    }
+    Ok(Contract {
+        file: file.into(),
+        text: text.into(),
+        name,
+        currency,
+        party: Placed {
+            line: party.line(),
+            value: party_name,
+        },
+        period: length,
+        from,
+        to,
+        fees,
+        caps,
+        clauses,
+    })
+}
+
+fn currency(fields: &Fields<'_>) -> Read<Currency> {
+    let code =
+        fields
+            .required("currency", "\"INR\"")?
+            .parsed("three letters, such as INR", |code| {
+                (code.len() == 3 && code.bytes().all(|byte| byte.is_ascii_alphabetic()))
+                    .then(|| code.to_uppercase())
+            })?;
+    let decimals = fields.optional("decimals", |field| field.number(0, 0..=3, "0, 1, 2 or 3"))?;
+    Ok(Currency {
+        code,
+        decimals: decimals.unwrap_or(2) as u32,
+    })
+}
+
+fn fee(contract: &Fields<'_>, decimals: u32) -> Read<(Option<Placed<Fees>>, Caps)> {
+    let Some(fields) =
+        contract.optional("fee", |field| field.table("[fee]", "a table, headed [fee]"))?
+    else {
+        return Ok((None, Caps::default()));
+    };
+    let mut sums = Sums {
+        decimals,
+        has_fee: false,
+    };
+    let others = fields.optional("amount", |field| sums.large(field))?;
+    let amounts = fields.get("amounts");
+    let named = amounts
+        .map(|field| by_party(field, |fee| sums.large(fee)))
+        .transpose()?;
+    sums.has_fee = others.is_some() || named.is_some();
+    let caps = sums.caps(&fields, true)?;
+    fields.finish()?;
+    let fees = Placed {
+        line: amounts.map_or(fields.line, |field| field.line()),
+        value: Fees {
+            named: named.unwrap_or_default(),
+            others,
+        },
+    };
+    Ok((sums.has_fee.then_some(fees), caps))
+}
+
+/// In the order of the file.
+fn all_clauses(contract: &Fields<'_>, sums: Sums) -> Read<Vec<Clause>> {
+    let mut all = Vec::new();
+    for &kind in ClauseKind::ALL {
+        for item in contract
+            .get(kind.name())
+            .into_iter()
+            .flat_map(|field| field.items())
+        {
+            let called = format!("[[{kind}]]");
+            all.push(clauses::read(
+                kind,
+                item.table(&called, &format!("tables, each headed {called}"))?,
+                sums,
+            )?);
+        }
+    }
+    all.sort_by_key(|clause| clause.line);
+    for (place, clause) in all.iter().enumerate() {
+        if let Some(first) = all[..place]
+            .iter()
+            .find(|first| first.id.eq_ignore_ascii_case(&clause.id))
+        {
+            return Err(Fault {
+                line: clause.line,
+                message: format!(
+                    "clause {} is on line {} too. Give each its own number, such as 4.1a and 4.1b.",
+                    quoted(&clause.id),
+                    first.line
+                ),
+            });
+        }
+    }
+    Ok(all)
+}

@@ -1,0 +1,197 @@
+//! A contract in plain words. They name no party, so that any party may read them, and they hold every term, so
+//! that `diff` sees any change.
+
+use super::Contract;
+use super::clause::{Band, Breach, Clause, ClauseKind, ENDLESS_S, End, Subject, Target};
+use super::money::{Caps, Currency, Sum, percentage};
+use crate::model::times::Weekdays;
+use crate::model::words::{count, duration, list};
+
+impl Contract {
+    /// `own` is the party that is to read it, where only one is.
+    pub fn clause_in_words(&self, clause: &Clause, own: Option<&str>) -> String {
+        let mut text = match clause.target {
+            Some(target) => self.target_in_words(clause, target),
+            None => {
+                let each = clause.bands.iter().map(|band| {
+                    format!(
+                        "{} for each {}",
+                        self.currency.spoken(band.amount_minor),
+                        band_in_words(clause, band)
+                    )
+                });
+                format!("{}.", each.collect::<Vec<_>>().join("; "))
+            }
+        };
+        if clause.kind == ClauseKind::BusDayCharge {
+            text += &format!(" {}", buses_in_words(clause, own));
+        }
+        text + &caps_in_words(clause.caps, &self.currency) + &self.limits_in_words(clause, own)
+    }
+
+    /// Sentences, each with a space before it.
+    pub fn caps_in_words(&self) -> String {
+        caps_in_words(self.caps, &self.currency)
+    }
+
+    fn target_in_words(&self, clause: &Clause, target: Target) -> String {
+        let aim = match clause.subject {
+            Subject::Arrival => "arrive on time",
+            Subject::Departure => "leave on time",
+            _ => "be run",
+        };
+        let against = list(
+            clause
+                .bands
+                .iter()
+                .map(|band| format!("a {}", band_in_words(clause, band))),
+            9,
+        );
+        let mut text = format!(
+            "{} of trips must {aim}. What counts against that: {against}.",
+            percentage(target.ppm)
+        );
+        let points = percentage(target.step_ppm).replace('%', "");
+        text += &format!(
+            " A step is {points} percentage {}.",
+            if points == "1" { "point" } else { "points" }
+        );
+        if let Some(penalty) = target.penalty {
+            let steps = if target.part_steps {
+                "step short, or part of one"
+            } else {
+                "whole step short"
+            };
+            text += &format!(
+                " {} is deducted for each {steps}.",
+                sum_in_words(penalty, &self.currency)
+            );
+        }
+        if let Some(bonus) = target.bonus {
+            text += &format!(
+                " {} is added for each whole step over {}.",
+                sum_in_words(bonus, &self.currency),
+                percentage(target.bonus_from_ppm)
+            );
+        }
+        if target.min_trips > 1 {
+            text += &format!(
+                " It takes {} to judge.",
+                count(target.min_trips as u64, "trip")
+            );
+        }
+        text
+    }
+
+    fn limits_in_words(&self, clause: &Clause, own: Option<&str>) -> String {
+        let limits = &clause.limits;
+        let shown = limits
+            .conditions
+            .iter()
+            .filter(|condition| own.is_none() || condition.name != self.party.value);
+        let mut each: Vec<String> = shown
+            .map(|condition| {
+                let is = if condition.is_without { "is not" } else { "is" };
+                format!(
+                    "whose {} {is} {}",
+                    condition.name,
+                    condition.values.join(" or ")
+                )
+            })
+            .collect();
+        each.extend(limits.window.map(|window| format!("scheduled {window}")));
+        each.extend(
+            (limits.weekdays != Weekdays::ALL)
+                .then(|| format!("on {}", list(limits.weekdays.names(), 7))),
+        );
+        each.extend(limits.from.map(|from| format!("from {from}")));
+        each.extend(limits.to.map(|to| format!("until {to}")));
+        if each.is_empty() {
+            String::new()
+        } else {
+            format!(" Only trips {}.", each.join(", "))
+        }
+    }
+}
+
+/// "trip that arrives 10 min to under 20 min late".
+pub fn band_in_words(clause: &Clause, band: &Band) -> String {
+    let Some(delays_s) = &band.delays_s else {
+        return match band.breach {
+            Breach::Cancelled => "cancelled trip",
+            Breach::Absent => "timetabled trip absent from the export",
+            Breach::BusDay => "bus-day not run",
+            _ => "trip that could not be measured",
+        }
+        .into();
+    };
+    let verb = if clause.reads() == Some(End::Departure) {
+        "leaves"
+    } else {
+        "arrives"
+    };
+    let (first_s, last_s) = match band.breach {
+        Breach::Early => (-delays_s.end(), -delays_s.start()),
+        _ => (*delays_s.start(), *delays_s.end()),
+    };
+    let time = |seconds: i64| duration(seconds as i32);
+    // Minutes are given in steps of 3 seconds, and "over" starts one second later.
+    let is_over = first_s % 3 == 1;
+    let start = if is_over {
+        format!("over {}", time(first_s - 1))
+    } else {
+        time(first_s)
+    };
+    let span = match clause
+        .grace_ppm
+        .filter(|_| band.breach == Breach::Late)
+        .map(percentage)
+    {
+        Some(share) if first_s == ENDLESS_S => format!("over {share} of its scheduled run time"),
+        Some(share) => format!(
+            "over {share} of its scheduled run time, or over {},",
+            time(first_s - 1)
+        ),
+        None if last_s == ENDLESS_S && is_over => start,
+        None if last_s == ENDLESS_S => format!("{start} or more"),
+        None if last_s % 3 == 0 => format!("{start} to {}", time(last_s)),
+        None => format!("{start} to under {}", time(last_s + 1)),
+    };
+    format!("trip that {verb} {span} {}", band.breach)
+}
+
+fn buses_in_words(clause: &Clause, own: Option<&str>) -> String {
+    let named = clause
+        .buses
+        .named
+        .iter()
+        .filter(|(party, _)| own.is_none_or(|own| own == party));
+    let named = named.map(|(party, buses)| format!("{} for {party}", count(*buses as u64, "bus")));
+    let due: Vec<String> = named
+        .chain(clause.buses.each.map(|buses| count(buses as u64, "bus")))
+        .collect();
+    match due.is_empty() {
+        true => "A bus is due on each day that it has a trip listed.".into(),
+        false => format!("Due each day: {}.", due.join(", ")),
+    }
+}
+
+fn sum_in_words(sum: Sum, currency: &Currency) -> String {
+    match sum {
+        Sum::Minor(minor) => currency.spoken(minor),
+        Sum::PpmOfFee(ppm) => format!("{} of the fee", percentage(ppm)),
+    }
+}
+
+fn caps_in_words(caps: Caps, currency: &Currency) -> String {
+    let cap = |(sum, done): (Option<Sum>, &str)| {
+        Some(format!(
+            " At most {} is {done} in a period.",
+            sum_in_words(sum?, currency)
+        ))
+    };
+    [(caps.deduction, "deducted"), (caps.bonus, "added")]
+        .into_iter()
+        .filter_map(cap)
+        .collect()
+}

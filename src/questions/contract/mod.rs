@@ -1,0 +1,8 @@
+//! What a contract makes of the trips.
+
+mod behind;
+pub mod changes;
+pub mod figures;
+mod reckoning;
+pub mod statement;
+mod summary;

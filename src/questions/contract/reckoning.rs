@@ -1,0 +1,108 @@
+//! Whose trips, on which dates and under which terms; and the SQL that says so.
+
+use crate::answer::context::Context;
+use crate::error::Result;
+use crate::model::day::DateRange;
+use crate::questions::scope::rows::Scope;
+use crate::store::cache::clauses;
+use crate::store::contract::Terms;
+use crate::store::contract::tables::{TABLES, select};
+use crate::store::grouping::Term;
+use crate::store::sql;
+use crate::store::statement::{Parameter, Sql, Statement};
+
+pub struct Reckoning<'a> {
+    pub terms: &'a Terms,
+    pub is_draft: bool,
+    pub party: Option<&'a str>,
+    /// Whole periods.
+    pub dates: DateRange,
+    /// Every party's rows, because a day or a route is judged by all of them.
+    pub scope: Scope<'a>,
+}
+
+impl<'a> Reckoning<'a> {
+    /// Of every period that meets `asked`; `None` where none does.
+    pub fn new(
+        cx: &Context<'_>,
+        terms: &'a Terms,
+        party: Option<&'a str>,
+        asked: DateRange,
+    ) -> Result<Option<Self>> {
+        let periods = terms.periods().map(|period| period.item.dates);
+        let met = periods.filter(|dates| dates.overlap(asked).is_some());
+        let Some(dates) = met.reduce(|first, last| DateRange {
+            from: first.from,
+            to: last.to,
+        }) else {
+            return Ok(None);
+        };
+        Ok(Some(Self {
+            terms,
+            is_draft: false,
+            party,
+            dates,
+            scope: Scope::unfiltered(cx, None, Some(dates))?,
+        }))
+    }
+
+    /// The rows of one party.
+    pub fn scope_of(&self, party: &str) -> Scope<'a> {
+        self.scope.narrowed(
+            Term::new(self.terms.party_column(), "{} = :party"),
+            &[(":party", party.to_owned().into())],
+        )
+    }
+
+    /// `sql`, with its `{events}`.
+    pub fn statement(&self, cx: &Context<'_>, sql: Sql) -> Result<Statement> {
+        // A query's own table hides the file's of the same name.
+        let mut draft = String::new();
+        for table in TABLES.iter().filter(|_| self.is_draft) {
+            draft += &format!(
+                "{table} AS MATERIALIZED (\n    {}\n),\n",
+                select(cx.connection, table)?
+            );
+        }
+        let covered = |listed| sql!("contract/covered.sql").fill("listed", listed).text;
+        let events = sql!("contract/events.sql")
+            .fill("draft", &draft)
+            .fill("in_force", sql!("contract/in_force.sql").text)
+            .fill("absent", sql!("contract/absent.sql").text)
+            .fill("covered_trips", &covered("listed_trips"))
+            .fill("covered_absences", &covered("absent_trips"))
+            .fill("shortfalls", sql!("contract/shortfalls.sql").text);
+        let party = Term::column(self.terms.party_column());
+        Ok(self
+            .scope
+            .statement(sql.fill("events", &events.text), &[party], &[]))
+    }
+
+    /// With `:cached` unset.
+    pub fn parameters(&self, cx: &Context<'_>, more: &[Parameter]) -> Vec<Parameter> {
+        let own = [
+            (":party", self.party.map(str::to_owned).into()),
+            (":terms", self.is_draft.then(|| self.terms.as_json()).into()),
+            (":cached", None::<String>.into()),
+        ];
+        self.scope.parameters(cx, &[&own, more].concat())
+    }
+
+    /// `:cached`, where the scope is large enough to need it.
+    pub fn cached(&self, cx: &Context<'_>) -> Result<Option<Parameter>> {
+        if self.scope.runs.iter().map(|run| run.len()).sum::<i64>() <= cx.data.cache_above_rows {
+            return Ok(None);
+        }
+        let request = clauses::Request {
+            runs: &self.scope.runs,
+            terms: self.terms,
+            dates: self.dates,
+            party: self.party,
+            watch: &|| cx.conditions.watch.check(),
+        };
+        Ok(Some((
+            ":cached",
+            clauses::count(cx.connection, &request)?.into(),
+        )))
+    }
+}

@@ -1,0 +1,471 @@
+//! What each party's trips cost it under the contract.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::behind::{self, Behind, EVERY_CLAUSE};
+use super::figures::{PartyStatement, Statements, statements};
+use super::reckoning::Reckoning;
+use super::summary;
+use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
+use crate::answer::refusal::{Outcome, Refusal};
+use crate::answer::reply::{Doubt, Remarks, Reply};
+use crate::error::{Error, Result};
+use crate::model::capability::{CONTRACT, Capability, TRIPS};
+use crate::model::contract::parse::parse;
+use crate::model::day::DateRange;
+use crate::model::kept::fold_value;
+use crate::model::words::{clip, clip_to, number, quoted};
+use crate::questions::figures::disclose::{self, scan};
+use crate::questions::figures::doubts;
+use crate::questions::scope::dates::Dates;
+use crate::questions::scope::selection::DATE_RANGE;
+use crate::questions::scope::value_name;
+use crate::store::contract::bind::File;
+use crate::store::contract::{Sourced, Terms};
+
+/// More than 32 KB can hold. Each party's doubts take a pass over its trips, so a page ends here.
+const MOST_ON_A_PAGE: usize = 25;
+const MOST_NOTES: usize = 12;
+
+const TOOL: Declaration = Declaration {
+    name: "get_statement",
+    command: "statement",
+    title: "What each party's trips cost it under the contract",
+    description: "Gives each party's statement for each period under the sealed contract: the deduction, a line for each \
+        clause, the amount after exceptions, and the least and most that unmeasured trips could make it. Amounts are \
+        decimal strings, and a bonus is negative. Periods are always whole. With party and clause, it pages the trips \
+        behind a line. Never work out an amount from other tools.",
+    example: "--party Alpha --date-range 2026-07 --output alpha.html",
+    arguments: || {
+        vec![
+            Argument::new(
+                "party",
+                "party",
+                Kind::Text,
+                "One party to the contract, such as an owner. Default: each of them.",
+            )
+            .positional(),
+            DATE_RANGE,
+            Argument::new(
+                "clause",
+                "clause",
+                Kind::Text,
+                "List the party's trips behind this clause, such as 4.1, or behind all.",
+            ),
+            Argument::new(
+                "contract",
+                "draft",
+                Kind::Document,
+                "A draft contract in TOML, to try in place of the sealed one. The answer is then marked as a what-if.",
+            ),
+            LIMIT,
+            CURSOR,
+        ]
+    },
+    needs: &[CONTRACT],
+    shows: &[
+        Show::List {
+            title: "Statements",
+            path: "statements",
+            columns: &[
+                ("Party", "party"),
+                ("Period", "period"),
+                ("Deduction", "deduction"),
+                ("Official", "official_deduction"),
+                ("After exceptions", "deduction_after_exceptions"),
+                ("Capped", "capped"),
+                ("At least", "deduction_at_least"),
+                ("At most", "deduction_at_most"),
+                ("Trips", "trip_count"),
+                ("Flagged", "flagged_count"),
+            ],
+        },
+        Show::List {
+            title: "Lines",
+            path: "statements/lines",
+            columns: &[
+                ("Party", "party"),
+                ("Period", "period"),
+                ("Clause", "clause"),
+                ("Amount", "amount"),
+                ("Why", "explanation"),
+            ],
+        },
+        Show::List {
+            title: "Trips",
+            path: "trips",
+            columns: &[
+                ("Clause", "clause"),
+                ("Date", "service_date"),
+                ("Trip", "trip_id"),
+                ("Route", "route_id"),
+                ("Vehicle", "vehicle_plate"),
+                ("Outcome", "outcome"),
+                ("Delay, min", "delay_min"),
+                ("Amount", "amount"),
+                ("Excepted", "excepted"),
+                ("Line", "source_line"),
+            ],
+        },
+    ],
+};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct GetStatement {
+    pub party: Option<String>,
+    pub date_range: Option<String>,
+    pub clause: Option<String>,
+    pub contract: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Settlement {
+    pub currency: String,
+    /// Over every page.
+    pub total_deduction: String,
+    /// Beside a draft's: under the sealed contract, for its periods that meet the same dates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub official_total_deduction: Option<String>,
+    statement_count: usize,
+    /// With clause, only those that this page's trips are in.
+    pub statements: Vec<PartyStatement>,
+    /// The terms of the lines above.
+    pub clauses: Vec<ClauseTerms>,
+    pub rounding: &'static str,
+    /// With clause: how many there are over every page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trips_total: Option<usize>,
+    pub trips: Vec<Behind>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ClauseTerms {
+    pub contract: String,
+    /// Null for what holds of all clauses together.
+    pub clause: Option<String>,
+    pub terms: String,
+}
+
+impl GetStatement {
+    /// With every trip behind it.
+    pub fn in_full(self) -> Self {
+        Self {
+            clause: Some(EVERY_CLAUSE.into()),
+            ..self
+        }
+    }
+
+    fn draft(&self, cx: &Context<'_>) -> Outcome<Option<Terms>> {
+        let Some(text) = &self.contract else {
+            return Ok(None);
+        };
+        let contract = parse(text, "the draft").map_err(|error| Error::Usage(error.to_string()))?;
+        if cx.meta.count("format_version") == 1 {
+            return Err(Refusal::new(
+                "A file of format 1 cannot be judged by a contract.",
+                "Ingest its sources again, and try the draft on that.",
+            )
+            .into());
+        }
+        let file = File {
+            connection: cx.connection,
+            meta: cx.meta,
+            sources: &cx.data.sources,
+        };
+        file.accept(vec![Sourced {
+            source_id: 0,
+            contract,
+        }])
+        .map_err(|error| {
+            Refusal::new(format!("In {error}"), "Change the draft and ask again.").into()
+        })
+    }
+}
+
+impl Question for GetStatement {
+    const TOOL: Declaration = TOOL;
+    type Body = Settlement;
+
+    fn needs(&self) -> &'static [Capability] {
+        if self.contract.is_some() {
+            &[TRIPS]
+        } else {
+            TOOL.needs
+        }
+    }
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Settlement>> {
+        let draft = self.draft(cx)?;
+        let terms = draft
+            .as_ref()
+            .or(cx.data.terms.as_ref())
+            .ok_or_else(|| Refusal::new(CONTRACT.without, "Ingest with --contract."))?;
+        let called = &terms.first().party.value;
+        let party = self
+            .party
+            .as_ref()
+            .map(|text| value_name::find(called, "name", &terms.parties, text))
+            .transpose()?;
+        if self.clause.is_some() && party.is_none() {
+            let refusal = Refusal::new(
+                "Trips are listed for one party at a time.",
+                "Ask again with a party; see candidates.",
+            );
+            return Err(refusal
+                .with_candidates(terms.parties.iter().map(|party| (party, "")))
+                .into());
+        }
+        let mut remarks = Remarks {
+            is_what_if: draft.is_some(),
+            ..Remarks::default()
+        };
+        let asked = self.dates(cx, &mut remarks)?;
+        let reckoning = Reckoning::new(cx, terms, party.as_deref(), asked)?
+            .ok_or_else(|| no_period(terms, asked))?;
+        let reckoning = Reckoning {
+            is_draft: draft.is_some(),
+            ..reckoning
+        };
+        remarks.dates = Some(reckoning.dates);
+
+        let mut found = statements(cx, &reckoning)?;
+        if found.all.is_empty() {
+            let whose = party.as_ref().map_or("No party has a".into(), |party| {
+                format!("{} has no", quoted(party))
+            });
+            return Err(Refusal::new(
+                format!("{whose} trip from {}.", reckoning.dates),
+                "Ask about other dates.",
+            )
+            .into());
+        }
+        let official = match &draft {
+            Some(_) => set_beside_official(cx, &reckoning, asked, &mut found)?,
+            None => None,
+        };
+        let mut summary = summary::of(&reckoning, &found, official.as_deref());
+        summary::caveats(cx, &reckoning, &found, asked, &mut remarks)?;
+
+        let statement_count = found.all.len();
+        let listed = self
+            .clause
+            .as_ref()
+            .map(|clause| behind::page(cx, &reckoning, clause, &mut remarks))
+            .transpose()?;
+        let (trips, trips_total) = listed.unzip();
+        let shown = on_this_page(cx, found.all, trips.as_deref(), &mut remarks);
+        disclose(cx, &reckoning, &shown, &mut remarks)?;
+        summary += &doubts::in_words(remarks.doubts.as_deref().unwrap_or_default());
+        shorten(cx, &mut remarks);
+        let body = Settlement {
+            currency: terms.first().currency.code.clone(),
+            total_deduction: found.total,
+            official_total_deduction: official,
+            statement_count,
+            clauses: terms_of(&reckoning, &shown),
+            statements: shown,
+            rounding: "Amounts are whole minor units. A share of a fee is rounded once, half up; nothing else is rounded.",
+            trips_total,
+            trips: trips.unwrap_or_default(),
+        };
+        Ok(remarks.reply(summary, body))
+    }
+}
+
+impl GetStatement {
+    fn dates(&self, cx: &Context<'_>, remarks: &mut Remarks) -> Outcome<DateRange> {
+        let Some(text) = &self.date_range else {
+            return cx.meta.dates().ok_or_else(|| {
+                Refusal::new(
+                    "No row of the file has a usable date.",
+                    "Ingest an export with dates.",
+                )
+                .into()
+            });
+        };
+        let dates = Dates::parse(cx.meta, DATE_RANGE.name, text)?;
+        remarks.extend(dates.caveats);
+        Ok(dates.range)
+    }
+}
+
+fn no_period(terms: &Terms, asked: DateRange) -> Refusal {
+    let periods: Vec<_> = terms.periods().collect();
+    let latest_first = periods
+        .iter()
+        .rev()
+        .map(|period| (&period.item.name, &period.contract.name));
+    Refusal::new(
+        format!("No contract holds for {asked}."),
+        "Ask about one of the candidates.",
+    )
+    .with_candidates(latest_first)
+}
+
+/// Gives each of a draft's statements its official amount, and gives the official total.
+fn set_beside_official(
+    cx: &Context<'_>,
+    draft: &Reckoning<'_>,
+    asked: DateRange,
+    found: &mut Statements,
+) -> Result<Option<String>> {
+    let Some(terms) = &cx.data.terms else {
+        return Ok(None);
+    };
+    let is_alike = terms.party_column() == draft.terms.party_column();
+    // One party of a draft by vehicle has no official amount under a contract by owner.
+    if terms.first().currency != draft.terms.first().currency
+        || (draft.party.is_some() && !is_alike)
+    {
+        return Ok(None);
+    }
+    let Some(reckoning) = Reckoning::new(cx, terms, draft.party, asked)? else {
+        return Ok(None);
+    };
+    let official = statements(cx, &reckoning)?;
+    let key = |own: &PartyStatement| (fold_value(&own.party), own.dates.from, own.dates.to);
+    let amounts: foldhash::HashMap<_, _> = official
+        .all
+        .iter()
+        .map(|own| (key(own), &own.deduction))
+        .collect();
+    for own in found.all.iter_mut().filter(|_| is_alike) {
+        own.official_deduction = amounts.get(&key(own)).map(|&amount| amount.clone());
+    }
+    Ok((!amounts.is_empty()).then(|| official.total.clone()))
+}
+
+/// Where trips are listed, the cursor is theirs.
+fn on_this_page(
+    cx: &Context<'_>,
+    mut all: Vec<PartyStatement>,
+    trips: Option<&[Behind]>,
+    remarks: &mut Remarks,
+) -> Vec<PartyStatement> {
+    match trips {
+        None => all = remarks.page_of(cx.page, "statements", all),
+        Some(trips) if !cx.conditions.bulk && !trips.is_empty() => {
+            all.retain(|own| trips.iter().any(|trip| trip.period == own.period))
+        }
+        Some(_) => {}
+    }
+    if !cx.conditions.bulk {
+        all.truncate(MOST_ON_A_PAGE);
+    }
+    all
+}
+
+/// The doubts about each of these parties' times, and what else touched their trips.
+fn disclose(
+    cx: &Context<'_>,
+    reckoning: &Reckoning<'_>,
+    shown: &[PartyStatement],
+    remarks: &mut Remarks,
+) -> Result<()> {
+    let mut parties: Vec<&str> = shown.iter().map(|own| own.party.as_str()).collect();
+    parties.dedup();
+    let mut found = Vec::new();
+    for party in parties {
+        let among = |doubt: Doubt| Doubt {
+            explanation: format!("among the trips of {}, {}", clip(party), doubt.explanation),
+            ..doubt
+        };
+        found.extend(
+            doubts::of(cx, &reckoning.scope_of(party))?
+                .into_iter()
+                .map(among),
+        );
+    }
+    remarks.doubts = Some(found);
+
+    let scope = reckoning.party.map_or_else(
+        || reckoning.scope.clone(),
+        |party| reckoning.scope_of(party),
+    );
+    remarks.extend(scan(cx, &scope, [])?.1.caveats(cx));
+    let ids: BTreeSet<u32> = shown
+        .iter()
+        .flat_map(|own| &own.exception_ids)
+        .copied()
+        .collect();
+    if !ids.is_empty() {
+        remarks.exceptions = disclose::exceptions(cx, None)?;
+        remarks
+            .exceptions
+            .retain(|exception| ids.contains(&exception.exception_id));
+    }
+    // An exception's scope may name another party's trips, so it is not repeated here.
+    for exception in remarks.exceptions.clone().iter().take(3) {
+        remarks.caveat(format!(
+            "Exception {} was approved by {}, for the reason {}. It changes only the amounts after exceptions.",
+            exception.exception_id,
+            quoted(&exception.approver),
+            quoted(&exception.reason)
+        ));
+    }
+    Ok(())
+}
+
+/// Keeps the envelope small, since only the answer's own fields are cut to fit.
+fn shorten(cx: &Context<'_>, remarks: &mut Remarks) {
+    if cx.conditions.bulk {
+        return;
+    }
+    let doubts = remarks.doubts.get_or_insert_default();
+    let lengths = [
+        ("doubts", doubts.len()),
+        ("exceptions", remarks.exceptions.len()),
+    ];
+    doubts.truncate(MOST_NOTES);
+    remarks.exceptions.truncate(MOST_NOTES);
+    for exception in &mut remarks.exceptions {
+        exception.reason = clip_to(&exception.reason, 300);
+        exception.approver = clip_to(&exception.approver, 300);
+    }
+    for (field, length) in lengths
+        .into_iter()
+        .filter(|(_, length)| *length > MOST_NOTES)
+    {
+        remarks.caveat(format!(
+            "{field} holds {MOST_NOTES} of {}. A party's own page has all of its.",
+            number(length as u64)
+        ));
+    }
+}
+
+fn terms_of(reckoning: &Reckoning<'_>, shown: &[PartyStatement]) -> Vec<ClauseTerms> {
+    let used: BTreeSet<usize> = shown
+        .iter()
+        .flat_map(|own| &own.lines)
+        .map(|line| line.clause_no)
+        .collect();
+    let clauses: Vec<_> = reckoning
+        .terms
+        .clauses()
+        .filter(|clause| used.contains(&clause.number))
+        .collect();
+    let mut all = Vec::new();
+    for of_one in clauses.chunk_by(|a, b| a.contract_no == b.contract_no) {
+        let contract = of_one[0].contract;
+        let entry = |clause, terms| ClauseTerms {
+            contract: contract.name.clone(),
+            clause,
+            terms,
+        };
+        all.extend(of_one.iter().map(|own| {
+            entry(
+                Some(own.item.id.clone()),
+                contract.clause_in_words(own.item, reckoning.party),
+            )
+        }));
+        let caps = contract.caps_in_words();
+        all.extend((!caps.is_empty()).then(|| entry(None, caps.trim_start().into())));
+    }
+    all
+}

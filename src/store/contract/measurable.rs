@@ -1,0 +1,97 @@
+//! A clause that the file cannot measure would come to zero, and look like good service.
+
+use super::bind::File;
+use crate::error::Result;
+use crate::model::capability::{CANCELLATIONS, DEPARTURES, SERVICE_DELIVERED, VEHICLES};
+use crate::model::contract::Contract;
+use crate::model::contract::clause::{Breach, Clause, End};
+use crate::model::day::DateRange;
+use crate::model::words::quoted;
+use crate::store::source::SourceKind;
+
+/// `dates` are those of the file's on which it holds.
+pub fn check(
+    file: &File<'_>,
+    contract: &Contract,
+    clause: &Clause,
+    dates: DateRange,
+) -> Result<()> {
+    let obstacle = of_export(file, clause)
+        .map(String::from)
+        .or_else(|| of_timetable(file, contract, clause, dates));
+    obstacle.map_or(Ok(()), |why| {
+        Err(contract.fault(
+            clause.line,
+            format!(
+                "clause {} cannot be measured: {why}, or remove the clause.",
+                quoted(&clause.id)
+            ),
+        ))
+    })
+}
+
+fn of_export(file: &File<'_>, clause: &Clause) -> Option<&'static str> {
+    let capabilities = file.meta.capabilities();
+    let is_listed_buses = clause.counts(Breach::BusDay)
+        && clause.buses.each.is_none()
+        && clause.buses.named.is_empty();
+    if (clause.reads() == Some(End::Departure) || clause.grace_ppm.is_some())
+        && !capabilities.has(DEPARTURES)
+    {
+        Some("the export has no scheduled and actual departures. Ingest one that has")
+    } else if clause.counts(Breach::BusDay) && !capabilities.has(VEHICLES) {
+        Some("the export names no vehicles. Ingest one that does")
+    } else if (clause.counts(Breach::Cancelled) || is_listed_buses)
+        && !capabilities.has(CANCELLATIONS)
+        && !has_statuses(file)
+    {
+        Some(
+            "not every export marks cancellations, and a trip with no arrival is unobserved, not cancelled. Ingest exports with a status column",
+        )
+    } else {
+        None
+    }
+}
+
+/// Every export has a column that could say "cancelled". In a good month, none does.
+fn has_statuses(file: &File<'_>) -> bool {
+    let mut exports = file
+        .sources
+        .iter()
+        .filter(|source| source.kind == SourceKind::Trips);
+    exports.all(|source| source.notes().could_mark_cancellations)
+}
+
+fn of_timetable(
+    file: &File<'_>,
+    contract: &Contract,
+    clause: &Clause,
+    dates: DateRange,
+) -> Option<String> {
+    if !clause.counts(Breach::Absent) {
+        return None;
+    }
+    if !file.meta.capabilities().has(SERVICE_DELIVERED) {
+        return Some(
+            "a trip that the export left out shows only against a timetable. Ingest with --gtfs"
+                .into(),
+        );
+    }
+    let mut names = clause
+        .limits
+        .conditions
+        .iter()
+        .map(|condition| condition.name.as_str());
+    if let Some(name) = names.find(|name| !["route", "date", &contract.party.value].contains(name))
+    {
+        return Some(format!(
+            "a trip that is absent from the export has no {}. Limit it by route instead",
+            quoted(name)
+        ));
+    }
+    // A night trip may have the date before or after its service day.
+    let end = |key, slack| file.meta.day(key).map(|day| day.plus(slack));
+    let compared = end("feed_first_compared_date", -1).zip(end("feed_last_compared_date", 1));
+    let is_covered = compared.is_some_and(|(from, to)| from <= dates.from && dates.to <= to);
+    (!is_covered).then(|| format!("the timetable does not cover all of {dates}. Ingest one that does, limit the clause with from and to"))
+}
