@@ -229,6 +229,8 @@ def main() -> None:
         subprocess.run([sys.executable, ROOT / "benches" / "timetable.py", "--no-build"], check=True)
         print(flush=True)
         subprocess.run([sys.executable, ROOT / "benches" / "reading.py", "--binary", TRIPSEAL], check=True)
+        print(flush=True)
+        subprocess.run([sys.executable, ROOT / "benches" / "statements.py"], check=True)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ name = "A city's year"
 currency = "INR"
 party = "operator"
 period = "month"
-fee = { amount = 15000000, cap_pct = 10 }
+fee = { amount = 15000000, cap_pct = 25 }
 
 [[trip_charge]]
 clause = "1"
@@ -52,7 +52,7 @@ bonus_pct_per_step = 0.05
 
 [[bus_day_charge]]
 clause = "4"
-buses = 70
+buses = 30
 amount = 5000
 """
 
@@ -94,11 +94,11 @@ def main() -> None:
     trips = server.call("get_statement", {"party": "Owner 1", "date_range": "2026-07", "clause": "all"}, ROUNDS)[0]
     server.close()
 
-    cpu = median(turn[1].cpu_seconds / turn[0].cpu_seconds for turn in rounds)
+    cpu = median(turn[1].cpu_s / turn[0].cpu_s for turn in rounds)
     print("| | Time | Of ingest |\n|---|---|---|")
     for name, seconds in [
         ("ingest, with the look-up and the contract", sealing.seconds),
-        (f"all {len(ours)} statements as CSV, with the seal check ({cpu:.2f} of ingest's processor time)", every.seconds),
+        (f"all {len(ours)} statements as CSV, with the seal check ({cpu:.2f} by processor time)", every.seconds),
         ("over MCP: their total and first page", page),
         ("over MCP: one owner's year", one),
         ("over MCP: a page of the trips behind one owner's month", trips),

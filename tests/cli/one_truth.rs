@@ -23,6 +23,20 @@ challenge_verdict: challenge 12
 compare_periods: compare --date-range 2026-06-18..2026-06-19 --baseline 2026-06-15..2026-06-17
 benchmark: benchmark us-dot; benchmark mbta-bus 12";
 
+pub const CONTRACT_COMMANDS: &str = "
+get_statement: statement; statement BUS-0013 --clause all";
+
+/// The sample week, with all that any tool needs.
+pub fn sample_for_every_tool() -> Folder {
+    Folder::ingested(&[
+        &repo("data/trips.csv"),
+        "--gtfs",
+        &repo("data/gtfs"),
+        "--contract",
+        &repo("data/contracts/shuttle.toml"),
+    ])
+}
+
 pub const TIMETABLE_COMMANDS: &str = "
 get_service_delivered: delivered; delivered 12 --date-range 2026-W25
 search_stops: stops market; stops --lat 19.12 --lon 72.85
@@ -96,8 +110,10 @@ fn assert_each_tool_runs_its_script(folder: &Folder, commands: &str) {
 
 #[test]
 fn every_tool_runs_the_statements_that_it_prints() {
-    let folder = Folder::ingested(&[&repo("data/trips.csv"), "--gtfs", &repo("data/gtfs")]);
-    assert_each_tool_runs_its_script(&folder, &[TRIP_COMMANDS, TIMETABLE_COMMANDS].concat());
+    assert_each_tool_runs_its_script(
+        &sample_for_every_tool(),
+        &[TRIP_COMMANDS, CONTRACT_COMMANDS, TIMETABLE_COMMANDS].concat(),
+    );
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! A full scan where a look-up belongs fails here, with no timer.
 
-use crate::one_truth::{TIMETABLE_COMMANDS, TRIP_COMMANDS, traced};
-use crate::support::{Folder, repo};
+use crate::one_truth::{
+    CONTRACT_COMMANDS, TIMETABLE_COMMANDS, TRIP_COMMANDS, sample_for_every_tool, traced,
+};
 
 /// The tables that grow with every row of an export or a feed.
 const LARGE: [&str; 8] = [
@@ -17,7 +18,7 @@ const LARGE: [&str; 8] = [
 
 #[test]
 fn no_tool_scans_a_large_table() {
-    let folder = Folder::ingested(&[&repo("data/trips.csv"), "--gtfs", &repo("data/gtfs")]);
+    let folder = sample_for_every_tool();
     let connection = rusqlite::Connection::open(folder.unlock()).unwrap();
     let scans = |statement: &str| -> Vec<String> {
         let mut explain = connection
@@ -35,7 +36,7 @@ fn no_tool_scans_a_large_table() {
         ["SCAN trips"]
     );
 
-    let commands = [TRIP_COMMANDS, TIMETABLE_COMMANDS].concat();
+    let commands = [TRIP_COMMANDS, CONTRACT_COMMANDS, TIMETABLE_COMMANDS].concat();
     for (_, lines) in commands.lines().filter_map(|line| line.split_once(": ")) {
         for statement in lines.split("; ").flat_map(|line| traced(&folder, line)) {
             assert_eq!(scans(&statement), [""; 0], "{statement}");

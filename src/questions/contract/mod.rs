@@ -2,6 +2,7 @@
 
 mod behind;
 pub mod changes;
+mod disclosures;
 pub mod figures;
 mod reckoning;
 pub mod statement;

@@ -1,15 +1,21 @@
 //! Whose trips, on which dates and under which terms; and the SQL that says so.
 
+use foldhash::HashMap;
+
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::day::DateRange;
+use crate::questions::figures::tally::Tally;
+use crate::questions::scope::dimension::ROUTE;
 use crate::questions::scope::rows::Scope;
 use crate::store::cache::clauses;
 use crate::store::contract::Terms;
 use crate::store::contract::tables::{TABLES, select};
-use crate::store::grouping::Term;
+use crate::store::grouping::{Grouping, RowRun, Term};
 use crate::store::sql;
 use crate::store::statement::{Parameter, Sql, Statement};
+
+const FEW_PARTIES: usize = 2;
 
 pub struct Reckoning<'a> {
     pub terms: &'a Terms,
@@ -52,6 +58,39 @@ impl<'a> Reckoning<'a> {
             Term::new(self.terms.party_column(), "{} = :party"),
             &[(":party", party.to_owned().into())],
         )
+    }
+
+    /// The same for each of `parties`. Where they are many, each reads only the routes that it ran.
+    pub fn scopes_of(&self, cx: &Context<'_>, parties: &[&str]) -> Result<Vec<Scope<'a>>> {
+        let mut scopes: Vec<_> = parties.iter().map(|party| self.scope_of(party)).collect();
+        if parties.len() > FEW_PARTIES {
+            let grouping =
+                Grouping::counted([Term::column(self.terms.party_column()), ROUTE.term()]);
+            let ran = Tally::of(cx, &self.scope, grouping)?.counts_by(
+                cx,
+                "the routes of each party",
+                |row| {
+                    Ok(row
+                        .get::<_, Option<String>>("key")?
+                        .zip(row.get::<_, Option<String>>("key_2")?))
+                },
+            )?;
+            let mut routes = HashMap::<&str, Vec<RowRun>>::default();
+            for (party, route) in ran.iter().map(|counts| &counts.key) {
+                routes
+                    .entry(party)
+                    .or_default()
+                    .extend(cx.data.routes.with_id(route).map(|route| route.rows));
+            }
+            for (scope, party) in scopes.iter_mut().zip(parties) {
+                let own = routes.remove(party).unwrap_or_default();
+                scope.runs.retain(|run| {
+                    own.iter()
+                        .any(|rows| rows.first <= run.last && run.first <= rows.last)
+                });
+            }
+        }
+        Ok(scopes)
     }
 
     /// `sql`, with its `{events}`.

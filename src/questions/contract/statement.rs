@@ -8,20 +8,19 @@ use serde::{Deserialize, Serialize};
 use super::behind::{self, Behind, EVERY_CLAUSE};
 use super::figures::{PartyStatement, Statements, statements};
 use super::reckoning::Reckoning;
-use super::summary;
+use super::{disclosures, summary};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
 use crate::answer::refusal::{Outcome, Refusal};
-use crate::answer::reply::{Doubt, Remarks, Reply};
+use crate::answer::reply::{Remarks, Reply};
 use crate::error::{Error, Result};
 use crate::model::capability::{CONTRACT, Capability, TRIPS};
 use crate::model::contract::parse::parse;
 use crate::model::day::DateRange;
 use crate::model::kept::fold_value;
-use crate::model::words::{clip, clip_to, number, quoted};
-use crate::questions::figures::disclose::{self, scan};
+use crate::model::words::quoted;
 use crate::questions::figures::doubts;
 use crate::questions::scope::dates::Dates;
 use crate::questions::scope::selection::DATE_RANGE;
@@ -31,7 +30,6 @@ use crate::store::contract::{Sourced, Terms};
 
 /// More than 32 KB can hold. Each party's doubts take a pass over its trips, so a page ends here.
 const MOST_ON_A_PAGE: usize = 25;
-const MOST_NOTES: usize = 12;
 
 const TOOL: Declaration = Declaration {
     name: "get_statement",
@@ -161,6 +159,21 @@ impl GetStatement {
         }
     }
 
+    fn dates(&self, cx: &Context<'_>, remarks: &mut Remarks) -> Outcome<DateRange> {
+        let Some(text) = &self.date_range else {
+            return cx.meta.dates().ok_or_else(|| {
+                Refusal::new(
+                    "No row of the file has a usable date.",
+                    "Ingest an export with dates.",
+                )
+                .into()
+            });
+        };
+        let dates = Dates::parse(cx.meta, DATE_RANGE.name, text)?;
+        remarks.extend(dates.caveats);
+        Ok(dates.range)
+    }
+
     fn draft(&self, cx: &Context<'_>) -> Outcome<Option<Terms>> {
         let Some(text) = &self.contract else {
             return Ok(None);
@@ -183,7 +196,11 @@ impl GetStatement {
             contract,
         }])
         .map_err(|error| {
-            Refusal::new(format!("In {error}"), "Change the draft and ask again.").into()
+            Refusal::new(
+                format!("This file cannot be judged by it: {error}"),
+                "Change the draft and ask again.",
+            )
+            .into()
         })
     }
 }
@@ -260,9 +277,9 @@ impl Question for GetStatement {
             .transpose()?;
         let (trips, trips_total) = listed.unzip();
         let shown = on_this_page(cx, found.all, trips.as_deref(), &mut remarks);
-        disclose(cx, &reckoning, &shown, &mut remarks)?;
+        disclosures::add(cx, &reckoning, &shown, &mut remarks)?;
         summary += &doubts::in_words(remarks.doubts.as_deref().unwrap_or_default());
-        shorten(cx, &mut remarks);
+        disclosures::shorten(cx, &mut remarks);
         let body = Settlement {
             currency: terms.first().currency.code.clone(),
             total_deduction: found.total,
@@ -275,23 +292,6 @@ impl Question for GetStatement {
             trips: trips.unwrap_or_default(),
         };
         Ok(remarks.reply(summary, body))
-    }
-}
-
-impl GetStatement {
-    fn dates(&self, cx: &Context<'_>, remarks: &mut Remarks) -> Outcome<DateRange> {
-        let Some(text) = &self.date_range else {
-            return cx.meta.dates().ok_or_else(|| {
-                Refusal::new(
-                    "No row of the file has a usable date.",
-                    "Ingest an export with dates.",
-                )
-                .into()
-            });
-        };
-        let dates = Dates::parse(cx.meta, DATE_RANGE.name, text)?;
-        remarks.extend(dates.caveats);
-        Ok(dates.range)
     }
 }
 
@@ -359,84 +359,6 @@ fn on_this_page(
         all.truncate(MOST_ON_A_PAGE);
     }
     all
-}
-
-/// The doubts about each of these parties' times, and what else touched their trips.
-fn disclose(
-    cx: &Context<'_>,
-    reckoning: &Reckoning<'_>,
-    shown: &[PartyStatement],
-    remarks: &mut Remarks,
-) -> Result<()> {
-    let mut parties: Vec<&str> = shown.iter().map(|own| own.party.as_str()).collect();
-    parties.dedup();
-    let mut found = Vec::new();
-    for party in parties {
-        let among = |doubt: Doubt| Doubt {
-            explanation: format!("among the trips of {}, {}", clip(party), doubt.explanation),
-            ..doubt
-        };
-        found.extend(
-            doubts::of(cx, &reckoning.scope_of(party))?
-                .into_iter()
-                .map(among),
-        );
-    }
-    remarks.doubts = Some(found);
-
-    let scope = reckoning.party.map_or_else(
-        || reckoning.scope.clone(),
-        |party| reckoning.scope_of(party),
-    );
-    remarks.extend(scan(cx, &scope, [])?.1.caveats(cx));
-    let ids: BTreeSet<u32> = shown
-        .iter()
-        .flat_map(|own| &own.exception_ids)
-        .copied()
-        .collect();
-    if !ids.is_empty() {
-        remarks.exceptions = disclose::exceptions(cx, None)?;
-        remarks
-            .exceptions
-            .retain(|exception| ids.contains(&exception.exception_id));
-    }
-    // An exception's scope may name another party's trips, so it is not repeated here.
-    for exception in remarks.exceptions.clone().iter().take(3) {
-        remarks.caveat(format!(
-            "Exception {} was approved by {}, for the reason {}. It changes only the amounts after exceptions.",
-            exception.exception_id,
-            quoted(&exception.approver),
-            quoted(&exception.reason)
-        ));
-    }
-    Ok(())
-}
-
-/// Keeps the envelope small, since only the answer's own fields are cut to fit.
-fn shorten(cx: &Context<'_>, remarks: &mut Remarks) {
-    if cx.conditions.bulk {
-        return;
-    }
-    let doubts = remarks.doubts.get_or_insert_default();
-    let lengths = [
-        ("doubts", doubts.len()),
-        ("exceptions", remarks.exceptions.len()),
-    ];
-    doubts.truncate(MOST_NOTES);
-    remarks.exceptions.truncate(MOST_NOTES);
-    for exception in &mut remarks.exceptions {
-        exception.reason = clip_to(&exception.reason, 300);
-        exception.approver = clip_to(&exception.approver, 300);
-    }
-    for (field, length) in lengths
-        .into_iter()
-        .filter(|(_, length)| *length > MOST_NOTES)
-    {
-        remarks.caveat(format!(
-            "{field} holds {MOST_NOTES} of {}. A party's own page has all of its.",
-            number(length as u64)
-        ));
-    }
 }
 
 fn terms_of(reckoning: &Reckoning<'_>, shown: &[PartyStatement]) -> Vec<ClauseTerms> {

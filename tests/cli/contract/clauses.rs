@@ -93,6 +93,18 @@ fn doubts_are_about_the_partys_own_times() {
         .ok();
     assert_has!(ask(&folder, "GOOD"), { "doubts": [] });
     let doubted = ask(&folder, "BAD");
+    // Among many parties, each is looked at on its own routes alone.
+    folder.write(
+        "contract.toml",
+        format!(
+            "{}[fee]\namount = 1\namounts = {{ A = 1, B = 1 }}\n{LATE}",
+            OPENING.replace("operator", "route")
+        ),
+    );
+    assert_eq!(
+        ask(&folder, "--draft contract.toml")["doubts"],
+        doubted["doubts"]
+    );
     assert_has!(doubted["doubts"], [{ "route_id": "BAD", "code": "copied_schedule" }]);
     assert_says(&doubted["summary"], &["doubt about the times"]);
 }

@@ -1,0 +1,88 @@
+//! The doubts, repairs and exceptions that touch the statements on a page.
+
+use std::collections::BTreeSet;
+
+use super::figures::PartyStatement;
+use super::reckoning::Reckoning;
+use crate::answer::context::Context;
+use crate::answer::reply::{Doubt, Remarks};
+use crate::error::Result;
+use crate::model::words::{clip, clip_to, number, quoted};
+use crate::questions::figures::disclose::{self, scan};
+use crate::questions::figures::doubts;
+
+const MOST_NOTES: usize = 12;
+
+/// The doubts about each of these parties' times, and what else touched their trips.
+pub fn add(
+    cx: &Context<'_>,
+    reckoning: &Reckoning<'_>,
+    shown: &[PartyStatement],
+    remarks: &mut Remarks,
+) -> Result<()> {
+    let mut parties: Vec<&str> = shown.iter().map(|own| own.party.as_str()).collect();
+    parties.dedup();
+    let mut found = Vec::new();
+    for (party, scope) in parties.iter().zip(reckoning.scopes_of(cx, &parties)?) {
+        let among = |doubt: Doubt| Doubt {
+            explanation: format!("among the trips of {}, {}", clip(party), doubt.explanation),
+            ..doubt
+        };
+        found.extend(doubts::of(cx, &scope)?.into_iter().map(among));
+    }
+    remarks.doubts = Some(found);
+
+    let scope = reckoning.party.map_or_else(
+        || reckoning.scope.clone(),
+        |party| reckoning.scope_of(party),
+    );
+    remarks.extend(scan(cx, &scope, [])?.1.caveats(cx));
+    let ids: BTreeSet<u32> = shown
+        .iter()
+        .flat_map(|own| &own.exception_ids)
+        .copied()
+        .collect();
+    if !ids.is_empty() {
+        remarks.exceptions = disclose::exceptions(cx, None)?;
+        remarks
+            .exceptions
+            .retain(|exception| ids.contains(&exception.exception_id));
+    }
+    // An exception's scope may name another party's trips, so it is not repeated here.
+    for exception in remarks.exceptions.clone().iter().take(3) {
+        remarks.caveat(format!(
+            "Exception {} was approved by {}, for the reason {}. It changes only the amounts after exceptions.",
+            exception.exception_id,
+            quoted(&exception.approver),
+            quoted(&exception.reason)
+        ));
+    }
+    Ok(())
+}
+
+/// Keeps the envelope small, since only the answer's own fields are cut to fit.
+pub fn shorten(cx: &Context<'_>, remarks: &mut Remarks) {
+    if cx.conditions.bulk {
+        return;
+    }
+    let doubts = remarks.doubts.get_or_insert_default();
+    let lengths = [
+        ("doubts", doubts.len()),
+        ("exceptions", remarks.exceptions.len()),
+    ];
+    doubts.truncate(MOST_NOTES);
+    remarks.exceptions.truncate(MOST_NOTES);
+    for exception in &mut remarks.exceptions {
+        exception.reason = clip_to(&exception.reason, 300);
+        exception.approver = clip_to(&exception.approver, 300);
+    }
+    for (field, length) in lengths
+        .into_iter()
+        .filter(|(_, length)| *length > MOST_NOTES)
+    {
+        remarks.caveat(format!(
+            "{field} holds {MOST_NOTES} of {}. A party's own page has all of its.",
+            number(length as u64)
+        ));
+    }
+}
