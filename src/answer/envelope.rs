@@ -16,11 +16,13 @@ use super::reply::LeftOut;
 use super::reply::{Doubt, Exception, Remarks, Reply};
 use super::script::Script;
 use crate::error::{Result, fail};
+use crate::model::capability::Capability;
 use crate::model::day::{DateRange, Day};
 use crate::model::policy::Policy;
 use crate::model::words::{clip_to, shell_word};
 use crate::store::dataset::Dataset;
 use crate::store::meta::Meta;
+use crate::store::signature::signers::Signer;
 
 /// A tool's arguments, and how to answer them.
 pub trait Question: Serialize + DeserializeOwned {
@@ -33,6 +35,11 @@ pub trait Question: Serialize + DeserializeOwned {
     /// The question is answered with them, and its command states them.
     fn pinned(&self, _meta: &Meta, _now: i64) -> Result<Object> {
         Ok(Object::new())
+    }
+
+    /// Less than its tool's, where the call brings what the file lacks.
+    fn needs(&self) -> &'static [Capability] {
+        Self::TOOL.needs
     }
 
     /// A threshold in place of the sealed one, which makes the answer a what-if.
@@ -78,10 +85,13 @@ pub struct Envelope {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Provenance {
     pub seal: String,
+    /// Whose signatures of the seal were checked, against keys that the user gave with --signer.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub signed_by: Vec<Signer>,
     export_date: Option<Day>,
     export_date_inferred: bool,
     late_threshold_min: f64,
-    /// True where the threshold is not the sealed one, or the call left trips out.
+    /// True where the threshold is not the sealed one, or the call left trips out or brought a draft contract.
     what_if: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attribution: Option<String>,
@@ -125,7 +135,7 @@ pub(super) fn run<Q: Question>(
 ) -> Result<Answer<Found<Q>>> {
     let policy = data.policy.at_threshold(question.threshold_min());
     let (outcome, script) = read(data, conditions, policy, page, |cx| {
-        or_refusal(match Q::TOOL.lacks(&data.capabilities) {
+        or_refusal(match data.capabilities.first_lacking(question.needs()) {
             Some(lacking) => Err(Refusal::new(
                 lacking.without,
                 "describe_dataset says what this file can answer.",
@@ -156,6 +166,7 @@ pub(super) fn run<Q: Question>(
             format!("This is a what-if at {asked} min, not the official figure at {official} min.");
         remarks.caveats.insert(0, caveat.into());
     }
+    provenance.what_if |= remarks.is_what_if;
     if let Some(left_out) = &remarks.left_out {
         provenance.what_if = true;
         summary = format!("{} {summary}", left_out.in_words());
@@ -220,6 +231,7 @@ impl Provenance {
         let file = data.sealed.path.file_name().unwrap_or_default();
         Self {
             seal: data.sealed.seal.clone(),
+            signed_by: data.signed_by().to_vec(),
             export_date: meta.day("export_date"),
             export_date_inferred: meta.parsed("export_date_inferred").unwrap_or(true),
             late_threshold_min: policy.threshold_min(),

@@ -17,7 +17,9 @@ mod render;
 mod report;
 mod sample;
 mod serve;
+mod sign;
 mod sources;
+mod statement;
 mod table;
 mod terminal;
 mod trips_csv;
@@ -42,6 +44,7 @@ enum Job {
     Inspect(inspect::Inspect),
     Serve(serve::Serve),
     Verify(verify::Verify),
+    Sign(sign::Sign),
     Diff(diff::Diff),
     Report(report::Report),
     Export(export::Export),
@@ -129,6 +132,7 @@ fn dispatch(matches: &ArgMatches, terminal: &mut Terminal) -> Result<Ending> {
         Job::Inspect(job) => job.run(terminal)?,
         Job::Serve(job) => job.run(&db)?,
         Job::Verify(job) => return job.run(&db, terminal),
+        Job::Sign(job) => job.run(&db, terminal)?,
         Job::Diff(job) => job.run(terminal)?,
         Job::Report(job) => return job.run(&db, terminal),
         Job::Export(job) => return job.run(&db, terminal),

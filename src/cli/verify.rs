@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::ending::Ending;
+use super::sign::{Signers, print_signers};
 use super::terminal::{Terminal, with_progress};
 use crate::error::{Error, Result};
 use crate::ingest::rederive::rederive;
 use crate::model::words::list;
 use crate::store::meta::Meta;
 use crate::store::open::Sealed;
+use crate::store::signature::signers;
 use crate::store::source::Source;
 
 /// Check that the sealed file has not been changed
@@ -23,6 +25,8 @@ pub struct Verify {
     /// Derive everything again from these exports, and name the rows that differ
     #[arg(long, value_name = "FILE", num_args = 1..)]
     source: Vec<PathBuf>,
+    #[command(flatten)]
+    signers: Signers,
 }
 
 fn seal(text: &str) -> Result<String, &'static str> {
@@ -36,10 +40,12 @@ fn seal(text: &str) -> Result<String, &'static str> {
 
 impl Verify {
     pub fn run(self, db: &Path, terminal: &mut Terminal) -> Result<Ending> {
+        let key_files = self.signers.read()?;
         let sealed = with_progress(|progress| {
             progress("checking the seal");
             Sealed::verify(db)
         })?;
+        let signed_by = signers::check(&sealed, &key_files)?;
         let mut problems = Vec::new();
         if let Some(expected) = self
             .expect
@@ -77,6 +83,7 @@ impl Verify {
             }
         ));
         terminal.line(&format!("  {}", sealed.seal));
+        print_signers(terminal, &signed_by);
         if let Some(derived) = &derived {
             // Any settings give a consistent file, so the reader must see which these are.
             let settings = Meta::SETTINGS
@@ -116,9 +123,9 @@ impl Verify {
                     .for_each(|correction| terminal.hanging("  ", correction));
                 return Ok(Ending::Refused);
             }
-        } else if self.expect.is_none() {
+        } else if self.expect.is_none() && signed_by.is_empty() {
             terminal.paragraph(
-                "Anyone can compute a new seal after an edit; --expect and --source catch that.",
+                "Anyone can compute a new seal after an edit; --expect, --source and --signer catch that.",
             );
         }
         Ok(Ending::Done)

@@ -54,6 +54,10 @@ impl Capabilities {
         self.0.insert(capability.name.to_owned(), holds);
     }
 
+    pub fn first_lacking(&self, needs: &[Capability]) -> Option<Capability> {
+        needs.iter().copied().find(|&need| !self.has(need))
+    }
+
     pub fn has(&self, capability: Capability) -> bool {
         self.0.get(capability.name) == Some(&true)
     }
@@ -88,4 +92,9 @@ pub const STOPS: Capability = Capability {
 pub const WHOLE_TRIPS: Capability = Capability {
     name: "whole_trips",
     without: "Punctuality along a whole route cannot be told: most trips have rows for only one or two stops.",
+};
+
+pub const CONTRACT: Capability = Capability {
+    name: "contract",
+    without: "Deductions cannot be told: the file holds no contract (ingest --contract).",
 };

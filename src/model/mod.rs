@@ -2,6 +2,7 @@
 
 pub mod capability;
 pub mod clock;
+pub mod contract;
 pub mod day;
 pub mod doubt;
 pub mod flag;
@@ -18,6 +19,7 @@ pub mod search;
 pub mod spelling;
 pub mod standard;
 pub mod stats;
+pub mod times;
 pub mod trip;
 pub mod visit;
 pub mod words;

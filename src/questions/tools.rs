@@ -1,6 +1,7 @@
 //! The one list of tools.
 
 use super::stops::{headways, performance};
+use super::contract::statement::GetStatement;
 use super::timetable::{
     delivered, departures, fare, feed_report, journey, routes, shape, stops, transfers,
 };
@@ -25,6 +26,7 @@ pub static TOOLS: &[Tool] = &[
     Tool::of::<benchmark::ScoreByStandard>(),
     Tool::of::<performance::StopPerformance>(),
     Tool::of::<headways::GetHeadways>(),
+    Tool::of::<GetStatement>(),
     Tool::of::<delivered::ServiceDelivered>(),
     Tool::of::<stops::SearchStops>(),
     Tool::of::<routes::FindRoutes>(),

@@ -1,14 +1,17 @@
 //! A verified file, with the little that every question needs held in memory.
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rusqlite::Connection;
 use rusqlite::trace::{TraceEvent, TraceEventCodes};
 
+use super::contract::Terms;
+use super::contract::bind::File;
 use super::kept::KeptColumn;
 use super::memo::Memo;
 use super::routes::Routes;
+use super::signature::signers::{self, KeyFile, Signer};
 use super::source::Source;
 use super::sql;
 use crate::error::Result;
@@ -32,6 +35,8 @@ pub struct Dataset {
     pub routes: Routes,
     pub kept: Vec<KeptColumn>,
     pub sources: Vec<Source>,
+    /// Its contracts, if it has any.
+    pub terms: Option<Terms>,
     /// Some row was repaired, replaced, excepted or the like, which each answer that it touches must say.
     pub has_disclosures: bool,
     /// The runs of rows that lack a route or a date: the first and last row of each.
@@ -39,6 +44,7 @@ pub struct Dataset {
     /// The column cache serves a scope of more rows than this.
     pub cache_above_rows: i64,
     pub memo: Memo,
+    signed_by: OnceLock<Vec<Signer>>,
     idle: Mutex<Vec<Connection>>,
 }
 
@@ -63,12 +69,19 @@ impl Dataset {
         let cache_above_rows = std::env::var("TRIPSEAL_CACHE_ABOVE")
             .ok()
             .and_then(|rows| rows.parse().ok());
+        let sources = Source::read_all(&connection)?;
         Ok(Self {
             policy: sealed.policy()?,
             capabilities: sealed.meta.capabilities(),
             routes: Routes::read(&connection)?,
             kept: KeptColumn::read_all(&connection)?,
-            sources: Source::read_all(&connection)?,
+            terms: File {
+                connection: &connection,
+                meta: &sealed.meta,
+                sources: &sources,
+            }
+            .sealed_terms()?,
+            sources,
             has_disclosures,
             stray_runs: super::rows(&connection, sql!("scope/stray_runs.sql").text, [], |row| {
                 Ok([row.get(0)?, row.get(1)?])
@@ -78,9 +91,23 @@ impl Dataset {
                 _ => CACHE_ABOVE_ROWS_IF_LARGE,
             }),
             memo: Memo::default(),
+            signed_by: OnceLock::new(),
             idle: Mutex::new(Vec::from_iter(KEEPS_CONNECTIONS.then_some(connection))),
             sealed,
         })
+    }
+
+    /// Fails unless a key of each of `files` signed the seal.
+    pub fn require_signers(&self, files: &[KeyFile]) -> Result<()> {
+        if self.signed_by.get().is_none() {
+            let _ = self.signed_by.set(signers::check(&self.sealed, files)?);
+        }
+        Ok(())
+    }
+
+    /// Only those that were checked against the user's own keys.
+    pub fn signed_by(&self) -> &[Signer] {
+        self.signed_by.get().map_or(&[], Vec::as_slice)
     }
 
     /// Lends `work` a connection, which keeps its prepared statements for the next question.

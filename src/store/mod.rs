@@ -1,6 +1,7 @@
 //! The sealed file: its schema, its seal, and safe ways to write and open it.
 
 pub mod cache;
+pub mod contract;
 pub mod dataset;
 pub mod grouping;
 pub mod kept;
@@ -14,6 +15,7 @@ pub mod routes;
 pub mod schema;
 pub mod seal;
 mod seal_text;
+pub mod signature;
 pub mod source;
 pub mod staging;
 pub mod statement;

@@ -115,7 +115,7 @@ fn the_timetable_page_shows_real_output() {
 }
 
 #[test]
-#[ignore = "needs the sqlite3 shell and sha256sum"]
+#[ignore = "needs the sqlite3 shell, sha256sum and ssh-keygen"]
 fn the_auditing_page_runs_as_written() {
     let folder = Folder::with_export(read("data/trips.csv"), &[]);
     folder.write("seal.sql", read("sql/seal.sql"));
@@ -128,6 +128,11 @@ fn the_auditing_page_runs_as_written() {
         .map(|script| bash(&folder, &script).ok());
     assert_eq!(seals, format!("{0}  -\n{0}\n", folder.seal()));
     assert_says(&ranking, &["R-12", "missed_target", "13.5"]);
+    let signing = bash(&folder, &blocks("docs/auditing.md", "bash")[0]).ok();
+    assert_says(
+        &signing,
+        &["Signed by operations", "Good \"tripseal\" signature"],
+    );
 }
 
 #[test]
@@ -151,6 +156,30 @@ fn the_example_profile_and_exceptions_work() {
         ])
         .ok();
     assert_has!(folder.json(&["describe"])["all_exceptions"], [{ "row_count": 5 }, { "row_count": 3 }, { "row_count": 2 }]);
+}
+
+#[test]
+fn the_example_contract_gives_what_its_page_shows() {
+    let folder = Folder::new();
+    folder.write("contract.toml", &blocks("docs/contracts.md", "toml")[0]);
+    folder
+        .run(&[
+            "ingest",
+            &repo("data/trips.csv"),
+            "--contract",
+            "contract.toml",
+        ])
+        .ok();
+    let run = |line: &str| {
+        Run::of(
+            folder
+                .command(&line.split(' ').skip(1).collect::<Vec<_>>())
+                .env("COLUMNS", "110"),
+            b"",
+        )
+        .ok()
+    };
+    check_or_bless("docs/contracts.md", rerun("docs/contracts.md", run));
 }
 
 #[test]

@@ -28,6 +28,20 @@ pub const STOP_COMMANDS: &str = "
 get_stop_performance: along; along 12 --direction 0 --timepoints-only; along --stop market
 get_headways: headways 7; headways 7 --stop S7-4 --time-of-day morning";
 
+pub const CONTRACT_COMMANDS: &str = "
+get_statement: statement; statement BUS-0013 --clause all";
+
+/// The sample week, with all that any tool needs.
+pub fn sample_for_every_tool() -> Folder {
+    Folder::ingested(&[
+        &repo("data/trips.csv"),
+        "--gtfs",
+        &repo("data/gtfs"),
+        "--contract",
+        &repo("data/contracts/shuttle.toml"),
+    ])
+}
+
 pub const TIMETABLE_COMMANDS: &str = "
 get_service_delivered: delivered; delivered 12 --date-range 2026-W25
 search_stops: stops market; stops --lat 19.12 --lon 72.85
@@ -106,8 +120,10 @@ fn assert_each_tool_runs_its_script(folder: &Folder, commands: &str) {
 
 #[test]
 fn every_tool_runs_the_statements_that_it_prints() {
-    let folder = Folder::ingested(&[&repo("data/trips.csv"), "--gtfs", &repo("data/gtfs")]);
-    assert_each_tool_runs_its_script(&folder, &[TRIP_COMMANDS, TIMETABLE_COMMANDS].concat());
+    assert_each_tool_runs_its_script(
+        &sample_for_every_tool(),
+        &[TRIP_COMMANDS, CONTRACT_COMMANDS, TIMETABLE_COMMANDS].concat(),
+    );
 }
 
 #[test]
