@@ -1,7 +1,7 @@
 //! The one list of tools.
 
-use super::stops::{headways, performance};
 use super::contract::statement::GetStatement;
+use super::stops::{headways, performance};
 use super::timetable::{
     delivered, departures, fare, feed_report, journey, routes, shape, stops, transfers,
 };

@@ -7,5 +7,4 @@ pub mod kept;
 pub mod route_name;
 pub mod rows;
 pub mod selection;
-pub mod times;
 pub mod value_name;
