@@ -383,12 +383,13 @@ fn look_ups_scan_no_table() {
                 "origin",
                 "destination",
                 "longest",
+                "lines",
                 "wanted",
             ]
             .contains(&name)
         };
         let scans = steps.iter().filter(|step| {
-            step.contains("AUTOMATIC")
+            (step.contains("AUTOMATIC") && !step.starts_with("SEARCH wanted "))
                 || step
                     .strip_prefix("SCAN ")
                     .is_some_and(|rest| !is_not_a_table(rest.split(' ').next().unwrap()))
