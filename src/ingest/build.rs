@@ -9,7 +9,7 @@ use crate::error::{Error, Result, fail};
 use crate::ingest::gtfs::{self, Timetable};
 use crate::model::capability::CONTRACT;
 use crate::model::flag::RULES_VERSION;
-use crate::store::contract::bind::File;
+use crate::store::contract::File;
 use crate::store::meta::Meta;
 use crate::store::open::{Sealed, Stamp, open_unchecked};
 use crate::store::source::{Source, SourceKind};

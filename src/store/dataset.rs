@@ -6,8 +6,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use rusqlite::Connection;
 use rusqlite::trace::{TraceEvent, TraceEventCodes};
 
+use super::contract::File;
 use super::contract::Terms;
-use super::contract::bind::File;
 use super::kept::KeptColumn;
 use super::memo::Memo;
 use super::routes::Routes;

@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 
 use rusqlite::Connection;
 
-use super::{Sourced, Terms, measurable};
+use super::{File, Sourced, Terms, measurable};
 use crate::error::{Result, fail};
 use crate::model::capability::TRIPS;
 use crate::model::contract::Contract;
@@ -15,15 +15,9 @@ use crate::model::day::DateRange;
 use crate::model::kept::fold_value;
 use crate::model::words::{agree, clip, list, quoted};
 use crate::store::kept::KeptColumn;
-use crate::store::meta::Meta;
+
 use crate::store::source::Source;
 use crate::store::{rows, sql};
-
-pub struct File<'a> {
-    pub connection: &'a Connection,
-    pub meta: &'a Meta,
-    pub sources: &'a [Source],
-}
 
 /// A name that trips have values under.
 struct Column {

@@ -1,6 +1,6 @@
 //! A clause that the file cannot measure would come to zero, and look like good service.
 
-use super::bind::File;
+use super::File;
 use crate::error::Result;
 use crate::model::capability::{CANCELLATIONS, DEPARTURES, SERVICE_DELIVERED, VEHICLES};
 use crate::model::contract::Contract;

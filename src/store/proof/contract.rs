@@ -4,7 +4,7 @@ use rusqlite::Connection;
 
 use super::mismatch::{Mismatch, Proved, require};
 use crate::model::capability::CONTRACT;
-use crate::store::contract::bind::File;
+use crate::store::contract::File;
 use crate::store::contract::tables::{TABLES, select};
 use crate::store::meta::Meta;
 use crate::store::source::Source;
