@@ -97,7 +97,7 @@ impl File<'_> {
             for clause in &mut clauses {
                 let dates = dates_judged(contract, clause, held);
                 if let Some(dates) = dates {
-                    measurable::check(self, contract, clause, dates)?;
+                    measurable::check(self.meta, self.sources, contract, clause, dates)?;
                 }
                 respell_clause(contract, clause, &columns, dates.is_some())?;
             }

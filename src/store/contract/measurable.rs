@@ -1,24 +1,25 @@
 //! A clause that the file cannot measure would come to zero, and look like good service.
 
-use super::bind::File;
 use crate::error::Result;
 use crate::model::capability::{CANCELLATIONS, DEPARTURES, SERVICE_DELIVERED, VEHICLES};
 use crate::model::contract::Contract;
 use crate::model::contract::clause::{Breach, Clause, End};
 use crate::model::day::DateRange;
 use crate::model::words::quoted;
-use crate::store::source::SourceKind;
+use crate::store::meta::Meta;
+use crate::store::source::{Source, SourceKind};
 
 /// `dates` are those of the file's on which it holds.
 pub fn check(
-    file: &File<'_>,
+    meta: &Meta,
+    sources: &[Source],
     contract: &Contract,
     clause: &Clause,
     dates: DateRange,
 ) -> Result<()> {
-    let obstacle = of_export(file, clause)
+    let obstacle = of_export(meta, sources, clause)
         .map(String::from)
-        .or_else(|| of_timetable(file, contract, clause, dates));
+        .or_else(|| of_timetable(meta, contract, clause, dates));
     obstacle.map_or(Ok(()), |why| {
         Err(contract.fault(
             clause.line,
@@ -30,8 +31,8 @@ pub fn check(
     })
 }
 
-fn of_export(file: &File<'_>, clause: &Clause) -> Option<&'static str> {
-    let capabilities = file.meta.capabilities();
+fn of_export(meta: &Meta, sources: &[Source], clause: &Clause) -> Option<&'static str> {
+    let capabilities = meta.capabilities();
     let is_listed_buses = clause.counts(Breach::BusDay)
         && clause.buses.each.is_none()
         && clause.buses.named.is_empty();
@@ -43,7 +44,7 @@ fn of_export(file: &File<'_>, clause: &Clause) -> Option<&'static str> {
         Some("the export names no vehicles. Ingest one that does")
     } else if (clause.counts(Breach::Cancelled) || is_listed_buses)
         && !capabilities.has(CANCELLATIONS)
-        && !has_statuses(file)
+        && !has_statuses(sources)
     {
         Some(
             "not every export marks cancellations, and a trip with no arrival is unobserved, not cancelled. Ingest exports with a status column",
@@ -54,16 +55,15 @@ fn of_export(file: &File<'_>, clause: &Clause) -> Option<&'static str> {
 }
 
 /// Every export has a column that could say "cancelled". In a good month, none does.
-fn has_statuses(file: &File<'_>) -> bool {
-    let mut exports = file
-        .sources
+fn has_statuses(sources: &[Source]) -> bool {
+    let mut exports = sources
         .iter()
         .filter(|source| source.kind == SourceKind::Trips);
     exports.all(|source| source.notes().could_mark_cancellations)
 }
 
 fn of_timetable(
-    file: &File<'_>,
+    meta: &Meta,
     contract: &Contract,
     clause: &Clause,
     dates: DateRange,
@@ -71,7 +71,7 @@ fn of_timetable(
     if !clause.counts(Breach::Absent) {
         return None;
     }
-    if !file.meta.capabilities().has(SERVICE_DELIVERED) {
+    if !meta.capabilities().has(SERVICE_DELIVERED) {
         return Some(
             "a trip that the export left out shows only against a timetable. Ingest with --gtfs"
                 .into(),
@@ -90,7 +90,7 @@ fn of_timetable(
         ));
     }
     // A night trip may have the date before or after its service day.
-    let end = |key, slack| file.meta.day(key).map(|day| day.plus(slack));
+    let end = |key, slack| meta.day(key).map(|day| day.plus(slack));
     let compared = end("feed_first_compared_date", -1).zip(end("feed_last_compared_date", 1));
     let is_covered = compared.is_some_and(|(from, to)| from <= dates.from && dates.to <= to);
     (!is_covered).then(|| format!("the timetable does not cover all of {dates}. Ingest one that does, limit the clause with from and to"))
