@@ -1,5 +1,6 @@
 //! Each tool as a subcommand, built from its declaration.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
@@ -21,6 +22,7 @@ use crate::answer::tool::Tool;
 use crate::error::{Error, Result, misuse};
 use crate::ingest::contract;
 use crate::ingest::read::input::Input;
+use crate::model::geo::Point;
 use crate::questions::contract::statement::GetStatement;
 use crate::questions::run_sql;
 use crate::questions::trips::benchmark;
@@ -257,7 +259,8 @@ fn as_csv(
     };
     // With --limit the user asked for one page.
     let is_one_page = given.contains_key(LIMIT.name);
-    let streams = tool.name == ListTrips::TOOL.name && !is_one_page;
+    let streams =
+        tool.name == ListTrips::TOOL.name && [FIRST_LIST, "trips"].contains(&list) && !is_one_page;
     let mut given = given.clone();
     if streams {
         given.insert(LIMIT.name.into(), 1.into());
@@ -325,4 +328,14 @@ fn main_list(tool: &Tool, given: &Object, fields: &Value, terminal: &Terminal) -
         }
     }
     main
+}
+
+/// A point south of the equator, such as `-33.86,151.2`, would be taken for flags. A space before it prevents that.
+pub fn unflagged(word: OsString) -> OsString {
+    match word.to_str() {
+        Some(text) if text.starts_with('-') && Point::parse(text).is_some() => {
+            format!(" {text}").into()
+        }
+        _ => word,
+    }
 }

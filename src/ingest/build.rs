@@ -9,7 +9,7 @@ use crate::error::{Error, Result, fail};
 use crate::ingest::gtfs::{self, Timetable};
 use crate::model::capability::CONTRACT;
 use crate::model::flag::RULES_VERSION;
-use crate::store::contract::bind::File;
+use crate::store::contract::File;
 use crate::store::meta::Meta;
 use crate::store::open::{Sealed, Stamp, open_unchecked};
 use crate::store::source::{Source, SourceKind};
@@ -230,6 +230,9 @@ fn describe(plan: &Plan, sources: &[Source], meta: &mut Meta) {
     meta.set("export_date_inferred", plan.export_date.is_none());
     meta.set_optional("provider", plan.provider.as_ref());
     meta.set_optional("license", plan.license.as_ref());
+    if let Some(revision) = &plan.feed_revision {
+        meta.set("feed_spec_revision", revision);
+    }
 }
 
 /// The seal is computed from what was written, by the code that will later verify it.

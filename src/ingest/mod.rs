@@ -19,6 +19,7 @@ mod names;
 mod notes;
 mod observe;
 pub mod options;
+mod origin;
 pub mod parse;
 pub mod plan;
 pub mod read;
@@ -28,6 +29,7 @@ mod row;
 pub mod settings;
 pub mod settled;
 mod side_table;
+pub mod visits;
 pub mod write;
 
 /// Told what is happening, often.

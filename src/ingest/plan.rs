@@ -43,6 +43,8 @@ pub struct Plan {
     pub provider: Option<String>,
     pub license: Option<String>,
     pub feed_license: Option<String>,
+    /// Of the GTFS reference that an earlier file's feed was checked against.
+    pub feed_revision: Option<String>,
 }
 
 /// The arguments of `ingest`.
@@ -87,6 +89,7 @@ impl Plan {
                 provider: None,
                 license: None,
                 feed_license: None,
+                feed_revision: None,
             },
             [earlier] => Self::carrying(Sealed::verify(earlier)?)?,
             _ => misuse!(
@@ -177,6 +180,7 @@ impl Plan {
                 source.kind == SourceKind::Gtfs
             });
             plan.feed_license = None;
+            plan.feed_revision = None;
         }
         plan.feed_license = request.feed_license.or(plan.feed_license);
         if plan.parts.len() >= usize::from(u16::MAX) {
@@ -243,6 +247,7 @@ impl Plan {
             provider: meta.text("provider").map(Into::into),
             license: meta.text("license").map(Into::into),
             feed_license: meta.text("feed_license").map(Into::into),
+            feed_revision: meta.text("feed_spec_revision").map(Into::into),
             earlier: Some(earlier),
         })
     }

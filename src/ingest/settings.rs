@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::parse::date::DateOrder;
 use crate::error::{Result, misuse};
 use crate::model::policy::{Boundary, Corrections, OddOffset, Policy, Treatment};
+use crate::model::visit::StopWindow;
 use crate::model::words::quoted;
 use crate::model::zone::zone_named;
 
@@ -19,6 +20,8 @@ pub struct Settings {
     pub min_trips: Option<u32>,
     pub cancelled: Option<Treatment>,
     pub unmeasured: Option<Treatment>,
+    /// Minutes early and late, as `1,5`.
+    pub stop_window: Option<String>,
     /// Hours.
     pub max_delay: Option<f64>,
     pub odd_offset: Option<OddOffset>,
@@ -53,6 +56,15 @@ impl Settings {
                 );
             };
             policy.rows.timezone = Some(zone);
+        }
+        if let Some(text) = &self.stop_window {
+            let Some(window) = StopWindow::parse(text) else {
+                misuse!(
+                    "--stop-window takes the minutes early and late that are on time, as in 1,5; not {}.",
+                    quoted(text)
+                );
+            };
+            policy.stop_window = window;
         }
         policy.cancelled = self.cancelled.unwrap_or(policy.cancelled);
         policy.unmeasured = self.unmeasured.unwrap_or(policy.unmeasured);

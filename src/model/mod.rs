@@ -10,14 +10,18 @@ pub mod geo;
 pub mod id;
 pub mod kept;
 pub mod lookup;
+pub mod mode;
+pub mod moment;
 pub mod place_name;
 pub mod policy;
 pub mod rounding;
 pub mod search;
+pub mod spelling;
 pub mod standard;
 pub mod stats;
 pub mod times;
 pub mod trip;
+pub mod visit;
 pub mod words;
 pub mod zone;
 

@@ -2,6 +2,7 @@
 
 use super::named_enum;
 use super::stats::Share;
+use super::visit::StopWindow;
 use super::zone::Zone;
 
 /// A trip that is not late but this close to the threshold is a near miss.
@@ -67,6 +68,7 @@ pub struct Policy {
     pub unmeasured: Treatment,
     /// Rules 1 took rows that share an id for one trip, and a row with no route for nobody's.
     pub is_first_rules: bool,
+    pub stop_window: StopWindow,
     pub rows: RowPolicy,
 }
 
@@ -90,6 +92,7 @@ impl Default for Policy {
             cancelled: Treatment::Against,
             unmeasured: Treatment::Doubtful,
             is_first_rules: false,
+            stop_window: StopWindow::default(),
             rows: RowPolicy {
                 max_delay_s: 12 * 3600,
                 odd_offset: OddOffset::Flag,

@@ -14,6 +14,7 @@ use crate::answer::page::Page;
 use crate::answer::refusal::or_refusal;
 use crate::answer::reply::Exception;
 use crate::error::{Error, Result};
+use crate::model::capability::STOPS;
 use crate::model::id::fold;
 use crate::model::named_enum;
 use crate::model::rounding::minutes;
@@ -28,7 +29,7 @@ use crate::store::sql;
 const HASH_DIGITS: usize = 16;
 
 /// The columns of `standing_trips.sql`, from the fourth.
-const COMPARED: [&str; 10] = [
+const COMPARED: [&str; 11] = [
     "route_id",
     "status",
     "arrival_delay",
@@ -39,6 +40,7 @@ const COMPARED: [&str; 10] = [
     "actual_departure",
     "scheduled_arrival",
     "actual_arrival",
+    "stop_visits",
 ];
 
 named_enum! {
@@ -294,8 +296,15 @@ pub fn for_each_change(
     } else {
         sql!("trips/kept_values.sql").text
     };
+    let has_visits = [old, new].iter().all(|data| data.capabilities.has(STOPS));
+    let visits = if has_visits {
+        sql!("file/visits_as_text.sql").text
+    } else {
+        "NULL"
+    };
     let query = &sql!("file/standing_trips.sql")
         .fill("kept_values", kept)
+        .fill("visits", visits)
         .text;
     let (mut old_rows, mut new_rows) = (
         connections[0].prepare(query)?,

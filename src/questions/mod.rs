@@ -8,6 +8,7 @@ pub mod figures;
 pub mod misread;
 pub mod run_sql;
 pub mod scope;
+pub mod stops;
 pub mod timetable;
 pub mod tools;
 pub mod trips;

@@ -1,6 +1,7 @@
 //! The one list of tools.
 
 use super::contract::statement::GetStatement;
+use super::stops::{headways, performance};
 use super::timetable::{
     delivered, departures, fare, feed_report, journey, routes, shape, stops, transfers,
 };
@@ -23,6 +24,8 @@ pub static TOOLS: &[Tool] = &[
     Tool::of::<challenge::ChallengeVerdict>(),
     Tool::of::<compare::ComparePeriods>(),
     Tool::of::<benchmark::ScoreByStandard>(),
+    Tool::of::<performance::StopPerformance>(),
+    Tool::of::<headways::GetHeadways>(),
     Tool::of::<GetStatement>(),
     Tool::of::<delivered::ServiceDelivered>(),
     Tool::of::<stops::SearchStops>(),

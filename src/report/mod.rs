@@ -6,6 +6,7 @@ mod brief;
 mod filters;
 mod heatmap;
 mod late_route;
+mod line_charts;
 mod management;
 mod scale;
 pub mod statement;

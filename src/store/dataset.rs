@@ -6,9 +6,10 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use rusqlite::Connection;
 use rusqlite::trace::{TraceEvent, TraceEventCodes};
 
+use super::contract::File;
 use super::contract::Terms;
-use super::contract::bind::File;
 use super::kept::KeptColumn;
+use super::memo::Memo;
 use super::routes::Routes;
 use super::signature::signers::{self, KeyFile, Signer};
 use super::source::Source;
@@ -23,6 +24,9 @@ const KEEPS_CONNECTIONS: bool = !cfg!(windows);
 
 /// Up to this many rows, plain SQL takes a few milliseconds.
 const CACHE_ABOVE_ROWS: i64 = 2000;
+/// A file this large is asked about route after route, and there those milliseconds add up.
+const LARGE_FILE_ROWS: u64 = 100_000;
+const CACHE_ABOVE_ROWS_IF_LARGE: i64 = 50;
 
 pub struct Dataset {
     pub sealed: Sealed,
@@ -39,6 +43,7 @@ pub struct Dataset {
     pub stray_runs: Vec<[i64; 2]>,
     /// The column cache serves a scope of more rows than this.
     pub cache_above_rows: i64,
+    pub memo: Memo,
     signed_by: OnceLock<Vec<Signer>>,
     idle: Mutex<Vec<Connection>>,
 }
@@ -81,7 +86,11 @@ impl Dataset {
             stray_runs: super::rows(&connection, sql!("scope/stray_runs.sql").text, [], |row| {
                 Ok([row.get(0)?, row.get(1)?])
             })?,
-            cache_above_rows: cache_above_rows.unwrap_or(CACHE_ABOVE_ROWS),
+            cache_above_rows: cache_above_rows.unwrap_or(match sealed.meta.count("rows_read") {
+                ..=LARGE_FILE_ROWS => CACHE_ABOVE_ROWS,
+                _ => CACHE_ABOVE_ROWS_IF_LARGE,
+            }),
+            memo: Memo::default(),
             signed_by: OnceLock::new(),
             idle: Mutex::new(Vec::from_iter(KEEPS_CONNECTIONS.then_some(connection))),
             sealed,

@@ -5,6 +5,7 @@ pub mod contract;
 pub mod dataset;
 pub mod grouping;
 pub mod kept;
+pub mod memo;
 pub mod meta;
 pub mod open;
 pub mod pages;

@@ -1,13 +1,17 @@
 //! Made-up exports from a seed: the sample week, and a city's year for benchmarks.
 
 mod city;
+mod country;
 mod feed;
 mod month;
+mod stops;
 mod trip;
 mod week;
 
 pub use self::city::write_city;
+pub use self::country::write_country_feed;
 pub use self::feed::{write_city_feed, write_sample_feed};
 pub use self::month::write_month;
+pub use self::stops::{write_city_stops, write_sample_stops};
 pub use self::trip::{Trip, write_export};
 pub use self::week::sample_week;

@@ -204,7 +204,7 @@ meta: UPDATE meta SET value = '0' WHERE key = 'format_version'
 meta: UPDATE meta SET value = json_set(value, '$.seats', json('false')) WHERE key = 'capabilities'
 meta: UPDATE meta SET value = json_set(value, '$.cancellations', json('true')) WHERE key = 'capabilities'
 sources: UPDATE sources SET trip_count = trip_count + 1 WHERE source_id = 1
-sources: UPDATE sources SET rows_read = rows_read + 1 WHERE source_id = 1
+meta: UPDATE sources SET rows_read = rows_read + 1 WHERE source_id = 1
 sources: UPDATE trips SET source_id = 99 WHERE trip_id = 'T-058'
 sources: DELETE FROM skipped_lines
 sources: DELETE FROM notes",

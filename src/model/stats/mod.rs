@@ -3,6 +3,7 @@
 pub mod change;
 pub mod days;
 pub mod drift;
+pub mod mean;
 pub mod peers;
 mod share;
 

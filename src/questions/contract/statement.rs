@@ -25,7 +25,7 @@ use crate::questions::figures::doubts;
 use crate::questions::scope::dates::Dates;
 use crate::questions::scope::selection::DATE_RANGE;
 use crate::questions::scope::value_name;
-use crate::store::contract::bind::File;
+use crate::store::contract::File;
 use crate::store::contract::{Sourced, Terms};
 
 /// More than 32 KB can hold. Each party's doubts take a pass over its trips, so a page ends here.

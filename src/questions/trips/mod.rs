@@ -28,3 +28,4 @@ pub mod route;
 mod run_times;
 mod shape;
 mod slots;
+mod standard_score;

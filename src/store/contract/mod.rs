@@ -6,9 +6,20 @@ pub mod tables;
 
 use std::collections::BTreeMap;
 
+use rusqlite::Connection;
+
+use super::meta::Meta;
+use super::source::Source;
 use crate::model::contract::Contract;
 use crate::model::contract::clause::Clause;
 use crate::model::contract::period::Period;
+
+/// The file that contracts are to judge.
+pub struct File<'a> {
+    pub connection: &'a Connection,
+    pub meta: &'a Meta,
+    pub sources: &'a [Source],
+}
 
 /// Contracts that were checked against one file, and spell each name as its trips do.
 #[derive(Debug)]

@@ -11,6 +11,7 @@ pub mod mismatch;
 pub mod scan;
 pub mod soundness;
 pub mod trips;
+mod visits;
 
 use rusqlite::Connection;
 
@@ -34,14 +35,18 @@ pub fn check(contents: &Contents<'_>, [first, second]: [&mut Connection; 2]) -> 
                 sql!("proof/sources.sql"),
                 sql!("proof/meta.sql"),
             ];
-            if contents.meta.count("format_version") > 1 {
-                find_nothing(connection, &[sql!("proof/trip_links.sql")])?;
-            }
+            let of_format = if contents.meta.count("format_version") > 1 {
+                sql!("proof/trip_links.sql")
+            } else {
+                sql!("proof/stop_rows.sql")
+            };
+            find_nothing(connection, &[of_format])?;
             find_nothing(connection, &queries)
         },
     );
     let export = export?;
     small_tables?;
+    visits::check(contents, first, &export)?;
     feed::check(contents, [first, second], export)?;
     contract::check(first, contents.meta)
 }
