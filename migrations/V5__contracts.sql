@@ -41,7 +41,7 @@ CREATE TABLE contract_clauses (
     source_line     INTEGER NOT NULL,    -- its line in the contract's file
     kind            TEXT NOT NULL,       -- 'trip_charge', 'bus_day_charge' or 'target'
     subject         TEXT NOT NULL,       -- a charge's event or a target's measure; 'bus_day' for bus-days
-    reads           TEXT,                -- the delay that its bands are of: 'arrival' or 'departure'; NULL for none
+    reads           TEXT,                -- the delay that its bands are of: 'arrival' or 'departure'; NULL for none, or a visit's
     grace_ppm       INTEGER,             -- a trip is also in the late band if delayed by more than this share of its run
     first_date      TEXT,                -- limit: service dates from
     last_date       TEXT,                -- limit: service dates to
@@ -50,11 +50,15 @@ CREATE TABLE contract_clauses (
     minutes         INTEGER,             -- limit: the length of that window
     where_count     INTEGER NOT NULL,    -- limit: names in `contract_conditions` that a trip must match
     without_count   INTEGER NOT NULL,    -- limit: names there that it must not
+    timepoints_only INTEGER NOT NULL,    -- limit: 1 if only visits to timepoints are judged
     bus_count       INTEGER,             -- buses due each day, unless `contract_buses` gives them; NULL for those listed
-    min_trips       INTEGER,             -- target: with fewer trips judged, it gives nothing
+    min_trips       INTEGER,             -- target: with fewer trips or visits judged, it gives nothing
     target_ppm      INTEGER,             -- target: the share below which a penalty starts
     bonus_from_ppm  INTEGER,             -- target: the share above which a bonus starts
     step_ppm        INTEGER,             -- target: one step
+    target_s        INTEGER,             -- or, on excess wait: the wait above which a penalty starts
+    bonus_below_s   INTEGER,             -- the wait below which a bonus starts
+    step_s          INTEGER,             -- and one step
     part_steps      INTEGER,             -- target: 1 if part of a step short counts as a step
     penalty_minor   INTEGER,             -- target: for each step short
     penalty_ppm     INTEGER,             -- or that as a share of the fee

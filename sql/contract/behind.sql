@@ -7,6 +7,12 @@ behind AS (
     WHERE party = :party AND kind <> 'bus_day_charge' AND band_no NOT NULL
     GROUP BY clause_no, coalesce(rivalry, row_id)
     UNION ALL
+    SELECT period_no, clause_no, band_no, min(row_id), trip_id, service_date, route_id, vehicle_plate, local_minute, NULL,
+           count(DISTINCT stop_order), sum(excuse IS NULL) = 0
+    FROM covered_visits
+    WHERE party = :party AND band_no NOT NULL
+    GROUP BY clause_no, band_no, iif(rivalry IS NULL, row_id, service_date || trip_id || quote(local_minute))
+    UNION ALL
     SELECT period_no, clause_no, band_no, NULL, trip_id, service_date, route_id, NULL, local_minute, NULL, 1, excuse NOT NULL
     FROM covered_absences
     WHERE party = :party AND band_no NOT NULL
@@ -16,7 +22,7 @@ behind AS (
 ),
 page AS MATERIALIZED (
     SELECT *, count(*) OVER () AS total,
-           row_number() OVER (ORDER BY period_no, clause_no, service_date, local_minute, route_id, trip_id, row_id) AS place
+           row_number() OVER (ORDER BY period_no, clause_no, service_date, local_minute, route_id, trip_id, row_id, band_no) AS place
     FROM behind
     WHERE clause_no IN (SELECT value FROM json_each(:clauses))
     ORDER BY place

@@ -6,14 +6,14 @@
                              OR outcome = 'late' AND 1000000 * delay_s > grace_ppm * scheduled_run_s,
                          outcome = state)) AS band_no
     FROM (
-        SELECT trip.*, period_no, clause_no, kind, grace_ppm,
+        SELECT trip.*, period_no, clause_no, kind, subject, grace_ppm,
                iif(status = 'clean', iif(reads = 'departure', departure_delay_s, arrival_delay_s), NULL) AS delay_s,
                CASE WHEN status IN ('cancelled', 'absent') THEN status
                     WHEN status = 'flagged' OR reads = 'departure' AND departure_delay_s IS NULL
                          OR grace_ppm NOT NULL AND scheduled_run_s IS NULL THEN 'unmeasured'
                     ELSE 'measured' END AS state
         FROM {listed} AS trip CROSS JOIN in_force USING (service_date)
-        WHERE coalesce(party = coalesce(:party, party), clause_no = 0)
+        WHERE {judges_it} AND coalesce(party = coalesce(:party, party), clause_no = 0)
           AND (minutes IS NULL OR (local_minute - from_minute + 1440) % 1440 < minutes)
           AND (where_count + without_count = 0 OR (
                 SELECT total(NOT is_without) = in_force.where_count AND total(is_without) = 0

@@ -1,4 +1,4 @@
--- All that can count against a party: trips, runs absent from the export, and bus-days.
+-- All that can count against a party: trips, their visits to stops, runs absent from the export, and bus-days.
 {draft}{scoped},
 {in_force},
 {absent},
@@ -8,4 +8,5 @@ covered_trips AS NOT MATERIALIZED (
 covered_absences AS NOT MATERIALIZED (
     {covered_absences}
 ),
+{along},
 {shortfalls}

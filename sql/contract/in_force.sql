@@ -9,12 +9,12 @@ days AS MATERIALIZED (
 ),
 in_force AS MATERIALIZED (
     SELECT service_date, period_no, clause_no, kind, subject, reads, grace_ppm, from_minute, minutes,
-           where_count, without_count
+           where_count, without_count, subject IN ('stops', 'excess_wait') AS of_visits, timepoints_only
     FROM days JOIN contract_clauses USING (contract_no)
     WHERE service_date BETWEEN coalesce(first_date, service_date) AND coalesce(last_date, service_date)
       AND weekdays >> (strftime('%w', service_date) + 6) % 7 & 1
     UNION ALL
-    SELECT service_date, period_no, 0, 'all', NULL, NULL, NULL, NULL, NULL, 0, 0 FROM days
+    SELECT service_date, period_no, 0, 'all', NULL, NULL, NULL, NULL, NULL, 0, 0, false, false FROM days
 ),
 -- The dates on which the file has a row. No other day was measured.
 held AS MATERIALIZED (

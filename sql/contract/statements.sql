@@ -12,7 +12,9 @@ tallied AS MATERIALIZED (
           FROM covered_trips WHERE kind <> 'bus_day_charge' AND :cached IS NULL
           UNION ALL
           SELECT party, period_no, clause_no, state, band_no, rivalry, excuse
-          FROM covered_absences WHERE kind <> 'bus_day_charge')
+          FROM covered_absences WHERE kind <> 'bus_day_charge'
+          UNION ALL
+          SELECT party, period_no, clause_no, state, band_no, rivalry, excuse FROM covered_visits)
     GROUP BY period_no, clause_no, party, state, band_no
     UNION ALL
     SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6, value ->> 7
@@ -88,8 +90,9 @@ owed AS MATERIALIZED (
 ),
 -- Each line is worked out four times. 'least' takes every unmeasured trip as on time, and 'most' at the clause's worst.
 views (view) AS (VALUES ('official'), ('after_exceptions'), ('least'), ('most')),
+{excess_waits},
 viewed AS (
-    SELECT owed.*, view,
+    SELECT owed.*, view, excess_tenths,
            CASE view WHEN 'official' THEN good WHEN 'after_exceptions' THEN unexcused_good
                 ELSE firm_good + unmeasured * (view = 'least' OR worst_rate IS NULL) END AS met,
            CASE view WHEN 'official' THEN good + against WHEN 'after_exceptions' THEN unexcused_good + unexcused_against
@@ -97,7 +100,7 @@ viewed AS (
            coalesce(CASE view WHEN 'official' THEN charged WHEN 'after_exceptions' THEN unexcused_charged
                          ELSE firm_charged END, 0)
                + unmeasured * (view = 'most') * coalesce(worst_rate, 0) AS charges
-    FROM owed CROSS JOIN views
+    FROM owed CROSS JOIN views LEFT JOIN excess_waits USING (party, period_no, clause_no, view)
 ),
 -- Steps short of a target are positive, and steps over it negative.
 stepped AS MATERIALIZED (
@@ -105,6 +108,9 @@ stepped AS MATERIALIZED (
            coalesce(cap_minor, (fee * cap_ppm + 500000) / 1000000, 1 << 62) AS cap,
            coalesce(bonus_cap_minor, (fee * bonus_cap_ppm + 500000) / 1000000, 1 << 62) AS bonus_cap,
            CASE WHEN kind IS NOT 'target' OR judged < min_trips THEN 0
+                WHEN excess_tenths > 10 * target_s
+                    THEN (excess_tenths - 10 * target_s + part_steps * (10 * step_s - 1)) / (10 * step_s)
+                WHEN subject = 'excess_wait' THEN coalesce(-max(0, (10 * bonus_below_s - excess_tenths) / (10 * step_s)), 0)
                 WHEN 1000000 * met < target_ppm * judged
                     THEN (target_ppm * judged - 1000000 * met + part_steps * (step_ppm * judged - 1)) / (step_ppm * judged)
                 ELSE -max(0, (1000000 * met - bonus_from_ppm * judged) / (step_ppm * judged)) END AS steps
@@ -126,7 +132,8 @@ lines AS (
            min(amount) FILTER (WHERE view IN ('official', 'least')) AS least,
            max(amount) FILTER (WHERE view IN ('official', 'most')) AS most,
            max(uncapped) FILTER (WHERE view = 'official') AS uncapped,
-           max(steps) FILTER (WHERE view = 'official') AS steps
+           max(steps) FILTER (WHERE view = 'official') AS steps,
+           max(excess_tenths) FILTER (WHERE view = 'official') AS excess_tenths
     FROM priced
     GROUP BY party, period_no, clause_no
 ),
@@ -161,7 +168,8 @@ SELECT :part AS part, party, period, currency,
        iif(all_exception_ids IS NULL, NULL, printf(format, after_exceptions / unit)) AS amount_after_exceptions,
        iif(amount = uncapped, NULL, printf(format, uncapped / unit)) AS amount_before_cap,
        steps, good AS met_count, good + against AS judged_count,
-       (20000 * good + good + against) / (2 * (good + against)) / 100.0 AS met_pct, unmeasured AS unmeasured_count, bands,
+       (20000 * good + good + against) / (2 * (good + against)) / 100.0 AS met_pct, excess_tenths / 10.0 AS excess_wait_s,
+       unmeasured AS unmeasured_count, bands,
        printf(format, sum_official / unit) AS deduction_before_cap,
        printf(format, min(cap, max(-bonus_cap, sum_least)) / unit) AS deduction_at_least,
        printf(format, min(cap, max(-bonus_cap, sum_most)) / unit) AS deduction_at_most,

@@ -1,46 +1,14 @@
 -- Riders' waits and the gaps between buses: in all, and at each stop or on each route. A wait is sum(h * h) / 2 sum(h) over the gaps h.
 WITH {scoped},
 {visited},
-due AS (
-    SELECT iif(:route_id IS NULL, route_id, place) AS key, route_id, place, service_date, visit_id, stop_order, status, due_unix,
-           iif(status = 'clean', passed_unix, due_unix) AS at_unix,
-           due_unix - lag(due_unix) OVER (PARTITION BY route_id, place, service_date ORDER BY due_unix, visit_id) AS gap_s
-    FROM chosen
+awaited AS (
+    SELECT iif(:route_id IS NULL, route_id, place) AS key, * FROM chosen
     -- Nobody waits at the last stop.
-    WHERE due_unix NOT NULL AND stop_id NOT NULL AND (position <> 'end' OR :stops NOT NULL)
+    WHERE position <> 'end' OR :stops NOT NULL
 ),
--- A spell of service ends with the day, or where no bus is due for over 90 minutes.
-spells AS MATERIALIZED (
-    SELECT key, visit_id, stop_order, status, at_unix, iif(gap_s <= 5400, gap_s, NULL) AS scheduled_s,
-           sum(coalesce(gap_s > 5400, true)) OVER (ORDER BY route_id, place, service_date, due_unix, visit_id ROWS UNBOUNDED PRECEDING) AS spell
-    FROM due
-),
--- A bus that was not measured stands at the time that it was due. One that was cancelled leaves a real gap.
-passing AS (
-    SELECT *, sum(status <> 'clean') OVER (ORDER BY spell, at_unix, visit_id ROWS UNBOUNDED PRECEDING) AS unseen_so_far
-    FROM spells
-    WHERE status <> 'skipped'
-),
-gaps AS (
-    SELECT key, scheduled_s, at_unix - lag(at_unix) OVER seen AS actual_s, unseen_so_far = lag(unseen_so_far) OVER seen AS is_sure
-    FROM passing
-    WHERE status = 'clean'
-    WINDOW seen AS (PARTITION BY spell ORDER BY at_unix, visit_id)
-),
+{gaps},
 by_key AS MATERIALIZED (
-    SELECT * FROM (
-        SELECT key, count(*) AS due_count, sum(status = 'clean') AS seen_count, sum(status = 'skipped') AS cancelled_count,
-               sum(stop_order) AS orders, count(scheduled_s) AS scheduled_gaps, sum(scheduled_s) AS scheduled_sum,
-               sum(scheduled_s * scheduled_s) AS scheduled_squares
-        FROM spells GROUP BY key
-    ) LEFT JOIN (
-        SELECT key, count(actual_s) AS gap_count, sum(actual_s) AS actual_sum, sum(actual_s * actual_s) AS actual_squares,
-               sum(NOT is_sure) AS unsure_gap_count, sum(actual_s * is_sure) AS sure_sum, sum(actual_s * actual_s * is_sure) AS sure_squares,
-               sum(4 * actual_s < scheduled_s) AS bunched_count, sum(is_sure AND actual_s >= 2 * scheduled_s AND scheduled_s > 0) AS long_gap_count,
-               sum(is_sure AND scheduled_s NOT NULL) AS judged_gaps, sum(is_sure AND 2 * abs(actual_s - scheduled_s) <= scheduled_s) AS regular_gaps
-        FROM gaps GROUP BY key
-    ) USING (key)
-    WHERE :longest_mean_gap_s IS NULL OR scheduled_sum <= :longest_mean_gap_s * scheduled_gaps
+    SELECT * FROM gap_sums WHERE :longest_mean_gap_s IS NULL OR scheduled_sum <= :longest_mean_gap_s * scheduled_gaps
 ),
 with_total AS (
     SELECT false AS is_total, * FROM by_key

@@ -31,6 +31,23 @@ named_enum! {
         Arrival = "arrival",
         Departure = "departure",
         Operated = "operated",
+        Stops = "stops",
+        ExcessWait = "excess_wait",
+    }
+}
+
+impl Subject {
+    /// It judges visits to stops, where the others judge trips.
+    pub fn is_of_visits(self) -> bool {
+        matches!(self, Self::Stops | Self::ExcessWait)
+    }
+
+    pub fn unit(self) -> &'static str {
+        if self.is_of_visits() {
+            "stop visit"
+        } else {
+            "trip"
+        }
     }
 }
 
@@ -63,6 +80,7 @@ pub struct Clause {
     pub bands: Vec<Band>,
     /// A trip is also in the late band if it is delayed by more than this share of its scheduled run.
     pub grace_ppm: Option<i64>,
+    pub timepoints_only: bool,
     pub target: Option<Target>,
     pub buses: Buses,
     pub caps: Caps,
@@ -79,14 +97,27 @@ pub struct Band {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Target {
-    pub ppm: i64,
-    pub bonus_from_ppm: i64,
-    pub step_ppm: i64,
+    pub aim: Aim,
     /// Part of a step short counts as a step.
     pub part_steps: bool,
     pub min_trips: i64,
     pub penalty: Option<Sum>,
     pub bonus: Option<Sum>,
+}
+
+/// Where the penalty starts, where the bonus does, and one step.
+#[derive(Debug, Clone, Copy)]
+pub enum Aim {
+    Share {
+        target_ppm: i64,
+        bonus_from_ppm: i64,
+        step_ppm: i64,
+    },
+    Wait {
+        target_s: i64,
+        bonus_below_s: i64,
+        step_s: i64,
+    },
 }
 
 /// How many are due each day. With neither, those that have a trip listed that day.
@@ -120,6 +151,7 @@ impl Clause {
     pub fn reads(&self) -> Option<End> {
         let end = match self.subject {
             Subject::LateDeparture | Subject::EarlyDeparture | Subject::Departure => End::Departure,
+            Subject::Stops => return None,
             _ => End::Arrival,
         };
         self.bands

@@ -2,7 +2,7 @@
 //! that `diff` sees any change.
 
 use super::Contract;
-use super::clause::{Band, Breach, Clause, ClauseKind, ENDLESS_S, End, Subject, Target};
+use super::clause::{Aim, Band, Breach, Clause, ClauseKind, ENDLESS_S, End, Subject, Target};
 use super::money::{Caps, Currency, Sum, percentage};
 use crate::model::times::Weekdays;
 use crate::model::words::{count, duration, list};
@@ -35,27 +35,10 @@ impl Contract {
     }
 
     fn target_in_words(&self, clause: &Clause, target: Target) -> String {
-        let aim = match clause.subject {
-            Subject::Arrival => "arrive on time",
-            Subject::Departure => "leave on time",
-            _ => "be run",
-        };
-        let against = list(
-            clause
-                .bands
-                .iter()
-                .map(|band| format!("a {}", band_in_words(clause, band))),
-            9,
-        );
-        let mut text = format!(
-            "{} of trips must {aim}. What counts against that: {against}.",
-            percentage(target.ppm)
-        );
-        let points = percentage(target.step_ppm).replace('%', "");
-        text += &format!(
-            " A step is {points} percentage {}.",
-            if points == "1" { "point" } else { "points" }
-        );
+        let mut text = aim_in_words(clause, target.aim);
+        if clause.timepoints_only {
+            text += " Only timepoints count.";
+        }
         if let Some(penalty) = target.penalty {
             let steps = if target.part_steps {
                 "step short, or part of one"
@@ -69,15 +52,15 @@ impl Contract {
         }
         if let Some(bonus) = target.bonus {
             text += &format!(
-                " {} is added for each whole step over {}.",
+                " {} is added for each whole step {}.",
                 sum_in_words(bonus, &self.currency),
-                percentage(target.bonus_from_ppm)
+                bonus_edge_in_words(target.aim)
             );
         }
         if target.min_trips > 1 {
             text += &format!(
                 " It takes {} to judge.",
-                count(target.min_trips as u64, "trip")
+                count(target.min_trips as u64, clause.subject.unit())
             );
         }
         text
@@ -114,21 +97,69 @@ impl Contract {
     }
 }
 
+fn aim_in_words(clause: &Clause, aim: Aim) -> String {
+    match aim {
+        Aim::Wait {
+            target_s, step_s, ..
+        } => format!(
+            "Riders' excess wait must be at most {}. A gap in which an unmeasured bus was due is {}. A step is {}.",
+            duration(target_s as i32),
+            if clause.counts(Breach::Unmeasured) {
+                "counted"
+            } else {
+                "left out"
+            },
+            duration(step_s as i32)
+        ),
+        Aim::Share {
+            target_ppm,
+            step_ppm,
+            ..
+        } => {
+            let must = match clause.subject {
+                Subject::Arrival => "trips must arrive on time",
+                Subject::Departure => "trips must leave on time",
+                Subject::Stops => "stop visits must be on time",
+                _ => "trips must be run",
+            };
+            let against = clause
+                .bands
+                .iter()
+                .map(|band| format!("a {}", band_in_words(clause, band)));
+            let points = percentage(step_ppm).replace('%', "");
+            format!(
+                "{} of {must}. What counts against that: {}. A step is {points} percentage {}.",
+                percentage(target_ppm),
+                list(against, 9),
+                if points == "1" { "point" } else { "points" }
+            )
+        }
+    }
+}
+
+/// "over 90%".
+pub fn bonus_edge_in_words(aim: Aim) -> String {
+    match aim {
+        Aim::Share { bonus_from_ppm, .. } => format!("over {}", percentage(bonus_from_ppm)),
+        Aim::Wait { bonus_below_s, .. } => format!("under {}", duration(bonus_below_s as i32)),
+    }
+}
+
 /// "trip that arrives 10 min to under 20 min late".
 pub fn band_in_words(clause: &Clause, band: &Band) -> String {
+    let unit = clause.subject.unit();
     let Some(delays_s) = &band.delays_s else {
         return match band.breach {
-            Breach::Cancelled => "cancelled trip",
-            Breach::Absent => "timetabled trip absent from the export",
-            Breach::BusDay => "bus-day not run",
-            _ => "trip that could not be measured",
-        }
-        .into();
+            Breach::Cancelled => format!("cancelled {unit}"),
+            Breach::Absent => "timetabled trip absent from the export".into(),
+            Breach::BusDay => "bus-day not run".into(),
+            _ => format!("{unit} that could not be measured"),
+        };
     };
-    let verb = if clause.reads() == Some(End::Departure) {
-        "leaves"
-    } else {
-        "arrives"
+    let verb = match clause.reads() {
+        Some(End::Departure) => "leaves",
+        Some(End::Arrival) => "arrives",
+        None => "is",
     };
     let (first_s, last_s) = match band.breach {
         Breach::Early => (-delays_s.end(), -delays_s.start()),
@@ -157,7 +188,7 @@ pub fn band_in_words(clause: &Clause, band: &Band) -> String {
         None if last_s % 3 == 0 => format!("{start} to {}", time(last_s)),
         None => format!("{start} to under {}", time(last_s + 1)),
     };
-    format!("trip that {verb} {span} {}", band.breach)
+    format!("{unit} that {verb} {span} {}", band.breach)
 }
 
 fn buses_in_words(clause: &Clause, own: Option<&str>) -> String {

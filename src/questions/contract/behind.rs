@@ -33,7 +33,7 @@ pub struct Behind {
     pub actual: Option<String>,
     pub delay_s: Option<i64>,
     pub delay_min: Option<f64>,
-    /// 1, or a day's buses not run.
+    /// 1, a day's buses not run, or the trip's stop visits that count.
     pub count: u64,
     /// Before any cap. Null under a target, whose amount comes from a share of all trips.
     pub amount: Option<String>,

@@ -10,13 +10,13 @@ use crate::answer::envelope::read;
 use crate::answer::page::Page;
 use crate::answer::script::Script;
 use crate::error::Result;
-use crate::model::contract::clause::{Clause, Subject};
+use crate::model::contract::clause::{Aim, Clause, Subject, Target};
 use crate::model::contract::money::{grouped, percentage};
 use crate::model::contract::period::Period;
-use crate::model::contract::words::band_in_words;
+use crate::model::contract::words::{band_in_words, bonus_edge_in_words};
 use crate::model::day::DateRange;
 use crate::model::id::natural_order;
-use crate::model::words::{count, number};
+use crate::model::words::{count, duration, number};
 use crate::questions::figures::tally::part;
 use crate::store::contract::Numbered;
 use crate::store::dataset::Dataset;
@@ -70,7 +70,7 @@ pub struct Line {
     pub party: String,
     pub period: String,
     pub clause: String,
-    /// Trips or bus-days that count against the party.
+    /// Trips, stop visits or bus-days that count against the party.
     pub count: u64,
     pub amount: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -92,6 +92,9 @@ pub struct Standing {
     judged_count: u64,
     met_count: u64,
     met_pct: Option<f64>,
+    /// Under a target on it, which is not a share of anything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    excess_wait_s: Option<f64>,
     /// Short of the target; negative when over it.
     steps: i64,
 }
@@ -202,11 +205,14 @@ impl Line {
         let standing = Standing {
             judged_count: row.get("judged_count")?,
             met_count: row.get("met_count")?,
-            met_pct: row.get("met_pct")?,
+            met_pct: row
+                .get::<_, Option<f64>>("met_pct")?
+                .filter(|_| clause.item.subject != Subject::ExcessWait),
+            excess_wait_s: row.get("excess_wait_s")?,
             steps: row.get("steps")?,
         };
         let mut explanation = match clause.item.target {
-            Some(_) => standing.in_words(clause.item),
+            Some(target) => standing.in_words(clause.item, target),
             None => charges_in_words(clause, &sorted(row, "bands")?),
         };
         let amount_before_cap: Option<String> = row.get("amount_before_cap")?;
@@ -249,28 +255,41 @@ fn charges_in_words(clause: Numbered<'_, Clause>, bands: &[(usize, u64)]) -> Str
 }
 
 impl Standing {
-    fn in_words(self, clause: &Clause) -> String {
-        let Some((target, met_pct)) = clause.target.zip(self.met_pct) else {
-            return "No trip could be judged.".into();
-        };
-        let met = match clause.subject {
-            Subject::Arrival => "arrived on time",
-            Subject::Departure => "left on time",
-            _ => "ran",
+    fn in_words(self, clause: &Clause, target: Target) -> String {
+        let unit = clause.subject.unit();
+        let measured = match (target.aim, self.met_pct, self.excess_wait_s) {
+            (Aim::Share { target_ppm, .. }, Some(met_pct), _) => {
+                let met = match clause.subject {
+                    Subject::Arrival => "arrived on time",
+                    Subject::Departure => "left on time",
+                    Subject::Stops => "were on time",
+                    _ => "ran",
+                };
+                format!(
+                    "{} of {} ({met_pct}%) {met}, against a target of {}",
+                    number(self.met_count),
+                    count(self.judged_count, unit),
+                    percentage(target_ppm)
+                )
+            }
+            (Aim::Wait { target_s, .. }, _, Some(excess_s)) => format!(
+                "The excess wait was {excess_s} s over {}, against a target of {}",
+                count(self.met_count, unit),
+                duration(target_s as i32)
+            ),
+            (Aim::Wait { .. }, ..) => {
+                return "The wait cannot be judged: too few buses were measured.".into();
+            }
+            (Aim::Share { .. }, ..) => return format!("No {unit} could be judged."),
         };
         let steps = count(self.steps.unsigned_abs(), "step");
         let outcome = match self.steps {
-            _ if self.judged_count < target.min_trips as u64 => "too few trips to judge".into(),
+            _ if self.judged_count < target.min_trips as u64 => format!("too few {unit}s to judge"),
             0 => "no whole step either way".into(),
             1.. => format!("{steps} short"),
             _ if target.bonus.is_none() => "met, which earns no bonus".into(),
-            _ => format!("{steps} over {}", percentage(target.bonus_from_ppm)),
+            _ => format!("{steps} {}", bonus_edge_in_words(target.aim)),
         };
-        format!(
-            "{} of {} ({met_pct}%) {met}, against a target of {}: {outcome}.",
-            number(self.met_count),
-            count(self.judged_count, "trip"),
-            percentage(target.ppm)
-        )
+        format!("{measured}: {outcome}.")
     }
 }

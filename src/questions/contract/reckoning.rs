@@ -103,18 +103,32 @@ impl<'a> Reckoning<'a> {
                 select(cx.connection, table)?
             );
         }
-        let covered = |listed| sql!("contract/covered.sql").fill("listed", listed).text;
+        let covered = |listed, judges_it| {
+            let sql = sql!("contract/covered.sql").fill("listed", listed);
+            sql.fill("judges_it", judges_it).text
+        };
+        let visits = covered(
+            "listed_visits",
+            "of_visits AND (is_timepoint OR NOT timepoints_only)",
+        );
         let events = sql!("contract/events.sql")
             .fill("draft", &draft)
             .fill("in_force", sql!("contract/in_force.sql").text)
             .fill("absent", sql!("contract/absent.sql").text)
-            .fill("covered_trips", &covered("listed_trips"))
-            .fill("covered_absences", &covered("absent_trips"))
+            .fill("covered_trips", &covered("listed_trips", "NOT of_visits"))
+            .fill(
+                "covered_absences",
+                &covered("absent_trips", "NOT of_visits"),
+            )
+            .fill("along", sql!("contract/along.sql").text)
+            .fill("covered_visits", &visits)
             .fill("shortfalls", sql!("contract/shortfalls.sql").text);
         let party = Term::column(self.terms.party_column());
-        Ok(self
-            .scope
-            .statement(sql.fill("events", &events.text), &[party], &[]))
+        let sql = sql
+            .fill("events", &events.text)
+            .fill("excess_waits", sql!("contract/excess_wait.sql").text)
+            .fill("gaps", sql!("stops/gaps.sql").text);
+        Ok(self.scope.statement(sql, &[party], &[]))
     }
 
     /// With `:cached` unset.

@@ -140,6 +140,7 @@ impl<'a> Visits<'a> {
         ];
         let sql = sql
             .fill("visited", sql!("stops/visited.sql").text)
+            .fill("gaps", sql!("stops/gaps.sql").text)
             .fill("stepped", sql!("stops/stepped.sql").text)
             .fill("quantiles", sql!("stops/quantiles.sql").text);
         cx.rows(

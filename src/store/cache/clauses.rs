@@ -170,6 +170,8 @@ fn days(request: &Request<'_>, rules: &[Rule<'_>]) -> Vec<Option<InForce>> {
             let holds = |&place: &usize| {
                 rules[place].contract_no == period.contract_no
                     && rules[place].clause.limits.holds_on(day)
+                    // The cache holds no visits, so the SQL always counts those.
+                    && !rules[place].clause.subject.is_of_visits()
             };
             days[(day.0 - request.dates.from.0) as usize] = Some(InForce {
                 period_no: period.number as u32,

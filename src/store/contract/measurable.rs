@@ -2,7 +2,9 @@
 
 use super::File;
 use crate::error::Result;
-use crate::model::capability::{CANCELLATIONS, DEPARTURES, SERVICE_DELIVERED, VEHICLES};
+use crate::model::capability::{
+    CANCELLATIONS, DEPARTURES, SERVICE_DELIVERED, STOPS, VEHICLES, WHOLE_TRIPS,
+};
 use crate::model::contract::Contract;
 use crate::model::contract::clause::{Breach, Clause, End};
 use crate::model::day::DateRange;
@@ -16,7 +18,8 @@ pub fn check(
     clause: &Clause,
     dates: DateRange,
 ) -> Result<()> {
-    let obstacle = of_export(file, clause)
+    let obstacle = of_stops(file, clause)?
+        .or_else(|| of_export(file, clause))
         .map(String::from)
         .or_else(|| of_timetable(file, contract, clause, dates));
     obstacle.map_or(Ok(()), |why| {
@@ -27,6 +30,26 @@ pub fn check(
                 quoted(&clause.id)
             ),
         ))
+    })
+}
+
+fn of_stops(file: &File<'_>, clause: &Clause) -> Result<Option<&'static str>> {
+    const HAS_TIMEPOINTS: &str = "SELECT EXISTS (SELECT 1 FROM stop_visits WHERE is_timepoint)";
+    let capabilities = file.meta.capabilities();
+    Ok(if !clause.subject.is_of_visits() {
+        None
+    } else if !capabilities.has(STOPS) || !capabilities.has(WHOLE_TRIPS) {
+        Some("the export does not have a row for each stop along the way. Ingest one that has")
+    } else if clause.timepoints_only
+        && !file
+            .connection
+            .query_row(HAS_TIMEPOINTS, [], |row| row.get::<_, bool>(0))?
+    {
+        Some(
+            "neither the export nor a timetable marks any stop as a timepoint. Ingest one that does",
+        )
+    } else {
+        None
     })
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Numbered, Terms};
 use crate::error::Result;
-use crate::model::contract::clause::Clause;
+use crate::model::contract::clause::{Aim, Clause};
 use crate::model::contract::money::{Caps, Sum};
 use crate::store::rows;
 
@@ -160,13 +160,34 @@ fn clause_row(clause_no: usize, contract_no: usize, clause: &Clause) -> Value {
         "minutes": limits.window.map(|window| window.minutes),
         "where_count": named(false),
         "without_count": named(true),
+        "timepoints_only": clause.timepoints_only,
         "bus_count": clause.buses.each,
     });
     if let Some(target) = clause.target {
         row["min_trips"] = target.min_trips.into();
-        row["target_ppm"] = target.ppm.into();
-        row["bonus_from_ppm"] = target.bonus_from_ppm.into();
-        row["step_ppm"] = target.step_ppm.into();
+        let aim = match target.aim {
+            Aim::Share {
+                target_ppm,
+                bonus_from_ppm,
+                step_ppm,
+            } => [
+                ("target_ppm", target_ppm),
+                ("bonus_from_ppm", bonus_from_ppm),
+                ("step_ppm", step_ppm),
+            ],
+            Aim::Wait {
+                target_s,
+                bonus_below_s,
+                step_s,
+            } => [
+                ("target_s", target_s),
+                ("bonus_below_s", bonus_below_s),
+                ("step_s", step_s),
+            ],
+        };
+        for (name, value) in aim {
+            row[name] = value.into();
+        }
         row["part_steps"] = target.part_steps.into();
         set_sum(&mut row, "penalty", target.penalty);
         set_sum(&mut row, "bonus", target.bonus);

@@ -1,5 +1,6 @@
 //! Contracts: what ingest takes, what the statements say, and each party's page.
 
+mod along;
 mod clauses;
 mod month;
 mod page;

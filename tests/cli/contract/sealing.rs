@@ -60,9 +60,9 @@ fn each_fault_is_named_with_its_line_and_remedy() {
         ("clause = 2", "clause = 1", 11, "on line 7 too"),
         (
             "\"arrival\"",
-            "\"excess_wait\"",
-            13,
-            "no stop visits or headways",
+            "\"stops\"",
+            11,
+            "does not have a row for each stop",
         ),
         ("late_from_min = 5\n", "", 11, "needs late_from_min"),
         ("step_pct = 1", "step_pct = 0", 16, "from 0.01 to 100"),

@@ -3,7 +3,7 @@
 use super::limits;
 use super::sums::{Sums, by_party, percentage};
 use crate::model::contract::clause::{
-    Band, Breach, Buses, Clause, ClauseKind, ENDLESS_S, Subject, Target,
+    Aim, Band, Breach, Buses, Clause, ClauseKind, ENDLESS_S, Subject, Target,
 };
 use crate::model::contract::fields::{Field, Fields, Read};
 use crate::model::contract::money::{PCT_DECIMALS, WHOLE_PPM, exactly};
@@ -17,9 +17,13 @@ const EVENTS: [Subject; 6] = [
     Subject::Unmeasured,
     Subject::Absent,
 ];
-const MEASURES: [Subject; 3] = [Subject::Arrival, Subject::Departure, Subject::Operated];
-/// Words of the measures that need times along the way.
-const ALONG_THE_WAY: [&str; 5] = ["stop", "headway", "wait", "bunch", "timing_point"];
+const MEASURES: [Subject; 5] = [
+    Subject::Arrival,
+    Subject::Departure,
+    Subject::Operated,
+    Subject::Stops,
+    Subject::ExcessWait,
+];
 const MAX_BANDS: usize = 50;
 
 pub fn read(kind: ClauseKind, mut fields: Fields<'_>, sums: Sums) -> Read<Clause> {
@@ -27,9 +31,13 @@ pub fn read(kind: ClauseKind, mut fields: Fields<'_>, sums: Sums) -> Read<Clause
     fields.called = format!("clause {}", quoted(&id));
     let fields = &fields;
     let subject = match kind {
-        ClauseKind::TripCharge => subject(fields.required("event", "\"late_arrival\"")?, &EVENTS)?,
+        ClauseKind::TripCharge => fields
+            .required("event", "\"late_arrival\"")?
+            .choice(&EVENTS)?,
         ClauseKind::BusDayCharge => Subject::BusDay,
-        ClauseKind::Target => subject(fields.required("measure", "\"arrival\"")?, &MEASURES)?,
+        ClauseKind::Target => fields
+            .required("measure", "\"arrival\"")?
+            .choice(&MEASURES)?,
     };
     let mut clause = Clause {
         id,
@@ -39,6 +47,8 @@ pub fn read(kind: ClauseKind, mut fields: Fields<'_>, sums: Sums) -> Read<Clause
         limits: limits::read(fields)?,
         bands: Vec::new(),
         grace_ppm: None,
+        timepoints_only: subject.is_of_visits()
+            && fields.optional("timepoints_only", Field::switch)? == Some(true),
         target: None,
         buses: Buses::default(),
         caps: sums.caps(fields, kind == ClauseKind::Target)?,
@@ -59,9 +69,13 @@ pub fn read(kind: ClauseKind, mut fields: Fields<'_>, sums: Sums) -> Read<Clause
             clause.buses = fields.optional("buses", buses)?.unwrap_or_default();
             flat(Breach::BusDay)?
         }
-        Subject::Arrival | Subject::Departure | Subject::Operated => {
-            clause.target = Some(target(fields, sums)?);
-            if subject != Subject::Operated {
+        Subject::ExcessWait => {
+            clause.target = Some(target(wait(fields)?, fields, sums)?);
+            treatments(fields, subject)?
+        }
+        Subject::Arrival | Subject::Departure | Subject::Operated | Subject::Stops => {
+            clause.target = Some(target(share(fields)?, fields, sums)?);
+            if matches!(subject, Subject::Arrival | Subject::Departure) {
                 clause.grace_ppm = fields.optional("grace_pct_of_run", percentage)?;
             }
             [window(fields, &clause)?, treatments(fields, subject)?].concat()
@@ -74,23 +88,11 @@ pub fn read(kind: ClauseKind, mut fields: Fields<'_>, sums: Sums) -> Read<Clause
     {
         return fields.missing("penalty_pct_per_step", "1");
     }
-    if clause.bands.is_empty() {
+    if clause.bands.is_empty() && subject != Subject::ExcessWait {
         return fields
             .fault("has nothing that counts against it. Set cancelled or absent to \"against\".");
     }
     Ok(clause)
-}
-
-fn subject(field: Field<'_>, choices: &[Subject]) -> Read<Subject> {
-    let name = field.words()?;
-    if ALONG_THE_WAY.iter().any(|word| name.contains(word)) {
-        return field.fault(format!(
-            "{} cannot be measured: a sealed file has each trip's two ends, and no stop visits or headways. \
-             Remove the clause, and settle it another way.",
-            quoted(&name)
-        ));
-    }
-    field.choice(choices)
 }
 
 fn plain(breach: Breach, amount_minor: i64) -> Band {
@@ -208,7 +210,7 @@ fn buses(field: Field<'_>) -> Read<Buses> {
     })
 }
 
-fn target(fields: &Fields<'_>, sums: Sums) -> Read<Target> {
+fn share(fields: &Fields<'_>) -> Read<Aim> {
     let ppm = percentage(fields.required("target_pct", "80")?)?;
     let bonus_from_ppm = fields.optional("bonus_from_pct", |field| match percentage(field)? {
         from_ppm if from_ppm < ppm => {
@@ -217,17 +219,42 @@ fn target(fields: &Fields<'_>, sums: Sums) -> Read<Target> {
         from_ppm => Ok(from_ppm),
     })?;
     let step = fields.required("step_pct", "1")?;
-    let min_trips = fields.optional("min_trips", |field| {
-        field.number(0, 1..=1_000_000_000, "a whole number from 1")
-    })?;
-    Ok(Target {
-        ppm,
+    Ok(Aim::Share {
+        target_ppm: ppm,
         bonus_from_ppm: bonus_from_ppm.unwrap_or(ppm),
         step_ppm: step.number(
             PCT_DECIMALS,
             100..=WHOLE_PPM,
             "percentage points from 0.01 to 100",
         )?,
+    })
+}
+
+fn wait(fields: &Fields<'_>) -> Read<Aim> {
+    let target_s = seconds(fields.required("target_min", "1.2")?)?;
+    let bonus_below_s = fields.optional("bonus_below_min", |field| match seconds(field)? {
+        below_s if below_s > target_s => {
+            field.fault("is above target_min, so a party could earn both. Lower it.")
+        }
+        below_s => Ok(below_s),
+    })?;
+    let step = fields.required("step_min", "0.1")?;
+    match seconds(step)? {
+        0 => step.fault("must be more than 0."),
+        step_s => Ok(Aim::Wait {
+            target_s,
+            bonus_below_s: bonus_below_s.unwrap_or(target_s),
+            step_s,
+        }),
+    }
+}
+
+fn target(aim: Aim, fields: &Fields<'_>, sums: Sums) -> Read<Target> {
+    let min_trips = fields.optional("min_trips", |field| {
+        field.number(0, 1..=1_000_000_000, "a whole number from 1")
+    })?;
+    Ok(Target {
+        aim,
         part_steps: fields.optional("part_steps", Field::switch)? == Some(true),
         min_trips: min_trips.unwrap_or(1),
         penalty: sums.either(fields, "penalty_per_step", "penalty_pct_per_step")?,
@@ -266,7 +293,13 @@ fn window(fields: &Fields<'_>, clause: &Clause) -> Read<Vec<Band>> {
 /// What else misses it. Only a target on trips operated counts anything without being told to.
 fn treatments(fields: &Fields<'_>, subject: Subject) -> Read<Vec<Band>> {
     let mut bands = Vec::new();
-    for breach in [Breach::Cancelled, Breach::Unmeasured, Breach::Absent] {
+    let breaches: &[Breach] = match subject {
+        // A cancelled bus leaves a gap, whatever the clause says.
+        Subject::ExcessWait => &[Breach::Unmeasured],
+        Subject::Stops => &[Breach::Cancelled, Breach::Unmeasured],
+        _ => &[Breach::Cancelled, Breach::Unmeasured, Breach::Absent],
+    };
+    for &breach in breaches {
         let chosen = fields.optional(breach.name(), |field| field.choice(&["against", "apart"]))?;
         if chosen.map_or(
             subject == Subject::Operated && breach == Breach::Cancelled,
