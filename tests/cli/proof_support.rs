@@ -22,7 +22,7 @@ t-005;T-023,,,,,Flood,Ops
 ,,,2026-06-19,2026-06-19,Strike,Ops";
 
 /// What is added to each file of the sample timetable: headways, a rule for one trip, credits and faults.
-const FEED_ADDITIONS: [(&str, &str); 7] = [
+const FEED_ADDITIONS: [(&str, &str); 17] = [
     (
         "trips",
         "R-04,WEEKDAY,OFTEN,,0,\nR-04,WEEKDAY,SLOW,,0,\nR-04,WEEKDAY,QUICK,,0,\nR-04,WEEKDAY,EMPTY,,0,",
@@ -41,6 +41,33 @@ const FEED_ADDITIONS: [(&str, &str); 7] = [
     ("fare_attributes", "ANYWHERE,99.00,INR,1,0"),
     ("attributions", "organization_name\nSurvey Office"),
     ("stops", "NOWHERE,,,,,9,,"),
+    (
+        "translations",
+        "table_name,field_name,language,translation,record_id\nstops,stop_name,fr,Dépôt,DEPOT",
+    ),
+    ("areas", "area_id\ntown"),
+    ("stop_areas", "area_id,stop_id\ntown,LAKE"),
+    ("networks", "network_id\nlocal"),
+    ("route_networks", "network_id,route_id\nlocal,R-04"),
+    ("timeframes", "timeframe_group_id,service_id\nweek,WEEKDAY"),
+    (
+        "rider_categories",
+        "rider_category_id,rider_category_name,is_default_fare_category\nadult,Adult,1",
+    ),
+    ("fare_media", "fare_media_id,fare_media_type\ncash,0"),
+    (
+        "fare_products",
+        "fare_product_id,amount,currency\nride,20.00,INR",
+    ),
+    ("fare_leg_rules", "fare_product_id\nride"),
+];
+
+/// A file, and a field that gets the value 1 on each of its rows.
+const FEED_FIELDS: [(&str, &str); 4] = [
+    ("agency", "cemv_support"),
+    ("stops", "level_id"),
+    ("routes", "cemv_support"),
+    ("trips", "cars_allowed"),
 ];
 
 static RICH: LazyLock<Vec<u8>> = LazyLock::new(|| {
@@ -54,6 +81,13 @@ static RICH: LazyLock<Vec<u8>> = LazyLock::new(|| {
         let name = format!("feed/{file}.txt");
         let before = std::fs::read_to_string(folder.path(&name)).unwrap_or_default();
         folder.write(&name, format!("{before}{added}\n"));
+    }
+    for (file, field) in FEED_FIELDS {
+        let name = format!("feed/{file}.txt");
+        let widened = std::fs::read_to_string(folder.path(&name))
+            .unwrap()
+            .replace('\n', ",1\n");
+        folder.write(&name, widened.replacen(",1\n", &format!(",{field}\n"), 1));
     }
     folder.write("messy.csv", lines(messy::rows(1, 60)));
     folder.write("correction.csv", CORRECTION);

@@ -188,7 +188,7 @@ fn groups_and_filters() {
         assert_has!(answer, { "trip_count": trips });
         assert_says(&answer["caveats"], &["not the whole service"]);
     }
-    assert_has!(folder.json(&["trips", "--vehicle", "Q"]), { "refused": true, "candidates": ["BUS-R", "Z"] });
+    assert_has!(folder.json(&["trips", "--vehicle", "Q"]), { "refused": true, "candidates": ["Z", "BUS-R"] });
 }
 
 #[test]
