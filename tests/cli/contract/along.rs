@@ -1,9 +1,10 @@
 //! Targets on visits to stops, and on riders' waits. The amounts are worked out by hand.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{INGEST, OPENING, ask, run};
 use crate::support::line::{calls, export, measured};
+use crate::support::outside::sqlite3;
 use crate::support::{Folder, assert_has};
 
 const AT_STOPS: &str = "[[target]]\nclause = \"6\"\nmeasure = \"stops\"\nearly_over_min = 1\nlate_over_min = 5\n\
@@ -62,7 +63,7 @@ fn a_target_on_stops_counts_each_visit() {
     let folder = sealed(&rows, AT_STOPS);
     assert_has!(statement(&folder, "1"), {
         "deduction": "100.00", "deduction_at_least": "100.00", "deduction_at_most": "200.00", "trip_count": 2,
-        "lines": [{ "count": 3, "unmeasured_count": 1, "explanation": "6 of 9 stop visits (66.7%) were on time, against a target of 80%: 1 step short." }],
+        "lines": [{ "count": 3, "unmeasured_count": 1, "explanation": "6 of 9 stop visits (66.67%) were on time, against a target of 80%: 1 step short." }],
     });
     assert_has!(ask(&folder, "1 --clause 6"), { "trips": [{ "outcome": "late", "count": 2 }, { "outcome": "early", "count": 1 }] });
 
@@ -101,10 +102,26 @@ fn an_unmeasured_bus_is_a_gap_only_where_the_clause_says_so() {
 #[test]
 fn an_excepted_bus_leaves_the_official_wait_as_it_is() {
     let folder = prepared(&buses("1", &measured(&[0, 360, 0, 0, 0])), WAIT);
-    folder.write("flood.csv", "trip_id,reason\n1-490,Flood\n");
+    folder.write(
+        "flood.csv",
+        "trip_id,reason,approver\n1-490,Flood,Operations\n",
+    );
     run(&folder, &format!("{INGEST} --exceptions flood.csv")).ok();
     // Gaps of 16, 4, 10 and 10 are 0.9 minutes too long a wait. The other four buses kept their times.
     assert_has!(statement(&folder, "1"), { "deduction": "0.00", "deduction_after_exceptions": "-2500.00" });
+}
+
+#[test]
+#[ignore = "needs the sqlite3 shell"]
+fn the_stock_shell_gives_the_same() {
+    let folder = sealed(
+        &buses("1", &measured(&[0, 360, 0, 360, 0])),
+        &[AT_STOPS, WAIT].concat(),
+    );
+    let mut rows = sqlite3(&folder, &run(&folder, "statement --sql").ok());
+    rows.retain(|row| row["clause"].is_string());
+    // Twelve visits of twenty were on time.
+    assert_has!(json!(rows), [{ "amount": "200.00" }, { "amount": "8000.00", "deduction": "8200.00" }]);
 }
 
 #[test]
