@@ -203,8 +203,8 @@ fn rules_and_headways_that_were_all_excluded_are_accepted() {
 fn the_tables_of_fares_v2_and_extra_fields_must_fit_the_feed() {
     assert_each_caught(
         "
-gtfs_files: INSERT INTO gtfs_fare_products VALUES (1, 'free', NULL, NULL, NULL, '0', 'INR', 2)
-gtfs_files: INSERT INTO gtfs_translations VALUES (1, 'stops', 'stop_name', 'en', 'HILL', NULL, NULL, 'Airport', 2)
+gtfs_files: INSERT INTO gtfs_fare_products VALUES (2, 'free', NULL, NULL, NULL, '0', 'INR', 2)
+gtfs_files: INSERT INTO gtfs_translations VALUES (2, 'stops', 'stop_name', 'en', 'HILL', NULL, NULL, 'Airport', 2)
 gtfs_route_extras: INSERT INTO gtfs_route_extras (route_no) VALUES (999)",
     );
 }
