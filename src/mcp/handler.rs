@@ -1,5 +1,6 @@
 //! Answers MCP requests. Anything that reads the file runs off the async thread.
 
+use std::mem::replace;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -34,7 +35,7 @@ export. People may lose money by these answers, so they must be exact.
 - For one route, call get_route_performance; for the worst routes, rank_routes; for the trips behind a figure, \
 list_trip_details; for what was left out, get_data_quality_report. describe_dataset says what the file holds.
 - For what changed or needs attention, review_period; for owners, depots or drivers, break_down; for stops \
-along the way, get_stop_performance; for waits and bunching, get_headways.
+along the way, get_stop_performance; for waits and bunching, get_headways; for what a contract deducts, get_statement.
 - Lead with the answer's summary, and pass on its caveats. Do no arithmetic of your own: every number is in the answer.
 - An answer with refused: true is final. Report its reason and what is possible. Do not piece the figure together \
 from other tools, and let the user choose between candidates.
@@ -87,6 +88,13 @@ impl Server {
         self.allow_sql || tool.name != run_sql::RunSql::TOOL.name
     }
 
+    /// Every prompt is about trips.
+    fn has_prompts(&self) -> bool {
+        self.tool_names
+            .borrow()
+            .contains(&rank::RankRoutes::TOOL.name)
+    }
+
     /// The tools that the file can answer now. Listeners hear if they have changed.
     fn refresh_tools(&self) -> Vec<&'static tool::Tool> {
         let capabilities = self.file.capabilities();
@@ -96,7 +104,7 @@ impl Server {
             .collect();
         let names: Vec<_> = listed.iter().map(|tool| tool.name).collect();
         self.tool_names
-            .send_if_modified(|known| std::mem::replace(known, names.clone()) != names);
+            .send_if_modified(|known| replace(known, names.clone()) != names);
         listed
     }
 
@@ -107,7 +115,7 @@ impl Server {
             let mut seen = None;
             loop {
                 let stamp = server.file.stamp();
-                if std::mem::replace(&mut seen, stamp.clone()) != stamp {
+                if replace(&mut seen, stamp.clone()) != stamp {
                     server.refresh_tools();
                     let _ = server.file.dataset();
                 }
@@ -152,6 +160,19 @@ impl Server {
     }
 }
 
+fn refuse_cursor(page: Option<PaginatedRequestParams>) -> Result<(), ErrorData> {
+    match page
+        .and_then(|page| page.cursor)
+        .filter(|cursor| !cursor.is_empty())
+    {
+        Some(_) => Err(ErrorData::invalid_params(
+            "this server gave no such cursor; each list is one page",
+            None,
+        )),
+        None => Ok(()),
+    }
+}
+
 fn declare(tool: &tool::Tool) -> Tool {
     let annotations = ToolAnnotations::with_title(tool.title)
         .read_only(true)
@@ -168,19 +189,21 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder()
             .enable_prompts()
+            .enable_prompts_list_changed()
             .enable_resources()
             .enable_tools()
             .enable_tool_list_changed();
         ServerConfig::new(capabilities.build())
-            .with_server_info(Implementation::new("tripseal", env!("CARGO_PKG_VERSION")))
+            .with_server_info(super::identity())
             .with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        refuse_cursor(page)?;
         let server = self.clone();
         off_thread(move || {
             ListToolsResult::with_all_items(
@@ -220,9 +243,10 @@ impl ServerHandler for Server {
 
     async fn list_resources(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
+        refuse_cursor(page)?;
         Ok(ListResourcesResult::with_all_items(resources::list()))
     }
 
@@ -238,14 +262,11 @@ impl ServerHandler for Server {
 
     async fn list_prompts(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        let has_trips = self
-            .tool_names
-            .borrow()
-            .contains(&rank::RankRoutes::TOOL.name);
-        Ok(ListPromptsResult::with_all_items(if has_trips {
+        refuse_cursor(page)?;
+        Ok(ListPromptsResult::with_all_items(if self.has_prompts() {
             prompts::list()
         } else {
             Vec::new()
@@ -257,15 +278,26 @@ impl ServerHandler for Server {
         request: GetPromptRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
+        if !self.has_prompts() {
+            return Err(ErrorData::invalid_params(
+                "there are no prompts, because the file holds no trip export",
+                None,
+            ));
+        }
         prompts::get(&request.name, &request.arguments.unwrap_or_default()).map(Into::into)
     }
 
     /// Before the 2026-07-28 protocol, every session hears of changes.
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
         let (mut changes, mut closed) = (self.tool_names.subscribe(), self.input_closed.clone());
+        let mut had_prompts = self.has_prompts();
         while next_change(&mut changes, &mut closed).await
             && context.peer.notify_tool_list_changed().await.is_ok()
-        {}
+        {
+            if replace(&mut had_prompts, self.has_prompts()) != had_prompts {
+                let _ = context.peer.notify_prompt_list_changed().await;
+            }
+        }
     }
 
     fn accepted_subscription_filter(
@@ -277,10 +309,14 @@ impl ServerHandler for Server {
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         let (mut changes, mut closed) = (self.tool_names.subscribe(), self.input_closed.clone());
+        let mut had_prompts = self.has_prompts();
         let relay = async {
             while next_change(&mut changes, &mut closed).await {
                 // Fails only for a subscription that did not ask for this.
                 let _ = context.sink().notify_tool_list_changed().await;
+                if replace(&mut had_prompts, self.has_prompts()) != had_prompts {
+                    let _ = context.sink().notify_prompt_list_changed().await;
+                }
             }
         };
         tokio::select! {

@@ -16,9 +16,12 @@ use rmcp::model::{
 use rmcp::transport::Transport;
 use tokio::sync::{Notify, mpsc, watch};
 
-use super::wire::{Wire, read_line, write_line};
+use super::wire::{Wire, is_urgent, read_line, write_line};
 
 const MAX_IN_PROGRESS: usize = 32;
+/// Pings have as many places again, so that a busy server is not taken for a dead one.
+const MAX_WITH_PINGS: usize = 2 * MAX_IN_PROGRESS;
+const MAX_CANCELLED_EARLY: usize = 1 << 16;
 /// Lines wait as text, which is small, so that a client may write many calls before it reads a reply.
 const MAX_WAITING_BYTES: usize = 16 << 20;
 
@@ -32,6 +35,10 @@ pub struct Stdio {
     wire: Wire,
     /// Requests that have been read but have no room yet.
     held: VecDeque<ClientJsonRpcMessage>,
+    /// Lines behind those, which a ping or a cancellation may overtake.
+    queued: VecDeque<Vec<u8>>,
+    /// Calls that were cancelled before they started.
+    cancelled_early: HashSet<RequestId>,
     in_progress: HashSet<RequestId>,
     replied: Arc<Notify>,
 }
@@ -60,6 +67,8 @@ impl Stdio {
                 taken,
                 wire: Wire::default(),
                 held: VecDeque::new(),
+                queued: VecDeque::new(),
+                cancelled_early: HashSet::new(),
                 in_progress: HashSet::new(),
                 replied: Arc::default(),
             },
@@ -74,23 +83,67 @@ impl Stdio {
             JsonRpcMessage::Request(call)
                 if !matches!(call.request, ClientRequest::SubscriptionsListenRequest(_)) =>
             {
-                self.in_progress.len() < MAX_IN_PROGRESS && self.in_progress.insert(call.id.clone())
+                let room = match call.request {
+                    ClientRequest::PingRequest(_) => MAX_WITH_PINGS,
+                    _ => MAX_IN_PROGRESS,
+                };
+                self.in_progress.len() < room && self.in_progress.insert(call.id.clone())
             }
             JsonRpcMessage::Notification(notice) => {
                 // A cancelled call gets no reply.
                 if let ClientNotification::CancelledNotification(cancelled) = &notice.notification
-                    && let Some(id) = cancelled
-                        .params
-                        .request_id
-                        .as_ref()
-                        .filter(|id| self.in_progress.remove(id))
+                    && let Some(id) = &cancelled.params.request_id
                 {
-                    let _ = self.wire.settle(id, None);
+                    if self.in_progress.remove(id) {
+                        let _ = self.wire.settle(id, None);
+                    } else if self.cancelled_early.len() < MAX_CANCELLED_EARLY {
+                        self.cancelled_early.insert(id.clone());
+                    }
                 }
                 true
             }
             _ => true,
         }
+    }
+
+    fn parse(&mut self, line: Vec<u8>) -> VecDeque<ClientJsonRpcMessage> {
+        let _ = self.taken.send(line.capacity());
+        self.wire.parse(&line)
+    }
+
+    /// The first message that is waiting, if there is room for it.
+    fn next_in_turn(&mut self) -> Option<ClientJsonRpcMessage> {
+        loop {
+            let Some(message) = self.held.pop_front() else {
+                let Some(line) = self.queued.pop_front() else {
+                    self.cancelled_early.clear();
+                    return None;
+                };
+                self.held = self.parse(line);
+                continue;
+            };
+            if let JsonRpcMessage::Request(call) = &message
+                && self.cancelled_early.remove(&call.id)
+            {
+                let _ = self.wire.settle(&call.id, None);
+            } else if self.admit(&message) {
+                return Some(message);
+            } else {
+                self.held.push_front(message);
+                return None;
+            }
+        }
+    }
+
+    /// Queues `line`, unless it is to overtake calls that have no room.
+    fn overtaking(&mut self, line: Vec<u8>) -> Option<ClientJsonRpcMessage> {
+        if self.held.is_empty() || self.in_progress.len() >= MAX_WITH_PINGS || !is_urgent(&line) {
+            self.queued.push_back(line);
+            return None;
+        }
+        self.parse(line)
+            .pop_front()
+            .filter(|message| self.admit(message))
     }
 }
 
@@ -119,19 +172,22 @@ impl Transport<RoleServer> for Stdio {
     /// May be dropped at any `await`, so everything that it has read is kept in `self`.
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
-            if let Some(message) = self.held.pop_front() {
-                if self.admit(&message) {
-                    return Some(message);
-                }
-                self.held.push_front(message);
-            } else if let Some(line) = self.lines.recv().await {
-                let _ = self.taken.send(line.capacity());
-                self.held = self.wire.parse(&line);
-                continue;
-            } else if self.in_progress.is_empty() {
-                return None;
+            if let Some(message) = self.next_in_turn() {
+                return Some(message);
             }
-            self.replied.notified().await;
+            let line = tokio::select! {
+                line = self.lines.recv() => line,
+                () = self.replied.notified() => continue,
+            };
+            match line {
+                Some(line) => {
+                    if let Some(message) = self.overtaking(line) {
+                        return Some(message);
+                    }
+                }
+                None if self.in_progress.is_empty() => return None,
+                None => self.replied.notified().await,
+            }
         }
     }
 

@@ -4,7 +4,9 @@ use std::collections::{HashSet, VecDeque};
 use std::io::{self, BufRead, Read, Write};
 
 use rmcp::ErrorData;
-use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
+};
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
@@ -37,9 +39,21 @@ pub fn write_line(message: &impl Serialize) -> io::Result<()> {
     output.flush()
 }
 
+/// Whether `line` is a ping or a cancellation.
+pub fn is_urgent(line: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Head {
+        method: String,
+    }
+    serde_json::from_slice(line)
+        .is_ok_and(|Head { method }| method == "ping" || method == "notifications/cancelled")
+}
+
 #[derive(Default)]
 pub struct Wire {
     batches: Vec<Batch>,
+    /// The version that `initialize` asked for. From 2026-07-28 there is no such call.
+    greeted_with: Option<String>,
 }
 
 /// Protocol 2025-03-26 lets a client send a list of messages, which is answered by one list.
@@ -75,10 +89,32 @@ impl Wire {
                 ErrorData::parse_error(format!("not JSON: {why}"), None),
             )),
         };
+        if let Ok(Some(JsonRpcMessage::Request(call))) = &parsed
+            && let ClientRequest::InitializeRequest(greeting) = &call.request
+        {
+            self.greeted_with = Some(greeting.params.protocol_version.to_string());
+        }
         parsed
-            .unwrap_or_else(|reply| write_line(&reply).ok().and(None))
+            .unwrap_or_else(|reply| write_line(&self.in_its_protocol(reply)).ok().and(None))
             .into_iter()
             .collect()
+    }
+
+    fn in_its_protocol(&self, mut reply: Value) -> Value {
+        let version = self.greeted_with.as_deref();
+        // JSON-RPC writes null for an id that it could not read. The newer schemas allow none.
+        if version.is_none_or(|version| version >= "2025-11-25")
+            && let Some(fields) = reply.as_object_mut()
+        {
+            fields.retain(|name, value| name != "id" || !value.is_null());
+        }
+        // With no handshake, each result says who gave it.
+        if version.is_none()
+            && let Some(result) = reply.get_mut("result")
+        {
+            result["_meta"]["io.modelcontextprotocol/serverInfo"] = json!(super::identity());
+        }
+        reply
     }
 
     fn open_batch(&mut self, items: Vec<Value>) -> VecDeque<ClientJsonRpcMessage> {
@@ -86,7 +122,7 @@ impl Wire {
         for item in items {
             match message(item) {
                 Ok(message) => messages.extend(message),
-                Err(reply) => batch.replies.push(reply),
+                Err(reply) => batch.replies.push(self.in_its_protocol(reply)),
             }
         }
         batch
@@ -106,17 +142,19 @@ impl Wire {
         id: &RequestId,
         reply: Option<&ServerJsonRpcMessage>,
     ) -> io::Result<()> {
+        let reply = reply
+            .map(serde_json::to_value)
+            .transpose()?
+            .map(|reply| self.in_its_protocol(reply));
         let Some(batch) = self
             .batches
             .iter_mut()
             .find(|batch| batch.awaited.contains(id))
         else {
-            return reply.map_or(Ok(()), write_line);
+            return reply.as_ref().map_or(Ok(()), write_line);
         };
         batch.awaited.remove(id);
-        batch
-            .replies
-            .extend(reply.map(serde_json::to_value).transpose()?);
+        batch.replies.extend(reply);
         self.write_finished()
     }
 

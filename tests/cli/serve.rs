@@ -237,7 +237,7 @@ fn whatever_is_asked_gets_a_reply() {
     let folder = Folder::sample();
     let mut client = Client::start(&folder, &[]);
     client.send("\n{\"jsonrpc\": ");
-    assert_has!(client.receive().unwrap(), { "id": null, "error": { "code": -32700 } });
+    assert_has!(client.receive().unwrap(), { "error": { "code": -32700 } });
     client.send(call(7, "search", json!({ "text": "x".repeat(2 << 20) })));
     assert_has!(client.receive().unwrap(), { "id": 7, "error": { "message": "a request is at most 1 MiB" } });
 
@@ -249,7 +249,7 @@ fn whatever_is_asked_gets_a_reply() {
         { "id": 9, "result": { "structuredContent": { "rows_read": 135 } } },
     ]);
     client.send("[]");
-    assert_has!(client.receive().unwrap(), { "id": null, "error": { "code": -32600 } });
+    assert_has!(client.receive().unwrap(), { "error": { "code": -32600 } });
 }
 
 #[test]
@@ -346,6 +346,46 @@ fn a_cancelled_query_gets_no_reply_and_an_abandoned_one_is_stopped() {
 }
 
 #[test]
+fn pings_and_cancellations_overtake_calls_that_have_no_room() {
+    let folder = Folder::sample();
+    let mut client = Client::start(&folder, &["--allow-sql"]);
+    let endless = 100..150;
+    for id in endless.clone() {
+        client.send(call(id, "run_sql", json!({ "sql": ENDLESS })));
+    }
+    // Had it waited its turn, the first reply would be a call's, at its deadline.
+    client.send(request(7, "ping", json!({})));
+    assert_has!(client.receive().unwrap(), { "id": 7 });
+    for id in endless.rev() {
+        client.send(json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": id } }));
+    }
+    client.send(call(8, "describe_dataset", json!({})));
+    assert_has!(client.receive().unwrap(), { "id": 8 });
+    client.close_input();
+    assert_eq!(client.receive(), None);
+}
+
+#[test]
+fn each_protocol_gets_replies_in_its_own_form() {
+    let folder = Folder::sample();
+    for (version, id) in [("2025-06-18", Some(&Value::Null)), ("2025-11-25", None)] {
+        let mut client = Client::silent(&folder, &[]);
+        client.request("initialize", initialize(version));
+        client.send("{");
+        assert_eq!(client.receive().unwrap().get("id"), id);
+        for list in ["tools/list", "prompts/list", "resources/list"] {
+            assert_has!(client.request(list, json!({ "cursor": "2" })), { "error": { "code": -32602 } });
+        }
+    }
+    let meta = json!({ "io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {} });
+    let answer = Client::silent(&folder, &[]).request(
+        "tools/call",
+        json!({ "name": "describe_dataset", "_meta": meta }),
+    );
+    assert_has!(answer["result"]["_meta"], { "io.modelcontextprotocol/serverInfo": { "name": "tripseal" } });
+}
+
+#[test]
 fn the_tool_list_follows_the_file_in_both_kinds_of_session() {
     let folder = Folder::sample();
     let (mut legacy, mut modern) = (Client::start(&folder, &[]), Client::silent(&folder, &[]));
@@ -369,6 +409,9 @@ fn the_tool_list_follows_the_file_in_both_kinds_of_session() {
     for client in [&mut legacy, &mut modern] {
         assert_has!(client.receive().unwrap(), { "method": "notifications/tools/list_changed" });
     }
+    assert_has!(legacy.receive().unwrap(), { "method": "notifications/prompts/list_changed" });
+    let review = legacy.request("prompts/get", json!({ "name": "weekly_review" }));
+    assert_says(&review["error"], &["no trip export"]);
     let tools = legacy.tools();
     assert!(tools.contains(&"search_stops".into()) && !tools.contains(&"rank_routes".into()));
     assert_has!(legacy.ask("rank_routes", json!({})), { "refused": true });
