@@ -32,7 +32,7 @@ const INSTRUCTIONS: &str = "\
 tripseal answers questions about bus punctuality from a sealed file that accounts for every row of the operator's \
 export. People may lose money by these answers, so they must be exact.
 
-- For one route, call get_route_performance; for the worst routes, rank_routes; for the trips behind a figure, \
+- For one route, call get_route_performance; for the whole network or the worst routes, rank_routes; for the trips behind a figure, \
 list_trip_details; for what was left out, get_data_quality_report. describe_dataset says what the file holds.
 - For what changed or needs attention, review_period; for owners, depots or drivers, break_down; for stops \
 along the way, get_stop_performance; for waits and bunching, get_headways; for what a contract deducts, get_statement.
@@ -188,6 +188,7 @@ fn declare(tool: &tool::Tool) -> Tool {
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder()
+            .enable_completions()
             .enable_prompts()
             .enable_prompts_list_changed()
             .enable_resources()
@@ -285,6 +286,22 @@ impl ServerHandler for Server {
             ));
         }
         prompts::get(&request.name, &request.arguments.unwrap_or_default()).map(Into::into)
+    }
+
+    async fn complete(
+        &self,
+        request: CompleteRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CompleteResult, ErrorData> {
+        let file = self.file.clone();
+        off_thread(move || {
+            // A file that cannot be read has nothing to offer, and the next call will say why.
+            let offers = file
+                .dataset()
+                .map(|data| prompts::complete(&request.argument, &data.routes));
+            CompleteResult::new(offers.unwrap_or_default())
+        })
+        .await
     }
 
     /// Before the 2026-07-28 protocol, every session hears of changes.

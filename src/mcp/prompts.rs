@@ -1,10 +1,15 @@
 //! Prompts for the two recurring jobs: the weekly review, and auditing one route.
 
 use rmcp::ErrorData;
-use rmcp::model::{GetPromptResult, JsonObject, Prompt, PromptArgument, PromptMessage, Role};
+use rmcp::model::{
+    ArgumentInfo, CompletionInfo, GetPromptResult, JsonObject, Prompt, PromptArgument,
+    PromptMessage, Role,
+};
 use serde_json::Value;
 
+use crate::model::id::route_key;
 use crate::model::words::quoted;
+use crate::store::routes::Routes;
 
 const REVIEW: &str = "weekly_review";
 const AUDIT: &str = "audit_route";
@@ -31,6 +36,24 @@ pub fn list() -> Vec<Prompt> {
             Some(vec![route, dates("Default: the whole file")]),
         ),
     ]
+}
+
+/// The routes whose id or label holds what has been typed.
+pub fn complete(argument: &ArgumentInfo, routes: &Routes) -> CompletionInfo {
+    let typed = route_key(&argument.value);
+    let fitting = routes.all.iter().filter(|route| {
+        argument.name == "route_id" && route.keys.iter().any(|key| key.contains(typed.as_str()))
+    });
+    let total = fitting.clone().count();
+    let ids = fitting
+        .take(CompletionInfo::MAX_VALUES)
+        .map(|route| route.id.to_string());
+    CompletionInfo::with_pagination(
+        ids.collect(),
+        Some(total as u32),
+        total > CompletionInfo::MAX_VALUES,
+    )
+    .unwrap_or_default()
 }
 
 pub fn get(name: &str, arguments: &JsonObject) -> Result<GetPromptResult, ErrorData> {

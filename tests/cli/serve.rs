@@ -205,6 +205,16 @@ fn resources_and_prompts() {
 }
 
 #[test]
+fn a_route_is_completed_and_the_network_is_sent_to_its_tool() {
+    let folder = Folder::sample();
+    let mut client = Client::start(&folder, &[]);
+    let typed = json!({ "ref": { "type": "ref/prompt", "name": "audit_route" }, "argument": { "name": "route_id", "value": "2" } });
+    assert_has!(client.request("completion/complete", typed)["result"]["completion"], { "values": ["R-21", "R-27"], "total": 2 });
+    let network = client.ask("get_route_performance", json!({ "route_id": "All routes" }));
+    assert_says(&network["what_is_possible"], &["rank_routes"]);
+}
+
+#[test]
 fn it_ends_cleanly_with_its_input() {
     let folder = Folder::sample();
     assert_eq!(folder.run(&["serve"]).ok(), "");

@@ -10,6 +10,16 @@ use crate::model::id::{fold, route_key};
 use crate::model::words::{clip, count, list, quoted};
 use crate::store::routes::{Route, Routes};
 
+/// What people call all routes together, as [`route_key`] writes it.
+const NETWORK: [&str; 6] = [
+    "all",
+    "allroutes",
+    "everyroute",
+    "network",
+    "thenetwork",
+    "wholenetwork",
+];
+
 /// An exact id wins; otherwise exactly one route must match loosely.
 pub fn find<'a>(routes: &'a Routes, name: &str) -> Outcome<&'a Route> {
     if let Some(route) = routes.with_id(name) {
@@ -28,6 +38,12 @@ pub fn find<'a>(routes: &'a Routes, name: &str) -> Outcome<&'a Route> {
         .collect();
     let reason = match matches.as_slice() {
         [only] => return Ok(only),
+        [] if NETWORK.contains(&key.as_str()) && !routes.all.is_empty() => {
+            let possible = "For the whole network's verdict, call rank_routes. Where route_id is optional, leave it out.";
+            return Err(
+                Refusal::new(format!("{} is not one route.", quoted(name)), possible).into(),
+            );
+        }
         [] => {
             let likeness = |own: &EcoString| {
                 (

@@ -24,7 +24,7 @@ const TOOL: Declaration = Declaration {
     title: "Was a route late, and by how much?",
     description: "Start here for any question about one route's punctuality. Gives the verdict against the sealed \
                   target, late trips out of clean trips, the median, 90th-percentile and worst delay, late days, \
-                  what was excluded, and whether it is a pattern over weeks.",
+                  what was excluded, and whether it is a pattern over weeks. For the whole network, call rank_routes.",
     example: "12 --date-range \"this week\"",
     arguments: || with_filters(&[ROUTE.required(), DATE_RANGE, THRESHOLD], &[]),
     needs: &[TRIPS],
