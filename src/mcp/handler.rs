@@ -11,7 +11,7 @@ use tokio::sync::{Semaphore, watch};
 
 use super::live::LiveFile;
 use super::transport::InputClosed;
-use super::{prompts, resources};
+use super::{prompts, resources, wire};
 
 use crate::answer::context::Conditions;
 use crate::answer::declaration::Object;
@@ -195,7 +195,7 @@ impl ServerHandler for Server {
             .enable_tools()
             .enable_tool_list_changed();
         ServerConfig::new(capabilities.build())
-            .with_server_info(super::identity())
+            .with_server_info(wire::identity())
             .with_instructions(INSTRUCTIONS)
     }
 

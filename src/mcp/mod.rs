@@ -52,7 +52,3 @@ pub fn serve(
     runtime.shutdown_background();
     outcome
 }
-
-fn identity() -> rmcp::model::Implementation {
-    rmcp::model::Implementation::new("tripseal", env!("CARGO_PKG_VERSION"))
-}

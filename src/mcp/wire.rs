@@ -5,7 +5,8 @@ use std::io::{self, BufRead, Read, Write};
 
 use rmcp::ErrorData;
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
+    ClientJsonRpcMessage, ClientRequest, Implementation, JsonRpcMessage, RequestId,
+    ServerJsonRpcMessage,
 };
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -14,6 +15,10 @@ use serde_json::{Value, json};
 const MAX_LINE_BYTES: usize = 1 << 20;
 /// A batch's replies are held until the last is ready.
 const MAX_BATCH: usize = 32;
+
+pub fn identity() -> Implementation {
+    Implementation::new("tripseal", env!("CARGO_PKG_VERSION"))
+}
 
 /// A last line needs no line end. An overlong one is cut at the limit.
 pub fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
@@ -112,7 +117,7 @@ impl Wire {
         if version.is_none()
             && let Some(result) = reply.get_mut("result")
         {
-            result["_meta"]["io.modelcontextprotocol/serverInfo"] = json!(super::identity());
+            result["_meta"]["io.modelcontextprotocol/serverInfo"] = json!(identity());
         }
         reply
     }
