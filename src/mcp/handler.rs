@@ -22,7 +22,8 @@ use crate::model::words::quoted;
 use crate::questions::tools::{self, TOOLS};
 use crate::questions::{run_sql, trips::rank};
 
-const DEADLINE: Duration = Duration::from_secs(30);
+/// An unoptimised build is about ten times slower, and should give the same answers.
+const DEADLINE: Duration = Duration::from_secs(if cfg!(debug_assertions) { 300 } else { 30 });
 /// What a running query gets once the client has closed its end.
 const DEADLINE_AFTER_CLOSE: Duration = Duration::from_secs(2);
 const QUERIES_AT_ONCE: usize = 2;
