@@ -5,13 +5,38 @@ examined AS NOT MATERIALIZED (
     FROM scoped
     WHERE status = 'clean'
 ),
-by_delay AS MATERIALIZED (
-    SELECT key, delay_s, delay_s - (SELECT sealed_late_from_s FROM policy) AS over_s, count(*) AS trips
+-- A slot is a route's trips that are due out in one minute of the day.
+slots AS MATERIALIZED (
+    SELECT key, minute, count(*) AS trips, count(DISTINCT service_date) AS days, max(run_s) - min(run_s) >= 120 AS is_uneven,
+           count(left_s) AS departures, sum(left_s) AS left_total_s,
+           count(*) FILTER (WHERE left_s >= 300) AS left_late, count(*) FILTER (WHERE left_s <= -300) AS left_early,
+           count(*) FILTER (WHERE delay_s / 60 % 2) AS odd_minutes
     FROM examined
+    GROUP BY key, minute
+),
+of_slots AS MATERIALIZED (
+    SELECT key, sum(trips) AS trip_count, sum(departures) AS departures, sum(left_total_s) AS left_total_s,
+           sum(left_late) AS left_late, sum(left_early) AS left_early,
+           sum(trips * (left_early = trips AND 3 * trips <= busiest)) AS moved,
+           -- Where nine in ten have one delay, nine in ten are out by an odd number of minutes, or by an even one.
+           10 * max(sum(odd_minutes), sum(trips - odd_minutes)) >= 9 * sum(trips) AS may_share_a_delay
+    FROM (SELECT *, max(trips) OVER (PARTITION BY key) AS busiest FROM slots)
+    GROUP BY key
+),
+by_delay AS MATERIALIZED (
+    SELECT key, delay_s, delay_s - sealed_late_from_s AS over_s, count(*) AS trips,
+           count(*) FILTER (WHERE delay_s <= -1500 AND coalesce(left_s <= -1500, delay_s <= -3300)) AS far_early,
+           count(*) FILTER (WHERE run_s >= 600 AND 4 * (run_s + delay_s - coalesce(left_s, 0)) < run_s) AS too_fast,
+           count(*) FILTER (WHERE abs(delay_s) >= 1800
+                              AND (60 * minute + coalesce(run_s, 0) + delay_s + 59 + 400 * 86400) % 86400 < 60) AS at_midnight
+    FROM policy CROSS JOIN examined
+    -- This only saves time: no other trip can show any of these signs.
+    WHERE delay_s IN (0, 60, -60, 300, -300) OR over_s BETWEEN -240 AND 299 OR delay_s NOT BETWEEN -1499 AND 1799
+       OR delay_s - coalesce(left_s, 0) < -450 OR key IN (SELECT key FROM of_slots WHERE may_share_a_delay)
     GROUP BY key, delay_s
 ),
 delays AS (
-    SELECT key, sum(trips) AS trip_count, sum(trips * (delay_s = 0)) AS on_the_dot,
+    SELECT key, sum(trips * (delay_s = 0)) AS on_the_dot,
            -- Where times are rounded, to one minute or to five, these delays are common too.
            max(trips * (abs(delay_s) IN (60, 300))) AS beside_the_dot,
            sum(trips * (over_s BETWEEN -60 AND -1)) AS in_last_minute,
@@ -21,34 +46,18 @@ delays AS (
            max(sum(trips * (over_s BETWEEN -240 AND -121)), sum(trips * (over_s BETWEEN 0 AND 119)),
                sum(trips * (over_s BETWEEN 180 AND 299))) AS beside_last_two,
            sum(trips * (abs(delay_s) >= 1800)) AS far_out, sum(trips * (delay_s >= 3300)) AS far_late,
-           CASE WHEN 10 * max(trips) >= 9 * sum(trips) THEN max(trips) END AS same_delay,
-           CASE WHEN 10 * max(trips) >= 9 * sum(trips)
-                THEN (SELECT delay_s FROM by_delay AS own WHERE own.key = by_delay.key ORDER BY trips DESC) END
-               AS same_delay_s
-    FROM by_delay
+           sum(far_early) AS far_early, sum(far_early * delay_s) AS far_early_s,
+           sum(too_fast) AS too_fast, sum(at_midnight) AS at_midnight,
+           max(trips) FILTER (WHERE 10 * trips >= 9 * trip_count) AS same_delay,
+           max(delay_s) FILTER (WHERE 10 * trips >= 9 * trip_count) AS same_delay_s
+    FROM by_delay JOIN of_slots USING (key)
     GROUP BY key
 ),
--- A slot is a route's trips that are due out in one minute of the day.
-slots AS MATERIALIZED (
-    SELECT key, minute, count(*) AS trips, max(run_s) - min(run_s) >= 120 AS is_uneven,
-           count(DISTINCT service_date || ' ' || delay_s || ' ' || coalesce(left_s, '')) AS unlike,
-           count(left_s) AS departures, sum(left_s) AS left_total_s,
-           count(*) FILTER (WHERE left_s >= 300) AS left_late, count(*) FILTER (WHERE left_s <= -300) AS left_early,
-           count(*) FILTER (WHERE delay_s <= -1500 AND coalesce(left_s <= -1500, delay_s <= -3300)) AS far_early,
-           sum(delay_s) FILTER (WHERE delay_s <= -1500 AND coalesce(left_s <= -1500, delay_s <= -3300)) AS far_early_s,
-           count(*) FILTER (WHERE run_s >= 600 AND 4 * (run_s + delay_s - coalesce(left_s, 0)) < run_s) AS too_fast,
-           count(*) FILTER (WHERE abs(delay_s) >= 1800
-                              AND (60 * minute + coalesce(run_s, 0) + delay_s + 59 + 400 * 86400) % 86400 < 60)
-               AS at_midnight
-    FROM examined
-    GROUP BY key, minute
-),
-of_slots AS (
-    SELECT key, sum(trips - unlike) AS repeated, sum(departures) AS departures, sum(left_total_s) AS left_total_s,
-           sum(left_late) AS left_late, sum(left_early) AS left_early, sum(far_early) AS far_early,
-           sum(far_early_s) AS far_early_s, sum(too_fast) AS too_fast, sum(at_midnight) AS at_midnight,
-           sum(trips * (left_early = trips AND 3 * trips <= busiest)) AS moved
-    FROM (SELECT *, max(trips) OVER (PARTITION BY key) AS busiest FROM slots)
+-- Trips that have another's date, minute and both delays.
+copies AS (
+    SELECT key, count(*) - count(DISTINCT minute || ' ' || service_date || ' ' || delay_s || ' ' || coalesce(left_s, '')) AS repeated
+    FROM (SELECT 1 FROM slots WHERE days < trips LIMIT 1) CROSS JOIN examined
+    WHERE (key, minute) IN (SELECT key, minute FROM slots WHERE days < trips)
     GROUP BY key
 ),
 -- Trips that were allowed longer than is usual for their slot, on weekdays or at weekends.
@@ -85,5 +94,5 @@ stretched AS (
     GROUP BY key
 ),
 tallied AS MATERIALIZED (
-    SELECT * FROM delays JOIN of_slots USING (key) LEFT JOIN stretched USING (key)
+    SELECT * FROM of_slots LEFT JOIN delays USING (key) LEFT JOIN copies USING (key) LEFT JOIN stretched USING (key)
 )
