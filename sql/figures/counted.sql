@@ -8,5 +8,5 @@ tallied AS (
                      FILTER (WHERE conflict_group NOT NULL) AS trip_count,
            count(*) - count(conflict_group) + count(DISTINCT conflict_group) AS id_count
     FROM scoped
-    GROUP BY key, key_2, key_3, status
+    GROUP BY {each_key} status
 )

@@ -12,7 +12,7 @@ by_key AS MATERIALIZED (
            sum(booked_seats) FILTER (WHERE capacity > 0) AS load_seats,
            sum(capacity) FILTER (WHERE booked_seats NOT NULL) AS load_capacity
     FROM scoped
-    GROUP BY key, status, key_2, contested_trip
+    GROUP BY {each_key} status, contested_trip
 ),
 summed AS MATERIALIZED (
     SELECT is_total, iif(is_total, 'all', key) AS key, iif(is_total, NULL, key_2) AS key_2, NULL AS key_3, status,

@@ -3,5 +3,5 @@ tallied AS (
     SELECT false AS is_total, key, key_2, key_3, status,
            count(*) AS row_count, count(*) FILTER (WHERE arrived_late) AS late_count
     FROM scoped
-    GROUP BY key, key_2, key_3, status
+    GROUP BY {each_key} status
 )

@@ -1,12 +1,7 @@
 -- Riders' waits and the gaps between buses: in all, and at each stop or on each route. A wait is sum(h * h) / 2 sum(h) over the gaps h.
 WITH {scoped},
 {visited},
-awaited AS (
-    SELECT iif(:route_id IS NULL, route_id, place) AS key, * FROM chosen
-    -- Nobody waits at the last stop.
-    WHERE position <> 'end' OR :stops NOT NULL
-),
-{gaps},
+{tallied},
 by_key AS MATERIALIZED (
     SELECT * FROM gap_sums WHERE :longest_mean_gap_s IS NULL OR scheduled_sum <= :longest_mean_gap_s * scheduled_gaps
 ),

@@ -1,21 +1,11 @@
 -- Each stretch from one stop to the next that any trip runs, with its run times and the delay gained on it. Dwell is at its second stop.
 WITH {scoped},
 {visited},
-{stepped},
-steps AS MATERIALIZED (SELECT * FROM stepped),
--- A bus that reaches a stop before it has left the last was mistimed at one of them.
-timed AS NOT MATERIALIZED (SELECT * FROM steps WHERE is_measured AND actual_s >= 0),
-samples AS MATERIALIZED (
-    SELECT 'scheduled' AS kind, key, scheduled_s AS seconds, count(*) AS visits FROM steps GROUP BY 2, 3
-    UNION ALL SELECT 'actual', key, actual_s, count(*) FROM timed GROUP BY 2, 3
-    UNION ALL SELECT 'dwell', key, dwell_s, count(*) FROM steps GROUP BY 2, 3
-    UNION ALL SELECT 'dwell', 'all', dwell_s, count(*) FROM steps GROUP BY 3
-),
-{quantiles},
+{tallied},
 losses AS MATERIALIZED (
     SELECT key, sum(lost_s) AS lost_s, sum(trips) AS trips, count(DISTINCT date(service_date, '-6 days', 'weekday 1')) AS weeks,
            json_group_array(json_array(service_date, lost_s, trips)) AS day_list
-    FROM (SELECT key, service_date, sum(lost_s) AS lost_s, count(*) AS trips FROM timed GROUP BY 1, 2)
+    FROM (SELECT * FROM daily_losses ORDER BY key, service_date)
     GROUP BY key
 )
 SELECT 'each segment' AS part, key, coalesce(trips, 0) AS trip_count, coalesce(weeks, 0) AS weeks, day_list,

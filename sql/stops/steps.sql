@@ -1,5 +1,5 @@
 -- Which stop follows which.
 WITH {scoped},
 {visited},
-{stepped}
-SELECT DISTINCT 'the order of the stops' AS part, key FROM stepped;
+{tallied}
+SELECT DISTINCT 'the order of the stops' AS part, key FROM steps ORDER BY key;

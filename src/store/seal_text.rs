@@ -111,6 +111,11 @@ impl Line<'_> {
             self.digits(size / E4, [size % E4]);
         } else if size < E4.pow(3) {
             self.digits(size / E4.pow(2), [size / E4 % E4, size % E4]);
+        } else if size < E4.pow(4) {
+            self.digits(
+                size / E4.pow(3),
+                [size / E4.pow(2) % E4, size / E4 % E4, size % E4],
+            );
         } else {
             size.to_string().bytes().for_each(|digit| self.byte(digit));
         }

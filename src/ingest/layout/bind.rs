@@ -48,8 +48,8 @@ pub struct Layout {
     used_width: usize,
     used: Vec<usize>,
     bindings: [Binding; FIELDS],
-    /// Set where every field is a column as it stands, which needs no copying.
-    plain_columns: Option<[usize; FIELDS]>,
+    /// Each field that is present, with its column, where all can be taken as they stand.
+    plain_columns: Option<Vec<(usize, usize)>>,
     /// No date or time has an encoding or a pattern.
     pub has_plain_times: bool,
     /// What to add to a serial number's date: some workbooks count from 1904.
@@ -233,14 +233,18 @@ impl Layout {
         if !binder.misfit.missing.is_empty() || !binder.misfit.repeated.is_empty() {
             return Err(binder.misfit);
         }
-        let plain: Option<Vec<usize>> = bindings.iter().map(Binding::plain_column).collect();
+        let plain_columns = (0..)
+            .zip(&bindings)
+            .filter(|(_, binding)| !matches!(binding.cells, Cells::Absent))
+            .map(|(field, binding)| Some((field, binding.plain_column()?)))
+            .collect();
         let header: Vec<String> = header.cells().map(Into::into).collect();
         Ok(Self {
             profile: profile.clone(),
             used_width: binder.used.iter().max().map_or(0, |last| last + 1),
             used: binder.used,
             header,
-            plain_columns: plain.and_then(|columns| columns.try_into().ok()),
+            plain_columns,
             has_plain_times: bindings
                 .iter()
                 .all(|binding| binding.encoding.is_none() && binding.pattern.is_none()),
@@ -365,10 +369,15 @@ impl Layout {
             () if passes(&self.cancelled) => Some(Status::Cancelled),
             () => None,
         };
-        let fields = match self.plain_columns {
-            Some(columns) => columns.map(|column| record.cell(column).into()),
-            None => std::array::from_fn(|field| self.bindings[field].text(record)),
-        };
+        let mut fields = [const { Cow::Borrowed("") }; FIELDS];
+        match &self.plain_columns {
+            Some(columns) => {
+                for &(field, column) in columns {
+                    fields[field] = record.cell(column).into();
+                }
+            }
+            None => fields = std::array::from_fn(|field| self.bindings[field].text(record)),
+        }
         RawTrip {
             fields,
             declared,
@@ -471,13 +480,11 @@ fn unless_null<'a>(cell: &'a str, null: &[String]) -> &'a str {
 }
 
 impl Binding {
-    /// An absent field reads a column past every record's end, which is empty.
     fn plain_column(&self) -> Option<usize> {
         match self.cells {
             _ if !self.null.is_empty() || self.date.is_some() || self.offset.is_some() => None,
-            Cells::Absent => Some(usize::MAX),
             Cells::Column(column) => Some(column),
-            Cells::Joined(..) | Cells::Constant(_) => None,
+            Cells::Absent | Cells::Joined(..) | Cells::Constant(_) => None,
         }
     }
 

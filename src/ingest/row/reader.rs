@@ -7,9 +7,9 @@ use super::conventions::{Conventions, Evidence};
 use super::handover;
 use super::rules::Judge;
 use super::skip::{is_another_header, is_misplaced_trip, skip_kind};
-use super::stops::RollUp;
 use super::stops::call;
-use super::stops::visit::Visit;
+use super::stops::visit::{Cells, InFull, Visit};
+use super::stops::{Held, RollUp};
 use super::times::TimeReader;
 use crate::ingest::edition::Edition;
 use crate::ingest::kept::cells;
@@ -94,6 +94,7 @@ impl<'a> RowReader<'a> {
 
     pub fn read(&mut self, batch: &Batch) {
         let (header_line, layout) = (self.table.header_line, &self.table.layout);
+        let mut latest_stop = None;
         for record in batch.records().filter(|record| record.line != header_line) {
             if record.line < header_line {
                 if is_misplaced_trip(record, layout) {
@@ -137,7 +138,8 @@ impl<'a> RowReader<'a> {
                 self.ledger
                     .cells
                     .read(record, self.kept, &layout.profile.null);
-                self.stop(record, &raw);
+                let held = self.stop(record, &raw).map(|held| (held, record));
+                self.keep_if_an_end(std::mem::replace(&mut latest_stop, held));
             } else {
                 if let Some(status) = layout
                     .status_cell(record)
@@ -151,6 +153,7 @@ impl<'a> RowReader<'a> {
                 self.trip(&raw, record.line);
             }
         }
+        self.keep_if_an_end(latest_stop);
     }
 
     /// Whether the lines with no readable time have passed their limit.
@@ -188,10 +191,12 @@ impl<'a> RowReader<'a> {
         }
     }
 
-    fn stop(&mut self, record: Record<'_>, raw: &RawTrip<'_>) {
+    /// `None` where the row joins no trip.
+    fn stop(&mut self, record: Record<'_>, raw: &RawTrip<'_>) -> Option<Held> {
         let layout = &self.table.layout;
         let (Some(roll_up), Some(marks)) = (&mut self.roll_up, layout.stop_marks(record)) else {
-            return self.malformed(record, raw);
+            self.malformed(record, raw);
+            return None;
         };
         if !raw.id(Field::TripId).is_empty() && !is_null_marker(raw.get(Field::ServiceDate)) {
             let times = self.stop_times.read(raw, record.line);
@@ -200,22 +205,14 @@ impl<'a> RowReader<'a> {
                 .calls
                 .stop(raw.id(Field::StopId), layout.stop_name(record));
             let call = call::judge(&times, &marks, stop, record.line, self.policy.max_delay_s);
-            let due = || {
-                [Field::ScheduledArrival, Field::ScheduledDeparture]
-                    .map(|field| self.times.rough(raw, field))
+            let visit = Visit {
+                call,
+                marks,
+                in_full: None,
             };
-            roll_up.add(
-                raw,
-                Visit {
-                    call,
-                    marks,
-                    in_full: None,
-                },
-                layout.pattern(record),
-                due,
-            );
-            let has_a_time = call.due().or(call.passed()).is_some();
-            return self.count_line(has_a_time);
+            let held = roll_up.add(raw, visit, layout.pattern(record));
+            self.count_line(call.due().or(call.passed()).is_some());
+            return Some(held);
         }
         roll_up.add_stray(raw, marks.sequence);
         self.account_for_lone_stop(record.line);
@@ -226,6 +223,21 @@ impl<'a> RowReader<'a> {
             },
             record.line,
         );
+        None
+    }
+
+    fn keep_if_an_end(&mut self, stop: Option<(Held, Record<'_>)>) {
+        let Some((roll_up, (held, record))) = self.roll_up.as_mut().zip(stop) else {
+            return;
+        };
+        roll_up.keep_if_an_end(held, || {
+            let raw = self.table.layout.extract(record);
+            InFull {
+                cells: Cells::new(&raw),
+                due_in: self.times.rough(&raw, Field::ScheduledArrival),
+                due_out: self.times.rough(&raw, Field::ScheduledDeparture),
+            }
+        });
     }
 
     fn account_for_lone_stop(&mut self, line: u32) {
@@ -327,7 +339,9 @@ impl<'a> RowReader<'a> {
             self.label_runs
                 .resize(route as usize + 1, Default::default());
         }
-        if self.label_runs[route as usize].0 != label {
+        let latest = &self.label_runs[route as usize].0;
+        // Comparing two empty strings can take a processor longer than reading the row.
+        if latest.len() != label.len() || (!label.is_empty() && latest != label) {
             self.end_label_run(route, label);
         }
         self.label_runs[route as usize].1 += 1;

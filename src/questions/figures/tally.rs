@@ -5,7 +5,8 @@ use rusqlite::Row;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::questions::scope::rows::Scope;
-use crate::store::cache::tally::{self as cache, Cached, Request};
+use crate::store::cache::stand_in::StandIn;
+use crate::store::cache::tally::{self as cache, Request};
 use crate::store::grouping::{Grouping, Measure};
 use crate::store::sql;
 use crate::store::statement::{Parameter, Sql, Statement};
@@ -14,7 +15,7 @@ pub struct Tally<'a> {
     pub scope: &'a Scope<'a>,
     pub grouping: Grouping,
     /// `None` where SQLite is to make it from the rows.
-    cached: Option<Cached>,
+    cached: Option<StandIn>,
 }
 
 impl<'a> Tally<'a> {
@@ -53,7 +54,7 @@ impl<'a> Tally<'a> {
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
         let is_keyed = (":is_keyed", (!self.grouping.keys.is_empty()).into());
-        let mut parameters = self
+        let parameters = self
             .scope
             .parameters(cx, &[parameters, &[is_keyed]].concat());
         let from_rows = match self.grouping.measure {
@@ -63,13 +64,14 @@ impl<'a> Tally<'a> {
             Measure::Daily => sql!("figures/daily.sql"),
             Measure::Signs => sql!("figures/signs.sql"),
         };
-        let statement = self.statement(sql, from_rows.text);
-        let Some(cached) = &self.cached else {
-            return cx.rows(statement, &parameters, read);
-        };
-        cx.note(&statement, &parameters);
-        parameters.push(cached.rows.clone());
-        cx.rows_unnoted(&self.statement(sql, &cached.sql), &parameters, read)
+        let statement = |tallied: &str| self.statement(sql, tallied);
+        cx.tallied_rows(
+            statement,
+            from_rows.text,
+            self.cached.as_ref(),
+            parameters,
+            read,
+        )
     }
 
     /// For a query that always gives one row.
@@ -88,14 +90,19 @@ impl<'a> Tally<'a> {
         let Grouping { keys, filters, .. } = &self.grouping;
         let sql = sql
             .fill("tallied", tallied)
+            // A key that is not in use is the same in every row, and would only slow the sort.
+            .fill(
+                "each_key",
+                &["key, ", "key_2, ", "key_3, "][..keys.len()].concat(),
+            )
             .fill("judged", sql!("figures/judged.sql").text);
         self.scope.statement(sql, keys, filters)
     }
 }
 
 /// Nothing, or one for each grouping.
-fn from_cache(cx: &Context<'_>, scope: &Scope<'_>, groupings: &[Grouping]) -> Result<Vec<Cached>> {
-    if scope.runs.iter().map(|run| run.len()).sum::<i64>() <= cx.data.cache_above_rows {
+fn from_cache(cx: &Context<'_>, scope: &Scope<'_>, groupings: &[Grouping]) -> Result<Vec<StandIn>> {
+    if scope.most_rows() <= cx.data.cache_above_rows {
         return Ok(Vec::new());
     }
     let in_scope = |grouping: &Grouping| grouping.clone().only(scope.terms(true));

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::line::{self, AtStop, Place};
 use super::segments::Segments;
+use super::tally::VisitTally;
 use super::visits::{VisitSelection, Visits, arguments};
 use super::waits::{self, FREQUENT_GAP_S, Waits, in_minutes};
 use crate::answer::context::Context;
@@ -17,6 +18,7 @@ use crate::model::words::{count, number, quoted};
 use crate::questions::figures::disclose::scan;
 use crate::questions::figures::measures::unexcepted;
 use crate::questions::scope::selection::ROUTE;
+use crate::store::cache::visits::Measure;
 
 /// Buses bunch at a stop where one gap in this many is bunched, and at least so many gaps.
 const BUNCHED_ONE_IN: u64 = 10;
@@ -81,7 +83,8 @@ impl Question for GetHeadways {
         let visits = Visits::choose(cx, &self.selection)?;
         let scope = &visits.scope;
         let ([], disclosures) = scan(cx, scope, [])?;
-        let waits::Grouped { all, groups } = waits::of(cx, &visits, false, "answer")?;
+        let [gaps, timed] = VisitTally::of_each(cx, &visits, [Measure::Gaps, Measure::Timed])?;
+        let waits::Grouped { all, groups } = waits::of(cx, &gaps, false, "answer")?;
         refuse_unless_measured(&visits, &all).map_err(|halt| halt.about(scope.covered))?;
 
         let stops: Vec<_> = groups
@@ -91,7 +94,7 @@ impl Question for GetHeadways {
         let names = line::names(cx, stops.iter().map(|stop| &stop.0))?;
         let is_whole_line = visits.stop_ids.is_none();
         let steps = if is_whole_line {
-            Segments::steps(cx, &visits)?
+            Segments::steps(cx, &timed)?
         } else {
             Vec::new()
         };
@@ -100,8 +103,16 @@ impl Question for GetHeadways {
             &steps.iter().map(<[Place; 2]>::each_ref).collect::<Vec<_>>(),
             &names,
         );
-        let beside =
-            |scope, path| waits::of(cx, &visits.among(scope), false, path).map(|found| found.all);
+        let beside = |scope, path| {
+            let visits = visits.among(scope);
+            waits::of(
+                cx,
+                &VisitTally::of(cx, &visits, Measure::Gaps)?,
+                false,
+                path,
+            )
+            .map(|found| found.all)
+        };
         let mut remarks = Remarks::default();
         let found = Headways {
             route_id: scope.route.map(|route| route.id.to_string()),

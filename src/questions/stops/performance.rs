@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::line::{self, AtStop, Place};
 use super::segments::{Segment, Segments};
+use super::tally::VisitTally;
 use super::visits::{VisitSelection, Visits, arguments};
 use crate::answer::argument::{Argument, Kind};
 use crate::answer::context::Context;
@@ -24,6 +25,7 @@ use crate::questions::figures::disclose::scan;
 use crate::questions::figures::measures::unexcepted;
 use crate::questions::figures::tally::part;
 use crate::questions::scope::selection::ROUTE;
+use crate::store::cache::visits::Measure;
 use crate::store::sql;
 
 const POSITIONS: [&str; 3] = ["start", "middle", "end"];
@@ -173,11 +175,19 @@ impl Question for StopPerformance {
         let visits = Visits::choose(cx, &self.selection)?;
         let scope = &visits.scope;
         let ([], disclosures) = scan(cx, scope, [])?;
+        let (counted, timed) = match scope.route {
+            Some(_) => {
+                let [counted, timed] =
+                    VisitTally::of_each(cx, &visits, [Measure::Counted, Measure::Timed])?;
+                (counted, Some(timed))
+            }
+            None => (VisitTally::of(cx, &visits, Measure::Counted)?, None),
+        };
         let Counted {
             all,
             by_position,
             groups,
-        } = Counted::of(cx, &visits, "answer")?;
+        } = Counted::of(cx, &counted, "answer")?;
         if all.measured_count == 0 {
             let hint = if self.selection.timepoints_only {
                 "Ask without timepoints_only: the export or a timetable must mark them."
@@ -194,8 +204,11 @@ impl Question for StopPerformance {
             ))
             .about(scope.covered));
         }
-        let beside =
-            |scope, path| Counted::of(cx, &visits.among(scope), path).map(|counted| counted.all);
+        let beside = |scope, path| {
+            let visits = visits.among(scope);
+            Counted::of(cx, &VisitTally::of(cx, &visits, Measure::Counted)?, path)
+                .map(|counted| counted.all)
+        };
         let mut found = StopFigures {
             route_id: scope.route.map(|route| route.id.to_string()),
             all,
@@ -223,8 +236,8 @@ impl Question for StopPerformance {
             where_time_goes: String::new(),
         };
         let mut remarks = Remarks::default();
-        if scope.route.is_some() {
-            found.lay_out_line(cx, &visits, groups, &mut remarks)?;
+        if let Some(timed) = timed {
+            found.lay_out_line(cx, &visits, groups, Segments::of(cx, &timed)?, &mut remarks)?;
         } else {
             let mut routes: Vec<OnRoute> = groups
                 .into_iter()
@@ -249,9 +262,9 @@ impl Question for StopPerformance {
 }
 
 impl Counted {
-    fn of(cx: &Context<'_>, visits: &Visits<'_>, path: &str) -> Result<Self> {
+    fn of(cx: &Context<'_>, tally: &VisitTally<'_>, path: &str) -> Result<Self> {
         let mut counted = Self::default();
-        visits.rows(cx, sql!("stops/punctuality.sql"), &[part(path)], |row| {
+        tally.rows(cx, sql!("stops/punctuality.sql"), &[part(path)], |row| {
             let figures = Punctuality::read(row)?;
             match row.get_ref("kind")?.as_str()? {
                 "all" => counted.all = figures,
@@ -316,6 +329,7 @@ impl StopFigures {
         cx: &Context<'_>,
         visits: &Visits<'_>,
         groups: Vec<(String, i64, Punctuality)>,
+        mut segments: Segments,
         remarks: &mut Remarks,
     ) -> Result<()> {
         let stops: Vec<_> = groups
@@ -325,7 +339,6 @@ impl StopFigures {
         if stops.is_empty() {
             remarks.caveat("The export names no stops, so they cannot be told apart. Give the profile a stop_id, or seal a timetable.");
         }
-        let mut segments = Segments::of(cx, visits)?;
         let names = line::names(
             cx,
             stops.iter().map(|stop| &stop.0).chain(segments.places()),

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::line::{self, Place, StopNames};
-use super::visits::Visits;
+use super::tally::VisitTally;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::stats::SIGNIFICANCE;
@@ -58,9 +58,9 @@ pub struct Segments {
 
 impl Segments {
     /// Of one route.
-    pub fn of(cx: &Context<'_>, visits: &Visits<'_>) -> Result<Self> {
+    pub fn of(cx: &Context<'_>, tally: &VisitTally<'_>) -> Result<Self> {
         let mut found = Self::default();
-        visits.rows(cx, sql!("stops/segments.sql"), &[], |row| {
+        tally.rows(cx, sql!("stops/segments.sql"), &[], |row| {
             let Some(ends) = ends_of(row)? else {
                 found.dwell_median_s = row.get("dwell_median_s")?;
                 return Ok(());
@@ -107,8 +107,8 @@ impl Segments {
     }
 
     /// Their ends alone.
-    pub fn steps(cx: &Context<'_>, visits: &Visits<'_>) -> Result<Vec<[Place; 2]>> {
-        Ok(visits
+    pub fn steps(cx: &Context<'_>, tally: &VisitTally<'_>) -> Result<Vec<[Place; 2]>> {
+        Ok(tally
             .rows(cx, sql!("stops/steps.sql"), &[], ends_of)?
             .into_iter()
             .flatten()

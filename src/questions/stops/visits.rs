@@ -1,12 +1,10 @@
 //! The visits that a question is about: those of a scope's trips, in one direction, at one stop or time of day.
 
-use rusqlite::Row;
 use serde::{Deserialize, Serialize};
 
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT, unreadable};
 use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
-use crate::error::Result;
 use crate::model::id::{fold, squash};
 use crate::model::times::Window;
 use crate::model::words::{clip, list, quoted};
@@ -15,7 +13,7 @@ use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, Selection, WHERE, WITHOUT};
 use crate::questions::scope::value_name;
 use crate::store::sql;
-use crate::store::statement::{Parameter, Sql, json_list};
+use crate::store::statement::{Parameter, Statement, json_list};
 
 pub fn arguments(route: Argument, more: &[Argument]) -> Vec<Argument> {
     let text = |name, flag, help| Argument::new(name, flag, Kind::Text, help);
@@ -117,14 +115,14 @@ impl<'a> Visits<'a> {
         }
     }
 
-    /// Runs `sql`, which has `{visited}`.
-    pub fn rows<T>(
-        &self,
-        cx: &Context<'_>,
-        sql: Sql,
-        more: &[Parameter],
-        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
+    /// `sql`, with `{visited}` as these visits.
+    pub fn statement(&self, sql: Statement) -> Statement {
+        let sql = sql.fill("visited", sql!("stops/visited.sql").text);
+        self.scope.statement(sql, &[], &[])
+    }
+
+    /// Its own, and then `more`.
+    pub fn parameters(&self, cx: &Context<'_>, more: &[Parameter]) -> Vec<Parameter> {
         let own = [
             (":direction", self.direction.clone().into()),
             (":stops", self.stop_ids.as_ref().map(json_list).into()),
@@ -138,16 +136,7 @@ impl<'a> Visits<'a> {
             ),
             (":timepoints_only", self.timepoints_only.into()),
         ];
-        let sql = sql
-            .fill("visited", sql!("stops/visited.sql").text)
-            .fill("gaps", sql!("stops/gaps.sql").text)
-            .fill("stepped", sql!("stops/stepped.sql").text)
-            .fill("quantiles", sql!("stops/quantiles.sql").text);
-        cx.rows(
-            self.scope.statement(sql, &[], &[]),
-            &self.scope.parameters(cx, &[&own, more].concat()),
-            read,
-        )
+        self.scope.parameters(cx, &[&own, more].concat())
     }
 
     /// "R-12, direction "in", at stop 79", to open a sentence.

@@ -4,7 +4,7 @@ use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::visits::Visits;
+use super::tally::VisitTally;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::rounding::tenths;
@@ -51,7 +51,7 @@ pub struct Grouped {
 /// With `frequent_only`, of the stops or routes whose mean gap is at most [`FREQUENT_GAP_S`].
 pub fn of(
     cx: &Context<'_>,
-    visits: &Visits<'_>,
+    tally: &VisitTally<'_>,
     frequent_only: bool,
     path: &str,
 ) -> Result<Grouped> {
@@ -63,7 +63,7 @@ pub fn of(
             frequent_only.then_some(FREQUENT_GAP_S).into(),
         ),
     ];
-    visits.rows(cx, sql!("stops/headways.sql"), &parameters, |row| {
+    tally.rows(cx, sql!("stops/headways.sql"), &parameters, |row| {
         match (row.get("is_total")?, row.get("key")?) {
             (true, _) => found.all = read(row)?,
             (false, Some(key)) => found.groups.push((key, row.get("mean_order")?, read(row)?)),

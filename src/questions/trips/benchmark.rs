@@ -181,15 +181,14 @@ impl Question for ScoreByStandard {
                 .then_with(|| natural_order(&a.route_id, &b.route_id))
         });
 
-        let evidence = all
-            .counts::<String>(cx, "what could tip it")?
+        let (flagged, evidence) = all
+            .counts_by::<u64>(cx, "what could tip it", |row| row.get("flagged_count"))?
             .pop()
-            .map(|all| all.evidence)
+            .map(|all| (all.key, all.evidence))
             .unwrap_or_default();
         let has_enough = evidence.clean >= cx.policy.min_trips;
         let mut remarks = Remarks::default();
         remarks.caveat("This is not the official figure, which uses the sealed threshold.");
-        let flagged = all.accounts(cx, "")?.total.flagged_count;
         if let Some(unknown) = scores.official.unknown_count {
             remarks.extend((unknown > 0).then(|| {
                 format!(

@@ -28,7 +28,9 @@ use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, with_filters};
 use crate::questions::stops::line;
 use crate::questions::stops::segments::{Segment, Segments};
+use crate::questions::stops::tally::VisitTally;
 use crate::questions::stops::visits::Visits;
+use crate::store::cache::visits::Measure::Timed;
 use crate::store::dataset::Dataset;
 use crate::store::grouping::Grouping;
 use crate::store::sql;
@@ -197,7 +199,8 @@ impl Question for ExplainDelay {
         summary += &run_times::advice(&run_times, &cx.policy, &mut remarks);
         let mut segments = None;
         if cx.data.capabilities.has(WHOLE_TRIPS) {
-            let mut found = Segments::of(cx, &Visits::of(scope.clone()))?;
+            let visits = Visits::of(scope.clone());
+            let mut found = Segments::of(cx, &VisitTally::of(cx, &visits, Timed)?)?;
             found.name(&line::names(cx, found.places())?);
             summary += &found.in_words(cx.policy.min_trips);
             found

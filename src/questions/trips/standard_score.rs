@@ -12,8 +12,10 @@ use crate::model::standard::{Cancellations, Measure, Standard};
 use crate::questions::figures::tally::{Tally, part, total_part};
 use crate::questions::scope::dimension;
 use crate::questions::scope::rows::Scope;
+use crate::questions::stops::tally::VisitTally;
 use crate::questions::stops::visits::Visits;
 use crate::questions::stops::waits::{self, Waits};
+use crate::store::cache::visits;
 use crate::store::grouping::{Grouping, Term};
 use crate::store::sql;
 use crate::store::statement::{Parameter, json_list};
@@ -124,17 +126,23 @@ fn at_stops(
         (":midpoint", standard.midpoint.map(json_list).into()),
         (":timing_points", standard.timing_points.into()),
     ];
-    Visits::of(scope.clone()).rows(
-        cx,
-        sql!("stops/standard.sql"),
-        &[&own, common].concat(),
+    let visits = Visits::of(scope.clone());
+    cx.rows(
+        visits.statement(sql!("stops/standard.sql").into()),
+        &visits.parameters(cx, &[&own, common].concat()),
         read,
     )
 }
 
 /// Of frequent routes, where enough buses were measured.
 fn by_waits(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Keyed>> {
-    let found = waits::of(cx, &Visits::of(scope.clone()), true, "the waits")?;
+    let visits = Visits::of(scope.clone());
+    let found = waits::of(
+        cx,
+        &VisitTally::of(cx, &visits, visits::Measure::Gaps)?,
+        true,
+        "the waits",
+    )?;
     let score = |waits: Waits| {
         Some(Score {
             measured_count: waits.seen_count,

@@ -10,6 +10,7 @@ use super::block::{Block, Column, NULL};
 use super::daily::Daily;
 use super::measured::Measured;
 use super::signs::Signs;
+use super::stand_in::StandIn;
 use super::sums::{Columns, Counted, OF_CONFLICTS, Sums};
 use super::terms::{Evaluator, Origin};
 use crate::error::{Error, Result};
@@ -20,12 +21,6 @@ use crate::store::statement::Parameter;
 
 /// The group of a row that a filter left out.
 const LEFT_OUT: u32 = u32::MAX;
-
-/// What stands in for the file of sql/figures/ that makes `tallied`.
-pub struct Cached {
-    pub sql: String,
-    pub rows: Parameter,
-}
 
 pub struct Request<'a> {
     pub runs: &'a [RowRun],
@@ -38,7 +33,7 @@ pub struct Request<'a> {
 }
 
 /// `tallied` for each grouping, all in one pass. `None` where one needs a column that the cache lacks.
-pub fn tally(connection: &Connection, request: &Request<'_>) -> Result<Option<Vec<Cached>>> {
+pub fn tally(connection: &Connection, request: &Request<'_>) -> Result<Option<Vec<StandIn>>> {
     let mut tallies = Vec::new();
     for grouping in request.groupings {
         let Some(tally) = Tally::new(connection, grouping, request.parameters)? else {
@@ -211,7 +206,7 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    fn finish(&self) -> Cached {
+    fn finish(&self) -> StandIn {
         let keys = |group: usize| {
             let mut keys = [Value::from("all"), Value::Null, Value::Null];
             for (slot, key) in self.keys.iter().enumerate() {
@@ -222,20 +217,8 @@ impl<'a> Tally<'a> {
         let names = ["is_total", "key", "key_2", "key_3", "status"]
             .iter()
             .chain(self.sums.names());
-        let cells: Vec<String> = (0..)
-            .zip(names)
-            .map(|(place, name)| format!("value ->> {place} AS {name}"))
-            .collect();
-        Cached {
-            sql: format!(
-                "tallied AS MATERIALIZED (SELECT {} FROM jsonb_each(:cached))",
-                cells.join(", ")
-            ),
-            rows: (
-                ":cached",
-                self.sums.json(&keys, !self.keys.is_empty()).into(),
-            ),
-        }
+        let rows = self.sums.rows(&keys, !self.keys.is_empty());
+        StandIn::default().with_table("tallied", names.copied(), &rows)
     }
 }
 
@@ -244,7 +227,7 @@ trait GroupSums {
     fn names(&self) -> &'static [&'static str];
     fn reads(&self) -> &'static [Column];
     fn add(&mut self, group: usize, columns: &Columns, rows: Range<usize>, policy: &Policy);
-    fn json(&self, keys: &dyn Fn(usize) -> [Value; MAX_KEYS], is_keyed: bool) -> String;
+    fn rows(&self, keys: &dyn Fn(usize) -> [Value; MAX_KEYS], is_keyed: bool) -> Vec<Vec<Value>>;
 }
 
 impl<S: Sums> GroupSums for Vec<S> {
@@ -264,7 +247,7 @@ impl<S: Sums> GroupSums for Vec<S> {
         self[group].add(columns, rows, policy);
     }
 
-    fn json(&self, keys: &dyn Fn(usize) -> [Value; MAX_KEYS], is_keyed: bool) -> String {
+    fn rows(&self, keys: &dyn Fn(usize) -> [Value; MAX_KEYS], is_keyed: bool) -> Vec<Vec<Value>> {
         let mut rows = Vec::new();
         let mut add = |is_total: bool, [key, key_2, key_3]: &[Value; MAX_KEYS], sums: &S| {
             for row in sums.rows() {
@@ -278,7 +261,7 @@ impl<S: Sums> GroupSums for Vec<S> {
                 let cells = head
                     .into_iter()
                     .chain(row.values.into_iter().map(Value::from));
-                rows.push(Value::from_iter(cells).to_string());
+                rows.push(cells.collect());
             }
         };
         let total = S::total(self);
@@ -290,6 +273,6 @@ impl<S: Sums> GroupSums for Vec<S> {
         if let Some(total) = &total {
             add(true, &["all".into(), Value::Null, Value::Null], total);
         }
-        format!("[{}]", rows.join(","))
+        rows
     }
 }

@@ -23,7 +23,8 @@ pub fn judge(times: &Times, marks: &StopMarks, stop: u32, line: u32, max_delay_s
         is_skipped: marks.is_skipped,
         ..Call::untimed(line, StopRole::Between, None)
     };
-    let [_, left, _, arrived] = Field::TIMES.map(|field| call.time(field));
+    let left = call.time(Field::ActualDeparture);
+    let arrived = call.time(Field::ActualArrival);
     let is_far_out = |passed: Option<i64>| {
         passed
             .zip(call.due())

@@ -9,24 +9,30 @@ pub mod visit;
 
 use std::collections::BTreeMap;
 
+use ecow::EcoString;
 use foldhash::HashMap;
 
 use self::trip::Trip;
-use self::visit::{Cells, InFull, Visit};
+use self::visit::{InFull, Visit};
 use crate::ingest::layout::raw::RawTrip;
 use crate::ingest::ledger::Origin;
-use crate::ingest::row::times::Rough;
 use crate::ingest::visits::calls::Calls;
-use crate::model::visit::StopRole;
-use ecow::EcoString;
-
 use crate::model::id::fold;
 use crate::model::trip::Field;
+use crate::model::visit::StopRole;
 
 #[derive(PartialEq, Eq, Hash)]
 struct TripKey {
     date: EcoString,
     folded_id: EcoString,
+}
+
+/// Where a row was put.
+#[derive(Clone, Copy)]
+pub struct Held {
+    trip: usize,
+    is_added: bool,
+    row: usize,
 }
 
 pub struct RollUp {
@@ -52,34 +58,32 @@ impl RollUp {
         }
     }
 
-    /// `due` gives its scheduled arrival and departure.
-    pub fn add(
-        &mut self,
-        raw: &RawTrip<'_>,
-        mut visit: Visit,
-        pattern: &str,
-        due: impl FnOnce() -> [Option<Rough>; 2],
-    ) {
+    /// Once the next row is in, [`Self::keep_if_an_end`] must be asked about this one.
+    pub fn add(&mut self, raw: &RawTrip<'_>, visit: Visit, pattern: &str) -> Held {
         let place = self.place_of(raw.get(Field::ServiceDate), raw.get(Field::TripId));
         let trip = &mut self.trips[place];
-        if pattern > trip.pattern.as_str() {
+        if !pattern.is_empty() && pattern > trip.pattern.as_str() {
             pattern.clone_into(&mut trip.pattern);
         }
-        if !self.has_sequence || visit.marks.is_added || trip.admit_end(visit.marks.sequence) {
-            let [due_in, due_out] = due();
-            visit.in_full = Some(
-                InFull {
-                    cells: Cells::new(raw),
-                    due_in,
-                    due_out,
-                }
-                .into(),
-            );
+        let is_added = visit.marks.is_added;
+        if self.has_sequence && !is_added {
+            trip.reach(visit.marks.sequence);
         }
-        if visit.marks.is_added {
-            trip.added.push(visit)
-        } else {
-            trip.visits.push(visit)
+        let rows = trip.rows(is_added);
+        rows.push(visit);
+        Held {
+            trip: place,
+            is_added,
+            row: rows.len() - 1,
+        }
+    }
+
+    /// Only a trip's ends need their text, and the row after shows most rows to be neither.
+    pub fn keep_if_an_end(&mut self, held: Held, in_full: impl FnOnce() -> InFull) {
+        let trip = &mut self.trips[held.trip];
+        if !self.has_sequence || held.is_added || trip.is_end(trip.visits[held.row].marks.sequence)
+        {
+            trip.rows(held.is_added)[held.row].in_full = Some(in_full().into());
         }
     }
 
@@ -120,6 +124,9 @@ impl RollUp {
 
     /// Whether a stray row may be the trip's real last stop, which the stop before must not stand in for.
     fn may_go_on(&self, last: &Visit) -> bool {
+        if self.strays.is_empty() {
+            return false;
+        }
         let strays = |id: &str| self.strays.get(id).into_iter().flatten();
         let mut own = strays(&fold(last.cells.get(Field::TripId)));
         if self.has_sequence {
@@ -147,6 +154,7 @@ impl RollUp {
             ends::judge(&mut self.trips);
         }
 
+        calls.by_trip.reserve(self.trips.len());
         for trip in std::mem::take(&mut self.trips) {
             let firsts = trip.rivals_of(trip.first());
             let lasts = trip.rivals_of(trip.last());

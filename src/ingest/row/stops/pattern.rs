@@ -62,8 +62,11 @@ pub fn common_ends<'a>(trips: impl Iterator<Item = &'a [Visit]>) -> Option<Ends>
     let mut firsts = Candidates::default();
     let mut lasts = Candidates::default();
     let mut by_place = HashMap::default();
+    let mut stops = Vec::new();
+    let mut before = Vec::new();
     for visits in trips {
-        let mut stops = Vec::new();
+        std::mem::swap(&mut stops, &mut before);
+        stops.clear();
         for visit in visits {
             let Some(stop) = Stop::of(visit) else {
                 continue;
@@ -78,8 +81,9 @@ pub fn common_ends<'a>(trips: impl Iterator<Item = &'a [Visit]>) -> Option<Ends>
             stops.push(stop);
         }
         stops.dedup();
-        if let Some(((&first, after), (&last, before))) =
-            stops.split_first().zip(stops.split_last())
+        if stops != before
+            && let Some(((&first, after), (&last, before))) =
+                stops.split_first().zip(stops.split_last())
         {
             firsts.add(first, after);
             lasts.add(last, before);

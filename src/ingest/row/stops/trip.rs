@@ -23,22 +23,29 @@ pub struct Trip {
 }
 
 impl Trip {
-    /// Whether a row with this `sequence`, which is about to be added, could be an end. Those that it shows to be none
-    /// lose their text.
-    pub fn admit_end(&mut self, sequence: u32) -> bool {
-        let [low, high] = self.span.get_or_insert([sequence; 2]);
-        (*low, *high) = (sequence.min(*low), sequence.max(*high));
-        let is_end = |sequence| sequence == *low || sequence == *high;
-        for visit in self
-            .visits
-            .iter_mut()
-            .rev()
-            .take(2)
-            .filter(|visit| !is_end(visit.marks.sequence))
-        {
-            visit.in_full = None;
+    /// Takes note of a row that is about to be added. Those that it shows to be no end lose their text.
+    pub fn reach(&mut self, sequence: u32) {
+        let [low, high] = self.span.unwrap_or([sequence; 2]);
+        let span = [sequence.min(low), sequence.max(high)];
+        self.span = Some(span);
+        for visit in self.visits.iter_mut().rev().take(2) {
+            if !span.contains(&visit.marks.sequence) {
+                visit.in_full = None;
+            }
         }
-        is_end(sequence)
+    }
+
+    /// So far.
+    pub fn is_end(&self, sequence: u32) -> bool {
+        self.span.is_some_and(|span| span.contains(&sequence))
+    }
+
+    pub fn rows(&mut self, is_added: bool) -> &mut Vec<Visit> {
+        if is_added {
+            &mut self.added
+        } else {
+            &mut self.visits
+        }
     }
 
     pub fn first(&self) -> &Visit {

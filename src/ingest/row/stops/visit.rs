@@ -36,7 +36,9 @@ impl Cells {
     pub fn new(raw: &RawTrip<'_>) -> Self {
         let mut text = String::with_capacity(raw.fields.iter().map(|field| field.len()).sum());
         let ends = raw.fields.each_ref().map(|field| {
-            text.push_str(field);
+            if !field.is_empty() {
+                text.push_str(field);
+            }
             text.len() as u32
         });
         Self {

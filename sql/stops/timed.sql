@@ -1,5 +1,5 @@
--- Each chosen visit with the one before it in its trip.
-stepped AS NOT MATERIALIZED (
+-- Each chosen visit with the one before it in its trip, and the times that each such step takes.
+steps AS MATERIALIZED (
     SELECT json_array(direction, before.stop_id, before.call_no, here.stop_id, here.call_no) AS key, service_date,
            here.status = 'clean' AND before.status = 'clean' AS is_measured,
            coalesce(due_in, due_out) - coalesce(before.scheduled_departure_unix, before.scheduled_arrival_unix) AS scheduled_s,
@@ -12,4 +12,14 @@ stepped AS NOT MATERIALIZED (
           AND NOT is_repeat AND (NOT :timepoints_only OR is_timepoint)
         ORDER BY visit_id DESC LIMIT 1)
     WHERE here.stop_id NOT NULL AND before.stop_id NOT NULL
-)
+),
+-- A bus that reaches a stop before it has left the last was mistimed at one of them.
+timed AS NOT MATERIALIZED (SELECT * FROM steps WHERE is_measured AND actual_s >= 0),
+samples AS MATERIALIZED (
+    SELECT 'scheduled' AS kind, key, scheduled_s AS seconds, count(*) AS visits FROM steps GROUP BY 2, 3
+    UNION ALL SELECT 'actual', key, actual_s, count(*) FROM timed GROUP BY 2, 3
+    UNION ALL SELECT 'dwell', key, dwell_s, count(*) FROM steps GROUP BY 2, 3
+    UNION ALL SELECT 'dwell', 'all', dwell_s, count(*) FROM steps GROUP BY 3
+),
+{quantiles},
+daily_losses AS (SELECT key, service_date, sum(lost_s) AS lost_s, count(*) AS trips FROM timed GROUP BY 1, 2)

@@ -1,0 +1,7 @@
+-- The visits at which riders wait, and the gaps between them.
+awaited AS (
+    SELECT iif(:route_id IS NULL, route_id, place) AS key, * FROM chosen
+    -- Nobody waits at the last stop.
+    WHERE position <> 'end' OR :stops NOT NULL
+),
+{gaps}
