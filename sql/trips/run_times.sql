@@ -17,7 +17,7 @@ bands AS (
     FROM policy CROSS JOIN runs
     GROUP BY key
 ),
--- As in measured.sql, here with two units a trip.
+-- In order of time, each trip takes up two units. The median is the mean of the two units in the middle.
 ordered AS (
     SELECT key, kind, seconds, 2 * trips AS units,
            2 * sum(trips) OVER (PARTITION BY key, kind ORDER BY seconds ROWS UNBOUNDED PRECEDING) AS through

@@ -1,5 +1,6 @@
 -- Late trips above the upper quartile plus 1.5 times the distance between the quartiles.
--- The key is a clean trip's delay. Quartiles interpolate as in measured.sql, here with four units a trip.
+-- The key is a clean trip's delay. In that order each trip takes up four units, and a quartile is the sum over the four
+-- that start at its place. That gives quarters of a second, and interpolates as a spreadsheet's QUARTILE.INC does.
 WITH {scoped},
 {tallied},
 ordered AS (

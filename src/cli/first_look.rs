@@ -31,7 +31,7 @@ const ROUTES: Show = Show::List {
         ("Adjusted %", "adjusted/late_pct"),
         ("Cancelled", "cancelled_count"),
         ("Median", "median_delay_min"),
-        ("p90", "p90_delay_min"),
+        ("9 in 10", "p90_delay_min"),
         ("Excluded", "flagged_or_excluded_count"),
         ("Verdict", "verdict"),
     ],
@@ -86,7 +86,7 @@ fn print_figures(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
     let visits = || data.sealed.meta.visit_counts();
     if data.capabilities.has(STOPS) {
         let each = visits().map(|(status, visits)| {
-            format!("{} {}", number(visits), status.name().replace('_', " "))
+            format!("{} {}", number(visits), render::in_words(status.name()))
         });
         let all = count(visits().map(|(_, visits)| visits).sum(), "stop visit");
         terminal.paragraph(&format!(
@@ -118,7 +118,7 @@ fn print_figures(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
         terminal.gap();
         terminal.hanging(
             "Doubt: ",
-            &format!("{} ({}): {}", doubt.route_id, doubt.code, doubt.explanation),
+            &format!("{}: {}", doubt.route_id, doubt.explanation),
         );
     }
     if let Some(unshown @ 1..) = doubts.len().checked_sub(DOUBTS_SHOWN) {

@@ -34,7 +34,7 @@ pub struct Rules {
     /// The share of trips that should not be late [default: 80]
     #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
     target: Option<f64>,
-    /// The clean trips needed for a verdict [default: 5]
+    /// The measured trips needed for a verdict [default: 5]
     #[arg(long, value_name = "N")]
     min_trips: Option<u32>,
     /// Whether a cancelled trip counts as not on time, is left out, or may tip a verdict to undetermined [default: against]

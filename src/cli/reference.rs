@@ -75,7 +75,11 @@ fn flags() -> String {
         vec![
             format!("`{code}`"),
             code.severity().to_string(),
-            code.explanation().into(),
+            [Some(code.explanation()), code.remedy()]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(" "),
         ]
     });
     "A row gets every flag that applies, with the column and its text as written. `exclude` keeps the row out of \

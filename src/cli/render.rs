@@ -12,6 +12,7 @@ use crate::answer::envelope::Answer;
 use crate::answer::refusal::Refusal;
 use crate::answer::tool::Called;
 use crate::model::day::Day;
+use crate::model::flag::Code;
 use crate::questions::tools::TOOLS;
 
 pub fn at<'a>(value: &'a Value, path: &str) -> &'a Value {
@@ -58,6 +59,45 @@ fn cell(value: &Value) -> String {
             format!("{date} {}", clock.strip_suffix(":00").unwrap_or(clock))
         }
         _ => text,
+    }
+}
+
+/// Fields that hold the program's own codes, and never a user's text.
+const CODED: [&str; 13] = [
+    "against_expected",
+    "change",
+    "code",
+    "fault",
+    "finding",
+    "flags",
+    "kind",
+    "new_status",
+    "old_status",
+    "outcome",
+    "severity",
+    "status",
+    "verdict",
+];
+
+/// The field at `path`, with a code put in words.
+fn field(value: &Value, path: &str) -> String {
+    let is_coded = CODED.contains(&path.rsplit('/').next().unwrap_or(path));
+    match at(value, path) {
+        Value::String(code) if is_coded => in_words(code),
+        Value::Array(codes) if is_coded => {
+            let each: Vec<String> = codes.iter().map(|code| in_words(&text(code))).collect();
+            each.join(", ")
+        }
+        other => cell(other),
+    }
+}
+
+pub fn in_words(code: &str) -> String {
+    match code {
+        "clean" => "measured".into(),
+        "exclude" => "left out".into(),
+        "warn" => "still counts".into(),
+        _ => Code::from_name(code).map_or(code.replace('_', " "), |flag| flag.in_brief().into()),
     }
 }
 
@@ -153,7 +193,7 @@ pub fn show(terminal: &mut Terminal, answer: &Value, show: &Show) {
                 terminal,
                 facts
                     .iter()
-                    .map(|(label, path)| (*label, cell(at(answer, path)))),
+                    .map(|(label, path)| (*label, field(answer, path))),
             );
         }
         Show::List {
@@ -172,12 +212,7 @@ pub fn show(terminal: &mut Terminal, answer: &Value, show: &Show) {
         Value::Object(_) => {
             let rows: Vec<_> = list
                 .iter()
-                .map(|item| {
-                    columns
-                        .iter()
-                        .map(|(_, path)| cell(at(item, path)))
-                        .collect()
-                })
+                .map(|item| columns.iter().map(|(_, path)| field(item, path)).collect())
                 .collect();
             table::print(
                 terminal,

@@ -36,8 +36,8 @@ pub const LOAD: Capability = Capability {
 };
 pub const CANCELLATIONS: Capability = Capability {
     name: "cancellations",
-    without: "Cancellations cannot be told: not every export was read as marking them, and a trip with no arrival is \
-              unobserved, not cancelled.",
+    without: "Cancellations cannot be told: not every export was read as marking them, and a trip with no arrival \
+              may still have run.",
 };
 
 /// What a trip export may or may not bring.

@@ -59,7 +59,7 @@ const TOOL: Declaration = Declaration {
                 ("Route", "route_id"),
                 ("Label", "route_label"),
                 ("Rows", "rows_read"),
-                ("Clean", "clean_count"),
+                ("Measured", "clean_count"),
             ],
         },
         Show::List {

@@ -52,7 +52,7 @@ fn tracker_outage() {
     assert_has!(folder.json(&["route", "40"]), { "trip_count": 0, "late_pct": null, "median_delay_min": null });
     assert_says(
         &folder.json(&["rank"])["summary"],
-        &["R-12 is undetermined", "R-40 (no clean trip"],
+        &["R-12 is undetermined", "R-40 (no measured trip"],
     );
 }
 

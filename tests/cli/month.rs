@@ -133,7 +133,7 @@ fn dates_in_words_count_from_the_last_clean_trip() {
         assert_has!(answer["dates"], { "from": from, "to": to });
         assert_says(
             &answer["caveats"][0],
-            &["counted from the file's last clean trip on 2026-07-31"],
+            &["counted from the file's last measured trip on 2026-07-31"],
         );
     }
 }

@@ -213,12 +213,12 @@ fn a_dead_tracker_is_not_good_news() {
         &part(&page, "late-routes"),
         &[
             "all late, 4 of 9 were late",
-            "needs 5 clean trips, and it has 0",
+            "needs 5 measured trips, and it has 0",
         ],
     );
     assert_says(
         &part(&page, "excluded"),
-        &["10 rows = 5 clean + 5 flagged", "A6 R-12", "line 7"],
+        &["10 rows = 5 measured + 5 flagged", "A6 R-12", "line 7"],
     );
 }
 
@@ -303,10 +303,10 @@ fn rows_with_nothing_measured_still_get_their_account() {
     );
     let page = report(&folder, &[]);
     assert_says(&part(&page, "verdict"), &["No route can be judged"]);
-    assert_says(&part(&page, "histogram"), &["no clean trip"]);
+    assert_says(&part(&page, "histogram"), &["no measured trip"]);
     assert_says(
         &part(&page, "excluded"),
-        &["0 clean + 2 flagged", "T1", "T2"],
+        &["0 measured + 2 flagged", "T1", "T2"],
     );
 }
 

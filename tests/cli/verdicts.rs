@@ -305,7 +305,7 @@ fn a_trip_that_is_in_no_figure_is_never_said_not_to_be_late() {
     assert_says(&summary("R-9"), &["repeats", "R-0"]);
     assert_says(
         &folder.json(&["trips", "--status", "flagged"])["summary"],
-        &["only clean trips are judged"],
+        &["only measured trips are judged"],
     );
     assert_has!(folder.json(&["trips", "--status", "cancelled"]), { "refused": true });
 }

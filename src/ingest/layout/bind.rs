@@ -3,42 +3,18 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::profile::{Encoding, Profile, RowTest, Source, Stops};
+use super::binder::{Binder, Misfit, split_note};
+use super::binding::{Binding, BoundStops, BoundTest, Cells, unless_null};
+use super::profile::{Profile, RowTest};
 use super::raw::{FIELDS, RawTrip, StopMarks};
 use crate::ingest::parse::is_null_marker;
 use crate::ingest::parse::number;
-use crate::ingest::parse::time::time;
 use crate::ingest::read::batch::Record;
 use crate::ingest::read::workbook::cell::UNCALCULATED;
 use crate::model::flag::Code;
-use crate::model::id::{compare_folded, squash};
+use crate::model::id::squash;
 use crate::model::trip::{Field, Status};
 use crate::model::words::quoted;
-
-#[derive(Debug, Clone, Default)]
-enum Cells {
-    #[default]
-    Absent,
-    Column(usize),
-    Joined(Vec<usize>, String),
-    Constant(String),
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Binding {
-    cells: Cells,
-    null: Vec<String>,
-    date: Option<usize>,
-    offset: Option<usize>,
-    pub encoding: Option<Encoding>,
-    pub pattern: Option<String>,
-}
-
-#[derive(Debug, Clone)]
-struct BoundTest {
-    column: usize,
-    test: RowTest,
-}
 
 #[derive(Debug, Clone)]
 pub struct Layout {
@@ -60,142 +36,6 @@ pub struct Layout {
     not_in_service: Option<BoundTest>,
     unscheduled: Option<BoundTest>,
     stops: BoundStops,
-}
-
-#[derive(Debug, Clone, Default)]
-struct BoundStops {
-    sequence: Option<usize>,
-    starts_at: Option<u32>,
-    scheduled_sequence: Option<usize>,
-    pattern: Option<usize>,
-    name: Option<usize>,
-    timepoint: Option<BoundTest>,
-    first: Option<BoundTest>,
-    last: Option<BoundTest>,
-    skipped: Option<BoundTest>,
-    added: Option<BoundTest>,
-}
-
-/// Why a profile does not fit a header.
-#[derive(Debug, Clone, Default)]
-pub struct Misfit {
-    pub found: usize,
-    pub missing: Vec<String>,
-    pub repeated: Vec<String>,
-}
-
-struct Binder {
-    /// Each header cell, squashed: whole, and without a note in brackets at its end.
-    names: Vec<[String; 2]>,
-    used: Vec<usize>,
-    misfit: Misfit,
-}
-
-/// `Arrival (local)` as `Arrival` and `local`.
-fn split_note(name: &str) -> (&str, &str) {
-    name.strip_suffix([')', ']'])
-        .and_then(|open| open.rsplit_once(['(', '[']))
-        .unwrap_or((name, ""))
-}
-
-impl Binder {
-    fn find(&mut self, wanted: &[String]) -> Option<usize> {
-        let mut attempts = [0, 1]
-            .into_iter()
-            .flat_map(|form| wanted.iter().map(move |name| (form, name)));
-        let (name, form, column) = attempts.find_map(|(form, name)| {
-            let squashed = Some(squash(name)).filter(|squashed| !squashed.is_empty())?;
-            Some((
-                name,
-                form,
-                self.names
-                    .iter()
-                    .position(|header| header[form] == squashed)?,
-            ))
-        })?;
-        if self.names[column + 1..]
-            .iter()
-            .any(|other| other[form] == self.names[column][form])
-        {
-            self.misfit.repeated.push(name.clone());
-        }
-        self.misfit.found += 1;
-        self.used.push(column);
-        Some(column)
-    }
-
-    fn require(&mut self, wanted: &[String]) -> Option<usize> {
-        let found = self.find(wanted);
-        if found.is_none() {
-            self.misfit.missing.extend(wanted.first().cloned());
-        }
-        found
-    }
-
-    fn named(&mut self, name: Option<&String>) -> Option<usize> {
-        self.require(std::slice::from_ref(name?))
-    }
-
-    fn field(&mut self, field: Field, source: &Source, everywhere_null: &[String]) -> Binding {
-        let may_lack =
-            source.value.is_some() || (source.optional && !Field::REQUIRED.contains(&field));
-        let cells = if source.join.is_empty() {
-            let column = if may_lack {
-                self.find(&source.column)
-            } else {
-                self.require(&source.column)
-            };
-            column
-                .map(Cells::Column)
-                .or(source.value.clone().map(Cells::Constant))
-                .unwrap_or_default()
-        } else {
-            let columns = source
-                .join
-                .iter()
-                .filter_map(|name| self.named(Some(name)))
-                .collect();
-            Cells::Joined(columns, source.with.clone().unwrap_or("-".into()))
-        };
-        Binding {
-            cells,
-            null: [&source.null, everywhere_null].concat(),
-            date: self
-                .named(source.date.as_ref())
-                .or_else(|| self.find(source.date_if_present.as_slice())),
-            offset: self.named(source.offset.as_ref()),
-            encoding: source.encoding,
-            pattern: source.pattern.clone(),
-        }
-    }
-
-    fn stops(&mut self, stops: &Stops) -> BoundStops {
-        BoundStops {
-            sequence: self.named(stops.sequence.as_ref()),
-            starts_at: stops.starts_at,
-            scheduled_sequence: self.find(stops.scheduled_sequence.as_slice()),
-            pattern: self.find(stops.pattern.as_slice()),
-            name: self.find(stops.name.as_slice()),
-            timepoint: self.test(stops.timepoint.as_ref()),
-            first: self.test(stops.first.as_ref()),
-            last: self.test(stops.last.as_ref()),
-            skipped: self.test(stops.skipped.as_ref()),
-            added: self.test(stops.added.as_ref()),
-        }
-    }
-
-    fn test(&mut self, test: Option<&RowTest>) -> Option<BoundTest> {
-        let test = test?;
-        let column = if test.optional {
-            self.find(&test.column)
-        } else {
-            self.require(&test.column)
-        };
-        Some(BoundTest {
-            column: column?,
-            test: test.clone(),
-        })
-    }
 }
 
 impl Layout {
@@ -468,78 +308,5 @@ impl Layout {
             .enumerate()
             .filter(|(column, name)| !self.used.contains(column) && !name.is_empty());
         unused.map(|(_, name)| name.clone()).collect()
-    }
-}
-
-fn unless_null<'a>(cell: &'a str, null: &[String]) -> &'a str {
-    if null.iter().any(|marker| marker == cell) {
-        ""
-    } else {
-        cell
-    }
-}
-
-impl Binding {
-    fn plain_column(&self) -> Option<usize> {
-        match self.cells {
-            _ if !self.null.is_empty() || self.date.is_some() || self.offset.is_some() => None,
-            Cells::Column(column) => Some(column),
-            Cells::Absent | Cells::Joined(..) | Cells::Constant(_) => None,
-        }
-    }
-
-    fn text<'a>(&'a self, record: Record<'a>) -> Cow<'a, str> {
-        let cell = |column: usize| unless_null(record.cell(column), &self.null);
-        let text: Cow<'a, str> = match &self.cells {
-            Cells::Absent => "".into(),
-            Cells::Column(column) => cell(*column).into(),
-            Cells::Constant(value) => value.into(),
-            // Half an id is no id.
-            Cells::Joined(columns, _) if columns.iter().any(|&column| cell(column).is_empty()) => {
-                "".into()
-            }
-            Cells::Joined(columns, with) => columns
-                .iter()
-                .map(|&column| cell(column))
-                .collect::<Vec<_>>()
-                .join(with)
-                .into(),
-        };
-        if (self.date.is_none() && self.offset.is_none()) || is_null_marker(&text) {
-            return text;
-        }
-        // A workbook's date cell comes with a midnight on it.
-        let is_dated = || time(&text).is_some_and(|time| time.date.is_some());
-        let date = self
-            .date
-            .filter(|_| self.encoding.is_some() || !is_dated())
-            .map_or("", cell)
-            .trim_end_matches("T00:00:00");
-        format!("{date} {text} {}", self.offset.map_or("", cell))
-            .trim()
-            .to_owned()
-            .into()
-    }
-}
-
-impl BoundTest {
-    fn passes(&self, record: Record<'_>, null: &[String]) -> bool {
-        let cell = Some(unless_null(record.cell(self.column), null))
-            .filter(|cell| !is_null_marker(cell))
-            .unwrap_or("");
-        let among = |values: &[String]| {
-            values.iter().any(|value| {
-                compare_folded(value, cell).is_eq() || value == record.cell(self.column)
-            })
-        };
-        let starts = |start: &String| {
-            cell.get(..start.len())
-                .is_some_and(|own| compare_folded(own, start).is_eq())
-        };
-        if self.test.is_not.is_empty() {
-            among(&self.test.is) || self.test.starts_with.iter().any(starts)
-        } else {
-            !among(&self.test.is_not)
-        }
     }
 }

@@ -1,6 +1,8 @@
 //! Which cell means what: profiles, and finding the header that one of them fits.
 
 pub mod bind;
+mod binder;
+mod binding;
 pub mod choose;
 pub mod find;
 pub mod profile;

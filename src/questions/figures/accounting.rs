@@ -72,14 +72,14 @@ impl Tally<'_> {
     }
 }
 
-/// "140 rows = 135 clean + 4 flagged + 1 duplicate".
+/// "140 rows = 135 measured + 4 flagged + 1 duplicate".
 impl std::fmt::Display for Accounting {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let [clean, flagged, duplicate] =
             [self.clean_count, self.flagged_count, self.duplicate_count].map(number);
         write!(
             f,
-            "{} = {clean} clean + {flagged} flagged + {duplicate} duplicate",
+            "{} = {clean} measured + {flagged} flagged + {duplicate} duplicate",
             count(self.rows_read, "row")
         )?;
         let rarer = [

@@ -233,14 +233,14 @@ impl Disclosures<'_> {
             let how = cx.policy.rows.odd_offset;
             caveats.push(
                 format!(
-                    "{rows} here had an odd UTC offset, repaired at ingest by --odd-offset {how}."
+                    "{rows} here had a time in another zone, which was repaired (--odd-offset {how})."
                 )
                 .into(),
             );
         }
         if self.assumed > 0 {
             let rows = count(self.assumed, "row");
-            caveats.push(format!("{rows} here had a time with no UTC offset, read at the offset of the times around it (assumed_offset).").into());
+            caveats.push(format!("{rows} here had a time with no zone, which was read in the zone of the times around it.").into());
         }
         if let Share {
             late,
@@ -267,7 +267,10 @@ impl Disclosures<'_> {
             )));
         }
         if cx.meta.parsed("wall_clock") == Some(true) {
-            caveats.push("Times are wall-clock times with no zone, so a trip across a clock change would be an hour out.".into());
+            caveats.push(
+                "The times name no zone, so a trip across a clock change would be an hour out."
+                    .into(),
+            );
         }
         caveats
     }

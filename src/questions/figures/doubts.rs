@@ -121,7 +121,7 @@ pub fn in_words(doubts: &[Doubt]) -> String {
     if !rest.is_empty() {
         let names = list(
             rest.iter()
-                .map(|doubt| format!("{} ({})", doubt.route_id, doubt.code)),
+                .map(|doubt| format!("{} ({})", doubt.route_id, doubt.code.name().replace('_', " "))),
             NAMED,
         );
         text += &format!(" {}: {names}.", count(rest.len() as u64, "more doubt"));

@@ -156,7 +156,7 @@ impl Figures {
                 self.late_in_words(),
             ),
             None => format!(
-                "{subject} has no clean trip{when}, and {}, so its lateness cannot be told.",
+                "{subject} has no measured trip{when}, and {}, so its lateness cannot be told.",
                 count(self.flagged_or_excluded_count, "excluded row")
             ),
         };

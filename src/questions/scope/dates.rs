@@ -33,7 +33,7 @@ impl Dates {
         let mut dates = Self::check(meta, range)?;
         if DateRange::parse(text, None).is_none() {
             let caveat = format!(
-                "\"{text}\" is taken as {range}, counted from the file's last clean trip on {latest}."
+                "\"{text}\" is taken as {range}, counted from the file's last measured trip on {latest}."
             );
             dates.caveats.insert(0, caveat.into());
         }

@@ -6,5 +6,7 @@ pub mod dimension;
 pub mod kept;
 pub mod route_name;
 pub mod rows;
+mod runs;
 pub mod selection;
+pub mod statement;
 pub mod value_name;

@@ -4,32 +4,23 @@ use super::conditions;
 use super::dates::Dates;
 use super::dimension::Filter;
 use super::route_name;
+use super::runs::{each_route, within_dates};
 use super::selection::{DATE_RANGE, Selection, filtering};
+use super::statement;
 use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::context::Context;
 use crate::answer::refusal::Outcome;
 use crate::answer::refusal::Refusal;
 use crate::error::{Error, Result};
-use crate::model::day::{DateRange, Day};
+use crate::model::day::DateRange;
 use crate::model::words::{agree, count, list};
-use crate::store::grouping::{MAX_KEYS, RowRun, Term};
-use crate::store::kept::SLOTS;
+use crate::store::grouping::{RowRun, Term};
 use crate::store::routes::Route;
 use crate::store::sql;
 use crate::store::statement::{Parameter, Sql, Statement, json_list};
 
 /// Reading this many rows costs about what it does to find where their dates begin and end.
 const SHORT_RUN: i64 = 200;
-
-const ONE_RUN: &str =
-    "trips WHERE row_id BETWEEN coalesce(:first_row_id, 1) AND coalesce(:last_row_id, 1 << 62)";
-/// The runs of rows that a parameter lists. Left to itself, SQLite may index the whole table first.
-pub fn in_runs(parameter: &str) -> String {
-    format!(
-        "json_each(coalesce({parameter}, json_array(json_array(1, 1 << 62)))) AS run
-    CROSS JOIN trips NOT INDEXED ON row_id BETWEEN run.value ->> 0 AND run.value ->> 1"
-    )
-}
 
 #[derive(Debug, Clone)]
 pub struct Scope<'a> {
@@ -274,67 +265,12 @@ impl<'a> Scope<'a> {
         keys: &[Term],
         filters: &[Term],
     ) -> Statement {
-        let mut key_sql = ["'all'", "NULL", "NULL"];
-        for (slot, key) in key_sql.iter_mut().zip(keys) {
-            *slot = &key.sql;
-        }
-        let [key, key_2, key_3]: [&str; MAX_KEYS] = key_sql;
-        let terms = self.terms(false);
-        let conditions: Vec<String> = terms
-            .iter()
-            .chain(filters)
-            .map(|term| format!("({})", term.sql))
-            .collect();
-        let conditions = if conditions.is_empty() {
-            "true".into()
-        } else {
-            conditions.join("\n      AND ")
-        };
-        let is_used = |slot: &&str| {
-            keys.iter()
-                .chain(&terms)
-                .chain(filters)
-                .any(|term| term.column == *slot)
-        };
-        // A file of format 1 has no table for them.
-        let kept: String = SLOTS
-            .into_iter()
-            .filter(is_used)
-            .map(|slot| {
-                format!(
-                    "\n           {},",
-                    sql!("scope/kept_value.sql")
-                        .fill("slot", slot)
-                        .text
-                        .trim_end()
-                )
-            })
-            .collect();
-        let described = |trips: &str| {
-            sql!("scope/described.sql")
-                .fill("kept", &kept)
-                .fill("trips", trips)
-                .text
-        };
-        let runs = if self.runs.len() > 1 {
-            in_runs(":row_runs")
-        } else {
-            ONE_RUN.into()
-        };
-        let scoped = sql!("scope/scoped.sql")
-            .fill("described", &described(&runs))
-            .fill(
-                "keys",
-                &format!("{key} AS key, {key_2} AS key_2, {key_3} AS key_3"),
-            )
-            .fill("filters", &conditions);
-        let strays = sql!("scope/strays.sql")
-            .fill("described", &described(&in_runs(":stray_runs")))
-            .fill("key", key)
-            .fill("filters", &conditions);
-        sql.into()
-            .fill("scoped", &scoped.text)
-            .fill("strays", &strays.text)
+        statement::fill(
+            sql.into(),
+            keys,
+            &[&self.terms(false), filters].concat(),
+            self.runs.len() > 1,
+        )
     }
 
     /// Its own, and then `more`.
@@ -472,43 +408,5 @@ fn written_two_ways(cx: &Context<'_>, route: &Route) -> Option<Caveat> {
              was written in two ways, as when a spreadsheet drops a leading zero."
         )
         .into()
-    })
-}
-
-/// The rows of no route, and then each route's.
-fn each_route(cx: &Context<'_>, whole: RowRun) -> Vec<RowRun> {
-    let routes = &cx.data.routes.all;
-    let last = routes
-        .first()
-        .map_or(whole.last, |route| route.rows.first - 1);
-    std::iter::once(RowRun { first: 1, last })
-        .chain(routes.iter().map(|route| route.rows))
-        .collect()
-}
-
-/// A route's rows are in order of date, with those that have none first. The seal check proves it.
-fn within_dates(cx: &Context<'_>, run: RowRun, dates: DateRange) -> Result<RowRun> {
-    let mut date_of = cx
-        .connection
-        .prepare_cached(sql!("scope/date_of_row.sql").text)?;
-    let mut first_on = |day: Day, mut low: i64| -> Result<i64> {
-        let mut high = run.last + 1;
-        while low < high {
-            let middle = low.midpoint(high);
-            let date = date_of.query_row([middle], |row| {
-                Ok(row.get_ref(0)?.as_str_or_null()?.and_then(Day::parse))
-            })?;
-            if date >= Some(day) {
-                high = middle
-            } else {
-                low = middle + 1
-            }
-        }
-        Ok(low)
-    };
-    let first = first_on(dates.from, run.first)?;
-    Ok(RowRun {
-        first,
-        last: first_on(dates.to.plus(1), first)? - 1,
     })
 }

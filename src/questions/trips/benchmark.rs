@@ -288,7 +288,7 @@ fn choose(cx: &Context<'_>, name: &str) -> Outcome<(Standard, Grade, Vec<&'stati
         ""
     };
     let reason = format!(
-        "{} gets no figure from this file (graded {grade}): {}.",
+        "{} gets no figure from this file: {}.",
         clip(&standard.name),
         differences[0]
     );
@@ -359,8 +359,11 @@ fn summary(scope: &Scope<'_>, found: &Benchmark, has_enough: bool) -> String {
         clip(&standard.name)
     );
     text += &match found.differences.as_slice() {
-        [] => " That is graded DIRECT.".into(),
-        differences => format!(" That is graded PROXY: {}.", differences.join("; ")),
+        [] => " It is measured as the standard measures it.".into(),
+        differences => format!(
+            " That is only a stand-in for its own figure: {}.",
+            differences.join("; ")
+        ),
     };
     text += &match (standard.target_pct, found.meets_target) {
         (None, _) => {

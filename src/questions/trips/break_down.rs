@@ -94,7 +94,7 @@ const TOOL: Declaration = Declaration {
                 ("Lost", "sum/lost"),
                 ("Cancelled", "cancelled_count"),
                 ("Median", "median_delay_min"),
-                ("p90", "p90_delay_min"),
+                ("9 in 10", "p90_delay_min"),
                 ("Verdict", "verdict"),
                 ("Excluded", "flagged_or_excluded_count"),
                 ("Near", "near_miss_count"),
@@ -320,7 +320,7 @@ fn describe(keys: &[Dimension], groups: &[Group], min_trips: u64, remarks: &mut 
         .count() as u64;
     if small > 0 {
         remarks.caveat(format!(
-            "Too few clean trips to judge alone (under {min_trips}): {}.",
+            "Too few measured trips to judge alone (under {min_trips}): {}.",
             counted(small)
         ));
     }

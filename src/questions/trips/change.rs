@@ -48,17 +48,17 @@ pub fn test(policy: &Policy, current: &ByDay, baseline: &ByDay) -> Tested {
     let week_p = week_p(&weeks[0], &weeks[1]);
     let obstacle = match (interval.includes_zero(), day_p <= SIGNIFICANCE) {
         (true, false) => None,
-        (true, true) => Some(
-            "the days differ steadily, but there are too few trips for the interval to leave out zero",
-        ),
+        (true, true) => {
+            Some("the days differ steadily, but there are too few trips to rule out no change")
+        }
         _ if now.share.total.min(before.share.total) < policy.min_trips => {
             Some("one period has too few trips")
         }
-        (false, false) => Some(
-            "the interval leaves out zero, but the days vary too much, or are too few, to show it",
-        ),
+        (false, false) => {
+            Some("the trips differ, but the days vary too much, or are too few, to show it")
+        }
         _ if week_p > Some(SIGNIFICANCE) => {
-            Some("the interval leaves out zero, but whole weeks vary by this much")
+            Some("the days differ, but whole weeks vary by this much")
         }
         _ => None,
     };

@@ -57,9 +57,9 @@ const TOOL: Declaration = Declaration {
             ("Late %, baseline", "baseline/late_pct"),
             ("Late %, this period", "current/late_pct"),
             ("Difference, points", "difference_points"),
-            ("95% interval", "difference_interval"),
-            ("p, by service day", "day_test_p"),
-            ("p, by week", "week_test_p"),
+            ("Likely range", "difference_interval"),
+            ("Chance of it, by day", "day_test_p"),
+            ("Chance of it, by week", "week_test_p"),
             ("Median, baseline", "baseline/median_delay_min"),
             ("Median, this period", "current/median_delay_min"),
         ]),
@@ -155,7 +155,7 @@ impl Period {
         let days = each_day(&Evidence::share);
         if days.is_empty() {
             let reason = format!(
-                "{} has no clean trip{}, so there is nothing to compare.",
+                "{} has no measured trip{}, so there is nothing to compare.",
                 scope.subject(),
                 scope.when()
             );
@@ -305,7 +305,7 @@ fn summary([now, before]: [&Scope<'_>; 2], found: &Comparison, tested: &Tested) 
         found.difference_interval,
     );
     let mut text = format!(
-        "{} was late on {}{}, against {}{}: {:+} points (95% interval {low:+} to {high:+}). ",
+        "{} was late on {}{}, against {}{}: {:+} points (likely range {low:+} to {high:+}). ",
         now.subject(),
         current.late_in_words(),
         now.when(),
@@ -421,7 +421,7 @@ fn coverage_differences(now: &Period, before: &Period) -> Vec<String> {
     let (a, b) =
         both(&|period| tenths(period.figures.trip_count as i64, period.service_days as i64));
     if a.max(b) > 1.2 * a.min(b) {
-        differences.push(format!("{a} clean trips a day against {b}"));
+        differences.push(format!("{a} measured trips a day against {b}"));
     }
     let (a, b) = both(&|period| {
         let unknown = period.figures.grounds.unmeasured_count + period.figures.evidence.cancelled;

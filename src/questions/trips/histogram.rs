@@ -70,13 +70,15 @@ pub fn of(cx: &Context<'_>, by_delay: &Tally<'_>) -> Result<(Histogram, String)>
     let sentence = match (gap.largest_not_late_min, gap.smallest_late_min) {
         (None, None) => String::new(),
         (Some(below), Some(above)) if gap.in_gap => {
-            format!(" The threshold sits in a gap: no delay falls between {below} and {above} min.")
+            format!(
+                " No trip was close to the line: no delay falls between {below} and {above} min."
+            )
         }
         _ if gap.in_gap => {
-            " The threshold sits in a gap: no delay is within a minute of it.".into()
+            " No trip was within a minute of the line between late and on time.".into()
         }
         _ => format!(
-            " The threshold is not in a gap: {} within two minutes of it.",
+            " It was close for {}, within two minutes of the line between late and on time.",
             count(near, "trip")
         ),
     };

@@ -328,7 +328,7 @@ impl ListTrips {
             .filter(|&status| self.late_only && status != Status::Clean)
         {
             misuse!(
-                "late_only gives only clean trips, so it cannot go with the status {status}. Drop one."
+                "late_only gives only measured trips, so it cannot go with the status {status}. Drop one."
             );
         }
         let mut totals = Totals::default();
@@ -407,7 +407,9 @@ impl ListTrips {
             ),
             0 => format!("{subject} has no such row{which}."),
             _ if listed.clean_count == 0 => {
-                format!("{subject} has {listed}{which}; only clean trips are judged late or not.")
+                format!(
+                    "{subject} has {listed}{which}; only measured trips are judged late or not."
+                )
             }
             _ => format!(
                 "{subject} has {listed}{which}; {} {} late ({late}).",

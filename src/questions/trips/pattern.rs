@@ -186,7 +186,7 @@ impl Pattern {
             }
             Finding::CannotTellYet => format!(
                 "Whether it is a pattern cannot be told yet: {judged} can be judged. It takes {} with at least {} \
-                 clean trips.",
+                 measured trips.",
                 count((MIN_WEEKS - self.weeks_judged) as u64, "more week"),
                 policy.min_trips
             ),

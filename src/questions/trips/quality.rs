@@ -13,6 +13,7 @@ use crate::answer::refusal::Outcome;
 use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
 use crate::model::capability::TRIPS;
+use crate::model::flag::Code;
 use crate::model::id::natural_order;
 use crate::model::rounding::minutes;
 use crate::model::trip::Status;
@@ -54,7 +55,6 @@ const TOOL: Declaration = Declaration {
                 ("Trip", "trip_id"),
                 ("Route", "route_id"),
                 ("Line", "source_line"),
-                ("Flags", "flags"),
                 ("Reason", "reason"),
             ],
         },
@@ -72,9 +72,10 @@ const TOOL: Declaration = Declaration {
             title: "Flags",
             path: "flag_counts",
             columns: &[
-                ("Code", "code"),
-                ("Severity", "severity"),
                 ("Rows", "row_count"),
+                ("With", "code"),
+                ("Effect", "severity"),
+                ("Remedy", "remedy"),
             ],
         },
         Show::List {
@@ -123,6 +124,9 @@ struct FlagCount {
     code: String,
     severity: String,
     row_count: u64,
+    /// A setting of ingest that may be at fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remedy: Option<&'static str>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -258,8 +262,12 @@ fn summary(cx: &Context<'_>, scope: &Scope<'_>, quality: &Quality) -> String {
             .flag_counts
             .iter()
             .filter(|flag| flag.severity == "exclude");
-        let each = excluding.map(|flag| format!("{} {}", number(flag.row_count), flag.code));
-        text += &format!(" Flags: {}.", list(each, 12));
+        let each = excluding.map(|flag| {
+            let fault =
+                Code::from_name(&flag.code).map_or(flag.code.as_str(), |code| code.in_brief());
+            format!("{} with {fault}", number(flag.row_count))
+        });
+        text += &format!(" The flagged rows are {}.", list(each, 12));
     }
     if let Some(worst) = quality.faults_by_device.first()
         && worst.flagged_count > 1
@@ -282,8 +290,8 @@ impl Observations {
             "These rows"
         };
         (self.vehicle_overlap_pairs + self.shared_slot_groups > 0).then(|| format!(
-            "{rows} include {} of trips with overlapping schedules on one vehicle, and {} sharing a route and departure \
-             time. Neither excludes a row.",
+            "{rows} include {} of trips that one bus was due to run at once, and {} of trips due to leave together on \
+             one route. All of them still count.",
             count(self.vehicle_overlap_pairs, "pair"),
             count(self.shared_slot_groups, "group")
         ))
@@ -331,8 +339,10 @@ fn flag_counts(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<FlagCount>> {
     scope
         .spanned()
         .rows(cx, sql!("trips/flag_counts.sql"), &[], &[], |row| {
+            let code: String = row.get("key")?;
             Ok(FlagCount {
-                code: row.get("key")?,
+                remedy: Code::from_name(&code).and_then(Code::remedy),
+                code,
                 severity: row.get("severity")?,
                 row_count: row.get("row_count")?,
             })

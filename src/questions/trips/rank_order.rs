@@ -135,7 +135,7 @@ impl Order {
                 format!("whose riders lost {}", count(own.rider_minutes(), "minute"))
             }
             Self::FirmEvidence => format!(
-                "late on {trips}, with an interval from {}%",
+                "late on {trips}, which is likely to be at least {}%",
                 percent_of_one(own.least_share())
             ),
         };

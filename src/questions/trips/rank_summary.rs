@@ -113,7 +113,7 @@ pub fn too_few(routes: &[&Scored<'_>]) -> Option<String> {
                 )
             }
             None => format!(
-                "{} (no clean trip, {})",
+                "{} (no measured trip, {})",
                 route.name(),
                 count(figures.flagged_or_excluded_count, "excluded row")
             ),

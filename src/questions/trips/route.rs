@@ -23,7 +23,7 @@ const TOOL: Declaration = Declaration {
     command: "route",
     title: "Was a route late, and by how much?",
     description: "Start here for any question about one route's punctuality. Gives the verdict against the sealed \
-                  target, late trips out of clean trips, the median, 90th-percentile and worst delay, late days, \
+                  target, late trips out of measured trips, the median, 90th-percentile and worst delay, late days, \
                   what was excluded, and whether it is a pattern over weeks. For the whole network, call rank_routes.",
     example: "12 --date-range \"this week\"",
     arguments: || with_filters(&[ROUTE.required(), DATE_RANGE, THRESHOLD], &[]),
@@ -32,14 +32,14 @@ const TOOL: Declaration = Declaration {
         ("Route", "route_id"),
         ("Label", "route_label"),
         ("Verdict", "verdict"),
-        ("Clean trips", "trip_count"),
+        ("Measured trips", "trip_count"),
         ("Late", "late_count"),
         ("Late %", "late_pct"),
         ("On time %", "on_time_pct"),
         ("Official late %", "official/late_pct"),
         ("Adjusted late %", "adjusted/late_pct"),
         ("Median delay, min", "median_delay_min"),
-        ("90th percentile, min", "p90_delay_min"),
+        ("9 in 10 within, min", "p90_delay_min"),
         ("Worst delay, min", "max_delay_min"),
         ("Near misses", "near_miss_count"),
         ("Late days", "late_days"),
