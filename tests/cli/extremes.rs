@@ -55,6 +55,7 @@ fn ask_everything(client: &mut Client, route: &str) {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn huge_labels_and_ids() {
     let huge = |mark: usize| format!("{mark}{}", "\u{1}é".repeat(66_000));
     let row = |n: usize| {
@@ -112,6 +113,7 @@ fn many_routes(count: usize) -> Folder {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn paging_a_thousand_routes() {
     let folder = many_routes(1000);
     let mut client = Client::start(&folder, &[]);

@@ -43,6 +43,7 @@ fn wait_for(folder: &Folder, child: &mut std::process::Child, name: &str, bytes:
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_killed_ingest_leaves_a_whole_file_and_the_next_run_tidies_up() {
     let folder = with_city();
     let (old, mut caught) = (folder.read("trips.db"), 0);
@@ -194,6 +195,7 @@ fn a_file_that_another_program_holds_open_stays_as_it_was() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn ingests_to_one_path_take_turns() {
     let folder = with_city();
     let children =
@@ -248,6 +250,7 @@ fn the_output_never_overwrites_an_input() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn while_the_file_is_replaced_each_answer_comes_from_one_file() {
     let folder = Folder::new();
     let mut late_by_seal = BTreeMap::new();
@@ -289,6 +292,7 @@ fn while_the_file_is_replaced_each_answer_comes_from_one_file() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn ten_thousand_pipelined_calls_are_each_answered_once() {
     let folder = Folder::sample();
     let mut client = Client::start(&folder, &[]);

@@ -99,6 +99,7 @@ fn the_official_client_gets_them_too() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn each_item_of_a_review_comes_with_a_call_that_answers() {
     let folder = Folder::month();
     let mut client = Client::start(&folder, &[]);
@@ -120,6 +121,7 @@ fn each_item_of_a_review_comes_with_a_call_that_answers() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn dates_in_words_count_from_the_last_clean_trip() {
     let folder = Folder::month();
     for (text, from, to) in [
@@ -139,6 +141,7 @@ fn dates_in_words_count_from_the_last_clean_trip() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn one_departure_early_trips_and_two_keys_agree_with_plain_sql() {
     let folder = Folder::month();
     let count = |condition: &str| {

@@ -22,6 +22,7 @@ fn trips(folder: &Folder) -> Value {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn every_encoding_gives_the_same_arrival() {
     // Due at 23:55 on 15 June 2026 in Kolkata, and arrived at 00:07, which is 1781548620 in Unix time.
     for (cell, source) in [

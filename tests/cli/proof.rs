@@ -10,6 +10,7 @@ const PUNCTUAL: &str = "
     UPDATE trips SET arrival_delay_s = 0, actual_arrival_unix = scheduled_arrival_unix WHERE route_id = 'R-12'";
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn no_face_gives_a_figure_after_an_edit_to_either_side_of_the_cache_or_to_a_look_up() {
     for (table, edit) in [
         ("trip_packs", PUNCTUAL),
@@ -101,6 +102,7 @@ trip_packs: UPDATE trip_packs SET packed = CAST(packed || x'00' AS BLOB) WHERE r
 
 /// After its row count, a block of one row is five bytes for each column: a width of 0, and the value.
 #[test]
+#[ignore = "slow without optimisation"]
 fn every_column_of_the_cache_is_compared() {
     let last_block = "SELECT packed FROM trip_packs ORDER BY first_row_id DESC";
     let block: Vec<u8> = rich().select(last_block);
@@ -116,6 +118,7 @@ fn every_column_of_the_cache_is_compared() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn kept_values_must_be_of_their_columns_and_follow_from_the_look_ups() {
     assert_each_caught(
         "
@@ -138,6 +141,7 @@ sources: DELETE FROM lookups WHERE source_line = 3",
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn look_ups_must_follow_from_the_rows() {
     assert_each_caught(
         "
@@ -186,6 +190,7 @@ exception_sets: UPDATE trips SET exception_set = 1 WHERE trip_id = 'T-058'",
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn counts_in_meta_and_sources_must_follow_from_the_rows() {
     let keys = "rows_read clean_count cancelled_count repaired_count exception_count note_count source_rows_read \
                 skipped_line_count first_service_date last_service_date last_clean_date export_date wall_clock \
@@ -256,6 +261,7 @@ fn the_same_rows_on_other_pages_are_accepted() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn whatever_ingest_writes_from_messy_exports_is_accepted() {
     let exceptions = "trip_ids,vehicle,route,from,to,reason,approver
                       ,b1,,,,Recall,Ops

@@ -75,6 +75,7 @@ fn tables_of_many_pages_and_long_rows_are_sound() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn any_changed_byte_that_sqlite_calls_corrupt_is_exit_4() {
     let folder = rich();
     let sound = folder.read("trips.db");

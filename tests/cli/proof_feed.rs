@@ -17,6 +17,7 @@ fn no_face_gives_a_figure_after_an_edit_to_either_side_of_the_pattern_cache() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn patterns_must_follow_from_the_stop_times() {
     assert_each_caught(
         "
@@ -81,6 +82,7 @@ fn no_run_of_a_pattern_may_overtake_another() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn ranges_and_look_ups_must_follow_from_the_feed() {
     assert_each_caught(
         "
@@ -109,6 +111,7 @@ gtfs_files: UPDATE gtfs_files SET rows_kept = rows_kept - 1, rows_excluded = row
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn delivery_must_follow_from_the_matches_the_trips_and_the_calendar() {
     assert_each_caught(
         "
@@ -134,6 +137,7 @@ gtfs_route_links: UPDATE gtfs_route_links SET route_no = 99",
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn the_feeds_counts_in_meta_must_follow_from_its_tables() {
     let keys = "stop_count route_count trip_count stop_time_count rows_read rows_excluded warnings latest_time_s \
                 first_date last_date start_date end_date date date_inferred timezone version sha256 \

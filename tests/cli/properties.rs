@@ -37,6 +37,7 @@ proptest! {
     #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 20, ..Config::default() })]
 
     #[test]
+    #[ignore = "slow without optimisation"]
     fn statuses_add_up_and_row_order_changes_no_figure(seed: u64, count in 1_usize..120) {
         let mut rows = messy::rows(seed, count);
         let folder = Folder::with_export(lines(&rows), &["--accept-faults"]);

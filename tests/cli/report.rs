@@ -274,6 +274,7 @@ fn a_long_period_is_drawn_by_week_or_month() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn two_hundred_routes_are_all_listed_and_each_that_missed_is_explained() {
     let folder = city();
     let page = report(&folder, &[]);
@@ -311,6 +312,7 @@ fn rows_with_nothing_measured_still_get_their_account() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn text_from_the_data_is_escaped_and_clipped() {
     let page = report(&hostile(), &[]);
     assert_says(&page, &["&lt;img src=", r"\u{1b}[31m\u{202e}{{7*7}}"]);

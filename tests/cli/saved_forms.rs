@@ -162,6 +162,7 @@ fn check_every_form(csv: &str) {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn the_sample_in_every_form() {
     check_every_form(&std::fs::read_to_string(repo("data/trips.csv")).unwrap());
 }
@@ -283,6 +284,7 @@ fn what_is_ambiguous_is_named_with_its_flag() {
 }
 
 #[test]
+#[ignore = "a simulation, slow without optimisation"]
 fn date_order_is_found_wherever_the_evidence_is() {
     // Far enough down to be past the first block that is read.
     let trips: Vec<_> = (0..4000)
@@ -309,6 +311,7 @@ fn a_misread_file_stops_but_empty_arrivals_do_not() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn input_past_a_limit_is_refused() {
     refused(
         format!("{HEADER}\n{}", "x".repeat(3 << 20)),

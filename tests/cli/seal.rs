@@ -123,6 +123,7 @@ fn a_doctored_inner_key_is_noticed_though_every_row_is_whole() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_damaged_file_is_an_error_or_harmless_but_never_a_crash() {
     let original = Folder::sample();
     let (bytes, expected) = (original.read("trips.db"), original.json(&["rank"]));

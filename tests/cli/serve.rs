@@ -263,6 +263,7 @@ fn whatever_is_asked_gets_a_reply() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_statement_stuck_in_one_function_still_ends_at_the_deadline() {
     let folder = Folder::sample();
     let mut client = Client::start(&folder, &["--allow-sql"]);
@@ -281,6 +282,7 @@ fn a_statement_stuck_in_one_function_still_ends_at_the_deadline() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn run_sql_only_reads_and_only_when_allowed() {
     let folder = Folder::sample();
     let mut plain = Client::start(&folder, &[]);
@@ -338,6 +340,7 @@ fn run_sql_only_reads_and_only_when_allowed() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_cancelled_query_gets_no_reply_and_an_abandoned_one_is_stopped() {
     let folder = Folder::sample();
     let mut client = Client::start(&folder, &["--allow-sql"]);

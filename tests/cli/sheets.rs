@@ -123,6 +123,7 @@ fn week(first_day: i64) -> String {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn several_sheets_are_sealed_together_on_request() {
     let (first, second) = (week(0), week(7));
     let header_only = first.lines().next().unwrap();

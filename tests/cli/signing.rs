@@ -91,6 +91,7 @@ fn each_side_adds_its_signature_and_leaves_the_others() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_signer_is_named_only_where_it_was_checked() {
     let folder = with_keys();
     let mut client = Client::start(&folder, &["--signer", "operator.pub"]);

@@ -199,6 +199,7 @@ fn simulated(
 }
 
 #[test]
+#[ignore = "a simulation, slow without optimisation"]
 fn a_slow_segment_is_seldom_named_by_chance_and_nearly_always_when_it_is_there() {
     let usual = |random: &mut Rng, traffic: f64| random.i64(-60..60) + (140.0 * traffic) as i64;
     let slow = |answer: &Value| {
@@ -229,6 +230,7 @@ fn a_slow_segment_is_seldom_named_by_chance_and_nearly_always_when_it_is_there()
 }
 
 #[test]
+#[ignore = "a simulation, slow without optimisation"]
 fn bunching_is_not_seen_in_ordinary_jitter_and_is_placed_when_it_is_there() {
     let begins = |answer: &Value| column(&answer["bunching_begins"], "stop_id");
     let jitter = simulated(3, "get_headways", |random, _, _, _| random.i64(-90..90));

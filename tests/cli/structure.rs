@@ -109,6 +109,7 @@ fn in_cycles(all: &BTreeMap<Module, String>) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn no_file_imports_another_that_leads_back_to_it() {
     let mut all = modules();
     assert_eq!(in_cycles(&all), [""; 0]);

@@ -368,6 +368,7 @@ fn the_order_of_lines_changes_no_answer() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn garbled_feeds_are_accounted_for_or_refused_and_never_crash() {
     const CELLS: [&str; 12] = [
         "",

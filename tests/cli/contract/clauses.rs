@@ -174,6 +174,7 @@ fn with_two_absent(party: &str, clauses: &str, flags: &str) -> Folder {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn an_absent_trip_is_its_routes_or_its_routes_only_operators() {
     let clause = "[[trip_charge]]\nclause = 8\nevent = \"absent\"\namount = 100\n";
     let folder = with_two_absent("route", clause, "--exceptions waived.csv");

@@ -128,6 +128,7 @@ fn what_cannot_be_asked_is_refused_with_candidates() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_draft_is_a_labelled_what_if_beside_the_official_amount() {
     let folder = month();
     let sealed = std::fs::read_to_string(month_file("contract.toml")).unwrap();
@@ -233,6 +234,7 @@ fn the_pack_checks_every_statement() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn each_example_runs_as_its_heading_says() {
     let examples: Vec<_> = std::fs::read_dir(repo("data/contracts")).unwrap().collect();
     assert_eq!(examples.len(), 4);

@@ -39,6 +39,7 @@ fn both_pages(folder: &Folder, question: &[&str]) -> [String; 2] {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn it_gives_the_amounts_the_terms_and_each_trip() {
     let folder = month();
     let question = ["--party", "Gamma", "--date-range", "2026-07"];

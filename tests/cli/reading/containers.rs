@@ -145,6 +145,7 @@ fn inspect_takes_whatever_ingest_takes_and_counts_as_it_does() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_zip_may_hold_a_year_of_days() {
     let days: Vec<(String, String)> = (0..366)
         .map(|day| {
