@@ -30,9 +30,9 @@ fn clock_change() {
         { "status": "clean" },
         { "status": "clean" },
     ]);
-    let flagged = &Folder::ingested(&[&case("clock-change")]).json(&["quality"])["flagged_trips"];
-    assert_has!(flagged, [{ "trip_id": "A1", "flags": ["offset_mismatch"] }]);
-    assert_says(&flagged[0]["reason"], &["--timezone"]);
+    let quality = Folder::ingested(&[&case("clock-change")]).json(&["quality"]);
+    assert_has!(quality["flagged_trips"], [{ "trip_id": "A1", "flags": ["offset_mismatch"] }]);
+    assert_says(&quality["flag_counts"][0]["remedy"], &["--timezone"]);
 }
 
 #[test]
@@ -278,7 +278,7 @@ fn an_assumed_offset_is_named_in_the_answer() {
     );
     assert_says(
         &folder.json(&["route", "R"])["caveats"],
-        &["1 row here had a time with no UTC offset"],
+        &["1 row here had a time with no zone"],
     );
 }
 

@@ -24,7 +24,7 @@ fn each_doctored_case_raises_its_doubt_wherever_a_verdict_is_given() {
         let folder = Folder::new();
         assert_says(
             &folder.run(&["ingest", &verdict_case(name)]).ok(),
-            &["Doubt: ", code],
+            &[&format!("Doubt: {route}: ")],
         );
         let answer = folder.json(&["route", route]);
         assert_has!(answer["doubts"], [{ "route_id": route, "code": code, "suspect_count": suspects }]);

@@ -355,3 +355,35 @@ fn it_never_replaces_evidence() {
         assert!(folder.read(name) == before);
     }
 }
+
+#[test]
+fn the_printed_page_and_the_terminal_speak_without_codes() {
+    let folder = Folder::sample();
+    let page = report(&folder, &[]);
+    let sections = ["verdict", "ranking", "heatmap", "late-routes", "excluded"];
+    let mut texts = sections.map(|id| part(&page, id)).to_vec();
+    for command in [
+        "route 12",
+        "rank",
+        "review",
+        "quality",
+        "trips --status flagged",
+    ] {
+        texts.push(folder.run(&command.split(' ').collect::<Vec<_>>()).ok());
+    }
+    assert!(!texts[4].contains("--timezone"));
+    for text in texts {
+        for jargon in [
+            "clean",
+            "percentile",
+            "p90",
+            "95% interval",
+            "_target",
+            "too_few",
+            "arrival_before",
+            "_timestamp",
+        ] {
+            assert!(!text.contains(jargon), "{jargon} is in: {text}");
+        }
+    }
+}

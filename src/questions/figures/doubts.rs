@@ -120,8 +120,13 @@ pub fn in_words(doubts: &[Doubt]) -> String {
     let mut text: String = stated.iter().map(state).collect();
     if !rest.is_empty() {
         let names = list(
-            rest.iter()
-                .map(|doubt| format!("{} ({})", doubt.route_id, doubt.code.name().replace('_', " "))),
+            rest.iter().map(|doubt| {
+                format!(
+                    "{} ({})",
+                    doubt.route_id,
+                    doubt.code.name().replace('_', " ")
+                )
+            }),
             NAMED,
         );
         text += &format!(" {}: {names}.", count(rest.len() as u64, "more doubt"));

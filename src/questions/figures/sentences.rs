@@ -224,8 +224,8 @@ pub fn judged_otherwise_today<'a>(
 ) -> Option<Caveat> {
     let differing = subjects.into_iter().filter_map(|(name, measures)| {
         Some(format!(
-            "{name} would be {}",
-            measures.todays_verdict(policy)?
+            "{name} would be \"{}\"",
+            measures.todays_verdict(policy)?.name().replace('_', " ")
         ))
     });
     let differing = list(differing, 10);

@@ -139,6 +139,7 @@ impl Period {
         ];
         let ([all, by_day, ran, unobserved], disclosures) = judge(cx, scope, groupings)?;
         let figures = all.figures(cx, &disclosures, [path, ""])?.total;
+        let service_days = by_day.late_days(cx, path)?.service_days;
         let by_day = by_day.counts::<Day>(cx, &format!("{path} days, for the test"))?;
         let each_day = |case: &dyn Fn(Evidence) -> Share| -> ByDay {
             by_day
@@ -166,7 +167,7 @@ impl Period {
         let period = Self {
             dates: scope.covered,
             figures,
-            service_days: days.len() as u64,
+            service_days,
             days,
             extreme_days: [
                 each_day(&|day| doubting.worst_case(day)),
