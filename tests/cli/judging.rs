@@ -59,7 +59,7 @@ fn a_file_of_format_1_keeps_its_verdict_and_says_what_today_would_give() {
     for answer in [folder.json(&["route", "GOOD"]), folder.json(&["rank"])] {
         assert_says(
             &answer["caveats"],
-            &["GOOD would be \"missed target\"", "under today's rules"],
+            &["GOOD would be", "missed target", "under today's rules"],
         );
     }
     assert_has!(folder.json(&["route", "GOOD"]), { "verdict": "undetermined" });

@@ -123,7 +123,7 @@ fn it_states_the_verdict_and_explains_each_late_route() {
     assert_says(
         &part(&page, "histogram"),
         &[
-            "Threshold, 10 min",
+            "Late from 10 min",
             "between +9 and +12 min",
             "1 near miss came",
         ],

@@ -154,7 +154,7 @@ fn the_first_sheet_of_a4_holds_the_whole_summary() {
             "missed the target",
             "worst first",
             "All routes",
-            "Threshold, 10 min",
+            "Late from 10 min",
             "period before",
             "with care",
         ];
