@@ -9,7 +9,7 @@ use crate::answer::envelope::{Answer, ask, read};
 use crate::answer::page::Page;
 use crate::answer::script::{Replay, Script};
 use crate::error::{Result, fail};
-use crate::model::capability::TRIPS;
+use crate::model::capability::{STOPS, TRIPS};
 use crate::questions::contract::figures as contract;
 use crate::questions::describe::Description;
 use crate::questions::figures::measures::{Figures, Measures};
@@ -17,6 +17,7 @@ use crate::questions::figures::tally::{Tally, part};
 use crate::questions::scope::dimension::{ROUTE, WEEK};
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::Selection;
+use crate::questions::stops::performance::StopPerformance;
 use crate::questions::trips::break_down::BreakDown;
 use crate::questions::trips::rank::RankRoutes;
 use crate::store::dataset::Dataset;
@@ -155,6 +156,7 @@ pub fn all(data: &Dataset, description: &Answer<Description>) -> Result<Vec<Expe
     ];
     all.push(route_weeks(data)?);
     all.extend(statements(data)?);
+    all.extend(visits(data)?);
     if network.adjusted.is_some() {
         all.push(Expected::new(
             "network-adjusted",
@@ -207,6 +209,31 @@ fn route_weeks(data: &Dataset) -> Result<Expected> {
         key: "key || ' ' || key_2",
         ..expected
     })
+}
+
+/// Each route's visits to stops.
+fn visits(data: &Dataset) -> Result<Option<Expected>> {
+    const COLUMNS: &[&str] = &[
+        "measured_count",
+        "on_time_count",
+        "early_count",
+        "late_count",
+        "unmeasured_count",
+        "flagged_count",
+        "skipped_count",
+        "median_delay_s",
+    ];
+    if !data.capabilities.has(STOPS) {
+        return Ok(None);
+    }
+    let answer = ask(&StopPerformance::default(), data, Page::WHOLE)?;
+    let routes = answer.body.routes.iter();
+    let routes = routes.map(|route| (route.route_id.as_str(), &route.figures));
+    let expected = Expected::new("visits", &answer.script, "answer", COLUMNS, routes)?;
+    Ok(Some(Expected {
+        part: "answer by stop or route".into(),
+        ..expected
+    }))
 }
 
 /// A row for each line, as the query gives them.

@@ -6,7 +6,7 @@ use std::io::{Cursor, Read};
 use serde_json::Value;
 
 use crate::support::export::{day_of, export, lines};
-use crate::support::{Folder, Run, assert_has, assert_says, case, outside, repo};
+use crate::support::{Folder, Run, assert_has, assert_says, case, line, outside, repo};
 
 /// Each file of `audit.zip`, by its path within the pack's one folder.
 pub fn contents(folder: &Folder) -> BTreeMap<String, Vec<u8>> {
@@ -350,4 +350,18 @@ fn a_doctored_checker_shows_against_the_published_one() {
     in_pack("echo \"SELECT '.quit';\" >> sql/seal.sql; echo 'SELECT 1;' > checks/figures.sql").ok();
     let run = in_pack(&commands).fails(1, &["sql/seal.sql: FAILED", "checks/figures.sql: FAILED"]);
     assert!(!published.contains(&run.out[..64]));
+}
+
+#[test]
+#[ignore = "needs sqlite3, sha256sum and unzip"]
+fn the_pack_checks_each_routes_visits() {
+    let trip = line::calls("A", 0, 480, "XYZ", &line::measured(&[0, 400, 100]));
+    let folder = packed(line::sealed(&trip), &["trips.csv"]);
+    assert_checks_pass(&folder);
+    let audit = unzipped(&folder);
+    audit.edit("UPDATE stop_visits SET actual_departure_unix = scheduled_departure_unix WHERE stop_id = 'Y'");
+    checks(&audit).remove(4).fails(
+        1,
+        &["visits \"A\" late_count is 0 in trips.db and 1 in expected/"],
+    );
 }

@@ -133,7 +133,7 @@ pub struct StopFigures {
     pub stops: Vec<AtStop<Punctuality>>,
     pub segments: Vec<Segment>,
     /// Where no route was named; the worst first.
-    routes: Vec<OnRoute>,
+    pub routes: Vec<OnRoute>,
     #[serde(skip)]
     pub where_time_goes: String,
 }
@@ -147,10 +147,10 @@ struct AtPosition {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct OnRoute {
-    route_id: String,
+pub struct OnRoute {
+    pub route_id: String,
     #[serde(flatten)]
-    figures: Punctuality,
+    pub figures: Punctuality,
 }
 
 #[derive(Default)]
