@@ -202,11 +202,24 @@ impl Figures {
         } else {
             Pointer::WhyExcluded
         };
+        let cancelled = self.evidence.cancelled;
+        let kinds = [
+            (self.flagged_count, "flagged"),
+            (cancelled, "cancelled"),
+            (
+                excluded - self.flagged_count - cancelled,
+                "repeated or not in service",
+            ),
+        ];
+        let kinds = kinds.iter().filter(|(rows, _)| *rows > 0);
+        let kinds = list(
+            kinds.map(|(rows, kind)| format!("{} {kind}", number(*rows))),
+            3,
+        );
         let exclusions = (excluded > 0).then(|| {
             pointer.after(format!(
-                "{} ({} flagged) {} left out of the figures",
+                "{} ({kinds}) {} not among the measured trips",
                 count(excluded, "row"),
-                number(self.flagged_count),
                 agree(excluded, "is", "are"),
             ))
         });

@@ -37,7 +37,7 @@ pub fn worst(order: Order, ranked: &[&Scored<'_>], shown: usize, top: Option<usi
         .filter(|second| first.gap_to(second).includes_zero())
     {
         text += &format!(
-            " {} against {} is a close call.",
+            " {} and {} are too close to say which is worse.",
             first.route.name(),
             second.route.name()
         );
