@@ -24,6 +24,7 @@ pub struct Argument {
     /// Its command-line flag, which is accepted as a name too.
     pub flag: &'static str,
     pub kind: Kind,
+    /// A model is sent only its first line, again for every tool that takes the argument.
     pub help: &'static str,
     pub required: bool,
     /// On the command line it may also be given without its flag.
@@ -34,13 +35,13 @@ pub const LIMIT: Argument = Argument::new(
     "limit",
     "limit",
     Kind::Integer(1, 1000),
-    "The most items of each list on a page (default 50). Fewer come where the answer would pass 32 KB.",
+    "Items on a page (default 50).\nFewer come where the answer would pass 32 KB.",
 );
 pub const CURSOR: Argument = Argument::new(
     "cursor",
     "cursor",
     Kind::Text,
-    "The next_cursor of the page before, with the same other arguments.",
+    "The page before's next_cursor.\nKeep the other arguments the same.",
 );
 
 impl Argument {
@@ -87,8 +88,12 @@ impl Argument {
             }
             Kind::Choice(choices) => json!({ "type": "string", "enum": choices }),
         };
-        schema["description"] = self.help.into();
+        schema["description"] = self.help.lines().next().into();
         schema
+    }
+
+    pub fn full_help(&self) -> String {
+        self.help.replace('\n', " ")
     }
 
     pub fn accepts(&self) -> String {

@@ -59,9 +59,9 @@ impl Given {
                     .as_str()
                     .map_or_else(|| quoted(&value.to_string()), quoted);
                 let help = if matches!(argument.kind, Kind::Text | Kind::List) {
-                    argument.help
+                    argument.full_help()
                 } else {
-                    ""
+                    String::new()
                 };
                 let message = format!(
                     "{} accepts {}, not {given}. {help}",
@@ -91,7 +91,7 @@ impl Given {
                     tool.name,
                     missing.name,
                     missing.accepts(),
-                    missing.help
+                    missing.full_help()
                 )
             }
             None => Ok(Self(checked)),

@@ -54,7 +54,7 @@ fn forms(argument: &Argument) -> Vec<Arg> {
         } else {
             String::new()
         };
-        let arg = Arg::new(id).help(format!("{}{choices}", argument.help));
+        let arg = Arg::new(id).help(format!("{}{choices}", argument.full_help()));
         match argument.kind {
             Kind::Switch => arg.action(ArgAction::SetTrue),
             Kind::Document => arg.value_name("FILE"),

@@ -110,7 +110,7 @@ fn tool(tool: &Tool) -> String {
         vec![
             format!("`{}`{required}", argument.name),
             argument.accepts(),
-            argument.help.into(),
+            argument.full_help(),
         ]
     });
     format!(

@@ -92,7 +92,7 @@ pub static WEEKDAY: Dimension = Dimension {
         text(
             "weekday",
             "weekday",
-            "Only these days: monday, \"mon,wed\", mon-fri, weekdays or weekend.",
+            "Only these days: mon, mon-fri or weekend.\nAlso monday, \"mon,wed\" and weekdays.",
         ),
         Match::Weekdays,
     )),
@@ -118,8 +118,8 @@ pub static TIME_OF_DAY: Dimension = Dimension {
         text(
             "time_of_day",
             "time-of-day",
-            "Only trips first scheduled at 08:05, in 07:00-10:00, or early (00-06), morning (06-10), midday \
-             (10-16), evening (16-20) or night (20-24).",
+            "Only trips due out at 08:05, in 07:00-10:00, or in the morning or evening.\nThe parts of the day are early \
+             (00-06), morning (06-10), midday (10-16), evening (16-20) and night (20-24).",
         ),
         Match::Window,
     )),

@@ -11,34 +11,34 @@ pub const ROUTE: Argument = Argument::new(
     "route_id",
     "route",
     Kind::Text,
-    "A route, by id, number or label: R-12, r12, 12 or Route 12.",
+    "A route, by id, number or label.\nFor example R-12, r12, 12 or Route 12.",
 )
 .positional();
 pub const DATE_RANGE: Argument = Argument::new(
     "date_range",
     "date-range",
     Kind::Text,
-    "2026-06-15, 2026-06-15..2026-06-19, 2026-W25, 2026-06, 2026, or words counted from the file's last clean trip: this \
-     week, last month, yesterday, last Friday. Default: the whole file.",
+    "2026-06-15, 2026-06-15..2026-06-19, 2026-06, this week, last month or last Friday. Default: all.\nAlso 2026-W25, \
+     2026 and yesterday. Words count from the file's last measured trip.",
 );
 pub const THRESHOLD: Argument = Argument::new(
     "late_threshold_min",
     "threshold",
     Kind::Number(0.0, 1440.0),
-    "Minutes at which a trip is late, in place of the sealed threshold. The answer is then marked as a what-if.",
+    "A what-if: minutes at which a trip is late.\nIt takes the place of the sealed threshold, and the answer says so.",
 );
 
 pub const WHERE: Argument = Argument::new(
     "where",
     "where",
     Kind::List,
-    "Only trips with these \"name=value\": a kept column such as depot, or route, vehicle, device or date.",
+    "Only trips with these, such as depot=North.\nA name is a kept column, or route, vehicle, device or date.",
 );
 pub const WITHOUT: Argument = Argument::new(
     "without",
     "without",
     Kind::List,
-    "Leave out trips with any of these \"name=value\". The answer is a what-if.",
+    "A what-if: leave out trips with any name=value.\nThe official figure is given beside it.",
 );
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
