@@ -23,6 +23,15 @@ pub struct Conditions {
     pub bulk: bool,
     /// Beside the built-in ones.
     pub standards: Arc<Vec<Standard>>,
+    pub notice: Notice,
+}
+
+/// What every answer must say of the file that it comes from.
+#[derive(Clone, Default)]
+pub struct Notice {
+    /// Opens the summary.
+    pub lead: Option<&'static str>,
+    pub caveats: Vec<String>,
 }
 
 impl Conditions {

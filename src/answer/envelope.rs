@@ -27,7 +27,7 @@ use crate::store::signature::signers::Signer;
 /// A tool's arguments, and how to answer them.
 pub trait Question: Serialize + DeserializeOwned {
     const TOOL: Declaration;
-    type Body: Serialize + JsonSchema;
+    type Body: Serialize + JsonSchema + 'static;
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Self::Body>>;
 
@@ -172,6 +172,13 @@ pub(super) fn run<Q: Question>(
         summary = format!("{} {summary}", left_out.in_words());
         remarks.caveats.insert(0, left_out.caveat().into());
     }
+    let notice = &conditions.notice;
+    if let Some(lead) = notice.lead {
+        summary = format!("{lead} {summary}");
+    }
+    remarks
+        .caveats
+        .splice(..0, notice.caveats.iter().cloned().map(Into::into));
     Ok(Answer {
         body,
         envelope: Envelope {

@@ -1,5 +1,7 @@
 //! A question as MCP and the terminal call it: JSON in, and its own fields as JSON out.
 
+use std::any::Any;
+
 use schemars::Schema;
 use serde_json::{Value, json};
 
@@ -31,6 +33,9 @@ pub struct Called {
     pub refusal: Option<Box<Refusal>>,
     /// `None` for a tool with no pages, and `Some(None)` on the last page.
     pub next_cursor: Option<Option<String>>,
+    pub given: Given,
+    /// Its own fields as they were, for a face that draws them. A refusal has none.
+    typed: Option<Box<dyn Any>>,
 }
 
 fn run_as<Q: Question>(
@@ -45,9 +50,9 @@ fn run_as<Q: Question>(
         lists,
         script,
     } = run(&given.question::<Q>()?, given, data, conditions, page)?;
-    let (body, refusal, script) = match body {
-        Ok(body) => (object(&body)?, None, script),
-        Err(refusal) => (object(&refusal)?, Some(refusal), Script::default()),
+    let (body, typed, refusal, script) = match body {
+        Ok(body) => (object(&body)?, Some(Box::new(body) as _), None, script),
+        Err(refusal) => (object(&refusal)?, None, Some(refusal), Script::default()),
     };
     Ok(Called {
         answer: Answer {
@@ -58,6 +63,8 @@ fn run_as<Q: Question>(
         },
         refusal,
         next_cursor: None,
+        given: given.clone(),
+        typed,
     })
 }
 
@@ -137,6 +144,11 @@ impl std::ops::Deref for Tool {
 }
 
 impl Called {
+    /// `None` for a refusal, or the answer to another question.
+    pub fn take_body<Q: Question>(&mut self) -> Option<Q::Body> {
+        self.typed.take()?.downcast().ok().map(|body| *body)
+    }
+
     pub fn next_cursor(&self) -> Option<&str> {
         self.next_cursor.as_ref()?.as_deref()
     }

@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
+use super::columns::Columns;
 use super::heatmap::{Cell, Frame, Heatmap};
 use super::late_route::Section;
-use super::management::{Attention, Trend, leagues};
-use super::scale::{HistogramScale, ShareScale};
+use super::management::{Attention, leagues, trend};
+use super::scale::{Delays, ShareScale};
 use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::envelope::{Answer, Provenance, Question, ask};
 use crate::answer::page::Page;
@@ -25,7 +26,6 @@ use crate::questions::timetable::delivered::{Delivered, ServiceDelivered};
 use crate::questions::trips::break_down::Breakdown;
 use crate::questions::trips::break_down::{BreakDown, DELAY};
 use crate::questions::trips::compare::{ComparePeriods, Comparison};
-use crate::questions::trips::histogram::Gap;
 use crate::questions::trips::quality::{AccountForRows, Quality};
 use crate::questions::trips::rank::{RankRoutes, Standing};
 use crate::store::dataset::Dataset;
@@ -44,7 +44,7 @@ pub struct Brief {
     only: Vec<String>,
     left_out: Option<LeftOut>,
     attention: Option<Attention>,
-    trend: Option<Trend>,
+    trend: Option<Columns>,
     leagues: Vec<Breakdown>,
     dates: Option<DateRange>,
     provenance: Provenance,
@@ -60,8 +60,8 @@ pub struct Brief {
     share_scale: ShareScale,
     routes: Vec<RouteLine>,
     heatmap: Frame,
-    histogram: Option<HistogramScale>,
-    gap: Option<Gap>,
+    #[serde(flatten)]
+    delays: Delays,
     change: Change,
     delivery: Option<Delivery>,
     quality: Answer<Quality>,
@@ -118,9 +118,6 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
     let delays = ask(&BreakDown::by(DELAY, selection), data, Page::WHOLE)?
         .body
         .delays;
-    let (bins, gap) = delays
-        .map(|delays| (delays.histogram, delays.threshold_gap))
-        .unzip();
     let quality = ask(
         &AccountForRows {
             selection: selection.clone(),
@@ -175,7 +172,7 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
             .flatten(),
         trend: envelope
             .dates
-            .map(|dates| Trend::of(data, selection, dates))
+            .map(|dates| trend(data, selection, dates))
             .transpose()?
             .flatten(),
         leagues: leagues(data, selection)?,
@@ -197,8 +194,7 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
             &doubts::in_words(&heatmap.network.envelope.doubts.unwrap_or_default()),
             "",
         ),
-        histogram: bins.and_then(|bins| HistogramScale::of(bins, data.policy.threshold_min())),
-        gap,
+        delays: Delays::of(delays, data.policy.threshold_min()),
         change,
         delivery: delivery(data, selection)?,
         quality,

@@ -22,7 +22,7 @@ const MAX_COLUMNS: usize = 62;
 const MAX_LABELLED_COLUMNS: usize = 7;
 const HEADINGS_OTHERWISE: usize = 5;
 /// The late shares at which a cell turns a shade darker.
-const SHADES_FROM_PCT: [f64; 3] = [10.0, 25.0, 50.0];
+pub const SHADES_FROM_PCT: [f64; 3] = [10.0, 25.0, 50.0];
 
 pub struct Heatmap {
     by: &'static str,
@@ -53,7 +53,6 @@ struct Heading {
 pub struct Cell {
     x: f64,
     middle: f64,
-    /// 0 where nothing was late; `None` where nothing was measured.
     shade: Option<usize>,
     key: String,
     late_count: u64,
@@ -119,23 +118,13 @@ impl Heatmap {
         let cell = |group: &Group| {
             let key = group.key.clone()?;
             let place = *self.columns.get(&key)? as f64;
-            let Measures {
-                late_count,
-                trip_count,
-                late_pct,
-                ..
-            } = group.figures.asked;
-            let shade = |late_pct: f64| {
-                usize::from(late_count > 0)
-                    + SHADES_FROM_PCT.partition_point(|&from| from <= late_pct)
-            };
             Some(Cell {
                 x: self.x(place),
                 middle: self.x(place + 0.5),
-                shade: late_pct.map(shade),
+                shade: shade(&group.figures),
                 key,
-                late_count,
-                trip_count,
+                late_count: group.figures.late_count,
+                trip_count: group.figures.trip_count,
             })
         };
         breakdown.groups.iter().filter_map(cell).collect()
@@ -146,8 +135,17 @@ impl Heatmap {
     }
 }
 
+/// 0 where nothing was late; `None` where nothing was measured.
+pub fn shade(measures: &Measures) -> Option<usize> {
+    let late_pct = measures.late_pct?;
+    Some(
+        usize::from(measures.late_count > 0)
+            + SHADES_FROM_PCT.partition_point(|&from| from <= late_pct),
+    )
+}
+
 /// "Mon 15" or "15 Jun" for a day; a week goes by its Monday.
-fn heading(key: &str, by: &str, is_labelled: bool) -> String {
+pub fn heading(key: &str, by: &str, is_labelled: bool) -> String {
     let Some(DateRange { from, .. }) = DateRange::parse(key, None) else {
         return key.to_owned();
     };

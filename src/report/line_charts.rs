@@ -14,6 +14,7 @@ use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::Selection;
 use crate::questions::stops::line::{AtStop, Place};
 use crate::questions::stops::performance::{Punctuality, StopPerformance};
+use crate::questions::stops::segments::Segment;
 use crate::questions::stops::visit_list::{self, Visit};
 use crate::questions::stops::visits::VisitSelection;
 use crate::store::dataset::Dataset;
@@ -24,11 +25,18 @@ const STOPS_NAMED: usize = 12;
 /// Stops run down both charts. Places are percentages of a chart's width and height.
 #[derive(Serialize)]
 pub struct LineCharts {
-    direction: String,
+    #[serde(flatten)]
+    line: Line,
     finding: String,
+    worst_day: Option<WorstDay>,
+}
+
+/// The delay along one direction.
+#[derive(Serialize)]
+pub struct Line {
+    direction: String,
     stops: Vec<Label>,
     delay: Delay,
-    worst_day: Option<WorstDay>,
 }
 
 #[derive(Serialize)]
@@ -74,10 +82,6 @@ impl LineCharts {
             return Ok(None);
         };
         let slow = found.segments.iter().find(|segment| segment.is_slow);
-        let directions = found
-            .stops
-            .chunk_by(|a, b| a.place.direction == b.place.direction)
-            .filter(|stops| stops.len() > 2);
         let weight = |stops: &&[AtStop<Punctuality>]| {
             let has_slow = slow.is_some_and(|slow| slow.direction == stops[0].place.direction);
             (
@@ -88,37 +92,61 @@ impl LineCharts {
                     .sum::<u64>(),
             )
         };
-        let Some(stops) = directions.max_by_key(weight) else {
+        let Some(stops) = directions(&found.stops).max_by_key(weight) else {
             return Ok(None);
         };
-        let depth = |place: usize| along(place as f64, 0.0, (stops.len() - 1) as f64);
-        let depths: BTreeMap<&Place, f64> = stops
-            .iter()
-            .enumerate()
-            .map(|(place, stop)| (&stop.place, depth(place)))
-            .collect();
+        Ok(Some(Self {
+            line: Line::of(stops, stops, slow, STOPS_NAMED),
+            worst_day: worst_day
+                .map(|day| WorstDay::of(data, route, day, &depths(stops)))
+                .transpose()?
+                .flatten(),
+            finding: found.where_time_goes,
+        }))
+    }
+}
+
+/// The stops of each direction that has enough to draw.
+pub fn directions(stops: &[AtStop<Punctuality>]) -> impl Iterator<Item = &[AtStop<Punctuality>]> {
+    let all = stops.chunk_by(|a, b| a.place.direction == b.place.direction);
+    all.filter(|stops| stops.len() > 2)
+}
+
+fn depths(stops: &[AtStop<Punctuality>]) -> BTreeMap<&Place, f64> {
+    let depth = |place: usize| along(place as f64, 0.0, (stops.len() - 1) as f64);
+    stops
+        .iter()
+        .enumerate()
+        .map(|(place, stop)| (&stop.place, depth(place)))
+        .collect()
+}
+
+impl Line {
+    /// `stops` is one of the [`directions`]. The axis spans `scaled_to`, so that two can be compared by eye.
+    pub fn of(
+        stops: &[AtStop<Punctuality>],
+        scaled_to: &[AtStop<Punctuality>],
+        slow: Option<&Segment>,
+        most_named: usize,
+    ) -> Self {
+        let depths = depths(stops);
         let label = |stop: &AtStop<Punctuality>| Label {
             at: depths[&stop.place],
             text: stop.stop_name.clone().unwrap_or(stop.place.stop_id.clone()),
         };
         let slow = slow.and_then(|slow| depths.get(&slow.ends[0]).zip(depths.get(&slow.ends[1])));
-        Ok(Some(Self {
+        Self {
             direction: stops[0].place.direction.clone(),
             stops: stops
                 .iter()
-                .step_by(stops.len().div_ceil(STOPS_NAMED))
+                .step_by(stops.len().div_ceil(most_named))
                 .map(label)
                 .collect(),
             delay: Delay {
                 slow: slow.map(|(from, to)| [from.min(*to), (to - from).abs()]),
-                ..Delay::of(stops, &depths)
+                ..Delay::of(stops, scaled_to, &depths)
             },
-            worst_day: worst_day
-                .map(|day| WorstDay::of(data, route, day, &depths))
-                .transpose()?
-                .flatten(),
-            finding: found.where_time_goes,
-        }))
+        }
     }
 }
 
@@ -127,7 +155,11 @@ fn points(points: impl Iterator<Item = (f64, f64)>) -> Vec<String> {
 }
 
 impl Delay {
-    fn of(stops: &[AtStop<Punctuality>], depths: &BTreeMap<&Place, f64>) -> Self {
+    fn of(
+        stops: &[AtStop<Punctuality>],
+        scaled_to: &[AtStop<Punctuality>],
+        depths: &BTreeMap<&Place, f64>,
+    ) -> Self {
         let minutes = |stop: &AtStop<Punctuality>| {
             let own = stop.figures;
             Some((
@@ -141,8 +173,12 @@ impl Delay {
             ))
         };
         let rows: Vec<(f64, [f64; 3])> = stops.iter().filter_map(minutes).collect();
-        let low = rows.iter().map(|row| row.1[0]).fold(0.0, f64::min);
-        let high = rows.iter().map(|row| row.1[2]).fold(1.0, f64::max);
+        let spread = scaled_to
+            .iter()
+            .flat_map(|stop| [stop.figures.p10_delay_s, stop.figures.p90_delay_s]);
+        let spread = spread.flatten().map(|seconds| seconds as f64 / 60.0);
+        let low = spread.clone().fold(0.0, f64::min);
+        let high = spread.fold(1.0, f64::max);
         let step = round_step(high - low, 5.0) as f64;
         let steps = (low / step).floor() as i64..=(high / step).ceil() as i64;
         let x = |minutes: f64| {

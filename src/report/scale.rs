@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::questions::trips::histogram::Bin;
+use crate::questions::trips::histogram::{Bin, Gap, Histogram};
 use crate::questions::trips::rank::Standing;
 
 /// Where `value` falls between two ends, from 0 to 100.
@@ -26,6 +26,28 @@ pub fn round_step(span: f64, most: f64) -> i64 {
         .unwrap_or(i64::MAX)
 }
 
+/// Round numbers that span some values, and zero.
+#[derive(Serialize)]
+pub struct Axis {
+    low: i64,
+    high: i64,
+    ticks: Vec<i64>,
+}
+
+impl Axis {
+    pub fn over(values: impl Iterator<Item = f64> + Clone, most_steps: f64) -> Self {
+        let least = values.clone().fold(0.0, f64::min);
+        let most = values.fold(least + 1.0, f64::max).max(0.0);
+        let step = round_step(most - least, most_steps);
+        let places = (least / step as f64).floor() as i64..=(most / step as f64).ceil() as i64;
+        Self {
+            low: places.start().saturating_mul(step),
+            high: places.end().saturating_mul(step),
+            ticks: places.map(|place| place.saturating_mul(step)).collect(),
+        }
+    }
+}
+
 /// The axis of the ranking: from 0 to past every interval and the target's line.
 #[derive(Serialize)]
 pub struct ShareScale {
@@ -44,19 +66,36 @@ impl ShareScale {
         let judged = routes
             .iter()
             .filter_map(|route| route.figures().grounds.not_on_time_pct);
-        let highest = highs.chain(judged).fold(allowed, f64::max).max(1.0);
-        let step = round_step(highest, 5.0);
-        let steps = (highest / step as f64).ceil() as i64;
+        let axis = Axis::over(highs.chain(judged).chain([allowed]), 5.0);
         Self {
-            top: steps * step,
-            ticks: (0..=steps).map(|place| place * step).collect(),
-            target_x: along(allowed, 0.0, (steps * step) as f64),
+            top: axis.high,
+            target_x: along(allowed, 0.0, axis.high as f64),
+            ticks: axis.ticks,
+        }
+    }
+}
+
+/// What histogram.html draws.
+#[derive(Serialize)]
+pub struct Delays {
+    histogram: Option<HistogramScale>,
+    gap: Option<Gap>,
+}
+
+impl Delays {
+    pub fn of(delays: Option<Histogram>, threshold_min: f64) -> Self {
+        let (bins, gap) = delays
+            .map(|delays| (delays.histogram, delays.threshold_gap))
+            .unzip();
+        Self {
+            histogram: bins.and_then(|bins| HistogramScale::of(bins, threshold_min)),
+            gap,
         }
     }
 }
 
 #[derive(Serialize)]
-pub struct HistogramScale {
+struct HistogramScale {
     bins: Vec<Bin>,
     from: i64,
     to: i64,
@@ -69,7 +108,7 @@ pub struct HistogramScale {
 
 impl HistogramScale {
     /// `None` where there is no clean trip.
-    pub fn of(bins: Vec<Bin>, threshold_min: f64) -> Option<Self> {
+    fn of(bins: Vec<Bin>, threshold_min: f64) -> Option<Self> {
         let from = bins.first()?.from_min;
         let to = bins.last()?.to_min;
         let tallest = bins.iter().map(|bin| bin.trip_count).max()?;

@@ -120,10 +120,10 @@ const TOOL: Declaration = Declaration {
 pub struct Breakdown {
     pub by: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    then_by: Option<String>,
+    pub then_by: Option<String>,
     route_id: Option<String>,
     overall: Group,
-    group_count: usize,
+    pub group_count: usize,
     /// In time order or by id, unless worst_first. Empty for by=delay.
     pub groups: Vec<Group>,
     #[serde(flatten)]
@@ -169,7 +169,7 @@ impl Group {
         clip(self.key.as_deref().unwrap_or_default()) + &second.unwrap_or_default()
     }
 
-    fn second_key(&self) -> Option<&str> {
+    pub fn second_key(&self) -> Option<&str> {
         self.key_2.as_ref()?.0.as_deref()
     }
 }

@@ -20,7 +20,7 @@ mod padding;
 mod pattern;
 pub mod quality;
 pub mod rank;
-mod rank_order;
+pub mod rank_order;
 mod rank_summary;
 pub mod review;
 mod review_items;

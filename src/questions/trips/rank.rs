@@ -106,7 +106,7 @@ pub struct Ranking {
     order_by: Order,
     pub network: Figures,
     /// Routes with enough trips and something to rank them by, whatever `top` is.
-    ranked_count: usize,
+    pub ranked_count: usize,
     pub ranked: Vec<Ranked>,
     pub unranked: Vec<Unranked>,
     /// Every route that missed the target, whatever the cause and wherever it ranks.
