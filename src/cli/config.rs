@@ -1,6 +1,6 @@
 //! `tripseal config`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use serde_json::json;
@@ -25,6 +25,9 @@ enum Client {
 pub struct Config {
     /// The client
     client: Client,
+    /// Serve this folder of exports, in place of a sealed file
+    #[arg(long, value_name = "FOLDER", conflicts_with = "signer")]
+    exports: Option<PathBuf>,
     /// Also offer run_sql
     #[arg(long)]
     allow_sql: bool,
@@ -32,16 +35,23 @@ pub struct Config {
     signers: Signers,
 }
 
+pub fn own_path() -> Result<PathBuf> {
+    std::env::current_exe()
+        .map_err(|error| Error::Failed(format!("cannot find this program's own path: {error}.")))
+}
+
 /// The program and its arguments. Clients start it from a folder of their own choosing.
 pub fn serve_command(db: &Path) -> Result<Vec<String>> {
-    let program = std::env::current_exe()
-        .map_err(|error| Error::Failed(format!("cannot find this program's own path: {error}.")))?;
-    let db = std::path::absolute(db).map_err(|error| Error::reading(db, error))?;
+    serve_with("--db", db)
+}
+
+fn serve_with(flag: &str, path: &Path) -> Result<Vec<String>> {
+    let path = std::path::absolute(path).map_err(|error| Error::reading(path, error))?;
     Ok(vec![
-        program.display().to_string(),
+        own_path()?.display().to_string(),
         "serve".into(),
-        "--db".into(),
-        db.display().to_string(),
+        flag.into(),
+        path.display().to_string(),
     ])
 }
 
@@ -63,13 +73,16 @@ pub fn claude_code(command: &[String]) -> String {
 impl Config {
     /// The instructions go to standard error, so that the set-up alone can be piped or saved.
     pub fn run(self, db: &Path, terminal: &mut Terminal) -> Result<()> {
-        let mut command = serve_command(db)?;
+        let mut command = match &self.exports {
+            Some(folder) => serve_with("--exports", folder)?,
+            None => serve_command(db)?,
+        };
         command.extend(self.allow_sql.then(|| "--allow-sql".into()));
         for path in &self.signers.signer {
             let path = std::path::absolute(path).map_err(|error| Error::reading(path, error))?;
             command.extend(["--signer".into(), path.display().to_string()]);
         }
-        if !db.exists() {
+        if self.exports.is_none() && !db.exists() {
             terminal.remark(&format!(
                 "note: {} does not exist yet. Make it with `tripseal ingest FILE`.",
                 db.display()

@@ -1,12 +1,14 @@
 //! The terminal face: one short file for each command. Only this module knows clap.
 
 mod ask;
+mod bundle;
 mod config;
 mod csv;
 mod diff;
 mod ending;
 mod export;
 mod first_look;
+mod folder;
 mod ingest;
 mod inspect;
 mod options;
@@ -28,6 +30,7 @@ mod verify;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command, FromArgMatches, Subcommand, value_parser};
 
 use self::ending::Ending;
@@ -50,6 +53,7 @@ enum Job {
     Export(export::Export),
     Pack(pack::Pack),
     Config(config::Config),
+    Bundle(bundle::Bundle),
     Sample(sample::Sample),
     /// Print a completion script for a shell
     #[command(
@@ -64,6 +68,9 @@ enum Job {
     Reference {
         page: reference::Page,
     },
+    /// What serve --exports runs when its folder has changed
+    #[command(hide = true, name = folder::sealing::SUBCOMMAND)]
+    SealThisFolder,
 }
 
 fn command() -> Command {
@@ -127,10 +134,13 @@ fn dispatch(matches: &ArgMatches, terminal: &mut Terminal) -> Result<Ending> {
     {
         return ask::run(tool, matches, &db, terminal);
     }
+    let is_db_named = matches.value_source("db") == Some(ValueSource::CommandLine);
     match Job::from_arg_matches(matches).map_err(|error| Error::Usage(error.to_string()))? {
         Job::Ingest(job) => job.run(&db, terminal)?,
         Job::Inspect(job) => job.run(terminal)?,
-        Job::Serve(job) => job.run(&db)?,
+        Job::Serve(job) => job.run(&db, is_db_named)?,
+        Job::SealThisFolder => folder::sealing::run_here(terminal)?,
+        Job::Bundle(job) => job.run(terminal)?,
         Job::Verify(job) => return job.run(&db, terminal),
         Job::Sign(job) => job.run(&db, terminal)?,
         Job::Diff(job) => job.run(terminal)?,

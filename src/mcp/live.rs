@@ -1,11 +1,10 @@
 //! The sealed file as it is now: verified once, and again whenever it changes.
 
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::answer::tool::Called;
+use super::source::Source;
 use crate::error::{Error, Result};
-use crate::model::capability::Capabilities;
+use crate::model::capability::{Capabilities, TRIPS};
 use crate::store::dataset::Dataset;
 use crate::store::open::{Stamp, open_unchecked};
 use crate::store::signature::signers::KeyFile;
@@ -14,7 +13,7 @@ use crate::store::signature::signers::KeyFile;
 const ATTEMPTS: usize = 5;
 
 pub struct LiveFile {
-    path: PathBuf,
+    pub source: Arc<dyn Source>,
     signers: Vec<KeyFile>,
     /// Held during a check, so that one check serves every waiting call.
     checked: Mutex<Option<(Stamp, Result<Arc<Dataset>>)>>,
@@ -23,19 +22,20 @@ pub struct LiveFile {
 }
 
 impl LiveFile {
-    /// Fails for a file that is missing or not ours. The seal is not checked yet, so this is instant.
-    pub fn open(path: &Path, signers: Vec<KeyFile>) -> Result<Self> {
-        let capabilities = open_unchecked(path)?.1.capabilities();
-        Ok(Self {
-            path: path.to_owned(),
+    pub fn new(source: Arc<dyn Source>, signers: Vec<KeyFile>) -> Self {
+        // Until there is a file, the trip tools are listed, so that a question can be told why there is none.
+        let mut capabilities = Capabilities::default();
+        capabilities.set(TRIPS, true);
+        Self {
+            source,
             signers,
             checked: Mutex::new(None),
             capabilities: Mutex::new(capabilities),
-        })
+        }
     }
 
     pub fn stamp(&self) -> Option<Stamp> {
-        Stamp::of(&self.path).ok()
+        Stamp::of(&self.source.path().ok()?).ok()
     }
 
     pub fn capabilities(&self) -> Capabilities {
@@ -43,7 +43,7 @@ impl LiveFile {
             .capabilities
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
-        if let Ok((_, meta)) = open_unchecked(&self.path) {
+        if let Ok((_, meta)) = self.source.path().and_then(|path| open_unchecked(&path)) {
             *known = meta.capabilities();
         }
         known.clone()
@@ -58,12 +58,20 @@ impl LiveFile {
 
     fn verified(&self) -> Result<Arc<Dataset>> {
         let mut checked = self.checked.lock().unwrap_or_else(PoisonError::into_inner);
-        let stamp = Stamp::of(&self.path)?;
+        let path = self.source.path()?;
+        let stamp = Stamp::of(&path)?;
         if let Some((_, outcome)) = checked.as_ref().filter(|(seen, _)| *seen == stamp) {
             return outcome.clone();
         }
         *checked = None;
-        let outcome = Dataset::open(&self.path).map(Arc::new);
+        let outcome = Dataset::open(&path)
+            .map(Arc::new)
+            .map_err(|error| match error {
+                Error::SealBroken(why) => {
+                    Error::SealBroken(why + self.source.remedy_for_broken_seal())
+                }
+                other => other,
+            });
         // Any other failure may pass, such as a lack of file handles.
         if matches!(outcome, Ok(_) | Err(Error::SealBroken(_))) {
             *checked = Some((stamp, outcome.clone()));
@@ -72,7 +80,7 @@ impl LiveFile {
     }
 
     /// Each answer comes wholly from one file: answering fails if the file changed while it ran.
-    pub fn ask(&self, ask: impl Fn(&Dataset) -> Result<Called>) -> Result<Called> {
+    pub fn ask<T>(&self, ask: impl Fn(&Dataset) -> Result<T>) -> Result<T> {
         let mut attempts = 1;
         loop {
             let data = self.dataset()?;

@@ -1,13 +1,15 @@
 //! The MCP face: tools, resources and prompts over stdio. Only this module knows rmcp and tokio.
 
+mod apps;
+mod completion;
 mod handler;
 mod live;
 mod prompts;
 mod resources;
+pub mod source;
 mod transport;
 mod wire;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use rmcp::ServiceExt;
@@ -15,20 +17,21 @@ use rmcp::service::ServerInitializeError;
 
 use self::handler::Server;
 use self::live::LiveFile;
+use self::source::Source;
 use crate::answer::context::Conditions;
 use crate::error::{Error, Result};
 use crate::store::signature::signers::KeyFile;
 
 /// Serves until standard input closes.
 pub fn serve(
-    path: &Path,
+    source: Arc<dyn Source>,
     signers: Vec<KeyFile>,
     allow_sql: bool,
     conditions: Conditions,
 ) -> Result<()> {
     let failed =
         |error: &dyn std::fmt::Display| Error::Failed(format!("the MCP session failed: {error}"));
-    let file = Arc::new(LiveFile::open(path, signers)?);
+    let file = Arc::new(LiveFile::new(source, signers));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()

@@ -3,8 +3,9 @@
 use rmcp::ErrorData;
 use rmcp::model::{Resource, ResourceContents};
 
+use super::apps;
 use super::live::LiveFile;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::words::quoted;
 use crate::store::dataset::Dataset;
 use crate::store::{rows, sql_files};
@@ -47,10 +48,9 @@ pub fn list() -> Vec<Resource> {
 }
 
 pub fn read(uri: &str, file: &LiveFile) -> Result<ResourceContents, ErrorData> {
+    let failed = |error: Error| ErrorData::internal_error(error.to_string(), None);
     let from_file = |make: fn(&Dataset) -> Result<String>| {
-        file.dataset()
-            .and_then(|data| make(&data))
-            .map_err(|error| ErrorData::internal_error(error.to_string(), None))
+        file.dataset().and_then(|data| make(&data)).map_err(failed)
     };
     let query = || {
         sql_files()
@@ -58,6 +58,7 @@ pub fn read(uri: &str, file: &LiveFile) -> Result<ResourceContents, ErrorData> {
             .find(|(name, _)| uri.strip_prefix(QUERIES) == Some(name))
     };
     let (text, mime) = match (uri, query()) {
+        (apps::PAGE, _) => return apps::page().map_err(failed),
         (SCHEMA, _) => (from_file(schema)?, SQL),
         (RULES, _) => (from_file(rules)?, MARKDOWN),
         (_, Some((_, text))) => (text.to_owned(), SQL),

@@ -6,8 +6,11 @@
 )]
 
 mod audit;
+mod bundle;
 mod calibration;
 mod cases;
+mod charts;
+mod choosing;
 mod clients;
 mod comparing;
 mod contract;
@@ -15,6 +18,7 @@ mod docs;
 mod doubts;
 mod exceptions;
 mod exporting;
+mod exports_folder;
 mod extremes;
 mod faults;
 mod formats;

@@ -1,0 +1,8 @@
+//! `serve --exports`: a folder that is sealed again whenever its files change.
+
+mod copying;
+pub mod keeper;
+mod listing;
+pub mod sealing;
+mod settings;
+mod shelf;
