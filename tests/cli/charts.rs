@@ -192,7 +192,7 @@ fn chromium_draws_the_sample_week() {
             "6 of 8",
             "+13.5",
             "2/2 1/1 2/2 1/1 0/2",
-            "Threshold, 10 min",
+            "Late from 10 min",
         ],
     );
     says(1, &["6 of 8 75%", "2 of 5 40%", "9 of 130"]);
@@ -206,7 +206,7 @@ fn chromium_draws_the_sample_week() {
             "not the official figures",
             "3 of 8",
             "officially 75%",
-            "Threshold, 15 min",
+            "Late from 15 min",
             "weekday: weekdays",
         ],
     );

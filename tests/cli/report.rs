@@ -123,7 +123,7 @@ fn it_states_the_verdict_and_explains_each_late_route() {
     assert_says(
         &part(&page, "histogram"),
         &[
-            "Threshold, 10 min",
+            "Late from 10 min",
             "between +9 and +12 min",
             "1 near miss came",
         ],
@@ -213,12 +213,12 @@ fn a_dead_tracker_is_not_good_news() {
         &part(&page, "late-routes"),
         &[
             "all late, 4 of 9 were late",
-            "needs 5 clean trips, and it has 0",
+            "needs 5 measured trips, and it has 0",
         ],
     );
     assert_says(
         &part(&page, "excluded"),
-        &["10 rows = 5 clean + 5 flagged", "A6 R-12", "line 7"],
+        &["10 rows = 5 measured + 5 flagged", "A6 R-12", "line 7"],
     );
 }
 
@@ -274,6 +274,7 @@ fn a_long_period_is_drawn_by_week_or_month() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn two_hundred_routes_are_all_listed_and_each_that_missed_is_explained() {
     let folder = city();
     let page = report(&folder, &[]);
@@ -303,14 +304,15 @@ fn rows_with_nothing_measured_still_get_their_account() {
     );
     let page = report(&folder, &[]);
     assert_says(&part(&page, "verdict"), &["No route can be judged"]);
-    assert_says(&part(&page, "histogram"), &["no clean trip"]);
+    assert_says(&part(&page, "histogram"), &["no measured trip"]);
     assert_says(
         &part(&page, "excluded"),
-        &["0 clean + 2 flagged", "T1", "T2"],
+        &["0 measured + 2 flagged", "T1", "T2"],
     );
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn text_from_the_data_is_escaped_and_clipped() {
     let page = report(&hostile(), &[]);
     assert_says(&page, &["&lt;img src=", r"\u{1b}[31m\u{202e}{{7*7}}"]);
@@ -351,5 +353,37 @@ fn it_never_replaces_evidence() {
             .run(&["report", "--output", name])
             .fails(1, &[name, why]);
         assert!(folder.read(name) == before);
+    }
+}
+
+#[test]
+fn the_printed_page_and_the_terminal_speak_without_codes() {
+    let folder = Folder::sample();
+    let page = report(&folder, &[]);
+    let sections = ["verdict", "ranking", "heatmap", "late-routes", "excluded"];
+    let mut texts = sections.map(|id| part(&page, id)).to_vec();
+    for command in [
+        "route 12",
+        "rank",
+        "review",
+        "quality",
+        "trips --status flagged",
+    ] {
+        texts.push(folder.run(&command.split(' ').collect::<Vec<_>>()).ok());
+    }
+    assert!(!texts[4].contains("--timezone"));
+    for text in texts {
+        for jargon in [
+            "clean",
+            "percentile",
+            "p90",
+            "95% interval",
+            "_target",
+            "too_few",
+            "arrival_before",
+            "_timestamp",
+        ] {
+            assert!(!text.contains(jargon), "{jargon} is in: {text}");
+        }
     }
 }

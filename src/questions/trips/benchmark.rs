@@ -181,15 +181,14 @@ impl Question for ScoreByStandard {
                 .then_with(|| natural_order(&a.route_id, &b.route_id))
         });
 
-        let evidence = all
-            .counts::<String>(cx, "what could tip it")?
+        let (flagged, evidence) = all
+            .counts_by::<u64>(cx, "what could tip it", |row| row.get("flagged_count"))?
             .pop()
-            .map(|all| all.evidence)
+            .map(|all| (all.key, all.evidence))
             .unwrap_or_default();
         let has_enough = evidence.clean >= cx.policy.min_trips;
         let mut remarks = Remarks::default();
         remarks.caveat("This is not the official figure, which uses the sealed threshold.");
-        let flagged = all.accounts(cx, "")?.total.flagged_count;
         if let Some(unknown) = scores.official.unknown_count {
             remarks.extend((unknown > 0).then(|| {
                 format!(
@@ -289,7 +288,7 @@ fn choose(cx: &Context<'_>, name: &str) -> Outcome<(Standard, Grade, Vec<&'stati
         ""
     };
     let reason = format!(
-        "{} gets no figure from this file (graded {grade}): {}.",
+        "{} gets no figure from this file: {}.",
         clip(&standard.name),
         differences[0]
     );
@@ -360,8 +359,11 @@ fn summary(scope: &Scope<'_>, found: &Benchmark, has_enough: bool) -> String {
         clip(&standard.name)
     );
     text += &match found.differences.as_slice() {
-        [] => " That is graded DIRECT.".into(),
-        differences => format!(" That is graded PROXY: {}.", differences.join("; ")),
+        [] => " It is measured as the standard measures it.".into(),
+        differences => format!(
+            " That is only a stand-in for its own figure: {}.",
+            differences.join("; ")
+        ),
     };
     text += &match (standard.target_pct, found.meets_target) {
         (None, _) => {
