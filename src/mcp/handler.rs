@@ -1,5 +1,6 @@
 //! Answers MCP requests. Anything that reads the file runs off the async thread.
 
+use std::io::{Write, stderr};
 use std::mem::replace;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -151,7 +152,9 @@ impl Server {
                 .then(|| chat::draw(tool, &mut called, data, &conditions))
                 .and_then(|drawn| {
                     drawn
-                        .inspect_err(|error| eprintln!("{} has no chart: {error}", tool.name))
+                        .inspect_err(|error| {
+                            drop(writeln!(stderr(), "{} has no chart: {error}", tool.name))
+                        })
                         .ok()?
                 });
             // This also puts the JSON in the text content, which is all that some hosts show.

@@ -163,6 +163,21 @@ fn a_failure_comes_with_its_remedy_while_the_older_file_answers() {
 }
 
 #[test]
+fn nothing_is_sealed_until_the_folder_has_settled() {
+    let folder = with_monday();
+    let mut client = serve(&folder);
+    settled(&mut client);
+    put(&folder, "tripseal.toml", "settle-seconds = 60000");
+    put(&folder, "day2.csv", day(1, 3));
+    // Time enough for a sealing that did not wait, without a clock: another folder's, from the start.
+    let other = with_monday();
+    settled(&mut serve(&other));
+    let stale = client.ask("get_route_performance", json!({ "route_id": "A" }));
+    assert_has!(stale, { "trip_count": 5 });
+    assert_says(&stale, &[OLDER, "day2.csv", "once its files stop changing"]);
+}
+
+#[test]
 fn a_half_copied_file_is_not_sealed() {
     let folder = with_monday();
     let mut client = serve(&folder);
@@ -187,7 +202,7 @@ fn a_half_copied_file_is_not_sealed() {
         assert_says(&answer.unwrap(), &[OLDER, "once it is closed"]);
         copy.write_all(last_line.as_bytes()).unwrap();
     } else {
-        copy.write_all(whole[whole.len() - 100..].as_bytes())
+        copy.write_all(&whole.as_bytes()[whole.len() - 100..])
             .unwrap();
     }
     assert_eq!(shelved(&folder).len(), 1);
@@ -253,7 +268,7 @@ fn an_empty_folder_says_what_to_do_and_gains_tools_with_a_timetable() {
     }
     assert_says(
         &settled(&mut client),
-        &["Nothing is sealed yet", "holds no export"],
+        &["no sealed file to answer from", "holds no export"],
     );
 
     // Each example in the file that it left is a real setting.

@@ -10,6 +10,7 @@ import { build } from "esbuild";
 import { chromium } from "playwright-core";
 
 const [command, db, calls, screenshots] = process.argv.slice(2);
+const scale = screenshots ? 2 : 1;
 const VIEWS = [["dark", "dark", 736], ["light", "light", 736], ["phone", "light", 360]];
 
 function onPath(program) {
@@ -60,9 +61,9 @@ const { tools } = await client.listTools();
 const host = await build({ entryPoints: [fileURLToPath(new URL("host.js", import.meta.url))], bundle: true, write: false });
 const browser = await chromium.launch({
   executablePath: onPath(process.env.TRIPSEAL_CHROMIUM ?? "chromium"),
-  args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"],
+  args: ["--disable-gpu", "--disable-quic", `--force-device-scale-factor=${scale}`, "--host-resolver-rules=MAP * ~NOTFOUND"],
 });
-const page = await browser.newPage({ deviceScaleFactor: screenshots ? 1.5 : 1 });
+const page = await browser.newPage({ deviceScaleFactor: scale });
 const [requests, errors] = [[], []];
 page.on("request", (request) => requests.push(request.url()));
 page.on("pageerror", (error) => errors.push(error.message));

@@ -106,9 +106,11 @@ impl Keeper {
             earlier => Some(Backlog {
                 inputs: listing.inputs.clone(),
                 unchanged_since: now,
-                worth_waiting_until: earlier
-                    .filter(|earlier| earlier.obstacle.is_none())
-                    .map_or(now + WORTH_WAITING, |earlier| earlier.worth_waiting_until),
+                worth_waiting_until: match earlier {
+                    _ if listing.settings.settle >= WORTH_WAITING => now,
+                    Some(earlier) if earlier.obstacle.is_none() => earlier.worth_waiting_until,
+                    _ => now + WORTH_WAITING,
+                },
                 obstacle: None,
             }),
         };
@@ -136,7 +138,7 @@ impl Keeper {
     /// Why the newest sealed file is not of the folder as it is.
     fn explain(&self, backlog: &Backlog) -> String {
         let cause = match &backlog.obstacle {
-            None => "The folder is being sealed now. Ask again in a moment.".into(),
+            None => "The folder is being sealed now, or will be once its files stop changing. Ask again in a moment.".into(),
             Some(Obstacle::Copying(objection)) => objection.clone(),
             Some(Obstacle::Failed { error, .. }) => self.explain_failure(error),
         };
@@ -160,7 +162,7 @@ impl Keeper {
         let cause = inert(&clip_to(&error.to_string(), MAX_CAUSE_CHARS));
         let setting = settings::translate_remedy(&cause).map(|how| format!(" {how}"));
         format!(
-            "The folder {} could not be sealed: {cause}{} It is tried again as soon as the folder changes.",
+            "The folder {} could not be sealed: {cause}{} It is tried again whenever a file there is added, changed or removed.",
             self.folder.display(),
             setting.unwrap_or_default()
         )
@@ -225,10 +227,7 @@ impl Source for Keeper {
         match (self.shelf.newest(), behind) {
             (None, behind) => {
                 let why = Vec::from_iter(behind.into_iter().chain(unread));
-                fail!(
-                    "Nothing is sealed yet, so no figure can be given. {}",
-                    why.join(" ")
-                );
+                fail!("There is no sealed file to answer from. {}", why.join(" "));
             }
             (Some(older), Some(why)) => {
                 let name = older.file_name().unwrap_or_default().display();

@@ -138,9 +138,10 @@ pub fn translate_remedy(message: &str) -> Option<String> {
     let mut names = message.split(" --").skip(1);
     names.find_map(|rest| {
         let name = rest.split(|c| !is_in_name(c)).next()?;
-        let value = match flag(name)?.get_action().takes_values() {
-            true => "\"…\"",
-            false => "true",
+        let flag = flag(name)?;
+        let value = match flag.get_value_names() {
+            Some([form, ..]) if flag.get_action().takes_values() => format!("\"{form}\""),
+            _ => "true".into(),
         };
         Some(format!(
             "To give --{name}, add a line to {FILE_NAME} in that folder: {name} = {value}."
