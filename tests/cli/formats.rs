@@ -25,16 +25,20 @@ const MAY_CHANGE: &[&str] = &[
     "points_to",
 ];
 
-fn format_1() -> Folder {
+const FORMATS: [u32; 2] = [1, 2];
+
+/// With the file of that format as `trips.db`.
+fn released(format: u32) -> Folder {
     let folder = Folder::new();
-    let sealed = std::fs::read(repo("tests/formats/format-1.db")).unwrap();
+    let sealed = std::fs::read(repo(&format!("tests/formats/format-{format}.db"))).unwrap();
     folder.write("trips.db", sealed);
     folder
 }
 
-/// What release 0.1 printed for `format-1.db`: on each line, its arguments, a tab, and its output.
-fn recorded(name: &str) -> Vec<(String, String)> {
-    let record = std::fs::read_to_string(repo(&format!("tests/formats/{name}"))).unwrap();
+/// What its release printed for that file: on each line, its arguments, a tab, and its output.
+fn recorded(format: u32, name: &str) -> Vec<(String, String)> {
+    let path = repo(&format!("tests/formats/format-{format}-{name}.tsv"));
+    let record = std::fs::read_to_string(path).unwrap();
     let lines = record.lines().map(|line| line.split_once('\t').unwrap());
     lines
         .map(|(arguments, output)| (arguments.into(), output.into()))
@@ -64,11 +68,10 @@ fn losses(path: &str, then: &Value, now: Option<&Value>, may_change: bool) -> Ve
     }
 }
 
-#[test]
-fn answers_keep_every_field_and_figure_that_was_released() {
-    let folder = format_1();
+fn assert_answers_stand(format: u32) {
+    let folder = released(format);
     let mut lost = Vec::new();
-    for (arguments, answer) in recorded("format-1-answers.tsv") {
+    for (arguments, answer) in recorded(format, "answers") {
         let now = folder.json(&arguments.split(' ').collect::<Vec<_>>());
         let then = serde_json::from_str(&answer).unwrap();
         lost.extend(losses(&format!("{arguments}: "), &then, Some(&now), false));
@@ -77,19 +80,35 @@ fn answers_keep_every_field_and_figure_that_was_released() {
 }
 
 #[test]
+fn format_1_keeps_every_field_and_figure_that_was_released() {
+    assert_answers_stand(1);
+}
+
+#[test]
+fn so_does_format_2() {
+    assert_answers_stand(2);
+}
+
+#[test]
 fn csv_keeps_its_released_columns_in_order_and_adds_only_at_the_end() {
-    let folder = format_1();
-    for (arguments, header) in recorded("format-1-headers.tsv") {
-        let csv = folder.run(&arguments.split(' ').collect::<Vec<_>>()).ok();
-        let then: Vec<&str> = header.split(',').collect();
-        let now = csv.lines().next().unwrap().split(',').take(then.len());
-        assert_eq!(now.collect::<Vec<_>>(), then, "{arguments}");
+    for format in FORMATS {
+        let folder = released(format);
+        for (arguments, header) in recorded(format, "headers") {
+            let csv = folder.run(&arguments.split(' ').collect::<Vec<_>>()).ok();
+            let then: Vec<&str> = header.split(',').collect();
+            let now = csv.lines().next().unwrap().split(',').take(then.len());
+            assert_eq!(
+                now.collect::<Vec<_>>(),
+                then,
+                "format {format}: {arguments}"
+            );
+        }
     }
 }
 
 #[test]
 fn format_1_verifies_and_gives_its_figures() {
-    let folder = format_1();
+    let folder = released(1);
     let sealed = folder.read("trips.db");
     folder
         .run(&[
