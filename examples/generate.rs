@@ -3,6 +3,7 @@
 //! ```text
 //! cargo run --example generate week > data/trips.csv
 //! cargo run --release --example generate city 1000000 [shuffled] > city.csv
+//! cargo run --release --example generate town 200 26 town
 //! cargo run --example generate week-feed data/gtfs
 //! cargo run --release --example generate city-feed 5000000 city-gtfs
 //! cargo run --release --example generate country-feed 35000000 country-gtfs
@@ -12,8 +13,8 @@ use std::error::Error;
 use std::io::stdout;
 
 use tripseal::synthetic::{
-    sample_week, write_city, write_city_feed, write_city_stops, write_country_feed, write_export,
-    write_sample_feed,
+    Town, sample_week, write_city, write_city_feed, write_city_stops, write_country_feed,
+    write_export, write_sample_feed,
 };
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -23,6 +24,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         ["city", rows] => write_city(rows.parse()?, false, stdout())?,
         ["city", rows, "shuffled"] => write_city(rows.parse()?, true, stdout())?,
         ["city-stops", visits] => write_city_stops(visits.parse()?, stdout())?,
+        ["town", routes, days, folder] => Town {
+            routes: routes.parse()?,
+            days: days.parse()?,
+            ..Town::default()
+        }
+        .write(folder.as_ref())?,
         ["week-feed", folder] => write_sample_feed(folder.as_ref())?,
         ["city-feed", stop_times, folder] => write_city_feed(stop_times.parse()?, folder.as_ref())?,
         ["country-feed", stop_times, folder] => {
@@ -30,7 +37,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         _ => {
             return Err(
-                "usage: generate week | city ROWS [shuffled] | city-stops ROWS | week-feed DIR | city-feed ROWS DIR | country-feed ROWS DIR"
+                "usage: generate week | city ROWS [shuffled] | city-stops ROWS | town ROUTES DAYS DIR | week-feed DIR | city-feed ROWS DIR | country-feed ROWS DIR"
                     .into(),
             );
         }

@@ -9,14 +9,15 @@ CREATE TABLE stop_visits (
     status                   TEXT NOT NULL        -- only 'clean' visits enter figures
         CHECK (status IN ('clean', 'flagged', 'duplicate', 'skipped', 'unmeasured', 'not_in_service', 'superseded')),
     fault                    TEXT,                -- what is wrong with it, which flags it unless another status comes first
-    basis                    TEXT,                -- how its actual times were got: 'export'; NULL if it has none
+    basis                    TEXT,                -- how its actual times were got: 'export', 'reported', 'interpolated' or 'predicted'; NULL if it has none
     is_timepoint             INTEGER,             -- 1 or 0; NULL where neither export nor timetable says
     is_skipped               INTEGER NOT NULL,    -- 1 if the export says that the bus did not call
     is_repeat                INTEGER NOT NULL,    -- 1 if an earlier row of its trip is for the same call
     role                     TEXT NOT NULL,       -- 'first' gave its trip's departure, 'last' the arrival; 'only', 'between'
     is_terminus              INTEGER NOT NULL,    -- 1 if the trip is due to start or end here
     source_id                INTEGER NOT NULL,    -- its trip's export, in `sources`
-    source_line              INTEGER,             -- its line there; NULL for a stop that only the timetable has
+    source_line              INTEGER,             -- its line there, or its number in an archive; NULL for a stop that only the timetable has
+    uncertainty_s            INTEGER,             -- the true time may be this much before or after the one judged; NULL for an export's
     row_id                   INTEGER AS (         -- its trip, in `trips`
         visit_id / 10000000),
     stop_order               INTEGER AS (         -- from 1 within the trip

@@ -32,6 +32,8 @@ pub use self::cli::run;
 pub use self::error::Error;
 #[cfg(fuzzing)]
 pub use self::ingest::invariants;
+#[cfg(fuzzing)]
+pub use self::ingest::realtime::invariants as realtime_invariants;
 use self::store::dataset::Dataset;
 
 /// A sealed file whose seal has been checked.

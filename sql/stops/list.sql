@@ -1,6 +1,6 @@
 -- The visits of the trips in scope, of every status.
 WITH {scoped}
-SELECT 'each visit' AS part, scoped.row_id, direction, stop_order, stop_id, call_no, stop_name, visit.status, fault, basis, is_timepoint,
+SELECT 'each visit' AS part, scoped.row_id, direction, stop_order, stop_id, call_no, stop_name, visit.status, fault, basis, uncertainty_s, is_timepoint,
        due_unix, passed_unix, iif(visit.status = 'clean', delay_s, NULL) AS delay_s, utc_offset_min, visit.source_line
 FROM scoped
 CROSS JOIN trip_directions AS way ON way.row_id = scoped.row_id

@@ -71,6 +71,9 @@ pub struct Envelope {
     /// With any verdict: reasons to distrust the times themselves. They exclude no row and change no figure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub doubts: Option<Vec<Doubt>>,
+    /// With derived times: trips within their uncertainty of the threshold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub too_close_count: Option<u64>,
     /// In a what-if that leaves trips out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub left_out: Option<LeftOut>,
@@ -178,6 +181,7 @@ pub(super) fn run<Q: Question>(
             summary,
             caveats: remarks.caveats,
             doubts: remarks.doubts,
+            too_close_count: remarks.too_close_count,
             left_out: remarks.left_out,
             dates: remarks.dates,
             exceptions: remarks.exceptions,

@@ -24,6 +24,7 @@ pub struct Remarks {
     pub exceptions: Vec<Exception>,
     /// `None` in an answer that gives no verdict.
     pub doubts: Option<Vec<Doubt>>,
+    pub too_close_count: Option<u64>,
     /// Makes the answer a what-if.
     pub left_out: Option<LeftOut>,
     /// For any other reason, which its own summary gives.

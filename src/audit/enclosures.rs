@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::ingest::read::input::Input;
-use crate::ingest::rederive::match_sources;
+use crate::ingest::rederive::{archives, match_sources};
 use crate::model::words::quoted;
 use crate::store::dataset::Dataset;
 use crate::store::source::{Source, SourceKind};
@@ -16,7 +16,7 @@ const MAX_NAME_CHARS: usize = 80;
 #[derive(Default)]
 pub struct Enclosures {
     pub included: Vec<Included>,
-    /// Timetables that were not given as a file, quoted. A folder has no one file to hash.
+    /// Timetables and archives that were not given as a file, in words. A folder has no one file to hash.
     pub left_out: Vec<String>,
     /// Why no pack can be made; empty where one can.
     pub objections: Vec<String>,
@@ -35,7 +35,17 @@ impl Enclosures {
         let sources = &data.sources;
         let mut enclosures = Self::default();
         let nearby = LazyCell::new(|| files_near(&data.sealed.path));
-        for (source, matched) in sources.iter().zip(match_sources(sources, given)?) {
+        let (mut archives, given) = archives::claim(sources, given)?;
+        for (source, mut matched) in sources.iter().zip(match_sources(sources, &given)?) {
+            if let Some((archive, is_same)) = archives.remove(&source.id)
+                && let [only] = &archive.files[..]
+            {
+                matched = Some((Input::open(only)?, is_same));
+            }
+            let is_of_many_files = source
+                .notes()
+                .archive
+                .is_some_and(|archive| archive.file_count > 1);
             let (name, sha256) = (quoted(&source.name), source.sha256.clone());
             let matched = matched.filter(|(input, _)| !input.path.is_dir());
             match matched.or_else(|| Some((find_among(&nearby, source)?, true))) {
@@ -50,7 +60,8 @@ impl Enclosures {
                     "{} is not the file that was sealed as {name}: its SHA-256 is not {sha256}. Give the original.",
                     input.path.display()
                 )),
-                None if source.kind == SourceKind::Gtfs => enclosures.left_out.push(name),
+                None if source.kind == SourceKind::Gtfs => enclosures.left_out.push(format!("the timetable {name}")),
+                None if is_of_many_files => enclosures.left_out.push(format!("the realtime archive {name}")),
                 None => enclosures
                     .objections
                     .push(format!("{name} was sealed, with the SHA-256 {sha256}, and the pack must hold it. It is not beside the sealed file. Add it to --source.")),

@@ -7,10 +7,11 @@ use crate::answer::envelope::{Answer, Question, ask};
 use crate::answer::page::Page;
 use crate::answer::refusal::or_refusal;
 use crate::error::Result;
-use crate::model::capability::STOPS;
-use crate::model::capability::TRIPS;
+use crate::model::capability::{DERIVED, STOPS, TRIPS};
 use crate::model::words::count;
 use crate::model::words::number;
+use crate::questions::archive::coverage::ArchiveCoverage;
+use crate::questions::archive::witness::CheckPositions;
 use crate::questions::figures::accounting::Accounting;
 use crate::questions::scope::selection::Selection;
 use crate::questions::timetable::delivered::ServiceDelivered;
@@ -47,11 +48,25 @@ pub fn print(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
         &FeedReport::default(),
         "lists each file and faulty row",
     )?;
+    if !data.capabilities.has(DERIVED) {
+        print_summary(
+            terminal,
+            data,
+            &ServiceDelivered::default(),
+            "lists the trips",
+        )?;
+    }
     print_summary(
         terminal,
         data,
-        &ServiceDelivered::default(),
-        "lists the trips",
+        &ArchiveCoverage::default(),
+        "gives each hour and route",
+    )?;
+    print_summary(
+        terminal,
+        data,
+        &CheckPositions::default(),
+        "lists any such trip",
     )
 }
 

@@ -23,7 +23,7 @@ use crate::store::rows;
 /// Seal exports into a new file that accounts for every row
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  tripseal ingest trips.csv\n  tripseal ingest june.db week5.xlsx --db july.db"
+    after_help = "Example:\n  tripseal ingest trips.csv\n  tripseal ingest june.db week5.xlsx --db july.db\n  tripseal ingest --gtfs gtfs.zip --realtime snapshots/"
 )]
 pub struct Ingest {
     #[command(flatten)]
@@ -31,6 +31,9 @@ pub struct Ingest {
     /// A contract in TOML, for `tripseal statement`. Repeat it for contracts that follow each other
     #[arg(long, value_name = "FILE")]
     contract: Vec<PathBuf>,
+    /// Archived GTFS-Realtime snapshots (files, folders or zips) or tables of GPS pings. With no export, trips are derived from them; with one, they are a witness
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    realtime: Vec<PathBuf>,
     /// The feed's licence, where it is not that of the exports
     #[arg(long, value_name = "NAME", alias = "gtfs-licence", requires = "gtfs")]
     gtfs_license: Option<String>,
@@ -56,6 +59,7 @@ impl Ingest {
         let mut unread = passed_over(&self.sources.files);
         let mut request = self.sources.request(self.how)?;
         request.feed_license = self.gtfs_license;
+        request.realtime = self.realtime;
         request.contracts = self.contract;
         request.export_date = self.export_date;
         request.settings.provider = self.provider;

@@ -9,7 +9,7 @@ use super::terminal::Terminal;
 use crate::error::{Error, Result, fail};
 use crate::model::words::shell_word;
 use crate::store::staging::Staging;
-use crate::synthetic::{write_month, write_sample_stops};
+use crate::synthetic::{Town, write_month, write_sample_stops};
 
 const WEEK: &[u8] = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/data/trips.csv"));
 
@@ -26,10 +26,16 @@ pub struct Sample {
     /// Three weeks with a row per stop, a slow segment and bunching
     #[arg(long, conflicts_with = "month")]
     stops: bool,
+    /// A folder, `town` unless it is named, with a timetable, two days of GPS pings, and an export that they contradict
+    #[arg(long, conflicts_with_all = ["month", "stops"])]
+    pings: bool,
 }
 
 impl Sample {
     pub fn run(self, terminal: &mut Terminal) -> Result<()> {
+        if self.pings {
+            return write_town(&self.output.unwrap_or("town".into()), terminal);
+        }
         let (name, span, flags) = if self.month {
             (
                 "month.csv",
@@ -70,4 +76,29 @@ impl Sample {
         ));
         Ok(())
     }
+}
+
+fn write_town(folder: &Path, terminal: &mut Terminal) -> Result<()> {
+    if folder == Path::new("-") || folder.exists() {
+        fail!(
+            "the sample of pings is a folder, and {} cannot be made as a new one. Name another: tripseal sample --pings FOLDER.",
+            folder.display()
+        );
+    }
+    let town = Town {
+        moved: 3,
+        ..Town::default()
+    };
+    town.write(folder)
+        .map_err(|error| Error::writing(folder, error))?;
+    let [feed, pings] =
+        ["gtfs", "pings.csv"].map(|name| shell_word(&folder.join(name).to_string_lossy()));
+    terminal.paragraph(&format!(
+        "Wrote two synthetic days to {}. Next:",
+        folder.display()
+    ));
+    terminal.line(&format!(
+        "  tripseal ingest --gtfs {feed} --realtime {pings}"
+    ));
+    Ok(())
 }

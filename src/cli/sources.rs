@@ -72,7 +72,16 @@ impl Sources {
 
 pub fn print(terminal: &mut Terminal, sources: &[Source], corrections: Corrections) -> Result<()> {
     for source in sources {
+        let archive = source.notes().archive;
         let contents = match source.kind {
+            SourceKind::Witness => {
+                format!("{}, as a witness", archive.unwrap_or_default().in_words())
+            }
+            SourceKind::Trips if let Some(archive) = archive => format!(
+                "{}, which show {}",
+                archive.in_words(),
+                count(source.trip_count, "trip")
+            ),
             SourceKind::Trips => describe_export(source, &serde_json::from_str(&source.how_read)?),
             SourceKind::Exceptions => count(source.rows_read, "exception"),
             SourceKind::Notes => format!("{} of notes", count(source.rows_read, "line")),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::plan::{Part, Plan};
+use super::realtime::{self, derive::Realtime, tables::Record};
 use super::settled::Settled;
 use super::{Progress, intake::Intake};
 use crate::error::{Error, Result, fail};
@@ -80,12 +81,29 @@ pub(super) fn build(
     progress: Progress<'_>,
 ) -> Result<(Meta, String), Failure> {
     let mut intake = Intake::new(plan.policy, progress);
-    let (sources, timetable) = read_parts(plan, &mut intake, progress).map_err(Failure::Reading)?;
+    let (mut sources, timetable) =
+        read_parts(plan, &mut intake, progress).map_err(Failure::Reading)?;
     schema::create(path).map_err(Failure::Writing)?;
     let feed = timetable
-        .map(|timetable| write_feed(timetable, path, &mut intake))
+        .map(|timetable| timetable.write(path))
         .transpose()
         .map_err(Failure::Writing)?;
+    let mut records = Vec::new();
+    if feed.is_some() {
+        // The feed goes in first, because trips are derived against it, and it shows which stopped short.
+        let file = schema::open_for_writing(path).map_err(Failure::Writing)?;
+        for (id, realtime) in archives(plan, false) {
+            let derived = realtime
+                .derive(id, &file, &plan.policy.rows, progress)
+                .map_err(Failure::Reading)?;
+            intake.add_derived(&derived.source, derived.how_read, derived.ledger);
+            sources[usize::from(id) - 1] = derived.source;
+            records.push(derived.record);
+        }
+        intake
+            .hold_against_timetable(&file)
+            .map_err(Failure::Writing)?;
+    }
     let settled = intake.settle().map_err(Failure::Reading)?;
     progress("writing");
     let mut meta = Meta::default();
@@ -97,6 +115,7 @@ pub(super) fn build(
     if let Some(feed) = feed {
         gtfs::finish(path, &feed, plan.feed_license.as_deref(), &mut meta)
             .map_err(Failure::Writing)?;
+        write_archives(plan, path, &mut sources, records, &mut meta, progress)?;
     }
     write_contracts(plan, path, &sources, &mut meta)?;
     progress("sealing");
@@ -114,7 +133,8 @@ pub fn rehearse(plan: &Plan, progress: Progress<'_>) -> Result<(Vec<Source>, Set
             tempfile::tempdir().map_err(|error| Error::writing(&std::env::temp_dir(), error))?;
         let path = folder.path().join("feed.db");
         schema::create(&path)?;
-        write_feed(timetable, &path, &mut intake)?;
+        timetable.write(&path)?;
+        intake.hold_against_timetable(&schema::open_for_writing(&path)?)?;
     }
     Ok((sources, intake.settle()?))
 }
@@ -142,11 +162,51 @@ fn write_contracts(
     })
 }
 
-/// The feed goes in first, because it shows which trips stopped short.
-fn write_feed(timetable: Timetable<'_>, path: &Path, intake: &mut Intake<'_>) -> Result<Source> {
-    let source = timetable.write(path)?;
-    intake.hold_against_timetable(&schema::open_for_writing(path)?)?;
-    Ok(source)
+fn archives(plan: &Plan, are_witnesses: bool) -> impl Iterator<Item = (u16, &Realtime)> {
+    (1..)
+        .zip(&plan.parts)
+        .filter_map(move |(id, part)| match part {
+            Part::Archive(realtime) if realtime.is_witness == are_witnesses => {
+                Some((id, &**realtime))
+            }
+            _ => None,
+        })
+}
+
+/// A witness is heard only now, when it is known which of the timetable's trips each of the export's is.
+fn write_archives(
+    plan: &Plan,
+    path: &Path,
+    sources: &mut [Source],
+    mut records: Vec<Record>,
+    meta: &mut Meta,
+    progress: Progress<'_>,
+) -> Result<(), Failure> {
+    let mut file = schema::open_for_writing(path).map_err(Failure::Writing)?;
+    let has_witness = sources
+        .iter()
+        .any(|source| source.kind == SourceKind::Witness);
+    if has_witness && meta.parsed("wall_clock") == Some(true) {
+        return Err(Failure::Reading(Error::Failed(format!(
+            "the export's times have no UTC offset, so positions cannot be set against them. Ingest it with --timezone {}.",
+            meta.feed_clock().0
+        ))));
+    }
+    for (id, realtime) in archives(plan, true) {
+        let derived = realtime
+            .derive(id, &file, &plan.policy.rows, progress)
+            .map_err(Failure::Reading)?;
+        sources[usize::from(id) - 1] = derived.source;
+        records.push(derived.record);
+    }
+    let earlier = plan
+        .earlier
+        .as_ref()
+        .map(Sealed::connect)
+        .transpose()
+        .map_err(Failure::Reading)?;
+    realtime::tables::write(&mut file, sources, &records, earlier.as_ref(), meta)
+        .map_err(Failure::Writing)
 }
 
 fn read_parts<'a>(
@@ -165,6 +225,15 @@ fn read_parts<'a>(
             (Part::Lookup(input, options), _) => intake.add_lookup(id, input, options)?,
             (Part::Notes(input), _) => intake.add_notes(id, input)?,
             (Part::Contract(file), _) => file.source(id)?,
+            // It stands in until the timetable is written, which an archive is read against.
+            (Part::Archive(realtime), _) => Source::plain(
+                id,
+                realtime.kind(),
+                &realtime.archive.name,
+                String::new(),
+                0,
+                0,
+            ),
             (Part::Feed(input), _) => timetable
                 .insert(Timetable::read(id, input, progress)?)
                 .source

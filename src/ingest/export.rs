@@ -7,6 +7,7 @@ use std::sync::mpsc;
 use serde::{Deserialize, Serialize};
 
 use super::Progress;
+use super::edition::Edition;
 use super::kept::choice::choose;
 use super::layout::find::Recognised;
 use super::layout::reading;
@@ -24,12 +25,13 @@ use crate::model::flag::Code;
 use crate::model::policy::RowPolicy;
 use crate::model::trip::{Field, Status};
 use crate::model::words::{number, quoted};
+use crate::store::source::ArchiveNotes;
 
 /// From this many rows, a majority of unreadable ones means that the file was misread.
 const MIN_ROWS_TO_SUSPECT: usize = 20;
 
 /// How a file turned out to be read.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct HowRead {
     pub format: Format,
     pub sheet: Option<String>,
@@ -73,6 +75,21 @@ pub struct HowRead {
     pub rules_version: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tzdb_version: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub archive: Option<ArchiveNotes>,
+}
+
+impl HowRead {
+    pub fn of_archive(archive: ArchiveNotes, edition: &Edition) -> Self {
+        Self {
+            format: Format::Realtime,
+            row_per_stop: true,
+            rules_version: edition.recorded_rules(),
+            tzdb_version: Some(edition.tzdb.clone()),
+            archive: Some(archive),
+            ..Self::default()
+        }
+    }
 }
 
 pub struct Export {
@@ -202,6 +219,7 @@ pub fn read(
             && evidence.has_time_without_offset(),
         rules_version: edition.recorded_rules(),
         tzdb_version: is_recorded.then(|| edition.tzdb.clone()),
+        archive: None,
         other_statuses: evidence.other_statuses,
         could_mark_cancellations: layout.could_mark_cancellations(),
         marks_cancellations: layout.marks_cancellations(

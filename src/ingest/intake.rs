@@ -107,6 +107,15 @@ impl<'a> Intake<'a> {
         Ok(source)
     }
 
+    /// Trips that were derived from an archive stand where an export's would.
+    pub fn add_derived(&mut self, source: &Source, how_read: HowRead, mut ledger: Ledger) {
+        self.kept
+            .cells
+            .insert(source.id, std::mem::take(&mut ledger.cells));
+        self.exports.push((source.name.clone(), how_read));
+        self.ledger.append(ledger);
+    }
+
     pub fn add_exceptions(
         &mut self,
         id: u16,

@@ -23,6 +23,7 @@ mod origin;
 pub mod parse;
 pub mod plan;
 pub mod read;
+pub mod realtime;
 pub mod rederive;
 mod repeats;
 mod row;

@@ -57,6 +57,30 @@ pub struct Found {
 }
 
 impl ReadOptions {
+    /// Those that apply to an archive. A profile goes to it for its `[pings]`, and stays here for its `[columns]`.
+    pub fn split_off_archive(&mut self, has_export: bool, has_archive: bool) -> Result<Self> {
+        let profile = self
+            .profile
+            .clone()
+            .filter(|profile| profile.pings.is_some());
+        if self
+            .profile
+            .take_if(|profile| profile.columns.is_empty())
+            .is_some()
+            && has_export
+            && !has_archive
+        {
+            return Err(Error::Usage("the profile has only [pings]. Put --realtime before a table of pings, and add --gtfs.".into()));
+        }
+        Ok(Self {
+            profile,
+            date_order: self.date_order,
+            encoding: self.encoding.clone(),
+            accept_faults: self.accept_faults,
+            ..Self::default()
+        })
+    }
+
     /// The tables of `input` to read, each as a source of its own.
     pub fn for_each_of(&self, sheets: &Sheets, input: Input) -> Result<Vec<(Input, Self)>> {
         let mut names = Vec::new();

@@ -1,6 +1,6 @@
 //! What goes into a sealed file, from what the user asked for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::contract::ContractFile;
 use super::kept;
@@ -11,7 +11,10 @@ use crate::ingest::layout::profile::Profile;
 use crate::ingest::options::{ReadOptions, Sheets};
 use crate::ingest::read::folder::expand_folders;
 use crate::ingest::read::input::Input;
+use crate::ingest::realtime::derive::Realtime;
+use crate::ingest::realtime::files::Archive;
 use crate::ingest::settings::Settings;
+use crate::model::capability::{ARCHIVE, DERIVED};
 use crate::model::day::Day;
 use crate::model::zone::tzdb_version;
 use crate::store::contract::Sourced;
@@ -29,6 +32,7 @@ pub enum Part {
     Lookup(Input, Box<ReadOptions>),
     Feed(Input),
     Contract(Box<ContractFile>),
+    Archive(Box<Realtime>),
     /// Taken from [`Plan::earlier`], where it has the same id.
     Carried(Source),
 }
@@ -57,6 +61,8 @@ pub struct Request {
     pub lookups: Vec<PathBuf>,
     pub contracts: Vec<PathBuf>,
     pub feed: Option<PathBuf>,
+    /// Together they are one archive.
+    pub realtime: Vec<PathBuf>,
     pub feed_license: Option<String>,
     pub read: ReadOptions,
     pub sheets: Sheets,
@@ -126,9 +132,12 @@ impl Plan {
                 earlier.path.display()
             );
         }
-        plan.export_date = request
+        plan.export_date = request.export_date.or(plan
             .export_date
-            .or(plan.export_date.filter(|_| exports.is_empty()));
+            .filter(|_| exports.is_empty() && request.realtime.is_empty()));
+        let of_archive = request
+            .read
+            .split_off_archive(!exports.is_empty(), !request.realtime.is_empty())?;
 
         let carried = plan.parts.iter().filter_map(|part| {
             if let Part::Carried(source) = part {
@@ -183,6 +192,10 @@ impl Plan {
             plan.feed_revision = None;
         }
         plan.feed_license = request.feed_license.or(plan.feed_license);
+        plan.check_earlier_archives(!exports.is_empty(), request.feed.as_deref())?;
+        if !request.realtime.is_empty() {
+            plan.add_archive(Archive::open(&request.realtime)?, of_archive)?;
+        }
         if plan.parts.len() >= usize::from(u16::MAX) {
             fail!(
                 "a sealed file holds at most {} sources. Join some exports into one.",
@@ -190,6 +203,62 @@ impl Plan {
             );
         }
         Ok(plan)
+    }
+
+    fn add_archive(&mut self, archive: Archive, options: ReadOptions) -> Result<()> {
+        let has_feed = self.parts.iter().any(|part| match part {
+            Part::Carried(source) => source.kind == SourceKind::Gtfs,
+            _ => matches!(part, Part::Feed(_)),
+        });
+        if !has_feed {
+            misuse!("--realtime needs the timetable that the buses ran to. Add --gtfs FEED.");
+        }
+        let is_witness = self.parts.iter().any(|part| match part {
+            Part::Carried(source) => {
+                source.kind == SourceKind::Trips && source.notes().archive.is_none()
+            }
+            _ => matches!(part, Part::Export(..)),
+        });
+        self.parts.push(Part::Archive(
+            Realtime {
+                archive,
+                options,
+                is_witness,
+            }
+            .into(),
+        ));
+        Ok(())
+    }
+
+    /// What an archive showed rests on the timetable, and on whether there was an export.
+    fn check_earlier_archives(&self, adds_export: bool, feed: Option<&Path>) -> Result<()> {
+        let Some(earlier) = self
+            .earlier
+            .as_ref()
+            .filter(|earlier| earlier.meta.capabilities().has(ARCHIVE))
+        else {
+            return Ok(());
+        };
+        let path = earlier.path.display();
+        if adds_export && earlier.meta.capabilities().has(DERIVED) {
+            fail!(
+                "the trips of {path} were derived from a realtime archive, so an export would repeat them. Ingest the \
+                 export with --gtfs and --realtime in its place, and the archive will be a witness."
+            );
+        }
+        let Some(feed) = feed else { return Ok(()) };
+        let sha256 = gtfs::folder_digest(&Input::open(feed)?)?.sha256;
+        if Source::read_all(&earlier.connect()?)?
+            .iter()
+            .all(|source| source.sha256 != sha256)
+        {
+            fail!(
+                "{path} holds a realtime archive that was read against its own timetable, which therefore cannot be \
+                 replaced. Start a new file for {}.",
+                feed.display()
+            );
+        }
+        Ok(())
     }
 
     /// Adds `part`, in place of any source of the earlier file that it `replaces`.
@@ -263,10 +332,12 @@ impl Plan {
             }
             Part::Contract(file) => vec![file.input.path.clone()],
             Part::Feed(input) => gtfs::paths(input),
+            Part::Archive(realtime) => realtime.archive.files.clone(),
             Part::Carried(_) => Vec::new(),
         });
         let profiles = self.parts.iter().filter_map(|part| match part {
             Part::Export(_, options) => options.profile.as_ref()?.path.clone(),
+            Part::Archive(realtime) => realtime.options.profile.as_ref()?.path.clone(),
             _ => None,
         });
         inputs
@@ -279,10 +350,7 @@ impl Part {
     /// Reads `input` in place of `source`, as that was read.
     pub fn rereading(source: &Source, mut input: Input) -> Result<Self> {
         input.name.clone_from(&source.name);
-        let options = ReadOptions {
-            edition: Edition::of(source),
-            ..serde_json::from_str(&source.read_options)?
-        };
+        let options = sealed_options(source)?;
         Ok(match source.kind {
             SourceKind::Trips => {
                 let profile = Some(Profile::parse(&source.profile, &source.name)?);
@@ -293,6 +361,32 @@ impl Part {
             SourceKind::Lookup => Self::Lookup(input, options.into()),
             SourceKind::Contract => Self::Contract(ContractFile::read(input)?.into()),
             SourceKind::Gtfs => Self::Feed(input),
+            SourceKind::Witness => Self::rereading_archive(source, Archive::open(&[input.path])?)?,
         })
     }
+
+    pub fn rereading_archive(source: &Source, archive: Archive) -> Result<Self> {
+        let profile = Some(&source.profile).filter(|text| !text.is_empty());
+        Ok(Self::Archive(Box::new(Realtime {
+            archive: Archive {
+                name: source.name.clone(),
+                path_names: source.notes().archive.unwrap_or_default().paths,
+                ..archive
+            },
+            options: ReadOptions {
+                profile: profile
+                    .map(|text| Profile::parse(text, &source.name))
+                    .transpose()?,
+                ..sealed_options(source)?
+            },
+            is_witness: source.kind == SourceKind::Witness,
+        })))
+    }
+}
+
+fn sealed_options(source: &Source) -> Result<ReadOptions> {
+    Ok(ReadOptions {
+        edition: Edition::of(source),
+        ..serde_json::from_str(&source.read_options)?
+    })
 }

@@ -98,3 +98,16 @@ pub const CONTRACT: Capability = Capability {
     name: "contract",
     without: "Deductions cannot be told: the file holds no contract (ingest --contract).",
 };
+
+pub const ARCHIVE: Capability = Capability {
+    name: "archive",
+    without: "What a realtime archive covers cannot be told: the file holds none (ingest --realtime).",
+};
+pub const DERIVED: Capability = Capability {
+    name: "derived",
+    without: "No trip's times were derived from a realtime archive.",
+};
+pub const WITNESS: Capability = Capability {
+    name: "witness",
+    without: "Whether the buses' positions bear the export out cannot be told: that takes an export, --gtfs and --realtime.",
+};

@@ -15,11 +15,12 @@ named_enum! {
         ClonedTrips = "cloned_trips",
         PlaceholderTime = "placeholder_time",
         DiffersFromTimetable = "differs_from_timetable",
+        DiffersFromPositions = "differs_from_positions",
     }
 }
 
 named_enum! {
-    /// What sql/figures/doubts.sql and off_timetable.sql can see.
+    /// What sql/figures/doubts.sql, off_timetable.sql and sql/archive/off_positions.sql can see.
     Sign {
         OnTheDot = "on_the_dot",
         JustUnder = "just_under",
@@ -34,6 +35,7 @@ named_enum! {
         Repeated = "repeated",
         AtMidnight = "at_midnight",
         OffTimetable = "off_timetable",
+        OffPositions = "off_positions",
     }
 }
 
@@ -62,6 +64,7 @@ impl Sighting {
             Sign::Repeated => DoubtCode::ClonedTrips,
             Sign::AtMidnight => DoubtCode::PlaceholderTime,
             Sign::OffTimetable => DoubtCode::DiffersFromTimetable,
+            Sign::OffPositions => DoubtCode::DiffersFromPositions,
         }
     }
 
@@ -116,6 +119,10 @@ impl Sighting {
             Sign::AtMidnight => format!(
                 "{trips} arrived at midnight, half an hour or more from their time. 00:00 may stand for no arrival, and \
                  a profile's `null` can say so."
+            ),
+            Sign::OffPositions => format!(
+                "{trips} that the buses' own reports show have other times in the export, by up to {size} min. The export \
+                 may have been changed, or a tracker may have been on the wrong trip."
             ),
             Sign::OffTimetable => format!(
                 "{trips} that match the sealed timetable are scheduled differently in the export, by up to {size} min. \

@@ -33,6 +33,7 @@ MayStopShort = "may_stop_short",
 StopOrderUnsure = "stop_order_unsure",
 UnscheduledTrip = "unscheduled_trip",
 HandedOver = "handed_over",
+ArrivalNotSeen = "arrival_not_seen",
     }
 }
 
@@ -112,6 +113,10 @@ impl Code {
             Self::HandedOver => {
                 "Another bus finished this scheduled trip, and that row is the one judged. This one is counted \
                  apart, as not in service."
+            }
+            Self::ArrivalNotSeen => {
+                "The realtime archive shows the trip, but not when it reached its last stop. It may have a gap there, or \
+                 the tracker may have been off."
             }
             Self::AssumedOffset => {
                 "A time has no UTC offset where others in its export do. It is read at its row's offset, \

@@ -155,8 +155,14 @@ fn misreadings(sources: &[Source], notes: &[ReadingNotes], flags: &[CommonFlag])
         } else {
             format!("are {}", first.code)
         };
+        // An archive has no line to look up.
+        let example = if notes[place].archive.is_some() {
+            String::new()
+        } else {
+            format!(": {example}")
+        };
         format!(
-            "In {names}, {rows} of {total} {what}: {example}. {}",
+            "In {names}, {rows} of {total} {what}{example}. {}",
             cause_and_remedy(first, notes[place].row_per_stop)
         )
     };
@@ -187,6 +193,7 @@ fn cause_and_remedy(flag: &CommonFlag, has_row_per_stop: bool) -> String {
         Code::MayStopShort => "The export probably ends before each trip's last stop, so the figures are for that earlier stop. Export every stop; or mark the last with `last` under [stops] in the profile.".into(),
         Code::StopOrderUnsure => "The rows are not in the order of the stops. Name a sequence column under [stops] in the profile.".into(),
         Code::UnscheduledTrip => "They are in no figure. Check the column of scheduled arrivals, and `unscheduled` under [rows] in the profile.".into(),
+        Code::ArrivalNotSeen => "The archive probably has gaps, or the feed drops a trip before its last stop. `tripseal coverage` shows when it was recording; the stops that were seen still count in `tripseal along`.".into(),
         Code::HandedOver => format!("The column probably does not name one trip a day. {remap}."),
     }
 }

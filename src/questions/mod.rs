@@ -1,6 +1,7 @@
 //! The side that reads: questions put to a sealed file. Nothing here knows how the file was made, or how an
 //! answer is shown.
 
+pub mod archive;
 pub mod contract;
 pub mod describe;
 pub mod diff;

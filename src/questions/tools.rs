@@ -1,5 +1,6 @@
 //! The one list of tools.
 
+use super::archive::{coverage, witness};
 use super::contract::statement::GetStatement;
 use super::stops::{headways, performance};
 use super::timetable::{
@@ -28,6 +29,8 @@ pub static TOOLS: &[Tool] = &[
     Tool::of::<headways::GetHeadways>(),
     Tool::of::<GetStatement>(),
     Tool::of::<delivered::ServiceDelivered>(),
+    Tool::of::<coverage::ArchiveCoverage>(),
+    Tool::of::<witness::CheckPositions>(),
     Tool::of::<stops::SearchStops>(),
     Tool::of::<routes::FindRoutes>(),
     Tool::of::<departures::NextDepartures>(),

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use rusqlite::{Connection, params};
 
 use crate::error::Result;
+use crate::model::archive::Item;
 use crate::model::named_enum;
 use crate::model::trip::Field;
-use crate::model::words::{agree, clip, list, quoted};
+use crate::model::words::{agree, clip, count, list, quoted};
 
 named_enum! {
     SourceKind {
@@ -17,6 +18,7 @@ named_enum! {
         Gtfs = "gtfs",
         Lookup = "lookup",
  Contract = "contract",
+ Witness = "witness",
     }
 }
 
@@ -52,6 +54,35 @@ pub struct ReadingNotes {
     pub used_time_zone: bool,
     pub rules_version: Option<u32>,
     pub tzdb_version: Option<String>,
+    pub archive: Option<ArchiveNotes>,
+}
+
+/// What a realtime archive was made of.
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct ArchiveNotes {
+    /// The names of the files and folders that were given, where they are few.
+    pub paths: Vec<String>,
+    pub file_count: u64,
+    /// How many of each item were read.
+    pub snapshot: u64,
+    pub trip_update: u64,
+    pub ping: u64,
+}
+
+impl ArchiveNotes {
+    /// "193 snapshots and 48,402 trip updates".
+    pub fn in_words(&self) -> String {
+        let counts = [self.snapshot, self.trip_update, self.ping]
+            .into_iter()
+            .zip(Item::ALL);
+        list(
+            counts
+                .filter(|found| found.0 > 0)
+                .map(|(items, item)| count(items, item.noun())),
+            3,
+        )
+    }
 }
 
 /// The name of a source that is one of several sheets or members of `file`.

@@ -5,6 +5,7 @@ mod country;
 mod feed;
 mod month;
 mod stops;
+mod town;
 mod trip;
 mod week;
 
@@ -13,5 +14,6 @@ pub use self::country::write_country_feed;
 pub use self::feed::{write_city_feed, write_sample_feed};
 pub use self::month::write_month;
 pub use self::stops::{write_city_stops, write_sample_stops};
+pub use self::town::Town;
 pub use self::trip::{Trip, write_export};
 pub use self::week::sample_week;

@@ -1,7 +1,7 @@
 //! Seals a GTFS feed, alone or beside trip exports.
 
 mod bulk;
-mod calendar;
+pub mod calendar;
 mod delivery;
 mod feed;
 pub mod last_stops;

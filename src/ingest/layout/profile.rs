@@ -78,10 +78,13 @@ pub struct Profile {
     /// Cells that mean "empty", in any column.
     #[serde(default)]
     pub null: Vec<String>,
-    #[serde(deserialize_with = "sources")]
+    /// Empty in a profile that is only for pings.
+    #[serde(default, deserialize_with = "sources")]
     pub columns: BTreeMap<Field, Source>,
     /// Present where the export has a row per stop.
     pub stops: Option<Stops>,
+    /// For the tables that are given to `--realtime`.
+    pub pings: Option<PingColumns>,
     #[serde(default)]
     pub rows: RowTests,
     /// The columns to keep, by the names that they get.
@@ -94,6 +97,25 @@ pub struct Profile {
     /// The file that it came from, unless it is built in.
     #[serde(skip)]
     pub path: Option<PathBuf>,
+}
+
+/// Headings in a table of pings. One that is not given is looked for by its usual names, and an empty one is not read.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PingColumns {
+    /// One column, or those of the date and the clock.
+    #[serde(deserialize_with = "one_or_many")]
+    pub time: Vec<String>,
+    /// How the time is written, in strftime's terms.
+    pub pattern: Option<String>,
+    pub latitude: Option<String>,
+    pub longitude: Option<String>,
+    pub vehicle: Option<String>,
+    pub trip_id: Option<String>,
+    pub service_date: Option<String>,
+    pub start_time: Option<String>,
+    pub route_id: Option<String>,
+    pub direction_id: Option<String>,
 }
 
 /// A column's heading, or its number where the export has no header.
@@ -265,6 +287,16 @@ impl Profile {
     }
 
     fn check(&self) -> Result<(), String> {
+        if self.columns.is_empty() && self.pings.is_none() {
+            return Err(
+                "it needs [columns] for an export, or [pings] for a table of pings.".into(),
+            );
+        }
+        if let Some(pattern) = self.pings.as_ref().and_then(|pings| pings.pattern.as_ref()) {
+            chrono::format::StrftimeItems::new(pattern)
+                .parse()
+                .map_err(|_| "[pings] has a `pattern` that is not strftime.")?;
+        }
         for (&field, source) in &self.columns {
             source
                 .check(field, self)

@@ -42,7 +42,7 @@ pub fn passed_over(paths: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 /// A link to a folder is not followed, as it may lead in a circle.
-fn contents(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn contents(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let mut entries = entries.map_err(|error| Error::reading(folder, error))?;
     entries.sort_by(|a, b| {

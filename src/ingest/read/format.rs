@@ -6,7 +6,9 @@ use super::decode::read_text;
 use crate::model::named_enum;
 
 named_enum! {
+    #[derive(Default)]
     Format {
+        #[default]
         Text = "text",
         Gzip = "gzip",
         Zip = "zip",
@@ -15,6 +17,7 @@ named_enum! {
         Xls = "xls",
         Ods = "ods",
         Parquet = "parquet",
+        Realtime = "realtime",
     }
 }
 

@@ -70,6 +70,20 @@ impl Input {
         })
     }
 
+    /// A copy of `stream`, which messages call `shown`.
+    pub fn of_stream(stream: impl Read, shown: &Path) -> Result<Self> {
+        Ok(Self {
+            path: shown.to_owned(),
+            name: shown
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
+            part: None,
+            spooled: Some(spool(stream, shown)?),
+        })
+    }
+
     /// The file, at its start.
     pub fn file(&self) -> Result<File> {
         let opened = match &self.spooled {

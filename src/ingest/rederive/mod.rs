@@ -3,6 +3,7 @@
 //! They are first read under the rules and time zones that sealed them, so that any difference is an edit. What has
 //! been corrected since is then applied one step at a time, so that each row that changes has its cause.
 
+pub mod archives;
 mod pairing;
 mod rows;
 mod tables;
@@ -72,11 +73,22 @@ fn plan_again(
 ) -> Result<Plan> {
     let mut plan = Plan::carrying(sealed.clone())?;
     let mut missing = Vec::new();
+    let (mut archives, paths) = archives::claim(sources, paths)?;
     for ((source, matched), part) in sources
         .iter()
-        .zip(match_sources(sources, paths)?)
+        .zip(match_sources(sources, &paths)?)
         .zip(&mut plan.parts)
     {
+        if let Some((archive, is_same)) = archives.remove(&source.id) {
+            if !is_same {
+                found.differences.push(format!(
+                    "{} is not the archive that was sealed as {}: its SHA-256 differs.",
+                    archive.name, source.name
+                ));
+            }
+            *part = Part::rereading_archive(source, archive)?;
+            continue;
+        }
         match matched {
             Some((input, is_same)) => {
                 if !is_same {
@@ -140,6 +152,7 @@ fn what_is_unknown(sealed: &Sealed, sources: &[Source]) -> Vec<String> {
 fn exports(plan: &mut Plan) -> impl Iterator<Item = &mut ReadOptions> {
     plan.parts.iter_mut().filter_map(|part| match part {
         Part::Export(_, options) => Some(&mut **options),
+        Part::Archive(realtime) => Some(&mut realtime.options),
         _ => None,
     })
 }

@@ -39,13 +39,17 @@ pub fn match_sources(sources: &[Source], paths: &[PathBuf]) -> Result<Vec<Option
         let lone_export = sources
             .iter()
             .zip(&matched)
-            .filter(|(source, slot)| slot.is_none() && source.kind == SourceKind::Trips)
+            .filter(|(source, slot)| {
+                slot.is_none()
+                    && source.kind == SourceKind::Trips
+                    && source.notes().archive.is_none()
+            })
             .count()
             == 1;
         for (source, slot) in sources
             .iter()
             .zip(&mut matched)
-            .filter(|(_, slot)| slot.is_none())
+            .filter(|(source, slot)| slot.is_none() && source.notes().archive.is_none())
         {
             let found = given
                 .iter_mut()

@@ -3,7 +3,7 @@
 pub mod conventions;
 mod handover;
 pub mod reader;
-mod rules;
+pub mod rules;
 mod skip;
 mod stops;
 mod times;

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use crate::ingest::names::Names;
 use crate::ingest::origin::Origin;
+use crate::model::archive::Evidence;
 use crate::model::id::tidy;
 use crate::model::trip::Field;
 use crate::model::visit::{Fault, StopRole};
@@ -29,6 +30,7 @@ pub struct Call {
     pub is_skipped: bool,
     /// An earlier row of its trip is for the same call.
     pub is_repeat: bool,
+    pub evidence: Evidence,
 }
 
 const _: () = assert!(size_of::<Call>() <= 32);
@@ -45,6 +47,7 @@ impl Call {
             is_timepoint: None,
             is_skipped: false,
             is_repeat: false,
+            evidence: Evidence::default(),
         }
     }
 

@@ -5,6 +5,7 @@ use rusqlite::{Connection, Row};
 use super::calls::{Call, Calls};
 use crate::error::Result;
 use crate::ingest::ledger::{Origin, stored_time};
+use crate::model::archive::{Basis, Evidence};
 use crate::model::visit::{Fault, StopRole};
 use crate::store::rows;
 use crate::store::statement::named;
@@ -39,7 +40,7 @@ pub fn calls(connection: &Connection) -> Result<Calls> {
     // The stops that only a timetable has are worked out afresh.
     let query = "SELECT t.source_id, t.source_line, v.source_line, role, v.scheduled_departure_unix, v.actual_departure_unix,
                         v.scheduled_arrival_unix, v.actual_arrival_unix, coalesce(stop_id, ''), coalesce(fault, ''), is_terminus, is_timepoint,
-                        is_skipped, is_repeat
+                        is_skipped, is_repeat, coalesce(basis, 'export'), coalesce(uncertainty_s, 0)
                  FROM stop_visits AS v JOIN trips AS t USING (row_id) WHERE v.source_line NOT NULL ORDER BY visit_id";
     rows(connection, query, [], |row| {
         let time = |column| {
@@ -57,6 +58,7 @@ pub fn calls(connection: &Connection) -> Result<Calls> {
             is_timepoint: row.get(11)?,
             is_skipped: row.get(12)?,
             is_repeat: row.get(13)?,
+            evidence: Evidence::new(named(row, 14, Basis::from_name)?, row.get(15)?),
         };
         calls.by_trip.entry(origin(row)?).or_default().push(call);
         Ok(())

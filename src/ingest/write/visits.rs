@@ -59,14 +59,15 @@ pub fn write_rows(ledger: &Ledger, mut table: TableWriter<'_>) -> io::Result<()>
             record
                 .text(status.name())
                 .text_or_null(call.fault.map_or("", |fault| fault.name()))
-                .text_or_null(call.passed().map_or("", |_| "export"))
+                .text_or_null(call.passed().map_or("", |_| call.evidence.basis().name()))
                 .optional(call.is_timepoint)
                 .integer(call.is_skipped)
                 .integer(call.is_repeat)
                 .text(call.role.name())
                 .integer(call.is_terminus)
                 .integer(row.source)
-                .optional(Some(call.line).filter(|&line| line != 0));
+                .optional(Some(call.line).filter(|&line| line != 0))
+                .optional(call.evidence.uncertainty_s());
             table.push(row_id * ID_SPAN + order, &record)?;
         }
     }

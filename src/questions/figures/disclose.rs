@@ -11,6 +11,7 @@ use crate::answer::context::Context;
 use crate::answer::reply::LeftOut;
 use crate::answer::reply::{Doubt, Exception, Remarks, Reply};
 use crate::error::{Error, Result};
+use crate::model::capability::DERIVED;
 use crate::model::day::DateRange;
 use crate::model::stats::Share;
 use crate::model::words::{agree, clip, clip_to, count, number, quoted};
@@ -44,6 +45,8 @@ pub struct Disclosures<'a> {
     left_out: Option<LeftOut>,
     /// `None` where the answer gives no verdict.
     doubts: Option<Vec<Doubt>>,
+    /// With a verdict on derived times: the trips that could be on either side of the threshold.
+    too_close_count: Option<u64>,
 }
 
 /// Tallies `scope` in each of these ways, and finds what must be disclosed about its rows.
@@ -70,6 +73,13 @@ pub fn judge<'a, const N: usize>(
         Some(signs) => doubts::find(cx, signs)?,
         None => doubts::of(cx, scope)?,
     });
+    if cx.data.capabilities.has(DERIVED) {
+        disclosures.too_close_count = scope
+            .rows(cx, sql!("archive/too_close.sql"), &[], &[], |row| {
+                row.get("too_close_count")
+            })?
+            .pop();
+    }
     Ok((exactly(tallies)?, disclosures))
 }
 
@@ -155,6 +165,9 @@ impl Disclosures<'_> {
             .zip(other.left_out)
             .map(|(own, other)| left_out::together(own, &other));
         self.of_scope.extend(other.of_scope);
+        self.too_close_count = self
+            .too_close_count
+            .map(|own| own + other.too_close_count.unwrap_or(0));
         self.repaired += other.repaired;
         self.assumed += other.assumed;
         self.superseded = self.superseded.plus(other.superseded);
@@ -191,9 +204,16 @@ impl Disclosures<'_> {
             dates: own.dates.or(self.periods.first().copied()),
             lists: own.lists,
             left_out: self.left_out.clone(),
+            too_close_count: self.too_close_count,
             ..Remarks::default()
         };
         let of_rows = self.caveats(cx);
+        if let Some(trips) = self.too_close_count {
+            summary += &format!(
+                " The times are derived from the buses' own reports, and {} too close to the threshold to call.",
+                count(trips, "trip") + agree(trips, " is", " are")
+            );
+        }
         summary += &doubts::in_words(self.doubts());
         remarks.doubts = self.doubts;
         remarks.extend(
@@ -228,6 +248,9 @@ impl Disclosures<'_> {
 
     pub fn caveats(&self, cx: &Context<'_>) -> Vec<Caveat> {
         let mut caveats = Vec::new();
+        if cx.data.capabilities.has(DERIVED) {
+            caveats.push("Actual times are derived from a realtime archive, not read from an export. Each has a stated uncertainty, and counts at its best estimate.".into());
+        }
         if self.repaired > 0 {
             let rows = count(self.repaired, "row");
             let how = cx.policy.rows.odd_offset;

@@ -6,7 +6,7 @@ use super::tally::Tally;
 use crate::answer::context::Context;
 use crate::answer::reply::Doubt;
 use crate::error::Result;
-use crate::model::capability::SERVICE_DELIVERED;
+use crate::model::capability::{SERVICE_DELIVERED, WITNESS};
 use crate::model::clock::date_number;
 use crate::model::day::DateRange;
 use crate::model::doubt::{Sighting, Sign};
@@ -30,6 +30,13 @@ pub fn signs() -> Grouping {
 pub fn find(cx: &Context<'_>, signs: &Tally<'_>) -> Result<Vec<Doubt>> {
     let mut seen = signs.rows(cx, sql!("figures/doubts.sql"), &[], read)?;
     seen.extend(off_timetable(cx, signs.scope)?);
+    if cx.data.capabilities.has(WITNESS) {
+        seen.extend(
+            signs
+                .scope
+                .rows(cx, sql!("archive/off_positions.sql"), &[], &[], read)?,
+        );
+    }
     seen.sort_by(|(a, of_a), (b, of_b)| natural_order(a, b).then(of_a.code().cmp(&of_b.code())));
     seen.dedup_by(|(a, of_a), (b, of_b)| a == b && of_a.code() == of_b.code());
     let doubt = |(route_id, sighting): (String, Sighting)| Doubt {

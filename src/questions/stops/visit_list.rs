@@ -29,6 +29,8 @@ pub struct Visit {
     fault: Option<String>,
     /// How its actual time was got.
     basis: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    uncertainty_s: Option<u32>,
     is_timepoint: Option<bool>,
     /// Null for a stop that only the timetable has.
     source_line: Option<u32>,
@@ -76,6 +78,7 @@ pub fn of(cx: &Context<'_>, scope: &Scope<'_>, limit: u32) -> Result<Vec<Visit>>
                 delay_s: row.get("delay_s")?,
                 fault: row.get("fault")?,
                 basis: row.get("basis")?,
+                uncertainty_s: row.get("uncertainty_s")?,
                 is_timepoint: row.get("is_timepoint")?,
                 source_line: row.get("source_line")?,
                 due_local_s: due

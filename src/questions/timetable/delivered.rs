@@ -16,7 +16,7 @@ use crate::answer::page::Page;
 use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
-use crate::model::capability::{DEPARTURES, SERVICE_DELIVERED};
+use crate::model::capability::{DEPARTURES, DERIVED, SERVICE_DELIVERED};
 use crate::model::day::{DateRange, Day};
 use crate::model::trip::iso_time;
 use crate::model::words::{agree, clip, count, inert, list, number};
@@ -264,7 +264,7 @@ fn service_dates(meta: &Meta, asked: Option<DateRange>) -> Option<DateRange> {
     }
 }
 
-fn subject(cx: &Context<'_>, route_id: Option<&str>) -> Outcome<Subject> {
+pub fn subject(cx: &Context<'_>, route_id: Option<&str>) -> Outcome<Subject> {
     let Some(text) = route_id else {
         return Ok(Subject::network(cx));
     };
@@ -323,6 +323,9 @@ fn add_caveats(
     counts: &Counts,
     routes: &[RouteTotal],
 ) -> Result<()> {
+    if cx.data.capabilities.has(DERIVED) {
+        remarks.caveat("Here the export is the trips that were derived from a realtime archive. A gap in its recording is no missed trip; get_archive_coverage counts the trips that were due in one.");
+    }
     if counts.absent_count > 0 {
         remarks.caveat(
             "Absent means that no row of the export matches. Whether such a trip ran is not known.",

@@ -3,7 +3,7 @@
 use super::File;
 use crate::error::Result;
 use crate::model::capability::{
-    CANCELLATIONS, DEPARTURES, SERVICE_DELIVERED, STOPS, VEHICLES, WHOLE_TRIPS,
+    CANCELLATIONS, DEPARTURES, DERIVED, SERVICE_DELIVERED, STOPS, VEHICLES, WHOLE_TRIPS,
 };
 use crate::model::contract::Contract;
 use crate::model::contract::clause::{Breach, Clause, End};
@@ -19,6 +19,7 @@ pub fn check(
     dates: DateRange,
 ) -> Result<()> {
     let obstacle = of_stops(file, clause)?
+        .or_else(|| of_archive(file, clause))
         .or_else(|| of_export(file, clause))
         .map(String::from)
         .or_else(|| of_timetable(file, contract, clause, dates));
@@ -51,6 +52,11 @@ fn of_stops(file: &File<'_>, clause: &Clause) -> Result<Option<&'static str>> {
     } else {
         None
     })
+}
+
+fn of_archive(file: &File<'_>, clause: &Clause) -> Option<&'static str> {
+    (file.meta.capabilities().has(DERIVED) && (clause.counts(Breach::Absent) || clause.counts(Breach::Unmeasured)))
+        .then_some("a trip that a realtime archive did not see may only have fallen in a gap in the recording. Ingest an export")
 }
 
 fn of_export(file: &File<'_>, clause: &Clause) -> Option<&'static str> {

@@ -35,13 +35,13 @@ pub fn check(contents: &Contents<'_>, [first, second]: [&mut Connection; 2]) -> 
                 sql!("proof/sources.sql"),
                 sql!("proof/meta.sql"),
             ];
-            let of_format = if contents.meta.count("format_version") > 1 {
-                sql!("proof/trip_links.sql")
-            } else {
-                sql!("proof/stop_rows.sql")
-            };
-            find_nothing(connection, &[of_format])?;
-            find_nothing(connection, &queries)
+            if contents.meta.count("format_version") == 1 {
+                find_nothing(connection, &[sql!("proof/stop_rows.sql")])?;
+                return find_nothing(connection, &queries);
+            }
+            find_nothing(connection, &[sql!("proof/trip_links.sql")])?;
+            find_nothing(connection, &queries)?;
+            find_nothing(connection, &[sql!("proof/archives.sql")])
         },
     );
     let export = export?;

@@ -6,6 +6,7 @@ use rusqlite::Connection;
 use super::mismatch::{Proved, mismatch, require};
 use super::scan::{Contents, RowByRow, each_batch, each_row, place_of};
 use super::trips::Export;
+use crate::model::archive::Basis;
 use crate::model::capability::{STOPS, WHOLE_TRIPS};
 use crate::model::trip::Status;
 use crate::model::visit::{Fault, ID_SPAN, StopRole, VisitStatus};
@@ -132,10 +133,12 @@ impl Visit {
         let fault = values
             .text()
             .map(|text| named(Some(text), Fault::NAMES, Fault::ALL));
-        let has_basis = values.text().is_some();
+        let basis = values
+            .text()
+            .map(|text| named(Some(text), Basis::NAMES, Basis::ALL));
         let [_, is_skipped, is_repeat] = [(); 3].map(|()| values.integer() == Some(1));
         let role = named(values.text(), StopRole::NAMES, StopRole::ALL);
-        let [_, source_id, line] = [(); 3].map(|()| values.integer());
+        let [_, source_id, line, uncertainty_s] = [(); 4].map(|()| values.integer());
         let (Some(status), Some(&(trip, trip_source)), Some(_)) =
             (status, export.for_visits.get(place_of(id / ID_SPAN)), role)
         else {
@@ -165,7 +168,10 @@ impl Visit {
             "visit {id} is {status}, which is not what its times and its trip give"
         );
         require!(
-            has_basis == is_seen
+            basis.is_some() == is_seen
+                && basis != Some(None)
+                && uncertainty_s.is_some_and(|seconds| seconds >= 0)
+                    == (basis > Some(Some(Basis::Export)))
                 && source_id == Some(trip_source.into())
                 && (Some(1)..=Some(id % ID_SPAN)).contains(&call_no)
                 && (line.is_some() || !is_seen),

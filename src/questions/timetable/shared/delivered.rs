@@ -11,7 +11,7 @@ use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal, or_refusal};
 use crate::answer::reply::Remarks;
 use crate::error::Result;
-use crate::model::capability::SERVICE_DELIVERED;
+use crate::model::capability::{DERIVED, SERVICE_DELIVERED};
 use crate::model::clock::{LONGEST_SILENCE_DAYS, date_number, day_of};
 use crate::model::day::{DateRange, Day};
 use crate::model::words::{agree, clip, count, list, number};
@@ -258,12 +258,13 @@ pub fn absent_trips(
     for &dates in periods {
         match or_refusal(Delivery::of(cx, &mut remarks, &subject, dates, "for the caveats"))? {
             Ok(Delivery { counts, .. }) if counts.absent_count > 0 => remarks.caveat(Pointer::AbsentTrips.after(format!(
-                "{} had {} for {}, of which {} {} absent from the export and in no figure here; whether {} ran is not known",
+                "{} had {} for {}, of which {} {} absent from the {} and in no figure here; whether {} ran is not known",
                 subject.name,
                 count(counts.timetabled_count, "timetabled trip"),
                 compared_part(cx, dates),
                 number(counts.absent_count),
                 agree(counts.absent_count, "is", "are"),
+                if cx.data.capabilities.has(DERIVED) { "archive, perhaps for a gap in it," } else { "export" },
                 agree(counts.absent_count, "it", "they"),
             ))),
             Ok(_) => {}

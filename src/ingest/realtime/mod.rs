@@ -1,0 +1,19 @@
+//! Arrivals from what the buses themselves reported: archives of GTFS-Realtime, and tables of pings.
+//!
+//! An archive is read once, in any order, into a little state for each trip. Each trip's times are then worked out
+//! from its state alone, so neither the order of snapshots nor their repeats can change one.
+
+mod account;
+pub mod derive;
+mod duties;
+pub mod files;
+mod gather;
+#[cfg(any(test, fuzzing))]
+pub mod invariants;
+pub mod message;
+mod pings;
+pub mod rows;
+mod schedule;
+mod sighting;
+pub mod tables;
+mod updates;

@@ -1,0 +1,300 @@
+//! Tables of pings: TIDES `vehicle_locations`, flattened VehiclePositions, or any layout that a profile describes.
+
+use std::ops::ControlFlow;
+
+use super::ping::{Report, point};
+use crate::error::Result;
+use crate::ingest::Progress;
+use crate::ingest::layout::profile::PingColumns;
+use crate::ingest::options::ReadOptions;
+use crate::ingest::parse::date::{DateOrder, WrittenDate};
+use crate::ingest::parse::{is_null_marker, number, time};
+use crate::ingest::read::batch::Record;
+use crate::ingest::read::input::Input;
+use crate::ingest::read::limits::MAX_LINES_ABOVE_HEADER;
+use crate::ingest::realtime::message::unix_seconds;
+use crate::ingest::realtime::schedule::Named;
+use crate::model::archive::Fate;
+use crate::model::clock::{Clock, day_of, parse_time};
+use crate::model::day::Day;
+use crate::model::id::squash;
+use crate::model::words::{self, list, quoted};
+
+/// The headings of each column, best first. Case and punctuation do not count.
+const TIME: &[&str] = &[
+    "event_timestamp",
+    "vehicle.timestamp",
+    "timestamp",
+    "recorded_at",
+    "gps_time",
+    "datetime",
+    "time",
+];
+const LATITUDE: &[&str] = &[
+    "latitude",
+    "vehicle.position.latitude",
+    "position.latitude",
+    "lat",
+];
+const LONGITUDE: &[&str] = &[
+    "longitude",
+    "vehicle.position.longitude",
+    "position.longitude",
+    "lon",
+    "lng",
+    "long",
+];
+const VEHICLE: &[&str] = &[
+    "vehicle.vehicle.id",
+    "vehicle_id",
+    "vehicle.vehicle.label",
+    "vehicle",
+    "vehicle_plate",
+    "device_id",
+];
+const TRIP: &[&str] = &[
+    "trip_id_scheduled",
+    "vehicle.trip.trip_id",
+    "trip.trip_id",
+    "trip_id",
+    "trip_id_performed",
+];
+const DATE: &[&str] = &[
+    "service_date",
+    "vehicle.trip.start_date",
+    "trip.start_date",
+    "start_date",
+];
+const START: &[&str] = &["vehicle.trip.start_time", "trip.start_time", "start_time"];
+const ROUTE: &[&str] = &["vehicle.trip.route_id", "trip.route_id", "route_id"];
+const DIRECTION: &[&str] = &[
+    "vehicle.trip.direction_id",
+    "trip.direction_id",
+    "direction_id",
+];
+const RELATIONSHIP: &[&str] = &[
+    "vehicle.trip.schedule_relationship",
+    "trip.schedule_relationship",
+];
+
+struct Layout<'a> {
+    width: usize,
+    /// Several are joined, as a date and a clock are.
+    time: Vec<usize>,
+    latitude: usize,
+    longitude: usize,
+    vehicle: Option<usize>,
+    trip: Option<usize>,
+    date: Option<usize>,
+    start: Option<usize>,
+    route: Option<usize>,
+    direction: Option<usize>,
+    relationship: Option<usize>,
+    pattern: Option<&'a str>,
+    date_order: Option<DateOrder>,
+    /// For times with no offset.
+    clock: Clock,
+}
+
+type Take<'a> = dyn FnMut(Result<Report<'_>, Fate>) -> Result<()> + 'a;
+
+/// Gives `take` each row, or why it is none.
+pub fn read(
+    input: &Input,
+    options: &ReadOptions,
+    clock: Clock,
+    progress: Progress<'_>,
+    take: &mut Take<'_>,
+) -> Result<()> {
+    let container = options.open(input, None)?;
+    let part = container.parts.first().map_or("", String::as_str);
+    let profile = options.profile.as_ref();
+    let usual = PingColumns::default();
+    let columns = profile
+        .and_then(|profile| profile.pings.as_ref())
+        .unwrap_or(&usual);
+    let date_order = options
+        .date_order
+        .or(profile.and_then(|profile| profile.settings.date_order));
+    let heads = container.heads(part)?;
+    let lines = || {
+        heads.iter().flat_map(|head| {
+            head.records
+                .records()
+                .take(MAX_LINES_ABOVE_HEADER + 1)
+                .map(|record| (head.delimiter, record))
+        })
+    };
+    let bind = |record| Layout::bind(record, columns, date_order, clock);
+    let Some((delimiter, header_line, layout)) =
+        lines().find_map(|(delimiter, record)| Some((delimiter, record.line, bind(record).ok()?)))
+    else {
+        let Some((_, header)) = lines().min_by_key(|(_, record)| std::cmp::Reverse(record.width()))
+        else {
+            return Err(input
+                .problem("it is empty. Export the pings again, or take it out of the archive."));
+        };
+        return Err(input.problem(format!(
+            "as a table of pings it lacks {}. Its columns are {}. Name the right one under [pings] in a --profile.",
+            bind(header).err().unwrap_or_default(),
+            list(header.cells().map(quoted), 12)
+        )));
+    };
+    let mut outcome = Ok(());
+    container.stream(part, delimiter, layout.width, &mut |batch| {
+        let line = batch.records().next().map_or(0, |record| record.line);
+        progress(&format!(
+            "reading {}, line {}",
+            input.name,
+            words::number(line.into())
+        ));
+        let mut rows = batch
+            .records()
+            .filter(|record| record.line > header_line && !record.cells().all(str::is_empty));
+        outcome = rows.try_for_each(|record| take(layout.report(record)));
+        if outcome.is_ok() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    })?;
+    outcome
+}
+
+impl<'a> Layout<'a> {
+    /// `Err` names a column that `header` lacks.
+    fn bind(
+        header: Record<'_>,
+        named: &'a PingColumns,
+        date_order: Option<DateOrder>,
+        clock: Clock,
+    ) -> Result<Self, String> {
+        let headings: Vec<String> = header.cells().map(squash).collect();
+        let place = |name: &str| headings.iter().position(|heading| *heading == squash(name));
+        let given = |name: &String| {
+            place(name).ok_or_else(|| format!("the profile's column {}", quoted(name)))
+        };
+        let find = |own: Option<&String>, usual: &[&str]| match own {
+            Some(name) if name.is_empty() => Ok(None),
+            Some(name) => given(name).map(Some),
+            None => Ok(usual.iter().find_map(|name| place(name))),
+        };
+        let needed = |what: &str, own, usual| {
+            find(own, usual)?.ok_or_else(|| format!("a column for the {what}"))
+        };
+        Ok(Self {
+            width: header.width(),
+            time: match &named.time[..] {
+                [] => vec![needed("time", None, TIME)?],
+                several => several.iter().map(given).collect::<Result<_, _>>()?,
+            },
+            latitude: needed("latitude", named.latitude.as_ref(), LATITUDE)?,
+            longitude: needed("longitude", named.longitude.as_ref(), LONGITUDE)?,
+            vehicle: find(named.vehicle.as_ref(), VEHICLE)?,
+            trip: find(named.trip_id.as_ref(), TRIP)?,
+            date: find(named.service_date.as_ref(), DATE)?,
+            start: find(named.start_time.as_ref(), START)?,
+            route: find(named.route_id.as_ref(), ROUTE)?,
+            direction: find(named.direction_id.as_ref(), DIRECTION)?,
+            relationship: find(None, RELATIONSHIP)?,
+            pattern: named.pattern.as_deref(),
+            date_order,
+            clock,
+        })
+    }
+
+    fn report<'r>(&self, record: Record<'r>) -> Result<Report<'r>, Fate> {
+        if record.open_quote || (record.width() != self.width && !record.in_sheet) {
+            return Err(Fate::Unreadable);
+        }
+        let cell = |column: Option<usize>| {
+            column
+                .map(|column| record.cell(column))
+                .filter(|text| !is_null_marker(text))
+                .unwrap_or_default()
+        };
+        let filled = |column| Some(cell(column)).filter(|text| !text.is_empty());
+        let degrees = |column: usize| {
+            let text = record.cell(column);
+            text.parse()
+                .ok()
+                .or_else(|| text.replace(',', ".").parse().ok())
+        };
+        let at = match self.time[..] {
+            [only] => self.instant(record.cell(only)),
+            _ => self.instant(
+                &self
+                    .time
+                    .iter()
+                    .map(|&column| record.cell(column))
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            ),
+        };
+        let relationship = cell(self.relationship);
+        Ok(Report {
+            at: at.ok_or(Fate::NoTime)?,
+            point: degrees(self.latitude)
+                .zip(degrees(self.longitude))
+                .and_then(|(lat, lon)| point(lat, lon)),
+            vehicle: [cell(self.vehicle), "", ""],
+            trip: Named {
+                trip_id: cell(self.trip),
+                route_id: cell(self.route),
+                direction: filled(self.direction).and_then(|text| number::whole(whole_part(text))),
+                day: filled(self.date).and_then(|text| self.day(text)),
+                start_s: parse_time(cell(self.start)),
+            },
+            is_added: ["1", "6", "8", "ADDED", "DUPLICATED", "NEW"]
+                .contains(&whole_part(relationship)),
+        })
+    }
+
+    fn day(&self, text: &str) -> Option<Day> {
+        whole_part(text)
+            .parse()
+            .ok()
+            .and_then(day_of)
+            .or_else(|| self.in_order(time::time(text)?.date?))
+    }
+
+    /// The order of a date such as 06/07/2026 is never guessed.
+    fn in_order(&self, date: WrittenDate) -> Option<Day> {
+        match date {
+            WrittenDate::Known(day) => Some(day),
+            _ => date.in_order(self.date_order?),
+        }
+    }
+
+    fn instant(&self, text: &str) -> Option<u32> {
+        let since_1970 = || {
+            unix_seconds(
+                text.split_once('.')
+                    .map_or(text, |(whole, _)| whole)
+                    .parse()
+                    .ok()?,
+            )
+        };
+        let written = match self.pattern {
+            Some(pattern) => time::by_pattern(text, pattern)?,
+            None => match since_1970() {
+                Some(at) => return Some(at),
+                None => time::time(text)?,
+            },
+        };
+        let local_s = self.in_order(written.date?)?.midnight_s() + i64::from(written.clock_s?);
+        let at = match written.offset_min {
+            Some(offset_min) => local_s - 60 * i64::from(offset_min),
+            None => {
+                let mut readings = self.clock.readings(local_s);
+                readings.next().filter(|_| readings.next().is_none())?
+            }
+        };
+        u64::try_from(at).ok().and_then(unix_seconds)
+    }
+}
+
+/// Data frames write whole numbers as `1.0`.
+fn whole_part(text: &str) -> &str {
+    text.strip_suffix(".0").unwrap_or(text)
+}

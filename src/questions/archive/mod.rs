@@ -1,0 +1,4 @@
+//! Questions about a realtime archive.
+
+pub mod coverage;
+pub mod witness;

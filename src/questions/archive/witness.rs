@@ -1,0 +1,205 @@
+//! Do the buses' own positions bear the export out?
+
+use rusqlite::Row;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::answer::argument::{CURSOR, LIMIT};
+use crate::answer::context::Context;
+use crate::answer::declaration::{Declaration, Show};
+use crate::answer::envelope::Question;
+use crate::answer::refusal::{Outcome, Refusal};
+use crate::answer::reply::{Remarks, Reply};
+use crate::model::capability::WITNESS;
+use crate::model::trip::iso_time;
+use crate::model::words::{agree, clip, count, number};
+use crate::questions::figures::disclose::scan;
+use crate::questions::scope::rows::Scope;
+use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, WHERE, WITHOUT};
+use crate::store::sql;
+
+const TOOL: Declaration = Declaration {
+    name: "check_against_positions",
+    command: "witness",
+    title: "Do the buses' positions bear the export out?",
+    description: "Lists the trips whose departure or arrival in the export is contradicted by the buses' own positions, \
+                  by more than their uncertainty. The export stays official.",
+    example: "12 --date-range \"this week\"",
+    arguments: || vec![ROUTE, DATE_RANGE, WHERE, WITHOUT, LIMIT, CURSOR],
+    needs: &[WITNESS],
+    shows: &[Show::List {
+        title: "Positions minus export, s",
+        path: "trips",
+        columns: &[
+            ("Trip", "trip_id"),
+            ("Date", "service_date"),
+            ("Route", "route_id"),
+            ("Arrival", "arrival/gap_s"),
+            ("Give or take", "arrival/uncertainty_s"),
+            ("Departure", "departure/gap_s"),
+            ("Late in export", "is_late"),
+            ("By positions", "is_late_by_positions"),
+            ("Line", "source_line"),
+        ],
+    }],
+};
+
+#[derive(Serialize, JsonSchema)]
+struct Compared {
+    in_export: String,
+    by_positions: String,
+    /// Above 0, it was later than the export says.
+    gap_s: i64,
+    uncertainty_s: u32,
+    basis: String,
+    is_contradicted: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Contradicted {
+    row_id: i64,
+    trip_id: String,
+    service_date: String,
+    route_id: String,
+    vehicle_plate: Option<String>,
+    /// The bus whose positions these are.
+    witness_vehicle: Option<String>,
+    departure: Option<Compared>,
+    arrival: Option<Compared>,
+    is_late: bool,
+    is_late_by_positions: Option<bool>,
+    source_id: u16,
+    source_line: u32,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Testimony {
+    /// Clean trips.
+    trip_count: u64,
+    /// Those with a time that the positions have too.
+    witnessed_count: u64,
+    /// Of those, the ones whose departure is borne out and whose arrival was not seen.
+    departure_only_count: u64,
+    contradicted_count: u64,
+    /// Of the contradicted, those on time in the export and late by the positions.
+    hidden_late_count: u64,
+    trips: Vec<Contradicted>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct CheckPositions {
+    #[serde(flatten)]
+    pub selection: Selection,
+}
+
+impl Question for CheckPositions {
+    const TOOL: Declaration = TOOL;
+    type Body = Testimony;
+
+    fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Testimony>> {
+        let scope = Scope::choose(cx, &self.selection)?;
+        let ([], disclosures) = scan(cx, &scope, [])?;
+        let totals = scope.rows(cx, sql!("archive/witnessed.sql"), &[], &[], |row| {
+            Ok(Testimony {
+                trip_count: row.get("trip_count")?,
+                witnessed_count: row.get("witnessed_count")?,
+                departure_only_count: row.get("departure_only_count")?,
+                contradicted_count: row.get("contradicted_count")?,
+                hidden_late_count: row.get("hidden_late_count")?,
+                trips: Vec::new(),
+            })
+        })?;
+        let Some(mut found) = totals.into_iter().find(|found| found.witnessed_count > 0) else {
+            let reason = format!(
+                "{} has no clean trip{} whose times the positions show.",
+                scope.subject(),
+                scope.when()
+            );
+            return Err(Refusal::new(
+                reason,
+                "get_archive_coverage shows when the archive was recording.",
+            )
+            .into());
+        };
+        found.trips = scope.rows(
+            cx,
+            sql!("archive/contradicted.sql"),
+            &[],
+            &cx.page.parameters(),
+            contradicted,
+        )?;
+        let mut remarks = Remarks::default();
+        remarks.is_page_of("trips", found.contradicted_count as usize);
+        if found.contradicted_count > 0 {
+            remarks.caveat(
+                "A listed time is further from the positions than their uncertainty and a minute more. That shows that the two \
+                 disagree, not why: a tracker may have been on the wrong trip. The export stays official.",
+            );
+        }
+        Ok(disclosures.reply_about_rows(cx, remarks, found.summary(&scope), found)?)
+    }
+}
+
+fn contradicted(row: &Row<'_>) -> rusqlite::Result<Contradicted> {
+    let offset_min = row.get("utc_offset_min")?;
+    let compared = |end: &str| -> rusqlite::Result<_> {
+        let column = |name: &str| format!("{end}_{name}");
+        let Some(gap_s) = row.get(&*column("gap_s"))? else {
+            return Ok(None);
+        };
+        Ok(Some(Compared {
+            in_export: iso_time(row.get(&*format!("actual_{end}_unix"))?, offset_min),
+            by_positions: iso_time(row.get(&*column("unix"))?, offset_min),
+            gap_s,
+            uncertainty_s: row.get(&*column("uncertainty_s"))?,
+            basis: row.get(&*column("basis"))?,
+            is_contradicted: row.get(&*column("differs"))?,
+        }))
+    };
+    let text = |column| {
+        row.get::<_, Option<String>>(column)
+            .map(|text| text.as_deref().map(clip))
+    };
+    Ok(Contradicted {
+        row_id: row.get("row_id")?,
+        trip_id: text("trip_id")?.unwrap_or_default(),
+        service_date: text("service_date")?.unwrap_or_default(),
+        route_id: text("route_id")?.unwrap_or_default(),
+        vehicle_plate: text("vehicle_plate")?,
+        witness_vehicle: text("witness_vehicle")?,
+        departure: compared("departure")?,
+        arrival: compared("arrival")?,
+        is_late: row.get("arrived_late")?,
+        is_late_by_positions: row.get("is_late_by_witness")?,
+        source_id: row.get("source_id")?,
+        source_line: row.get("source_line")?,
+    })
+}
+
+impl Testimony {
+    fn summary(&self, scope: &Scope<'_>) -> String {
+        let mut text = format!(
+            "{} had {}{}, and the buses' positions show {}.",
+            scope.subject(),
+            count(self.trip_count, "clean trip"),
+            scope.when(),
+            number(self.witnessed_count)
+        );
+        text += &match self.contradicted_count {
+            0 => " They contradict none.".into(),
+            trips => format!(
+                " They contradict {}, of which {} {} on time in the export and late by the positions.",
+                number(trips),
+                number(self.hidden_late_count),
+                agree(self.hidden_late_count, "is", "are")
+            ),
+        };
+        if self.departure_only_count > 0 {
+            text += &format!(
+                " Of {} they show only the departure.",
+                count(self.departure_only_count, "trip")
+            );
+        }
+        text
+    }
+}
