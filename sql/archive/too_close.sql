@@ -8,6 +8,6 @@ arrived AS (
     FROM scoped
     WHERE status = 'clean'
 )
-SELECT 'for the summary' AS part, count(*) AS too_close_count
+SELECT 'answer' AS part, count(*) AS too_close_count
 FROM arrived
 WHERE past_s >= -uncertainty_s AND past_s < uncertainty_s;

@@ -71,7 +71,7 @@ impl Pack {
             let names = list(&enclosures.left_out, 20);
             terminal.hanging(
                 "Note: ",
-                &format!("timetables not given as a file are not included: {names}."),
+                &format!("what was not given as one file is not included: {names}."),
             );
         }
         Ok(Ending::Done)

@@ -35,6 +35,7 @@ mod proof_support;
 mod properties;
 mod query_plans;
 mod reading;
+mod realtime;
 mod report;
 mod saved_forms;
 mod seal;

@@ -28,6 +28,10 @@ pub const STOP_COMMANDS: &str = "
 get_stop_performance: along; along 12 --direction 0 --timepoints-only; along --stop market
 get_headways: headways 7; headways 7 --stop S7-4 --time-of-day morning";
 
+pub const ARCHIVE_COMMANDS: &str = "
+get_archive_coverage: coverage; coverage 2 --date-range 2026-06-16
+check_against_positions: witness; witness 1 --date-range 2026-06-15";
+
 pub const CONTRACT_COMMANDS: &str = "
 get_statement: statement; statement BUS-0013 --clause all";
 
@@ -80,7 +84,7 @@ const SEARCH_STEPS: &str = "scope/date_of_row timetable/any_service timetable/lo
     timetable/platforms timetable/route timetable/route_extent timetable/routes timetable/rows_kept timetable/stop
     timetable/stop_routes timetable/stops_by_key timetable/stops_by_word timetable/transfer_rules";
 
-fn assert_runs_its_script(folder: &Folder, line: &str) {
+pub fn assert_runs_its_script(folder: &Folder, line: &str) {
     let text = |name| std::fs::read_to_string(repo(&format!("sql/{name}.sql"))).unwrap();
     let search_steps: Vec<String> = SEARCH_STEPS.split_whitespace().map(text).collect();
     let gives_figures =

@@ -231,7 +231,7 @@ fn recordings(cx: &Context<'_>, dates: DateRange) -> Result<Vec<Recording>> {
     cx.rows(sql!("archive/spans.sql"), &between, |row| {
         Ok(Recording {
             from: clock.iso(row.get("from_unix")?),
-            to: clock.iso(row.get("to_unix")?),
+            to: clock.iso(row.get::<_, i64>("to_unix")?.saturating_add(1)),
         })
     })
 }

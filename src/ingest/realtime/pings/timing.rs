@@ -1,7 +1,7 @@
 //! When a bus passed each stop. A time lies between two pings, and is as uncertain as the further of them is far.
 
 use super::course::{Course, Post};
-use super::track::{Fix, TOP_SPEED};
+use super::track::{CRAWL, Fix, TOP_SPEED};
 use crate::ingest::realtime::sighting::Timed;
 use crate::model::archive::{Basis, Evidence};
 
@@ -13,8 +13,8 @@ const MARGIN_S: u32 = 10;
 /// Buses lay over within these of their first and last stops, and need never come nearer.
 const START_ZONE_M: f64 = 100.0;
 const END_ZONE_M: f64 = 150.0;
-/// The pace of a bus in such a zone, in metres a second.
-const CRAWL: f64 = 2.0;
+/// A bus that leaves its first stop, and minutes later has got no further than this, has only gone to a stand.
+const STAND_M: f64 = 1000.0;
 /// How long a bus may be off its path between such a zone and the road.
 const LONGEST_DETOUR_S: u32 = 300;
 
@@ -26,10 +26,15 @@ pub fn times(fixes: &[Fix], course: &Course) -> Vec<Option<Timed>> {
     let length_m = course.end_m() - first.map_or(0.0, |first| first.along_m);
     let start = first.and_then(|first| departure(fixes, first, START_ZONE_M.min(length_m / 3.0)));
     let end = last.and_then(|last| arrival(fixes, last, END_ZONE_M.min(length_m / 3.0)));
-    let on_course: Vec<(u32, f64)> = fixes
+    let on_course: Vec<(&Fix, f64)> = fixes
         .iter()
-        .filter_map(|fix| Some((fix.at, fix.along_m?)))
+        .filter_map(|fix| Some((fix, fix.along_m?)))
         .collect();
+    let furthest_m = on_course.last().zip(*first).map_or(0.0, |(last, first)| last.1 - first.along_m);
+    let watched_s = start.zip(fixes.last()).map_or(0, |(start, last)| last.at - start.at);
+    if furthest_m < STAND_M.min(length_m / 3.0) && watched_s > LONGEST_DETOUR_S {
+        return Vec::new();
+    }
     let passed = |post: &Option<Post>| {
         let mark_m = (post.as_ref()?.along_m + MARGIN_M).min(course.end_m());
         let next = on_course.partition_point(|fix| fix.1 < mark_m);
@@ -51,31 +56,29 @@ pub fn times(fixes: &[Fix], course: &Course) -> Vec<Option<Timed>> {
 
 /// When something that goes from one value to another at an even pace reaches `mark`.
 fn crossing(
-    (from_at, from): (u32, f64),
-    (to_at, to): (u32, f64),
+    (before, from): (&Fix, f64),
+    (after, to): (&Fix, f64),
     mark: f64,
     least_uncertainty_s: u32,
 ) -> Option<Timed> {
-    let gap_s = Some(to_at - from_at).filter(|&gap_s| gap_s <= LONGEST_GAP_S)?;
+    let gap_s = Some(after.at - before.at).filter(|&gap_s| gap_s <= LONGEST_GAP_S)?;
     let share = if to == from {
         1.0
     } else {
         ((mark - from) / (to - from)).clamp(0.0, 1.0)
     };
     let after_s = (share * f64::from(gap_s)).round() as u32;
-    let uncertainty_s = after_s.max(gap_s - after_s).max(least_uncertainty_s) + MARGIN_S;
+    let uncertainty_s = (after_s + after.frozen_s).max(gap_s - after_s).max(least_uncertainty_s) + MARGIN_S;
     Some(Timed {
-        at: from_at + after_s,
+        at: before.at + after_s,
         evidence: Evidence::new(Basis::Interpolated, uncertainty_s.into()),
     })
 }
 
 /// The last time that the bus left, so that a layover or a turn round the block is no early start.
 fn departure(fixes: &[Fix], stop: Post, zone_m: f64) -> Option<Timed> {
-    let away = fixes
-        .iter()
-        .position(|fix| fix.along_m > Some(stop.along_m + zone_m))?;
-    let apart_m = |place: usize| fixes[place].spot.metres_to(stop.spot);
+        let apart_m = |place: usize| fixes[place].spot.metres_to(stop.spot);
+let away = (0..fixes.len()).find(|&place| fixes[place].along_m > Some(stop.along_m + zone_m) && apart_m(place) > zone_m)?;
     let in_zone = (0..away).rfind(|&place| apart_m(place) <= zone_m)?;
     let since_s = fixes[away].at - fixes[in_zone].at;
     if since_s > LONGEST_DETOUR_S
@@ -87,8 +90,8 @@ fn departure(fixes: &[Fix], stop: Post, zone_m: f64) -> Option<Timed> {
     let before_s = |place: usize| fixes[in_zone].at - fixes[place].at;
     let leaving = |place: usize, mark_m, least_s| {
         crossing(
-            (fixes[place].at, apart_m(place)),
-            (fixes[place + 1].at, apart_m(place + 1)),
+            (&fixes[place], apart_m(place)),
+            (&fixes[place + 1], apart_m(place + 1)),
             mark_m,
             least_s,
         )
@@ -130,8 +133,8 @@ fn arrival(fixes: &[Fix], stop: Post, zone_m: f64) -> Option<Timed> {
     let after_s = |place: usize| fixes[place].at - fixes[in_zone].at;
     let reaching = |place: usize, mark_m, least_s| {
         crossing(
-            (fixes[place - 1].at, left_m(place - 1)),
-            (fixes[place].at, left_m(place)),
+            (&fixes[place - 1], left_m(place - 1)),
+            (&fixes[place], left_m(place)),
             mark_m,
             least_s,
         )

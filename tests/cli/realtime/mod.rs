@@ -1,0 +1,9 @@
+//! Arrivals from GTFS-Realtime archives and GPS pings.
+
+mod outside;
+mod pings;
+mod sealing;
+mod street;
+mod town;
+mod updates;
+mod wire;
