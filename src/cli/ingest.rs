@@ -23,6 +23,7 @@ use crate::store::rows;
 /// Seal exports into a new file that accounts for every row
 #[derive(Args)]
 #[command(
+    mut_arg("files", |files| files.required_unless_present("realtime")),
     after_help = "Example:\n  tripseal ingest trips.csv\n  tripseal ingest june.db week5.xlsx --db july.db\n  tripseal ingest --gtfs gtfs.zip --realtime snapshots/"
 )]
 pub struct Ingest {

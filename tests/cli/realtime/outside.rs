@@ -76,20 +76,33 @@ fn in_auckland_every_delay_is_the_feeds_own() {
     let folder = sealed("auckland", ARCHIVE);
     assert_has!(folder.json(&["along"]), { "measured_count": 2034, "on_time_count": 901, "unmeasured_count": 904 });
 
-    let mut zip = zip::ZipArchive::new(File::open(data(&format!("auckland/{ARCHIVE}"))).unwrap()).unwrap();
+    let mut zip =
+        zip::ZipArchive::new(File::open(data(&format!("auckland/{ARCHIVE}"))).unwrap()).unwrap();
     let mut stated = HashMap::new();
     for member in 0..zip.len() {
         let mut bytes = Vec::new();
-        zip.by_index(member).unwrap().read_to_end(&mut bytes).unwrap();
+        zip.by_index(member)
+            .unwrap()
+            .read_to_end(&mut bytes)
+            .unwrap();
         for Entity { update } in Feed::decode(&bytes[..]).unwrap().entities {
             for stop in update.stops {
                 for (by_arrival, event) in [(1, stop.arrival), (0, stop.departure)] {
-                    stated.extend(event.map(|event| ((update.trip.id.clone(), stop.sequence, by_arrival), event.delay)));
+                    stated.extend(event.map(|event| {
+                        (
+                            (update.trip.id.clone(), stop.sequence, by_arrival),
+                            event.delay,
+                        )
+                    }));
                 }
             }
         }
     }
-    let visits: Vec<(String, u32, u8, i32)> = rows(&folder, "trip_id, stop_sequence, by_arrival, delay_s", "basis = 'reported'");
+    let visits: Vec<(String, u32, u8, i32)> = rows(
+        &folder,
+        "trip_id, stop_sequence, by_arrival, delay_s",
+        "basis = 'reported'",
+    );
     assert_eq!(visits.len(), 2034);
     for (trip_id, sequence, by_arrival, delay_s) in visits {
         assert_eq!(stated[&(trip_id, sequence, by_arrival)], delay_s);
@@ -100,7 +113,8 @@ fn in_auckland_every_delay_is_the_feeds_own() {
 #[ignore = "needs the outside data"]
 fn in_kingston_forecasts_are_not_counted() {
     let along = sealed("kingston", "tripupdates").json(&["along"]);
-    let [measured, on_time] = ["measured_count", "on_time_count"].map(|field| along[field].as_f64().unwrap());
+    let [measured, on_time] =
+        ["measured_count", "on_time_count"].map(|field| along[field].as_f64().unwrap());
     println!("rate: Kingston, {on_time} of {measured} visits on time");
     assert!((3100.0..3300.0).contains(&measured) && (0.67..0.71).contains(&(on_time / measured)));
 }
@@ -108,26 +122,55 @@ fn in_kingston_forecasts_are_not_counted() {
 #[test]
 #[ignore = "needs the outside data"]
 fn in_washington_departures_agree_with_the_stop_counter() {
-    let unpacked = flate2::read::GzDecoder::new(File::open(data("wmata/vehicle_positions.csv.gz")).unwrap());
+    let unpacked =
+        flate2::read::GzDecoder::new(File::open(data("wmata/vehicle_positions.csv.gz")).unwrap());
     let mut counters = HashMap::<String, Vec<(i64, u32)>>::new();
-    for row in csv::Reader::from_reader(unpacked).deserialize::<HashMap<String, String>>().map(Result::unwrap) {
+    for row in csv::Reader::from_reader(unpacked)
+        .deserialize::<HashMap<String, String>>()
+        .map(Result::unwrap)
+    {
         if let Ok(sequence) = row["vehicle.current_stop_sequence"].parse::<f64>() {
-            counters.entry(row["vehicle.trip.trip_id"].clone()).or_default().push((row["vehicle.timestamp"].parse().unwrap(), sequence as u32));
+            counters
+                .entry(row["vehicle.trip.trip_id"].clone())
+                .or_default()
+                .push((row["vehicle.timestamp"].parse().unwrap(), sequence as u32));
         }
     }
-    counters.values_mut().for_each(|pings| pings.sort_unstable());
+    counters
+        .values_mut()
+        .for_each(|pings| pings.sort_unstable());
 
-    let [flattened, tides] = ["vehicle_positions.csv.gz", "tides_vehicle_locations.csv.gz"].map(|name| {
-        rows::<(String, u32, String, i64)>(&sealed("wmata", name), "trip_id, stop_sequence, position, passed_unix", "1")
-    });
+    let [flattened, tides] =
+        ["vehicle_positions.csv.gz", "tides_vehicle_locations.csv.gz"].map(|name| {
+            rows::<(String, u32, String, i64)>(
+                &sealed("wmata", name),
+                "trip_id, stop_sequence, position, passed_unix",
+                "1",
+            )
+        });
     assert!(flattened == tides);
     let last_stops = tides.iter().filter(|visit| visit.2 == "end").count();
     let is_near = |(trip_id, sequence, _, at): &(String, u32, String, i64)| {
-        let [before, after] = counters[trip_id].array_windows().rfind(|[a, b]| a.1 <= *sequence && *sequence < b.1)?;
+        let [before, after] = counters[trip_id]
+            .array_windows()
+            .rfind(|[a, b]| a.1 <= *sequence && *sequence < b.1)?;
         Some((before.0 - 30..=after.0 + 30).contains(at))
     };
-    let compared: Vec<bool> = tides.iter().filter(|visit| visit.2 == "middle").filter_map(is_near).collect();
+    let compared: Vec<bool> = tides
+        .iter()
+        .filter(|visit| visit.2 == "middle")
+        .filter_map(is_near)
+        .collect();
     let near = compared.iter().filter(|&&is_near| is_near).count();
-    println!("rate: WMATA, {} visits, {last_stops} last stops, {near} of {} near the counter", tides.len(), compared.len());
-    assert!(tides.len() >= 5526 && last_stops >= 93 && compared.len() > 5000 && 100 * near >= 98 * compared.len());
+    println!(
+        "rate: WMATA, {} visits, {last_stops} last stops, {near} of {} near the counter",
+        tides.len(),
+        compared.len()
+    );
+    assert!(
+        tides.len() >= 5526
+            && last_stops >= 93
+            && compared.len() > 5000
+            && 100 * near >= 98 * compared.len()
+    );
 }

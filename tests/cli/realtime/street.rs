@@ -21,7 +21,13 @@ pub fn street() -> Folder {
     }
     let mut trips = "route_id,service_id,trip_id,direction_id\n".to_owned();
     let mut times = "trip_id,arrival_time,departure_time,stop_id,stop_sequence\n".to_owned();
-    for (id, start_min, calls) in [("day", 480, "ABCDE"), ("next", 500, "EDCBA"), ("night", 1470, "ABCDE"), ("often", 0, "ABCDE"), ("loop", 720, "ABCBA")] {
+    for (id, start_min, calls) in [
+        ("day", 480, "ABCDE"),
+        ("next", 500, "EDCBA"),
+        ("night", 1470, "ABCDE"),
+        ("often", 0, "ABCDE"),
+        ("loop", 720, "ABCBA"),
+    ] {
         trips += &format!("r,thu,{id},{}\n", u8::from(id == "next"));
         for (place, stop) in (0..).zip(calls.chars()) {
             let minute = start_min + 2 * place;
@@ -30,10 +36,19 @@ pub fn street() -> Folder {
         }
     }
     for (name, text) in [
-        ("agency", "agency_name,agency_url,agency_timezone\nBuses,https://example.com,Europe/London"),
+        (
+            "agency",
+            "agency_name,agency_url,agency_timezone\nBuses,https://example.com,Europe/London",
+        ),
         ("routes", "route_id,route_short_name,route_type\nr,9,3"),
-        ("calendar", "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date\nthu,0,0,0,1,0,0,0,20260101,20261231"),
-        ("frequencies", "trip_id,start_time,end_time,headway_secs\noften,10:00:00,11:00:00,600"),
+        (
+            "calendar",
+            "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date\nthu,0,0,0,1,0,0,0,20260101,20261231",
+        ),
+        (
+            "frequencies",
+            "trip_id,start_time,end_time,headway_secs\noften,10:00:00,11:00:00,600",
+        ),
         ("stops", &stops),
         ("trips", &trips),
         ("stop_times", &times),

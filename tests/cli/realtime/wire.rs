@@ -18,7 +18,9 @@ impl Message {
     }
 
     pub fn with(self, field: u64, contents: impl AsRef<[u8]>) -> Self {
-        let mut own = self.varint(field << 3 | 2).varint(contents.as_ref().len() as u64);
+        let mut own = self
+            .varint(field << 3 | 2)
+            .varint(contents.as_ref().len() as u64);
         own.0.extend(contents.as_ref());
         own
     }
@@ -42,7 +44,9 @@ pub fn new() -> Message {
 
 pub fn snapshot(at: i64, entities: &[Message]) -> Message {
     let header = new().with(1, new().with(1, "2.0").number(3, at));
-    entities.iter().fold(header, |all, entity| all.with(2, entity))
+    entities
+        .iter()
+        .fold(header, |all, entity| all.with(2, entity))
 }
 
 pub fn trip(id: &str) -> Message {
@@ -51,8 +55,15 @@ pub fn trip(id: &str) -> Message {
 
 /// With no `heard_at`, the update does not say when the bus last reported.
 pub fn update(trip: Message, heard_at: Option<i64>, stops: &[Message]) -> Message {
-    let update = stops.iter().fold(new().with(1, trip), |all, stop| all.with(2, stop));
-    new().with(1, "e").with(3, heard_at.into_iter().fold(update, |update, at| update.number(4, at)))
+    let update = stops
+        .iter()
+        .fold(new().with(1, trip), |all, stop| all.with(2, stop));
+    new().with(1, "e").with(
+        3,
+        heard_at
+            .into_iter()
+            .fold(update, |update, at| update.number(4, at)),
+    )
 }
 
 /// It arrives and leaves at `time`.
@@ -67,6 +78,10 @@ pub fn delayed(sequence: i64, delay_s: i64) -> Message {
 }
 
 pub fn position(trip: Message, bus: &str, at: i64, lat: f64, lon: f64) -> Message {
-    let position = new().with(1, trip).with(2, new().float(1, lat).float(2, lon)).number(5, at).with(8, new().with(1, bus));
+    let position = new()
+        .with(1, trip)
+        .with(2, new().float(1, lat).float(2, lon))
+        .number(5, at)
+        .with(8, new().with(1, bus));
     new().with(1, "e").with(4, position)
 }

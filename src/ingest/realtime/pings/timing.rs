@@ -1,7 +1,7 @@
 //! When a bus passed each stop. A time lies between two pings, and is as uncertain as the further of them is far.
 
 use super::course::{Course, Post};
-use super::track::{CRAWL, Fix, TOP_SPEED};
+use super::track::{Fix, TOP_SPEED};
 use crate::ingest::realtime::sighting::Timed;
 use crate::model::archive::{Basis, Evidence};
 
@@ -13,6 +13,8 @@ const MARGIN_S: u32 = 10;
 /// Buses lay over within these of their first and last stops, and need never come nearer.
 const START_ZONE_M: f64 = 100.0;
 const END_ZONE_M: f64 = 150.0;
+/// The pace of a bus in such a zone or in a queue, in metres a second.
+const CRAWL: f64 = 2.0;
 /// A bus that leaves its first stop, and minutes later has got no further than this, has only gone to a stand.
 const STAND_M: f64 = 1000.0;
 /// How long a bus may be off its path between such a zone and the road.
@@ -30,8 +32,13 @@ pub fn times(fixes: &[Fix], course: &Course) -> Vec<Option<Timed>> {
         .iter()
         .filter_map(|fix| Some((fix, fix.along_m?)))
         .collect();
-    let furthest_m = on_course.last().zip(*first).map_or(0.0, |(last, first)| last.1 - first.along_m);
-    let watched_s = start.zip(fixes.last()).map_or(0, |(start, last)| last.at - start.at);
+    let furthest_m = on_course
+        .last()
+        .zip(*first)
+        .map_or(0.0, |(last, first)| last.1 - first.along_m);
+    let watched_s = start
+        .zip(fixes.last())
+        .map_or(0, |(start, last)| last.at - start.at);
     if furthest_m < STAND_M.min(length_m / 3.0) && watched_s > LONGEST_DETOUR_S {
         return Vec::new();
     }
@@ -68,7 +75,13 @@ fn crossing(
         ((mark - from) / (to - from)).clamp(0.0, 1.0)
     };
     let after_s = (share * f64::from(gap_s)).round() as u32;
-    let uncertainty_s = (after_s + after.frozen_s).max(gap_s - after_s).max(least_uncertainty_s) + MARGIN_S;
+    // Behind a frozen tracker, the bus may have been on its way for as long as a crawl would take.
+    let crawl_s = (before.spot.metres_to(after.spot) / CRAWL) as u32;
+    let unseen_s = after.frozen_s.min(crawl_s.saturating_sub(gap_s));
+    let uncertainty_s = (after_s + unseen_s)
+        .max(gap_s - after_s)
+        .max(least_uncertainty_s)
+        + MARGIN_S;
     Some(Timed {
         at: before.at + after_s,
         evidence: Evidence::new(Basis::Interpolated, uncertainty_s.into()),
@@ -77,8 +90,10 @@ fn crossing(
 
 /// The last time that the bus left, so that a layover or a turn round the block is no early start.
 fn departure(fixes: &[Fix], stop: Post, zone_m: f64) -> Option<Timed> {
-        let apart_m = |place: usize| fixes[place].spot.metres_to(stop.spot);
-let away = (0..fixes.len()).find(|&place| fixes[place].along_m > Some(stop.along_m + zone_m) && apart_m(place) > zone_m)?;
+    let apart_m = |place: usize| fixes[place].spot.metres_to(stop.spot);
+    let away = (0..fixes.len()).find(|&place| {
+        fixes[place].along_m > Some(stop.along_m + zone_m) && apart_m(place) > zone_m
+    })?;
     let in_zone = (0..away).rfind(|&place| apart_m(place) <= zone_m)?;
     let since_s = fixes[away].at - fixes[in_zone].at;
     if since_s > LONGEST_DETOUR_S
@@ -131,7 +146,12 @@ fn arrival(fixes: &[Fix], stop: Post, zone_m: f64) -> Option<Timed> {
     }
     let at_stop = (in_zone..fixes.len()).find(|&place| left_m(place) <= MARGIN_M);
     let after_s = |place: usize| fixes[place].at - fixes[in_zone].at;
-    let reaching = |place: usize, mark_m, least_s| {
+    let reaching = |place: usize, mark_m, least_s: u32| {
+        // It may have been standing there all the while that a tracker was frozen.
+        let least_s = match fixes[place].frozen_s {
+            0 => least_s,
+            frozen_s => least_s.max(frozen_s + fixes[place].at - fixes[place - 1].at),
+        };
         crossing(
             (&fixes[place - 1], left_m(place - 1)),
             (&fixes[place], left_m(place)),

@@ -10,8 +10,6 @@ use crate::model::archive::Fate;
 pub const TOP_SPEED: f64 = 35.0;
 /// Nor does one that stood still at one ping average this until the next.
 const TOP_SPEED_FROM_REST: f64 = 15.0;
-/// The pace of a bus at a terminus or in a queue.
-pub const CRAWL: f64 = 2.0;
 /// By how much two pings of a bus at rest may differ.
 const NOISE_M: f64 = 60.0;
 /// A chain is scored by the metres that it goes forward, less these for each metre off the path, for each metre more
@@ -31,7 +29,7 @@ pub struct Fix {
     /// Never less than an earlier one's.
     pub along_m: Option<f64>,
     pub fate: Fate,
-    /// The pings before it were all the very same. If the tracker had frozen, the bus may have moved off this much sooner.
+    /// For so long before it, every ping was the very same. Either the bus stood still, or the tracker did.
     pub frozen_s: u32,
 }
 
@@ -126,9 +124,7 @@ fn mark_stalls(fixes: &mut [Fix]) {
                     .iter_mut()
                     .for_each(|fix| fix.fate = Fate::Stalled);
             }
-            let crawling_s = fixes[place - 1].spot.metres_to(fixes[place].spot) / CRAWL;
-            let spare_s = (crawling_s as u32).saturating_sub(fixes[place].at - fixes[place - 1].at);
-            fixes[place].frozen_s = spare_s.min(fixes[place - 1].at - fixes[since].at);
+            fixes[place].frozen_s = fixes[place - 1].at - fixes[since].at;
             since = place;
         }
     }

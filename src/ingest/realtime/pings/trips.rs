@@ -1,6 +1,7 @@
 //! From each trip's pings to what they show of it.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use foldhash::HashMap;
 
@@ -60,17 +61,22 @@ pub fn sightings(
             )
         });
         let mut buses = Vec::new();
+        let mut next_trips = BTreeMap::new();
         for own in store
             .pings(journey)?
             .chunk_by(|a, b| a.vehicle == b.vehicle)
         {
             let last = own[own.len() - 1];
             let mut count = |at: u32, fate| account.add(Item::Ping, fate, (at <= last.at).into());
-            let fixes = follow(
-                &[own, &onward(&store, &takings_up, last)?].concat(),
-                course,
-                &mut count,
-            );
+            let onward = match next_trip(&takings_up, last).map(|next| next_trips.entry(next)) {
+                Some(Entry::Vacant(unread)) => {
+                    let pings = store.pings(*unread.key())?;
+                    just_after(unread.insert(pings), last)
+                }
+                Some(Entry::Occupied(read)) => just_after(read.into_mut(), last),
+                None => &[],
+            };
+            let fixes = follow(&[own, onward].concat(), course, &mut count);
             fixes.iter().for_each(|fix| count(fix.at, fix.fate));
             buses.push((vehicles.name(last.vehicle), times(&fixes, course)));
         }
@@ -79,18 +85,18 @@ pub fn sightings(
     Ok(found)
 }
 
-/// The bus's pings just after `last`, if it took up another trip then.
-fn onward(store: &Store, takings_up: &[(u32, u32, Journey)], last: Ping) -> Result<Vec<Ping>> {
-    let next = takings_up
-        .get(takings_up.partition_point(|&(bus, at, _)| (bus, at) <= (last.vehicle, last.at)));
-    let Some(&(.., journey)) =
-        next.filter(|&&(bus, at, _)| bus == last.vehicle && at - last.at <= LONGEST_GAP_S)
-    else {
-        return Ok(Vec::new());
-    };
-    let mut pings = store.pings(journey)?;
-    pings.retain(|ping| ping.vehicle == last.vehicle && ping.at <= last.at + ONWARD_S);
-    Ok(pings)
+/// The trip that a bus took up just after its ping `last`.
+fn next_trip(takings_up: &[(u32, u32, Journey)], last: Ping) -> Option<Journey> {
+    let &(bus, at, journey) = takings_up
+        .get(takings_up.partition_point(|&(bus, at, _)| (bus, at) <= (last.vehicle, last.at)))?;
+    (bus == last.vehicle && at - last.at <= LONGEST_GAP_S).then_some(journey)
+}
+
+/// `pings` are in order of bus and time.
+fn just_after(pings: &[Ping], last: Ping) -> &[Ping] {
+    let until =
+        |at: u32| pings.partition_point(|ping| (ping.vehicle, ping.at) <= (last.vehicle, at));
+    &pings[until(last.at)..until(last.at + ONWARD_S)]
 }
 
 /// Where one bus took over from another, each times the stops that it passed. A stop that two passed at different times
