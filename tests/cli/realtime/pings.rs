@@ -94,8 +94,8 @@ fn pings_that_jump_stall_or_sit_at_zero_are_set_aside() {
     // Frozen at 1,500 m from 150 s to 270 s.
     (8..=11).for_each(|place| track[place].1 = 1500);
     let faults = format!(
-        "{0},day,7,0,0\n{0},day,7,51.001,-1.008\nsoon,day,7,51,-1\n{0},day\n{0},,7,51,-1\n",
-        EIGHT + 15
+        "{0},day,7,0,0\n{0},day,7,51.031,-1.008\nsoon,day,7,51,-1\n{0},day\n{0},,7,51,-1\n",
+        EIGHT + 345
     );
     let folder =
         of_table(&(rows("day", "7", &track) + &rows("day", "7", &[(0, 0), (20_000, 0)]) + &faults));
