@@ -63,9 +63,8 @@ const TOOL: Declaration = Declaration {
             path: "items",
             columns: &[
                 ("Item", "item"),
-                ("Fate", "fate"),
                 ("Count", "item_count"),
-                ("Meaning", "explanation"),
+                ("What became of it", "explanation"),
             ],
         },
     ],

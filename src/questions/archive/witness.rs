@@ -111,7 +111,7 @@ impl Question for CheckPositions {
         })?;
         let Some(mut found) = totals.into_iter().find(|found| found.witnessed_count > 0) else {
             let reason = format!(
-                "{} has no clean trip{} whose times the positions show.",
+                "{} has no measured trip{} whose times the positions show.",
                 scope.subject(),
                 scope.when()
             );
@@ -181,7 +181,7 @@ impl Testimony {
         let mut text = format!(
             "{} had {}{}, and the buses' positions show {}.",
             scope.subject(),
-            count(self.trip_count, "clean trip"),
+            count(self.trip_count, "measured trip"),
             scope.when(),
             number(self.witnessed_count)
         );

@@ -156,7 +156,7 @@ impl Figures {
                 self.late_in_words(),
             ),
             None => format!(
-                "{subject} has no clean trip{when}, and {}, so its lateness cannot be told.",
+                "{subject} has no measured trip{when}, and {}, so its lateness cannot be told.",
                 count(self.flagged_or_excluded_count, "excluded row")
             ),
         };
@@ -224,8 +224,8 @@ pub fn judged_otherwise_today<'a>(
 ) -> Option<Caveat> {
     let differing = subjects.into_iter().filter_map(|(name, measures)| {
         Some(format!(
-            "{name} would be {}",
-            measures.todays_verdict(policy)?
+            "{name} would be \"{}\"",
+            measures.todays_verdict(policy)?.name().replace('_', " ")
         ))
     });
     let differing = list(differing, 10);

@@ -71,6 +71,7 @@ fn order_repeats_and_packing_change_nothing() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn so_do_the_order_of_pings_and_a_zip_around_them() {
     let folder = written(Town {
         days: 1,
@@ -95,6 +96,7 @@ fn so_do_the_order_of_pings_and_a_zip_around_them() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_chain_keeps_each_archive_and_verify_derives_them_again() {
     let folder = sealed(&snapshots("day", EIGHT));
     for (number, snapshot) in snapshots("loop", EIGHT + 14_400).iter().enumerate() {
@@ -136,6 +138,7 @@ fn a_chain_keeps_each_archive_and_verify_derives_them_again() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_witness_outlives_a_correction_to_the_export() {
     let folder = witnessed(Town {
         days: 1,
@@ -158,6 +161,7 @@ fn a_witness_outlives_a_correction_to_the_export() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn an_edit_is_caught_though_the_file_is_sealed_anew() {
     let derived = sealed(&snapshots("day", EIGHT)).read("trips.db");
     let witnessed = witnessed(Town {

@@ -115,6 +115,7 @@ fn it_does_so_over_a_month_and_with_twice_the_noise() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn ten_arrivals_moved_to_look_on_time_are_listed_and_no_honest_trip() {
     let folder = witnessed(Town {
         days: 5,

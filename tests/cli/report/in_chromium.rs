@@ -86,7 +86,7 @@ fn chromium_shows_the_mumbai_week() {
     says(
         "excluded",
         &[
-            "140 rows = 135 clean + 4 flagged + 1 duplicate",
+            "140 rows = 135 measured + 4 flagged + 1 duplicate",
             "08:60:00",
             "Device D-22 wrote 2",
         ],
@@ -154,7 +154,7 @@ fn the_first_sheet_of_a4_holds_the_whole_summary() {
             "missed the target",
             "worst first",
             "All routes",
-            "Threshold, 10 min",
+            "Late from 10 min",
             "period before",
             "with care",
         ];
