@@ -19,6 +19,7 @@ pub enum Pointer {
     ReadingRule,
     EveryException,
     AbsentTrips,
+    ArchiveGaps,
     FeedFaults,
     NextPage,
 }
@@ -35,6 +36,7 @@ impl Pointer {
             }
             Self::EveryException => "; describe_dataset lists every one.",
             Self::AbsentTrips => ". See get_service_delivered.",
+            Self::ArchiveGaps => "; get_archive_coverage counts the trips that were due in one.",
             Self::FeedFaults => "; see get_feed_report.",
             Self::NextPage => "; pass next_cursor as cursor for more.",
         }

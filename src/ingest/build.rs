@@ -218,9 +218,13 @@ fn read_parts<'a>(
     let (mut sources, mut timetable) = (Vec::new(), None);
     for (id, part) in (1..).zip(&plan.parts) {
         sources.push(match (part, &earlier) {
-            (Part::Export(input, options), _) => intake
-                .add_export(id, input, options)
-                .map_err(|error| gtfs::mistaken_for_export(input).unwrap_or(error))?,
+            (Part::Export(input, options), _) => {
+                intake.add_export(id, input, options).map_err(|error| {
+                    gtfs::mistaken_for_export(input)
+                        .or_else(|| realtime::files::mistaken_for_export(input))
+                        .unwrap_or(error)
+                })?
+            }
             (Part::Exceptions(input, options), _) => intake.add_exceptions(id, input, options)?,
             (Part::Lookup(input, options), _) => intake.add_lookup(id, input, options)?,
             (Part::Notes(input), _) => intake.add_notes(id, input)?,

@@ -20,7 +20,7 @@ use crate::model::zone::tzdb_version;
 use crate::store::contract::Sourced;
 use crate::store::contract::bind::sealed_contracts;
 
-use crate::model::policy::Policy;
+use crate::model::policy::{Policy, Treatment};
 use crate::store::open::{Sealed, is_sqlite};
 use crate::store::source::{Source, SourceKind};
 
@@ -196,6 +196,11 @@ impl Plan {
         if !request.realtime.is_empty() {
             plan.add_archive(Archive::open(&request.realtime)?, of_archive)?;
         }
+        if plan.policy.unmeasured == Treatment::Against && plan.has_derived_trips() {
+            misuse!(
+                "--unmeasured against would count a gap in the archive against the buses. Choose apart or doubtful."
+            );
+        }
         if plan.parts.len() >= usize::from(u16::MAX) {
             fail!(
                 "a sealed file holds at most {} sources. Join some exports into one.",
@@ -228,6 +233,16 @@ impl Plan {
             .into(),
         ));
         Ok(())
+    }
+
+    fn has_derived_trips(&self) -> bool {
+        self.parts.iter().any(|part| match part {
+            Part::Archive(realtime) => !realtime.is_witness,
+            Part::Carried(source) => {
+                source.kind == SourceKind::Trips && source.notes().archive.is_some()
+            }
+            _ => false,
+        })
     }
 
     /// What an archive showed rests on the timetable, and on whether there was an export.

@@ -305,7 +305,7 @@ fn caveats<'a>(all: impl Iterator<Item = &'a Caveat>) -> Vec<String> {
         Pointer::ReadingRule => ". “The seal” gives the rule.",
         Pointer::EveryException => "; “Exceptions” lists every one.",
         Pointer::AbsentTrips => ". `tripseal delivered` lists them.",
-        Pointer::FeedFaults | Pointer::NextPage => ".",
+        Pointer::ArchiveGaps | Pointer::FeedFaults | Pointer::NextPage => ".",
     };
     once.caveats
         .iter()

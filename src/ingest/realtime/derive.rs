@@ -197,7 +197,7 @@ fn misfitting(
             .filter(|id| !id.is_empty())
             .map(|id| format!(" One trip that does not is {}.", quoted(id)));
         return Some(format!(
-            "only {}% of the reports that name a trip ({} of {}) fit the timetable, which covers {covered}. Of the rest, {}.{} \
+            "only {}% of the reports that name a trip ({} of {}) fit the timetable, which covers {covered}. The rest are {}.{} \
              Give --gtfs the feed that was in force when the archive was recorded.{otherwise}",
             100 * fits / (fits + misfits),
             number(fits),

@@ -1,4 +1,4 @@
-//! Which trip the export has each bus on, for pings that name none.
+//! Which trip the export has each bus on, for pings that name none of the timetable's.
 
 use foldhash::HashMap;
 use rusqlite::Connection;

@@ -125,6 +125,13 @@ fn combined(digests: impl Iterator<Item = Result<FileDigest>>) -> Result<FileDig
     Ok(FileDigest { sha256, size_bytes })
 }
 
+/// What to say of a snapshot that was given as an export.
+pub fn mistaken_for_export(input: &Input) -> Option<Error> {
+    input.name.trim_end_matches(".gz").ends_with(".pb").then(|| {
+        Error::Usage(format!("{} looks like GTFS-Realtime, not a trip export. Put --realtime before it, and add --gtfs.", input.path.display()))
+    })
+}
+
 fn is_table(name: &str) -> bool {
     let name = name.to_lowercase();
     let name = name.strip_suffix(".gz").unwrap_or(&name);

@@ -209,7 +209,7 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
         let at = i64::from(report.at);
         let mut names = report.vehicle.into_iter().filter(|name| !name.is_empty());
         let journey = match self.find(report.trip, report.is_added, report.at, true) {
-            Err(fate @ (Fate::NoTrip | Fate::NoStartTime)) => names
+            Err(fate @ (Fate::NoTrip | Fate::NoStartTime | Fate::UnknownTrip)) => names
                 .clone()
                 .find_map(|name| self.duties.journey_of(name, at))
                 .ok_or(fate)?,

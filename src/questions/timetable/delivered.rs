@@ -9,6 +9,7 @@ use super::shared::excluded::excluded_rows;
 use super::shared::routes::{self, ROUTE};
 use super::shared::when::{calendar_dates, service_day};
 use crate::answer::argument::{Argument, CURSOR, LIMIT};
+use crate::answer::caveat::Pointer;
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -324,7 +325,8 @@ fn add_caveats(
     routes: &[RouteTotal],
 ) -> Result<()> {
     if cx.data.capabilities.has(DERIVED) {
-        remarks.caveat("Here the export is the trips that were derived from a realtime archive. A gap in its recording is no missed trip; get_archive_coverage counts the trips that were due in one.");
+        let statement = "Here the export is the trips that were derived from a realtime archive. A gap in its recording is no missed trip";
+        remarks.caveat(Pointer::ArchiveGaps.after(statement.into()));
     }
     if counts.absent_count > 0 {
         remarks.caveat(

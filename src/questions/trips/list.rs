@@ -117,6 +117,7 @@ const TOOL: Declaration = Declaration {
                 ("Name", "stop_name"),
                 ("Due", "scheduled"),
                 ("Delay, s", "delay_s"),
+                ("Give or take", "uncertainty_s"),
                 ("Status", "status"),
                 ("Fault", "fault"),
                 ("Line", "source_line"),

@@ -269,3 +269,26 @@ fn pings_with_no_trip_id_go_by_the_exports_vehicle_and_times() {
     assert_has!(folder.json(&["route", "9"]), { "late_count": 0, "doubts": [{ "code": "differs_from_positions", "suspect_count": 1 }] });
     export("08:09:00", "").fails(1, &["--timezone Europe/London"]);
 }
+
+#[test]
+fn a_ping_may_name_its_trip_in_either_column_or_by_the_exports_own_id() {
+    let folder = street();
+    let header = "timestamp,trip_id_scheduled,trip_id_performed,vehicle_id,lat,lon";
+    folder.write(
+        "pings.csv",
+        format!("{header}\n{}", rows(",day", "7", &steady())),
+    );
+    ingest(&folder, "--realtime pings.csv").ok();
+    assert_eq!(visits(&folder, "day"), STEADY);
+
+    folder.write(
+        "pings.csv",
+        format!("{header}\n{}", rows(",T1", "7", &steady())),
+    );
+    let times = ["08:00", "08:08", "08:07"]
+        .map(|clock| format!("2026-01-15T{clock}:00Z"))
+        .join(",");
+    folder.write("trips.csv", format!("trip_id,route_id,device_id,scheduled_departure,scheduled_arrival,actual_arrival\nT1,9,7,{times}"));
+    ingest(&folder, "trips.csv --realtime pings.csv").ok();
+    assert_has!(folder.json(&["witness"]), { "witnessed_count": 1, "departure_only_count": 0, "contradicted_count": 0 });
+}

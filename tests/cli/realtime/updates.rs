@@ -236,6 +236,7 @@ fn a_gap_in_the_archive_is_no_missed_trip() {
     ]);
     assert_has!(coverage["recordings"], [{ "from": "2026-01-15T08:00:00+00:00", "to": "2026-01-15T08:10:00+00:00" }]);
     assert_says(&folder.json(&["delivered"])["caveats"], &["no missed trip"]);
+    ingest(&folder, "--realtime feed --unmeasured against").fails(2, &["gap in the archive"]);
     for event in ["absent", "unmeasured"] {
         folder.write("contract.toml", format!("name = 'x'\ncurrency = 'GBP'\nparty = 'route'\nperiod = 'month'\n[[trip_charge]]\nclause = '1'\nevent = '{event}'\namount = 5"));
         ingest(&folder, "--realtime feed --contract contract.toml")
@@ -275,6 +276,7 @@ fn an_archive_that_does_not_fit_is_refused_with_the_share_that_did() {
     ingest(&folder, "--realtime feed")
         .fails(1, &["only 25%", "1 of 4", "\"another\"", "--accept-faults"]);
     assert!(!folder.path("trips.db").exists());
+    ingest(&folder, "feed/0.pb").fails(2, &["Put --realtime before it"]);
     ingest(&folder, "--realtime feed --accept-faults").ok();
     assert_eq!(
         fates(&folder, "trip_update"),

@@ -83,8 +83,9 @@ struct Layout<'a> {
     time: Vec<usize>,
     latitude: usize,
     longitude: usize,
-    vehicle: Option<usize>,
-    trip: Option<usize>,
+    /// Of several, the first that a row fills.
+    vehicle: Vec<usize>,
+    trip: Vec<usize>,
     date: Option<usize>,
     start: Option<usize>,
     route: Option<usize>,
@@ -174,11 +175,12 @@ impl<'a> Layout<'a> {
         let given = |name: &String| {
             place(name).ok_or_else(|| format!("the profile's column {}", quoted(name)))
         };
-        let find = |own: Option<&String>, usual: &[&str]| match own {
-            Some(name) if name.is_empty() => Ok(None),
-            Some(name) => given(name).map(Some),
-            None => Ok(usual.iter().find_map(|name| place(name))),
+        let each = |own: Option<&String>, usual: &[&str]| match own {
+            Some(name) if name.is_empty() => Ok(Vec::new()),
+            Some(name) => given(name).map(|column| vec![column]),
+            None => Ok(usual.iter().filter_map(|name| place(name)).collect()),
         };
+        let find = |own, usual| each(own, usual).map(|columns| columns.first().copied());
         let needed = |what: &str, own, usual| {
             find(own, usual)?.ok_or_else(|| format!("a column for the {what}"))
         };
@@ -190,8 +192,8 @@ impl<'a> Layout<'a> {
             },
             latitude: needed("latitude", named.latitude.as_ref(), LATITUDE)?,
             longitude: needed("longitude", named.longitude.as_ref(), LONGITUDE)?,
-            vehicle: find(named.vehicle.as_ref(), VEHICLE)?,
-            trip: find(named.trip_id.as_ref(), TRIP)?,
+            vehicle: each(named.vehicle.as_ref(), VEHICLE)?,
+            trip: each(named.trip_id.as_ref(), TRIP)?,
             date: find(named.service_date.as_ref(), DATE)?,
             start: find(named.start_time.as_ref(), START)?,
             route: find(named.route_id.as_ref(), ROUTE)?,
@@ -237,9 +239,13 @@ impl<'a> Layout<'a> {
             point: degrees(self.latitude)
                 .zip(degrees(self.longitude))
                 .and_then(|(lat, lon)| point(lat, lon)),
-            vehicle: [cell(self.vehicle), "", ""],
+            vehicle: [0, 1, 2].map(|place| cell(self.vehicle.get(place).copied())),
             trip: Named {
-                trip_id: cell(self.trip),
+                trip_id: self
+                    .trip
+                    .iter()
+                    .find_map(|&column| filled(Some(column)))
+                    .unwrap_or_default(),
                 route_id: cell(self.route),
                 direction: filled(self.direction).and_then(|text| number::whole(whole_part(text))),
                 day: filled(self.date).and_then(|text| self.day(text)),
