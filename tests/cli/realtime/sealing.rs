@@ -285,3 +285,19 @@ fn an_auditor_gets_the_same_hash_and_figures() {
     folder.run(&["pack", "--output", "pack.zip"]).ok();
     bash(&folder, "unzip -q pack.zip && cd audit-*/ && cmp sources/2-pings.csv ../pings.csv && sqlite3 -readonly trips.db < checks/figures.sql").ok();
 }
+
+#[test]
+#[ignore = "needs Node with tests/clients installed"]
+fn the_strictest_client_accepts_both_tools() {
+    let folder = witnessed(Town {
+        moved: 3,
+        ..Town::default()
+    });
+    let calls = serde_json::json!([
+        ["check_against_positions", {}],
+        ["get_archive_coverage", {}]
+    ]);
+    let answers = crate::clients::typescript_answers(&folder, &calls);
+    assert_has!(answers[0], { "contradicted_count": 3 });
+    assert_has!(answers[1], { "timetabled_count": 96, "seen_count": 96 });
+}
