@@ -28,12 +28,13 @@ fn is_corrupt_to_both(folder: &Folder, bytes: &[u8], change: &str) -> bool {
     verdict != "ok"
 }
 
-/// The page writer bypasses STRICT, NOT NULL and CHECK. It writes tables that have a rowid.
+/// The page writer bypasses STRICT, NOT NULL and CHECK. It writes tables that have a rowid, but for an archive's.
 #[test]
 fn every_table_that_the_page_writer_writes_is_sound() {
     let folder = rich();
     let names = "SELECT group_concat(name) FROM pragma_table_list
-                 WHERE type = 'table' AND NOT wr AND name NOT LIKE 'sqlite_%'";
+                 WHERE type = 'table' AND NOT wr AND name NOT LIKE 'sqlite_%'
+                   AND name NOT IN ('archive_trips', 'witness_links')";
     let names: String = folder.select(names);
     assert!(names.contains("trip_packs") && names.contains("gtfs_matches"));
     let with_stops = crate::support::line::sample();
