@@ -33,6 +33,7 @@ named_enum! {
         StopOrderUnsure = "stop_order_unsure",
         UnscheduledTrip = "unscheduled_trip",
         HandedOver = "handed_over",
+        ArrivalNotSeen = "arrival_not_seen",
     }
 }
 
@@ -62,6 +63,7 @@ impl Code {
             Self::MissingId => "no trip id or no route",
             Self::MalformedRow => "cells out of place",
             Self::AmbiguousLocalTime => "a time in the hour that repeats",
+            Self::ArrivalNotSeen => "an arrival that the archive does not show",
             Self::MissingDeparture => "no departure time",
             Self::UnreadableNumber => "an unreadable count of seats",
             Self::AssumedOffset => "a time with no zone",
@@ -134,6 +136,10 @@ impl Code {
             Self::HandedOver => {
                 "Another bus finished this scheduled trip, and that row is the one judged. This one is counted \
                  apart, as not in service."
+            }
+            Self::ArrivalNotSeen => {
+                "The realtime archive shows the trip, but not when it reached its last stop. It may have a gap there, or \
+                 the tracker may have been off."
             }
             Self::AssumedOffset => {
                 "A time does not say its zone, where others in its export do. It is read in its row's zone, \

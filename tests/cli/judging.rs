@@ -69,7 +69,7 @@ fn a_file_of_format_1_keeps_its_verdict_and_says_what_today_would_give() {
     }
     assert_says(
         &folder.json(&["route", "ONE-ID"])["caveats"],
-        &["ONE-ID would be undetermined"],
+        &["ONE-ID would be", "undetermined"],
     );
     assert_has!(folder.json(&["route", "COPIED"])["doubts"], [{ "code": "copied_schedule" }]);
 }

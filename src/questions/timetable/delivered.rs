@@ -9,6 +9,7 @@ use super::shared::excluded::excluded_rows;
 use super::shared::routes::{self, ROUTE};
 use super::shared::when::{calendar_dates, service_day};
 use crate::answer::argument::{Argument, CURSOR, LIMIT};
+use crate::answer::caveat::Pointer;
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -16,7 +17,7 @@ use crate::answer::page::Page;
 use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
-use crate::model::capability::{DEPARTURES, SERVICE_DELIVERED};
+use crate::model::capability::{DEPARTURES, DERIVED, SERVICE_DELIVERED};
 use crate::model::day::{DateRange, Day};
 use crate::model::trip::iso_time;
 use crate::model::words::{agree, clip, count, inert, list, number};
@@ -264,7 +265,7 @@ fn service_dates(meta: &Meta, asked: Option<DateRange>) -> Option<DateRange> {
     }
 }
 
-fn subject(cx: &Context<'_>, route_id: Option<&str>) -> Outcome<Subject> {
+pub fn subject(cx: &Context<'_>, route_id: Option<&str>) -> Outcome<Subject> {
     let Some(text) = route_id else {
         return Ok(Subject::network(cx));
     };
@@ -323,6 +324,10 @@ fn add_caveats(
     counts: &Counts,
     routes: &[RouteTotal],
 ) -> Result<()> {
+    if cx.data.capabilities.has(DERIVED) {
+        let statement = "Here the export is the trips that were derived from a realtime archive. A gap in its recording is no missed trip";
+        remarks.caveat(Pointer::ArchiveGaps.after(statement.into()));
+    }
     if counts.absent_count > 0 {
         remarks.caveat(
             "Absent means that no row of the export matches. Whether such a trip ran is not known.",

@@ -1,0 +1,133 @@
+//! From each trip's pings to what they show of it.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use foldhash::HashMap;
+
+use super::course::Course;
+use super::ping::Ping;
+use super::store::Store;
+use super::timing::{LONGEST_GAP_S, times};
+use super::track::follow;
+use crate::error::Result;
+use crate::ingest::Progress;
+use crate::ingest::names::Names;
+use crate::ingest::realtime::account::Account;
+use crate::ingest::realtime::schedule::{Journey, Schedule};
+use crate::ingest::realtime::sighting::{Passing, Sighting, Timed};
+use crate::model::archive::Item;
+use crate::model::words::number;
+
+/// A bus often takes its next trip's id just short of the terminus, so that trip's first pings may show the arrival.
+const ONWARD_S: u32 = 300;
+
+pub fn sightings(
+    store: Store,
+    schedule: &mut Schedule<'_>,
+    vehicles: &Names,
+    account: &mut Account,
+    progress: Progress<'_>,
+) -> Result<HashMap<Journey, Sighting>> {
+    let takings_up = store.takings_up();
+    let mut journeys = store.journeys();
+    // Trips of one shape come together, so that few courses are held at a time.
+    journeys.sort_unstable_by_key(|&journey| (schedule.trip(journey).shape_no, journey.trip));
+    let mut courses = BTreeMap::new();
+    let mut shape = (None, Vec::new());
+    let mut found = HashMap::default();
+    for (done, &journey) in journeys.iter().enumerate() {
+        if done % 1024 == 0 {
+            progress(&format!(
+                "timing trip {} of {}",
+                number(done as u64 + 1),
+                number(journeys.len() as u64)
+            ));
+        }
+        let shape_no = schedule.trip(journey).shape_no;
+        if shape.0 != shape_no {
+            shape = (shape_no, schedule.shape(shape_no)?);
+            courses.clear();
+        }
+        let stops = schedule.stops(journey)?;
+        let key: Vec<_> = stops
+            .iter()
+            .map(|stop| stop.point.map(|point| (point.lat_e7, point.lon_e7)))
+            .collect();
+        let course = courses.entry(key).or_insert_with(|| {
+            Course::new(
+                &stops.iter().map(|stop| stop.point).collect::<Vec<_>>(),
+                &shape.1,
+            )
+        });
+        let mut buses = Vec::new();
+        let mut next_trips = BTreeMap::new();
+        for own in store
+            .pings(journey)?
+            .chunk_by(|a, b| a.vehicle == b.vehicle)
+        {
+            let last = own[own.len() - 1];
+            let mut count = |at: u32, fate| account.add(Item::Ping, fate, (at <= last.at).into());
+            let onward = match next_trip(&takings_up, last).map(|next| next_trips.entry(next)) {
+                Some(Entry::Vacant(unread)) => {
+                    let pings = store.pings(*unread.key())?;
+                    just_after(unread.insert(pings), last)
+                }
+                Some(Entry::Occupied(read)) => just_after(read.into_mut(), last),
+                None => &[],
+            };
+            let fixes = follow(&[own, onward].concat(), course, &mut count);
+            fixes.iter().for_each(|fix| count(fix.at, fix.fate));
+            buses.push((vehicles.name(last.vehicle), times(&fixes, course)));
+        }
+        found.insert(journey, together(journey, stops.len(), &buses));
+    }
+    Ok(found)
+}
+
+/// The trip that a bus took up just after its ping `last`.
+fn next_trip(takings_up: &[(u32, u32, Journey)], last: Ping) -> Option<Journey> {
+    let &(bus, at, journey) = takings_up
+        .get(takings_up.partition_point(|&(bus, at, _)| (bus, at) <= (last.vehicle, last.at)))?;
+    (bus == last.vehicle && at - last.at <= LONGEST_GAP_S).then_some(journey)
+}
+
+/// `pings` are in order of bus and time.
+fn just_after(pings: &[Ping], last: Ping) -> &[Ping] {
+    let until =
+        |at: u32| pings.partition_point(|ping| (ping.vehicle, ping.at) <= (last.vehicle, at));
+    &pings[until(last.at)..until(last.at + ONWARD_S)]
+}
+
+/// Where one bus took over from another, each times the stops that it passed. A stop that two passed at different times
+/// has none.
+fn together(journey: Journey, stop_count: usize, buses: &[(&str, Vec<Option<Timed>>)]) -> Sighting {
+    let passing = |place: usize| {
+        let times = || buses.iter().filter_map(|(_, times)| *times.get(place)?);
+        let uncertainty_s = |time: &Timed| u32::from(time.evidence.uncertainty_s().unwrap_or(0));
+        let surest = times().min_by_key(|time| (uncertainty_s(time), time.at));
+        let agreed = surest.filter(|surest| {
+            times().all(|time| time.at.abs_diff(surest.at) <= uncertainty_s(&time))
+        });
+        match place + 1 == stop_count {
+            true => Passing {
+                arrival: agreed,
+                ..Passing::default()
+            },
+            false => Passing {
+                departure: agreed,
+                ..Passing::default()
+            },
+        }
+    };
+    let furthest = buses
+        .iter()
+        .map(|(name, times)| (times.iter().rposition(Option::is_some), *name))
+        .max();
+    Sighting {
+        journey,
+        vehicle: furthest.map_or("", |furthest| furthest.1).into(),
+        is_cancelled: false,
+        passings: (0..stop_count).map(passing).collect(),
+    }
+}
