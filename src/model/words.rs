@@ -62,6 +62,14 @@ pub fn clip(text: &str) -> String {
     clip_to(text, SHOWN_CHARS)
 }
 
+/// A route's id in a sentence, where a bare "12" would read as a count.
+pub fn route_in_words(id: &str) -> String {
+    match id.starts_with(char::is_numeric) {
+        true => format!("Route {}", clip(id)),
+        false => clip(id),
+    }
+}
+
 /// `text` with everything that could steer a terminal or reorder a line written as an escape.
 pub fn inert(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());

@@ -8,7 +8,7 @@ use super::grouping::RowRun;
 use super::{rows, sql};
 use crate::error::Result;
 use crate::model::id::{fold, route_key};
-use crate::model::words::clip;
+use crate::model::words::route_in_words;
 
 #[derive(Debug)]
 pub struct Route {
@@ -23,7 +23,7 @@ pub struct Route {
 impl Route {
     /// For a sentence. Labels stay out of sentences: they are free text from the export.
     pub fn name(&self) -> String {
-        clip(&self.id)
+        route_in_words(&self.id)
     }
 
     pub fn label(&self) -> Option<String> {

@@ -130,3 +130,17 @@ fn format_1_verifies_and_gives_its_figures() {
     assert_has!(folder.json(&["route", "12", "--db", "next.db"]), { "trip_count": 9 });
     assert!(folder.read("trips.db") == sealed);
 }
+
+#[test]
+fn format_2_verifies_and_can_be_built_on() {
+    let folder = released(2);
+    let sealed = folder.read("trips.db");
+    let seal = "ead53da82eb5bb99cfd0bbb04e8d2742438b426371c94c7de13df9adb09090e8";
+    folder.run(&["verify", "--expect", seal]).ok();
+    folder
+        .run(&["ingest", "trips.db", &case("midnight"), "--db", "next.db"])
+        .ok();
+    assert_has!(folder.json(&["witness", "--db", "next.db"]), { "contradicted_count": 3 });
+    assert_has!(folder.json(&["along", "--db", "next.db"]), { "measured_count": 888 });
+    assert!(folder.read("trips.db") == sealed);
+}

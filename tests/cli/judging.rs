@@ -234,3 +234,15 @@ fn an_interval_allows_for_days_being_alike() {
     assert_has!(folder.json(&["route", "R"])["late_pct_interval"], { "low": 13.0, "high": 55.2 });
     assert_has!(folder.json(&["rank"])["ranked"][0]["late_pct_interval"], { "low": 13.0, "high": 55.2 });
 }
+
+#[test]
+fn a_route_whose_id_is_a_number_is_not_mistaken_for_a_count() {
+    let trips = [
+        day_of("3", 0, &[20, 20, 20, 0, 0]),
+        day_of("1", 0, &[20, 20, 0, 0, 0]),
+    ];
+    let folder = Folder::with_export(export(&trips.concat()), &[]);
+    for command in ["rank", "review"] {
+        assert_says(&folder.json(&[command])["summary"], &["Route 3", "Route 1"]);
+    }
+}

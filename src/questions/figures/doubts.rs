@@ -11,7 +11,7 @@ use crate::model::clock::date_number;
 use crate::model::day::DateRange;
 use crate::model::doubt::{Sighting, Sign};
 use crate::model::id::natural_order;
-use crate::model::words::{clip, count, list};
+use crate::model::words::{clip, count, list, route_in_words};
 use crate::questions::scope::rows::Scope;
 use crate::questions::timetable::shared::delivered::{Subject, compared_part};
 use crate::store::grouping::{Grouping, Measure};
@@ -121,7 +121,8 @@ pub fn in_words(doubts: &[Doubt]) -> String {
     let state = |doubt: &Doubt| {
         format!(
             " There is a doubt about the times of {}: {}",
-            doubt.route_id, doubt.explanation
+            route_in_words(&doubt.route_id),
+            doubt.explanation
         )
     };
     let mut text: String = stated.iter().map(state).collect();
@@ -130,7 +131,7 @@ pub fn in_words(doubts: &[Doubt]) -> String {
             rest.iter().map(|doubt| {
                 format!(
                     "{} ({})",
-                    doubt.route_id,
+                    route_in_words(&doubt.route_id),
                     doubt.code.name().replace('_', " ")
                 )
             }),

@@ -121,7 +121,7 @@ fn read<'a>(
             }
             "route_id" => {
                 let route = route_name::find(&cx.data.routes, value)?;
-                (vec![route.id.to_string()], route.name())
+                (vec![route.id.to_string()], clip(&route.id))
             }
             _ => {
                 if !known_values.contains_key(column) {

@@ -376,11 +376,6 @@ impl<'a> Scope<'a> {
     /// "R-12", or "The network (trips on Monday)", to open a sentence.
     pub fn subject(&self) -> String {
         let name = self.route.map_or("The network".into(), Route::name);
-        let name = if name.starts_with(char::is_numeric) {
-            format!("Route {name}")
-        } else {
-            name
-        };
         self.filters_in_words()
             .map_or(name.clone(), |filters| format!("{name} (trips {filters})"))
     }

@@ -17,7 +17,7 @@ use crate::model::id::natural_order;
 use crate::model::stats::Share;
 use crate::model::stats::days::Days;
 use crate::model::stats::drift::{History, Search};
-use crate::model::words::{clip, count, list};
+use crate::model::words::{count, list, route_in_words};
 use crate::questions::figures::counts::LateShare;
 use crate::questions::figures::disclose::{judge, scan};
 use crate::questions::figures::measures::{Figures, Grouped};
@@ -273,7 +273,7 @@ fn in_words(items: &[Item], compared: usize) -> String {
             .filter_map(|item| item.route_id.as_deref())
             .collect();
         routes.dedup();
-        list(routes.into_iter().map(clip), ROUTES_NAMED)
+        list(routes.into_iter().map(route_in_words), ROUTES_NAMED)
     };
     let change = match (compared, names(Kind::Worse)) {
         (0, _) => {

@@ -15,7 +15,7 @@ use crate::model::named_enum;
 use crate::model::policy::{Policy, Verdict};
 use crate::model::stats::drift::{History, Search};
 use crate::model::stats::{Share, compare_shares};
-use crate::model::words::{clip, count, number};
+use crate::model::words::{count, number, route_in_words};
 use crate::questions::figures::counts::LateShare;
 use crate::questions::figures::measures::Figures;
 use crate::questions::scope::selection::Selection;
@@ -96,7 +96,7 @@ impl Findings<'_> {
         arguments.extend(more.as_object().cloned().unwrap_or_default());
         arguments.retain(|name, _| (tool.arguments)().iter().any(|known| known.name == name));
         let command = Given::of(&arguments)?.as_command(tool, &[]);
-        let explanation = format!("{} {explanation}", clip(route));
+        let explanation = format!("{} {explanation}", route_in_words(route));
         self.items.push(Item {
             kind,
             route_id: Some(route.into()),

@@ -11,7 +11,7 @@ mod embedded {
 }
 
 /// The last migration of each released format, from format 1. The format after these has every migration.
-const LAST_MIGRATIONS: [i64; 1] = [2];
+const LAST_MIGRATIONS: [i64; 2] = [2, 8];
 /// refinery's own table, which no migration makes and no answer reads.
 const HISTORY: &str = "refinery_schema_history";
 

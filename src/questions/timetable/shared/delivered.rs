@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::model::capability::{DERIVED, SERVICE_DELIVERED};
 use crate::model::clock::{LONGEST_SILENCE_DAYS, date_number, day_of};
 use crate::model::day::{DateRange, Day};
-use crate::model::words::{agree, clip, count, list, number};
+use crate::model::words::{agree, clip, count, list, number, route_in_words};
 use crate::store::routes::Route;
 use crate::store::sql;
 use crate::store::statement::{Parameter, json_list};
@@ -105,7 +105,7 @@ impl Subject {
             cx.rows(sql!("timetable/routes_linked_alike.sql"), &route, |row| {
                 row.get(0)
             })?;
-        let mut name = clip(route_id);
+        let mut name = route_in_words(route_id);
         if !counted_with.is_empty() {
             name += &format!(
                 " (with {}, the same route in the timetable)",
