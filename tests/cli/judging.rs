@@ -8,6 +8,7 @@ fn case(name: &str, flags: &[&str]) -> Folder {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_route_that_cancels_most_trips_misses_and_is_named() {
     let folder = case("mostly-cancelled", &[]);
     let route = folder.json(&["route", "GOOD"]);

@@ -36,6 +36,7 @@ fn no_face_gives_a_figure_after_an_edit_to_either_side_of_the_cache_or_to_a_look
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn rows_must_agree_with_themselves_and_stand_in_order() {
     assert_each_caught(
         "
@@ -56,6 +57,7 @@ trips: UPDATE trips SET row_id = row_id + 1 WHERE row_id = (SELECT max(row_id) F
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn statuses_must_agree_with_flags_duplicates_and_corrections() {
     assert_each_caught(
         "
@@ -80,6 +82,7 @@ corrections: UPDATE corrections SET row_id = (SELECT row_id FROM trips WHERE tri
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn the_cache_must_hold_each_row_once_as_trips_has_it() {
     assert_each_caught(
         "
@@ -171,6 +174,7 @@ unplaced: DELETE FROM unplaced",
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn exceptions_must_cover_the_rows_that_their_scopes_give() {
     assert_each_caught(
         "

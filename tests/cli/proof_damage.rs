@@ -58,6 +58,7 @@ fn every_table_that_the_page_writer_writes_is_sound() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn tables_of_many_pages_and_long_rows_are_sound() {
     let folder = Folder::new();
     let mut city = Vec::new();

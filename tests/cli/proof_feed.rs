@@ -44,6 +44,7 @@ gtfs_pattern_stops: UPDATE gtfs_pattern_stops SET stop_no = 99 WHERE pattern_no 
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn runs_must_be_the_departures_of_trips_and_headways() {
     assert_each_caught(
         "

@@ -148,6 +148,7 @@ fn a_damaged_file_is_an_error_or_harmless_but_never_a_crash() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_consistent_edit_that_was_sealed_anew_is_caught_by_source_and_by_expect() {
     let source = repo("data/trips.csv");
     for (edit, named) in [

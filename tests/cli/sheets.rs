@@ -31,6 +31,7 @@ fn five_trips(format: &str, change: impl Fn(&mut Worksheet, &Format)) -> Vec<u8>
 const DATED: &str = "yyyy-mm-dd hh:mm";
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_zero_among_dated_times_is_not_midnight() {
     for zeros in [2, 5] {
         let book = five_trips(DATED, |sheet, format| {

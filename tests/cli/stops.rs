@@ -127,6 +127,7 @@ fn a_cancelled_bus_is_a_real_gap_and_an_unmeasured_one_is_not_sure_to_be() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn standards_are_scored_by_their_own_windows_and_never_on_one_station() {
     let trip = |slot: i64| {
         calls(

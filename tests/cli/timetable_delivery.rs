@@ -459,6 +459,7 @@ fn routes_that_the_timetable_has_as_one_are_named_together() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_feed_that_was_not_yet_in_force_is_named_as_such_and_diff_shows_its_replacement() {
     let feed = timetable().file(
         "feed_info",

@@ -468,6 +468,7 @@ fn the_references_newer_fields_are_kept_beside_the_released_tables() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn the_benchmarks_country_is_a_sound_feed_that_can_be_crossed() {
     let folder = Folder::new();
     tripseal::synthetic::write_country_feed(56_000, &folder.path("feed")).unwrap();

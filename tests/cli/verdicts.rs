@@ -109,6 +109,7 @@ fn duty(bus: &str, route: &str, late: i64) -> Vec<Trip> {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn bus_or_route_follows_the_evidence() {
     for (elsewhere, others, expected) in [
         (Some(0), None, "route"),

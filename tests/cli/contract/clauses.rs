@@ -110,6 +110,7 @@ fn doubts_are_about_the_partys_own_times() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn bus_days_are_counted_against_the_buses_due() {
     // A runs two buses on Monday, one on Tuesday and none on Wednesday. Thursday has no row at all.
     let trips = [

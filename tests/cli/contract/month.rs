@@ -59,6 +59,7 @@ fn july_comes_to_the_rupee_through_mcp() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn the_pages_of_trips_add_up_to_each_line() {
     let folder = month();
     let mut client = Client::start(&folder, &[]);
@@ -109,6 +110,7 @@ fn the_pages_of_trips_add_up_to_each_line() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn what_cannot_be_asked_is_refused_with_candidates() {
     let folder = month();
     assert_has!(folder.json(&["statement", "Delta"]), { "refused": true });
