@@ -71,7 +71,7 @@ pub fn of(cx: &Context<'_>, by_delay: &Tally<'_>) -> Result<(Histogram, String)>
         (None, None) => String::new(),
         (Some(below), Some(above)) if gap.in_gap => {
             format!(
-                " No trip was close to the line: no delay falls between {below} and {above} min."
+                " No trip was within a minute of the line: no delay falls between {below} and {above} min."
             )
         }
         _ if gap.in_gap => {
