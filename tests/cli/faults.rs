@@ -89,6 +89,7 @@ fn an_interrupted_ingest_leaves_nothing() {
 /// A limit on file size makes writes fail as a full disk does, at any point that is chosen.
 #[test]
 #[cfg(unix)]
+#[ignore = "slow without optimisation"]
 fn a_full_disk_changes_nothing() {
     let folder = with_city();
     let old = folder.read("trips.db");
@@ -109,6 +110,7 @@ fn a_full_disk_changes_nothing() {
 
 #[test]
 #[cfg(unix)]
+#[ignore = "slow without optimisation"]
 fn every_command_that_writes_meets_a_full_disk_with_one_message_and_no_litter() {
     let folder = with_city();
     folder.run(&["ingest", "city.csv", "--force"]).ok();

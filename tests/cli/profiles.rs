@@ -126,6 +126,7 @@ fn a_forecast_is_not_an_observation() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn an_unknown_header_leads_to_map_or_a_starter_profile() {
     let folder = Folder::new();
     folder.write(

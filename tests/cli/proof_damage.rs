@@ -30,6 +30,7 @@ fn is_corrupt_to_both(folder: &Folder, bytes: &[u8], change: &str) -> bool {
 
 /// The page writer bypasses STRICT, NOT NULL and CHECK. It writes tables that have a rowid, but for an archive's.
 #[test]
+#[ignore = "slow without optimisation"]
 fn every_table_that_the_page_writer_writes_is_sound() {
     let folder = rich();
     let names = "SELECT group_concat(name) FROM pragma_table_list

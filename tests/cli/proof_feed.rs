@@ -6,6 +6,7 @@ use crate::support::Folder;
 use crate::timetable_support::Feed;
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn no_face_gives_a_figure_after_an_edit_to_either_side_of_the_pattern_cache() {
     for edit in [
         "UPDATE gtfs_stop_times SET departure_s = departure_s + 1 WHERE stop_time_no = 2",

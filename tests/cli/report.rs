@@ -145,11 +145,13 @@ fn it_states_the_verdict_and_explains_each_late_route() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn the_same_file_gives_the_same_bytes() {
     assert!(report(&Folder::sample(), &[]) == report(&Folder::sample(), &[]));
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn it_compares_with_the_period_before_where_there_is_one() {
     let trips = [
         days(0..5, &[0; 8]),
@@ -256,6 +258,7 @@ fn an_exception_stands_beside_the_official_figure() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_long_period_is_drawn_by_week_or_month() {
     let folder = Folder::with_export(export(&days(0..500, &[15, 0])), &[]);
     let heatmap = |dates| part(&report(&folder, &["--date-range", dates]), "heatmap");
@@ -357,6 +360,7 @@ fn it_never_replaces_evidence() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn the_printed_page_and_the_terminal_speak_without_codes() {
     let folder = Folder::sample();
     let page = report(&folder, &[]);

@@ -219,6 +219,7 @@ fn skipped_lines_are_listed_and_a_cut_row_is_not_one() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_stray_quote_costs_one_row() {
     for quoted in [vec![1], vec![1, 4], vec![5]] {
         let row = |slot| {

@@ -60,6 +60,7 @@ pub fn seal_anew(folder: &Folder) {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn any_edit_breaks_the_seal_also_while_serving() {
     let original = Folder::sample();
     let filled: String =

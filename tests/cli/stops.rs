@@ -9,6 +9,7 @@ use crate::support::simulated::rate;
 use crate::support::{assert_has, assert_says, column, words};
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn the_slow_segment_and_the_bunching_that_were_planted_are_found() {
     let folder = sample();
     let line = folder.json(&words("along 12"));

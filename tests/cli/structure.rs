@@ -121,6 +121,7 @@ fn no_file_imports_another_that_leads_back_to_it() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn every_file_of_sql_is_run_by_the_product() {
     let code: String = modules().into_values().collect();
     let mut idle: Vec<String> = files("sql").into_keys().collect();

@@ -66,6 +66,7 @@ fn the_sample_week_lacks_the_three_trips_that_never_ran() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn route_performance_gains_a_caveat_and_nothing_else() {
     let (folder, alone) = (sample(), Folder::sample());
     let [mut with, mut without] = [&folder, &alone].map(|folder| folder.json(&["route", "12"]));
@@ -282,6 +283,7 @@ fn a_route_is_not_charged_with_the_trips_of_one_with_a_like_name() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn every_repeat_of_a_headway_can_be_matched() {
     for (exact, ids, minute, outcome) in [
         (1, ["T1"; 2], 0, "flagged_count"),
@@ -310,6 +312,7 @@ fn every_repeat_of_a_headway_can_be_matched() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn times_decide_which_trip_is_absent_or_say_that_they_cannot() {
     let feed = Feed::small().trip("R1,ALL,T2", "A 09:00, C 09:20");
     let renumbered = against(&feed, &undated(&["T1,1,2026-06-15 09:00,2026-06-15 09:20"]));

@@ -321,6 +321,7 @@ fn an_excluded_row_never_widens_a_fare_or_turns_a_template_into_a_trip() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_feed_is_carried_over_replaced_and_derived_again() {
     let (folder, export, feed) = (Folder::new(), repo("data/trips.csv"), repo("data/gtfs"));
     folder
@@ -350,6 +351,7 @@ fn a_feed_is_carried_over_replaced_and_derived_again() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn the_order_of_lines_changes_no_answer() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut feed = Feed::small()

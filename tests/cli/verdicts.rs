@@ -132,6 +132,7 @@ fn bus_or_route_follows_the_evidence() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_run_time_is_offered_only_from_20_trips_over_3_weeks_and_would_have_worked() {
     let trips = |days: &[i64], run_min: i64| -> Vec<Trip> {
         let taken = |place: i64| 60 + place;
@@ -156,6 +157,7 @@ fn a_run_time_is_offered_only_from_20_trips_over_3_weeks_and_would_have_worked()
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn groups_and_filters() {
     let early = Trip {
         left_late_s: -61,

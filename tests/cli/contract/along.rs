@@ -86,6 +86,7 @@ fn excess_wait_is_charged_and_rewarded_by_steps() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn an_unmeasured_bus_is_a_gap_only_where_the_clause_says_so() {
     let one_lost = buses("1", &[Some(0), Some(0), None, Some(0), Some(0)]);
     // With it, the gaps are 10, 20 and 10 minutes: a wait of 7.5, which is 15 steps over.

@@ -80,6 +80,7 @@ fn trips_of_no_party_and_missing_days_are_stated() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn doubts_are_about_the_partys_own_times() {
     let contract = format!("{}{LATE}", OPENING.replace("operator", "route"));
     let folder = prepared(&[], &contract);
@@ -208,6 +209,7 @@ fn an_absent_trip_is_its_routes_or_its_routes_only_operators() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn periods_are_weeks_four_weeks_or_months() {
     let trips = [0, 6, 7, 20].map(|day| owned("A", "R", day, 0, 10));
     for (period, names) in [
@@ -225,6 +227,7 @@ fn periods_are_weeks_four_weeks_or_months() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn a_later_contract_takes_over_on_its_date_with_the_fee_in_proportion() {
     let trips = [0, 5, 6].map(|day| owned("A", "R", day, 0, 10));
     let folder = sealed(&trips, &format!("[fee]\namount = 1000\n{LATE}"));

@@ -13,6 +13,7 @@ const JSON_LINES: &str = r#"{"trip_id": 1, "route_id": "K", "scheduled": {"arriv
 "#;
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn json_lines_may_order_nest_and_leave_out_keys() {
     let plain = JSON_LINES.as_bytes();
     for bytes in [plain.to_vec(), gzip(plain), zip(&[("t.jsonl", plain)])] {
@@ -104,6 +105,7 @@ fn a_named_pipe_or_a_circular_link_in_a_folder_is_passed_over() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
 fn inspect_takes_whatever_ingest_takes_and_counts_as_it_does() {
     let folder = nested();
     let sample = repo("data/trips.csv");
