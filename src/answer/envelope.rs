@@ -12,9 +12,9 @@ use super::declaration::{Declaration, Object};
 use super::given::Given;
 use super::page::{Page, PagedList};
 use super::refusal::{Outcome, Refusal, or_refusal};
-use super::reply::LeftOut;
-use super::reply::{Doubt, Exception, Remarks, Reply};
+use super::reply::{Doubt, Exception, LeftOut, Remarks, Reply};
 use super::script::Script;
+use super::watch::Watch;
 use crate::error::{Result, fail};
 use crate::model::capability::Capability;
 use crate::model::day::{DateRange, Day};
@@ -107,18 +107,26 @@ pub type Found<Q> = Result<<Q as Question>::Body, Box<Refusal>>;
 
 /// The answer, unclipped, to a question that the program itself put together.
 pub fn ask<Q: Question>(question: &Q, data: &Dataset, page: Page) -> Outcome<Answer<Q::Body>> {
+    ask_watched(question, data, &Watch::default(), page)
+}
+
+/// An [`ask`] on behalf of a call, which stops when that call does.
+pub fn ask_watched<Q: Question>(
+    question: &Q,
+    data: &Dataset,
+    watch: &Watch,
+    page: Page,
+) -> Outcome<Answer<Q::Body>> {
+    let conditions = Conditions {
+        watch: watch.clone(),
+        ..Conditions::bulk()
+    };
     let Answer {
         body,
         envelope,
         lists,
         script,
-    } = run(
-        question,
-        &Given::of(question)?,
-        data,
-        &Conditions::bulk(),
-        page,
-    )?;
+    } = run(question, &Given::of(question)?, data, &conditions, page)?;
     let body = body.map_err(super::refusal::Halt::Refused)?;
     Ok(Answer {
         body,

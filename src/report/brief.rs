@@ -13,8 +13,8 @@ use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::envelope::{Answer, Provenance, Question, ask};
 use crate::answer::page::Page;
 use crate::answer::refusal::{Outcome, Refusal, or_refusal};
-use crate::answer::reply::LeftOut;
-use crate::answer::reply::{Doubt, Exception, Remarks};
+use crate::answer::reply::{Doubt, Exception, LeftOut, Remarks};
+use crate::answer::watch::Watch;
 use crate::error::Result;
 use crate::model::day::DateRange;
 use crate::model::words::shell_word;
@@ -23,8 +23,7 @@ use crate::questions::figures::doubts;
 use crate::questions::figures::measures::Figures;
 use crate::questions::scope::selection::Selection;
 use crate::questions::timetable::delivered::{Delivered, ServiceDelivered};
-use crate::questions::trips::break_down::Breakdown;
-use crate::questions::trips::break_down::{BreakDown, DELAY};
+use crate::questions::trips::break_down::{BreakDown, Breakdown, DELAY};
 use crate::questions::trips::compare::{ComparePeriods, Comparison};
 use crate::questions::trips::quality::{AccountForRows, Quality};
 use crate::questions::trips::rank::{RankRoutes, Standing};
@@ -113,7 +112,7 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
         )
         .into());
     }
-    let heatmap = Heatmap::of(data, selection)?;
+    let heatmap = Heatmap::of(data, selection, &Watch::default())?;
     let change = change(data, selection, envelope.dates)?;
     let delays = ask(&BreakDown::by(DELAY, selection), data, Page::WHOLE)?
         .body
@@ -172,7 +171,7 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
             .flatten(),
         trend: envelope
             .dates
-            .map(|dates| trend(data, selection, dates))
+            .map(|dates| trend(data, selection, dates, &Watch::default()))
             .transpose()?
             .flatten(),
         leagues: leagues(data, selection)?,

@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use super::filters::day_and_month;
 use super::scale::along;
-use crate::answer::envelope::{Answer, ask};
+use crate::answer::envelope::{Answer, ask, ask_watched};
 use crate::answer::page::Page;
 use crate::answer::refusal::Outcome;
+use crate::answer::watch::Watch;
 use crate::model::day::{DateRange, WEEKDAYS};
 use crate::questions::figures::measures::Measures;
 use crate::questions::scope::selection::Selection;
@@ -61,28 +62,28 @@ pub struct Cell {
 
 impl Heatmap {
     /// By day where the days fit, else by week, else by month.
-    pub fn of(data: &Dataset, selection: &Selection) -> Outcome<Self> {
-        let mut heatmap = Self::by(data, selection, "day")?;
+    pub fn of(data: &Dataset, selection: &Selection, watch: &Watch) -> Outcome<Self> {
+        let by = |by| {
+            let network = ask_watched(&BreakDown::by(by, selection), data, watch, Page::WHOLE);
+            network.map(|network| Self::new(by, network))
+        };
+        let mut heatmap = by("day")?;
         for coarser in ["week", "month"] {
             if heatmap.columns.len() > MAX_COLUMNS {
-                heatmap = Self::by(data, selection, coarser)?;
+                heatmap = by(coarser)?;
             }
         }
         Ok(heatmap)
     }
 
-    fn by(data: &Dataset, selection: &Selection, by: &'static str) -> Outcome<Self> {
-        let network = ask(&BreakDown::by(by, selection), data, Page::WHOLE)?;
-        let keys = network
-            .body
-            .groups
-            .iter()
-            .filter_map(|group| group.key.clone());
-        Ok(Self {
+    fn new(by: &'static str, network: Answer<Breakdown>) -> Self {
+        let groups = network.body.groups.iter();
+        let keys = groups.filter_map(|group| group.key.clone());
+        Self {
             by,
             columns: keys.zip(0..).collect(),
             network,
-        })
+        }
     }
 
     pub fn strip(&self, data: &Dataset, route: &Selection) -> Outcome<Vec<Cell>> {

@@ -4,9 +4,10 @@ use serde::Serialize;
 
 use super::columns::{Columns, Period};
 use super::filters::day_and_month;
-use crate::answer::envelope::ask;
+use crate::answer::envelope::{ask, ask_watched};
 use crate::answer::page::Page;
 use crate::answer::refusal::{Outcome, or_refusal};
+use crate::answer::watch::Watch;
 use crate::model::day::DateRange;
 use crate::model::kept::{DEPOT, OPERATOR, standard_name};
 use crate::questions::scope::selection::Selection;
@@ -55,7 +56,12 @@ impl Attention {
 }
 
 /// The weeks up to the end of `dates`. `None` of too few.
-pub fn trend(data: &Dataset, selection: &Selection, dates: DateRange) -> Outcome<Option<Columns>> {
+pub fn trend(
+    data: &Dataset,
+    selection: &Selection,
+    dates: DateRange,
+    watch: &Watch,
+) -> Outcome<Option<Columns>> {
     let shown = DateRange {
         from: dates
             .from
@@ -68,7 +74,7 @@ pub fn trend(data: &Dataset, selection: &Selection, dates: DateRange) -> Outcome
         date_range: Some(shown.as_argument()),
         ..selection.clone()
     };
-    let groups = ask(&BreakDown::by("week", &selection), data, Page::WHOLE)?
+    let groups = ask_watched(&BreakDown::by("week", &selection), data, watch, Page::WHOLE)?
         .body
         .groups;
     let with_trips = groups.iter().filter(|group| group.figures.trip_count > 0);

@@ -3,8 +3,6 @@
 use serde::Serialize;
 
 use super::card::{Asked, Drawn, MAX_ROWS};
-use crate::answer::envelope::ask;
-use crate::answer::page::Page;
 use crate::answer::refusal::Outcome;
 use crate::model::id::natural_order;
 use crate::model::policy::Verdict;
@@ -41,7 +39,7 @@ impl Drawn for BreakDown {
         if is_one_picture
             && (breakdown.groups.len() + 1..=MAX_GROUPS).contains(&breakdown.group_count)
         {
-            breakdown = ask(self, asked.data, Page::WHOLE)?.body;
+            breakdown = asked.also(self)?;
         }
         let groups = &breakdown.groups;
         let mut chart = Chart {

@@ -4,9 +4,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::answer::context::Notice;
-use crate::answer::envelope::{Envelope, Question};
+use crate::answer::envelope::{Envelope, Question, ask_watched};
+use crate::answer::page::Page;
 use crate::answer::refusal::Outcome;
 use crate::answer::tool::Called;
+use crate::answer::watch::Watch;
 use crate::model::policy::Policy;
 use crate::questions::scope::selection::filtering;
 use crate::report::page::lay_out;
@@ -23,6 +25,7 @@ pub struct Asked<'a> {
     pub data: &'a Dataset,
     pub called: &'a Called,
     pub notice: &'a Notice,
+    pub watch: &'a Watch,
     /// With the call's threshold, if it gave one.
     pub policy: Policy,
 }
@@ -56,6 +59,11 @@ struct Settings {
 impl Asked<'_> {
     pub fn envelope(&self) -> &Envelope {
         &self.called.answer.envelope
+    }
+
+    /// For a chart that needs more than its answer holds.
+    pub fn also<Q: Question>(&self, question: &Q) -> Outcome<Q::Body> {
+        Ok(ask_watched(question, self.data, self.watch, Page::WHOLE)?.body)
     }
 
     /// How long the answer's list `field` is, over every page.

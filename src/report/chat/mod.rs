@@ -27,6 +27,7 @@ const fn chart<Q: card::Drawn>() -> (&'static str, Draw) {
             data,
             called,
             notice: &conditions.notice,
+            watch: &conditions.watch,
             policy: data.policy.at_threshold(question.threshold_min()),
         };
         question.draw(body, &asked).map(Some)

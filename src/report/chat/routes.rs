@@ -3,8 +3,6 @@
 use serde::Serialize;
 
 use super::card::{Asked, Drawn};
-use crate::answer::envelope::ask;
-use crate::answer::page::Page;
 use crate::answer::refusal::Outcome;
 use crate::questions::scope::selection::Selection;
 use crate::questions::trips::break_down::{BreakDown, DELAY};
@@ -29,15 +27,11 @@ struct RouteChart {
 
 impl Drawn for RoutePerformance {
     fn draw(&self, route: Performance, asked: &Asked<'_>) -> Outcome<String> {
-        let by_delay = ask(
-            &BreakDown::by(DELAY, &self.selection),
-            asked.data,
-            Page::WHOLE,
-        )?;
+        let by_delay = asked.also(&BreakDown::by(DELAY, &self.selection))?;
         let chart = RouteChart {
             route,
-            heatmap: Heatmap::of(asked.data, &self.selection)?.frame(),
-            delays: Delays::of(by_delay.body.delays, asked.policy.threshold_min()),
+            heatmap: Heatmap::of(asked.data, &self.selection, asked.watch)?.frame(),
+            delays: Delays::of(by_delay.delays, asked.policy.threshold_min()),
         };
         asked.lay_out("route.html", chart)
     }
@@ -105,9 +99,9 @@ impl Drawn for ReviewPeriod {
                 date_range: Some(dates.as_argument()),
                 ..self.selection.clone()
             };
-            chart.trend = trend(asked.data, &period, dates)?;
+            chart.trend = trend(asked.data, &period, dates, asked.watch)?;
             if chart.trend.is_none() {
-                chart.heatmap = Some(Heatmap::of(asked.data, &period)?.frame());
+                chart.heatmap = Some(Heatmap::of(asked.data, &period, asked.watch)?.frame());
             }
         }
         asked.lay_out("review.html", chart)
