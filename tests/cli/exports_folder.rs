@@ -96,6 +96,39 @@ fn a_dropped_file_changes_the_answer_and_the_earlier_one_can_be_reprinted() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
+fn trips_that_are_taken_back_are_told_of() {
+    let folder = with_monday();
+    put(&folder, "day2.csv", day(1, 3));
+    let mut client = serve(&folder);
+    settled(&mut client);
+
+    put(&folder, "day2.csv", day(1, 2));
+    let edited = [
+        "0001-to-2026-06-16.db, 0 are gone and 1 changed; 1 late trip no longer counts as late",
+        "day2.csv",
+    ];
+    assert_says(&settled(&mut client)["caveats"][0], &edited);
+
+    // Neither starting again nor saving a file as it was makes it forget.
+    drop(client);
+    put(&folder, "day1.csv", day(0, 1));
+    let mut client = serve(&folder);
+    assert_says(&settled(&mut client)["caveats"][0], &edited);
+
+    set(&folder, "ignore = 'day2.csv'");
+    assert_says(
+        &settled(&mut client)["caveats"][0],
+        &["5 are gone and 0 changed; 2 late trips", "tripseal.toml"],
+    );
+
+    // An export that only grows takes nothing back.
+    let longer = [day_of("A", 0, &[20, 0, 0, 0, 0]), day_of("A", 2, &[0; 5])];
+    put(&folder, "day1.csv", export(&longer.concat()));
+    assert_has!(settled(&mut client), { "trip_count": 10, "caveats": [] });
+}
+
+#[test]
 fn its_settings_give_the_very_file_that_the_same_flags_would() {
     let folder = with_monday();
     put(

@@ -239,6 +239,7 @@ impl Source for Keeper {
             }
             (Some(_), None) => {}
         }
+        notice.caveats.extend(self.shelf.revision());
         notice.caveats.extend(unread);
         Ok(notice)
     }

@@ -3,6 +3,7 @@
 mod copying;
 pub mod keeper;
 mod listing;
+mod revision;
 pub mod sealing;
 mod settings;
 mod shelf;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::listing::{Inputs, SHELF};
+use super::revision;
 use crate::error::{Error, Result};
 use crate::store::open::{Sealed, open_unchecked};
 use crate::store::staging::Staging;
@@ -17,6 +18,8 @@ pub struct Shelf(PathBuf);
 struct Record {
     file: String,
     inputs: Inputs,
+    /// What it took back of the file before it, in words.
+    revision: Option<String>,
 }
 
 impl Shelf {
@@ -48,10 +51,18 @@ impl Shelf {
         self.0.join(".inputs.json")
     }
 
+    fn record(&self) -> Option<Record> {
+        let record: Record = serde_json::from_slice(&fs::read(self.record_path()).ok()?).ok()?;
+        (record.file == self.last()?.1).then_some(record)
+    }
+
     /// What the newest file was made from, if that is known.
     pub fn inputs(&self) -> Option<Inputs> {
-        let record: Record = serde_json::from_slice(&fs::read(self.record_path()).ok()?).ok()?;
-        (record.file == self.last()?.1).then_some(record.inputs)
+        self.record().map(|record| record.inputs)
+    }
+
+    pub fn revision(&self) -> Option<String> {
+        self.record()?.revision
     }
 
     /// Waits for any other tripseal that is sealing this folder.
@@ -82,9 +93,10 @@ impl Turn<'_> {
             open_unchecked(&path).is_ok_and(|(_, old)| old.text("seal") == meta.text("seal"))
                 && Sealed::verify(&path).is_ok()
         };
-        let file = match self.shelf.last() {
-            Some((_, name)) if is_same(&name) => name,
+        let (file, revision) = match self.shelf.last() {
+            Some((_, name)) if is_same(&name) => (name, self.shelf.revision()),
             last => {
+                let revision = self.revision(&inputs)?;
                 let number = last.map_or(1, |(number, _)| u64::from(number) + 1);
                 let dates = meta
                     .dates()
@@ -92,15 +104,30 @@ impl Turn<'_> {
                 let name = format!("{number:04}-{dates}.db");
                 let path = self.shelf.0.join(&name);
                 fs::rename(&self.draft, &path).map_err(|error| Error::writing(&path, error))?;
-                name
+                (name, revision)
             }
         };
-        fs::write(
-            self.record.path(),
-            serde_json::to_vec(&Record { file, inputs })?,
-        )
-        .map_err(|error| Error::writing(&self.shelf.record_path(), error))?;
+        let record = Record {
+            file,
+            inputs,
+            revision,
+        };
+        fs::write(self.record.path(), serde_json::to_vec(&record)?)
+            .map_err(|error| Error::writing(&self.shelf.record_path(), error))?;
         self.record.publish(false)
+    }
+
+    /// Comparing takes longer than sealing. It is spared where files were only added, since each answer states what a
+    /// later export replaced or disputed.
+    fn revision(&self, inputs: &Inputs) -> Result<Option<String>> {
+        let before = self.shelf.inputs();
+        let altered = before.as_ref().map(|before| inputs.altered_since(before));
+        match self.shelf.newest() {
+            Some(earlier) if altered.as_ref().is_none_or(|names| !names.is_empty()) => {
+                revision::describe(&earlier, &self.draft, &altered.unwrap_or_default())
+            }
+            _ => Ok(None),
+        }
     }
 }
 
