@@ -29,10 +29,37 @@ CREATE TABLE archive_trips (
     arrival_uncertainty_s   INTEGER              -- likewise
 ) STRICT;
 
+CREATE TABLE archive_passings (
+    sighting_no    INTEGER NOT NULL, -- in `archive_trips`: a trip that a witness saw, if an export before it has a row per stop
+    stop_id        TEXT NOT NULL,    -- in `gtfs_stops`: each stop between its ends that it calls at once, and was seen to leave
+    departure_unix INTEGER NOT NULL, -- when it left
+    basis          TEXT NOT NULL,    -- 'reported', 'interpolated' or 'predicted'
+    uncertainty_s  INTEGER NOT NULL, -- the true time may be this much earlier or later
+    PRIMARY KEY (sighting_no, stop_id)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE witness_links (
     row_id      INTEGER PRIMARY KEY, -- each row of `trips` whose match in `gtfs_matches` a witness saw
     sighting_no INTEGER NOT NULL     -- in `archive_trips`; of several, the first that has an arrival
 ) STRICT;
+
+CREATE VIEW witnessed_visits (
+    row_id,                  -- in `trips`
+    visit_id,                -- each of its clean visits between the ends whose departure a witness has too
+    stop_id,                 -- as in `stop_visits`
+    actual_departure_unix,   -- the export's
+    departure_unix,          -- the witness's
+    basis,                   -- as in `archive_passings`
+    uncertainty_s,           -- likewise
+    gap_s,                   -- above 0, the bus left later than the export says
+    differs                  -- 1 if the gap is over the uncertainty, and 3 minutes more because a trip has many stops
+) AS
+SELECT link.row_id, visit_id, visit.stop_id, actual_departure_unix, departure_unix, seen.basis, seen.uncertainty_s,
+       departure_unix - actual_departure_unix, abs(departure_unix - actual_departure_unix) > seen.uncertainty_s + 180
+FROM witness_links AS link
+CROSS JOIN stop_visits AS visit ON visit_id BETWEEN link.row_id * 10000000 AND link.row_id * 10000000 + 9999999
+CROSS JOIN archive_passings AS seen ON seen.sighting_no = link.sighting_no AND seen.stop_id = visit.stop_id
+WHERE status = 'clean' AND role = 'between' AND actual_departure_unix NOT NULL;
 
 CREATE VIEW witnessed_trips (
     row_id,                  -- each clean row of `trips` with a time that a witness has too
@@ -40,10 +67,17 @@ CREATE VIEW witnessed_trips (
     departure_gap_s,         -- the witness's departure minus the export's; NULL if either has none
     arrival_gap_s,           -- likewise; above 0, the bus came later than the export says
     departure_differs,       -- 1 if the gap is over the witness's uncertainty, and a minute more for an export that rounds
-    arrival_differs          -- likewise
+    arrival_differs,         -- likewise
+    contradiction_s          -- the widest gap of those that differ, at either end or in `witnessed_visits`; 0 if none does
 ) AS
-SELECT row_id, sighting_no, departure_unix - actual_departure_unix, arrival_unix - actual_arrival_unix,
-       coalesce(abs(departure_unix - actual_departure_unix) > departure_uncertainty_s + 60, 0),
-       coalesce(abs(arrival_unix - actual_arrival_unix) > arrival_uncertainty_s + 60, 0)
-FROM witness_links CROSS JOIN trips USING (row_id) CROSS JOIN archive_trips USING (sighting_no)
-WHERE status = 'clean' AND coalesce(departure_unix - actual_departure_unix, arrival_unix - actual_arrival_unix) NOT NULL;
+SELECT *, max(departure_differs * coalesce(abs(departure_gap_s), 0), arrival_differs * coalesce(abs(arrival_gap_s), 0),
+              (SELECT coalesce(max(abs(gap_s)), 0) FROM witnessed_visits WHERE row_id = ends.row_id AND differs))
+FROM (
+    SELECT row_id, sighting_no, departure_unix - actual_departure_unix AS departure_gap_s,
+           arrival_unix - actual_arrival_unix AS arrival_gap_s,
+           coalesce(abs(departure_unix - actual_departure_unix) > departure_uncertainty_s + 60, 0) AS departure_differs,
+           coalesce(abs(arrival_unix - actual_arrival_unix) > arrival_uncertainty_s + 60, 0) AS arrival_differs
+    FROM witness_links CROSS JOIN trips USING (row_id) CROSS JOIN archive_trips USING (sighting_no)
+    WHERE status = 'clean'
+) AS ends
+WHERE coalesce(departure_gap_s, arrival_gap_s) NOT NULL OR EXISTS (SELECT 1 FROM witnessed_visits WHERE row_id = ends.row_id);

@@ -54,6 +54,12 @@ WHERE source_id NOT IN (SELECT source_id FROM archives)
    OR (departure_unix NOT NULL) <> coalesce(departure_basis IN ('reported', 'interpolated', 'predicted') AND departure_uncertainty_s >= 0, 0)
    OR (arrival_unix NOT NULL) <> coalesce(arrival_basis IN ('reported', 'interpolated', 'predicted') AND arrival_uncertainty_s >= 0, 0)
 UNION ALL
+SELECT 'archive_passings', 'a row is of no trip that a witness saw, or has no basis or uncertainty'
+FROM archive_passings AS passing
+WHERE basis NOT IN ('reported', 'interpolated', 'predicted') OR uncertainty_s < 0
+   OR NOT EXISTS (SELECT 1 FROM archive_trips CROSS JOIN sources USING (source_id)
+                  WHERE sighting_no = passing.sighting_no AND kind = 'witness')
+UNION ALL
 SELECT 'archive_trips', 'the trips of source ' || source_id || ' on ' || date || ' are not those in trips and stop_visits'
 FROM derived
 GROUP BY source_id, date, departure_unix, arrival_unix, uncertainty_s, is_cancelled

@@ -1,11 +1,13 @@
 //! Finds the sources that were sealed: among the files given, else beside the sealed file.
 
 use std::cell::LazyCell;
+use std::fmt::Display;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::ingest::read::input::Input;
+use crate::ingest::realtime::files::Archive;
 use crate::ingest::rederive::{archives, match_sources};
 use crate::model::words::quoted;
 use crate::store::dataset::Dataset;
@@ -15,19 +17,32 @@ const MAX_NAME_CHARS: usize = 80;
 
 #[derive(Default)]
 pub struct Enclosures {
-    pub included: Vec<Included>,
-    /// Timetables and archives that were not given as a file, in words. A folder has no one file to hash.
+    pub included: Vec<Included<Input>>,
+    /// Archives of several files, each of which is packed as a folder.
+    pub archives: Vec<Included<Archive>>,
+    /// In words: a timetable that was not given as a file, and an archive of several that was not found.
     pub left_out: Vec<String>,
     /// Why no pack can be made; empty where one can.
     pub objections: Vec<String>,
 }
 
-pub struct Included {
+pub struct Included<T> {
     pub id: u16,
     pub sha256: String,
-    pub input: Input,
+    pub original: T,
     /// Its path in the pack.
     pub packed_as: String,
+}
+
+impl<T> Included<T> {
+    fn new(source: &Source, original: T) -> Self {
+        Self {
+            id: source.id,
+            sha256: source.sha256.clone(),
+            original,
+            packed_as: format!("sources/{}-{}", source.id, portable(&source.name)),
+        }
+    }
 }
 
 impl Enclosures {
@@ -37,38 +52,73 @@ impl Enclosures {
         let nearby = LazyCell::new(|| files_near(&data.sealed.path));
         let (mut archives, given) = archives::claim(sources, given)?;
         for (source, mut matched) in sources.iter().zip(match_sources(sources, &given)?) {
-            if let Some((archive, is_same)) = archives.remove(&source.id)
-                && let [only] = &archive.files[..]
+            let claimed = archives.remove(&source.id);
+            let notes = source.notes().archive;
+            if let Some(notes) = notes.filter(|archive| archive.file_count > 1) {
+                let beside = || archive_beside(&data.sealed.path, &notes.paths, source);
+                enclosures.add_archive(source, claimed.or_else(beside));
+                continue;
+            }
+            if let Some((archive, is_same)) = claimed
+                && let Some(only) = archive.only_file()
             {
-                matched = Some((Input::open(only)?, is_same));
+                matched = Some((Input::open(&only)?, is_same));
             }
-            let is_of_many_files = source
-                .notes()
-                .archive
-                .is_some_and(|archive| archive.file_count > 1);
-            let (name, sha256) = (quoted(&source.name), source.sha256.clone());
             let matched = matched.filter(|(input, _)| !input.path.is_dir());
-            match matched.or_else(|| Some((find_among(&nearby, source)?, true))) {
-                Some((input, true)) => {
-                    // The sheets of one workbook are separate sources, but it is packed once.
-                    if enclosures.included.iter().all(|packed| packed.sha256 != sha256) {
-                        let packed_as = format!("sources/{}-{}", source.id, portable(&source.name));
-                        enclosures.included.push(Included { id: source.id, sha256, input, packed_as });
-                    }
-                }
-                Some((input, false)) => enclosures.objections.push(format!(
-                    "{} is not the file that was sealed as {name}: its SHA-256 is not {sha256}. Give the original.",
-                    input.path.display()
-                )),
-                None if source.kind == SourceKind::Gtfs => enclosures.left_out.push(format!("the timetable {name}")),
-                None if is_of_many_files => enclosures.left_out.push(format!("the realtime archive {name}")),
-                None => enclosures
-                    .objections
-                    .push(format!("{name} was sealed, with the SHA-256 {sha256}, and the pack must hold it. It is not beside the sealed file. Add it to --source.")),
-            }
+            let found = matched.or_else(|| Some((find_among(&nearby, source)?, true)));
+            enclosures.add_file(source, found);
         }
         Ok(enclosures)
     }
+
+    pub fn source_count(&self) -> usize {
+        self.included.len() + self.archives.len()
+    }
+
+    /// `found` comes with whether it has the sealed hash.
+    fn add_file(&mut self, source: &Source, found: Option<(Input, bool)>) {
+        let name = quoted(&source.name);
+        match found {
+            // The sheets of one workbook are separate sources, but it is packed once.
+            Some((_, true)) if self.included.iter().any(|own| own.sha256 == source.sha256) => {}
+            Some((input, true)) => self.included.push(Included::new(source, input)),
+            Some((input, false)) => self.object_to(input.path.display(), "file", source),
+            None if source.kind == SourceKind::Gtfs => self
+                .left_out
+                .push(format!("the timetable {name}, which was not given as a zip")),
+            None => self.objections.push(format!(
+                "{name} was sealed, with the SHA-256 {}, and the pack must hold it. It is not beside the sealed file. \
+                 Add it to --source.",
+                source.sha256
+            )),
+        }
+    }
+
+    fn add_archive(&mut self, source: &Source, found: Option<(Archive, bool)>) {
+        match found {
+            Some((archive, true)) => self.archives.push(Included::new(source, archive)),
+            Some((archive, false)) => self.object_to(quoted(&archive.name), "archive", source),
+            None => self.left_out.push(format!(
+                "the realtime archive {}, which was not given to --source",
+                quoted(&source.name)
+            )),
+        }
+    }
+
+    fn object_to(&mut self, given: impl Display, noun: &str, source: &Source) {
+        self.objections.push(format!(
+            "{given} is not the {noun} that was sealed as {}: its SHA-256 is not {}. Give the original.",
+            quoted(&source.name),
+            source.sha256
+        ));
+    }
+}
+
+/// By the `names` that it was sealed under, and only if it has the sealed hash.
+fn archive_beside(sealed: &Path, names: &[String], source: &Source) -> Option<(Archive, bool)> {
+    let beside = |name: &String| Some(sealed.with_file_name(Path::new(name).file_name()?));
+    let archive = Archive::open(&Vec::from_iter(names.iter().filter_map(beside))).ok()?;
+    (archive.digest().ok()?.sha256 == source.sha256).then_some((archive, true))
 }
 
 /// The files in the sealed file's folder and in the folders within that, each with its size.
@@ -106,7 +156,7 @@ fn find_among(files: &[(PathBuf, u64)], source: &Source) -> Option<Input> {
 }
 
 /// A name that means the same to every file system, to `sha256sum -c` and inside SQL. It keeps its ending.
-fn portable(name: &str) -> String {
+pub fn portable(name: &str) -> String {
     let safe = name.chars().map(|c| {
         if c.is_ascii_alphanumeric() || "-.".contains(c) {
             c

@@ -1,8 +1,8 @@
 //! The audit pack: a zip that can be checked with `sqlite3` and `sha256sum` alone.
 
-mod archive;
 mod enclosures;
 mod expected;
+mod zipped;
 
 use std::fs::File;
 use std::path::Path;
@@ -12,8 +12,9 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
-use self::archive::Archive;
 pub use self::enclosures::Enclosures;
+use self::enclosures::{Included, portable};
+use self::zipped::Zipped;
 use crate::answer::envelope::ask;
 use crate::answer::page::Page;
 use crate::error::{Error, Result, fail};
@@ -41,10 +42,6 @@ pub fn write(
     let sealed = &data.sealed;
     let description = ask(&Describe::default(), data, Page::WHOLE)?;
     let tables = expected::all(data, &description)?;
-    let sources = enclosures
-        .included
-        .iter()
-        .map(|source| json!({ "id": source.id, "path": source.packed_as }));
     let signatures = signatures(sealed, key)?;
     let facts = json!({
         "version": env!("CARGO_PKG_VERSION"),
@@ -52,17 +49,18 @@ pub fn write(
         "summary": wrapped(&description.envelope.summary),
         "attribution": description.envelope.provenance.attribution.as_deref().map(wrapped),
         "readings": description.body.readings.iter().map(|reading| wrapped(reading)).collect::<Vec<_>>(),
-        "sources": sources.collect::<Vec<_>>(),
+        "sources": places(&enclosures.included),
+        "archives": places(&enclosures.archives),
         "left_out": enclosures.left_out,
         "tables": tables,
         "is_signed": key.is_some(),
         "signatures": signatures.iter().map(|(name, _)| name).collect::<Vec<_>>(),
     });
 
-    let mut archive = Archive::create(path, shown, format!("audit-{:.8}", sealed.seal))?;
-    archive.add_text("README.txt", &fill(README, &facts)?)?;
+    let mut zip = Zipped::create(path, shown, format!("audit-{:.8}", sealed.seal))?;
+    zip.add_text("README.txt", &fill(README, &facts)?)?;
     let file = File::open(&sealed.path).map_err(|error| Error::reading(&sealed.path, error))?;
-    archive.add_file("trips.db", file)?;
+    zip.add_file("trips.db", file)?;
     if !sealed.is_current() {
         fail!(
             "{} changed while it was being packed. Run it again.",
@@ -70,29 +68,55 @@ pub fn write(
         );
     }
     for (name, text) in &signatures {
-        archive.add_text(name, text)?;
+        zip.add_text(name, text)?;
     }
-    for source in &enclosures.included {
-        if archive.add_file(&source.packed_as, source.input.file()?)? != source.sha256 {
-            return Err(source
-                .input
-                .problem("it changed while it was being packed. Run it again."));
-        }
-    }
+    add_sources(&mut zip, enclosures)?;
     if !enclosures.included.is_empty() {
-        archive.add_text("checks/sources.sql", &fill(CHECK_SOURCES, &facts)?)?;
+        zip.add_text("checks/sources.sql", &fill(CHECK_SOURCES, &facts)?)?;
     }
     if !tables.is_empty() {
-        archive.add_text("checks/delays.sql", CHECK_DELAYS)?;
-        archive.add_text("checks/figures.sql", &fill(CHECK_FIGURES, &facts)?)?;
+        zip.add_text("checks/delays.sql", CHECK_DELAYS)?;
+        zip.add_text("checks/figures.sql", &fill(CHECK_FIGURES, &facts)?)?;
     }
     for table in &tables {
-        archive.add_text(&format!("expected/{}.json", table.name), &table.as_json())?;
+        zip.add_text(&format!("expected/{}.json", table.name), &table.as_json())?;
     }
     for (name, text) in sql_files() {
-        archive.add_text(&format!("sql/{name}"), text)?;
+        zip.add_text(&format!("sql/{name}"), text)?;
     }
-    archive.finish(key)
+    zip.finish(key)
+}
+
+fn places<T>(sources: &[Included<T>]) -> Vec<Value> {
+    let place = |source: &Included<T>| json!({ "id": source.id, "path": source.packed_as });
+    sources.iter().map(place).collect()
+}
+
+fn add_sources(zip: &mut Zipped<'_>, enclosures: &Enclosures) -> Result<()> {
+    const CHANGED: &str = "it changed while it was being packed. Run it again.";
+    for source in &enclosures.included {
+        let packed = zip.add_file(&source.packed_as, source.original.file()?)?;
+        if packed.sha256 != source.sha256 {
+            return Err(source.original.problem(CHANGED));
+        }
+    }
+    for archive in &enclosures.archives {
+        // Files of different folders may share a name.
+        let mut number = 0_u64;
+        let packed = archive.original.digest_by(|input| {
+            number += 1;
+            let name = format!(
+                "{}/{number:07}-{}",
+                archive.packed_as,
+                portable(&input.name)
+            );
+            zip.add_file(&name, input.file()?)
+        })?;
+        if packed.sha256 != archive.sha256 {
+            return Err(archive.original.problem(CHANGED));
+        }
+    }
+    Ok(())
 }
 
 /// Those of the seal, each with its name in the pack: the ones beside the sealed file, and then the packer's own.

@@ -9,13 +9,13 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
 use crate::error::{Error, Result};
-use crate::ingest::read::input::Hashing;
+use crate::ingest::read::input::{FileDigest, Hashing};
 use crate::store::signature::key::Key;
 
 /// Short of 4 GiB, because data that does not compress grows a little.
 const ZIP64_FROM_BYTES: u64 = 4_000_000_000;
 
-pub struct Archive<'a> {
+pub struct Zipped<'a> {
     /// Dropped after a failed write, it would try to finish the zip and print an error of its own.
     zip: ManuallyDrop<ZipWriter<BufWriter<File>>>,
     shown: &'a Path,
@@ -24,7 +24,7 @@ pub struct Archive<'a> {
     sums: String,
 }
 
-impl<'a> Archive<'a> {
+impl<'a> Zipped<'a> {
     pub fn create(path: &Path, shown: &'a Path, folder: String) -> Result<Self> {
         let file = File::create(path).map_err(|error| Error::writing(shown, error))?;
         let zip = ManuallyDrop::new(ZipWriter::new(BufWriter::new(file)));
@@ -44,14 +44,14 @@ impl<'a> Archive<'a> {
     }
 
     /// Gives the SHA-256 of the very bytes that went in.
-    pub fn add_file(&mut self, name: &str, file: File) -> Result<String> {
+    pub fn add_file(&mut self, name: &str, file: File) -> Result<FileDigest> {
         let added = file
             .metadata()
             .and_then(|metadata| self.add(name, file, metadata.len()));
         added.map_err(|error| Error::writing(self.shown, error))
     }
 
-    fn add(&mut self, name: &str, contents: impl Read, size_bytes: u64) -> io::Result<String> {
+    fn add(&mut self, name: &str, contents: impl Read, size_bytes: u64) -> io::Result<FileDigest> {
         let options = SimpleFileOptions::default()
             .compression_method(CompressionMethod::Deflated)
             .last_modified_time(DateTime::DEFAULT)
@@ -62,9 +62,9 @@ impl<'a> Archive<'a> {
             .start_file(format!("{}/{name}", self.folder), options)?;
         let mut contents = Hashing::new(contents);
         io::copy(&mut contents, &mut *self.zip)?;
-        let sha256 = contents.finish()?.sha256;
-        self.sums += &format!("{sha256}  {name}\n");
-        Ok(sha256)
+        let digest = contents.finish()?;
+        self.sums += &format!("{}  {name}\n", digest.sha256);
+        Ok(digest)
     }
 
     /// Adds SHA256SUMS, and with a key its signature, which so covers every other file.

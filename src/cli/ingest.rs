@@ -83,10 +83,12 @@ impl Ingest {
         sources::print(terminal, &data.sources, data.policy.corrections)?;
         let used: Vec<_> = plan.paths().chain([db.to_owned()]).collect();
         // The comparison opens both, and to open a named pipe is to wait for a writer.
+        let can_open = |path: &Path| path.is_file() || path.is_dir();
         let is_same = |a: &Path, b: &Path| {
-            a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+            can_open(a) && can_open(b) && same_file::is_same_file(a, b).unwrap_or(false)
         };
-        unread.retain(|path| !used.iter().any(|used| is_same(path, used)));
+        let is_used = |path: &Path| used.iter().any(|used| is_same(path, used));
+        unread.retain(|path| !path.ancestors().any(is_used));
         if !unread.is_empty() {
             let names = list(unread.iter().map(|path| path.display()), 10);
             terminal.hanging(

@@ -10,7 +10,7 @@ use super::sign::{Signers, read_key};
 use super::terminal::{Terminal, with_progress};
 use crate::audit::{self, Enclosures};
 use crate::error::Result;
-use crate::model::words::{count, list};
+use crate::model::words::count;
 
 /// Write a zip that an auditor can check with only sqlite3 and sha256sum
 #[derive(Args)]
@@ -58,7 +58,7 @@ impl Pack {
             "Wrote {}, with the sealed file and {}. Its README.txt says how to check them. Give the auditor \
              the seal by another way:",
             self.output.display(),
-            count(enclosures.included.len() as u64, "source"),
+            count(enclosures.source_count() as u64, "source"),
         ));
         terminal.line(&format!("  {}", data.sealed.seal));
         if let Some(key) = key {
@@ -67,12 +67,8 @@ impl Pack {
             );
             terminal.line(&format!("  {}", key.fingerprint()));
         }
-        if !enclosures.left_out.is_empty() {
-            let names = list(&enclosures.left_out, 20);
-            terminal.hanging(
-                "Note: ",
-                &format!("what was not given as one file is not included: {names}."),
-            );
+        for source in &enclosures.left_out {
+            terminal.hanging("Note: ", &format!("the pack lacks {source}."));
         }
         Ok(Ending::Done)
     }

@@ -27,6 +27,11 @@ pub struct Ingested {
 
 /// Seals `plan` into `target`, whole or not at all.
 pub fn ingest(plan: &Plan, target: &Path, force: bool, progress: Progress<'_>) -> Result<Ingested> {
+    for part in &plan.parts {
+        if let Part::Archive(realtime) = part {
+            realtime.archive.keep_out(target)?;
+        }
+    }
     let inputs: Vec<PathBuf> = plan.paths().collect();
     let staging = Staging::begin(target, &inputs)?;
     let occupied = |what: &str| {

@@ -336,7 +336,7 @@ impl Plan {
         })
     }
 
-    /// Every file that will be read.
+    /// Every file that will be read, and each archive's folders.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         let inputs = self.parts.iter().flat_map(|part| match part {
             Part::Export(input, _)
@@ -347,7 +347,7 @@ impl Plan {
             }
             Part::Contract(file) => vec![file.input.path.clone()],
             Part::Feed(input) => gtfs::paths(input),
-            Part::Archive(realtime) => realtime.archive.files.clone(),
+            Part::Archive(realtime) => realtime.archive.paths.clone(),
             Part::Carried(_) => Vec::new(),
         });
         let profiles = self.parts.iter().filter_map(|part| match part {

@@ -1,8 +1,9 @@
 //! Finds the exports in a folder, and in the folders within it.
 
 use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
 
 use crate::error::{Error, Result, fail};
 use crate::model::id::natural_order;
@@ -41,27 +42,29 @@ pub fn passed_over(paths: &[PathBuf]) -> Vec<PathBuf> {
     all.filter(|file| !is_export(file)).collect()
 }
 
-/// A link to a folder is not followed, as it may lead in a circle.
+/// In natural order of path.
 pub fn contents(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-    let mut entries = entries.map_err(|error| Error::reading(folder, error))?;
-    entries.sort_by(|a, b| {
-        natural_order(
-            &a.file_name().to_string_lossy(),
-            &b.file_name().to_string_lossy(),
-        )
-    });
-    let mut found = Vec::new();
-    for entry in entries
-        .iter()
-        .filter(|entry| !is_hidden(&entry.file_name().to_string_lossy()))
-    {
-        match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            true => found.extend(contents(&entry.path())?),
-            false => found.push(entry.path()),
+    let name = |entry: &DirEntry| entry.file_name().to_string_lossy().into_owned();
+    let in_order = WalkDir::new(folder).sort_by(move |a, b| natural_order(&name(a), &name(b)));
+    files_of(in_order).collect()
+}
+
+/// The same in any order, without holding them all.
+pub fn unordered_contents(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> + use<> {
+    files_of(WalkDir::new(folder))
+}
+
+/// A link to a folder is not followed, as it may lead in a circle.
+fn files_of(walk: WalkDir) -> impl Iterator<Item = Result<PathBuf>> {
+    let entries = walk.min_depth(1).into_iter();
+    let shown = entries.filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy()));
+    shown.filter_map(|entry| match entry {
+        Ok(entry) => (!entry.file_type().is_dir()).then(|| Ok(entry.into_path())),
+        Err(error) => {
+            let path = error.path().map(Path::to_owned).unwrap_or_default();
+            Some(Err(Error::reading(&path, error.into_io_error()?)))
         }
-    }
-    Ok(found)
+    })
 }
 
 /// "~$" marks the lock file of an open workbook.

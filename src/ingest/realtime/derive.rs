@@ -73,7 +73,7 @@ impl Realtime {
         } else {
             Duties::default()
         };
-        let mut gatherer = Gatherer::new(&mut schedule, duties);
+        let mut gatherer = Gatherer::new(&mut schedule, duties)?;
         let digest = archive.read(&mut |content| match content {
             Content::Snapshot(bytes) => {
                 progress(&format!(
@@ -106,7 +106,11 @@ impl Realtime {
             return Err(archive.problem(nothing_seen(&account, *is_witness)));
         }
 
-        let record = Record::new(id, &account, &sightings, &schedule);
+        // As with duties, a later export cannot change what a witness leaves in the file.
+        let query =
+            "SELECT EXISTS (SELECT 1 FROM stop_visits WHERE source_id < ? AND role = 'between')";
+        let has_stops = *is_witness && file.query_row(query, [id], |row| row.get(0))?;
+        let record = Record::new(id, &account, &sightings, &mut schedule, has_stops)?;
         let has_cancellation = sightings.iter().any(|sighting| sighting.is_cancelled);
         let ledger = match is_witness {
             true => Ledger::default(),
@@ -129,7 +133,7 @@ impl Realtime {
             ..HowRead::of_archive(
                 ArchiveNotes {
                     paths: archive.path_names.clone(),
-                    file_count: archive.files.len() as u64,
+                    file_count: digest.file_count,
                     snapshot: account.read_count(Item::Snapshot),
                     trip_update: account.read_count(Item::TripUpdate),
                     ping: account.read_count(Item::Ping),

@@ -1,6 +1,6 @@
 //! The files of an archive, and the one hash of them all.
 
-use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -8,9 +8,10 @@ use flate2::read::MultiGzDecoder;
 use sha2::{Digest, Sha256};
 use zip::ZipArchive;
 
+use super::disk_map::DiskMap;
 use crate::error::{Error, Result, fail};
 use crate::ingest::read::container::is_clutter;
-use crate::ingest::read::folder::contents;
+use crate::ingest::read::folder::unordered_contents;
 use crate::ingest::read::format::Format;
 use crate::ingest::read::input::{Capped, FileDigest, Hashing, Input};
 use crate::ingest::read::limits::expansion_limit;
@@ -26,7 +27,15 @@ pub struct Archive {
     pub name: String,
     /// Of the paths given, where they are few.
     pub path_names: Vec<String>,
-    pub files: Vec<PathBuf>,
+    /// Files and folders.
+    pub paths: Vec<PathBuf>,
+}
+
+pub struct ArchiveDigest {
+    /// One file's own hash. Of several: `sha256sum FILES | cut -c1-64 | sort -u | sha256sum`.
+    pub sha256: String,
+    pub size_bytes: u64,
+    pub file_count: u64,
 }
 
 pub enum Content<'a> {
@@ -39,31 +48,24 @@ type Take<'a> = dyn FnMut(Content<'_>) -> Result<()> + 'a;
 
 impl Archive {
     pub fn open(paths: &[PathBuf]) -> Result<Self> {
-        let mut files = Vec::new();
-        let mut path_names = Vec::new();
         for path in paths {
             let kind = path
                 .metadata()
                 .map_err(|error| Error::reading(path, error))?;
-            if kind.is_dir() {
-                // Nothing may ever write to a named pipe.
-                files.extend(contents(path)?.into_iter().filter(|file| file.is_file()));
-            } else if kind.is_file() {
-                files.push(path.clone());
-            } else {
+            if !kind.is_dir() && !kind.is_file() {
                 fail!(
                     "{} is not a file or a folder. Save the archive first, so that it can be checked later.",
                     path.display()
                 );
             }
-            path_names.push(name_of(path));
         }
-        if files.is_empty() {
+        if files(paths).next().is_none() {
             let folders = list(paths.iter().map(|path| path.display()), 3);
             fail!(
                 "{folders} holds no file. Give --realtime the snapshots, a folder or zip of them, or a table of pings."
             );
         }
+        let mut path_names = Vec::from_iter(paths.iter().map(|path| name_of(path)));
         path_names.sort();
         path_names.dedup();
         let name = match &path_names[..] {
@@ -78,7 +80,7 @@ impl Archive {
         Ok(Self {
             name,
             path_names,
-            files,
+            paths: paths.to_vec(),
         })
     }
 
@@ -86,18 +88,86 @@ impl Archive {
         Error::Failed(format!("{}: {message}", inert(&self.name)))
     }
 
-    pub fn digest(&self) -> Result<FileDigest> {
-        combined(self.files.iter().map(|path| Input::open(path)?.digest()))
+    /// Fails if `target` would become one of its files.
+    pub fn keep_out(&self, target: &Path) -> Result<()> {
+        let whole = std::path::absolute(target).map_err(|error| Error::writing(target, error))?;
+        let holder = whole.parent().and_then(|folder| folder.canonicalize().ok());
+        let holds = |path: &&PathBuf| {
+            let both = path.canonicalize().ok().zip(holder.as_ref());
+            both.is_some_and(|(path, holder)| holder.starts_with(path))
+        };
+        match self.paths.iter().find(holds) {
+            Some(folder) => fail!(
+                "{} would be inside the archive {}, which could then no longer be checked. Name another place with --db.",
+                target.display(),
+                folder.display()
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// `None` if it has several.
+    pub fn only_file(&self) -> Option<PathBuf> {
+        let mut files = files(&self.paths);
+        files.next()?.ok().filter(|_| files.next().is_none())
+    }
+
+    pub fn digest(&self) -> Result<ArchiveDigest> {
+        self.digest_by(|input| input.digest())
     }
 
     /// Gives `take` each snapshot and table.
-    pub fn read(&self, take: &mut Take<'_>) -> Result<FileDigest> {
-        combined(
-            self.files
-                .iter()
-                .map(|path| read_file(&Input::open(path)?, take)),
-        )
+    pub fn read(&self, take: &mut Take<'_>) -> Result<ArchiveDigest> {
+        self.digest_by(|input| read_file(input, take))
     }
+
+    /// Has `use_file` read and hash each file. They come in order of name, which is mostly that of time, so that a
+    /// trip's pings come together.
+    pub fn digest_by(
+        &self,
+        mut use_file: impl FnMut(&Input) -> Result<FileDigest>,
+    ) -> Result<ArchiveDigest> {
+        let in_order = DiskMap::new()?;
+        for path in files(&self.paths) {
+            let path = path?.into_os_string();
+            in_order.insert(path.as_encoded_bytes(), &serde_json::to_vec(&path)?)?;
+        }
+        let hashes = DiskMap::new()?;
+        let mut whole = ArchiveDigest {
+            sha256: String::new(),
+            size_bytes: 0,
+            file_count: 0,
+        };
+        let mut distinct_count = 0_u64;
+        in_order.for_each(|path| {
+            let path: OsString = serde_json::from_slice(path)?;
+            let own = use_file(&Input::open(path.as_ref())?)?;
+            whole.file_count += 1;
+            if hashes.insert(own.sha256.as_bytes(), own.sha256.as_bytes())? {
+                distinct_count += 1;
+                whole.size_bytes += own.size_bytes;
+                whole.sha256 = own.sha256;
+            }
+            Ok(())
+        })?;
+        if distinct_count > 1 {
+            let mut listing = Sha256::new();
+            hashes.for_each(|sha256| {
+                listing.update([sha256, b"\n"].concat());
+                Ok(())
+            })?;
+            whole.sha256 = hex(&listing.finalize());
+        }
+        Ok(whole)
+    }
+}
+
+fn files(paths: &[PathBuf]) -> impl Iterator<Item = Result<PathBuf>> {
+    let each = paths
+        .iter()
+        .flat_map(|path| std::iter::once(Ok(path.clone())).chain(unordered_contents(path)));
+    // Nothing may ever write to a named pipe.
+    each.filter(|file| file.as_ref().map_or(true, |file| file.is_file()))
 }
 
 pub fn name_of(path: &Path) -> String {
@@ -107,22 +177,6 @@ pub fn name_of(path: &Path) -> String {
         .unwrap_or_default()
         .to_string_lossy()
         .into_owned()
-}
-
-/// One file's own hash. Of several: `sha256sum FILES | cut -c1-64 | sort -u | sha256sum`.
-fn combined(digests: impl Iterator<Item = Result<FileDigest>>) -> Result<FileDigest> {
-    let sized = digests.map(|digest| digest.map(|digest| (digest.sha256, digest.size_bytes)));
-    let mut sizes: BTreeMap<String, u64> = sized.collect::<Result<_>>()?;
-    let size_bytes = sizes.values().sum();
-    let mut listing = Sha256::new();
-    sizes
-        .keys()
-        .for_each(|sha256| listing.update(format!("{sha256}\n")));
-    let sha256 = match sizes.pop_first() {
-        Some((only, _)) if sizes.is_empty() => only,
-        _ => hex(&listing.finalize()),
-    };
-    Ok(FileDigest { sha256, size_bytes })
 }
 
 /// What to say of a snapshot that was given as an export.

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use ecow::EcoString;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
 use super::account::Account;
+use super::disk_map::DiskMap;
 use super::duties::Duties;
 use super::message::{
     DIFFERENTIAL, Snapshot, TripDescriptor, TripUpdate, VehiclePosition, trip_is, unix_seconds,
@@ -45,7 +46,7 @@ pub struct Gatherer<'a, 'feed> {
     pub account: Account,
     /// The first in order of the trip ids that do not fit, for a message.
     pub misfit: Option<EcoString>,
-    hashes: HashSet<[u8; 16]>,
+    hashes: DiskMap,
     /// The times of snapshots that hold trip updates, and of those that hold nothing.
     of_updates: Vec<u32>,
     of_nothing: Vec<u32>,
@@ -58,13 +59,13 @@ pub struct Gatherer<'a, 'feed> {
 }
 
 impl<'a, 'feed> Gatherer<'a, 'feed> {
-    pub fn new(schedule: &'a mut Schedule<'feed>, duties: Duties) -> Self {
-        Self {
+    pub fn new(schedule: &'a mut Schedule<'feed>, duties: Duties) -> Result<Self> {
+        Ok(Self {
             schedule,
             duties,
             account: Account::default(),
             misfit: None,
-            hashes: HashSet::default(),
+            hashes: DiskMap::new()?,
             of_updates: Vec::new(),
             of_nothing: Vec::new(),
             has_positions: false,
@@ -73,14 +74,14 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
             vehicles: Names::default(),
             added: Added::new(),
             visit_count: 0,
-        }
+        })
     }
 
     pub fn snapshot(&mut self, bytes: Option<&[u8]>) -> Result<()> {
         self.account.read(Item::Snapshot);
         let fate = match bytes.and_then(|bytes| Some((bytes, Snapshot::open(bytes)?))) {
             None => Fate::Unreadable,
-            Some((bytes, _)) if !self.is_new(bytes) => Fate::Repeated,
+            Some((bytes, _)) if !self.hashes.insert(&Sha256::digest(bytes), &[])? => Fate::Repeated,
             Some((_, snapshot)) if snapshot.header.incrementality == DIFFERENTIAL => {
                 Fate::Differential
             }
@@ -88,12 +89,6 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
         };
         self.account.add(Item::Snapshot, fate, 1);
         Ok(())
-    }
-
-    fn is_new(&mut self, bytes: &[u8]) -> bool {
-        Sha256::digest(bytes)
-            .first_chunk()
-            .is_some_and(|hash| self.hashes.insert(*hash))
     }
 
     fn entities(&mut self, snapshot: &Snapshot<'_>) -> Result<Fate> {

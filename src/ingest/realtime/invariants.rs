@@ -55,7 +55,7 @@ fn visits<'a>(
     mut snapshots: impl Iterator<Item = &'a [u8]>,
 ) -> Result<Vec<String>> {
     let mut schedule = Schedule::read(feed, tzdb_version())?;
-    let mut gatherer = Gatherer::new(&mut schedule, Duties::default());
+    let mut gatherer = Gatherer::new(&mut schedule, Duties::default())?;
     snapshots.try_for_each(|bytes| gatherer.snapshot(Some(bytes)))?;
     let found = gatherer.finish(&|_| {})?;
     for &item in Item::ALL {

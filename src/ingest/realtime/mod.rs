@@ -5,6 +5,7 @@
 
 mod account;
 pub mod derive;
+mod disk_map;
 mod duties;
 pub mod files;
 mod gather;

@@ -1,8 +1,10 @@
 //! What an archive shows of one trip.
 
+use std::collections::BTreeMap;
+
 use ecow::EcoString;
 
-use super::schedule::Journey;
+use super::schedule::{Journey, Stop};
 use crate::model::archive::Evidence;
 
 #[derive(Debug, Clone, Copy)]
@@ -44,6 +46,22 @@ impl Sighting {
 
     pub fn arrival(&self) -> Option<Timed> {
         self.passings.last()?.arrival
+    }
+
+    /// In order of id. A stop that the trip calls at twice is left out, since an export may have only one of the calls.
+    pub fn departures_between(&self, stops: &[Stop]) -> Vec<(EcoString, Timed)> {
+        let mut by_id = BTreeMap::new();
+        let between = 1..stops.len().saturating_sub(1);
+        for (place, (stop, passing)) in stops.iter().zip(&self.passings).enumerate() {
+            by_id
+                .entry(&stop.id)
+                .and_modify(|earlier| *earlier = None)
+                .or_insert(passing.departure.filter(|_| between.contains(&place)));
+        }
+        let timed = by_id.into_iter();
+        timed
+            .filter_map(|(id, left)| Some((id.clone(), left?)))
+            .collect()
     }
 
     /// Takes each stop's time from the pings, unless the feed reported it as past or the stop as skipped.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ecow::EcoString;
 use foldhash::HashMap;
-use rusqlite::types::Value;
+use rusqlite::types::ToSqlOutput;
 use rusqlite::{Connection, params, params_from_iter};
 
 use super::account::Account;
@@ -23,10 +23,10 @@ pub struct Record {
     source: u16,
     fates: Vec<(Item, Fate, u64)>,
     spans: Vec<[u32; 2]>,
-    trips: Vec<Ends>,
+    trips: Vec<Seen>,
 }
 
-struct Ends {
+struct Seen {
     date: i64,
     trip_no: u32,
     start_s: i64,
@@ -34,30 +34,40 @@ struct Ends {
     is_cancelled: bool,
     departure: Option<Timed>,
     arrival: Option<Timed>,
+    /// When it left each stop between its ends, by the stop's id.
+    between: Vec<(EcoString, Timed)>,
 }
 
 impl Record {
+    /// With `has_stops`, there are visits to hold against it, and it keeps more than each trip's ends.
     pub(super) fn new(
         source: u16,
         account: &Account,
         sightings: &[Sighting],
-        schedule: &Schedule<'_>,
-    ) -> Self {
-        let ends = |sighting: &Sighting| Ends {
-            date: date_number(sighting.journey.day),
-            trip_no: schedule.trip(sighting.journey).trip_no,
-            start_s: sighting.journey.start_s,
-            vehicle: sighting.vehicle.clone(),
-            is_cancelled: sighting.is_cancelled,
-            departure: sighting.departure(),
-            arrival: sighting.arrival(),
+        schedule: &mut Schedule<'_>,
+        has_stops: bool,
+    ) -> Result<Self> {
+        let seen = |sighting: &Sighting| {
+            Ok(Seen {
+                date: date_number(sighting.journey.day),
+                trip_no: schedule.trip(sighting.journey).trip_no,
+                start_s: sighting.journey.start_s,
+                vehicle: sighting.vehicle.clone(),
+                is_cancelled: sighting.is_cancelled,
+                departure: sighting.departure(),
+                arrival: sighting.arrival(),
+                between: match has_stops {
+                    true => sighting.departures_between(&schedule.stops(sighting.journey)?),
+                    false => Vec::new(),
+                },
+            })
         };
-        Self {
+        Ok(Self {
             source,
             fates: account.fates().collect(),
             spans: account.spans(),
-            trips: sightings.iter().map(ends).collect(),
-        }
+            trips: sightings.iter().map(seen).collect::<Result<_>>()?,
+        })
     }
 
     fn write(&self, file: &Connection) -> Result<()> {
@@ -74,30 +84,39 @@ impl Record {
             "archive_spans",
             self.spans.iter().map(|[from, to]| (from, to, source)),
         )?;
-        let mut add = file.prepare("INSERT INTO archive_trips VALUES (NULL, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?)")?;
+        let values = "(NULL, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?)";
+        let mut add_trip = file.prepare(&format!("INSERT INTO archive_trips VALUES {values}"))?;
+        let mut add_passing =
+            file.prepare("INSERT INTO archive_passings VALUES (?, ?, ?, ?, ?)")?;
+        let at = |time: Option<Timed>| time.map(|time| time.at);
+        let basis = |time: Option<Timed>| time.map(|time| time.evidence.basis().name());
+        let uncertainty_s = |time: Option<Timed>| time?.evidence.uncertainty_s();
         for trip in &self.trips {
-            let [out, end] = [trip.departure, trip.arrival].map(|time| {
-                (
-                    time.map(|time| time.at),
-                    time.map(|time| time.evidence.basis().name()),
-                    time.and_then(|time| time.evidence.uncertainty_s()),
-                )
-            });
-            let vehicle = trip.vehicle.as_str();
-            add.execute(params![
+            let sighting_no = add_trip.insert(params![
                 source,
                 trip.date,
                 trip.trip_no,
                 trip.start_s,
-                vehicle,
+                trip.vehicle.as_str(),
                 trip.is_cancelled,
-                out.0,
-                out.1,
-                out.2,
-                end.0,
-                end.1,
-                end.2
+                at(trip.departure),
+                basis(trip.departure),
+                uncertainty_s(trip.departure),
+                at(trip.arrival),
+                basis(trip.arrival),
+                uncertainty_s(trip.arrival),
             ])?;
+            for (stop_id, left) in &trip.between {
+                let left = Some(*left);
+                let stop_id = stop_id.as_str();
+                add_passing.execute((
+                    sighting_no,
+                    stop_id,
+                    at(left),
+                    basis(left),
+                    uncertainty_s(left),
+                ))?;
+            }
         }
         Ok(())
     }
@@ -145,18 +164,23 @@ pub fn write(
 
 /// The archives before it come first again, so its rows keep their numbers.
 fn carry(earlier: &Connection, source: u16, file: &Connection) -> Result<()> {
-    for table in ["archive_items", "archive_spans", "archive_trips"] {
-        let found = rows(
-            earlier,
-            &format!("SELECT * FROM {table} WHERE source_id = ?"),
-            [source],
-            |row| {
-                (0..row.as_ref().column_count())
-                    .map(|column| row.get(column))
-                    .collect::<Result<Vec<Value>, _>>()
-            },
-        )?;
-        insert(file, table, found.into_iter().map(params_from_iter))?;
+    let its_own = "source_id = ?";
+    let of_its_trips = "sighting_no IN (SELECT sighting_no FROM archive_trips WHERE source_id = ?)";
+    for (table, condition) in [
+        ("archive_items", its_own),
+        ("archive_spans", its_own),
+        ("archive_trips", its_own),
+        ("archive_passings", of_its_trips),
+    ] {
+        let query = format!("SELECT * FROM {table} WHERE {condition}");
+        let width = earlier.prepare(&query)?.column_count();
+        let values = vec!["?"; width].join(", ");
+        let mut add = file.prepare(&format!("INSERT INTO {table} VALUES ({values})"))?;
+        rows(earlier, &query, [source], |row| {
+            let cells = (0..width).flat_map(|column| row.get_ref(column));
+            add.execute(params_from_iter(cells.map(ToSqlOutput::Borrowed)))
+                .map(drop)
+        })?;
     }
     Ok(())
 }

@@ -1,4 +1,5 @@
 //! Questions about a realtime archive.
 
 pub mod coverage;
+mod unmeasured;
 pub mod witness;

@@ -4,6 +4,7 @@ use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::unmeasured;
 use crate::answer::argument::{CURSOR, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
@@ -22,26 +23,43 @@ const TOOL: Declaration = Declaration {
     name: "check_against_positions",
     command: "witness",
     title: "Do the buses' positions bear the export out?",
-    description: "Lists the trips whose departure or arrival in the export is contradicted by the buses' own positions, \
-                  by more than their uncertainty. The export stays official.",
+    description: "Lists the trips whose times in the export are contradicted by the buses' own positions, and those \
+                  that ran but are missing or cancelled in it. The export stays official.",
     example: "12 --date-range \"this week\"",
     arguments: || vec![ROUTE, DATE_RANGE, WHERE, WITHOUT, LIMIT, CURSOR],
     needs: &[WITNESS],
-    shows: &[Show::List {
-        title: "Positions minus export, s",
-        path: "trips",
-        columns: &[
-            ("Trip", "trip_id"),
-            ("Date", "service_date"),
-            ("Route", "route_id"),
-            ("Arrival", "arrival/gap_s"),
-            ("Give or take", "arrival/uncertainty_s"),
-            ("Departure", "departure/gap_s"),
-            ("Late in export", "is_late"),
-            ("By positions", "is_late_by_positions"),
-            ("Line", "source_line"),
-        ],
-    }],
+    shows: &[
+        Show::List {
+            title: "Positions minus export, s",
+            path: "trips",
+            columns: &[
+                ("Trip", "trip_id"),
+                ("Date", "service_date"),
+                ("Route", "route_id"),
+                ("Arrival", "arrival/gap_s"),
+                ("Give or take", "arrival/uncertainty_s"),
+                ("Departure", "departure/gap_s"),
+                ("Stop", "stop_id"),
+                ("There", "at_stop/gap_s"),
+                ("Late in export", "is_late"),
+                ("By positions", "is_late_by_positions"),
+                ("Line", "source_line"),
+            ],
+        },
+        Show::List {
+            title: "Ran, but not measured in the export",
+            path: "unmeasured",
+            columns: &[
+                ("Trip", "trip_id"),
+                ("Date", "service_date"),
+                ("Route", "route_id"),
+                ("In the export", "in_export"),
+                ("Delay, min", "delay_min"),
+                ("Late", "is_late_by_positions"),
+                ("Bus", "witness_vehicle"),
+            ],
+        },
+    ],
 };
 
 #[derive(Serialize, JsonSchema)]
@@ -66,6 +84,11 @@ struct Contradicted {
     witness_vehicle: Option<String>,
     departure: Option<Compared>,
     arrival: Option<Compared>,
+    /// Of the stops between its ends.
+    contradicted_stop_count: u32,
+    /// The one of those that differs most, and the departure from it.
+    stop_id: Option<String>,
+    at_stop: Option<Compared>,
     is_late: bool,
     is_late_by_positions: Option<bool>,
     source_id: u16,
@@ -78,12 +101,18 @@ pub struct Testimony {
     trip_count: u64,
     /// Those with a time that the positions have too.
     witnessed_count: u64,
-    /// Of those, the ones whose departure is borne out and whose arrival was not seen.
-    departure_only_count: u64,
+    /// Of those, the ones that are borne out as far as they were seen, which was not to their arrival.
+    unseen_arrival_count: u64,
+    /// Their departures from stops between the ends that were compared too.
+    witnessed_visit_count: u64,
     contradicted_count: u64,
     /// Of the contradicted, those on time in the export and late by the positions.
     hidden_late_count: u64,
     trips: Vec<Contradicted>,
+    /// Left out with `where` or `without`.
+    #[serde(flatten)]
+    unmeasured_totals: Option<unmeasured::Totals>,
+    unmeasured: Vec<unmeasured::Trip>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -103,13 +132,26 @@ impl Question for CheckPositions {
             Ok(Testimony {
                 trip_count: row.get("trip_count")?,
                 witnessed_count: row.get("witnessed_count")?,
-                departure_only_count: row.get("departure_only_count")?,
+                unseen_arrival_count: row.get("unseen_arrival_count")?,
+                witnessed_visit_count: row.get("witnessed_visit_count")?,
                 contradicted_count: row.get("contradicted_count")?,
                 hidden_late_count: row.get("hidden_late_count")?,
-                trips: Vec::new(),
+                ..Testimony::default()
             })
         })?;
-        let Some(mut found) = totals.into_iter().find(|found| found.witnessed_count > 0) else {
+        let mut found = totals.into_iter().next().unwrap_or_default();
+        let mut remarks = Remarks::default();
+        match unmeasured::find(cx, &scope)? {
+            Some((totals, trips)) => {
+                found.unmeasured_totals = Some(totals);
+                found.unmeasured = remarks.page_of(cx.page, "unmeasured", trips);
+            }
+            None => remarks.caveat(
+                "Trips that are missing from the export are not looked for here, because they have no values to filter by.",
+            ),
+        }
+        let unmeasured_count = found.unmeasured_totals.unwrap_or_default().unmeasured_count;
+        if found.witnessed_count + unmeasured_count == 0 {
             let reason = format!(
                 "{} has no measured trip{} whose times the positions show.",
                 scope.subject(),
@@ -120,7 +162,7 @@ impl Question for CheckPositions {
                 "get_archive_coverage shows when the archive was recording.",
             )
             .into());
-        };
+        }
         found.trips = scope.rows(
             cx,
             sql!("archive/contradicted.sql"),
@@ -128,12 +170,18 @@ impl Question for CheckPositions {
             &cx.page.parameters(),
             contradicted,
         )?;
-        let mut remarks = Remarks::default();
         remarks.is_page_of("trips", found.contradicted_count as usize);
         if found.contradicted_count > 0 {
             remarks.caveat(
-                "A listed time is further from the positions than their uncertainty and a minute more. That shows that the two \
-                 disagree, not why: a tracker may have been on the wrong trip. The export stays official.",
+                "A listed time is further from the positions than their uncertainty and a minute more, or 3 minutes at a stop \
+                 along the way. That shows that the two disagree, not why: a tracker may have been on the wrong trip. The \
+                 export stays official.",
+            );
+        }
+        if unmeasured_count > 0 {
+            remarks.caveat(
+                "A trip that the export does not measure is in no figure. It may be there under another id and time, or a \
+                 tracker may have been on the wrong trip.",
             );
         }
         Ok(disclosures.reply_about_rows(cx, remarks, found.summary(&scope), found)?)
@@ -169,6 +217,11 @@ fn contradicted(row: &Row<'_>) -> rusqlite::Result<Contradicted> {
         witness_vehicle: text("witness_vehicle")?,
         departure: compared("departure")?,
         arrival: compared("arrival")?,
+        contradicted_stop_count: row
+            .get::<_, Option<u32>>("contradicted_stop_count")?
+            .unwrap_or(0),
+        stop_id: text("stop_id")?,
+        at_stop: compared("stop")?,
         is_late: row.get("arrived_late")?,
         is_late_by_positions: row.get("is_late_by_witness")?,
         source_id: row.get("source_id")?,
@@ -194,12 +247,13 @@ impl Testimony {
                 agree(self.hidden_late_count, "is", "are")
             ),
         };
-        if self.departure_only_count > 0 {
+        if self.unseen_arrival_count > 0 {
             text += &format!(
-                " Of {} they show only the departure.",
-                count(self.departure_only_count, "trip")
+                " They do not show the arrival of {}.",
+                count(self.unseen_arrival_count, "other trip")
             );
         }
+        text += &self.unmeasured_totals.unwrap_or_default().in_words();
         text
     }
 }

@@ -83,6 +83,15 @@ pub fn judge<'a, const N: usize>(
     Ok((exactly(tallies)?, disclosures))
 }
 
+/// What an answer about visits to stops must disclose of their trips.
+pub fn of_visits<'a>(cx: &Context<'_>, scope: &'a Scope<'a>) -> Result<Disclosures<'a>> {
+    let ([], disclosures) = scan(cx, scope, [])?;
+    Ok(Disclosures {
+        doubts: doubts::of_witness(cx, scope)?,
+        ..disclosures
+    })
+}
+
 fn exactly<const N: usize>(tallies: Vec<Tally<'_>>) -> Result<[Tally<'_>; N]> {
     tallies
         .try_into()

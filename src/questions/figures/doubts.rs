@@ -30,13 +30,17 @@ pub fn signs() -> Grouping {
 pub fn find(cx: &Context<'_>, signs: &Tally<'_>) -> Result<Vec<Doubt>> {
     let mut seen = signs.rows(cx, sql!("figures/doubts.sql"), &[], read)?;
     seen.extend(off_timetable(cx, signs.scope)?);
-    if cx.data.capabilities.has(WITNESS) {
-        seen.extend(
-            signs
-                .scope
-                .rows(cx, sql!("archive/off_positions.sql"), &[], &[], read)?,
-        );
-    }
+    seen.extend(off_positions(cx, signs.scope)?);
+    Ok(in_order(seen))
+}
+
+/// For an answer about stops, which the signs in trips' ends say little of.
+pub fn of_witness(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Option<Vec<Doubt>>> {
+    let doubts = in_order(off_positions(&cx.official(), scope)?);
+    Ok(cx.data.capabilities.has(WITNESS).then_some(doubts))
+}
+
+fn in_order(mut seen: Vec<(String, Sighting)>) -> Vec<Doubt> {
     seen.sort_by(|(a, of_a), (b, of_b)| natural_order(a, b).then(of_a.code().cmp(&of_b.code())));
     seen.dedup_by(|(a, of_a), (b, of_b)| a == b && of_a.code() == of_b.code());
     let doubt = |(route_id, sighting): (String, Sighting)| Doubt {
@@ -46,7 +50,7 @@ pub fn find(cx: &Context<'_>, signs: &Tally<'_>) -> Result<Vec<Doubt>> {
         suspect_count: sighting.suspect_count,
         trip_count: sighting.trip_count,
     };
-    Ok(seen.into_iter().map(doubt).collect())
+    seen.into_iter().map(doubt).collect()
 }
 
 pub fn of(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Doubt>> {
@@ -62,6 +66,13 @@ fn read(row: &Row<'_>) -> rusqlite::Result<(String, Sighting)> {
         size_s: row.get("size_s")?,
     };
     Ok((row.get("key")?, sighting))
+}
+
+fn off_positions(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<(String, Sighting)>> {
+    match cx.data.capabilities.has(WITNESS) {
+        true => scope.rows(cx, sql!("archive/off_positions.sql"), &[], &[], read),
+        false => Ok(Vec::new()),
+    }
 }
 
 fn off_timetable(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<(String, Sighting)>> {

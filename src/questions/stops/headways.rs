@@ -15,7 +15,7 @@ use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::STOPS;
 use crate::model::words::{count, number, quoted};
-use crate::questions::figures::disclose::scan;
+use crate::questions::figures::disclose;
 use crate::questions::figures::measures::unexcepted;
 use crate::questions::scope::selection::ROUTE;
 use crate::store::cache::visits::Measure;
@@ -82,7 +82,7 @@ impl Question for GetHeadways {
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Headways>> {
         let visits = Visits::choose(cx, &self.selection)?;
         let scope = &visits.scope;
-        let ([], disclosures) = scan(cx, scope, [])?;
+        let disclosures = disclose::of_visits(cx, scope)?;
         let [gaps, timed] = VisitTally::of_each(cx, &visits, [Measure::Gaps, Measure::Timed])?;
         let waits::Grouped { all, groups } = waits::of(cx, &gaps, false, "answer")?;
         refuse_unless_measured(&visits, &all).map_err(|halt| halt.about(scope.covered))?;

@@ -21,7 +21,7 @@ use crate::model::capability::{STOPS, WHOLE_TRIPS};
 use crate::model::id::natural_order;
 use crate::model::stats::{Share, compare_shares};
 use crate::model::words::{count, list, number};
-use crate::questions::figures::disclose::scan;
+use crate::questions::figures::disclose;
 use crate::questions::figures::measures::unexcepted;
 use crate::questions::figures::tally::part;
 use crate::questions::scope::selection::ROUTE;
@@ -174,7 +174,7 @@ impl Question for StopPerformance {
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<StopFigures>> {
         let visits = Visits::choose(cx, &self.selection)?;
         let scope = &visits.scope;
-        let ([], disclosures) = scan(cx, scope, [])?;
+        let disclosures = disclose::of_visits(cx, scope)?;
         let (counted, timed) = match scope.route {
             Some(_) => {
                 let [counted, timed] =

@@ -7,3 +7,4 @@ mod street;
 mod town;
 mod updates;
 mod wire;
+mod witness;

@@ -123,6 +123,7 @@ fn a_chain_keeps_each_archive_and_verify_derives_them_again() {
     folder
         .run(&words("ingest --realtime feed --db other.db"))
         .fails(2, &["Add --gtfs"]);
+    ingest(&folder, "--realtime feed --db feed/0.pb").fails(1, &["inside the archive"]);
     folder.write(
         "gtfs/routes.txt",
         "route_id,route_short_name,route_type\nr,10,3",
@@ -259,10 +260,21 @@ fn an_auditor_gets_the_same_hash_and_figures() {
         .ok(),
         &[&sealed],
     );
-    assert_says(
-        &folder.run(&words("pack --source feed")).ok(),
-        &["the realtime archive"],
-    );
+    folder.run(&["pack"]).ok();
+    let unpacked = format!("unzip -qo audit.zip && cd audit-{:.8}", folder.seal());
+    let check_archive = "grep '^    test ' README.txt | bash";
+    let checked = bash(&folder, &format!("{unpacked} && {check_archive}"));
+    assert_eq!(checked.ok(), "OK\n");
+    let packed = format!("audit-{:.8}/sources/2-feed", folder.seal());
+    folder.run(&["verify", "--source", &packed, "gtfs"]).ok();
+    let thinned = format!("{unpacked} && rm sources/2-feed/*1.pb && {check_archive}");
+    bash(&folder, &thinned).fails(1, &[]);
+
+    std::fs::remove_file(folder.path("feed/2.pb")).unwrap();
+    folder
+        .run(&words("pack --source feed"))
+        .fails(3, &["is not the archive"]);
+    assert_says(&folder.run(&["pack"]).ok(), &["lacks the realtime archive"]);
 
     let folder = witnessed(Town {
         moved: 3,

@@ -1,14 +1,11 @@
 //! Generated pings with noise and faults, against what the buses really did.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
-use serde_json::{Value, json};
 use tripseal::synthetic::Town;
 
 use super::street::ingest;
-use crate::one_truth::{ARCHIVE_COMMANDS, assert_runs_its_script};
-use crate::support::mcp::Client;
-use crate::support::{Folder, assert_has, column};
+use crate::support::Folder;
 
 pub fn written(town: Town) -> Folder {
     let folder = Folder::new();
@@ -23,21 +20,12 @@ pub fn witnessed(town: Town) -> Folder {
     folder
 }
 
-fn lines(folder: &Folder, name: &str) -> Vec<String> {
+pub fn lines(folder: &Folder, name: &str) -> Vec<String> {
     String::from_utf8(folder.read(name))
         .unwrap()
         .lines()
         .skip(1)
         .map(Into::into)
-        .collect()
-}
-
-fn listed(answer: &Value) -> BTreeSet<String> {
-    let [dates, ids] = ["service_date", "trip_id"].map(|field| column(&answer["trips"], field));
-    dates
-        .iter()
-        .zip(ids)
-        .map(|(date, id)| format!("{date},{id}"))
         .collect()
 }
 
@@ -112,98 +100,4 @@ fn it_does_so_over_a_month_and_with_twice_the_noise() {
             ..Town::default()
         });
     }
-}
-
-#[test]
-#[ignore = "slow without optimisation"]
-fn ten_arrivals_moved_to_look_on_time_are_listed_and_no_honest_trip() {
-    let folder = witnessed(Town {
-        days: 5,
-        moved: 10,
-        ..Town::default()
-    });
-    let moved = BTreeSet::from_iter(lines(&folder, "moved.txt"));
-    assert_eq!(moved.len(), 10);
-    let mut client = Client::start(&folder, &[]);
-    let answer = client.ask("check_against_positions", json!({}));
-    assert_eq!(listed(&answer), moved);
-    assert_has!(answer, { "trip_count": 240, "contradicted_count": 10, "hidden_late_count": 10 });
-    let ranking = client.ask("rank_routes", json!({}));
-    assert!(
-        column(&ranking["doubts"], "code").contains(&"differs_from_positions".into()),
-        "{ranking}"
-    );
-    for (_, lines) in ARCHIVE_COMMANDS
-        .lines()
-        .filter_map(|line| line.split_once(": "))
-    {
-        lines
-            .split("; ")
-            .for_each(|line| assert_runs_its_script(&folder, line));
-    }
-
-    // The export stays official, and the tools are listed only where there is an archive.
-    drop(client);
-    ingest(&folder, "trips.csv").ok();
-    let mut client = Client::start(&folder, &[]);
-    assert_eq!(
-        client.ask("rank_routes", json!({}))["routes"],
-        ranking["routes"]
-    );
-    assert!(
-        client
-            .tools()
-            .iter()
-            .all(|tool| !ARCHIVE_COMMANDS.contains(tool))
-    );
-}
-
-#[test]
-#[ignore = "a slow simulation"]
-fn the_witness_accuses_nobody_by_chance_and_finds_what_was_moved() {
-    const WEEKS: u64 = 60;
-    const CHANGED_WEEKS: u64 = 10;
-    let mut accusing_weeks = 0;
-    let mut doubted_weeks = [0, 0];
-    let mut found = 0;
-    let mut planted = 0;
-    for (seed, moved) in (0..WEEKS)
-        .map(|seed| (seed, 0))
-        .chain((0..CHANGED_WEEKS).map(|seed| (seed, 10)))
-    {
-        let folder = written(Town {
-            days: 5,
-            seed: 100 + seed,
-            moved,
-            ..Town::default()
-        });
-        // Every other week, the pings name no trip.
-        folder.write(
-            "pings.toml",
-            if seed % 2 == 0 {
-                "[pings]"
-            } else {
-                "[pings]\ntrip_id = ''"
-            },
-        );
-        ingest(
-            &folder,
-            "trips.csv --realtime pings.csv --profile pings.toml",
-        )
-        .ok();
-        let truly_moved = BTreeSet::from_iter(lines(&folder, "moved.txt"));
-        let listed = listed(&folder.json(&["witness"]));
-        accusing_weeks += u64::from(moved == 0 && !listed.is_empty());
-        found += listed.intersection(&truly_moved).count();
-        planted += truly_moved.len();
-        doubted_weeks[moved.min(1)] += u64::from(
-            column(&folder.json(&["rank"])["doubts"], "code")
-                .contains(&"differs_from_positions".into()),
-        );
-    }
-    println!(
-        "rate: of {WEEKS} honest weeks, {accusing_weeks} list a trip; doubted, honest and changed: {doubted_weeks:?}; found {found} of {planted}"
-    );
-    assert!(20 * accusing_weeks <= WEEKS && 20 * doubted_weeks[0] <= WEEKS);
-    assert!(doubted_weeks[1] == CHANGED_WEEKS && 100 * found >= 95 * planted);
 }
