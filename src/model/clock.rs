@@ -1,8 +1,8 @@
 //! Service days, and the instants that their times stand for.
 
-use super::zone::{Offsets, Zone};
 use chrono::Datelike;
 
+use super::zone::{Offsets, Zone};
 use crate::model::day::{DAY_S, Day, time_text};
 use crate::model::trip::iso_time;
 

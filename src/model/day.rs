@@ -56,7 +56,9 @@ impl Day {
     /// Reads `YYYY-MM-DD`.
     pub fn parse(text: &str) -> Option<Self> {
         let mut parts = text.trim().split('-');
-        let (year, month, day) = (parts.next()?, parts.next()?, parts.next()?);
+        let year = parts.next()?;
+        let month = parts.next()?;
+        let day = parts.next()?;
         if year.len() != 4 || parts.next().is_some() {
             return None;
         }
@@ -245,7 +247,8 @@ impl DateRange {
         self.to.0 - self.from.0 + 1
     }
 
-    /// For whole calendar months, as many before. Else the same weekdays, as few weeks earlier as keeps the two apart.
+    /// For whole calendar months, as many before. Else the same weekdays one week earlier, or more
+    /// weeks if the two would overlap: 15-19 June gives 8-12 June.
     pub fn period_before(self) -> Self {
         if self.from == self.from.month().from && self.to == self.to.month().to {
             let months = self.days().filter(|day| day.date().day() == 1);

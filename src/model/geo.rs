@@ -77,11 +77,9 @@ impl Point {
     /// the circle crosses the 180th meridian.
     pub fn surroundings(self, radius_m: f64) -> (RangeInclusive<i64>, Vec<RangeInclusive<i64>>) {
         let units = |radians: f64| (radians.to_degrees() * UNITS_PER_DEGREE).ceil() as i64 + 1;
-        let (angle, lat, lon) = (
-            radius_m / EARTH_RADIUS_M,
-            i64::from(self.lat_e7),
-            i64::from(self.lon_e7),
-        );
+        let angle = radius_m / EARTH_RADIUS_M;
+        let lat = i64::from(self.lat_e7);
+        let lon = i64::from(self.lon_e7);
         let bands = band(lat - units(angle))..=band(lat + units(angle));
         let sine = angle.sin() / self.lat().to_radians().cos();
         if !(0.0..1.0).contains(&sine) {
@@ -102,8 +100,10 @@ impl Point {
             let east = (point.lon() - self.lon() + 180.0).rem_euclid(360.0) - 180.0;
             (east * narrowing, point.lat() - self.lat())
         };
-        let ((x, y), (to_x, to_y)) = (flat(from), flat(to));
-        let (dx, dy) = (to_x - x, to_y - y);
+        let (x, y) = flat(from);
+        let (to_x, to_y) = flat(to);
+        let dx = to_x - x;
+        let dy = to_y - y;
         let along =
             (-(x * dx + y * dy) / (dx * dx + dy * dy).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
         (x + along * dx).hypot(y + along * dy).to_radians() * EARTH_RADIUS_M

@@ -1,5 +1,7 @@
 //! A look-up gives a kept column by vehicle, route or date.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use super::day::Day;
@@ -64,30 +66,36 @@ impl Timelines {
         subject_no: impl Fn(&str) -> Option<u32>,
         mut value_no: impl FnMut(&str) -> u32,
     ) -> Result<Self, [&'a Entry; 2]> {
-        let mut entries: Vec<(String, &Entry)> =
-            entries.map(|entry| (fold(&entry.subject), entry)).collect();
-        entries.sort_by(|a, b| (&a.0, a.1.first_day()).cmp(&(&b.0, b.1.first_day())));
-        entries
-            .dedup_by(|later, earlier| later.0 == earlier.0 && earlier.1.is_repeated_by(later.1));
-        if let Some([a, b]) = entries
-            .array_windows()
-            .find(|[a, b]| a.0 == b.0 && b.1.first_day() <= a.1.last_day())
-        {
-            return Err([a.1, b.1]);
+        let mut of_subjects = BTreeMap::<String, Vec<&Entry>>::new();
+        for entry in entries {
+            of_subjects
+                .entry(fold(&entry.subject))
+                .or_default()
+                .push(entry);
+        }
+        for entries in of_subjects.values_mut() {
+            entries.sort_by_key(|entry| entry.first_day());
+            entries.dedup_by(|later, earlier| earlier.is_repeated_by(later));
+            if let Some(&pair) = entries
+                .array_windows()
+                .find(|[a, b]| b.first_day() <= a.last_day())
+            {
+                return Err(pair);
+            }
         }
         let mut by_subject = HashMap::<u32, Vec<Span>>::default();
-        for (subject, entry) in &entries {
-            if let Some(number) = if entry.key == LookupKey::Date {
-                Some(0)
-            } else {
-                subject_no(subject)
-            } {
-                let span = Span {
+        for (subject, entries) in &of_subjects {
+            for entry in entries {
+                let number = match entry.key {
+                    LookupKey::Date => Some(0),
+                    _ => subject_no(subject),
+                };
+                let Some(number) = number else { continue };
+                by_subject.entry(number).or_default().push(Span {
                     first_day: entry.first_day(),
                     last_day: entry.last_day(),
                     value_no: value_no(&entry.value),
-                };
-                by_subject.entry(number).or_default().push(span);
+                });
             }
         }
         Ok(Self(by_subject))

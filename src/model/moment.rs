@@ -22,11 +22,10 @@ impl Moment {
     /// Reads any of [`Self::FORMS`], or a time alone, which is today's.
     pub fn parse(text: &str, clock: Clock, now: i64) -> Option<Self> {
         let text = text.trim().to_lowercase();
-        if let Some(instant) = if text == "now" {
-            Some(now)
-        } else {
-            with_offset(&text)
-        } {
+        if text == "now" {
+            return Some(Self::at(now, clock));
+        }
+        if let Some(instant) = with_offset(&text) {
             return Some(Self::at(instant, clock));
         }
         let today = clock.day(now);

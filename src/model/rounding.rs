@@ -2,7 +2,8 @@
 
 /// `numerator / denominator` to one decimal. The denominator must be positive.
 pub fn tenths(numerator: i64, denominator: i64) -> f64 {
-    let (numerator, denominator) = (i128::from(numerator), i128::from(denominator.max(1)));
+    let numerator = i128::from(numerator);
+    let denominator = i128::from(denominator.max(1));
     let rounded = (numerator.abs() * 20 + denominator) / (2 * denominator);
     (rounded * numerator.signum()) as f64 / 10.0
 }

@@ -3,7 +3,8 @@
 /// The first number below `end` that `holds`, else `end`. It must hold for every number after one that does.
 #[inline]
 pub fn first_where(end: usize, holds: impl Fn(usize) -> bool) -> usize {
-    let (mut low, mut high) = (0, end);
+    let mut low = 0;
+    let mut high = end;
     while low < high {
         let middle = low.midpoint(high);
         if holds(middle) {

@@ -85,6 +85,14 @@ struct Crosswalk {
     standard: Vec<Standard>,
 }
 
+/// How a file's measurement compares with a standard's.
+pub struct Grading {
+    /// The weakest that any difference allows.
+    pub grade: Grade,
+    /// The gravest first.
+    pub differences: Vec<&'static str>,
+}
+
 impl Standard {
     pub fn built_in() -> Result<Vec<Self>> {
         Self::parse(BUILT_IN, "built-in")
@@ -123,8 +131,7 @@ impl Standard {
         self.points != Points::Ends && capabilities.has(WHOLE_TRIPS)
     }
 
-    /// The weakest grade that any difference allows, and every difference, the gravest first.
-    pub fn grade(&self, capabilities: &Capabilities) -> (Grade, Vec<&'static str>) {
+    pub fn grade(&self, capabilities: &Capabilities) -> Grading {
         let lacks_stops = !capabilities.has(WHOLE_TRIPS);
         let lacks_cancellations = !capabilities.has(CANCELLATIONS);
         let differences = [
@@ -168,14 +175,11 @@ impl Standard {
                 "its treatment of cancellations is not known, and they are left out here",
             ),
         ];
-        let found = differences.iter().filter(|difference| difference.0);
-        (
-            found
-                .clone()
-                .map(|difference| difference.1)
-                .max()
-                .unwrap_or(Grade::Direct),
-            found.map(|difference| difference.2).collect(),
-        )
+        let found = differences.iter().filter(|(holds, ..)| *holds);
+        let weakest = found.clone().map(|&(_, grade, _)| grade).max();
+        Grading {
+            grade: weakest.unwrap_or(Grade::Direct),
+            differences: found.map(|&(.., words)| words).collect(),
+        }
     }
 }

@@ -87,10 +87,8 @@ impl Window {
         }
         let minute = |clock: &str| {
             let (hour, minute) = clock.trim().split_once(':').unwrap_or((clock.trim(), "0"));
-            let (hour, minute) = (
-                i32::from(hour.parse::<u8>().ok()?),
-                i32::from(minute.parse::<u8>().ok()?),
-            );
+            let hour = i32::from(hour.parse::<u8>().ok()?);
+            let minute = i32::from(minute.parse::<u8>().ok()?);
             (minute < 60 && hour * 60 + minute <= 1440).then_some(hour * 60 + minute)
         };
         if let Some(only) = minute(text).filter(|_| text.contains(':')) {
@@ -102,7 +100,8 @@ impl Window {
         let (from, to) = ["..", "-", "–", " to "]
             .iter()
             .find_map(|joiner| text.split_once(joiner))?;
-        let (from, to) = (minute(from)?, minute(to)?);
+        let from = minute(from)?;
+        let to = minute(to)?;
         (from != to).then_some(Self {
             from_minute: from % 1440,
             minutes: (to - from - 1).rem_euclid(1440) + 1,
@@ -112,10 +111,8 @@ impl Window {
 
 impl std::fmt::Display for Window {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (from, to) = (
-            self.from_minute,
-            (self.from_minute + self.minutes - 1) % 1440 + 1,
-        );
+        let from = self.from_minute;
+        let to = (from + self.minutes - 1) % 1440 + 1;
         write!(
             f,
             "{:02}:{:02}-{:02}:{:02}",

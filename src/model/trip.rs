@@ -1,8 +1,9 @@
 //! The parts of a trip.
 
+use std::fmt::Write;
+
 use super::day::{DAY_S, Day};
 use super::named_enum;
-use std::fmt::Write;
 
 named_enum! {
     /// What became of a row. Only clean rows enter figures.

@@ -1,6 +1,6 @@
 //! What is in the file, and what it cannot answer.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,15 +14,14 @@ use crate::answer::envelope::Question;
 use crate::answer::refusal::Outcome;
 use crate::answer::reply::{Exception, Remarks, Reply};
 use crate::model::capability::{
-    Capabilities, Capability, OF_EXPORTS, OF_FEEDS, SERVICE_DELIVERED, TIMETABLE, TRIPS,
+    Capabilities, Capability, OF_EXPORTS, OF_FEEDS, SERVICE_DELIVERED, STOPS, TIMETABLE, TRIPS,
+    WHOLE_TRIPS,
 };
-use crate::model::capability::{STOPS, WHOLE_TRIPS};
 use crate::model::id::natural_order;
 use crate::model::lookup::LookupKey;
 use crate::model::policy::{Boundary, Corrections, OddOffset, Policy, Treatment};
 use crate::model::rounding::minutes;
-use crate::model::words::clip_to;
-use crate::model::words::{clip, count};
+use crate::model::words::{clip, clip_to, count};
 use crate::questions::figures::accounting::{Accounting, Accounts};
 use crate::questions::figures::disclose::{exceptions, scan, unread_sheets};
 use crate::questions::scope::dimension;
@@ -34,7 +33,6 @@ use crate::store::kept::KeptColumn;
 use crate::store::meta::Meta;
 use crate::store::routes::Route;
 use crate::store::source::{Source, SourceKind};
-use std::collections::BTreeMap;
 
 const VALUES_SHOWN: usize = 8;
 
@@ -208,7 +206,7 @@ impl Question for Describe {
             total,
             groups: mut routes,
         } = by_route.accounts(cx, "routes.*")?;
-        routes.sort_by(|a, b| natural_order(&a.0, &b.0));
+        routes.sort_by(|(a, _), (b, _)| natural_order(a, b));
         let route_count = routes.len();
         let capabilities = &cx.data.capabilities;
         let mut summary = if capabilities.has(TRIPS) {

@@ -99,74 +99,73 @@ fn past_the_time_zones(notes: &[ReadingNotes], meta: &Meta) -> Option<String> {
     })
 }
 
+/// A flag that is common enough in its export to be a sign.
+struct Sign<'a> {
+    flag: &'a CommonFlag,
+    source: &'a Source,
+    notes: &'a ReadingNotes,
+}
+
 /// One for each flag and field, however many exports have it.
 fn misreadings(sources: &[Source], notes: &[ReadingNotes], flags: &[CommonFlag]) -> Vec<String> {
-    let mut alike: BTreeMap<_, Vec<(&CommonFlag, usize)>> = BTreeMap::new();
+    let mut alike = BTreeMap::<_, Vec<Sign<'_>>>::new();
     for flag in flags {
-        let place = sources
-            .iter()
-            .position(|source| source.id == flag.source_id);
-        if let Some(place) = place.filter(|&place| flag.is_telling(sources[place].trip_count)) {
+        let mut exports = sources.iter().zip(notes);
+        if let Some((source, notes)) = exports.find(|(source, _)| source.id == flag.source_id)
+            && flag.is_telling(source.trip_count)
+        {
             alike
                 .entry((flag.code, flag.field))
                 .or_default()
-                .push((flag, place));
+                .push(Sign {
+                    flag,
+                    source,
+                    notes,
+                });
         }
     }
-    // That an arrival is empty only follows from these.
+    // A trip that stops short has no arrival, so the empty arrivals are no second fault.
     if alike.keys().any(|(code, _)| *code == Code::ShortOfLastStop) {
         alike.remove(&(Code::MissingTimestamp, Some(Field::ActualArrival)));
     }
-    let describe = |group: Vec<(&CommonFlag, usize)>| {
-        let (first, place) = group[0];
-        let rows = number(group.iter().map(|(flag, _)| flag.row_count).sum());
-        let total = count(
-            group
-                .iter()
-                .map(|&(_, place)| sources[place].trip_count)
-                .sum(),
-            if notes[place].row_per_stop {
-                "trip"
-            } else {
-                "row"
-            },
-        );
-        let names = list(
-            group.iter().map(|&(_, place)| clip(&sources[place].name)),
-            FILES_NAMED,
-        );
-        let column = first
-            .field
-            .and_then(|field| notes[place].columns.get(&field));
-        let reads = if first.text.is_empty() {
-            "is empty".into()
-        } else {
-            format!("reads {}", quoted(&first.text))
-        };
-        let example = format!(
-            "line {}{} {reads}",
-            first.line,
-            column
-                .map(|column| format!(", column {},", quoted(column)))
-                .unwrap_or_default()
-        );
-        let what = if first.lacks_schedule() {
-            "have no scheduled arrival".into()
-        } else {
-            format!("are {}", first.code)
-        };
-        // An archive has no line to look up.
-        let example = if notes[place].archive.is_some() {
-            String::new()
-        } else {
-            format!(": {example}")
-        };
-        format!(
-            "In {names}, {rows} of {total} {what}{example}. {}",
-            cause_and_remedy(first, notes[place].row_per_stop)
-        )
+    alike.values().map(|signs| in_words(signs)).collect()
+}
+
+/// Of one or more signs of a kind.
+fn in_words(signs: &[Sign<'_>]) -> String {
+    let Sign { flag, notes, .. } = signs[0];
+    let rows = number(signs.iter().map(|sign| sign.flag.row_count).sum());
+    let noun = if notes.row_per_stop { "trip" } else { "row" };
+    let total = count(signs.iter().map(|sign| sign.source.trip_count).sum(), noun);
+    let names = list(
+        signs.iter().map(|sign| clip(&sign.source.name)),
+        FILES_NAMED,
+    );
+    let what = if flag.lacks_schedule() {
+        "have no scheduled arrival".into()
+    } else {
+        format!("are {}", flag.code)
     };
-    alike.into_values().map(describe).collect()
+    format!(
+        "In {names}, {rows} of {total} {what}{}. {}",
+        example(flag, notes),
+        cause_and_remedy(flag, notes.row_per_stop)
+    )
+}
+
+/// `: line 2, column "Arrived", is empty`. An archive has no line to look up.
+fn example(flag: &CommonFlag, notes: &ReadingNotes) -> String {
+    if notes.archive.is_some() {
+        return String::new();
+    }
+    let column = flag.field.and_then(|field| notes.columns.get(&field));
+    let column = column.map(|column| format!(", column {},", quoted(column)));
+    let reads = if flag.text.is_empty() {
+        "is empty".into()
+    } else {
+        format!("reads {}", quoted(&flag.text))
+    };
+    format!(": line {}{} {reads}", flag.line, column.unwrap_or_default())
 }
 
 fn cause_and_remedy(flag: &CommonFlag, has_row_per_stop: bool) -> String {

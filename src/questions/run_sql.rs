@@ -112,7 +112,8 @@ impl Question for RunSql {
     type Body = Rows;
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Rows>> {
-        let (mut connection, watch) = (confined(cx.data)?, cx.conditions.watch.within(DEADLINE));
+        let mut connection = confined(cx.data)?;
+        let watch = cx.conditions.watch.within(DEADLINE);
         // Often, because a single step over long text can be slow.
         watch.guard(&mut connection, 20)?;
         let most_bytes = if cx.conditions.bulk {
@@ -120,12 +121,16 @@ impl Question for RunSql {
         } else {
             MAX_RESULT_BYTES
         };
-        let (sql, most_rows) = (self.sql.clone(), cx.page.limit);
+        let sql = self.sql.clone();
+        let most_rows = cx.page.limit;
         let found = until_stopped(&watch, move || {
             read(&connection, &sql, most_rows, most_bytes)
         })?;
-        let found =
-            found.or_else(|error| watch.check().map_err(Halt::from).and(Err(explain(error))))?;
+        let found = found.or_else(|error| {
+            // A statement that was interrupted failed for that reason, whatever SQLite says.
+            watch.check()?;
+            Err(explain(error))
+        })?;
         let mut remarks = Remarks::default();
         let summary = format!(
             "Not an official figure: the statement gave {}.",
@@ -192,7 +197,9 @@ fn read(
         .column_names()
         .map(|name| clip_to(name, 60))
         .collect();
-    let (mut rows, mut bytes, mut truncated) = (Vec::new(), 0, false);
+    let mut rows = Vec::new();
+    let mut bytes = 0;
+    let mut truncated = false;
     let mut results = statement.query([])?;
     while let Some(row) = results.next()? {
         let cells = (0..columns.len())

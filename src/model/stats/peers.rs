@@ -1,10 +1,10 @@
 //! Is one bus, or one owner, late more often than others who run like trips?
 
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 use statrs::function::factorial::ln_binomial;
 
 use super::days::Days;
 use super::share::{Share, pooled, proportion};
-use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 /// A count this unlikely is dropped from a distribution.
 const NEGLIGIBLE: f64 = 1e-14;

@@ -88,7 +88,8 @@ pub fn wilson(share: Independent) -> Interval {
 pub fn newcombe(a: Independent, b: Independent) -> Interval {
     let p = a.late / a.total;
     let q = b.late / b.total;
-    let (a, b) = (score_interval(a, 0.5), score_interval(b, 0.5));
+    let a = score_interval(a, 0.5);
+    let b = score_interval(b, 0.5);
     Interval {
         low: p - q - (p - a.low).hypot(b.high - q),
         high: p - q + (a.high - p).hypot(q - b.low),

@@ -7,7 +7,7 @@ use super::reckoning::Reckoning;
 use crate::answer::context::Context;
 use crate::answer::reply::{Doubt, Remarks};
 use crate::error::Result;
-use crate::model::words::{clip, clip_to, number, quoted};
+use crate::model::words::{clip, number, quoted};
 use crate::questions::figures::disclose::{self, scan};
 use crate::questions::figures::doubts;
 
@@ -36,7 +36,8 @@ pub fn add(
         || reckoning.scope.clone(),
         |party| reckoning.scope_of(party),
     );
-    remarks.extend(scan(cx, &scope, [])?.1.caveats(cx));
+    let ([], of_rows) = scan(cx, &scope, [])?;
+    remarks.extend(of_rows.caveats(cx));
     let ids: BTreeSet<u32> = shown
         .iter()
         .flat_map(|own| &own.exception_ids)
@@ -71,11 +72,7 @@ pub fn shorten(cx: &Context<'_>, remarks: &mut Remarks) {
         ("exceptions", remarks.exceptions.len()),
     ];
     doubts.truncate(MOST_NOTES);
-    remarks.exceptions.truncate(MOST_NOTES);
-    for exception in &mut remarks.exceptions {
-        exception.reason = clip_to(&exception.reason, 300);
-        exception.approver = clip_to(&exception.approver, 300);
-    }
+    disclose::shorten_exceptions(&mut remarks.exceptions, MOST_NOTES);
     for (field, length) in lengths
         .into_iter()
         .filter(|(_, length)| *length > MOST_NOTES)

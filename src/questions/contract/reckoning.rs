@@ -66,15 +66,8 @@ impl<'a> Reckoning<'a> {
         if parties.len() > FEW_PARTIES {
             let grouping =
                 Grouping::counted([Term::column(self.terms.party_column()), ROUTE.term()]);
-            let ran = Tally::of(cx, &self.scope, grouping)?.counts_by(
-                cx,
-                "the routes of each party",
-                |row| {
-                    Ok(row
-                        .get::<_, Option<String>>("key")?
-                        .zip(row.get::<_, Option<String>>("key_2")?))
-                },
-            )?;
+            let ran = Tally::of(cx, &self.scope, grouping)?
+                .counts_by_pair(cx, "the routes of each party")?;
             let mut routes = HashMap::<&str, Vec<RowRun>>::default();
             for (party, route) in ran.iter().map(|counts| &counts.key) {
                 routes
@@ -143,7 +136,7 @@ impl<'a> Reckoning<'a> {
 
     /// `:cached`, where the scope is large enough to need it.
     pub fn cached(&self, cx: &Context<'_>) -> Result<Option<Parameter>> {
-        if self.scope.runs.iter().map(|run| run.len()).sum::<i64>() <= cx.data.cache_above_rows {
+        if self.scope.most_rows() <= cx.data.cache_above_rows {
             return Ok(None);
         }
         let request = clauses::Request {

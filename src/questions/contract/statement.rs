@@ -25,8 +25,7 @@ use crate::questions::figures::doubts;
 use crate::questions::scope::dates::Dates;
 use crate::questions::scope::selection::DATE_RANGE;
 use crate::questions::scope::value_name;
-use crate::store::contract::File;
-use crate::store::contract::{Sourced, Terms};
+use crate::store::contract::{File, Sourced, Terms};
 
 /// More than 32 KB can hold. Each party's doubts take a pass over its trips, so a page ends here.
 const MOST_ON_A_PAGE: usize = 25;
@@ -159,6 +158,25 @@ impl GetStatement {
         }
     }
 
+    fn party_in(&self, terms: &Terms) -> Outcome<Option<String>> {
+        let called = &terms.first().party.value;
+        let party = self
+            .party
+            .as_ref()
+            .map(|text| value_name::find(called, "name", &terms.parties, text))
+            .transpose()?;
+        if self.clause.is_some() && party.is_none() {
+            let refusal = Refusal::new(
+                "Trips are listed for one party at a time.",
+                "Ask again with a party; see candidates.",
+            );
+            return Err(refusal
+                .with_candidates(terms.parties.iter().map(|party| (party, "")))
+                .into());
+        }
+        Ok(party)
+    }
+
     fn dates(&self, cx: &Context<'_>, remarks: &mut Remarks) -> Outcome<DateRange> {
         let Some(text) = &self.date_range else {
             return cx.meta.dates().ok_or_else(|| {
@@ -223,21 +241,7 @@ impl Question for GetStatement {
             .as_ref()
             .or(cx.data.terms.as_ref())
             .ok_or_else(|| Refusal::new(CONTRACT.without, "Ingest with --contract."))?;
-        let called = &terms.first().party.value;
-        let party = self
-            .party
-            .as_ref()
-            .map(|text| value_name::find(called, "name", &terms.parties, text))
-            .transpose()?;
-        if self.clause.is_some() && party.is_none() {
-            let refusal = Refusal::new(
-                "Trips are listed for one party at a time.",
-                "Ask again with a party; see candidates.",
-            );
-            return Err(refusal
-                .with_candidates(terms.parties.iter().map(|party| (party, "")))
-                .into());
-        }
+        let party = self.party_in(terms)?;
         let mut remarks = Remarks {
             is_what_if: draft.is_some(),
             ..Remarks::default()

@@ -126,64 +126,10 @@ pub fn caveats(
             "This is a what-if under a draft contract, not the official amount.".into(),
         );
     }
-    let held = cx.meta.dates().unwrap_or(asked);
-    let wanted = asked.overlap(held).unwrap_or(asked);
-    if reckoning
-        .dates
-        .overlap(held)
-        .is_some_and(|judged| judged.from < asked.from || asked.to < judged.to)
-    {
-        remarks.caveat(format!(
-            "A statement is for a whole period, so this covers {}, not only {asked}.",
-            reckoning.dates
-        ));
-    }
-    let judged: i32 = terms
-        .periods()
-        .filter_map(|period| period.item.dates.overlap(wanted))
-        .map(DateRange::day_count)
-        .sum();
-    if judged < wanted.day_count() {
-        let days = count((wanted.day_count() - judged) as u64, "day");
-        remarks.caveat(format!(
-            "No contract holds on {days} of {wanted}, so those days' trips are in no statement."
-        ));
-    }
-
+    note_dates(cx, reckoning, asked, remarks);
     let periods: BTreeMap<usize, &PartyStatement> =
         found.all.iter().map(|own| (own.period_no, own)).collect();
-    let incomplete: Vec<String> = periods
-        .values()
-        .filter(|own| own.incomplete)
-        .map(|own| {
-            format!(
-                "{} (trips on {} of its {} days)",
-                own.period,
-                own.days_with_trips,
-                own.dates.day_count()
-            )
-        })
-        .collect();
-    if !incomplete.is_empty() {
-        remarks.caveat(format!(
-            "The file does not hold all of {}. The fee and the caps are for the whole period, so the amounts may change.",
-            list(incomplete, 4)
-        ));
-    }
-    let cut = terms
-        .periods()
-        .filter(|period| periods.contains_key(&period.number) && period.contract.fees.is_some());
-    for period in cut
-        .map(|period| period.item)
-        .filter(|period| period.dates.day_count() < period.full_day_count)
-    {
-        remarks.caveat(format!(
-            "A contract starts or ends within the period {}, whose fee is {} days' worth of {}.",
-            period.name,
-            period.dates.day_count(),
-            period.full_day_count
-        ));
-    }
+    note_part_periods(reckoning, &periods, remarks);
     let nobodys: u64 = periods.values().map(|own| own.no_party_trip_count).sum();
     if nobodys > 0 {
         remarks.caveat(format!(
@@ -208,4 +154,78 @@ pub fn caveats(
     }
     remarks.extend(reckoning.scope.unplaced(cx)?);
     Ok(())
+}
+
+/// Where the statements cover other days than those asked for.
+fn note_dates(
+    cx: &Context<'_>,
+    reckoning: &Reckoning<'_>,
+    asked: DateRange,
+    remarks: &mut Remarks,
+) {
+    let held = cx.meta.dates().unwrap_or(asked);
+    let wanted = asked.overlap(held).unwrap_or(asked);
+    if reckoning
+        .dates
+        .overlap(held)
+        .is_some_and(|judged| judged.from < asked.from || asked.to < judged.to)
+    {
+        remarks.caveat(format!(
+            "A statement is for a whole period, so this covers {}, not only {asked}.",
+            reckoning.dates
+        ));
+    }
+    let judged: i32 = reckoning
+        .terms
+        .periods()
+        .filter_map(|period| period.item.dates.overlap(wanted))
+        .map(DateRange::day_count)
+        .sum();
+    if judged < wanted.day_count() {
+        let days = count((wanted.day_count() - judged) as u64, "day");
+        remarks.caveat(format!(
+            "No contract holds on {days} of {wanted}, so those days' trips are in no statement."
+        ));
+    }
+}
+
+/// Periods that the file, or a contract, covers only in part. `periods` has one statement of each.
+fn note_part_periods(
+    reckoning: &Reckoning<'_>,
+    periods: &BTreeMap<usize, &PartyStatement>,
+    remarks: &mut Remarks,
+) {
+    let incomplete: Vec<String> = periods
+        .values()
+        .filter(|own| own.incomplete)
+        .map(|own| {
+            format!(
+                "{} (trips on {} of its {} days)",
+                own.period,
+                own.days_with_trips,
+                own.dates.day_count()
+            )
+        })
+        .collect();
+    if !incomplete.is_empty() {
+        remarks.caveat(format!(
+            "The file does not hold all of {}. The fee and the caps are for the whole period, so the amounts may change.",
+            list(incomplete, 4)
+        ));
+    }
+    let cut = reckoning
+        .terms
+        .periods()
+        .filter(|period| periods.contains_key(&period.number) && period.contract.fees.is_some());
+    for period in cut
+        .map(|period| period.item)
+        .filter(|period| period.dates.day_count() < period.full_day_count)
+    {
+        remarks.caveat(format!(
+            "A contract starts or ends within the period {}, whose fee is {} days' worth of {}.",
+            period.name,
+            period.dates.day_count(),
+            period.full_day_count
+        ));
+    }
 }

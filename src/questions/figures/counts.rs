@@ -91,6 +91,18 @@ impl Tally<'_> {
         Ok(groups.into_iter().flatten().collect())
     }
 
+    /// By the first two keys, without the rows that lack either.
+    pub fn counts_by_pair(
+        &self,
+        cx: &Context<'_>,
+        purpose: &str,
+    ) -> Result<Vec<Counts<(String, String)>>> {
+        self.counts_by(cx, purpose, |row| {
+            let first: Option<String> = row.get("key")?;
+            Ok(first.zip(row.get("key_2")?))
+        })
+    }
+
     /// Of a daily tally.
     pub fn days_by_route(&self, cx: &Context<'_>) -> Result<HashMap<String, Days>> {
         let routes = self.rows(cx, sql!("figures/days.sql"), &[], |row| {

@@ -8,8 +8,7 @@ use super::left_out;
 use super::tally::Tally;
 use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::context::Context;
-use crate::answer::reply::LeftOut;
-use crate::answer::reply::{Doubt, Exception, Remarks, Reply};
+use crate::answer::reply::{Doubt, Exception, LeftOut, Remarks, Reply};
 use crate::error::{Error, Result};
 use crate::model::capability::DERIVED;
 use crate::model::day::DateRange;
@@ -196,7 +195,7 @@ impl Disclosures<'_> {
         mut summary: String,
         body: T,
     ) -> Result<Reply<T>> {
-        let mut exceptions = match self.has_exceptions() {
+        let exceptions = match self.has_exceptions() {
             true => exceptions(cx, Some(&self.exception_sets))?,
             false => Vec::new(),
         };
@@ -223,27 +222,11 @@ impl Disclosures<'_> {
                 .chain(of_rows)
                 .chain(exception_caveats(&exceptions)),
         );
+        remarks.exceptions = exceptions;
         if !cx.conditions.bulk {
-            if let Some(doubts) = remarks
-                .doubts
-                .as_mut()
-                .filter(|doubts| doubts.len() > MAX_DOUBTS_SHOWN)
-            {
-                let all = number(doubts.len() as u64);
-                doubts.truncate(MAX_DOUBTS_SHOWN);
-                remarks.caveat(format!("doubts holds {MAX_DOUBTS_SHOWN} of {all}. Ask about a route for its own; the report has them all."));
-            }
-            exceptions.truncate(MAX_EXCEPTIONS_SHOWN);
-            for exception in &mut exceptions {
-                exception.reason = clip_to(&exception.reason, 300);
-                exception.approver = clip_to(&exception.approver, 300);
-            }
+            shorten(&mut remarks);
         }
-        Ok(Remarks {
-            exceptions,
-            ..remarks
-        }
-        .reply(summary, body))
+        Ok(remarks.reply(summary, body))
     }
 
     pub fn caveats(&self, cx: &Context<'_>) -> Vec<Caveat> {
@@ -296,6 +279,26 @@ impl Disclosures<'_> {
             );
         }
         caveats
+    }
+}
+
+/// Keeps the envelope small, since only the answer's own fields are cut to fit.
+fn shorten(remarks: &mut Remarks) {
+    if let Some(doubts) = &mut remarks.doubts
+        && doubts.len() > MAX_DOUBTS_SHOWN
+    {
+        let all = number(doubts.len() as u64);
+        doubts.truncate(MAX_DOUBTS_SHOWN);
+        remarks.caveat(format!("doubts holds {MAX_DOUBTS_SHOWN} of {all}. Ask about a route for its own; the report has them all."));
+    }
+    shorten_exceptions(&mut remarks.exceptions, MAX_EXCEPTIONS_SHOWN);
+}
+
+pub fn shorten_exceptions(exceptions: &mut Vec<Exception>, most: usize) {
+    exceptions.truncate(most);
+    for exception in exceptions {
+        exception.reason = clip_to(&exception.reason, 300);
+        exception.approver = clip_to(&exception.approver, 300);
     }
 }
 

@@ -16,7 +16,6 @@ use crate::model::policy::{Evidence, Verdict};
 use crate::model::rounding::percent_of_one;
 use crate::model::stats::{self, Share};
 use crate::questions::scope::rows::Scope;
-
 use crate::store::grouping::Term;
 use crate::store::sql;
 use crate::store::statement::named;
@@ -150,10 +149,14 @@ impl Tally<'_> {
         disclosures: &Disclosures,
         [total, groups]: [&str; 2],
     ) -> Result<Grouped> {
-        let asked = self.measures(cx, total, groups)?;
+        let asked = self.measures::<Vec<_>>(cx, total, groups)?;
         let beside = |cx: &Context<'_>, scope: &Scope<'_>, name: &str, filter: Option<Term>| {
             let tally = Tally::of(cx, scope, self.grouping.clone().only(filter))?;
-            tally.measures(cx, &format!("{total}.{name}"), &format!("{groups}.{name}"))
+            tally.measures::<HashMap<_, _>>(
+                cx,
+                &format!("{total}.{name}"),
+                &format!("{groups}.{name}"),
+            )
         };
         let adjusted = disclosures
             .has_exceptions()
@@ -162,36 +165,29 @@ impl Tally<'_> {
             .scope
             .is_what_if(cx)
             .then(|| beside(&cx.official(), &self.scope.official(), "official", None));
-        let [
-            (adjusted_total, mut adjusted),
-            (official_total, mut official),
-        ] = [adjusted.transpose()?, official.transpose()?].map(|found| {
-            found
-                .map(|(total, groups)| (total, HashMap::from_iter(groups)))
-                .unzip()
+        let mut adjusted = adjusted.transpose()?;
+        let mut official = official.transpose()?;
+        let groups = asked.groups.into_iter().map(|(keys, own)| {
+            let [adjusted, official] =
+                [&mut adjusted, &mut official].map(|beside| Some(beside.as_mut()?.take(cx, &keys)));
+            (keys, Figures::new(own, adjusted, official))
         });
-        let with_others = |(key, asked): Keyed| {
-            let [adjusted, official] = [&mut adjusted, &mut official].map(|groups| {
-                groups.as_mut().map(|groups| {
-                    groups
-                        .remove(&key)
-                        .unwrap_or_else(|| Measures::of_nothing(cx))
-                })
-            });
-            (key, Figures::new(asked, adjusted, official))
-        };
         Ok(Grouped {
-            total: Figures::new(asked.0, adjusted_total, official_total),
-            groups: asked.1.into_iter().map(with_others).collect(),
+            groups: groups.collect(),
+            total: Figures::new(
+                asked.total,
+                adjusted.map(|beside| beside.total),
+                official.map(|beside| beside.total),
+            ),
         })
     }
 
-    fn measures(
+    fn measures<G: FromIterator<(Keys, Measures)>>(
         &self,
         cx: &Context<'_>,
         total_path: &str,
         groups_path: &str,
-    ) -> Result<(Measures, Vec<Keyed>)> {
+    ) -> Result<Measured<G>> {
         let mut total = Measures::of_nothing(cx);
         let mut groups = Vec::new();
         self.rows(
@@ -208,11 +204,25 @@ impl Tally<'_> {
                 Ok(())
             },
         )?;
-        Ok((total, groups))
+        Ok(Measured {
+            total,
+            groups: groups.into_iter().collect(),
+        })
     }
 }
 
-type Keyed = (Keys, Measures);
+struct Measured<G> {
+    total: Measures,
+    groups: G,
+}
+
+impl Measured<HashMap<Keys, Measures>> {
+    fn take(&mut self, cx: &Context<'_>, keys: &Keys) -> Measures {
+        self.groups
+            .remove(keys)
+            .unwrap_or_else(|| Measures::of_nothing(cx))
+    }
+}
 
 impl Measures {
     fn read(row: &Row<'_>) -> rusqlite::Result<Self> {

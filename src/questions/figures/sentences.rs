@@ -61,9 +61,10 @@ impl Measures {
             Verdict::Undetermined => self.undetermined_in_words(policy),
             _ if against.is_empty() => format!("That {verb} {target}."),
             _ => format!(
-                "With {against}, {} of {} were not on time, which {verb} {target}.",
+                "With {against}, {} of {} {} not on time, which {verb} {target}.",
                 number(judged.late),
-                number(judged.total)
+                number(judged.total),
+                agree(judged.late, "was", "were")
             ),
         }
     }

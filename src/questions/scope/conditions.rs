@@ -49,15 +49,17 @@ pub fn only(cx: &Context<'_>, texts: &[String]) -> Outcome<Vec<Filter>> {
 
 /// Where the rows of the routes that `where` names are; `None` if it names none.
 fn route_runs(cx: &Context<'_>, condition: &Condition) -> Option<Vec<RowRun>> {
-    let is_route = condition.dimension.name == ROUTE.name;
+    if condition.dimension.name != ROUTE.name {
+        return None;
+    }
     let runs = condition
         .values
         .iter()
-        .map(|id| Some(cx.data.routes.with_id(id).filter(|_| is_route)?.rows));
+        .map(|id| Some(cx.data.routes.with_id(id)?.rows));
     let mut runs: Vec<RowRun> = runs.collect::<Option<_>>()?;
     runs.sort_by_key(|run| run.first);
     runs.dedup_by_key(|run| run.first);
-    Some(runs).filter(|_| is_route)
+    Some(runs)
 }
 
 /// Gives with them what they leave out, in words.
@@ -96,15 +98,7 @@ fn read<'a>(
         if let Some(name) = name.strip_suffix('!') {
             value_name::refuse_negation(name.trim(), &format!("!{value}"))?;
         }
-        let dimension = match squash(name).as_str() {
-            "route" | "routeid" => ROUTE,
-            "vehicle" | "vehicleplate" => VEHICLE,
-            "device" | "deviceid" => DEVICE,
-            "date" | "servicedate" | "day" => DAY,
-            _ => kept::column(cx, name)
-                .map(Dimension::kept)
-                .ok_or_else(|| kept::unknown(cx, argument, &BUILT_IN, name))?,
-        };
+        let dimension = dimension_named(cx, argument, name)?;
         let column = dimension.term().column;
         let (values, words) = match column {
             _ if value.is_empty() => (vec![String::new()], "none".into()),
@@ -145,6 +139,18 @@ fn read<'a>(
         condition.words.push(words);
     }
     Ok(conditions)
+}
+
+fn dimension_named<'a>(cx: &Context<'a>, argument: &str, name: &str) -> Outcome<Dimension<'a>> {
+    Ok(match squash(name).as_str() {
+        "route" | "routeid" => ROUTE,
+        "vehicle" | "vehicleplate" => VEHICLE,
+        "device" | "deviceid" => DEVICE,
+        "date" | "servicedate" | "day" => DAY,
+        _ => kept::column(cx, name)
+            .map(Dimension::kept)
+            .ok_or_else(|| kept::unknown(cx, argument, &BUILT_IN, name))?,
+    })
 }
 
 impl Condition<'_> {

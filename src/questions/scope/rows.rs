@@ -9,8 +9,7 @@ use super::selection::{DATE_RANGE, Selection, filtering};
 use super::statement;
 use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::context::Context;
-use crate::answer::refusal::Outcome;
-use crate::answer::refusal::Refusal;
+use crate::answer::refusal::{Halt, Outcome, Refusal};
 use crate::error::{Error, Result};
 use crate::model::day::DateRange;
 use crate::model::words::{agree, count, list};
@@ -37,7 +36,7 @@ pub struct Scope<'a> {
     bound: Vec<Parameter>,
     /// In order. They hold every row of the route and dates.
     pub runs: Vec<RowRun>,
-    /// They hold no other.
+    /// The runs hold no row of another route or date.
     runs_are_exact: bool,
     /// What the choice of these rows makes it necessary to say.
     pub caveats: Vec<Caveat>,
@@ -362,6 +361,11 @@ impl<'a> Scope<'a> {
                 agree(rows, "has", "have"),
             ))
         }))
+    }
+
+    /// A refusal that states these dates.
+    pub fn refusal(&self, reason: impl Into<String>, what_is_possible: &str) -> Halt {
+        Halt::from(Refusal::new(reason, what_is_possible)).about(self.covered)
     }
 
     fn filters_in_words(&self) -> Option<String> {

@@ -46,17 +46,7 @@ pub fn find(name: &str, called: &str, all: &[String], text: &str) -> Outcome<Str
         [only] if !is_decimal(text) && !is_decimal(only) => return Ok(only.clone()),
         [] | [_] => {
             alike = all.iter().collect();
-            alike.sort_by_cached_key(|value| {
-                let own = squash(value);
-                (
-                    !own.contains(&squashed),
-                    own.len() > 100
-                        || strsim::osa_distance(
-                            &own,
-                            &squashed.chars().take(100).collect::<String>(),
-                        ) > 2,
-                )
-            });
+            alike.sort_by_cached_key(|value| unlikeness(&squash(value), &squashed));
             format!("No {name} matches {}.", quoted(text))
         }
         _ => format!("{} could mean more than one {name}.", quoted(text)),
@@ -65,4 +55,12 @@ pub fn find(name: &str, called: &str, all: &[String], text: &str) -> Outcome<Str
     Err(Refusal::new(reason, possible)
         .with_candidates(alike.iter().map(|value| (value, "")))
         .into())
+}
+
+/// Values that hold what was typed sort first, and then those within two typing slips of it.
+fn unlikeness(value: &str, typed: &str) -> impl Ord + use<> {
+    const LONGEST: usize = 100;
+    let start: String = typed.chars().take(LONGEST).collect();
+    let is_far = value.len() > LONGEST || strsim::osa_distance(value, &start) > 2;
+    (!value.contains(typed), is_far)
 }

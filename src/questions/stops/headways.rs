@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::line::{self, AtStop, Place};
 use super::segments::Segments;
 use super::tally::VisitTally;
-use super::visits::{VisitSelection, Visits, arguments};
+use super::visits::{Beside, VisitSelection, Visits, arguments};
 use super::waits::{self, FREQUENT_GAP_S, Waits, in_minutes};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show, object};
@@ -14,9 +14,8 @@ use crate::answer::envelope::Question;
 use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::STOPS;
-use crate::model::words::{count, number, quoted};
+use crate::model::words::{agree, count, number, quoted};
 use crate::questions::figures::disclose::scan;
-use crate::questions::figures::measures::unexcepted;
 use crate::questions::scope::selection::ROUTE;
 use crate::store::cache::visits::Measure;
 
@@ -87,11 +86,8 @@ impl Question for GetHeadways {
         let waits::Grouped { all, groups } = waits::of(cx, &gaps, false, "answer")?;
         refuse_unless_measured(&visits, &all).map_err(|halt| halt.about(scope.covered))?;
 
-        let stops: Vec<_> = groups
-            .into_iter()
-            .filter_map(|(key, order, waits)| Some((Place::from_key(&key)?, order, waits)))
-            .collect();
-        let names = line::names(cx, stops.iter().map(|stop| &stop.0))?;
+        let stops = line::placed(groups);
+        let names = line::names(cx, stops.iter().map(|stop| &stop.key))?;
         let is_whole_line = visits.stop_ids.is_none();
         let steps = if is_whole_line {
             Segments::steps(cx, &timed)?
@@ -103,28 +99,16 @@ impl Question for GetHeadways {
             &steps.iter().map(<[Place; 2]>::each_ref).collect::<Vec<_>>(),
             &names,
         );
-        let beside = |scope, path| {
-            let visits = visits.among(scope);
-            waits::of(
-                cx,
-                &VisitTally::of(cx, &visits, Measure::Gaps)?,
-                false,
-                path,
-            )
-            .map(|found| found.all)
-        };
+        let Beside { adjusted, official } = visits.beside(&disclosures, |visits, path| {
+            let gaps = VisitTally::of(cx, visits, Measure::Gaps)?;
+            Ok(waits::of(cx, &gaps, false, path)?.all)
+        })?;
         let mut remarks = Remarks::default();
         let found = Headways {
             route_id: scope.route.map(|route| route.id.to_string()),
             all,
-            adjusted: disclosures
-                .has_exceptions()
-                .then(|| beside(scope.narrowed(unexcepted(), &[]), "adjusted"))
-                .transpose()?,
-            official: scope
-                .leaves_out()
-                .then(|| beside(scope.official(), "official"))
-                .transpose()?,
+            adjusted,
+            official,
             bunching_begins: if is_whole_line {
                 bunching_begins(&stops)
             } else {
@@ -154,9 +138,11 @@ fn refuse_unless_measured(visits: &Visits<'_>, all: &Waits) -> Outcome<()> {
         reason,
         "get_stop_performance gives punctuality, and shows the stops at which visits were measured.",
     );
-    refusal.known = object(
-        &serde_json::json!({ "due_count": all.due_count, "seen_count": all.seen_count, "scheduled_wait_s": all.scheduled_wait_s }),
-    )?;
+    refusal.known = object(&serde_json::json!({
+        "due_count": all.due_count,
+        "seen_count": all.seen_count,
+        "scheduled_wait_s": all.scheduled_wait_s,
+    }))?;
     Err(refusal.into())
 }
 
@@ -185,7 +171,7 @@ impl Headways {
     fn summary(&self, visits: &Visits<'_>) -> String {
         let all = &self.all;
         let mut text = format!(
-            "{} kept a rider who came at random waiting {}{}, against {} by the timetable: an excess of {}. Of {}, {} were bunched and {} long.",
+            "{} kept a rider who came at random waiting {}{}, against {} by the timetable: an excess of {}. Of {}, {} {} bunched and {} long.",
             visits.subject(),
             in_minutes(all.actual_wait_s),
             visits.scope.when(),
@@ -193,6 +179,7 @@ impl Headways {
             in_minutes(all.excess_wait_s),
             count(all.gap_count, "gap"),
             number(all.bunched_count),
+            agree(all.bunched_count, "was", "were"),
             number(all.long_gap_count),
         );
         if all.unsure_gap_count > 0 && all.sure_wait_s.is_some() {

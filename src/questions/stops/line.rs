@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -28,9 +29,27 @@ pub struct AtStop<T> {
     pub figures: T,
 }
 
+/// The figures of one stop or one route.
+pub struct Group<K, T> {
+    pub key: K,
+    /// Where in a trip its visits come, on average.
+    pub mean_order: i64,
+    pub figures: T,
+}
+
+impl<T> Group<String, T> {
+    pub fn read(row: &Row<'_>, figures: T) -> rusqlite::Result<Self> {
+        Ok(Self {
+            key: row.get("key")?,
+            mean_order: row.get("mean_order")?,
+            figures,
+        })
+    }
+}
+
 impl Place {
     /// From `place` in sql/stops/visited.sql; `None` where the export names no stop.
-    pub fn from_key(key: &str) -> Option<Self> {
+    fn from_key(key: &str) -> Option<Self> {
         let (direction, stop_id, call_no) = serde_json::from_str(key).ok()?;
         Some(Self {
             direction,
@@ -38,6 +57,18 @@ impl Place {
             call_no,
         })
     }
+}
+
+/// The groups of one route that name a stop.
+pub fn placed<T>(groups: Vec<Group<String, T>>) -> Vec<Group<Place, T>> {
+    let place = |group: Group<String, T>| {
+        Some(Group {
+            key: Place::from_key(&group.key)?,
+            mean_order: group.mean_order,
+            figures: group.figures,
+        })
+    };
+    groups.into_iter().filter_map(place).collect()
 }
 
 pub type StopNames = BTreeMap<String, String>;
@@ -48,16 +79,12 @@ pub fn names<'a>(cx: &Context<'_>, places: impl Iterator<Item = &'a Place>) -> R
         sql!("stops/names.sql"),
         &[(":stop_ids", json_list(ids))],
         |row| {
-            Ok(row
-                .get::<_, Option<String>>("stop_name")?
-                .zip(row.get("stop_id")?))
+            let id: String = row.get("stop_id")?;
+            let name: Option<String> = row.get("stop_name")?;
+            Ok(name.map(|name| (id, name)))
         },
     )?;
-    Ok(found
-        .into_iter()
-        .flatten()
-        .map(|(name, id)| (id, name))
-        .collect())
+    Ok(found.into_iter().flatten().collect())
 }
 
 /// For a sentence.
@@ -65,15 +92,34 @@ pub fn in_words(id: &str, name: &Option<String>) -> String {
     quoted(name.as_deref().unwrap_or(id))
 }
 
-/// `stops` have their figures and their mean order in a trip, which a short working drags down. So where `steps` say
-/// which stop follows which, those decide, and a branch is followed to its end before another is begun.
+/// Trips that run only part of the route pull a stop's mean order down. So where `steps` say which
+/// stop follows which, those decide, and a branch is followed to its end before another is begun.
 pub fn in_running_order<T>(
-    mut stops: Vec<(Place, i64, T)>,
+    mut stops: Vec<Group<Place, T>>,
     steps: &[[&Place; 2]],
     names: &StopNames,
 ) -> Vec<AtStop<T>> {
-    stops.sort_by(|a, b| (&a.0.direction, a.1, &a.0).cmp(&(&b.0.direction, b.1, &b.0)));
-    let numbers: BTreeMap<&Place, usize> = stops.iter().map(|stop| &stop.0).zip(0..).collect();
+    stops.sort_by(|a, b| {
+        (&a.key.direction, a.mean_order, &a.key).cmp(&(&b.key.direction, b.mean_order, &b.key))
+    });
+    let places: Vec<&Place> = stops.iter().map(|stop| &stop.key).collect();
+    let order = follow(&places, steps);
+    let mut stops: Vec<_> = stops.into_iter().map(Some).collect();
+    let named = |stop: Group<Place, T>| AtStop {
+        stop_name: names.get(&stop.key.stop_id).cloned(),
+        place: stop.key,
+        figures: stop.figures,
+    };
+    order
+        .into_iter()
+        .filter_map(|own| stops[own].take())
+        .map(named)
+        .collect()
+}
+
+/// The indexes of `stops`, each after those that have a step to it.
+fn follow(stops: &[&Place], steps: &[[&Place; 2]]) -> Vec<usize> {
+    let numbers: BTreeMap<&Place, usize> = stops.iter().copied().zip(0..).collect();
     let mut next = vec![Vec::new(); stops.len()];
     let mut waiting_for = vec![0; stops.len()];
     for (&from, &to) in steps
@@ -84,11 +130,12 @@ pub fn in_running_order<T>(
         waiting_for[to] += 1;
     }
     let mut order: Vec<usize> = Vec::new();
-    // The first is of the direction in hand, and is free to go unless the steps run in a circle.
-    let mut left: BTreeSet<(&str, bool, usize)> = (0..stops.len())
-        .map(|own| (stops[own].0.direction.as_str(), waiting_for[own] > 0, own))
+    // Stops sort by direction, and then with those that wait for no other first. So the first can
+    // go next, unless the steps run in a circle.
+    let entry = |own: usize, is_waiting| (stops[own].direction.as_str(), is_waiting, own);
+    let mut left: BTreeSet<_> = (0..stops.len())
+        .map(|own| entry(own, waiting_for[own] > 0))
         .collect();
-    let entry = |own: usize, is_waiting| (stops[own].0.direction.as_str(), is_waiting, own);
     while let Some(&(_, _, first)) = left.first() {
         let onward = order.last().and_then(|&last| {
             next[last]
@@ -108,15 +155,5 @@ pub fn in_running_order<T>(
             }
         }
     }
-    let mut stops: Vec<_> = stops.into_iter().map(Some).collect();
-    let named = |(place, _, figures): (Place, i64, T)| AtStop {
-        stop_name: names.get(&place.stop_id).cloned(),
-        place,
-        figures,
-    };
     order
-        .into_iter()
-        .filter_map(|own| stops[own].take())
-        .map(named)
-        .collect()
 }

@@ -6,23 +6,22 @@ use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::line::{self, AtStop, Place};
+use super::line::{self, AtStop, Group, Place};
 use super::segments::{Segment, Segments};
 use super::tally::VisitTally;
-use super::visits::{VisitSelection, Visits, arguments};
+use super::visits::{Beside, VisitSelection, Visits, arguments};
 use crate::answer::argument::{Argument, Kind};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
-use crate::answer::refusal::{Halt, Outcome, Refusal};
+use crate::answer::refusal::Outcome;
 use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
 use crate::model::capability::{STOPS, WHOLE_TRIPS};
 use crate::model::id::natural_order;
 use crate::model::stats::{Share, compare_shares};
-use crate::model::words::{count, list, number};
+use crate::model::words::{agree, count, list, number};
 use crate::questions::figures::disclose::scan;
-use crate::questions::figures::measures::unexcepted;
 use crate::questions::figures::tally::part;
 use crate::questions::scope::selection::ROUTE;
 use crate::store::cache::visits::Measure;
@@ -157,8 +156,8 @@ pub struct OnRoute {
 struct Counted {
     all: Punctuality,
     by_position: BTreeMap<String, Punctuality>,
-    /// Each stop or route, with its mean order in a trip.
-    groups: Vec<(String, i64, Punctuality)>,
+    /// Each stop of a route, or each route of the network.
+    groups: Vec<Group<String, Punctuality>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -194,32 +193,22 @@ impl Question for StopPerformance {
             } else {
                 "Ask about the route alone to see its stops and directions."
             };
-            return Err(Halt::from(Refusal::new(
-                format!(
-                    "{} has no measured visit{}.",
-                    visits.subject(),
-                    scope.when()
-                ),
-                hint,
-            ))
-            .about(scope.covered));
+            let reason = format!(
+                "{} has no measured visit{}.",
+                visits.subject(),
+                scope.when()
+            );
+            return Err(scope.refusal(reason, hint));
         }
-        let beside = |scope, path| {
-            let visits = visits.among(scope);
-            Counted::of(cx, &VisitTally::of(cx, &visits, Measure::Counted)?, path)
-                .map(|counted| counted.all)
-        };
+        let Beside { adjusted, official } = visits.beside(&disclosures, |visits, path| {
+            let tally = VisitTally::of(cx, visits, Measure::Counted)?;
+            Ok(Counted::of(cx, &tally, path)?.all)
+        })?;
         let mut found = StopFigures {
             route_id: scope.route.map(|route| route.id.to_string()),
             all,
-            adjusted: disclosures
-                .has_exceptions()
-                .then(|| beside(scope.narrowed(unexcepted(), &[]), "adjusted"))
-                .transpose()?,
-            official: scope
-                .leaves_out()
-                .then(|| beside(scope.official(), "official"))
-                .transpose()?,
+            adjusted,
+            official,
             positions: POSITIONS
                 .into_iter()
                 .filter_map(|position| {
@@ -239,26 +228,31 @@ impl Question for StopPerformance {
         if let Some(timed) = timed {
             found.lay_out_line(cx, &visits, groups, Segments::of(cx, &timed)?, &mut remarks)?;
         } else {
-            let mut routes: Vec<OnRoute> = groups
-                .into_iter()
-                .map(|(route_id, _, figures)| OnRoute { route_id, figures })
-                .collect();
-            let on_time = |own: &OnRoute| {
-                Share::new(
-                    own.figures.on_time_count + u64::from(own.figures.measured_count == 0),
-                    own.figures.measured_count.max(1),
-                )
-            };
-            routes.sort_by(|a, b| {
-                compare_shares(on_time(a), on_time(b))
-                    .then_with(|| natural_order(&a.route_id, &b.route_id))
-            });
-            found.routes = remarks.page_of(cx.page, "routes", routes);
+            found.routes = remarks.page_of(cx.page, "routes", worst_first(groups));
         }
         remarks.extend(all.what_is_left_out());
         remarks.extend((!cx.data.capabilities.has(WHOLE_TRIPS)).then_some(WHOLE_TRIPS.without));
         Ok(disclosures.reply(cx, remarks, found.summary(cx, &visits), found)?)
     }
+}
+
+/// A route with no measured visit stands with those that were always on time.
+fn worst_first(groups: Vec<Group<String, Punctuality>>) -> Vec<OnRoute> {
+    let on_time = |own: &OnRoute| match own.figures.measured_count {
+        0 => Share::new(1, 1),
+        visits => Share::new(own.figures.on_time_count, visits),
+    };
+    let mut routes: Vec<OnRoute> = groups
+        .into_iter()
+        .map(|group| OnRoute {
+            route_id: group.key,
+            figures: group.figures,
+        })
+        .collect();
+    routes.sort_by(|a, b| {
+        compare_shares(on_time(a), on_time(b)).then_with(|| natural_order(&a.route_id, &b.route_id))
+    });
+    routes
 }
 
 impl Counted {
@@ -269,9 +263,7 @@ impl Counted {
             match row.get_ref("kind")?.as_str()? {
                 "all" => counted.all = figures,
                 "position" => _ = counted.by_position.insert(row.get("key")?, figures),
-                _ => counted
-                    .groups
-                    .push((row.get("key")?, row.get("mean_order")?, figures)),
+                _ => counted.groups.push(Group::read(row, figures)?),
             }
             Ok(())
         })?;
@@ -315,7 +307,7 @@ impl Punctuality {
         let each = list(
             kinds
                 .iter()
-                .filter(|kind| kind.0 > 0)
+                .filter(|(visits, _)| *visits > 0)
                 .map(|(visits, kind)| format!("{} {kind}", number(*visits))),
             kinds.len(),
         );
@@ -328,20 +320,17 @@ impl StopFigures {
         &mut self,
         cx: &Context<'_>,
         visits: &Visits<'_>,
-        groups: Vec<(String, i64, Punctuality)>,
+        groups: Vec<Group<String, Punctuality>>,
         mut segments: Segments,
         remarks: &mut Remarks,
     ) -> Result<()> {
-        let stops: Vec<_> = groups
-            .into_iter()
-            .filter_map(|(key, order, figures)| Some((Place::from_key(&key)?, order, figures)))
-            .collect();
+        let stops = line::placed(groups);
         if stops.is_empty() {
             remarks.caveat("The export names no stops, so they cannot be told apart. Give the profile a stop_id, or seal a timetable.");
         }
         let names = line::names(
             cx,
-            stops.iter().map(|stop| &stop.0).chain(segments.places()),
+            stops.iter().map(|stop| &stop.key).chain(segments.places()),
         )?;
         segments.name(&names);
         if visits.stop_ids.is_none() {
@@ -372,12 +361,13 @@ impl StopFigures {
 
     fn summary(&self, cx: &Context<'_>, visits: &Visits<'_>) -> String {
         let mut text = format!(
-            "{} was on time ({}) on {}{}; {} were early and {} late.",
+            "{} was on time ({}) on {}{}; {} {} early and {} late.",
             visits.subject(),
             cx.policy.stop_window,
             self.all.in_words(),
             visits.scope.when(),
             number(self.all.early_count),
+            agree(self.all.early_count, "was", "were"),
             number(self.all.late_count)
         );
         if self.positions.len() > 1 {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::line::{self, Place, StopNames};
 use super::tally::VisitTally;
@@ -44,9 +44,16 @@ pub struct Segment {
     pub advised_run_min: Option<i64>,
     #[serde(skip)]
     pub ends: [Place; 2],
-    /// Each date, with its seconds lost and its trips.
     #[serde(skip)]
-    days: Vec<(String, i64, u64)>,
+    days: Vec<DayLoss>,
+}
+
+/// An item of `day_list` in sql/stops/segments.sql.
+#[derive(Clone, Deserialize)]
+struct DayLoss {
+    date: String,
+    lost_s: i64,
+    trips: u64,
 }
 
 #[derive(Default)]
@@ -134,7 +141,7 @@ impl Segments {
         losing
             .max_by_key(|(_, own)| {
                 (
-                    own.days.iter().map(|day| day.1).sum::<i64>(),
+                    own.days.iter().map(|day| day.lost_s).sum::<i64>(),
                     std::cmp::Reverse(&own.ends),
                 )
             })
@@ -144,23 +151,16 @@ impl Segments {
     /// That a segment would lose so much more than the others, day after day, were they all alike. `None` where it is
     /// not a minute more.
     fn chance(&self, place: usize) -> Option<f64> {
-        let mut others = BTreeMap::<&str, (i64, u64)>::new();
-        for (date, lost_s, trips) in self
-            .all
-            .iter()
-            .enumerate()
-            .filter(|own| own.0 != place)
-            .flat_map(|(_, own)| &own.days)
-        {
-            let sum = others.entry(date).or_default();
-            *sum = (sum.0 + lost_s, sum.1 + trips);
+        let mut others = BTreeMap::<&str, Vec<&DayLoss>>::new();
+        let other_segments = self.all[..place].iter().chain(&self.all[place + 1..]);
+        for day in other_segments.flat_map(|segment| &segment.days) {
+            others.entry(&day.date).or_default().push(day);
         }
-        let mean = |lost_s: i64, trips: u64| lost_s as f64 / trips as f64;
-        let beyond = |(date, lost_s, trips): &(String, i64, u64)| {
-            others
-                .get(date.as_str())
-                .map(|other| mean(*lost_s, *trips) - mean(other.0, other.1))
+        let mean = |days: &[&DayLoss]| {
+            let lost_s: i64 = days.iter().map(|day| day.lost_s).sum();
+            lost_s as f64 / days.iter().map(|day| day.trips).sum::<u64>() as f64
         };
+        let beyond = |day: &DayLoss| Some(mean(&[day]) - mean(others.get(day.date.as_str())?));
         let days: Vec<f64> = self.all[place].days.iter().filter_map(beyond).collect();
         chance_above_zero(&days)
             .filter(|_| days.iter().sum::<f64>() >= LEAST_LOSS_S as f64 * days.len() as f64)

@@ -5,9 +5,12 @@ use serde::{Deserialize, Serialize};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT, unreadable};
 use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
+use crate::error::Result;
 use crate::model::id::{fold, squash};
 use crate::model::times::Window;
 use crate::model::words::{clip, list, quoted};
+use crate::questions::figures::disclose::Disclosures;
+use crate::questions::figures::measures::unexcepted;
 use crate::questions::scope::dimension::{TIME_OF_DAY, WEEKDAY};
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, Selection, WHERE, WITHOUT};
@@ -61,6 +64,19 @@ pub struct Visits<'a> {
     timepoints_only: bool,
 }
 
+/// What stands beside an answer's own figures, where there is reason for it.
+pub struct Beside<T> {
+    pub adjusted: Option<T>,
+    pub official: Option<T>,
+}
+
+#[derive(Clone)]
+struct Stop {
+    id: String,
+    /// Empty where it has none.
+    name: String,
+}
+
 impl<'a> Visits<'a> {
     pub fn of(scope: Scope<'a>) -> Self {
         Self {
@@ -95,24 +111,39 @@ impl<'a> Visits<'a> {
             let stops = find_stops(cx, text)?;
             let name = stops
                 .first()
-                .filter(|stop| !stop.1.is_empty())
-                .map(|stop| format!(" ({})", quoted(&stop.1)));
+                .filter(|stop| !stop.name.is_empty())
+                .map(|stop| format!(" ({})", quoted(&stop.name)));
             visits.stop_in_words = format!(
                 " at stop {}{}",
-                list(stops.iter().map(|stop| clip(&stop.0)), 4),
+                list(stops.iter().map(|stop| clip(&stop.id)), 4),
                 name.unwrap_or_default()
             );
-            visits.stop_ids = Some(stops.into_iter().map(|stop| stop.0).collect());
+            visits.stop_ids = Some(stops.into_iter().map(|stop| stop.id).collect());
         }
         Ok(visits)
     }
 
-    /// The same choice among other trips.
-    pub fn among(&self, scope: Scope<'a>) -> Self {
-        Self {
-            scope,
-            ..self.clone()
-        }
+    /// `figures` is given the same choice among other trips, and its path in the answer.
+    pub fn beside<T>(
+        &self,
+        disclosures: &Disclosures<'_>,
+        figures: impl Fn(&Self, &str) -> Result<T>,
+    ) -> Result<Beside<T>> {
+        let among = |scope, path| {
+            figures(
+                &Self {
+                    scope,
+                    ..self.clone()
+                },
+                path,
+            )
+        };
+        let adjusted = || among(self.scope.narrowed(unexcepted(), &[]), "adjusted");
+        let official = || among(self.scope.official(), "official");
+        Ok(Beside {
+            adjusted: disclosures.has_exceptions().then(adjusted).transpose()?,
+            official: self.scope.leaves_out().then(official).transpose()?,
+        })
     }
 
     /// `sql`, with `{visited}` as these visits.
@@ -164,24 +195,27 @@ impl<'a> Visits<'a> {
 }
 
 /// An exact id; else every stop of that name; else those whose names hold the words, if they are one name.
-fn find_stops(cx: &Context<'_>, text: &str) -> Outcome<Vec<(String, String)>> {
-    let all: Vec<(String, String)> = cx.rows(sql!("stops/all_stops.sql"), &[], |row| {
-        Ok((row.get("stop_id")?, row.get("stop_name")?))
+fn find_stops(cx: &Context<'_>, text: &str) -> Outcome<Vec<Stop>> {
+    let all: Vec<Stop> = cx.rows(sql!("stops/all_stops.sql"), &[], |row| {
+        Ok(Stop {
+            id: row.get("stop_id")?,
+            name: row.get("stop_name")?,
+        })
     })?;
-    let those = |fits: &dyn Fn(&(String, String)) -> bool| {
+    let those = |fits: &dyn Fn(&Stop) -> bool| {
         all.iter()
             .filter(|stop| fits(stop))
             .cloned()
             .collect::<Vec<_>>()
     };
     let folded = fold(text);
-    let exact = those(&|stop| fold(&stop.0) == folded);
+    let exact = those(&|stop| fold(&stop.id) == folded);
     if !exact.is_empty() {
         return Ok(exact);
     }
     value_name::refuse_negation("stop", text)?;
     let wanted = squash(text);
-    let names = |stop: &(String, String)| [squash(&stop.0), squash(&stop.1)];
+    let names = |stop: &Stop| [squash(&stop.id), squash(&stop.name)];
     let mut found = those(&|stop| names(stop).contains(&wanted));
     if found.is_empty() {
         found = those(&|stop| {
@@ -195,7 +229,7 @@ fn find_stops(cx: &Context<'_>, text: &str) -> Outcome<Vec<(String, String)>> {
             if !wanted.is_empty()
                 && rest
                     .iter()
-                    .all(|stop| !stop.1.is_empty() && stop.1 == first.1) =>
+                    .all(|stop| !stop.name.is_empty() && stop.name == first.name) =>
         {
             return Ok(found);
         }
@@ -204,7 +238,7 @@ fn find_stops(cx: &Context<'_>, text: &str) -> Outcome<Vec<(String, String)>> {
     let candidates = if found.is_empty() { all } else { found };
     Err(
         Refusal::new(reason, "Ask again with a stop's exact id; see candidates.")
-            .with_candidates(candidates)
+            .with_candidates(candidates.iter().map(|stop| (&stop.id, &stop.name)))
             .into(),
     )
 }

@@ -4,6 +4,7 @@ use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::line::Group;
 use super::tally::VisitTally;
 use crate::answer::context::Context;
 use crate::error::Result;
@@ -44,8 +45,8 @@ pub struct Waits {
 #[derive(Default)]
 pub struct Grouped {
     pub all: Waits,
-    /// Each stop of a route or each route of the network, with its mean order in a trip.
-    pub groups: Vec<(String, i64, Waits)>,
+    /// Each stop of a route, or each route of the network.
+    pub groups: Vec<Group<String, Waits>>,
 }
 
 /// With `frequent_only`, of the stops or routes whose mean gap is at most [`FREQUENT_GAP_S`].
@@ -64,10 +65,10 @@ pub fn of(
         ),
     ];
     tally.rows(cx, sql!("stops/headways.sql"), &parameters, |row| {
-        match (row.get("is_total")?, row.get("key")?) {
-            (true, _) => found.all = read(row)?,
-            (false, Some(key)) => found.groups.push((key, row.get("mean_order")?, read(row)?)),
-            (false, None) => {}
+        if row.get("is_total")? {
+            found.all = read(row)?;
+        } else if row.get::<_, Option<String>>("key")?.is_some() {
+            found.groups.push(Group::read(row, read(row)?)?);
         }
         Ok(())
     })?;

@@ -143,7 +143,8 @@ struct Holders {
 
 impl Holders {
     fn offer(&mut self, page: Page, day: &RouteDay, items: u64) {
-        let (first, end) = (self.total, self.total + items as usize);
+        let first = self.total;
+        let end = first + items as usize;
         if first.max(page.offset) < end.min(page.offset + page.limit) {
             self.days.push((first, day.clone()));
         }
@@ -160,12 +161,8 @@ impl Holders {
         remarks.is_page_of(field, self.total);
         let mut shown = Vec::new();
         for (first, day) in &self.days {
-            shown.extend(
-                (*first..)
-                    .zip(items(cx, day)?)
-                    .filter(|item| cx.page.holds(item.0))
-                    .map(|item| item.1),
-            );
+            let numbered = (*first..).zip(items(cx, day)?);
+            shown.extend(numbered.filter_map(|(place, item)| cx.page.holds(place).then_some(item)));
         }
         Ok(shown)
     }
@@ -202,7 +199,9 @@ impl Question for ServiceDelivered {
         };
         let subject = subject(cx, self.route_id.as_deref())?;
         let page = cx.page;
-        let [mut days, mut absent, mut untimetabled] = [(); 3].map(|()| Holders::default());
+        let mut days = Holders::default();
+        let mut absent = Holders::default();
+        let mut untimetabled = Holders::default();
         let delivery = Delivery::of(cx, &mut remarks, &subject, dates, "answer")?;
         let counts = delivery.counts;
         let routes = delivery.by_route(cx)?;
@@ -243,7 +242,8 @@ impl Question for ServiceDelivered {
 /// Of the export's service days, those asked for. They may begin or end a day from its dates.
 /// Days outside the calendar stay in, so that the answer says that they were not compared.
 fn service_dates(meta: &Meta, asked: Option<DateRange>) -> Option<DateRange> {
-    let (held, calendar) = (meta.dates()?, calendar_dates(meta));
+    let held = meta.dates()?;
+    let calendar = calendar_dates(meta);
     let end = |dated: Day, key| match meta.day(key) {
         Some(compared)
             if (compared.0 - dated.0).abs() == 1
@@ -253,15 +253,13 @@ fn service_dates(meta: &Meta, asked: Option<DateRange>) -> Option<DateRange> {
         }
         _ => dated,
     };
-    let (from, to) = (
-        end(held.from, "feed_first_compared_date"),
-        end(held.to, "feed_last_compared_date"),
-    );
+    let served = DateRange {
+        from: end(held.from, "feed_first_compared_date"),
+        to: end(held.to, "feed_last_compared_date"),
+    };
     match asked {
-        Some(asked) => asked
-            .overlap(DateRange { from, to })
-            .or(asked.overlap(held)),
-        None => Some(DateRange { from, to }),
+        Some(asked) => asked.overlap(served).or(asked.overlap(held)),
+        None => Some(served),
     }
 }
 
@@ -298,7 +296,9 @@ fn summary(cx: &Context<'_>, subject: &str, dates: DateRange, counts: &Counts) -
         (counts.not_in_service_count, "not in service", false),
         (counts.absent_count, "absent from the export", true),
     ];
-    let outcomes = outcomes.iter().filter(|outcome| outcome.0 > 0 || outcome.2);
+    let outcomes = outcomes
+        .iter()
+        .filter(|&&(trips, _, is_always_said)| trips > 0 || is_always_said);
     format!(
         "{subject} had {} for {dates}: {}. The export has {} that the timetable lacks; {} matched by trip id, and {} \
          by route and scheduled departure{}.",
@@ -350,10 +350,8 @@ fn add_caveats(
         ));
     }
     if counts.retimed_count > 0 {
-        let (trips, has) = (
-            count(counts.retimed_count, "trip"),
-            agree(counts.retimed_count, "has", "have"),
-        );
+        let trips = count(counts.retimed_count, "trip");
+        let has = agree(counts.retimed_count, "has", "have");
         remarks.caveat(format!(
             "{trips} matched by id {has} another scheduled departure in the timetable than in the export."
         ));
@@ -379,40 +377,23 @@ fn add_caveats(
 }
 
 fn absent_trips(cx: &Context<'_>, day: &RouteDay) -> Result<Vec<Absent>> {
-    let (clock, service_date) = (cx.meta.feed_clock(), day.service_date);
+    let clock = cx.meta.feed_clock();
+    let service_date = day.service_date;
     let parameters = [
         &service_day(Some(service_date))[..],
         &day.match_range(),
         &[(":route_no", day.route_no.into())],
     ]
     .concat();
-    // By the minutes of departure and arrival that a row's match rested on.
-    let mut matched = HashMap::default();
-    cx.rows(
-        sql!("timetable/unsure_matches.sql"),
-        &day.match_range()[..],
-        |row| {
-            let (trip_id, start, end, by_arrival, is_exact): (String, i64, i64, bool, bool) =
-                row.try_into()?;
-            matched.insert(
-                (
-                    (!by_arrival).then_some(start),
-                    (by_arrival || is_exact).then_some(end),
-                ),
-                trip_id,
-            );
-            Ok(())
-        },
-    )?;
+    let matched = matched_by_time(cx, day)?;
     cx.rows(sql!("timetable/absent_trips.sql"), &parameters[..], |row| {
-        let (trip_id, start_s, end_s): (String, i64, i64) = row.try_into()?;
-        let (start, end) = (Some(start_s / 60), Some(end_s / 60));
+        let start_s: i64 = row.get("start_s")?;
+        let start = Some(start_s / 60);
+        let end = Some(row.get::<_, i64>("end_s")? / 60);
+        let alike = [[start, end], [start, None], [None, end]];
         Ok(Absent {
-            trip_id,
-            or_trip_id: [(start, end), (start, None), (None, end)]
-                .iter()
-                .find_map(|key| matched.get(key))
-                .cloned(),
+            trip_id: row.get("trip_id")?,
+            or_trip_id: alike.iter().find_map(|key| matched.get(key)).cloned(),
             route_id: day.route_id.clone(),
             service_date,
             scheduled_departure: clock.iso(clock.origin(service_date) + start_s),
@@ -420,27 +401,37 @@ fn absent_trips(cx: &Context<'_>, day: &RouteDay) -> Result<Vec<Absent>> {
     })
 }
 
+/// The ids of the trips that rows were matched to by time, under the minutes of departure and of
+/// arrival. One that the match did not rest on is `None`.
+fn matched_by_time(cx: &Context<'_>, day: &RouteDay) -> Result<HashMap<[Option<i64>; 2], String>> {
+    let matched = cx.rows(
+        sql!("timetable/unsure_matches.sql"),
+        &day.match_range(),
+        |row| {
+            let by_arrival: bool = row.get("by_arrival")?;
+            let is_exact: bool = row.get("is_exact")?;
+            let start = (!by_arrival).then_some(row.get(1)?);
+            let end = (by_arrival || is_exact).then_some(row.get(2)?);
+            Ok(([start, end], row.get("trip_id")?))
+        },
+    )?;
+    Ok(matched.into_iter().collect())
+}
+
 fn untimetabled_trips(cx: &Context<'_>, day: &RouteDay) -> Result<Vec<Untimetabled>> {
     cx.rows(
         sql!("timetable/untimetabled_trips.sql"),
-        &day.match_range()[..],
+        &day.match_range(),
         |row| {
-            let (trip_id, route_id, departure, offset_min, status, source_line): (
-                _,
-                _,
-                Option<i64>,
-                _,
-                _,
-                _,
-            ) = row.try_into()?;
-            let scheduled_departure = departure.map(|instant| iso_time(instant, offset_min));
+            let departure: Option<i64> = row.get("scheduled_departure_unix")?;
+            let offset_min = row.get("utc_offset_min")?;
             Ok(Untimetabled {
-                trip_id,
-                route_id,
+                trip_id: row.get("trip_id")?,
+                route_id: row.get("route_id")?,
                 service_date: day.service_date,
-                scheduled_departure,
-                status,
-                source_line,
+                scheduled_departure: departure.map(|instant| iso_time(instant, offset_min)),
+                status: row.get("status")?,
+                source_line: row.get("source_line")?,
             })
         },
     )

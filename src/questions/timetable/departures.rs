@@ -182,19 +182,11 @@ impl Question for NextDepartures {
         let shown = due.iter().take(NAMED).chain(on_page.clone());
         let punctuality =
             Punctuality::of_runs(cx, &mut remarks, shown.map(|due| due.run_no).collect())?;
-        let mut next = Vec::new();
-        for due in due.iter().take(NAMED) {
-            let call = due.call(cx)?;
-            let record = punctuality
-                .get(&due.run_no)
-                .map(|record| format!(", {}", record.spoken()));
-            next.push(format!(
-                "{} ({}{})",
-                window.spoken(due.instant, call.own_clock),
-                call.service.spoken(),
-                record.unwrap_or_default()
-            ));
-        }
+        let next = due
+            .iter()
+            .take(NAMED)
+            .map(|due| due.spoken(cx, window, punctuality.get(&due.run_no)));
+        let next = next.collect::<Result<Vec<_>>>()?;
         let name = place.spoken();
         let when = format!(
             "in the {} from {}",
@@ -247,6 +239,23 @@ impl NextDepartures {
 impl Due {
     fn call(&self, cx: &Context<'_>) -> Result<Call> {
         Call::read(cx, self.day, self.run_no, self.position)
+    }
+
+    /// `08:12 (line S9 to "Spandau", late on 2 of its 5 measured trips)`.
+    fn spoken(
+        &self,
+        cx: &Context<'_>,
+        window: Window,
+        record: Option<&Punctuality>,
+    ) -> Result<String> {
+        let call = self.call(cx)?;
+        let record = record.map(|record| format!(", {}", record.spoken()));
+        Ok(format!(
+            "{} ({}{})",
+            window.spoken(self.instant, call.own_clock),
+            call.service.spoken(),
+            record.unwrap_or_default()
+        ))
     }
 }
 

@@ -159,43 +159,11 @@ impl Question for GetFare {
                 .iter_mut()
                 .for_each(|fare| fare.changes_allowed = Some(0));
         }
-        fares.sort_by_cached_key(|fare| {
-            let is_concession = fare
-                .product
-                .as_ref()
-                .is_some_and(|product| !product.is_default_rider);
-            (
-                is_concession,
-                fare.currency.clone(),
-                scaled(&fare.price, 1e6),
-            )
-        });
-
-        let named = list(fares.iter().map(spoken), 4);
-        let summary = match fares.as_slice() {
-            [] => {
-                let reason = format!(
-                    "The feed has no single fare{subject}. That does not mean that it is free."
-                );
-                return Err(Refusal::new(
-                    reason,
-                    format!("Where the journey has changes, {ASK_FOR_EACH_LEG}"),
-                )
-                .into());
-            }
-            _ if needs_a_change => {
-                remarks.caveat("These allow a change and fit both ends. Check their routes, zones and limits against the journey \
-                            from find_journey, if it finds one.");
-                format!(
-                    "No one trip runs{subject}, so the fare depends on the journey. What may cover one with changes: {named}."
-                )
-            }
-            [_] => format!("The fare{subject} is {named}."),
-            _ => format!(
-                "The feed has {}{subject}: {named}.",
-                count(fares.len() as u64, "fare")
-            ),
-        };
+        fares.sort_by_cached_key(cheapest_first);
+        let summary = summary(&subject, &fares, needs_a_change)?;
+        if needs_a_change {
+            remarks.caveat("These allow a change and fit both ends. Check their routes, zones and limits against the journey from find_journey, if it finds one.");
+        }
         remarks.extend(files.caveats());
         remarks.extend(excluded_rows(cx));
         let found = FareList {
@@ -240,6 +208,46 @@ impl GetFare {
             .map(|moment| moment.instant(cx.meta.feed_clock()));
         fares_v2::price_rides(cx, remarks, rides, instant)
     }
+}
+
+/// Concessions come after the fares for any rider.
+fn cheapest_first(fare: &Fare) -> impl Ord + use<> {
+    let is_concession = fare
+        .product
+        .as_ref()
+        .is_some_and(|product| !product.is_default_rider);
+    (
+        is_concession,
+        fare.currency.clone(),
+        scaled(&fare.price, 1e6),
+    )
+}
+
+/// Refuses where there is no fare.
+fn summary(subject: &str, fares: &[Fare], needs_a_change: bool) -> Outcome<String> {
+    let named = list(fares.iter().map(spoken), 4);
+    Ok(match fares {
+        [] => {
+            let reason = format!(
+                "The feed has no single fare{subject}. That does not mean that it is free."
+            );
+            return Err(Refusal::new(
+                reason,
+                format!("Where the journey has changes, {ASK_FOR_EACH_LEG}"),
+            )
+            .into());
+        }
+        _ if needs_a_change => {
+            format!(
+                "No one trip runs{subject}, so the fare depends on the journey. What may cover one with changes: {named}."
+            )
+        }
+        [_] => format!("The fare{subject} is {named}."),
+        _ => format!(
+            "The feed has {}{subject}: {named}.",
+            count(fares.len() as u64, "fare")
+        ),
+    })
 }
 
 fn by_v1(

@@ -12,7 +12,7 @@ use crate::answer::refusal::Outcome;
 use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TIMETABLE;
 use crate::model::day::{DateRange, Day};
-use crate::model::words::{count, list, number, quoted};
+use crate::model::words::{agree, count, list, number, quoted};
 use crate::store::meta::Meta;
 use crate::store::sql;
 
@@ -99,7 +99,7 @@ impl Facts {
 
     pub fn sentences(&self) -> String {
         format!(
-            "The timetable has {}, {}, {} and {}, for {}. Of the feed's {}, {} excluded, with {}.",
+            "The timetable has {}, {}, {} and {}, for {}. Of the feed's {}, {} {} excluded, with {}.",
             count(self.route_count, "route"),
             count(self.stop_count, "stop"),
             count(self.trip_count, "trip"),
@@ -107,10 +107,8 @@ impl Facts {
             self.valid_dates
                 .map_or("no date".into(), |dates| dates.to_string()),
             count(self.rows_read, "row"),
-            match self.rows_excluded {
-                1 => "1 was".into(),
-                rows => format!("{} were", number(rows)),
-            },
+            number(self.rows_excluded),
+            agree(self.rows_excluded, "was", "were"),
             count(self.warning_count, "warning")
         )
     }
@@ -159,23 +157,14 @@ impl Question for FeedReport {
 
         let facts = Facts::of(cx.meta);
         let files = cx.rows(sql!("timetable/files.sql"), &[], |row| {
-            let (
-                file,
-                imported,
-                rows_read,
-                rows_kept,
-                rows_excluded,
-                warning_count,
-                ignored_columns,
-            ) = row.try_into()?;
             Ok(File {
-                file,
-                imported,
-                rows_read,
-                rows_kept,
-                rows_excluded,
-                warning_count,
-                ignored_columns,
+                file: row.get("file")?,
+                imported: row.get("imported")?,
+                rows_read: row.get("rows_read")?,
+                rows_kept: row.get("rows_kept")?,
+                rows_excluded: row.get("rows_excluded")?,
+                warning_count: row.get("warnings")?,
+                ignored_columns: row.get("ignored_columns")?,
             })
         })?;
         let fault_count = cx.row(sql!("timetable/fault_count.sql"), &[], |row| row.get(0))?;
@@ -184,14 +173,13 @@ impl Question for FeedReport {
             (":most", (cx.page.limit as i64).into()),
         ];
         let faults = cx.rows(sql!("timetable/faults.sql"), &page, |row| {
-            let (file, source_line, severity, code, reason, raw_text) = row.try_into()?;
             Ok(Fault {
-                file,
-                source_line,
-                severity,
-                code,
-                reason,
-                raw_text,
+                file: row.get("file")?,
+                source_line: row.get("source_line")?,
+                severity: row.get("severity")?,
+                code: row.get("code")?,
+                reason: row.get("reason")?,
+                raw_text: row.get("raw_text")?,
             })
         })?;
         remarks.is_page_of("faults", fault_count);

@@ -23,7 +23,7 @@ use crate::answer::refusal::{Halt, Outcome};
 use crate::answer::reply::{Remarks, Reply};
 use crate::error::{Result, misuse};
 use crate::model::capability::TIMETABLE;
-use crate::model::day::time_text;
+use crate::model::day::{Day, time_text};
 use crate::model::geo::Point;
 use crate::model::mode::Mode;
 use crate::model::place_name::{plain, route_key};
@@ -204,27 +204,7 @@ impl Question for FindRoutes {
             routes.retain(|route| calling.binary_search(&route.route_no).is_ok());
         }
         let candidates = self.named(&lines, routes);
-        let route_nos: Vec<u32> = candidates
-            .iter()
-            .flat_map(|line| line.route_nos.iter().copied())
-            .collect();
-        let scope = [
-            (":route_nos", json_list(route_nos)),
-            (":stop_nos", stop_lists[0].map(json_list).into()),
-            (":place_stop_nos", stop_lists[1].map(json_list).into()),
-        ];
-        let parameters = [&scope[..], &when::service_day(day)].concat();
-        let services = cx.rows(sql!("timetable/route_service.sql"), &parameters, |row| {
-            Ok((
-                row.get(0)?,
-                Service {
-                    trip_count: row.get(1)?,
-                    first_s: row.get(2)?,
-                    last_s: row.get(3)?,
-                },
-            ))
-        })?;
-        let services: BTreeMap<u32, Service> = services.into_iter().collect();
+        let services = services(cx, &candidates, stop_lists, day)?;
         let service = |line: &Line| {
             line.route_nos
                 .iter()
@@ -342,6 +322,31 @@ impl FindRoutes {
         });
         found
     }
+}
+
+/// By route number: the trips of `lines` that call at the stop and in the area, and run on `day`.
+fn services(
+    cx: &Context<'_>,
+    lines: &[&Line],
+    [at_stop, in_area]: [Option<&Vec<u32>>; 2],
+    day: Option<Day>,
+) -> Result<BTreeMap<u32, Service>> {
+    let route_nos: Vec<&u32> = lines.iter().flat_map(|line| &line.route_nos).collect();
+    let scope = [
+        (":route_nos", json_list(route_nos)),
+        (":stop_nos", at_stop.map(json_list).into()),
+        (":place_stop_nos", in_area.map(json_list).into()),
+    ];
+    let parameters = [&scope[..], &when::service_day(day)].concat();
+    let services = cx.rows(sql!("timetable/route_service.sql"), &parameters, |row| {
+        let service = Service {
+            trip_count: row.get("trip_count")?,
+            first_s: row.get("first_departure_s")?,
+            last_s: row.get("last_arrival_s")?,
+        };
+        Ok((row.get("route_no")?, service))
+    })?;
+    Ok(services.into_iter().collect())
 }
 
 /// Each line's name. Where the summary would say one twice, its mode and agency too.

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::shared::excluded::excluded_rows;
-use super::shared::lines::{self, Chosen, Hints};
+use super::shared::lines::{self, Chosen, Hints, Line};
 use super::shared::routes::ROUTE;
 use crate::answer::argument::{Argument, Kind};
 use crate::answer::context::Context;
@@ -94,7 +94,9 @@ struct Shape {
     trip_count: u64,
     headsign: Option<String>,
     #[serde(skip)]
-    points: (u32, u32),
+    first_point_no: u32,
+    #[serde(skip)]
+    last_point_no: u32,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -125,43 +127,20 @@ impl Question for RouteShape {
             sql!("timetable/route_shapes.sql"),
             &[(":route_nos", line.route_list())],
             |row| {
-                let (shape_id, direction_id, trip_count, headsign, first, last) = row.try_into()?;
                 Ok(Shape {
-                    shape_id,
-                    direction_id,
-                    trip_count,
-                    headsign,
-                    points: (first, last),
+                    shape_id: row.get("shape_id")?,
+                    direction_id: row.get("direction_id")?,
+                    trip_count: row.get("trip_count")?,
+                    headsign: row.get("headsign")?,
+                    first_point_no: row.get("first_point_no")?,
+                    last_point_no: row.get("last_point_no")?,
                 })
             },
         )?;
-        let is_wanted = |shape: &&Shape| {
-            self.shape_id
-                .as_deref()
-                .is_none_or(|id| id == shape.shape_id)
-                && self
-                    .direction_id
-                    .is_none_or(|direction| Some(direction) == shape.direction_id)
-        };
-        let Some(shape) = shapes.iter().find(is_wanted) else {
-            let such = if shapes.is_empty() { "a" } else { "such a" };
-            let reason = format!("No trip of line {} has {such} shape.", line.spoken());
-            let refusal = Refusal::new(
-                reason,
-                "Ask for one of the candidates, if any. find_routes gives a route's stops.",
-            );
-            let candidates = shapes.iter().map(|shape| {
-                (
-                    &shape.shape_id,
-                    shape.headsign.as_deref().unwrap_or_default(),
-                )
-            });
-            return Err(refusal.with_candidates(candidates).into());
-        };
-
+        let shape = self.choose(&line, &shapes)?;
         let range = [
-            (":first_point_no", shape.points.0.into()),
-            (":last_point_no", shape.points.1.into()),
+            (":first_point_no", shape.first_point_no.into()),
+            (":last_point_no", shape.last_point_no.into()),
         ];
         let points = cx.rows(sql!("timetable/shape_points.sql"), &range, |row| {
             Ok(Point {
@@ -216,6 +195,37 @@ impl Question for RouteShape {
     }
 }
 
+impl RouteShape {
+    /// The most used one that fits the call.
+    fn choose<'a>(&self, line: &Line, shapes: &'a [Shape]) -> Outcome<&'a Shape> {
+        let is_wanted = |shape: &&Shape| {
+            self.shape_id
+                .as_deref()
+                .is_none_or(|id| id == shape.shape_id)
+                && self
+                    .direction_id
+                    .is_none_or(|direction| Some(direction) == shape.direction_id)
+        };
+        let Some(shape) = shapes.iter().find(is_wanted) else {
+            let such = if shapes.is_empty() { "a" } else { "such a" };
+            let reason = format!("No trip of line {} has {such} shape.", line.spoken());
+            let refusal = Refusal::new(
+                reason,
+                "Ask for one of the candidates, if any. find_routes gives a route's stops.",
+            );
+            let candidates = shapes.iter().map(|shape| {
+                (
+                    &shape.shape_id,
+                    shape.headsign.as_deref().unwrap_or_default(),
+                )
+            });
+            return Err(refusal.with_candidates(candidates).into());
+        };
+
+        Ok(shape)
+    }
+}
+
 /// Keeps the ends, then again and again the point farthest from the line so far. Gives the places of
 /// the points kept, and the metres by which the farthest of the others is missed.
 fn thin(points: &[Point], most: usize) -> (Vec<usize>, u64) {
@@ -239,7 +249,11 @@ fn thin(points: &[Point], most: usize) -> (Vec<usize>, u64) {
         gaps.extend(farthest(from, place).into_iter().chain(farthest(place, to)));
     }
     kept.sort_unstable();
-    (kept, gaps.peek().map_or(0, |gap| gap.0.div_ceil(1000)))
+    (
+        kept,
+        gaps.peek()
+            .map_or(0, |(millimetres, ..)| millimetres.div_ceil(1000)),
+    )
 }
 
 #[cfg(test)]

@@ -110,7 +110,7 @@ impl Question for TransferRules {
 
         let from = find_stop::optional(cx, self.stop.as_deref(), None)?;
         let to = find_stop::optional(cx, self.to_stop.as_deref(), None)?;
-        let mut ranges = vec![(1, u32::MAX)];
+        let mut ranges = vec![1..=u32::MAX];
         if let Some(from) = &from {
             ranges.clear();
             for stop_no in related(from) {
@@ -123,33 +123,33 @@ impl Question for TransferRules {
         let mut total = 0;
         let mut by_kind = [0; KINDS.len()];
         let mut transfers = Vec::new();
-        for (first, last) in ranges {
+        for numbers in ranges {
             let range = [
-                (":first_transfer_no", first.into()),
-                (":last_transfer_no", last.into()),
+                (":first_transfer_no", (*numbers.start()).into()),
+                (":last_transfer_no", (*numbers.end()).into()),
                 (
                     ":to_stop_nos",
                     to.as_ref().map(related).map(json_list).into(),
                 ),
             ];
             cx.rows(sql!("timetable/transfers.sql"), &range, |row| {
-                let transfer_type = row.get::<_, usize>(8)?.min(KINDS.len() - 1);
+                let transfer_type = row.get::<_, usize>("transfer_type")?.min(KINDS.len() - 1);
                 if page.holds(total) {
-                    let min_transfer_s: Option<i64> = row.get(9)?;
+                    let min_transfer_s: Option<i64> = row.get("min_transfer_time")?;
                     transfers.push(Transfer {
                         from: StopName::read(row, 0)?,
                         to: StopName::read(row, 2)?,
-                        from_route_id: row.get(4)?,
-                        to_route_id: row.get(5)?,
-                        from_trip_id: row.get(6)?,
-                        to_trip_id: row.get(7)?,
+                        from_route_id: row.get("from_route_id")?,
+                        to_route_id: row.get("to_route_id")?,
+                        from_trip_id: row.get("from_trip_id")?,
+                        to_trip_id: row.get("to_trip_id")?,
                         transfer_type,
                         kind: KINDS[transfer_type],
                         min_transfer_s,
                         min_transfer_min: min_transfer_s.map(minutes),
-                        source_line: row.get(10)?,
-                        from_line: line(row.get(11)?),
-                        to_line: line(row.get(12)?),
+                        source_line: row.get("source_line")?,
+                        from_line: line(row.get("from_route_no")?),
+                        to_line: line(row.get("to_route_no")?),
                     });
                 }
                 by_kind[transfer_type] += 1;
@@ -164,25 +164,29 @@ impl Question for TransferRules {
                 .unwrap_or_default()
         };
         let between = end("from", from) + &end("to", to);
-        let kinds = KINDS.iter().zip(by_kind).filter(|kind| kind.1 > 0);
-        let kinds = list(
-            kinds.map(|(kind, rules)| format!("{} {}", number(rules), kind.replace('_', " "))),
-            KINDS.len(),
-        );
-        let summary = match total {
-            0 => {
-                format!(
-                    "The feed has no transfer rule{between}. That does not mean that a change is impossible."
-                )
-            }
-            _ => format!(
-                "The feed has {}{between}: {kinds}.",
-                count(total as u64, "transfer rule")
-            ),
-        };
+        let summary = summary(&between, by_kind);
         remarks.extend(excluded_rows(cx));
         let found = TransferList { total, transfers };
         Ok(remarks.reply(summary, found))
+    }
+}
+
+fn summary(between: &str, by_kind: [u64; KINDS.len()]) -> String {
+    let kinds = KINDS.iter().zip(by_kind).filter(|&(_, rules)| rules > 0);
+    let kinds = list(
+        kinds.map(|(kind, rules)| format!("{} {}", number(rules), kind.replace('_', " "))),
+        KINDS.len(),
+    );
+    match by_kind.iter().sum() {
+        0 => {
+            format!(
+                "The feed has no transfer rule{between}. That does not mean that a change is impossible."
+            )
+        }
+        total => format!(
+            "The feed has {}{between}: {kinds}.",
+            count(total, "transfer rule")
+        ),
     }
 }
 

@@ -1,20 +1,22 @@
 //! Our trips under somebody else's definition of on time, where that is a fair comparison.
 
+use std::cmp::Ordering;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::standard_score::{Score, score};
+use crate::answer::added::Added;
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show, object};
 use crate::answer::envelope::Question;
-use crate::answer::refusal::{Halt, Outcome, Refusal};
+use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TRIPS;
 use crate::model::id::{fold, natural_order, squash};
-use crate::model::standard::Measure;
-use crate::model::standard::{Grade, Standard};
+use crate::model::standard::{Grade, Grading, Measure, Standard};
 use crate::model::words::{clip, count, list, number, quoted};
 use crate::questions::figures::disclose::judge;
 use crate::questions::figures::measures::unexcepted;
@@ -110,7 +112,8 @@ impl Question for ScoreByStandard {
     type Body = Benchmark;
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Benchmark>> {
-        let (standard, grade, differences) = choose(cx, &self.standard)?;
+        let standard = choose(cx, &self.standard)?;
+        let Grading { grade, differences } = standard.grade(&cx.data.capabilities);
         let scope = Scope::choose(cx, &self.selection)?;
         let ([all], disclosures) = judge(cx, &scope, [Grouping::counted([])])?;
         let official = score(cx, &scope, &standard, "")?;
@@ -148,11 +151,7 @@ impl Question for ScoreByStandard {
                 },
                 scope.when()
             );
-            return Err(Halt::from(Refusal::new(
-                reason,
-                "get_data_quality_report says what was left out.",
-            ))
-            .about(scope.covered));
+            return Err(scope.refusal(reason, "get_data_quality_report says what was left out."));
         }
         let mut routes: Vec<RouteScores> = official
             .keys()
@@ -163,24 +162,7 @@ impl Question for ScoreByStandard {
                 })
             })
             .collect();
-        let share = |route: &RouteScores| {
-            route.scores.official.on_time_count as f64
-                / route.scores.official.measured_count.max(1) as f64
-        };
-        routes.sort_by(|a, b| {
-            let wait = |route: &RouteScores| {
-                route
-                    .scores
-                    .official
-                    .excess_wait_s
-                    .map_or(0.0, |wait_s| wait_s.0)
-            };
-            wait(b)
-                .total_cmp(&wait(a))
-                .then(share(a).total_cmp(&share(b)))
-                .then_with(|| natural_order(&a.route_id, &b.route_id))
-        });
-
+        routes.sort_by(worse_first);
         let (flagged, evidence) = all
             .counts_by::<u64>(cx, "what could tip it", |row| row.get("flagged_count"))?
             .pop()
@@ -220,6 +202,17 @@ impl Question for ScoreByStandard {
     }
 }
 
+/// By excess wait where there is one, and then by the share on time.
+fn worse_first(a: &RouteScores, b: &RouteScores) -> Ordering {
+    let wait_s = |score: Score| score.excess_wait_s.map_or(0.0, |Added(wait_s)| wait_s);
+    let share = |score: Score| score.on_time_count as f64 / score.measured_count.max(1) as f64;
+    let [of_a, of_b] = [a, b].map(|route| route.scores.official);
+    wait_s(of_b)
+        .total_cmp(&wait_s(of_a))
+        .then(share(of_a).total_cmp(&share(of_b)))
+        .then_with(|| natural_order(&a.route_id, &b.route_id))
+}
+
 /// The answer that holds whether the `doubtful` trips were all on time or none was.
 fn meets_target(standard: &Standard, score: Score, doubtful: u64) -> Option<bool> {
     let windows = [standard.arrival, standard.departure]
@@ -234,7 +227,7 @@ fn meets_target(standard: &Standard, score: Score, doubtful: u64) -> Option<bool
 }
 
 /// The one standard that the name fits, if its grade allows a figure.
-fn choose(cx: &Context<'_>, name: &str) -> Outcome<(Standard, Grade, Vec<&'static str>)> {
+fn choose(cx: &Context<'_>, name: &str) -> Outcome<Standard> {
     let own = &cx.conditions.standards;
     let mut all = Standard::built_in()?;
     all.retain(|standard| own.iter().all(|own| own.id != standard.id));
@@ -242,7 +235,7 @@ fn choose(cx: &Context<'_>, name: &str) -> Outcome<(Standard, Grade, Vec<&'stati
     let grade = |standard: &Standard| standard.grade(&cx.data.capabilities);
     let usable = list(
         all.iter()
-            .filter(|standard| grade(standard).0 <= Grade::Proxy)
+            .filter(|standard| grade(standard).grade <= Grade::Proxy)
             .map(|standard| &standard.id),
         10,
     );
@@ -271,16 +264,16 @@ fn choose(cx: &Context<'_>, name: &str) -> Outcome<(Standard, Grade, Vec<&'stati
         let candidates = fitting.iter().map(|standard| {
             (
                 &standard.id,
-                format!("{}: {}", grade(standard).0, standard.name),
+                format!("{}: {}", grade(standard).grade, standard.name),
             )
         });
         return Err(Refusal::new(reason, possible)
             .with_candidates(candidates)
             .into());
     };
-    let (grade, differences) = grade(standard);
+    let Grading { grade, differences } = grade(standard);
     if grade <= Grade::Proxy {
-        return Ok((standard.clone(), grade, differences));
+        return Ok(standard.clone());
     }
     let order = if grade == Grade::RankOnly {
         "The order of routes in rank_routes may carry over, but not the level. "

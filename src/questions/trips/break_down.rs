@@ -1,13 +1,14 @@
 //! The same figures for each group of trips, by one key or two.
 
 use std::cmp::{Ordering, Reverse};
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::amounts::{self, Amounts, Summed};
 use super::histogram::{self, Histogram};
-use super::league::{self, AgainstPeers};
+use super::league::{self, AgainstPeers, Judged};
 use crate::answer::added::Added;
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
@@ -15,23 +16,18 @@ use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
 use crate::answer::refusal::Outcome;
 use crate::answer::reply::{Remarks, Reply};
-use crate::error::Error;
+use crate::error::misuse;
 use crate::model::capability::TRIPS;
 use crate::model::kept::{DELAY_REASON, standard_name};
 use crate::model::stats::{Share, compare_shares};
-use crate::model::words::agree;
-use crate::model::words::{clip, count, number};
+use crate::model::words::{agree, clip, count, number};
 use crate::questions::figures::disclose::judge;
-use crate::questions::figures::measures::Keys;
-use crate::questions::figures::measures::{Figures, Grouped, Riders};
+use crate::questions::figures::measures::{Figures, Grouped, Keys, Riders};
 use crate::questions::figures::tally::Tally;
-use crate::questions::scope::dimension::Dimension;
-use crate::questions::scope::dimension::{self, DEPARTURE};
+use crate::questions::scope::dimension::{self, DEPARTURE, Dimension};
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, with_filters};
-use crate::store::grouping::Grouping;
-use crate::store::grouping::Term;
-use std::collections::BTreeMap;
+use crate::store::grouping::{Grouping, Term};
 
 /// In place of a dimension, it asks for the histogram.
 pub const DELAY: &str = "delay";
@@ -193,16 +189,16 @@ impl BreakDown {
             ..Self::default()
         }
     }
-}
 
-impl BreakDown {
     /// None for the histogram.
     fn keys<'a>(&self, cx: &Context<'a>) -> Outcome<Vec<Dimension<'a>>> {
         if self.by.eq_ignore_ascii_case(DELAY) {
-            return match self.then_by.as_ref().or(self.sum.as_ref()) {
- Some(_) => Err(Error::Usage("the histogram takes no then_by or sum. Drop it, or break down by something else.".into()).into()),
- None => Ok(Vec::new()),
- };
+            if self.then_by.is_some() || self.sum.is_some() {
+                misuse!(
+                    "the histogram takes no then_by or sum. Drop it, or break down by something else."
+                );
+            }
+            return Ok(Vec::new());
         }
         let by = Dimension::named(cx, "by", &[DELAY], &self.by)?;
         let then_by = self
@@ -341,9 +337,14 @@ fn describe(keys: &[Dimension], groups: &[Group], min_trips: u64, remarks: &mut 
             column.name
         ));
     }
-    let judged = measured
-        .iter()
-        .filter_map(|group| Some((group.name(), group.figures.late_count, group.peers?.0)));
+    let judged = measured.iter().filter_map(|group| {
+        let Added(peers) = group.peers?;
+        Some(Judged {
+            name: group.name(),
+            late_count: group.figures.late_count,
+            peers,
+        })
+    });
     worst_in_words(&counted(measured.len() as u64), &measured, min_trips)
         + &league::in_words(&judged.collect::<Vec<_>>())
 }

@@ -16,7 +16,6 @@ use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
 use crate::model::capability::TRIPS;
 use crate::model::day::Day;
-
 use crate::model::policy::{Evidence, Policy, Treatment, Verdict};
 use crate::model::rounding::minutes;
 use crate::model::search::first_where;
@@ -166,7 +165,7 @@ impl Question for ChallengeVerdict {
         let days = by_day.late_days(cx, "answer")?;
         let without = without_each_day(cx, &by_day)?;
         let each_day = by_day.counts(cx, "each day")?;
-        let pattern = pattern::find(cx, &scope, &disclosures)?.0.finding;
+        let (pattern, _) = pattern::find(cx, &scope, &disclosures)?;
         let without_worst_day = without.first().map(|day| day.evidence);
         // Whatever was sealed, a critic will ask about the flagged trips both ways.
         let doubting = Policy {
@@ -194,7 +193,7 @@ impl Question for ChallengeVerdict {
                 days,
                 &each_day,
                 without_worst_day,
-                pattern,
+                pattern.finding,
             ),
             without_each_day: without,
             figures,
@@ -330,10 +329,8 @@ fn in_words(challenge: &Challenge) -> String {
         None => ".".into(),
     };
     if is_undetermined {
-        let (worst, best) = (
-            challenge.if_flagged_all_late.share,
-            challenge.if_flagged_all_on_time.share,
-        );
+        let worst = challenge.if_flagged_all_late.share;
+        let best = challenge.if_flagged_all_on_time.share;
         text += &format!(" At worst {worst} were late, and at best {best}.");
     }
     let worst_day = challenge.without_each_day.first();

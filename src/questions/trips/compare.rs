@@ -13,7 +13,6 @@ use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TRIPS;
 use crate::model::day::{DateRange, Day, WEEKDAYS};
-
 use crate::model::policy::{Evidence, Policy, Treatment};
 use crate::model::rounding::{p_value, percent, tenths};
 use crate::model::stats::Share;
@@ -145,7 +144,7 @@ impl Period {
             by_day
                 .iter()
                 .map(|day| (day.key, case(day.evidence.without_strays())))
-                .filter(|day| day.1.total > 0)
+                .filter(|(_, share)| share.total > 0)
                 .collect()
         };
         let doubting = Policy {
@@ -251,19 +250,7 @@ fn compare(cx: &Context<'_>, now: &Scope<'_>, before: &Scope<'_>) -> Outcome<Rep
             test(&cx.policy, &days, &baseline.days).finding
         }
     });
-    let points_since = |share: Share| {
-        let (
-            Share { late, total: trips },
-            Share {
-                late: late_before,
-                total: trips_before,
-            },
-        ) = (share, baseline.figures.share());
-        tenths(
-            100 * ((late * trips_before) as i64 - (late_before * trips) as i64),
-            (trips * trips_before) as i64,
-        )
-    };
+    let points_since = |share| points_between(share, baseline.figures.share());
     let difference_points = points_since(current.figures.share());
     let comparison = Comparison {
         route_id: now.route.map(|route| route.id.to_string()),
@@ -299,12 +286,16 @@ fn compare(cx: &Context<'_>, now: &Scope<'_>, before: &Scope<'_>) -> Outcome<Rep
         .reply(cx, remarks, summary, comparison)?)
 }
 
+/// The one late share minus the other, in percentage points.
+fn points_between(now: Share, before: Share) -> f64 {
+    let apart = (now.late * before.total) as i64 - (before.late * now.total) as i64;
+    tenths(100 * apart, (now.total * before.total) as i64)
+}
+
 fn summary([now, before]: [&Scope<'_>; 2], found: &Comparison, tested: &Tested) -> String {
-    let (current, baseline, Interval { low, high }) = (
-        &found.current.figures,
-        &found.baseline.figures,
-        found.difference_interval,
-    );
+    let current = &found.current.figures;
+    let baseline = &found.baseline.figures;
+    let Interval { low, high } = found.difference_interval;
     let mut text = format!(
         "{} was late on {}{}, against {}{}: {:+} points (likely range {low:+} to {high:+}). ",
         now.subject(),
@@ -326,13 +317,10 @@ fn summary([now, before]: [&Scope<'_>; 2], found: &Comparison, tested: &Tested) 
             number(cancelled_before)
         );
     }
-    for (name, figures) in [("This period", current), ("The baseline", baseline)]
-        .iter()
-        .filter(|side| !side.1.beside_in_words().is_empty())
-    {
-        let beside = figures.beside_in_words();
-        let (initial, rest) = beside.trim_start().split_at(1);
-        text += &format!(" {name}: {}{rest}", initial.to_lowercase());
+    for (name, figures) in [("This period", current), ("The baseline", baseline)] {
+        if let Some((initial, rest)) = figures.beside_in_words().trim_start().split_at_checked(1) {
+            text += &format!(" {name}: {}{rest}", initial.to_lowercase());
+        }
     }
     text
 }

@@ -103,6 +103,15 @@ pub enum Order {
     WorstFirst,
 }
 
+/// The call's page of a list of `total` rows, cut at the last so that SQLite looks no further.
+pub fn page_within(cx: &Context<'_>, total: u64) -> Page {
+    let left = (total as usize).saturating_sub(cx.page.offset);
+    Page {
+        limit: cx.page.limit.min(left),
+        ..cx.page
+    }
+}
+
 /// One page of `scope`'s rows, which stands at `path` in the answer.
 pub fn rows<T>(
     cx: &Context<'_>,

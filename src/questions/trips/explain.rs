@@ -17,8 +17,7 @@ use crate::answer::page::Page;
 use crate::answer::refusal::Outcome;
 use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
-use crate::model::capability::WHOLE_TRIPS;
-use crate::model::capability::{DEPARTURES, TRIPS};
+use crate::model::capability::{DEPARTURES, TRIPS, WHOLE_TRIPS};
 use crate::model::policy::Verdict;
 use crate::model::words::{count, number};
 use crate::questions::figures::disclose::judge;
@@ -160,28 +159,27 @@ impl Question for ExplainDelay {
             [Grouping::measured(None), histogram::by_delay()],
         )?;
         let figures = all.figures(cx, &disclosures, ["answer", ""])?.total;
-        let official = &figures.asked;
+        let asked = &figures.asked;
         let minutes_lost = MinutesLost::of(cx, &scope)?;
         let mut remarks = Remarks::default();
         let mut summary = format!(
             "{} was late on {}{}.",
             scope.subject(),
-            official.late_in_words(),
+            asked.late_in_words(),
             scope.when()
         );
-        if official.verdict != official.grounds.measured_verdict
-            || official.verdict == Verdict::TooFewTrips
+        if asked.verdict != asked.grounds.measured_verdict || asked.verdict == Verdict::TooFewTrips
         {
-            summary += &format!(" {}", official.verdict_in_words(&cx.policy));
+            summary += &format!(" {}", asked.verdict_in_words(&cx.policy));
         }
         summary += &figures.beside_in_words();
         if let Some(lost) = &minutes_lost {
             summary += &lost.in_words();
-            remarks.extend((lost.late_count < official.late_count).then(|| {
+            remarks.extend((lost.late_count < asked.late_count).then(|| {
                 format!(
                     "Minutes lost cover the {} of {} that have both departure times.",
                     number(lost.late_count),
-                    count(official.late_count, "late trip")
+                    count(asked.late_count, "late trip")
                 )
             }));
         } else if !cx.data.capabilities.has(DEPARTURES) {
@@ -193,21 +191,14 @@ impl Question for ExplainDelay {
         let knock_on = KnockOn::of(cx, &duties)?;
         summary += &knock_on.sentence();
         let bus_or_route =
-            bus_or_route::weigh(cx, &scope, route, official, &mut remarks, &mut disclosures)?;
+            bus_or_route::weigh(cx, &scope, route, asked, &mut remarks, &mut disclosures)?;
         summary += &bus_or_route.sentence();
         let run_times = run_times::by_time_of_day(cx, &duties)?;
         summary += &run_times::advice(&run_times, &cx.policy, &mut remarks);
-        let mut segments = None;
-        if cx.data.capabilities.has(WHOLE_TRIPS) {
-            let visits = Visits::of(scope.clone());
-            let mut found = Segments::of(cx, &VisitTally::of(cx, &visits, Timed)?)?;
-            found.name(&line::names(cx, found.places())?);
-            summary += &found.in_words(cx.policy.min_trips);
-            found
-                .all
-                .retain(|segment| segment.is_slow || segment.advised_run_min.is_some());
-            segments = Some(found.all);
-        }
+        let segments = match cx.data.capabilities.has(WHOLE_TRIPS) {
+            true => Some(slow_segments(cx, &scope, &mut summary)?),
+            false => None,
+        };
         let notes = notes::about(cx, &scope, route, self.include_notes)?;
         remarks.extend(notes.caveat());
         let explanation = Explanation {
@@ -223,6 +214,22 @@ impl Question for ExplainDelay {
         };
         Ok(disclosures.reply(cx, remarks, summary, explanation)?)
     }
+}
+
+/// Adds to `summary` where the time goes.
+fn slow_segments(
+    cx: &Context<'_>,
+    scope: &Scope<'_>,
+    summary: &mut String,
+) -> Result<Vec<Segment>> {
+    let visits = Visits::of(scope.clone());
+    let mut found = Segments::of(cx, &VisitTally::of(cx, &visits, Timed)?)?;
+    found.name(&line::names(cx, found.places())?);
+    *summary += &found.in_words(cx.policy.min_trips);
+    found
+        .all
+        .retain(|segment| segment.is_slow || segment.advised_run_min.is_some());
+    Ok(found.all)
 }
 
 impl MinutesLost {

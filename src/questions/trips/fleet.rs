@@ -7,7 +7,6 @@ use crate::model::id::natural_order;
 use crate::model::stats::SIGNIFICANCE;
 use crate::model::stats::days::Days;
 use crate::model::stats::peers::{Member, Part, day_effect};
-
 use crate::questions::scope::dimension;
 use crate::questions::scope::rows::Scope;
 

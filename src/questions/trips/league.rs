@@ -17,7 +17,6 @@ use crate::questions::figures::counts::clean;
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::dimension::{DAY, Dimension, HOUR, ROUTE};
 use crate::questions::scope::rows::Scope;
-
 use crate::store::grouping::Grouping;
 use crate::store::sql;
 use crate::store::statement::json_list;
@@ -48,57 +47,53 @@ pub struct AgainstPeers {
     pub against_expected: Standing,
 }
 
+/// A group, with its trips by route and hour.
+struct Entrant {
+    key: String,
+    expected_late_count: f64,
+    member: Member,
+}
+
+/// One that would stand out if each of its trips told as much as any other.
+struct Suspect {
+    standing: Standing,
+    /// For one that looks better, with late and on time swapped.
+    member: Member,
+}
+
+pub struct Judged {
+    pub name: String,
+    pub late_count: u64,
+    pub peers: AgainstPeers,
+}
+
 /// By key.
 pub fn judge(
     cx: &Context<'_>,
     scope: &Scope<'_>,
     by: &Dimension,
 ) -> Result<BTreeMap<String, AgainstPeers>> {
-    let cells = Tally::of(
-        cx,
-        scope,
-        Grouping::counted([by.term(), ROUTE.term(), HOUR.term()]).only([clean()]),
-    )?;
-    let members = cells.rows(cx, sql!("trips/expected.sql"), &[], |row| {
-        let cells: Vec<[u64; 4]> =
-            serde_json::from_str(row.get_ref("cell_list")?.as_str()?).unwrap_or_default();
-        let part = |[own_late, own, late, all]: [u64; 4]| Part {
-            own: Share::new(own_late, own),
-            all: Share::new(late, all),
-        };
-        Ok((
-            row.get::<_, String>("key")?,
-            row.get("expected_late_count")?,
-            Member(cells.into_iter().map(part).collect()),
-        ))
-    })?;
+    let entrants = entrants(cx, scope, by)?;
     let has_peers =
         |member: &Member| member.comparable_trips() >= cx.policy.min_trips.max(LEAST_TRIPS);
+    let compared = entrants.iter().filter(|own| has_peers(&own.member)).count();
     // Each may be found worse or better, and all of that shares half of the one time in twenty. The other half
     // is a margin, as how much days vary is only an estimate.
-    let level = SIGNIFICANCE
-        / (4 * members
-            .iter()
-            .filter(|own| has_peers(&own.2))
-            .count()
-            .max(1)) as f64;
-
+    let level = SIGNIFICANCE / (4 * compared.max(1)) as f64;
     let mut found = BTreeMap::new();
     let mut suspects = BTreeMap::new();
-    for (key, expected_late_count, member) in members {
+    for Entrant {
+        key,
+        expected_late_count,
+        member,
+    } in entrants
+    {
         let against_expected = if has_peers(&member) {
+            suspects.extend(Suspect::of(member, level).map(|suspect| (key.clone(), suspect)));
             Standing::Chance
         } else {
             Standing::NoPeers
         };
-        if has_peers(&member) && member.score().abs() >= LEAST_SCORE {
-            let (standing, side) = if member.score() > 0.0 {
-                (Standing::Worse, member)
-            } else {
-                (Standing::Better, member.mirrored())
-            };
-            suspects.extend((side.chance(1.0) <= level).then(|| (key.clone(), (standing, side))));
-        }
         found.insert(
             key,
             AgainstPeers {
@@ -111,37 +106,78 @@ pub fn judge(
         return Ok(found);
     }
     let scope = scope.binding(&[(":suspects", json_list(Vec::from_iter(suspects.keys())))]);
-    let suspect = by
+    let each_suspect = by
         .term()
         .within("CASE WHEN {} IN (SELECT value FROM json_each(:suspects)) THEN {} ELSE '' END");
-    let days = Members::read(cx, &scope, suspect, &DAY)?;
-    for (key, (standing, side)) in suspects {
-        let parts = days.parts(&key);
-        let own_days = parts.iter().filter(|day| day.own.total > 0).count();
-        if own_days >= LEAST_DAYS
-            && side.chance(day_effect(&parts) * few_days_factor(own_days, level)) <= level
-        {
+    let days = Members::read(cx, &scope, each_suspect, &DAY)?;
+    for (key, suspect) in suspects {
+        if suspect.stands_out(&days.parts(&key), level) {
             found
                 .entry(key)
-                .and_modify(|own| own.against_expected = standing);
+                .and_modify(|own| own.against_expected = suspect.standing);
         }
     }
     Ok(found)
 }
 
-/// Of each group's name, late trips and standing: sentences, each with a space before it.
-pub fn in_words(groups: &[(String, u64, AgainstPeers)]) -> String {
+fn entrants(cx: &Context<'_>, scope: &Scope<'_>, by: &Dimension) -> Result<Vec<Entrant>> {
+    let grouping = Grouping::counted([by.term(), ROUTE.term(), HOUR.term()]).only([clean()]);
+    Tally::of(cx, scope, grouping)?.rows(cx, sql!("trips/expected.sql"), &[], |row| {
+        let cells: Vec<[u64; 4]> =
+            serde_json::from_str(row.get_ref("cell_list")?.as_str()?).unwrap_or_default();
+        let part = |[own_late, own, late, all]: [u64; 4]| Part {
+            own: Share::new(own_late, own),
+            all: Share::new(late, all),
+        };
+        Ok(Entrant {
+            key: row.get("key")?,
+            expected_late_count: row.get("expected_late_count")?,
+            member: Member(cells.into_iter().map(part).collect()),
+        })
+    })
+}
+
+impl Suspect {
+    fn of(member: Member, level: f64) -> Option<Self> {
+        let suspect = match member.score() {
+            LEAST_SCORE.. => Self {
+                standing: Standing::Worse,
+                member,
+            },
+            score if score <= -LEAST_SCORE => Self {
+                standing: Standing::Better,
+                member: member.mirrored(),
+            },
+            _ => return None,
+        };
+        (suspect.member.chance(1.0) <= level).then_some(suspect)
+    }
+
+    /// Whether it still does, allowing for trips of one day being alike.
+    fn stands_out(&self, days: &[Part], level: f64) -> bool {
+        let own_days = days.iter().filter(|day| day.own.total > 0).count();
+        own_days >= LEAST_DAYS
+            && self
+                .member
+                .chance(day_effect(days) * few_days_factor(own_days, level))
+                <= level
+    }
+}
+
+/// Sentences, each with a space before it.
+pub fn in_words(groups: &[Judged]) -> String {
     let those = |standing| {
         groups
             .iter()
-            .filter(move |own| own.2.against_expected == standing)
+            .filter(move |own| own.peers.against_expected == standing)
     };
     let stated = |standing, how: &str| {
-        let each = those(standing).map(|(name, late, peers)| {
+        let each = those(standing).map(|own| {
             format!(
-                "{name} ({} late, against {} expected)",
-                number(*late),
-                peers.expected_late_count
+                "{} ({} late, against {} expected)",
+                own.name,
+                number(own.late_count),
+                own.peers.expected_late_count
             )
         });
         let verb = agree(those(standing).count() as u64, "is", "are");
@@ -170,7 +206,7 @@ pub fn in_words(groups: &[(String, u64, AgainstPeers)]) -> String {
             " The other differences could be chance."
         };
     }
-    let alone = list(those(Standing::NoPeers).map(|own| &own.0), NAMED);
+    let alone = list(those(Standing::NoPeers).map(|own| &own.name), NAMED);
     if !alone.is_empty() && groups.len() > 1 {
         text += &format!(
             " {alone} cannot be compared fairly, as others seldom run the same routes at the same hours."

@@ -9,12 +9,10 @@ use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
 use crate::answer::page::Page;
-use crate::answer::refusal::{Halt, Outcome, Refusal};
+use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::error::{Result, misuse};
-use crate::model::capability::DEPARTURES;
-use crate::model::capability::STOPS;
-use crate::model::capability::{CANCELLATIONS, TRIPS};
+use crate::model::capability::{CANCELLATIONS, DEPARTURES, STOPS, TRIPS};
 use crate::model::id::{compare_folded, trim};
 use crate::model::policy::EARLY_DEPARTURE_S;
 use crate::model::trip::Status;
@@ -25,8 +23,9 @@ use crate::questions::figures::disclose::scan;
 use crate::questions::figures::tally::{Tally, part};
 use crate::questions::scope::dimension::Dimension;
 use crate::questions::scope::rows::Scope;
-use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, filtering};
-use crate::questions::scope::selection::{WHERE, WITHOUT};
+use crate::questions::scope::selection::{
+    DATE_RANGE, ROUTE, Selection, THRESHOLD, WHERE, WITHOUT, filtering,
+};
 use crate::questions::stops::visit_list::{self, Visit};
 use crate::store::grouping::{Grouping, Term};
 use crate::store::sql;
@@ -191,18 +190,9 @@ impl Question for ListTrips {
             && !cx.data.capabilities.has(CANCELLATIONS)
         {
             let possible = "With a timetable sealed, get_service_delivered lists the trips that the export lacks.";
-            return Err(
-                Halt::from(Refusal::new(CANCELLATIONS.without, possible)).about(scope.covered)
-            );
+            return Err(scope.refusal(CANCELLATIONS.without, possible));
         }
-        // Having them all, SQLite need look no further.
-        let page = Page {
-            limit: cx
-                .page
-                .limit
-                .min((total as usize).saturating_sub(cx.page.offset)),
-            ..cx.page
-        };
+        let page = detail::page_within(cx, total);
         let trips = self.rows(cx, &scope, page, |trip| trip)?;
 
         let mut remarks = Remarks::default();
@@ -213,10 +203,10 @@ impl Question for ListTrips {
                 count(totals.flagged_in_scope, "flagged row")
             ));
         }
-        let mut summary = match trips
+        let only_trip = trips
             .first()
-            .filter(|_| total == 1 && self.trip_id.is_some())
-        {
+            .filter(|_| total == 1 && self.trip_id.is_some());
+        let mut summary = match only_trip {
             Some(trip) => one_trip_in_words(trip, &cx.policy.late_in_words()),
             None => self.in_words(&scope, &totals, &cx.policy.late_in_words()),
         };
@@ -231,34 +221,26 @@ impl Question for ListTrips {
         let mut official_late_count = None;
         if scope.is_what_if(cx) {
             let cx = &cx.official();
-            let late_count = self
-                .totals(
-                    cx,
-                    &Tally::of(cx, &scope.official(), tally.grouping.clone())?,
-                    "official ",
-                )?
-                .late_count;
+            let scope = scope.official();
+            let tally = Tally::of(cx, &scope, tally.grouping.clone())?;
+            let late_count = self.totals(cx, &tally, "official ")?.late_count;
             summary += &format!(
                 " The official figure is {}.",
                 count(late_count, "late trip")
             );
             official_late_count = Some(late_count);
         }
-        let is_one_trip = total == 1 && self.trip_id.is_some() && cx.data.capabilities.has(STOPS);
-        let stop_visits = match trips.first().filter(|_| is_one_trip) {
-            Some(trip) => visit_list::of(
-                cx,
-                &scope.narrowed(
-                    Term::new("row_id", "{} = :row_id"),
-                    &[(":row_id", trip.row_id.into())],
-                ),
-                MAX_STOPS,
-            )?,
-            None => Vec::new(),
-        };
-        if total > 1 && self.trip_id.is_some() && cx.data.capabilities.has(STOPS) {
-            remarks
-                .caveat("To see this trip's stops, give a date or a status that leaves one row.");
+        let mut stop_visits = Vec::new();
+        if self.trip_id.is_some() && cx.data.capabilities.has(STOPS) {
+            if let Some(trip) = only_trip {
+                let is_it = Term::new("row_id", "{} = :row_id");
+                let own = scope.narrowed(is_it, &[(":row_id", trip.row_id.into())]);
+                stop_visits = visit_list::of(cx, &own, MAX_STOPS)?;
+            } else if total > 1 {
+                remarks.caveat(
+                    "To see this trip's stops, give a date or a status that leaves one row.",
+                );
+            }
         }
         let list = TripList {
             stop_visits,

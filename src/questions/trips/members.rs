@@ -26,17 +26,9 @@ impl Members {
             scope,
             Grouping::counted([member, by.term()]).only([clean()]),
         )?;
-        let cells = tally.counts_by(
-            cx,
-            &format!("each by {}, for the test of chance", by.name),
-            |row| {
-                Ok(row
-                    .get::<_, Option<String>>("key")?
-                    .zip(row.get::<_, Option<String>>("key_2")?))
-            },
-        )?;
+        let purpose = format!("each by {}, for the test of chance", by.name);
         let mut table = Self::default();
-        for cell in cells {
+        for cell in tally.counts_by_pair(cx, &purpose)? {
             let (member, key) = cell.key;
             let all = table.all.entry(key.clone()).or_default();
             *all = all.plus(cell.evidence.share());

@@ -1,5 +1,6 @@
 //! Operations notes that name a route, its vehicles or devices, or its late days.
 
+use chrono::Datelike;
 use foldhash::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -109,22 +110,30 @@ fn names(cx: &Context<'_>, scope: &Scope<'_>, route: &Route) -> Result<HashSet<S
         .iter()
         .filter(|day| !cx.policy.meets_target(day.evidence.share()))
     {
-        use chrono::Datelike;
-        let date = day.key.date();
-        let (month, (d, m, y)) = (
-            MONTHS[date.month0() as usize],
-            (date.day(), date.month(), date.year()),
-        );
-        names.extend([format!("{y}{m:02}{d:02}"), format!("{d:02}{m:02}{y}")]);
-        for month in [month, &month[..3]] {
-            names.extend([
-                format!("{d}{month}"),
-                format!("{d:02}{month}"),
-                format!("{month}{d}"),
-            ]);
-        }
+        names.extend(spellings(day.key));
     }
     Ok(names.into_iter().collect())
+}
+
+/// `20260615`, `15062026`, `15june`, `jun15` and the like.
+fn spellings(day: Day) -> Vec<String> {
+    let date = day.date();
+    let year = date.year();
+    let month = date.month();
+    let day = date.day();
+    let mut all = vec![
+        format!("{year}{month:02}{day:02}"),
+        format!("{day:02}{month:02}{year}"),
+    ];
+    let name = MONTHS[date.month0() as usize];
+    for name in [name, &name[..3]] {
+        all.extend([
+            format!("{day}{name}"),
+            format!("{day:02}{name}"),
+            format!("{name}{day}"),
+        ]);
+    }
+    all
 }
 
 /// Whole words only, so that `R-12` is not found in `R-120`.

@@ -135,7 +135,7 @@ impl Schedule {
     ) -> Result<Retiming> {
         let mut found = Retiming::default();
         let mut routes: Vec<_> = self.routes.iter().collect();
-        routes.sort_by(|a, b| natural_order(a.0, b.0));
+        routes.sort_by(|(a, _), (b, _)| natural_order(a, b));
         for (id, slots) in routes {
             let changes = before
                 .routes

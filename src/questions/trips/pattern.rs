@@ -63,25 +63,6 @@ pub fn find(
     let by_day = Grouping::counted([dimension::MONDAY.term(), dimension::DAY.term()]);
     let ([by_day], in_history) = scan(cx, &history, [by_day])?;
     let days = by_day.counts::<Day>(cx, "the pattern's days")?;
-    let added = [
-        (
-            in_history.superseded.total - disclosed.superseded.total,
-            "replaced by a later export",
-        ),
-        (
-            in_history.repaired - disclosed.repaired,
-            "repaired by --odd-offset",
-        ),
-    ];
-    let caveats = added
-        .into_iter()
-        .filter(|&(rows, _)| rows > 0)
-        .map(|(rows, what)| {
-            format!(
-                "The pattern also rests on other dates, with {} {what}.",
-                count(rows, "row")
-            )
-        });
     let policy = &cx.policy;
     let mut weeks: Vec<Week> = days
         .chunk_by(|a, b| a.key == b.key)
@@ -100,7 +81,31 @@ pub fn find(
             .collect(),
     };
     pattern.explanation = pattern.explain(policy, &weeks, all_weeks);
-    Ok((pattern, caveats.collect()))
+    Ok((pattern, on_other_dates(&in_history, disclosed)))
+}
+
+/// What touched the rows of the history, beyond what the answer has `disclosed` already.
+fn on_other_dates(in_history: &Disclosures<'_>, disclosed: &Disclosures<'_>) -> Vec<String> {
+    let added = [
+        (
+            in_history.superseded.total - disclosed.superseded.total,
+            "replaced by a later export",
+        ),
+        (
+            in_history.repaired - disclosed.repaired,
+            "repaired by --odd-offset",
+        ),
+    ];
+    added
+        .into_iter()
+        .filter(|&(rows, _)| rows > 0)
+        .map(|(rows, what)| {
+            format!(
+                "The pattern also rests on other dates, with {} {what}.",
+                count(rows, "row")
+            )
+        })
+        .collect()
 }
 
 struct Week {

@@ -8,7 +8,6 @@ use crate::answer::argument::{CURSOR, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
-use crate::answer::page::Page;
 use crate::answer::refusal::Outcome;
 use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
@@ -202,21 +201,18 @@ impl Question for AccountForRows {
         let mut remarks = Remarks::default();
         let mut page = |field, status: Status, total: u64| {
             remarks.is_page_of(field, total as usize);
-            let limit = cx
-                .page
-                .limit
-                .min((total as usize).saturating_sub(cx.page.offset));
+            let page = detail::page_within(cx, total);
             let of_status = scope.narrowed(
                 Term::new("status", "{} = :status"),
                 &[(":status", status.to_string().into())],
             );
-            match limit {
+            match page.limit {
                 0 => Ok(Vec::new()),
                 _ => detail::rows(
                     cx,
                     &of_status,
                     Order::AsSealed,
-                    Page { limit, ..cx.page },
+                    page,
                     &format!("{field}.*"),
                     |row| row,
                 ),

@@ -5,6 +5,9 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::rank_order::{Order, Scored};
+use super::rank_summary;
+use crate::answer::added::Added;
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
@@ -14,14 +17,8 @@ use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TRIPS;
 use crate::model::named_enum;
 use crate::model::policy::Verdict;
-use crate::questions::figures::measures::Keys;
-
 use crate::questions::figures::disclose::judge;
-use crate::questions::figures::measures::{Figures, Grouped, Interval, Riders};
-
-use super::rank_order::{Order, Scored};
-use super::rank_summary;
-use crate::answer::added::Added;
+use crate::questions::figures::measures::{Figures, Grouped, Interval, Keys, Riders};
 use crate::questions::figures::sentences::judged_otherwise_today;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, Selection, THRESHOLD, with_filters};

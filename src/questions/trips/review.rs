@@ -9,8 +9,9 @@ use crate::answer::argument::{self, Argument, CURSOR, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
-use crate::answer::refusal::{Halt, Outcome, Refusal};
+use crate::answer::refusal::Outcome;
 use crate::answer::reply::{Remarks, Reply};
+use crate::error::Result;
 use crate::model::capability::TRIPS;
 use crate::model::day::{DateRange, WEEKDAYS};
 use crate::model::id::natural_order;
@@ -123,17 +124,13 @@ impl Question for ReviewPeriod {
                 scope.subject(),
                 scope.when()
             );
-            return Err(Halt::from(Refusal::new(
-                reason,
-                "break_down by week shows which periods have trips.",
-            ))
-            .about(scope.covered));
+            return Err(scope.refusal(reason, "break_down by week shows which periods have trips."));
         }
         let mut routes: Vec<(String, Figures)> = groups
             .into_iter()
             .filter_map(|([id, _], figures)| Some((id?, figures)))
             .collect();
-        routes.sort_by(|a, b| natural_order(&a.0, &b.0));
+        routes.sort_by(|(a, _), (b, _)| natural_order(a, b));
         let now = daily.days_by_route(cx)?;
 
         let earlier = self.baseline(cx, &scope)?;
@@ -151,52 +148,18 @@ impl Question for ReviewPeriod {
                 date_range: scope.dates.map(DateRange::as_argument),
                 ..self.selection.clone()
             },
-            baseline: earlier.as_ref().and_then(|earlier| {
-                Some((
-                    earlier.covered?.as_argument(),
-                    earlier.when().trim_start().into(),
-                ))
-            }),
+            baseline: earlier,
             items: Vec::new(),
         };
-        let is_enough = |days: &&Days| days.share.total >= cx.policy.min_trips;
-        let history = |id: &String| {
-            let before = before
-                .get(id)
-                .filter(is_enough)
-                .filter(|days| days.count >= LEAST_BASELINE_DAYS);
-            Some(History {
-                now: *now.get(id).filter(is_enough)?,
-                before: *before?,
-            })
-        };
-        let histories: Vec<History> = routes.iter().filter_map(|(id, _)| history(id)).collect();
-        let search = Search::among(&histories);
-        for (id, figures) in &routes {
-            if let Some(history) = history(id) {
-                findings.weigh_change(id, figures, &history, &search)?;
-            }
-            findings.weigh_figures(id, figures)?;
-        }
-        let most_days = before.values().map(|days| days.count).max().unwrap_or(0);
-        for route in &cx.data.routes.all {
-            let is_silent = routes
-                .binary_search_by(|own| natural_order(&own.0, &route.id))
-                .is_err();
-            if let Some(days) = before
-                .get(route.id.as_str())
-                .filter(|days| is_silent && 2 * days.count > most_days)
-            {
-                findings.note_silence(&route.id, days.share)?;
-            }
-        }
+        let routes_compared = weigh_routes(&mut findings, &routes, &now, &before)?;
+        note_silences(cx, &mut findings, &routes, &before)?;
         disclosures
             .doubts()
             .iter()
             .try_for_each(|doubt| findings.note_doubt(doubt))?;
         let items = findings.most_pressing_first();
 
-        let baseline = earlier.as_ref().map(|earlier| Baseline {
+        let baseline = earlier.map(|earlier| Baseline {
             dates: earlier.covered,
             share: before
                 .values()
@@ -208,7 +171,7 @@ impl Question for ReviewPeriod {
             .map(|(earlier, baseline)| format!(", against {}{}", baseline.share, earlier.when()));
         let summary = format!(
             "{} {} was late on {}{}{}.{}",
-            in_words(&items, histories.len()),
+            in_words(&items, routes_compared),
             scope.subject(),
             network.late_in_words(),
             scope.when(),
@@ -220,7 +183,7 @@ impl Question for ReviewPeriod {
         let review = Review {
             network,
             baseline,
-            routes_compared: histories.len(),
+            routes_compared,
             item_count: items.len(),
             items: remarks.page_of(cx.page, "items", items),
         };
@@ -263,6 +226,58 @@ impl ReviewPeriod {
             &[(":period_weekdays", json_list(weekdays.collect::<Vec<_>>()))],
         )))
     }
+}
+
+/// Gives how many routes could be set against their own past.
+fn weigh_routes(
+    findings: &mut Findings<'_>,
+    routes: &[(String, Figures)],
+    now: &HashMap<String, Days>,
+    before: &HashMap<String, Days>,
+) -> Result<usize> {
+    let min_trips = findings.policy.min_trips;
+    let is_enough = |days: &&Days| days.share.total >= min_trips;
+    let history = |id: &String| {
+        let before = before
+            .get(id)
+            .filter(is_enough)
+            .filter(|days| days.count >= LEAST_BASELINE_DAYS);
+        Some(History {
+            now: *now.get(id).filter(is_enough)?,
+            before: *before?,
+        })
+    };
+    let histories: Vec<History> = routes.iter().filter_map(|(id, _)| history(id)).collect();
+    let search = Search::among(&histories);
+    for (id, figures) in routes {
+        if let Some(history) = history(id) {
+            findings.weigh_change(id, figures, &history, &search)?;
+        }
+        findings.weigh_figures(id, figures)?;
+    }
+    Ok(histories.len())
+}
+
+/// `routes` are those that have a row now, in natural order.
+fn note_silences(
+    cx: &Context<'_>,
+    findings: &mut Findings<'_>,
+    routes: &[(String, Figures)],
+    before: &HashMap<String, Days>,
+) -> Result<()> {
+    let most_days = before.values().map(|days| days.count).max().unwrap_or(0);
+    for route in &cx.data.routes.all {
+        let is_silent = routes
+            .binary_search_by(|(id, _)| natural_order(id, &route.id))
+            .is_err();
+        if let Some(days) = before
+            .get(route.id.as_str())
+            .filter(|days| is_silent && 2 * days.count > most_days)
+        {
+            findings.note_silence(&route.id, days.share)?;
+        }
+    }
+    Ok(())
 }
 
 fn in_words(items: &[Item], compared: usize) -> String {

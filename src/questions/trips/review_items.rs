@@ -11,6 +11,7 @@ use crate::answer::envelope::Question;
 use crate::answer::given::Given;
 use crate::answer::reply::Doubt;
 use crate::error::Result;
+use crate::model::day::DateRange;
 use crate::model::named_enum;
 use crate::model::policy::{Policy, Verdict};
 use crate::model::stats::drift::{History, Search};
@@ -18,6 +19,7 @@ use crate::model::stats::{Share, compare_shares};
 use crate::model::words::{count, number, route_in_words};
 use crate::questions::figures::counts::LateShare;
 use crate::questions::figures::measures::Figures;
+use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::Selection;
 use crate::questions::trips::compare::ComparePeriods;
 use crate::questions::trips::explain::ExplainDelay;
@@ -25,7 +27,7 @@ use crate::questions::trips::list::ListTrips;
 use crate::questions::trips::quality::AccountForRows;
 use crate::questions::trips::route::RoutePerformance;
 
-/// One trip in this many, and more than one, is worth her time.
+/// It is an item from one trip in this many, if that is more than one trip.
 const CANCELLED_ONE_IN: u64 = 20;
 const UNMEASURED_ONE_IN: u64 = 10;
 
@@ -73,8 +75,7 @@ pub struct Findings<'a> {
     pub policy: &'a Policy,
     /// With the period's own dates.
     pub selection: Selection,
-    /// As a `date_range`, and in words.
-    pub baseline: Option<(String, String)>,
+    pub baseline: Option<&'a Scope<'a>>,
     pub items: Vec<Item>,
 }
 
@@ -117,7 +118,8 @@ impl Findings<'_> {
         history: &History,
         search: &Search,
     ) -> Result<()> {
-        let (now, before) = (history.now.share, history.before.share);
+        let now = history.now.share;
+        let before = history.before.share;
         let unmeasured = figures.grounds.unmeasured_count;
         let unknown = unmeasured + figures.evidence.cancelled;
         let direction = compare_shares(now, before);
@@ -127,13 +129,14 @@ impl Findings<'_> {
         };
         let has_moved =
             compare_shares(at_least, before) == direction && search.has_moved(history, at_least);
-        let Some((dates, in_words)) = self.baseline.clone().filter(|_| has_moved) else {
+        let Some(baseline) = self.baseline.filter(|_| has_moved) else {
             return Ok(());
         };
         let explanation = format!(
-            "is {kind}: late on {}, against {} {in_words}.",
+            "is {kind}: late on {}, against {}{}.",
             LateShare::from(now),
-            LateShare::from(before)
+            LateShare::from(before),
+            baseline.when()
         );
         let beyond_usual = now.late.abs_diff(now.total * before.late / before.total);
         self.add(
@@ -142,7 +145,7 @@ impl Findings<'_> {
             beyond_usual,
             explanation,
             &ComparePeriods::TOOL,
-            json!({ "baseline": dates }),
+            json!({ "baseline": baseline.covered.map(DateRange::as_argument) }),
         )
     }
 
@@ -224,12 +227,13 @@ impl Findings<'_> {
 
     /// For a route that ran on most days of the baseline, and has no row now.
     pub fn note_silence(&mut self, route: &str, before: Share) -> Result<()> {
-        let Some((dates, in_words)) = self.baseline.clone() else {
+        let Some(baseline) = self.baseline else {
             return Ok(());
         };
         let explanation = format!(
-            "has no row in the export, and had {} {in_words}.",
-            count(before.total, "trip")
+            "has no row in the export, and had {}{}.",
+            count(before.total, "trip"),
+            baseline.when()
         );
         self.add(
             Kind::Coverage,
@@ -237,7 +241,7 @@ impl Findings<'_> {
             before.total,
             explanation,
             &RoutePerformance::TOOL,
-            json!({ "date_range": dates }),
+            json!({ "date_range": baseline.covered.map(DateRange::as_argument) }),
         )
     }
 

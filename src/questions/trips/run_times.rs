@@ -10,10 +10,9 @@ use crate::answer::reply::Remarks;
 use crate::error::Result;
 use crate::model::policy::Policy;
 use crate::model::stats::Share;
+use crate::model::times::{BANDS, Window};
 use crate::model::words::list;
 use crate::questions::scope::dimension;
-
-use crate::model::times::{BANDS, Window};
 use crate::store::sql;
 
 /// Less evidence than this could be one bad week, and a timetable lasts months.

@@ -153,13 +153,14 @@ fn by_waits(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Keyed>> {
         })
     };
     let routes = match scope.route {
-        Some(route) => vec![(route.id.to_string(), 0, found.all)],
-        None => found.groups,
+        Some(route) => vec![(Some(route.id.to_string()), found.all)],
+        None => found
+            .groups
+            .into_iter()
+            .map(|route| (Some(route.key), route.figures))
+            .collect(),
     };
-    let all = routes
-        .into_iter()
-        .map(|(route, _, waits)| (Some(route), waits))
-        .chain([(None, found.all)]);
+    let all = routes.into_iter().chain([(None, found.all)]);
     Ok(all
         .filter_map(|(route, waits)| Some((route, score(waits)?)))
         .collect())

@@ -4,7 +4,9 @@ mod along;
 mod clauses;
 mod month;
 mod page;
+mod plain;
 mod property;
+mod random;
 mod sealing;
 
 use std::sync::LazyLock;

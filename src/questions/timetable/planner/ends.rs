@@ -101,18 +101,11 @@ fn accesses(service: &Service<'_>, end: End<'_>, heading: Heading) -> Accesses {
                 .collect()
         }
         End::Stops(stops) => {
-            let mut found: Accesses = stops
-                .iter()
-                .map(|&stop_no| {
-                    (
-                        stop_no,
-                        Access {
-                            end_stop: Some(stop_no),
-                            seconds: 0,
-                        },
-                    )
-                })
-                .collect();
+            let from = |own, seconds| Access {
+                end_stop: Some(own),
+                seconds,
+            };
+            let mut found: Accesses = stops.iter().map(|&own| (own, from(own, 0))).collect();
             for &own in stops {
                 for way in service.ways(own, heading) {
                     if let Some(seconds) = way.on_foot_s(network)
@@ -120,13 +113,7 @@ fn accesses(service: &Service<'_>, end: End<'_>, heading: Heading) -> Accesses {
                             .get(&way.stop_no)
                             .is_none_or(|known| seconds < known.seconds)
                     {
-                        found.insert(
-                            way.stop_no,
-                            Access {
-                                end_stop: Some(own),
-                                seconds,
-                            },
-                        );
+                        found.insert(way.stop_no, from(own, seconds));
                     }
                 }
             }

@@ -12,4 +12,5 @@ pub mod plan;
 mod runs;
 mod search;
 pub mod service;
+mod trail;
 mod ways;

@@ -123,21 +123,7 @@ impl Network {
         let platforms = Grouped::new(platforms.iter().copied());
 
         let mut calls = Vec::new();
-        let patterns = cx.look_up(sql!("timetable/network_patterns.sql"), [], |row| {
-            let first_call = calls.len() as u32;
-            calls.extend(Call::unpack(row.get_ref(7)?.as_blob()?));
-            Ok(Pattern {
-                route_no: row.get(0)?,
-                service_no: row.get(1)?,
-                trip_no: row.get(2)?,
-                runs: row.get(3)?..row.get::<_, u32>(4)?.saturating_add(1),
-                start_s: bounded(row.get(5)?),
-                end_s: bounded(row.get(6)?),
-                calls: first_call..calls.len() as u32,
-                times: OnceLock::new(),
-                least_hops: OnceLock::new(),
-            })
-        })?;
+        let patterns = read_patterns(cx, &mut calls)?;
         let visits = Grouped::new((0..).zip(&patterns).flat_map(|(pattern, own)| {
             let calls = &calls;
             (0..).zip(own.calls.clone()).map(move |(position, call)| {
@@ -269,6 +255,25 @@ impl Network {
         }
         found
     }
+}
+
+/// Adds their calls to `calls`.
+fn read_patterns(cx: &Context<'_>, calls: &mut Vec<Call>) -> Result<Vec<Pattern>> {
+    cx.look_up(sql!("timetable/network_patterns.sql"), [], |row| {
+        let first_call = calls.len() as u32;
+        calls.extend(Call::unpack(row.get_ref(7)?.as_blob()?));
+        Ok(Pattern {
+            route_no: row.get(0)?,
+            service_no: row.get(1)?,
+            trip_no: row.get(2)?,
+            runs: row.get(3)?..row.get::<_, u32>(4)?.saturating_add(1),
+            start_s: bounded(row.get(5)?),
+            end_s: bounded(row.get(6)?),
+            calls: first_call..calls.len() as u32,
+            times: OnceLock::new(),
+            least_hops: OnceLock::new(),
+        })
+    })
 }
 
 fn read_rules(cx: &Context<'_>) -> Result<Vec<Rule>> {

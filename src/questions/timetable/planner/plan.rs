@@ -4,7 +4,7 @@ use super::ends::Ends;
 use super::heading::Heading::{self, Backward, Forward};
 use super::least_time::least_times;
 use super::legs::{Journey, Leg};
-use super::search::{Guide, Query, Search};
+use super::search::{Goal, Guide, Query, Search};
 use super::service::Service;
 use crate::error::Result;
 use crate::model::named_enum;
@@ -71,9 +71,11 @@ impl Planner<'_> {
             None => window,
         };
         let riding = match self.criterion {
-            Criterion::Earliest => self.nearest(beating_it, self.max_rides, false)?,
-            Criterion::FewestChanges if on_foot.is_some() => self.nearest(beating_it, 1, true)?,
-            Criterion::FewestChanges => self.nearest(window, self.max_rides, true)?,
+            Criterion::Earliest => self.nearest(beating_it, self.max_rides, Goal::Time)?,
+            Criterion::FewestChanges if on_foot.is_some() => {
+                self.nearest(beating_it, 1, Goal::FewestRides)?
+            }
+            Criterion::FewestChanges => self.nearest(window, self.max_rides, Goal::FewestRides)?,
             Criterion::Fastest => self.fastest(window)?.filter(|ride| {
                 on_foot
                     .as_ref()
@@ -105,7 +107,7 @@ impl Planner<'_> {
                     until: self.service.length_s,
                 },
             };
-            let Some(next) = self.nearest(rest, max_rides, false)? else {
+            let Some(next) = self.nearest(rest, max_rides, Goal::Time)? else {
                 break;
             };
             found.push(next);
@@ -129,18 +131,13 @@ impl Planner<'_> {
 
     /// The earliest arrival, by the fewest rides, leaving as late as it can. For an arrival time: the latest
     /// departure, by the fewest rides, arriving as early as it can.
-    fn nearest(
-        &self,
-        span: Span,
-        max_rides: usize,
-        wants_fewest_rides: bool,
-    ) -> Result<Option<Journey>> {
+    fn nearest(&self, span: Span, max_rides: usize, goal: Goal) -> Result<Option<Journey>> {
         let heading = if self.arrives_by { Backward } else { Forward };
         let first = Search::run(
             self.service,
             self.ends,
             Query {
-                wants_fewest_rides,
+                goal,
                 ..query(heading, span, max_rides, Guide::None)
             },
         )?;
@@ -246,7 +243,7 @@ fn query(heading: Heading, span: Span, max_rides: usize, guide: Guide<'_>) -> Qu
         start,
         bound,
         max_rides,
-        wants_fewest_rides: false,
+        goal: Goal::Time,
         guide,
     }
 }

@@ -7,10 +7,11 @@ use foldhash::HashMap;
 
 use super::ends::{Accesses, Ends};
 use super::heading::Heading;
-use super::legs::{Journey, Leg, Ride, Walk};
+use super::legs::Journey;
 use super::network::Visit;
 use super::runs::Runs;
 use super::service::Service;
+use super::trail::{Arrival, OnBoard, Trail, Wait};
 use super::ways::Way;
 use crate::error::Result;
 use crate::model::search::first_where;
@@ -26,12 +27,18 @@ pub struct Query<'a> {
     /// Nothing later is of use.
     pub bound: i32,
     pub max_rides: usize,
-    /// It stops in the first round that arrives.
-    pub wants_fewest_rides: bool,
+    pub goal: Goal,
     pub guide: Guide<'a>,
 }
 
-/// What is known already of where it is no use to be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    Time,
+    /// It stops in the first round that arrives.
+    FewestRides,
+}
+
+/// Lets a search skip the stops from which it could not arrive in time.
 #[derive(Clone, Copy)]
 pub enum Guide<'a> {
     None,
@@ -46,44 +53,14 @@ pub enum Guide<'a> {
 pub struct AtStop {
     /// It stays [`NEVER`] where the rules tell vehicles apart.
     arrived: i32,
-    /// A place in [`Search::arrivals`].
+    /// A place in [`Trail::arrivals`].
     arrival: u32,
     /// To get on any vehicle.
     ready: i32,
-    /// A place in [`Search::waits`].
+    /// A place in [`Trail::waits`].
     wait: u32,
     /// To get on some vehicle.
     ready_for_some: i32,
-}
-
-/// Being ready to get on, and how that came about.
-#[derive(Clone, Copy)]
-struct Wait {
-    from: i32,
-    /// A place in [`Search::arrivals`]; `None` at the start.
-    after: Option<u32>,
-    walk_s: i32,
-    stays_on_board: bool,
-}
-
-/// Getting off a vehicle.
-#[derive(Clone, Copy)]
-struct Arrival {
-    time: i32,
-    stop_no: u32,
-    step: u32,
-    on_board: OnBoard,
-}
-
-#[derive(Clone, Copy)]
-struct OnBoard {
-    pattern: u32,
-    /// A place in the service's days.
-    day: u32,
-    run: u32,
-    /// How far along the pattern it got on.
-    step: u32,
-    wait: u32,
 }
 
 /// The earliest arrival at the far end, by the fewest rides that make it.
@@ -102,14 +79,14 @@ pub struct Search<'a> {
     pub best: Option<Best>,
     /// By stop number.
     pub stops: Vec<AtStop>,
-    arrivals: Vec<Arrival>,
-    waits: Vec<Wait>,
-    /// Where this round's start in those two. A better one in the same round takes the place of the worse.
+    trail: Trail,
+    /// Where this round's arrivals and waits start in the trail. Within a round, a better one takes
+    /// the place of the worse.
     first_new_arrival: u32,
     first_new_wait: u32,
-    /// Places in `arrivals`, by stop and pattern, where the rules tell vehicles apart.
+    /// Places of arrivals, by stop and pattern, where the rules tell vehicles apart.
     arrivals_by_pattern: HashMap<[u32; 2], u32>,
-    /// Places in `waits`, where a rule names the vehicle to get on.
+    /// Places of waits, where a rule names the vehicle to get on.
     waits_by_visit: HashMap<Visit, u32>,
     /// For each pattern, the first step at which a new wait could get on.
     first_steps: Vec<u32>,
@@ -135,8 +112,7 @@ impl<'a> Search<'a> {
             far_end,
             best: None,
             stops: vec![unreached; service.network.stop_places()],
-            arrivals: Vec::new(),
-            waits: Vec::new(),
+            trail: Trail::default(),
             first_new_arrival: 0,
             first_new_wait: 0,
             arrivals_by_pattern: HashMap::default(),
@@ -159,12 +135,12 @@ impl<'a> Search<'a> {
         while !search.marked.is_empty() {
             search.ride_marked()?;
             if search.rides >= query.max_rides
-                || (query.wants_fewest_rides && search.best.is_some())
+                || (query.goal == Goal::FewestRides && search.best.is_some())
             {
                 break;
             }
-            search.first_new_wait = search.waits.len() as u32;
-            (search.first_new_arrival..search.arrivals.len() as u32)
+            search.first_new_wait = search.trail.waits.len() as u32;
+            (search.first_new_arrival..search.trail.arrivals.len() as u32)
                 .for_each(|arrival| search.change_from(arrival));
         }
         Ok(search)
@@ -187,7 +163,7 @@ impl<'a> Search<'a> {
             return;
         }
         let is_marked = known.ready != NEVER && known.wait >= self.first_new_wait;
-        let place = put(&mut self.waits, is_marked.then_some(known.wait), wait);
+        let place = put(&mut self.trail.waits, is_marked.then_some(known.wait), wait);
         self.stops[stop_no as usize] = AtStop {
             ready: wait.from,
             wait: place,
@@ -206,10 +182,10 @@ impl<'a> Search<'a> {
     fn wait_for(&mut self, stop_no: u32, visit: Visit, wait: Wait) {
         let known = self.waits_by_visit.get(&visit).copied();
         let is_better = wait.from < self.stops[stop_no as usize].ready
-            && known.is_none_or(|known| wait.from < self.waits[known as usize].from);
+            && known.is_none_or(|known| wait.from < self.trail.waits[known as usize].from);
         if is_better && self.is_in_time(stop_no, wait.from) {
             let place = put(
-                &mut self.waits,
+                &mut self.trail.waits,
                 known.filter(|&known| known >= self.first_new_wait),
                 wait,
             );
@@ -237,7 +213,7 @@ impl<'a> Search<'a> {
 
     fn ride_marked(&mut self) -> Result<()> {
         self.rides += 1;
-        self.first_new_arrival = self.arrivals.len() as u32;
+        self.first_new_arrival = self.trail.arrivals.len() as u32;
         let mut marked = std::mem::take(&mut self.marked);
         marked.sort_unstable();
         for patterns in marked.chunks(256) {
@@ -352,7 +328,7 @@ impl<'a> Search<'a> {
                 position: position as u32,
             })
             .filter(|&&wait| wait >= self.first_new_wait);
-        own.map(|&wait| (self.waits[wait as usize].from, wait))
+        own.map(|&wait| (self.trail.waits[wait as usize].from, wait))
             .into_iter()
             .chain(for_any)
             .min()
@@ -375,16 +351,16 @@ impl<'a> Search<'a> {
         {
             let key = [stop_no, arrival.on_board.pattern];
             let known = self.arrivals_by_pattern.get(&key).copied();
-            if known.is_some_and(|known| self.arrivals[known as usize].time <= time) {
+            if known.is_some_and(|known| self.trail.arrivals[known as usize].time <= time) {
                 return;
             }
-            let place = put(&mut self.arrivals, known.filter(is_new), arrival);
+            let place = put(&mut self.trail.arrivals, known.filter(is_new), arrival);
             self.arrivals_by_pattern.insert(key, place);
             place
         } else {
             let stop = &mut self.stops[stop_no as usize];
             let known = (stop.arrived != NEVER).then_some(stop.arrival);
-            stop.arrival = put(&mut self.arrivals, known.filter(is_new), arrival);
+            stop.arrival = put(&mut self.trail.arrivals, known.filter(is_new), arrival);
             stop.arrived = time;
             stop.arrival
         };
@@ -404,7 +380,7 @@ impl<'a> Search<'a> {
     fn change_from(&mut self, place: u32) {
         let service = self.service;
         let heading = self.query.heading;
-        let arrival = self.arrivals[place as usize];
+        let arrival = self.trail.arrivals[place as usize];
         if arrival.time > self.query.bound {
             return;
         }
@@ -443,46 +419,9 @@ impl<'a> Search<'a> {
     /// Of a search forward that started at the latest time from which its best can be made.
     pub fn journey(&self) -> Option<Journey> {
         let best = self.best?;
-        let mut legs = Vec::new();
-        let mut arrival = self.arrivals[best.arrival as usize];
-        let last = self.far_end.get(&arrival.stop_no)?;
-        legs.push(Leg::Walk(Walk {
-            from_stop: Some(arrival.stop_no),
-            to_stop: last.end_stop,
-            seconds: last.seconds,
-        }));
-        loop {
-            let OnBoard {
-                pattern,
-                day,
-                run,
-                step,
-                wait,
-            } = arrival.on_board;
-            let wait = self.waits[wait as usize];
-            let got_on_at = self.service.network.calls(pattern)[step as usize].stop_no();
-            legs.push(Leg::Ride(Ride {
-                day: self.service.days[day as usize].day,
-                run_no: self.service.network.pattern(pattern).runs.start + run,
-                from_position: step,
-                to_position: arrival.step,
-                stays_on_board: wait.stays_on_board,
-            }));
-            let before = wait.after.map(|place| self.arrivals[place as usize]);
-            let from_stop = match before {
-                Some(before) => Some(before.stop_no),
-                None => self.near_end.get(&got_on_at)?.end_stop,
-            };
-            legs.extend((!wait.stays_on_board).then_some(Leg::Walk(Walk {
-                from_stop,
-                to_stop: Some(got_on_at),
-                seconds: wait.walk_s,
-            })));
-            let Some(before) = before else { break };
-            arrival = before;
-        }
-        legs.retain(|leg| !matches!(leg, Leg::Walk(walk) if walk.from_stop == walk.to_stop));
-        legs.reverse();
+        let legs = self
+            .trail
+            .legs(self.service, [self.near_end, self.far_end], best.arrival)?;
         Some(Journey {
             departure: self.query.start,
             arrival: best.time,

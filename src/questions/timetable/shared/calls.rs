@@ -72,22 +72,24 @@ impl Call {
         cx.row(sql!("timetable/call.sql"), &place, |row| {
             Ok(Self {
                 service: Service {
-                    trip_id: row.get(0)?,
-                    route_id: row.get(1)?,
-                    route_name: row.get(2)?,
-                    headsign: row.get::<_, Option<String>>(3)?.or(row.get(13)?),
+                    trip_id: row.get("trip_id")?,
+                    route_id: row.get("route_id")?,
+                    route_name: row.get("route_name")?,
+                    headsign: row
+                        .get::<_, Option<String>>("headsign")?
+                        .or(row.get("last_stop_name")?),
                     service_date: day,
-                    headway_min: row.get::<_, Option<i64>>(10)?.map(minutes),
+                    headway_min: row.get::<_, Option<i64>>("headway_s")?.map(minutes),
                 },
                 stop: StopName::read(row, 4)?,
-                platform_code: row.get(6)?,
-                arrival_s: row.get(7)?,
-                departure_s: row.get(8)?,
-                approximate: row.get(9)?,
-                pickup: arrangement(row.get(11)?),
-                drop_off: arrangement(row.get(12)?),
-                mode: row.get::<_, Option<u16>>(14)?.and_then(Mode::of),
-                own_clock: own_clock(cx, row.get::<_, Option<String>>(15)?.as_deref()),
+                platform_code: row.get("platform_code")?,
+                arrival_s: row.get("arrival_s")?,
+                departure_s: row.get("departure_s")?,
+                approximate: row.get("approximate")?,
+                pickup: arrangement(row.get("pickup_type")?),
+                drop_off: arrangement(row.get("drop_off_type")?),
+                mode: row.get::<_, Option<u16>>("route_type")?.and_then(Mode::of),
+                own_clock: own_clock(cx, row.get::<_, Option<String>>("zone")?.as_deref()),
             })
         })
     }

@@ -64,14 +64,16 @@ pub struct RouteDay {
     #[serde(flatten)]
     pub counts: Counts,
     #[serde(skip)]
-    match_numbers: (u32, u32),
+    first_match_no: u32,
+    #[serde(skip)]
+    last_match_no: u32,
 }
 
 impl RouteDay {
     pub fn match_range(&self) -> [(&'static str, Value); 2] {
         [
-            (":first_match_no", self.match_numbers.0.into()),
-            (":last_match_no", self.match_numbers.1.into()),
+            (":first_match_no", self.first_match_no.into()),
+            (":last_match_no", self.last_match_no.into()),
         ]
     }
 }
@@ -201,7 +203,8 @@ impl Delivery {
                 service_date: day_of(row.get("date")?)
                     .ok_or(rusqlite::Error::InvalidColumnName("date".into()))?,
                 counts,
-                match_numbers: (match_no("first_match_no")?, match_no("last_match_no")?),
+                first_match_no: match_no("first_match_no")?,
+                last_match_no: match_no("last_match_no")?,
             });
             Ok(())
         })?;
@@ -256,32 +259,68 @@ pub fn absent_trips(
     };
     let mut remarks = Remarks::default();
     for &dates in periods {
-        match or_refusal(Delivery::of(cx, &mut remarks, &subject, dates, "for the caveats"))? {
-            Ok(Delivery { counts, .. }) if counts.absent_count > 0 => remarks.caveat(Pointer::AbsentTrips.after(format!(
-                "{} had {} for {}, of which {} {} absent from the {} and in no figure here; whether {} ran is not known",
-                subject.name,
-                count(counts.timetabled_count, "timetabled trip"),
-                compared_part(cx, dates),
-                number(counts.absent_count),
-                agree(counts.absent_count, "is", "are"),
-                if cx.data.capabilities.has(DERIVED) { "archive, perhaps for a gap in it," } else { "export" },
-                agree(counts.absent_count, "it", "they"),
-            ))),
-            Ok(_) => {}
+        let delivery = Delivery::of(cx, &mut remarks, &subject, dates, "for the caveats");
+        match or_refusal(delivery)? {
+            Ok(Delivery { counts, .. }) => remarks.extend(absence(cx, &subject, dates, counts)),
             Err(refusal) => remarks.caveat(format!("{UNKNOWN} {}", refusal.reason)),
         }
     }
     Ok(remarks.caveats)
 }
 
+fn absence(
+    cx: &Context<'_>,
+    subject: &Subject,
+    dates: DateRange,
+    counts: Counts,
+) -> Option<Caveat> {
+    let absent = counts.absent_count;
+    let source = match cx.data.capabilities.has(DERIVED) {
+        true => "archive, perhaps for a gap in it,",
+        false => "export",
+    };
+    let statement = format!(
+        "{} had {} for {}, of which {} {} absent from the {source} and in no figure here; whether {} ran is not known",
+        subject.name,
+        count(counts.timetabled_count, "timetabled trip"),
+        compared_part(cx, dates),
+        number(absent),
+        agree(absent, "is", "are"),
+        agree(absent, "it", "they")
+    );
+    (absent > 0).then(|| Pointer::AbsentTrips.after(statement))
+}
+
+/// The dates on which the export was set against the timetable, over all routes.
+struct Compared {
+    day_count: u64,
+    /// Days with timetabled trips and no row.
+    silent_day_count: u64,
+    timetabled: u64,
+    matched: u64,
+    untimetabled: u64,
+}
+
+impl Compared {
+    fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
+        Ok(Self {
+            day_count: row.get("date_count")?,
+            silent_day_count: row.get("silent_date_count")?,
+            timetabled: row.get("timetabled")?,
+            matched: row.get("matched")?,
+            untimetabled: row.get("untimetabled")?,
+        })
+    }
+}
+
 fn check_dates(cx: &Context<'_>, remarks: &mut Remarks, dates: DateRange) -> Outcome<()> {
-    let (days, timetabled, matched, untimetabled, silent): (u64, u64, u64, u64, u64) = cx.row(
+    let compared = cx.row(
         sql!("timetable/compared_dates.sql"),
         &date_parameters(dates),
-        |row| row.try_into(),
+        Compared::read,
     )?;
     let calendar = calendar_dates(cx.meta).map_or("no date".into(), |held| held.to_string());
-    if days == 0 {
+    if compared.day_count == 0 {
         let reason = format!(
             "The export and the timetable have no day in common in {dates}. The timetable covers {calendar}."
         );
@@ -291,7 +330,7 @@ fn check_dates(cx: &Context<'_>, remarks: &mut Remarks, dates: DateRange) -> Out
         )
         .into());
     }
-    let left_out = (dates.day_count() as u64).saturating_sub(days);
+    let left_out = (dates.day_count() as u64).saturating_sub(compared.day_count);
     if left_out > 0 {
         remarks.caveat(format!(
             "The export was not set against the timetable on {} of {dates}: those outside its calendar \
@@ -309,14 +348,14 @@ fn check_dates(cx: &Context<'_>, remarks: &mut Remarks, dates: DateRange) -> Out
              timetable that was in force."
         ));
     }
-    if silent > 0 {
+    if compared.silent_day_count > 0 {
         remarks.caveat(format!(
             "The export has no row at all on {} of {dates}, whose trips are all counted as absent. It may not be \
              meant to cover them.",
-            count(silent, "day")
+            count(compared.silent_day_count, "day")
         ));
     }
-    check_same_service(timetabled, matched, untimetabled)
+    check_same_service(compared.timetabled, compared.matched, compared.untimetabled)
 }
 
 /// Either may cover only a part of the other, so the smaller sets the bar: half of its trips must match.

@@ -71,24 +71,25 @@ struct Ride {
 
 pub fn all(cx: &Context<'_>) -> Result<BTreeMap<u32, Fare>> {
     let fares = cx.rows(sql!("timetable/fares.sql"), &[], |row| {
+        let payment = |is_before| {
+            if is_before {
+                "before boarding"
+            } else {
+                "on board"
+            }
+        };
         let fare = Fare {
-            fare_id: row.get(1)?,
-            price: row.get(2)?,
-            currency: row.get(3)?,
-            payment: row.get::<_, Option<bool>>(4)?.map(|before| {
-                if before {
-                    "before boarding"
-                } else {
-                    "on board"
-                }
-            }),
-            changes_allowed: row.get(5)?,
-            valid_for_min: row.get::<_, Option<i64>>(6)?.map(minutes),
-            agency_no: row.get(7)?,
-            has_rules: row.get(8)?,
+            fare_id: row.get("fare_id")?,
+            price: row.get("price")?,
+            currency: row.get("currency_type")?,
+            payment: row.get::<_, Option<bool>>("payment_method")?.map(payment),
+            changes_allowed: row.get("transfers")?,
+            valid_for_min: row.get::<_, Option<i64>>("transfer_duration")?.map(minutes),
+            agency_no: row.get("agency_no")?,
+            has_rules: row.get("has_rules")?,
             ..Fare::default()
         };
-        Ok((row.get(0)?, fare))
+        Ok((row.get("fare_no")?, fare))
     })?;
     Ok(fares.into_iter().collect())
 }
@@ -162,9 +163,12 @@ pub fn price_rides(
     for (ride, route) in distinct {
         // For each fare with a rule that fits, the zones that the ride must pass: all of them and no others.
         let mut must_pass = BTreeMap::<u32, BTreeSet<String>>::new();
-        for (fare_no, route_no, zone) in rules_between(cx, &ride.origin, &ride.destination)? {
-            if route_no.is_none_or(|route_no| route_no == ride.route_no) {
-                must_pass.entry(fare_no).or_default().extend(zone);
+        for rule in rules_between(cx, &ride.origin, &ride.destination)? {
+            if rule.allows(ride.route_no) {
+                must_pass
+                    .entry(rule.fare_no)
+                    .or_default()
+                    .extend(rule.passes);
             }
         }
         let mut is_priced = false;
@@ -185,8 +189,20 @@ pub fn price_rides(
     Ok(valid)
 }
 
-/// A rule's fare, the route that it needs, and a zone that it must pass.
-type Rule = (u32, Option<u32>, Option<String>);
+/// A row of fare_rules.txt.
+struct Rule {
+    fare_no: u32,
+    /// `None` for any route.
+    route_no: Option<u32>,
+    /// A zone that the ride must pass.
+    passes: Option<String>,
+}
+
+impl Rule {
+    fn allows(&self, route_no: u32) -> bool {
+        self.route_no.is_none_or(|own| own == route_no)
+    }
+}
 
 fn rules_between(cx: &Context<'_>, origin: &str, destination: &str) -> Result<Vec<Rule>> {
     let zones = [
@@ -194,7 +210,11 @@ fn rules_between(cx: &Context<'_>, origin: &str, destination: &str) -> Result<Ve
         (":destination_id", destination.to_owned().into()),
     ];
     cx.rows(sql!("timetable/fare_rules.sql"), &zones, |row| {
-        row.try_into()
+        Ok(Rule {
+            fare_no: row.get("fare_no")?,
+            route_no: row.get("route_no")?,
+            passes: row.get("contains_id")?,
+        })
     })
 }
 
@@ -223,16 +243,17 @@ fn ends(cx: &Context<'_>, place: &Place) -> Result<Vec<End>> {
 /// The numbers of the fares that allow a change, and that nothing at either end rules out.
 pub fn with_a_change(
     cx: &Context<'_>,
-    stops: [&Place; 2],
+    [from, to]: [&Place; 2],
     fares: &BTreeMap<u32, Fare>,
 ) -> Result<BTreeSet<u32>> {
-    let (starts, finishes, mut possible) =
-        (ends(cx, stops[0])?, ends(cx, stops[1])?, BTreeSet::new());
+    let starts = ends(cx, from)?;
+    let finishes = ends(cx, to)?;
+    let mut possible = BTreeSet::new();
     for start in starts.chunk_by(|a, b| a.zone == b.zone) {
         for finish in finishes.chunk_by(|a, b| a.zone == b.zone) {
             let mut by_fare = BTreeMap::<u32, Vec<Rule>>::new();
             for rule in rules_between(cx, &start[0].zone, &finish[0].zone)? {
-                by_fare.entry(rule.0).or_default().push(rule);
+                by_fare.entry(rule.fare_no).or_default().push(rule);
             }
             let holds = |(fare_no, fare): &(&u32, &Fare)| {
                 let rules = by_fare.get(fare_no).map_or(&[][..], Vec::as_slice);
@@ -270,9 +291,8 @@ impl Fare {
 
     /// `rules` are its own that allow the journey's two end zones.
     fn holds_at(&self, end: &End, rules: &[Rule]) -> bool {
-        let allows = |(_, route_no, zone): &Rule| {
-            route_no.is_none_or(|route_no| route_no == end.route_no)
-                && zone.as_ref().is_none_or(|zone| *zone == end.zone)
+        let allows = |rule: &Rule| {
+            rule.allows(end.route_no) && rule.passes.as_ref().is_none_or(|zone| *zone == end.zone)
         };
         self.is_of(end.agency_no) && (!self.has_rules || rules.iter().any(allows))
     }

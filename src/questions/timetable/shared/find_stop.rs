@@ -135,18 +135,17 @@ fn by_name(cx: &Context<'_>, search: &StopSearch<'_>, text: &str) -> Result<Vec<
 
 /// The place, unless `name` is only that of some of its platforms.
 fn part_named(cx: &Context<'_>, place_no: u32, name: &str) -> Result<Vec<u32>> {
-    let (place, is_named) = (Stop::numbered(cx, place_no)?, |stop: &StopName| {
-        stop.stop_name.as_deref().map(plain).as_deref() == Some(name)
-    });
+    let place = Stop::numbered(cx, place_no)?;
+    let is_named = |stop: &StopName| stop.stop_name.as_deref().map(plain).as_deref() == Some(name);
     let (named, others): (Vec<_>, Vec<_>) = place
         .platforms(cx)?
         .into_iter()
-        .partition(|platform| is_named(&platform.1));
+        .partition(|(_, platform)| is_named(platform));
     let is_whole = is_named(&place.name) || others.is_empty();
     Ok(if is_whole {
         vec![place_no]
     } else {
-        named.into_iter().map(|platform| platform.0).collect()
+        named.into_iter().map(|(stop_no, _)| stop_no).collect()
     })
 }
 

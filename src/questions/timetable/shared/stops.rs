@@ -1,5 +1,7 @@
 //! Stops and stations.
 
+use std::ops::RangeInclusive;
+
 use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -48,8 +50,8 @@ pub struct Stop {
     pub parent_no: Option<u32>,
     pub wheelchair_boarding: Option<u8>,
     pub timezone: Option<String>,
-    /// The first and last of the transfer rules that start here.
-    pub transfers: Option<(u32, u32)>,
+    /// The numbers of the transfer rules that start here.
+    pub transfers: Option<RangeInclusive<u32>>,
 }
 
 impl Stop {
@@ -65,7 +67,10 @@ impl Stop {
                 parent_no: row.get(8)?,
                 wheelchair_boarding: row.get(9)?,
                 timezone: row.get(10)?,
-                transfers: row.get::<_, Option<u32>>(11)?.zip(row.get(12)?),
+                transfers: row
+                    .get::<_, Option<u32>>(11)?
+                    .zip(row.get(12)?)
+                    .map(|(first, last)| first..=last),
             })
         })
     }
@@ -86,7 +91,7 @@ impl Stop {
 
     /// Where vehicles call for it: its platforms, or itself.
     pub fn calling_points(&self, cx: &Context<'_>) -> Result<Vec<u32>> {
-        let platforms = self.platforms(cx)?.into_iter().map(|platform| platform.0);
+        let platforms = self.platforms(cx)?.into_iter().map(|(stop_no, _)| stop_no);
         Ok(platforms
             .chain((!self.is_station()).then_some(self.stop_no))
             .collect())
