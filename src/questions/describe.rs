@@ -290,9 +290,11 @@ fn unread_columns(sources: &[Source]) -> Vec<String> {
 
 fn what_sealing_again_adds(cx: &Context<'_>) -> Option<&'static str> {
     (cx.meta.count("format_version") == 1).then_some(
-  "This file is of format 1. Sealing its sources again would count cancelled trips against a verdict, and would add \
-   current time zones, merged cells, kept columns, visits to stops, checks on each trip's last stop, and whatever else later formats can answer. \
-   `tripseal verify --source` names any row that would change.")
+        "This file is of format 1. Sealing its sources again would count cancelled trips against \
+         a verdict, and would add current time zones, merged cells, kept columns, visits to stops, \
+         checks on each trip's last stop, and whatever else later formats can answer. `tripseal \
+         verify --source` names any row that would change.",
+    )
 }
 
 fn cannot_answer(capabilities: &Capabilities) -> Vec<&'static str> {

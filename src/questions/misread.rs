@@ -74,7 +74,8 @@ pub fn warnings(sources: &[Source], flags: &[CommonFlag], meta: &Meta) -> Vec<St
         .fold(0, u64::saturating_add)
     {
         found.push(format!(
-            "In {}, {} read like any other. Hiding or filtering a row does not leave it out; an exception can set it aside.",
+            "In {}, {} read like any other. Hiding or filtering a row does not leave it out; an \
+             exception can set it aside.",
             list(hiding().map(|(source, _)| clip(&source.name)), FILES_NAMED),
             count(rows, "hidden row") + agree(rows, " was", " were"),
         ));
@@ -92,8 +93,9 @@ fn past_the_time_zones(notes: &[ReadingNotes], meta: &Meta) -> Option<String> {
     let last = meta.day("last_service_date")?;
     (chrono::Datelike::year(&last.date()) > last_trusted_year(tzdb)?).then(|| {
         format!(
-            "Times with no UTC offset run to {last}, over a year past time zone database {}. If the zone's clocks have \
-             changed since, they may be an hour out: seal them with a newer tripseal, or export them with offsets.",
+            "Times with no UTC offset run to {last}, over a year past time zone database {}. If \
+             the zone's clocks have changed since, they may be an hour out: seal them with a newer \
+             tripseal, or export them with offsets.",
             clip(tzdb)
         )
     })
@@ -172,27 +174,108 @@ fn cause_and_remedy(flag: &CommonFlag, has_row_per_stop: bool) -> String {
     let field = flag.field.map_or("FIELD", Field::name);
     let remap = format!("Name the right column with --map {field}=COLUMN");
     match flag.code {
-        Code::MissingTimestamp if flag.lacks_schedule() => "If those trips start here, or were never scheduled, they are not measured here: ingest with --unscheduled-apart to count them apart, so that they tip no verdict.".into(),
-        Code::MissingTimestamp => format!("Either the export was made before the trips ran, or the times are in another column or read as forecasts. {remap}, or export it again."),
-        Code::InvalidTimestamp => "The column is probably in a form that tripseal does not know. Check --date-order, or give it an encoding or a pattern in a --profile.".into(),
-        Code::ArrivalBeforeDeparture if has_row_per_stop => "Each trip probably has only one station's row, whose departure is onward from that station, or its sequence runs backwards. Export every stop, or check [stops] in the profile.".into(),
-        Code::ArrivalBeforeDeparture => "The departure is probably onward from that station, as on a station board, and not the start of the trip; or the two are swapped. To judge the arrivals alone, ingest with --map scheduled_departure= --map actual_departure=.".into(),
-        Code::OffsetMismatch => "The columns are probably written in different zones. Ingest with --timezone, or with --odd-offset trust if the offsets are right.".into(),
-        Code::DateMismatch => format!("The date is probably of something else, such as the export, or its day and month are swapped. Check --date-order. {remap}, or leave it unread with --map {field}=."),
-        Code::ImplausibleDelay => "The two arrival columns probably differ in date, zone or unit. Check --timezone, --date-order and the profile's encodings; if such delays are real, raise --max-delay.".into(),
-        Code::ConflictingTripId if has_row_per_stop => "The trip id probably covers several trips a day. In the profile, join it with a column that tells them apart.".into(),
-        Code::ConflictingTripId => "The export probably has a row per stop, or an id that covers several trips a day. Add [stops] to a --profile, as `tripseal inspect FILE --starter-profile` does, or join the id with another column. If a later export corrects this one, pass --corrections later-wins.".into(),
-        Code::MissingId => format!("The ids are probably in another column, or written once above each group of rows. {remap}, or fill them down."),
-        Code::MalformedRow => "The rows do not match the header. Check the delimiter and the quotes, and a profile's sequence column.".into(),
-        Code::AmbiguousLocalTime => "They fall in the hour that repeats when the clocks go back. Export the times with their UTC offsets.".into(),
-        Code::MissingDeparture => format!("Delay is still judged on arrival. {remap}, or leave it unread with --map {field}=."),
-        Code::UnreadableNumber => format!("The column probably holds something else. {remap}, or leave it unread with --map {field}=."),
-        Code::AssumedOffset => "Those times may be in another zone than the rest. Ingest with --timezone.".into(),
-        Code::ShortOfLastStop | Code::ShortOfTimetable => "The export probably leaves out each trip's last stop. Export every stop; or if stop_id is not where the trips end, leave it unread with --map stop_id=.".into(),
-        Code::MayStopShort => "The export probably ends before each trip's last stop, so the figures are for that earlier stop. Export every stop; or mark the last with `last` under [stops] in the profile.".into(),
-        Code::StopOrderUnsure => "The rows are not in the order of the stops. Name a sequence column under [stops] in the profile.".into(),
-        Code::UnscheduledTrip => "They are in no figure. Check the column of scheduled arrivals, and `unscheduled` under [rows] in the profile.".into(),
-        Code::ArrivalNotSeen => "The archive probably has gaps, or the feed drops a trip before its last stop. `tripseal coverage` shows when it was recording; the stops that were seen still count in `tripseal along`.".into(),
+        Code::MissingTimestamp if flag.lacks_schedule() => {
+            "If those trips start here, or were never scheduled, they are not measured here: \
+             ingest with --unscheduled-apart to count them apart, so that they tip no verdict."
+                .into()
+        }
+        Code::MissingTimestamp => format!(
+            "Either the export was made before the trips ran, or the times are in another column \
+             or read as forecasts. {remap}, or export it again."
+        ),
+        Code::InvalidTimestamp => {
+            "The column is probably in a form that tripseal does not know. Check --date-order, or \
+             give it an encoding or a pattern in a --profile."
+                .into()
+        }
+        Code::ArrivalBeforeDeparture if has_row_per_stop => {
+            "Each trip probably has only one station's row, whose departure is onward from that \
+             station, or its sequence runs backwards. Export every stop, or check [stops] in the \
+             profile."
+                .into()
+        }
+        Code::ArrivalBeforeDeparture => {
+            "The departure is probably onward from that station, as on a station board, and not \
+             the start of the trip; or the two are swapped. To judge the arrivals alone, ingest \
+             with --map scheduled_departure= --map actual_departure=."
+                .into()
+        }
+        Code::OffsetMismatch => "The columns are probably written in different zones. Ingest with \
+                                 --timezone, or with --odd-offset trust if the offsets are right."
+            .into(),
+        Code::DateMismatch => format!(
+            "The date is probably of something else, such as the export, or its day and month are \
+             swapped. Check --date-order. {remap}, or leave it unread with --map {field}=."
+        ),
+        Code::ImplausibleDelay => {
+            "The two arrival columns probably differ in date, zone or unit. Check --timezone, \
+             --date-order and the profile's encodings; if such delays are real, raise \
+             --max-delay."
+                .into()
+        }
+        Code::ConflictingTripId if has_row_per_stop => {
+            "The trip id probably covers several trips a day. In the profile, join it with a \
+             column that tells them apart."
+                .into()
+        }
+        Code::ConflictingTripId => {
+            "The export probably has a row per stop, or an id that covers several trips a day. \
+             Add [stops] to a --profile, as `tripseal inspect FILE --starter-profile` does, or \
+             join the id with another column. If a later export corrects this one, pass \
+             --corrections later-wins."
+                .into()
+        }
+        Code::MissingId => format!(
+            "The ids are probably in another column, or written once above each group of rows. \
+             {remap}, or fill them down."
+        ),
+        Code::MalformedRow => {
+            "The rows do not match the header. Check the delimiter and the quotes, and a \
+             profile's sequence column."
+                .into()
+        }
+        Code::AmbiguousLocalTime => {
+            "They fall in the hour that repeats when the clocks go back. Export the times with \
+             their UTC offsets."
+                .into()
+        }
+        Code::MissingDeparture => format!(
+            "Delay is still judged on arrival. {remap}, or leave it unread with --map {field}=."
+        ),
+        Code::UnreadableNumber => format!(
+            "The column probably holds something else. {remap}, or leave it unread with --map \
+             {field}=."
+        ),
+        Code::AssumedOffset => "Those times may be in another zone than the rest. Ingest with \
+                                --timezone."
+            .into(),
+        Code::ShortOfLastStop | Code::ShortOfTimetable => {
+            "The export probably leaves out each trip's last stop. Export every stop; or if \
+             stop_id is not where the trips end, leave it unread with --map stop_id=."
+                .into()
+        }
+        Code::MayStopShort => {
+            "The export probably ends before each trip's last stop, so the figures are for that \
+             earlier stop. Export every stop; or mark the last with `last` under [stops] in the \
+             profile."
+                .into()
+        }
+        Code::StopOrderUnsure => {
+            "The rows are not in the order of the stops. Name a sequence column under [stops] in \
+             the profile."
+                .into()
+        }
+        Code::UnscheduledTrip => {
+            "They are in no figure. Check the column of scheduled arrivals, and `unscheduled` \
+             under [rows] in the profile."
+                .into()
+        }
+        Code::ArrivalNotSeen => {
+            "The archive probably has gaps, or the feed drops a trip before its last stop. \
+             `tripseal coverage` shows when it was recording; the stops that were seen still count \
+             in `tripseal along`."
+                .into()
+        }
         Code::HandedOver => format!("The column probably does not name one trip a day. {remap}."),
     }
 }

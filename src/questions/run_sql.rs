@@ -137,8 +137,9 @@ impl Question for RunSql {
             count(found.rows.len() as u64, "row")
         );
         remarks.caveat(
-        "This applied none of tripseal's rules. Only rows whose status is 'clean' enter official figures.",
-    );
+            "This applied none of tripseal's rules. Only rows whose status is 'clean' enter \
+             official figures.",
+        );
         if found.truncated {
             remarks.caveat(
                 "There were more rows. Narrow the statement, or page with LIMIT and OFFSET.",

@@ -52,7 +52,8 @@ pub fn add(
     // An exception's scope may name another party's trips, so it is not repeated here.
     for exception in remarks.exceptions.clone().iter().take(3) {
         remarks.caveat(format!(
-            "Exception {} was approved by {}, for the reason {}. It changes only the amounts after exceptions.",
+            "Exception {} was approved by {}, for the reason {}. It changes only the amounts \
+             after exceptions.",
             exception.exception_id,
             quoted(&exception.approver),
             quoted(&exception.reason)

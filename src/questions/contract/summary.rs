@@ -143,7 +143,8 @@ pub fn caveats(
     let flagged: u64 = found.all.iter().map(|own| own.flagged_count).sum();
     if flagged > 0 {
         remarks.caveat(format!(
-            "{} of these trips {} flagged, and could not be measured. Such a trip costs nothing unless a clause says so.",
+            "{} of these trips {} flagged, and could not be measured. Such a trip costs nothing \
+             unless a clause says so.",
             number(flagged),
             agree(flagged, "is", "are")
         ));
@@ -209,7 +210,8 @@ fn note_part_periods(
         .collect();
     if !incomplete.is_empty() {
         remarks.caveat(format!(
-            "The file does not hold all of {}. The fee and the caps are for the whole period, so the amounts may change.",
+            "The file does not hold all of {}. The fee and the caps are for the whole period, so \
+             the amounts may change.",
             list(incomplete, 4)
         ));
     }

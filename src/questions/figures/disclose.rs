@@ -239,7 +239,8 @@ impl Disclosures<'_> {
             let how = cx.policy.rows.odd_offset;
             caveats.push(
                 format!(
-                    "{rows} here had a time in another zone, which was repaired (--odd-offset {how})."
+                    "{rows} here had a time in another zone, which was repaired (--odd-offset \
+                     {how})."
                 )
                 .into(),
             );
@@ -254,7 +255,8 @@ impl Disclosures<'_> {
         } = self.superseded
         {
             caveats.push(Caveat::from(format!(
-                "{} here {} replaced by a later export (--corrections later-wins); {} had been late.",
+                "{} here {} replaced by a later export (--corrections later-wins); {} had been \
+                 late.",
                 count(rows, "row"),
                 agree(rows, "was", "were"),
                 number(late),
@@ -334,15 +336,19 @@ pub fn exceptions(cx: &Context<'_>, sets: Option<&BTreeSet<i64>>) -> Result<Vec<
 }
 
 fn exception_caveats(exceptions: &[Exception]) -> impl Iterator<Item = Caveat> {
-    let each = exceptions.iter().take(MAX_EXCEPTIONS_IN_CAVEATS).map(|exception| {
-        Caveat::from(format!(
-            "Exception {} ({}) was approved by {}, for the reason {}. It changes only the adjusted figures.",
-            exception.exception_id,
-            clip(&exception.scope),
-            quoted(&exception.approver),
-            quoted(&exception.reason),
-        ))
-    });
+    let each = exceptions
+        .iter()
+        .take(MAX_EXCEPTIONS_IN_CAVEATS)
+        .map(|exception| {
+            Caveat::from(format!(
+                "Exception {} ({}) was approved by {}, for the reason {}. It changes only the \
+                 adjusted figures.",
+                exception.exception_id,
+                clip(&exception.scope),
+                quoted(&exception.approver),
+                quoted(&exception.reason),
+            ))
+        });
     let all = count(exceptions.len() as u64, "exception");
     each.chain(
         (exceptions.len() > MAX_EXCEPTIONS_IN_CAVEATS)

@@ -185,13 +185,19 @@ impl Figures {
                 official.share
             )
         });
-        let adjusted = self.adjusted.as_ref().map(|adjusted| match adjusted.trip_count {
-            0 => " Disclosed exceptions cover every one of these trips; the official figure stands.".into(),
-            _ => format!(
-                " Without the trips under a disclosed exception it would be {} late; the official figure stands.",
-                adjusted.late_in_words()
-            ),
-        });
+        let adjusted = self
+            .adjusted
+            .as_ref()
+            .map(|adjusted| match adjusted.trip_count {
+                0 => " Disclosed exceptions cover every one of these trips; the official figure \
+                      stands."
+                    .into(),
+                _ => format!(
+                    " Without the trips under a disclosed exception it would be {} late; the \
+                     official figure stands.",
+                    adjusted.late_in_words()
+                ),
+            });
         official.into_iter().chain(adjusted).collect()
     }
 
@@ -245,9 +251,9 @@ pub fn judged_otherwise_today<'a>(
     let differing = list(differing, 10);
     (!differing.is_empty()).then(|| {
         format!(
-            "{differing} under today's rules, which count cancelled trips against, rows that share an id by their \
-             times, and rows with no route or date as anyone's. The verdicts here are the ones that were sealed; to \
-             change them, ingest again."
+            "{differing} under today's rules, which count cancelled trips against, rows that \
+             share an id by their times, and rows with no route or date as anyone's. The verdicts \
+             here are the ones that were sealed; to change them, ingest again."
         )
         .into()
     })

@@ -403,8 +403,9 @@ fn written_two_ways(cx: &Context<'_>, route: &Route) -> Option<Caveat> {
     let others = list(others.map(Route::name), 5);
     (!others.is_empty()).then(|| {
         format!(
-            "The file also has trips under {others}, which are not counted here. If that is the same route, its id \
-             was written in two ways, as when a spreadsheet drops a leading zero."
+            "The file also has trips under {others}, which are not counted here. If that is the \
+             same route, its id was written in two ways, as when a spreadsheet drops a leading \
+             zero."
         )
         .into()
     })

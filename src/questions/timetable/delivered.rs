@@ -353,14 +353,15 @@ fn add_caveats(
         let trips = count(counts.retimed_count, "trip");
         let has = agree(counts.retimed_count, "has", "have");
         remarks.caveat(format!(
-            "{trips} matched by id {has} another scheduled departure in the timetable than in the export."
+            "{trips} matched by id {has} another scheduled departure in the timetable than in the \
+             export."
         ));
     }
     let uncounted = cx.meta.count("feed_uncounted_matches");
     if uncounted > 0 {
         remarks.caveat(format!(
-            "The whole export also has {} after midnight, of a service day that it does not otherwise cover. No count \
-             here includes {}.",
+            "The whole export also has {} after midnight, of a service day that it does not \
+             otherwise cover. No count here includes {}.",
             count(uncounted, "trip"),
             agree(uncounted, "it", "them")
         ));

@@ -322,9 +322,23 @@ impl FareFiles {
 
     fn caveats(&self) -> impl Iterator<Item = &'static str> {
         [
-            (self.lacks_v2_tables, "The feed also has Fares v2, which takes precedence, so these fares may be out of date. Seal the feed again to get it."),
-            (self.has_v2 && self.has_change_rules, "This is the price of one ride. The feed's rules for changes are not imported; with one, the total may be less."),
-            (!self.has_v2 && self.lacks_change_counts, "fare_attributes.txt lacks its transfers column, so how many changes a fare allows is not known."),
-        ].into_iter().filter_map(|(holds, caveat)| holds.then_some(caveat))
+            (
+                self.lacks_v2_tables,
+                "The feed also has Fares v2, which takes precedence, so these fares may be out of \
+                 date. Seal the feed again to get it.",
+            ),
+            (
+                self.has_v2 && self.has_change_rules,
+                "This is the price of one ride. The feed's rules for changes are not imported; \
+                 with one, the total may be less.",
+            ),
+            (
+                !self.has_v2 && self.lacks_change_counts,
+                "fare_attributes.txt lacks its transfers column, so how many changes a fare \
+                 allows is not known.",
+            ),
+        ]
+        .into_iter()
+        .filter_map(|(holds, caveat)| holds.then_some(caveat))
     }
 }

@@ -50,19 +50,72 @@ const TOOL: Declaration = Declaration {
     example: "\"Central Depot\" \"Harbour Gate\" 2026-06-15 08:00",
     arguments: || {
         vec![
-            Argument { help: "Where it starts: a stop or station's id, code or name, or a point as \"lat,lon\".", ..FROM }.required(),
-            Argument { help: "Where it ends, likewise.", ..TO }.required(),
+            Argument {
+                help: "Where it starts: a stop or station's id, code or name, or a point as \
+                       \"lat,lon\".",
+                ..FROM
+            }
+            .required(),
+            Argument {
+                help: "Where it ends, likewise.",
+                ..TO
+            }
+            .required(),
             DATE.positional(),
             TIME.positional(),
-            Argument::new("arrive_by", "arrive-by", Kind::Switch, "The time is the latest arrival, and the journey leaves as late as it can."),
-            Argument::new("criterion", "criterion", Kind::Choice(Criterion::NAMES), "What makes a journey best: arriving first (the default), taking least time, or changing least."),
+            Argument::new(
+                "arrive_by",
+                "arrive-by",
+                Kind::Switch,
+                "The time is the latest arrival, and the journey leaves as late as it can.",
+            ),
+            Argument::new(
+                "criterion",
+                "criterion",
+                Kind::Choice(Criterion::NAMES),
+                "What makes a journey best: arriving first (the default), taking least time, or \
+                 changing least.",
+            ),
             MODE,
-            Argument::new("alternatives", "alternatives", Kind::Integer(0, 10), "How many more journeys to give, after that one or, with arrive_by, before it (default 2)."),
-            Argument::new("within_hours", "within", Kind::Integer(1, MAX_HOURS), "The journey must lie within this many hours of the time (default 24, plus the feed's longest trip if that is over 4)."),
-            Argument::new("max_changes", "max-changes", Kind::Integer(0, 30), "The most changes of trip (default 8)."),
-            Argument::new("min_change_min", "min-change", Kind::Number(0.0, 120.0), "Minutes to allow for a change that the feed has no rule for (default 2)."),
-            Argument::new("max_walk_m", "max-walk", Kind::Number(0.0, 1000.0), "The longest walk between stops, in metres in a straight line (default 300)."),
-            Argument::new("max_point_walk_m", "max-point-walk", Kind::Number(0.0, MAX_POINT_WALK_M), "The longest walk from or to a point (default: max_walk_m if it is given, else 1000)."),
+            Argument::new(
+                "alternatives",
+                "alternatives",
+                Kind::Integer(0, 10),
+                "How many more journeys to give, after that one or, with arrive_by, before it \
+                 (default 2).",
+            ),
+            Argument::new(
+                "within_hours",
+                "within",
+                Kind::Integer(1, MAX_HOURS),
+                "The journey must lie within this many hours of the time (default 24, plus the \
+                 feed's longest trip if that is over 4).",
+            ),
+            Argument::new(
+                "max_changes",
+                "max-changes",
+                Kind::Integer(0, 30),
+                "The most changes of trip (default 8).",
+            ),
+            Argument::new(
+                "min_change_min",
+                "min-change",
+                Kind::Number(0.0, 120.0),
+                "Minutes to allow for a change that the feed has no rule for (default 2).",
+            ),
+            Argument::new(
+                "max_walk_m",
+                "max-walk",
+                Kind::Number(0.0, 1000.0),
+                "The longest walk between stops, in metres in a straight line (default 300).",
+            ),
+            Argument::new(
+                "max_point_walk_m",
+                "max-point-walk",
+                Kind::Number(0.0, MAX_POINT_WALK_M),
+                "The longest walk from or to a point (default: max_walk_m if it is given, else \
+                 1000).",
+            ),
         ]
     },
     needs: &[TIMETABLE],

@@ -40,15 +40,16 @@ const TOOL: Declaration = Declaration {
     example: "\"Central Depot\"",
     arguments: || {
         vec![
-        Argument {
-            help: "Where the change starts: a stop or station's id, code or name. Without it, anywhere.",
-            ..STOP
-        }
-        .positional(),
-        TO,
-        LIMIT,
-        CURSOR,
-    ]
+            Argument {
+                help: "Where the change starts: a stop or station's id, code or name. Without it, \
+                       anywhere.",
+                ..STOP
+            }
+            .positional(),
+            TO,
+            LIMIT,
+            CURSOR,
+        ]
     },
     needs: &[TIMETABLE, TRANSFERS],
     shows: &[Show::List {

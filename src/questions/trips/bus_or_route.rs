@@ -150,12 +150,14 @@ pub fn weigh(
         let pairs: u64 = cx.row(sql!("trips/vehicle_overlaps.sql"), &parameters, |row| {
             row.get("overlap_pairs")
         })?;
-        remarks.extend((pairs > 0).then(|| format!(
-            "{} has overlapping trips: in {} in the file it is scheduled in two places at once, so the export may \
-             name the wrong bus.",
-            clip(&bus.plate),
-            count(pairs, "pair")
-        )));
+        remarks.extend((pairs > 0).then(|| {
+            format!(
+                "{} has overlapping trips: in {} in the file it is scheduled in two places at \
+                 once, so the export may name the wrong bus.",
+                clip(&bus.plate),
+                count(pairs, "pair")
+            )
+        }));
     }
     let explanation = match points_to {
         PointsTo::NothingToExplain => format!("{finding}."),

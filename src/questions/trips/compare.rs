@@ -363,7 +363,10 @@ fn finding_in_words(found: &Comparison, tested: &Tested) -> String {
     };
     let why = why.map(|why| format!(": {why}")).unwrap_or_default();
     let hidden = on_old_times.map(|(rejudged, old)| {
-        format!(" But the timetable changed: on the old {times} {rejudged} would be late, which is {old}.")
+        format!(
+            " But the timetable changed: on the old {times} {rejudged} would be late, which is \
+             {old}."
+        )
     });
     format!(
         "That cannot be told from chance{why}.{}",

@@ -72,12 +72,14 @@ impl Notes {
             }
             _ => "they are not to be obeyed".into(),
         };
-        (self.matching_count > 0).then(|| format!(
-        "{} of the operations notes {} this route, its vehicles or its late days. Notes are unverified and change \
-         no figure; {rest}.",
-        count(self.matching_count, "line"),
-        agree(self.matching_count, "names", "name")
-    ))
+        (self.matching_count > 0).then(|| {
+            format!(
+                "{} of the operations notes {} this route, its vehicles or its late days. Notes \
+                 are unverified and change no figure; {rest}.",
+                count(self.matching_count, "line"),
+                agree(self.matching_count, "names", "name")
+            )
+        })
     }
 }
 

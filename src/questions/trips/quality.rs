@@ -285,12 +285,14 @@ impl Observations {
         } else {
             "These rows"
         };
-        (self.vehicle_overlap_pairs + self.shared_slot_groups > 0).then(|| format!(
-            "{rows} include {} of trips that one bus was due to run at once, and {} of trips due to leave together on \
-             one route. All of them still count.",
-            count(self.vehicle_overlap_pairs, "pair"),
-            count(self.shared_slot_groups, "group")
-        ))
+        (self.vehicle_overlap_pairs + self.shared_slot_groups > 0).then(|| {
+            format!(
+                "{rows} include {} of trips that one bus was due to run at once, and {} of trips \
+                 due to leave together on one route. All of them still count.",
+                count(self.vehicle_overlap_pairs, "pair"),
+                count(self.shared_slot_groups, "group")
+            )
+        })
     }
 }
 

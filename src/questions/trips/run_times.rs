@@ -97,7 +97,8 @@ pub fn advice(bands: &[RunTime], policy: &Policy, remarks: &mut Remarks) -> Stri
     };
     if any_misses(|band| band.own_late_count.0) {
         remarks.caveat(format!(
-            "No new run time is offered: that needs {MIN_TRIPS} trips at one time of day over {MIN_WEEKS} weeks."
+            "No new run time is offered: that needs {MIN_TRIPS} trips at one time of day over \
+             {MIN_WEEKS} weeks."
         ));
     } else if any_misses(|band| band.late_count) {
         return " The run time needs no change: without the inherited delay, the target is met."

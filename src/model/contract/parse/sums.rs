@@ -39,14 +39,13 @@ impl Sums {
 
     /// An amount under `fixed`, or a percentage of the fee under `share`.
     pub fn either(self, fields: &Fields<'_>, fixed: &str, share: &str) -> Read<Option<Sum>> {
-        let read = |(field, is_share): (Field<'_>, bool)| {
-            match is_share {
+        let read = |(field, is_share): (Field<'_>, bool)| match is_share {
             false => self.large(field).map(Sum::Minor),
             true if self.has_fee => percentage(field).map(Sum::PpmOfFee),
             true => field.fault(format!(
-                "is a share of the fee, and the contract has none. Give amount or amounts under [fee], or use {fixed}."
+                "is a share of the fee, and the contract has none. Give amount or amounts under \
+                 [fee], or use {fixed}."
             )),
-        }
         };
         fields.either(fixed, share)?.map(read).transpose()
     }

@@ -97,9 +97,22 @@ impl Call {
     /// What must be said of its times.
     pub fn caveats(&self) -> impl Iterator<Item = &'static str> {
         [
-(true, "These are timetabled times, not live or observed ones."),
-(self.approximate, "Times marked approximate are the feed's estimates, or interpolated between its timepoints."),
-(self.service.headway_min.is_some(), "Where headway_min is set, the feed promises only the gap between vehicles; the times are nominal."),
-].into_iter().filter_map(|(holds, caveat)| holds.then_some(caveat))
+            (
+                true,
+                "These are timetabled times, not live or observed ones.",
+            ),
+            (
+                self.approximate,
+                "Times marked approximate are the feed's estimates, or interpolated between its \
+                 timepoints.",
+            ),
+            (
+                self.service.headway_min.is_some(),
+                "Where headway_min is set, the feed promises only the gap between vehicles; the \
+                 times are nominal.",
+            ),
+        ]
+        .into_iter()
+        .filter_map(|(holds, caveat)| holds.then_some(caveat))
     }
 }

@@ -333,9 +333,9 @@ fn check_dates(cx: &Context<'_>, remarks: &mut Remarks, dates: DateRange) -> Out
     let left_out = (dates.day_count() as u64).saturating_sub(compared.day_count);
     if left_out > 0 {
         remarks.caveat(format!(
-            "The export was not set against the timetable on {} of {dates}: those outside its calendar \
-             ({calendar}), any run of more than {LONGEST_SILENCE_DAYS} days with no row, and a day with only the night \
-             trips of the day before.",
+            "The export was not set against the timetable on {} of {dates}: those outside its \
+             calendar ({calendar}), any run of more than {LONGEST_SILENCE_DAYS} days with no row, \
+             and a day with only the night trips of the day before.",
             count(left_out, "day")
         ));
     }
@@ -344,14 +344,14 @@ fn check_dates(cx: &Context<'_>, remarks: &mut Remarks, dates: DateRange) -> Out
         .all(|&day| is_vouched_for(cx.meta, day))
     {
         remarks.caveat(format!(
-            "Some or all of {dates} is outside the dates that feed_info.txt vouches for, so this may not be the \
-             timetable that was in force."
+            "Some or all of {dates} is outside the dates that feed_info.txt vouches for, so this \
+             may not be the timetable that was in force."
         ));
     }
     if compared.silent_day_count > 0 {
         remarks.caveat(format!(
-            "The export has no row at all on {} of {dates}, whose trips are all counted as absent. It may not be \
-             meant to cover them.",
+            "The export has no row at all on {} of {dates}, whose trips are all counted as \
+             absent. It may not be meant to cover them.",
             count(compared.silent_day_count, "day")
         ));
     }

@@ -48,8 +48,11 @@ impl Punctuality {
         })?;
         if !found.is_empty() {
             remarks.caveat(format!(
-                "punctuality counts the export's measured trips that were late by {} at their last stop, where there are at least {}. It is not a forecast for this stop.",
-                cx.policy.late_in_words(), cx.policy.min_trips));
+                "punctuality counts the export's measured trips that were late by {} at their \
+                 last stop, where there are at least {}. It is not a forecast for this stop.",
+                cx.policy.late_in_words(),
+                cx.policy.min_trips
+            ));
         }
         Ok(found.into_iter().collect())
     }
