@@ -159,14 +159,17 @@ impl DateRange {
             return Some(range);
         }
         Self::period(&text).or_else(|| {
-            ["..", "to", ",", ":", "//", "/"].iter().find_map(|joiner| {
-                let (from, to) = text.split_once(joiner)?;
-                let range = Self {
-                    from: Self::period(from)?.from,
-                    to: Self::period(to)?.to,
-                };
-                (range.from <= range.to).then_some(range)
-            })
+            // "October" has a "to" of its own.
+            ["..", " to ", "to", ",", ":", "//", "/"]
+                .iter()
+                .find_map(|joiner| {
+                    let (from, to) = text.split_once(joiner)?;
+                    let range = Self {
+                        from: Self::period(from)?.from,
+                        to: Self::period(to)?.to,
+                    };
+                    (range.from <= range.to).then_some(range)
+                })
         })
     }
 
@@ -311,6 +314,10 @@ mod tests {
         assert_eq!(read("last_week").unwrap(), "2026-06-08..2026-06-14");
         assert_eq!(read("2024-02").unwrap(), "2024-02-01..2024-02-29");
         assert_eq!(read("October 2026").unwrap(), "2026-10-01..2026-10-31");
+        assert_eq!(
+            read("October 2026 to November 2026").unwrap(),
+            "2026-10-01..2026-11-30"
+        );
         assert_eq!(
             read("2026-W24..2026-W25").unwrap(),
             "2026-06-08..2026-06-21"

@@ -19,12 +19,26 @@ pub fn number(n: u64) -> String {
 
 /// `1 trip`, `2 trips`.
 pub fn count(n: u64, noun: &str) -> String {
-    let ending = match n {
-        1 => "",
-        _ if noun.ends_with('s') => "es",
-        _ => "s",
-    };
-    format!("{} {noun}{ending}", number(n))
+    match n {
+        1 => format!("1 {noun}"),
+        _ => format!("{} {}", number(n), plural(noun)),
+    }
+}
+
+/// The noun may be a kept column's name, which may be a plural already.
+fn plural(noun: &str) -> String {
+    let ends_in = |endings: &[&str]| endings.iter().any(|ending| noun.ends_with(ending));
+    match noun.strip_suffix('y') {
+        Some(stem) if !ends_in(&["ay", "ey", "oy", "uy"]) => format!("{stem}ies"),
+        _ if ends_in(&["us", "ss", "x", "ch", "sh"]) => format!("{noun}es"),
+        _ if noun.ends_with('s') => noun.into(),
+        _ => format!("{noun}s"),
+    }
+}
+
+/// `1 was`, `2 were`.
+pub fn were(n: u64) -> String {
+    format!("{} {}", number(n), agree(n, "was", "were"))
 }
 
 /// The first word for one thing, the second for any other number.
@@ -115,5 +129,20 @@ pub fn duration(seconds: i32) -> String {
     match seconds % 60 {
         0 => format!("{} min", seconds / 60),
         rest => format!("{} min {rest} s", seconds / 60),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_agree_with_their_number() {
+        assert_eq!(
+            ["day", "bus", "company", "branch", "seats"].map(|noun| count(2, noun)),
+            ["2 days", "2 buses", "2 companies", "2 branches", "2 seats"]
+        );
+        assert_eq!(count(1, "company"), "1 company");
+        assert_eq!([0, 1, 1000].map(were), ["0 were", "1 was", "1,000 were"]);
     }
 }

@@ -258,3 +258,24 @@ pub fn judged_otherwise_today<'a>(
         .into()
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::policy::Evidence;
+
+    #[test]
+    fn one_trip_that_was_not_on_time_is_singular() {
+        let measures = Measures {
+            verdict: Verdict::MetTarget,
+            evidence: Evidence {
+                clean: 11,
+                cancelled: 1,
+                ..Evidence::default()
+            },
+            ..Measures::default()
+        };
+        let words = measures.verdict_in_words(&Policy::default());
+        assert!(words.contains("1 of 12 was not on time"), "{words}");
+    }
+}

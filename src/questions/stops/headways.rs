@@ -14,7 +14,7 @@ use crate::answer::envelope::Question;
 use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::STOPS;
-use crate::model::words::{agree, count, number, quoted};
+use crate::model::words::{count, number, quoted, were};
 use crate::questions::figures::disclose::scan;
 use crate::questions::scope::selection::ROUTE;
 use crate::store::cache::visits::Measure;
@@ -171,15 +171,14 @@ impl Headways {
     fn summary(&self, visits: &Visits<'_>) -> String {
         let all = &self.all;
         let mut text = format!(
-            "{} kept a rider who came at random waiting {}{}, against {} by the timetable: an excess of {}. Of {}, {} {} bunched and {} long.",
+            "{} kept a rider who came at random waiting {}{}, against {} by the timetable: an excess of {}. Of {}, {} bunched and {} long.",
             visits.subject(),
             in_minutes(all.actual_wait_s),
             visits.scope.when(),
             in_minutes(all.scheduled_wait_s),
             in_minutes(all.excess_wait_s),
             count(all.gap_count, "gap"),
-            number(all.bunched_count),
-            agree(all.bunched_count, "was", "were"),
+            were(all.bunched_count),
             number(all.long_gap_count),
         );
         if all.unsure_gap_count > 0 && all.sure_wait_s.is_some() {

@@ -20,7 +20,7 @@ use crate::error::Result;
 use crate::model::capability::{STOPS, WHOLE_TRIPS};
 use crate::model::id::natural_order;
 use crate::model::stats::{Share, compare_shares};
-use crate::model::words::{agree, count, list, number};
+use crate::model::words::{count, list, number, were};
 use crate::questions::figures::disclose::scan;
 use crate::questions::figures::tally::part;
 use crate::questions::scope::selection::ROUTE;
@@ -361,13 +361,12 @@ impl StopFigures {
 
     fn summary(&self, cx: &Context<'_>, visits: &Visits<'_>) -> String {
         let mut text = format!(
-            "{} was on time ({}) on {}{}; {} {} early and {} late.",
+            "{} was on time ({}) on {}{}; {} early and {} late.",
             visits.subject(),
             cx.policy.stop_window,
             self.all.in_words(),
             visits.scope.when(),
-            number(self.all.early_count),
-            agree(self.all.early_count, "was", "were"),
+            were(self.all.early_count),
             number(self.all.late_count)
         );
         if self.positions.len() > 1 {

@@ -12,7 +12,7 @@ use crate::answer::refusal::Outcome;
 use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TIMETABLE;
 use crate::model::day::{DateRange, Day};
-use crate::model::words::{agree, count, list, number, quoted};
+use crate::model::words::{count, list, quoted, were};
 use crate::store::meta::Meta;
 use crate::store::sql;
 
@@ -99,7 +99,7 @@ impl Facts {
 
     pub fn sentences(&self) -> String {
         format!(
-            "The timetable has {}, {}, {} and {}, for {}. Of the feed's {}, {} {} excluded, with {}.",
+            "The timetable has {}, {}, {} and {}, for {}. Of the feed's {}, {} excluded, with {}.",
             count(self.route_count, "route"),
             count(self.stop_count, "stop"),
             count(self.trip_count, "trip"),
@@ -107,8 +107,7 @@ impl Facts {
             self.valid_dates
                 .map_or("no date".into(), |dates| dates.to_string()),
             count(self.rows_read, "row"),
-            number(self.rows_excluded),
-            agree(self.rows_excluded, "was", "were"),
+            were(self.rows_excluded),
             count(self.warning_count, "warning")
         )
     }

@@ -16,7 +16,7 @@ use crate::model::capability::{CANCELLATIONS, DEPARTURES, STOPS, TRIPS};
 use crate::model::id::{compare_folded, trim};
 use crate::model::policy::EARLY_DEPARTURE_S;
 use crate::model::trip::Status;
-use crate::model::words::{agree, clip, count, list, number, quoted};
+use crate::model::words::{clip, count, list, number, quoted, were};
 use crate::questions::figures::accounting::Accounting;
 use crate::questions::figures::counts::clean;
 use crate::questions::figures::disclose::scan;
@@ -395,9 +395,8 @@ impl ListTrips {
                 )
             }
             _ => format!(
-                "{subject} has {listed}{which}; {} {} late ({late}).",
-                number(*late_count),
-                agree(*late_count, "was", "were")
+                "{subject} has {listed}{which}; {} late ({late}).",
+                were(*late_count)
             ),
         }
     }

@@ -87,14 +87,7 @@ impl Notes {
 fn names(cx: &Context<'_>, scope: &Scope<'_>, route: &Route) -> Result<HashSet<String>> {
     let by = |dimension: &Dimension| Tally::of(cx, scope, Grouping::counted([dimension.term()]));
     let purpose = "what a note may name";
-    let id = squash(&route.id);
-    let number = id.strip_prefix('r').unwrap_or(&id).trim_start_matches('0');
-    let mut names = vec![
-        format!("route{id}"),
-        format!("route{number}"),
-        format!("r{number}"),
-        id.clone(),
-    ];
+    let mut names = route_spellings(&route.id);
     names.extend(route.label.as_deref().map(squash));
     for vehicle in by(&dimension::VEHICLE)?.counts::<String>(cx, purpose)? {
         let plate = squash(&vehicle.key);
@@ -112,13 +105,28 @@ fn names(cx: &Context<'_>, scope: &Scope<'_>, route: &Route) -> Result<HashSet<S
         .iter()
         .filter(|day| !cx.policy.meets_target(day.evidence.share()))
     {
-        names.extend(spellings(day.key));
+        names.extend(date_spellings(day.key));
     }
     Ok(names.into_iter().collect())
 }
 
+/// For R-09: `r09`, `router09`, `route9` and `r9`.
+fn route_spellings(id: &str) -> Vec<String> {
+    let id = squash(id);
+    let number = id.strip_prefix('r').unwrap_or(&id).trim_start_matches('0');
+    let mut all = vec![
+        format!("route{id}"),
+        format!("route{number}"),
+        format!("r{number}"),
+        id,
+    ];
+    // Nothing is left of the number of route 0, or of route R.
+    all.retain(|name| name != "route");
+    all
+}
+
 /// `20260615`, `15062026`, `15june`, `jun15` and the like.
-fn spellings(day: Day) -> Vec<String> {
+fn date_spellings(day: Day) -> Vec<String> {
     let date = day.date();
     let year = date.year();
     let month = date.month();
@@ -152,4 +160,16 @@ fn mentions(note: &str, names: &HashSet<String>) -> bool {
             names.contains(&run)
         })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn route_zero_is_not_named_by_a_note_about_another_route() {
+        let names = route_spellings("0").into_iter().collect();
+        assert!(mentions("Route 0 was diverted.", &names));
+        assert!(!mentions("Route 7 was diverted.", &names));
+    }
 }
