@@ -56,7 +56,9 @@ impl Day {
     /// Reads `YYYY-MM-DD`.
     pub fn parse(text: &str) -> Option<Self> {
         let mut parts = text.trim().split('-');
-        let (year, month, day) = (parts.next()?, parts.next()?, parts.next()?);
+        let year = parts.next()?;
+        let month = parts.next()?;
+        let day = parts.next()?;
         if year.len() != 4 || parts.next().is_some() {
             return None;
         }
@@ -157,14 +159,17 @@ impl DateRange {
             return Some(range);
         }
         Self::period(&text).or_else(|| {
-            ["..", "to", ",", ":", "//", "/"].iter().find_map(|joiner| {
-                let (from, to) = text.split_once(joiner)?;
-                let range = Self {
-                    from: Self::period(from)?.from,
-                    to: Self::period(to)?.to,
-                };
-                (range.from <= range.to).then_some(range)
-            })
+            // "October" has a "to" of its own.
+            ["..", " to ", "to", ",", ":", "//", "/"]
+                .iter()
+                .find_map(|joiner| {
+                    let (from, to) = text.split_once(joiner)?;
+                    let range = Self {
+                        from: Self::period(from)?.from,
+                        to: Self::period(to)?.to,
+                    };
+                    (range.from <= range.to).then_some(range)
+                })
         })
     }
 
@@ -245,7 +250,8 @@ impl DateRange {
         self.to.0 - self.from.0 + 1
     }
 
-    /// For whole calendar months, as many before. Else the same weekdays, as few weeks earlier as keeps the two apart.
+    /// For whole calendar months, as many before. Else the same weekdays one week earlier, or more
+    /// weeks if the two would overlap: 15-19 June gives 8-12 June.
     pub fn period_before(self) -> Self {
         if self.from == self.from.month().from && self.to == self.to.month().to {
             let months = self.days().filter(|day| day.date().day() == 1);
@@ -308,6 +314,10 @@ mod tests {
         assert_eq!(read("last_week").unwrap(), "2026-06-08..2026-06-14");
         assert_eq!(read("2024-02").unwrap(), "2024-02-01..2024-02-29");
         assert_eq!(read("October 2026").unwrap(), "2026-10-01..2026-10-31");
+        assert_eq!(
+            read("October 2026 to November 2026").unwrap(),
+            "2026-10-01..2026-11-30"
+        );
         assert_eq!(
             read("2026-W24..2026-W25").unwrap(),
             "2026-06-08..2026-06-21"

@@ -126,6 +126,44 @@ pub fn caveats(
             "This is a what-if under a draft contract, not the official amount.".into(),
         );
     }
+    note_dates(cx, reckoning, asked, remarks);
+    let periods: BTreeMap<usize, &PartyStatement> =
+        found.all.iter().map(|own| (own.period_no, own)).collect();
+    note_part_periods(reckoning, &periods, remarks);
+    let nobodys: u64 = periods.values().map(|own| own.no_party_trip_count).sum();
+    if nobodys > 0 {
+        remarks.caveat(format!(
+            "{} {} to no {}, so nobody is charged for {}.",
+            count(nobodys, "trip"),
+            agree(nobodys, "belongs", "belong"),
+            clip(&terms.first().party.value),
+            agree(nobodys, "it", "them")
+        ));
+    }
+    let flagged: u64 = found.all.iter().map(|own| own.flagged_count).sum();
+    if flagged > 0 {
+        remarks.caveat(format!(
+            "{} of these trips {} flagged, and could not be measured. Such a trip costs nothing \
+             unless a clause says so.",
+            number(flagged),
+            agree(flagged, "is", "are")
+        ));
+    }
+    let counts = |breach| terms.clauses().any(|clause| clause.item.counts(breach));
+    if counts(Breach::Cancelled) && !cx.data.capabilities.has(CANCELLATIONS) {
+        remarks.caveat("No trip in the file is marked cancelled. If the export has another word for that, it needs a profile.");
+    }
+    remarks.extend(reckoning.scope.unplaced(cx)?);
+    Ok(())
+}
+
+/// Where the statements cover other days than those asked for.
+fn note_dates(
+    cx: &Context<'_>,
+    reckoning: &Reckoning<'_>,
+    asked: DateRange,
+    remarks: &mut Remarks,
+) {
     let held = cx.meta.dates().unwrap_or(asked);
     let wanted = asked.overlap(held).unwrap_or(asked);
     if reckoning
@@ -138,7 +176,8 @@ pub fn caveats(
             reckoning.dates
         ));
     }
-    let judged: i32 = terms
+    let judged: i32 = reckoning
+        .terms
         .periods()
         .filter_map(|period| period.item.dates.overlap(wanted))
         .map(DateRange::day_count)
@@ -149,9 +188,14 @@ pub fn caveats(
             "No contract holds on {days} of {wanted}, so those days' trips are in no statement."
         ));
     }
+}
 
-    let periods: BTreeMap<usize, &PartyStatement> =
-        found.all.iter().map(|own| (own.period_no, own)).collect();
+/// Periods that the file, or a contract, covers only in part. `periods` has one statement of each.
+fn note_part_periods(
+    reckoning: &Reckoning<'_>,
+    periods: &BTreeMap<usize, &PartyStatement>,
+    remarks: &mut Remarks,
+) {
     let incomplete: Vec<String> = periods
         .values()
         .filter(|own| own.incomplete)
@@ -166,11 +210,13 @@ pub fn caveats(
         .collect();
     if !incomplete.is_empty() {
         remarks.caveat(format!(
-            "The file does not hold all of {}. The fee and the caps are for the whole period, so the amounts may change.",
+            "The file does not hold all of {}. The fee and the caps are for the whole period, so \
+             the amounts may change.",
             list(incomplete, 4)
         ));
     }
-    let cut = terms
+    let cut = reckoning
+        .terms
         .periods()
         .filter(|period| periods.contains_key(&period.number) && period.contract.fees.is_some());
     for period in cut
@@ -184,28 +230,4 @@ pub fn caveats(
             period.full_day_count
         ));
     }
-    let nobodys: u64 = periods.values().map(|own| own.no_party_trip_count).sum();
-    if nobodys > 0 {
-        remarks.caveat(format!(
-            "{} {} to no {}, so nobody is charged for {}.",
-            count(nobodys, "trip"),
-            agree(nobodys, "belongs", "belong"),
-            clip(&terms.first().party.value),
-            agree(nobodys, "it", "them")
-        ));
-    }
-    let flagged: u64 = found.all.iter().map(|own| own.flagged_count).sum();
-    if flagged > 0 {
-        remarks.caveat(format!(
-            "{} of these trips {} flagged, and could not be measured. Such a trip costs nothing unless a clause says so.",
-            number(flagged),
-            agree(flagged, "is", "are")
-        ));
-    }
-    let counts = |breach| terms.clauses().any(|clause| clause.item.counts(breach));
-    if counts(Breach::Cancelled) && !cx.data.capabilities.has(CANCELLATIONS) {
-        remarks.caveat("No trip in the file is marked cancelled. If the export has another word for that, it needs a profile.");
-    }
-    remarks.extend(reckoning.scope.unplaced(cx)?);
-    Ok(())
 }

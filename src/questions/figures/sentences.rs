@@ -61,9 +61,10 @@ impl Measures {
             Verdict::Undetermined => self.undetermined_in_words(policy),
             _ if against.is_empty() => format!("That {verb} {target}."),
             _ => format!(
-                "With {against}, {} of {} were not on time, which {verb} {target}.",
+                "With {against}, {} of {} {} not on time, which {verb} {target}.",
                 number(judged.late),
-                number(judged.total)
+                number(judged.total),
+                agree(judged.late, "was", "were")
             ),
         }
     }
@@ -184,13 +185,19 @@ impl Figures {
                 official.share
             )
         });
-        let adjusted = self.adjusted.as_ref().map(|adjusted| match adjusted.trip_count {
-            0 => " Disclosed exceptions cover every one of these trips; the official figure stands.".into(),
-            _ => format!(
-                " Without the trips under a disclosed exception it would be {} late; the official figure stands.",
-                adjusted.late_in_words()
-            ),
-        });
+        let adjusted = self
+            .adjusted
+            .as_ref()
+            .map(|adjusted| match adjusted.trip_count {
+                0 => " Disclosed exceptions cover every one of these trips; the official figure \
+                      stands."
+                    .into(),
+                _ => format!(
+                    " Without the trips under a disclosed exception it would be {} late; the \
+                     official figure stands.",
+                    adjusted.late_in_words()
+                ),
+            });
         official.into_iter().chain(adjusted).collect()
     }
 
@@ -244,10 +251,31 @@ pub fn judged_otherwise_today<'a>(
     let differing = list(differing, 10);
     (!differing.is_empty()).then(|| {
         format!(
-            "{differing} under today's rules, which count cancelled trips against, rows that share an id by their \
-             times, and rows with no route or date as anyone's. The verdicts here are the ones that were sealed; to \
-             change them, ingest again."
+            "{differing} under today's rules, which count cancelled trips against, rows that \
+             share an id by their times, and rows with no route or date as anyone's. The verdicts \
+             here are the ones that were sealed; to change them, ingest again."
         )
         .into()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::policy::Evidence;
+
+    #[test]
+    fn one_trip_that_was_not_on_time_is_singular() {
+        let measures = Measures {
+            verdict: Verdict::MetTarget,
+            evidence: Evidence {
+                clean: 11,
+                cancelled: 1,
+                ..Evidence::default()
+            },
+            ..Measures::default()
+        };
+        let words = measures.verdict_in_words(&Policy::default());
+        assert!(words.contains("1 of 12 was not on time"), "{words}");
+    }
 }

@@ -1,5 +1,6 @@
 //! Operations notes that name a route, its vehicles or devices, or its late days.
 
+use chrono::Datelike;
 use foldhash::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -71,12 +72,14 @@ impl Notes {
             }
             _ => "they are not to be obeyed".into(),
         };
-        (self.matching_count > 0).then(|| format!(
-        "{} of the operations notes {} this route, its vehicles or its late days. Notes are unverified and change \
-         no figure; {rest}.",
-        count(self.matching_count, "line"),
-        agree(self.matching_count, "names", "name")
-    ))
+        (self.matching_count > 0).then(|| {
+            format!(
+                "{} of the operations notes {} this route, its vehicles or its late days. Notes \
+                 are unverified and change no figure; {rest}.",
+                count(self.matching_count, "line"),
+                agree(self.matching_count, "names", "name")
+            )
+        })
     }
 }
 
@@ -84,14 +87,7 @@ impl Notes {
 fn names(cx: &Context<'_>, scope: &Scope<'_>, route: &Route) -> Result<HashSet<String>> {
     let by = |dimension: &Dimension| Tally::of(cx, scope, Grouping::counted([dimension.term()]));
     let purpose = "what a note may name";
-    let id = squash(&route.id);
-    let number = id.strip_prefix('r').unwrap_or(&id).trim_start_matches('0');
-    let mut names = vec![
-        format!("route{id}"),
-        format!("route{number}"),
-        format!("r{number}"),
-        id.clone(),
-    ];
+    let mut names = route_spellings(&route.id);
     names.extend(route.label.as_deref().map(squash));
     for vehicle in by(&dimension::VEHICLE)?.counts::<String>(cx, purpose)? {
         let plate = squash(&vehicle.key);
@@ -109,22 +105,45 @@ fn names(cx: &Context<'_>, scope: &Scope<'_>, route: &Route) -> Result<HashSet<S
         .iter()
         .filter(|day| !cx.policy.meets_target(day.evidence.share()))
     {
-        use chrono::Datelike;
-        let date = day.key.date();
-        let (month, (d, m, y)) = (
-            MONTHS[date.month0() as usize],
-            (date.day(), date.month(), date.year()),
-        );
-        names.extend([format!("{y}{m:02}{d:02}"), format!("{d:02}{m:02}{y}")]);
-        for month in [month, &month[..3]] {
-            names.extend([
-                format!("{d}{month}"),
-                format!("{d:02}{month}"),
-                format!("{month}{d}"),
-            ]);
-        }
+        names.extend(date_spellings(day.key));
     }
     Ok(names.into_iter().collect())
+}
+
+/// For R-09: `r09`, `router09`, `route9` and `r9`.
+fn route_spellings(id: &str) -> Vec<String> {
+    let id = squash(id);
+    let number = id.strip_prefix('r').unwrap_or(&id).trim_start_matches('0');
+    let mut all = vec![
+        format!("route{id}"),
+        format!("route{number}"),
+        format!("r{number}"),
+        id,
+    ];
+    // Nothing is left of the number of route 0, or of route R.
+    all.retain(|name| name != "route");
+    all
+}
+
+/// `20260615`, `15062026`, `15june`, `jun15` and the like.
+fn date_spellings(day: Day) -> Vec<String> {
+    let date = day.date();
+    let year = date.year();
+    let month = date.month();
+    let day = date.day();
+    let mut all = vec![
+        format!("{year}{month:02}{day:02}"),
+        format!("{day:02}{month:02}{year}"),
+    ];
+    let name = MONTHS[date.month0() as usize];
+    for name in [name, &name[..3]] {
+        all.extend([
+            format!("{day}{name}"),
+            format!("{day:02}{name}"),
+            format!("{name}{day}"),
+        ]);
+    }
+    all
 }
 
 /// Whole words only, so that `R-12` is not found in `R-120`.
@@ -141,4 +160,16 @@ fn mentions(note: &str, names: &HashSet<String>) -> bool {
             names.contains(&run)
         })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn route_zero_is_not_named_by_a_note_about_another_route() {
+        let names = route_spellings("0").into_iter().collect();
+        assert!(mentions("Route 0 was diverted.", &names));
+        assert!(!mentions("Route 7 was diverted.", &names));
+    }
 }
