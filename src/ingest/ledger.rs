@@ -14,8 +14,9 @@ pub use super::origin::Origin;
 use super::visits::calls::{Call, Calls};
 use crate::model::day::Day;
 use crate::model::flag::{Code, Severity};
-use crate::model::id::natural_order;
+use crate::model::id::{fold, natural_order};
 use crate::model::named_enum;
+use crate::model::policy::Corrections;
 use crate::model::trip::{Field, Status};
 
 #[derive(Debug, Clone)]
@@ -73,6 +74,14 @@ impl Row {
         Origin {
             source: self.source,
             line: self.line,
+        }
+    }
+
+    /// Lower for a row of a later export, where later wins. Otherwise all are of one age.
+    pub fn age(&self, corrections: Corrections) -> u16 {
+        match corrections {
+            Corrections::LaterWins => u16::MAX - self.source,
+            Corrections::Conflict => 0,
         }
     }
 
@@ -207,6 +216,15 @@ impl Ledger {
             .by_trip
             .get(&row.origin())
             .map_or(&[], Vec::as_slice)
+    }
+
+    /// The id that the timetable would have for `row`, folded: the one that the export links it to, or else its own.
+    pub fn timetabled_id(&self, row: &Row) -> String {
+        let linked = self
+            .links
+            .get(&row.origin())
+            .map(|link| &link.scheduled_trip_id);
+        fold(linked.filter(|id| !id.is_empty()).unwrap_or(&row.trip_id))
     }
 
     pub fn append(&mut self, mut other: Self) {

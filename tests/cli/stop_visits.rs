@@ -45,6 +45,37 @@ fn a_bad_visit_is_flagged_alone_in_any_order_of_rows() {
 }
 
 #[test]
+fn the_order_of_rival_rows_does_not_choose_between_them() {
+    let seen = calls("R", 0, 480, "ABCD", &measured(&[0; 4]));
+    let unseen = calls("R", 0, 480, "ABCD", &[None; 4]);
+    let skipped = |place: usize| unseen[place].replace(",\n", ",Skipped\n");
+    let with = |rival: String| [seen.clone(), vec![rival]].concat();
+    let mut unreadable = with(unseen[1].replace(",,,\n", ",08:65,08:65,\n"));
+    unreadable[1].clone_from(&unseen[1]);
+    let standing = "SELECT group_concat(stop_id || ' ' || status, ', ')
+                    FROM (SELECT * FROM stop_visits WHERE NOT is_repeat ORDER BY stop_id)";
+    let in_the_middle = "A clean, B flagged, C clean, D clean";
+    for (mut rows, expected) in [
+        (with(skipped(1)), in_the_middle),
+        (with(seen[1].replace(",B,", ",X,")), in_the_middle),
+        (unreadable, in_the_middle),
+        (
+            with(skipped(3)),
+            "A flagged, B flagged, C flagged, D flagged",
+        ),
+    ] {
+        for _ in 0..2 {
+            assert_eq!(
+                sealed(&rows).select::<String>(standing),
+                expected,
+                "{rows:?}"
+            );
+            rows.reverse();
+        }
+    }
+}
+
+#[test]
 fn the_window_is_sealed_and_changes_no_trip() {
     let folder = Folder::with_export(export(&faulty()), &words("--stop-window 2,0"));
     assert_has!(folder.json(&["along", "R"]), { "on_time_count": 8, "early_count": 0, "late_count": 2 });

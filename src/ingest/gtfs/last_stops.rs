@@ -15,20 +15,14 @@ pub fn flag_short_trips(feed: &Connection, ledger: &mut Ledger) -> Result<()> {
     if ledger.links.is_empty() {
         return Ok(());
     }
-    let timetabled_id = |row: &Row| {
-        let link = ledger
-            .links
-            .get(&row.origin())
-            .filter(|link| row.status == Status::Clean && !link.stop_id.is_empty())?;
-        Some(fold(if link.scheduled_trip_id.is_empty() {
-            &row.trip_id
-        } else {
-            &link.scheduled_trip_id
-        }))
+    let names_its_stop = |row: &Row| {
+        let link = ledger.links.get(&row.origin());
+        link.is_some_and(|link| !link.stop_id.is_empty())
     };
     let mut places_by_id: HashMap<String, Vec<usize>> = HashMap::default();
     for (place, row) in ledger.rows.iter().enumerate() {
-        if let Some(id) = timetabled_id(row) {
+        if row.status == Status::Clean && names_its_stop(row) {
+            let id = ledger.timetabled_id(row);
             places_by_id.entry(id).or_default().push(place);
         }
     }

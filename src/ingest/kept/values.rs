@@ -130,12 +130,7 @@ impl Gathered {
         ledger: &Ledger,
     ) -> Result<(Vec<String>, Vec<u32>)> {
         let own = || self.entries.iter().filter(|entry| entry.name == name);
-        let file = |entry: &Entry| {
-            self.file_names
-                .get(&entry.source)
-                .map(|name| clip(name))
-                .unwrap_or_default()
-        };
+        let file = |entry| self.file_name(entry);
         let files = list(own().map(file).collect::<BTreeSet<_>>(), 5);
         if self
             .cells
@@ -166,29 +161,7 @@ impl Gathered {
         };
         let timelines = match Timelines::new(own(), |subject| subjects.find(subject), add) {
             Ok(timelines) => timelines,
-            Err([a, b]) => {
-                let whose = if key == LookupKey::Date {
-                    String::new()
-                } else {
-                    format!(" of {}", quoted(&a.subject))
-                };
-                let (other, remedy) = match a.source == b.source {
-                    true => (
-                        String::new(),
-                        "Set their from and to so that no date is in both.",
-                    ),
-                    false => (
-                        format!("{}, ", file(b)),
-                        "To replace a look-up of an earlier sealed file, give the new one its name.",
-                    ),
-                };
-                fail!(
-                    "{}, line {}, and {other}line {} overlap: both give the {name}{whose} on the same date. {remedy}",
-                    file(a),
-                    a.line,
-                    b.line
-                );
-            }
+            Err([a, b]) => fail!("{}", self.overlap(a, b)),
         };
         let number = |row: &Row| {
             timelines.value_no(key.subject_no(row.vehicle, row.route), row.service_day())
@@ -205,6 +178,36 @@ impl Gathered {
             );
         }
         Ok((spellings, numbers))
+    }
+
+    fn file_name(&self, entry: &Entry) -> String {
+        let name = self.file_names.get(&entry.source);
+        name.map(|name| clip(name)).unwrap_or_default()
+    }
+
+    /// What to say of two entries that give one column a value on the same date.
+    fn overlap(&self, a: &Entry, b: &Entry) -> String {
+        let whose = match a.key {
+            LookupKey::Date => String::new(),
+            _ => format!(" of {}", quoted(&a.subject)),
+        };
+        let (other, remedy) = match a.source == b.source {
+            true => (
+                String::new(),
+                "Set their from and to so that no date is in both.",
+            ),
+            false => (
+                format!("{}, ", self.file_name(b)),
+                "To replace a look-up of an earlier sealed file, give the new one its name.",
+            ),
+        };
+        format!(
+            "{}, line {}, and {other}line {} overlap: both give the {}{whose} on the same date. {remedy}",
+            self.file_name(a),
+            a.line,
+            b.line,
+            a.name
+        )
     }
 }
 
@@ -252,14 +255,9 @@ impl Kept {
         {
             copies.sort_by_cached_key(|&copy| {
                 let row = &rows[copy as usize];
-                let age = if corrections == Corrections::LaterWins {
-                    u16::MAX - row.source
-                } else {
-                    0
-                };
                 (
                     row.status,
-                    age,
+                    row.age(corrections),
                     values(copy).filter(|&number| number == 0).count(),
                     Vec::from_iter(values(copy)),
                 )

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::binder::{Binder, Misfit, split_note};
 use super::binding::{Binding, BoundStops, BoundTest, Cells, unless_null};
 use super::profile::{Profile, RowTest};
-use super::raw::{FIELDS, RawTrip, StopMarks};
+use super::raw::{FIELDS, Forecast, RawTrip, StopMarks};
 use crate::ingest::parse::is_null_marker;
 use crate::ingest::parse::number;
 use crate::ingest::read::batch::Record;
@@ -204,10 +204,10 @@ impl Layout {
         };
         let is_unscheduled = passes(&self.unscheduled);
         let is_forecast = passes(&self.forecast);
-        let declared = match () {
-            () if is_unscheduled || passes(&self.not_in_service) => Some(Status::NotInService),
-            () if passes(&self.cancelled) => Some(Status::Cancelled),
-            () => None,
+        let declared = if is_unscheduled || passes(&self.not_in_service) {
+            Some(Status::NotInService)
+        } else {
+            passes(&self.cancelled).then_some(Status::Cancelled)
         };
         let mut fields = [const { Cow::Borrowed("") }; FIELDS];
         match &self.plain_columns {
@@ -221,14 +221,13 @@ impl Layout {
         RawTrip {
             fields,
             declared,
-            forecast: [
-                if self.forecast_departure.is_some() {
-                    passes(&self.forecast_departure)
-                } else {
-                    is_forecast
+            forecast: Forecast {
+                departure: match self.forecast_departure {
+                    Some(_) => passes(&self.forecast_departure),
+                    None => is_forecast,
                 },
-                is_forecast,
-            ],
+                arrival: is_forecast,
+            },
             remark: is_unscheduled.then_some(Code::UnscheduledTrip),
         }
     }
@@ -269,7 +268,7 @@ impl Layout {
         self.optional_cell(record, self.stops.pattern)
     }
 
-    /// Likewise.
+    /// Empty where the export names none.
     pub fn stop_name<'a>(&self, record: Record<'a>) -> &'a str {
         self.optional_cell(record, self.stops.name)
     }

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
+use nonmax::NonMaxU32;
+
 use crate::ingest::parse::is_null_marker;
 use crate::model::flag::Code;
 use crate::model::trip::{Field, Status};
-use nonmax::NonMaxU32;
 
 pub const FIELDS: usize = Field::ALL.len();
 
@@ -14,10 +15,16 @@ pub const FIELDS: usize = Field::ALL.len();
 pub struct RawTrip<'a> {
     pub fields: [Cow<'a, str>; FIELDS],
     pub declared: Option<Status>,
-    /// The actual departure, and the actual arrival, is no observation.
-    pub forecast: [bool; 2],
+    pub forecast: Forecast,
     /// A flag that the profile or the trip's other stops give it, which its fields do not show.
     pub remark: Option<Code>,
+}
+
+/// Which of a row's actual times are no observation.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Forecast {
+    pub departure: bool,
+    pub arrival: bool,
 }
 
 impl RawTrip<'_> {

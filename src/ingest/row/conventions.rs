@@ -65,6 +65,12 @@ impl Sightings {
     }
 }
 
+#[derive(Debug)]
+struct OffsetUses {
+    offset_min: i16,
+    count: u64,
+}
+
 #[derive(Debug, Default)]
 pub struct Evidence {
     pub rows: u64,
@@ -84,7 +90,7 @@ pub struct Evidence {
     short_years: Sightings,
     /// The first and last numbers of dates with a two-digit year, as sets of bits.
     short_year_ends: [u128; 2],
-    offsets: [Vec<(i16, u64)>; 4],
+    offsets: [Vec<OffsetUses>; 4],
     without_offset: [u64; 4],
     serial_decimals: u8,
     serials_off_the_minute: Sightings,
@@ -157,9 +163,12 @@ impl Evidence {
             return self.without_offset[field as usize] += 1;
         };
         let seen = &mut self.offsets[field as usize];
-        match seen.iter_mut().find(|entry| entry.0 == offset) {
-            Some(entry) => entry.1 += 1,
-            None => seen.push((offset, 1)),
+        match seen.iter_mut().find(|uses| uses.offset_min == offset) {
+            Some(uses) => uses.count += 1,
+            None => seen.push(OffsetUses {
+                offset_min: offset,
+                count: 1,
+            }),
         }
     }
 
@@ -168,7 +177,7 @@ impl Evidence {
     }
 
     fn with_offset(&self, column: usize) -> u64 {
-        self.offsets[column].iter().map(|entry| entry.1).sum()
+        self.offsets[column].iter().map(|uses| uses.count).sum()
     }
 
     fn midnight_is_zero(&self, field: Field) -> bool {
@@ -196,14 +205,14 @@ impl Evidence {
             let times = self.with_offset(column) + self.without_offset[column];
             let usual = self.offsets[column]
                 .iter()
-                .find(|entry| entry.1 * 10 > times * 9)?;
-            (self.rows >= MIN_ROWS_FOR_USUAL).then_some(usual.0)
+                .find(|uses| uses.count * 10 > times * 9)?;
+            (self.rows >= MIN_ROWS_FOR_USUAL).then_some(usual.offset_min)
         };
         let all = self.offsets.iter().flatten();
-        let uses = |offset: i16| {
+        let use_count = |offset: i16| {
             all.clone()
-                .filter(|entry| entry.0 == offset)
-                .map(|entry| entry.1)
+                .filter(|uses| uses.offset_min == offset)
+                .map(|uses| uses.count)
                 .sum::<u64>()
         };
         Conventions {
@@ -212,8 +221,8 @@ impl Evidence {
             midnight_is_zero: Field::TIMES.map(|field| self.midnight_is_zero(field)),
             usual_offset: all
                 .clone()
-                .map(|entry| entry.0)
-                .max_by_key(|&offset| (uses(offset), offset)),
+                .map(|uses| uses.offset_min)
+                .max_by_key(|&offset| (use_count(offset), offset)),
         }
     }
 
@@ -224,58 +233,60 @@ impl Evidence {
         has_timezone: bool,
         layout: &Layout,
     ) -> Option<String> {
-        let dates = || {
-            self.doubt_about_dates(layout)
-                .filter(|_| given_order.is_none())
-        };
-        let offsets = || {
-            self.doubt_about_offsets(layout)
-                .filter(|_| !has_timezone && !layout.has_offset_column())
-        };
-        // Five decimals of a day are finer than a second; four are not.
-        let suspects = if self.serial_decimals == 0 {
-            &self.serials_without_time
-        } else {
-            &self.serials_off_the_minute
-        };
-        let rounded = self.serial_decimals < 5 && suspects.count > 0;
-        let serials = || {
-            rounded.then(|| {
-                format!(
-                    "{}: a serial number rounded so far that the time is lost. Format the column as a date and \
-                     time, and save it again.",
-                    suspects.describe(layout)
-                )
+        let has_zone = has_timezone || layout.has_offset_column();
+        self.doubt_about_lines()
+            .or_else(|| self.doubt_about_zones(layout))
+            .or_else(|| {
+                self.doubt_about_dates(layout)
+                    .filter(|_| given_order.is_none())
             })
-        };
-        let header = self.other_header_line.map(|line| {
-            format!(
-                "line {line} is a second header with other columns. Ingest the two exports as separate files."
-            )
-        });
-        let misplaced = self.trip_above_header.map(|(line, header_line)| {
-            format!(
-                "line {line} looks like a trip, but the header is below it, on line {header_line}. Move the header to \
-                 the top, or remove the line if it is no trip."
-            )
-        });
-        let is_bare = self.has_time_without_offset();
-        let notes = layout.differently_noted_times().filter(|_| is_bare && layout.profile.name == "standard").map(|[a, b]| {
-            format!("columns {a} and {b} may be in different zones. If they are not, give them the same note in brackets.")
-        });
-        let formula = self.uncalculated.as_ref().map(|(line, column)| {
-            format!(
+            .or_else(|| self.doubt_about_offsets(layout).filter(|_| !has_zone))
+            .or_else(|| self.doubt_about_serials(layout))
+    }
+
+    fn doubt_about_lines(&self) -> Option<String> {
+        if let Some((line, column)) = &self.uncalculated {
+            return Some(format!(
                 "line {line}, column {column}, is a formula that was never calculated. Open the workbook in a \
                  spreadsheet, and save it."
+            ));
+        }
+        if let Some((line, header_line)) = self.trip_above_header {
+            return Some(format!(
+                "line {line} looks like a trip, but the header is below it, on line {header_line}. Move the header to \
+                 the top, or remove the line if it is no trip."
+            ));
+        }
+        let line = self.other_header_line?;
+        Some(format!(
+            "line {line} is a second header with other columns. Ingest the two exports as separate files."
+        ))
+    }
+
+    fn doubt_about_zones(&self, layout: &Layout) -> Option<String> {
+        let [a, b] = layout.differently_noted_times()?;
+        (self.has_time_without_offset() && layout.profile.name == "standard").then(|| {
+            format!(
+                "columns {a} and {b} may be in different zones. If they are not, give them the same \
+                 note in brackets."
             )
-        });
-        formula
-            .or(misplaced)
-            .or(header)
-            .or(notes)
-            .or_else(dates)
-            .or_else(offsets)
-            .or_else(serials)
+        })
+    }
+
+    fn doubt_about_serials(&self, layout: &Layout) -> Option<String> {
+        let suspects = match self.serial_decimals {
+            0 => &self.serials_without_time,
+            1..=4 => &self.serials_off_the_minute,
+            // Five decimals of a day are finer than a second.
+            _ => return None,
+        };
+        (suspects.count > 0).then(|| {
+            format!(
+                "{}: a serial number rounded so far that the time is lost. Format the column as a date and \
+                 time, and save it again.",
+                suspects.describe(layout)
+            )
+        })
     }
 
     fn doubt_about_dates(&self, layout: &Layout) -> Option<String> {
@@ -336,7 +347,6 @@ fn order_in_header(layout: &Layout) -> Option<DateOrder> {
     names.into_iter().find_map(|name| {
         [("ddmmyy", DateOrder::Dmy), ("mmddyy", DateOrder::Mdy)]
             .into_iter()
-            .find(|hint| name.contains(hint.0))
-            .map(|hint| hint.1)
+            .find_map(|(hint, order)| name.contains(hint).then_some(order))
     })
 }

@@ -8,14 +8,14 @@ use super::handover;
 use super::rules::Judge;
 use super::skip::{is_another_header, is_misplaced_trip, skip_kind};
 use super::stops::call;
-use super::stops::visit::{Cells, InFull, Visit};
+use super::stops::stop_row::{Cells, InFull, StopRow};
 use super::stops::{Held, RollUp};
 use super::times::TimeReader;
 use crate::ingest::edition::Edition;
 use crate::ingest::kept::cells;
 use crate::ingest::kept::choice::Chosen;
 use crate::ingest::layout::find::Recognised;
-use crate::ingest::layout::raw::RawTrip;
+use crate::ingest::layout::raw::{Forecast, RawTrip};
 use crate::ingest::ledger::{
     Flag, Ledger, Link, Origin, Row, SkipKind, SkippedLine, stored_day, stored_time,
 };
@@ -29,6 +29,13 @@ use crate::model::policy::RowPolicy;
 use crate::model::trip::{Field, Status};
 use crate::model::visit::{Fault, StopRole};
 
+/// A route's latest label, and how many of its rows running have had it.
+#[derive(Clone, Default)]
+struct LabelRun {
+    label: String,
+    rows: u64,
+}
+
 pub struct RowReader<'a> {
     table: &'a Recognised,
     kept: &'a [Chosen],
@@ -40,8 +47,8 @@ pub struct RowReader<'a> {
     ledger: Ledger,
     flags: Vec<Flag>,
     roll_up: Option<RollUp>,
-    /// By route number, its latest label and how many rows running have had it.
-    label_runs: Vec<(String, u64)>,
+    /// By route number.
+    label_runs: Vec<LabelRun>,
     /// The route cell of each malformed row, by place in the ledger.
     doubtful_routes: Vec<(usize, String)>,
     /// Lines with no readable time, less those with one. Empty lines are neither.
@@ -93,67 +100,77 @@ impl<'a> RowReader<'a> {
     }
 
     pub fn read(&mut self, batch: &Batch) {
-        let (header_line, layout) = (self.table.header_line, &self.table.layout);
+        let Recognised {
+            header_line,
+            ref layout,
+            ..
+        } = *self.table;
         let mut latest_stop = None;
         for record in batch.records().filter(|record| record.line != header_line) {
             if record.line < header_line {
-                if is_misplaced_trip(record, layout) {
-                    self.times
-                        .evidence
-                        .trip_above_header
-                        .get_or_insert((record.line, header_line));
-                }
-                self.skip(
-                    record,
-                    if record.joined().is_empty() {
-                        SkipKind::Empty
-                    } else {
-                        SkipKind::AboveHeader
-                    },
-                );
+                self.above_header(record);
                 continue;
             }
             let raw = layout.extract(record);
+            let evidence = &mut self.times.evidence;
             if let Some(kind) = skip_kind(record, &raw, layout) {
-                // Merged cells carry a sheet's header down into the row below it.
-                let is_lower_half = record.in_sheet && record.line == header_line + 1;
-                if kind == SkipKind::NotATrip && !is_lower_half && is_another_header(record, layout)
-                {
-                    self.times
-                        .evidence
-                        .other_header_line
-                        .get_or_insert(record.line);
-                }
-                self.skip(record, kind);
+                self.below_header(record, kind);
             } else if record.in_sheet
                 && let Some(column) = layout.uncalculated(record)
             {
-                self.times
-                    .evidence
+                evidence
                     .uncalculated
                     .get_or_insert_with(|| (record.line, column.to_owned()));
             } else if !layout.fits(record) {
                 self.malformed(record, &raw);
-            } else if self.roll_up.is_some() {
-                self.ledger
-                    .cells
-                    .read(record, self.kept, &layout.profile.null);
-                let held = self.stop(record, &raw).map(|held| (held, record));
-                self.keep_if_an_end(std::mem::replace(&mut latest_stop, held));
             } else {
-                if let Some(status) = layout
-                    .status_cell(record)
-                    .filter(|_| raw.declared.is_none())
-                {
-                    self.times.evidence.note_status(status);
-                }
                 self.ledger
                     .cells
                     .read(record, self.kept, &layout.profile.null);
-                self.trip(&raw, record.line);
+                if self.roll_up.is_some() {
+                    let held = self.stop(record, &raw).map(|held| (held, record));
+                    self.keep_if_an_end(std::mem::replace(&mut latest_stop, held));
+                } else {
+                    if let Some(status) = layout
+                        .status_cell(record)
+                        .filter(|_| raw.declared.is_none())
+                    {
+                        evidence.note_status(status);
+                    }
+                    self.trip(&raw, record.line);
+                }
             }
         }
         self.keep_if_an_end(latest_stop);
+    }
+
+    fn above_header(&mut self, record: Record<'_>) {
+        if is_misplaced_trip(record, &self.table.layout) {
+            let lines = (record.line, self.table.header_line);
+            self.times.evidence.trip_above_header.get_or_insert(lines);
+        }
+        let kind = if record.joined().is_empty() {
+            SkipKind::Empty
+        } else {
+            SkipKind::AboveHeader
+        };
+        self.skip(record, kind);
+    }
+
+    /// For a line that is no trip.
+    fn below_header(&mut self, record: Record<'_>, kind: SkipKind) {
+        // Merged cells carry a sheet's header down into the row below it.
+        let is_lower_half = record.in_sheet && record.line == self.table.header_line + 1;
+        if kind == SkipKind::NotATrip
+            && !is_lower_half
+            && is_another_header(record, &self.table.layout)
+        {
+            self.times
+                .evidence
+                .other_header_line
+                .get_or_insert(record.line);
+        }
+        self.skip(record, kind);
     }
 
     /// Whether the lines with no readable time have passed their limit.
@@ -179,10 +196,9 @@ impl<'a> RowReader<'a> {
                 run.line_count += 1;
             }
             _ => {
-                let (source, line) = (self.source, record.line);
                 self.ledger.skipped.push(SkippedLine {
-                    source,
-                    line,
+                    source: self.source,
+                    line: record.line,
                     line_count: 1,
                     kind,
                     text: record.joined(),
@@ -205,12 +221,12 @@ impl<'a> RowReader<'a> {
                 .calls
                 .stop(raw.id(Field::StopId), layout.stop_name(record));
             let call = call::judge(&times, &marks, stop, record.line, self.policy.max_delay_s);
-            let visit = Visit {
+            let row = StopRow {
                 call,
                 marks,
                 in_full: None,
             };
-            let held = roll_up.add(raw, visit, layout.pattern(record));
+            let held = roll_up.add(raw, row, layout.pattern(record));
             self.count_line(call.due().or(call.passed()).is_some());
             return Some(held);
         }
@@ -218,7 +234,10 @@ impl<'a> RowReader<'a> {
         self.account_for_lone_stop(record.line);
         self.trip(
             &RawTrip {
-                forecast: [true; 2],
+                forecast: Forecast {
+                    departure: true,
+                    arrival: true,
+                },
                 ..raw.clone()
             },
             record.line,
@@ -339,17 +358,21 @@ impl<'a> RowReader<'a> {
             self.label_runs
                 .resize(route as usize + 1, Default::default());
         }
-        let latest = &self.label_runs[route as usize].0;
+        let latest = &self.label_runs[route as usize].label;
         // Comparing two empty strings can take a processor longer than reading the row.
         if latest.len() != label.len() || (!label.is_empty() && latest != label) {
             self.end_label_run(route, label);
         }
-        self.label_runs[route as usize].1 += 1;
+        self.label_runs[route as usize].rows += 1;
     }
 
     fn end_label_run(&mut self, route: u32, next: &str) {
-        let (label, rows) =
-            std::mem::replace(&mut self.label_runs[route as usize], (next.to_owned(), 0));
+        let next = LabelRun {
+            label: next.to_owned(),
+            rows: 0,
+        };
+        let LabelRun { label, rows } =
+            std::mem::replace(&mut self.label_runs[route as usize], next);
         if route != 0 && !label.is_empty() {
             *self
                 .ledger

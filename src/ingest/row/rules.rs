@@ -233,7 +233,8 @@ impl Judge<'_> {
     }
 }
 
-/// A trip that did not run owes no actual times, nor an unscheduled one any, and its other time faults cannot touch a figure.
+/// A trip that did not run needs no actual times, and an unscheduled one needs no times at all. Their other faults
+/// cannot touch a figure, so they only warn.
 pub fn excuse_times(flags: &mut Vec<Flag>) {
     let is_unscheduled = flags.iter().any(|flag| flag.code == Code::UnscheduledTrip);
     flags.retain(|flag| {

@@ -3,7 +3,7 @@
 use super::conventions::{Conventions, Evidence, Place};
 use crate::ingest::layout::bind::Layout;
 use crate::ingest::layout::profile::Encoding;
-use crate::ingest::layout::raw::RawTrip;
+use crate::ingest::layout::raw::{Forecast, RawTrip};
 use crate::ingest::ledger::stored_time;
 use crate::ingest::parse::date::{DateOrder, WrittenDate, iso_date};
 use crate::ingest::parse::time::{self, WrittenTime};
@@ -13,7 +13,7 @@ use crate::model::trip::Field;
 use crate::model::zone::{Offsets, Zone, zone_offset_min};
 
 /// A clock time with no date is placed from this long before the time that it follows, to 21 hours after.
-const EARLY_WINDOW_S: i64 = 3 * 3600;
+pub const EARLY_WINDOW_S: i64 = 3 * 3600;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Cell<T> {
@@ -108,7 +108,7 @@ impl TimeReader<'_> {
     /// A date and four times that each say everything about themselves, and so need no placing.
     #[inline(always)]
     fn read_iso(&mut self, raw: &RawTrip<'_>) -> Option<Times> {
-        if !self.layout.has_plain_times || raw.forecast != [false; 2] {
+        if !self.layout.has_plain_times || raw.forecast != Forecast::default() {
             return None;
         }
         let day = iso_date(raw.get(Field::ServiceDate).as_bytes().try_into().ok()?)?;
@@ -149,10 +149,8 @@ impl TimeReader<'_> {
         let service_date = self.service_date(raw, line);
         let mut written = [Cell::Empty; 4];
         for field in Field::TIMES {
-            let is_forecast = matches!(
-                (field, raw.forecast),
-                (ActualDeparture, [true, _]) | (ActualArrival, [_, true])
-            );
+            let is_forecast = (field == ActualDeparture && raw.forecast.departure)
+                || (field == ActualArrival && raw.forecast.arrival);
             if !is_forecast && !is_null_marker(raw.get(field)) {
                 written[field as usize] = Cell::or_invalid(self.written(place(field)));
             }
@@ -207,7 +205,7 @@ impl TimeReader<'_> {
         Cell::or_invalid(self.day(date, place))
     }
 
-    /// It is no evidence of anything.
+    /// Unlike [`Self::read`], it adds nothing to the evidence of how the file is written.
     pub fn rough(&self, raw: &RawTrip<'_>, field: Field) -> Option<Rough> {
         let text = Some(raw.get(field)).filter(|text| !text.is_empty())?;
         let counted = |seconds: Option<i64>| {
@@ -235,9 +233,7 @@ impl TimeReader<'_> {
             Encoding::EpochMillis => return counted(number::duration_s(text, 0.001)),
             _ => return None,
         };
-        let day = time
-            .date
-            .and_then(|date| date.in_order(self.conventions.date_order.unwrap_or(DateOrder::Dmy)));
+        let day = time.date.and_then(|date| self.in_order(date));
         let local_s = day.map_or(0, Day::midnight_s) + i64::from(time.clock_s?);
         Some(Rough {
             seconds: local_s - 60 * i64::from(time.offset_min.unwrap_or(0)),
@@ -254,7 +250,7 @@ impl TimeReader<'_> {
                 text,
             })?
             .date?;
-        date.in_order(self.conventions.date_order.unwrap_or(DateOrder::Dmy))
+        self.in_order(date)
     }
 
     #[inline(always)]
@@ -271,17 +267,22 @@ impl TimeReader<'_> {
 
     /// With no order known, either every date reads the same both ways or the file will be refused.
     #[inline]
+    fn in_order(&self, date: WrittenDate) -> Option<Day> {
+        date.in_order(self.conventions.date_order.unwrap_or(DateOrder::Dmy))
+    }
+
+    #[inline]
     fn day(&mut self, date: WrittenDate, place: Place<'_>) -> Option<Day> {
         if let WrittenDate::Known(day) = date {
             return Some(day);
         }
         self.evidence.note_date(date, place);
-        date.in_order(self.conventions.date_order.unwrap_or(DateOrder::Dmy))
+        self.in_order(date)
     }
 
     #[inline]
     fn written(&mut self, place: Place<'_>) -> Option<Written> {
-        let (field, text) = (place.field, place.text);
+        let Place { field, text, .. } = place;
         let encoding = self
             .layout
             .binding(field)

@@ -1,5 +1,6 @@
 //! Every trip's calls at stops, in 32 bytes each.
 
+use std::cmp::Reverse;
 use std::num::NonZeroU32;
 
 use ecow::EcoString;
@@ -68,6 +69,17 @@ impl Call {
             .or(self.time(Field::ActualArrival))
     }
 
+    /// Of rows for one call, the least stands, so that their order in the file cannot choose it: one that was not
+    /// skipped, and then one with a fault.
+    pub fn precedence(&self) -> impl Ord + use<> {
+        (
+            self.is_skipped,
+            Reverse(self.fault),
+            self.times,
+            self.is_timepoint,
+        )
+    }
+
     pub fn says_the_same(&self, other: &Self) -> bool {
         (self.stop, self.times, self.is_skipped) == (other.stop, other.times, other.is_skipped)
     }
@@ -87,6 +99,13 @@ impl Calls {
         self.by_trip.values().map(Vec::len).sum()
     }
 
+    pub fn of_mut(&mut self, trip: Origin) -> &mut [Call] {
+        self.by_trip
+            .get_mut(&trip)
+            .map_or(&mut [], Vec::as_mut_slice)
+    }
+
+    /// The number of the stop `id`. An empty `name` is none.
     #[inline]
     pub fn stop(&mut self, id: &str, name: &str) -> u32 {
         let stop = self.stops.number(id);

@@ -36,20 +36,21 @@ impl Direction {
         }
     }
 
+    /// 1 for a step that goes this way, -1 for one against it, and 0 where there is no telling.
+    fn agreement(&self, [from, to]: [u32; 2]) -> i64 {
+        if self.steps.contains(&[from, to]) {
+            1
+        } else if self.steps.contains(&[to, from]) {
+            -1
+        } else {
+            let places = self.places.get(&from).zip(self.places.get(&to));
+            places.map_or(0, |(from, to)| to.cmp(from) as i64)
+        }
+    }
+
     /// Takes in a trip if more of its steps go this way than against it.
     fn admit(&mut self, stops: &[u32]) -> bool {
-        let agreement = |&[from, to]: &[u32; 2]| match (
-            self.steps.contains(&[from, to]),
-            self.steps.contains(&[to, from]),
-        ) {
-            (true, _) => 1,
-            (false, true) => -1,
-            (false, false) => self
-                .places
-                .get(&from)
-                .zip(self.places.get(&to))
-                .map_or(0, |(from, to)| to.cmp(from) as i64),
-        };
+        let agreement = |&step: &[u32; 2]| self.agreement(step);
         let agrees = stops.array_windows().map(agreement).sum::<i64>() > 0;
         self.steps.extend(stops.array_windows().filter(|_| agrees));
         agrees
@@ -110,29 +111,13 @@ fn name_each(calls: &Calls, trips: impl Iterator<Item = Vec<u32>>) -> HashMap<Ve
             Vec::from_iter(stops.iter().map(|&stop| calls.stop_id(stop))),
         )
     });
-    let name = |stop: &u32| {
-        clip_to(
-            calls
-                .names
-                .get(stop)
-                .map_or(calls.stop_id(*stop), |name| name),
-            40,
-        )
-    };
-    let by_its_ends = |stops: &[u32]| match stops {
-        [first, second, .., last] if first == last => {
-            format!("{} round by {}", name(first), name(second))
-        }
-        [first, .., last] => format!("{} to {}", name(first), name(last)),
-        _ => UNKNOWN.into(),
-    };
     let mut left: Vec<Vec<u32>> = patterns.into_iter().map(|(stops, _)| stops).collect();
     let mut named = HashMap::default();
     for _ in 0..MAX_DIRECTIONS {
         let Some(commonest) = left.iter().find(|stops| stops.len() > 1) else {
             break;
         };
-        let own = by_its_ends(commonest);
+        let own = by_its_ends(calls, commonest);
         let mut direction = Direction::of(commonest);
         for _ in 0..ROUNDS {
             named.extend(
@@ -143,7 +128,22 @@ fn name_each(calls: &Calls, trips: impl Iterator<Item = Vec<u32>>) -> HashMap<Ve
     }
     named.extend(
         left.into_iter()
-            .map(|stops| (stops.clone(), by_its_ends(&stops))),
+            .map(|stops| (stops.clone(), by_its_ends(calls, &stops))),
     );
     named
+}
+
+/// "Quay to Hill", or for a loop "Quay round by Mill".
+fn by_its_ends(calls: &Calls, stops: &[u32]) -> String {
+    let name = |stop: &u32| {
+        let name = calls.names.get(stop).map(|name| name.as_str());
+        clip_to(name.unwrap_or(calls.stop_id(*stop)), 40)
+    };
+    match stops {
+        [first, second, .., last] if first == last => {
+            format!("{} round by {}", name(first), name(second))
+        }
+        [first, .., last] => format!("{} to {}", name(first), name(last)),
+        _ => UNKNOWN.into(),
+    }
 }

@@ -1,9 +1,10 @@
 //! What comparing trips with each other means for their visits.
 
-use super::calls::Call;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::ingest::ledger::{Ledger, Row};
+use super::calls::Call;
+use crate::ingest::ledger::{Flag, Ledger, Row};
 use crate::model::flag::Code;
 use crate::model::policy::Corrections;
 use crate::model::trip::Status;
@@ -22,21 +23,12 @@ pub fn put_best_first(copies: &mut [u32], ledger: &Ledger, corrections: Correcti
     };
     if !ledger.calls.by_trip.is_empty() && !copies.iter().all(is_like_the_first) {
         copies.sort_by_key(|&place| {
-            let age = if corrections == Corrections::LaterWins {
-                u16::MAX - row(place).source
-            } else {
-                0
-            };
             let measured = calls(place)
                 .iter()
                 .filter(|call| call.passed().is_some())
                 .count();
-            (
-                row(place).status,
-                measured == 0,
-                age,
-                std::cmp::Reverse(measured),
-            )
+            let age = row(place).age(corrections);
+            (row(place).status, measured == 0, age, Reverse(measured))
         });
     }
 }
@@ -51,54 +43,45 @@ pub fn flag_by_trip(
     if ledger.calls.by_trip.is_empty() {
         return;
     }
-    let is_unusable = |(place, row): &(u32, &Row)| {
-        let is_odd = |code| {
-            matches!(
-                code,
-                Code::MissingId | Code::DateMismatch | Code::StopOrderUnsure
-            )
-        };
-        row.status == Status::Flagged
-            && (row.day.is_none()
-                || conflicts.contains_key(place)
-                || ledger.flags_of(row).iter().any(|flag| is_odd(flag.code)))
-    };
-    let unusable: Vec<_> = (0..)
-        .zip(&ledger.rows)
-        .filter(is_unusable)
-        .map(|(_, row)| row.origin())
-        .collect();
-    for origin in unusable {
-        for call in ledger.calls.by_trip.get_mut(&origin).into_iter().flatten() {
-            call.fault.get_or_insert(Fault::UnusableTrip);
+    flag_unusable(ledger, conflicts);
+    if corrections == Corrections::Conflict {
+        for &(copy, kept) in duplicates {
+            flag_contradicted(ledger, copy, kept);
         }
     }
-    for &(copy, kept) in duplicates
-        .iter()
-        .filter(|_| corrections == Corrections::Conflict)
-    {
-        let mut rivals = ledger.calls_of(&ledger.rows[copy as usize]).to_vec();
-        rivals.retain(|rival| rival.passed().is_some() && rival.fault.is_none());
-        let key = |call: &Call| (call.stop, call.due());
-        rivals.sort_by_key(key);
-        for call in ledger
-            .calls
-            .by_trip
-            .get_mut(&ledger.rows[kept as usize].origin())
-            .into_iter()
-            .flatten()
-        {
-            let from = rivals.partition_point(|rival| key(rival) < key(call));
-            let mut alike = rivals[from..]
-                .iter()
-                .take_while(|rival| key(rival) == key(call))
-                .peekable();
-            if call.passed().is_some()
-                && alike.peek().is_some()
-                && alike.all(|rival| rival.times != call.times)
-            {
-                call.fault.get_or_insert(Fault::ConflictingCopy);
+}
+
+fn flag_unusable(ledger: &mut Ledger, conflicts: &BTreeMap<u32, u32>) {
+    use Code::{DateMismatch, MissingId, StopOrderUnsure};
+    let is_odd = |flag: &Flag| matches!(flag.code, MissingId | DateMismatch | StopOrderUnsure);
+    for place in 0..ledger.rows.len() {
+        let row = &ledger.rows[place];
+        let is_unusable = row.status == Status::Flagged
+            && (row.day.is_none()
+                || conflicts.contains_key(&(place as u32))
+                || ledger.flags_of(row).iter().any(is_odd));
+        if is_unusable {
+            for call in ledger.calls.of_mut(row.origin()) {
+                call.fault.get_or_insert(Fault::UnusableTrip);
             }
+        }
+    }
+}
+
+fn flag_contradicted(ledger: &mut Ledger, copy: u32, kept: u32) {
+    let mut rivals = ledger.calls_of(&ledger.rows[copy as usize]).to_vec();
+    rivals.retain(|rival| rival.passed().is_some() && rival.fault.is_none());
+    let key = |call: &Call| (call.stop, call.due());
+    rivals.sort_by_key(key);
+    for call in ledger.calls.of_mut(ledger.rows[kept as usize].origin()) {
+        let from = rivals.partition_point(|rival| key(rival) < key(call));
+        let to = rivals.partition_point(|rival| key(rival) <= key(call));
+        let is_contradicted = from < to
+            && rivals[from..to]
+                .iter()
+                .all(|rival| rival.times != call.times);
+        if call.passed().is_some() && is_contradicted {
+            call.fault.get_or_insert(Fault::ConflictingCopy);
         }
     }
 }

@@ -24,20 +24,11 @@ pub fn complete(feed: &Connection, ledger: &mut Ledger) -> Result<()> {
         return Ok(());
     }
     let mut by_id = HashMap::<String, Vec<Origin>>::default();
-    for row in ledger
-        .rows
-        .iter()
-        .filter(|row| !ledger.calls_of(row).is_empty())
-    {
-        let linked = ledger
-            .links
-            .get(&row.origin())
-            .map(|link| &link.scheduled_trip_id)
-            .filter(|id| !id.is_empty());
-        by_id
-            .entry(fold(linked.unwrap_or(&row.trip_id)))
-            .or_default()
-            .push(row.origin());
+    for row in &ledger.rows {
+        if !ledger.calls_of(row).is_empty() {
+            let id = ledger.timetabled_id(row);
+            by_id.entry(id).or_default().push(row.origin());
+        }
     }
     let calls = &mut ledger.calls;
     let query = "SELECT trip_id, first_stop_time_no, last_stop_time_no FROM gtfs_trips WHERE first_stop_time_no";
@@ -62,55 +53,53 @@ pub fn complete(feed: &Connection, ledger: &mut Ledger) -> Result<()> {
             calls.by_trip.insert(origin, merged);
         }
     }
-    rows(
-        feed,
-        "SELECT stop_id, stop_name FROM gtfs_stops WHERE stop_name NOT NULL",
-        [],
-        |row| {
-            if let Some(stop) = calls.stops.find(row.get_ref(0)?.as_str()?) {
-                calls
-                    .names
-                    .entry(stop)
-                    .or_insert(row.get_ref(1)?.as_str()?.into());
-            }
-            Ok(())
-        },
-    )?;
+    name_stops(feed, calls)
+}
+
+/// The export's own names stand.
+fn name_stops(feed: &Connection, calls: &mut Calls) -> Result<()> {
+    let query = "SELECT stop_id, stop_name FROM gtfs_stops WHERE stop_name NOT NULL";
+    rows(feed, query, [], |row| {
+        if let Some(stop) = calls.stops.find(row.get_ref(0)?.as_str()?) {
+            let name = row.get_ref(1)?.as_str()?;
+            calls.names.entry(stop).or_insert(name.into());
+        }
+        Ok(())
+    })?;
     Ok(())
+}
+
+impl Timetabled {
+    /// Its times count from the instant `day_start`.
+    fn unmeasured(&self, day_start: i64) -> Call {
+        let due_out = stored_time(day_start + self.departure_s);
+        let due_in = stored_time(day_start + self.arrival_s);
+        Call {
+            times: [due_out, None, due_in, None],
+            stop: self.stop,
+            is_timepoint: Some(true),
+            ..Call::untimed(0, StopRole::Between, None)
+        }
+    }
 }
 
 /// A timepoint that lies between two of the trip's rows, and has none, becomes an unmeasured visit.
 fn merge(calls: &Calls, own: Vec<Call>, mut ahead: &[Timetabled]) -> Vec<Call> {
     let mut merged = Vec::with_capacity(own.len());
-    // The instant from which the timetable's times count on this day.
-    let mut origin = None;
+    let mut day_start = None;
     for mut call in own {
         let sequence = calls.sequence_of(call.stop);
         let place = ahead
             .iter()
             .position(|stop| stop.stop == call.stop || Some(stop.sequence) == sequence);
-        if let Some((passed_over, [stop, rest @ ..])) = place
-            .filter(|_| !call.is_repeat)
-            .map(|place| ahead.split_at(place))
-        {
-            let missing = passed_over
-                .iter()
-                .filter(|stop| stop.is_timepoint)
-                .filter_map(|stop| {
-                    let [due_out, due_in] =
-                        [origin? + stop.departure_s, origin? + stop.arrival_s].map(stored_time);
-                    Some(Call {
-                        times: [due_out, None, due_in, None],
-                        stop: stop.stop,
-                        is_timepoint: Some(true),
-                        ..Call::untimed(0, StopRole::Between, None)
-                    })
-                });
-            merged.extend(missing);
+        if let Some(place) = place.filter(|_| !call.is_repeat) {
+            let missing = ahead[..place].iter().filter(|stop| stop.is_timepoint);
+            merged.extend(missing.filter_map(|stop| Some(stop.unmeasured(day_start?))));
+            let stop = &ahead[place];
             call.stop = stop.stop;
             call.is_timepoint.get_or_insert(stop.is_timepoint);
-            origin = call.due().map(|due| due - stop.departure_s).or(origin);
-            ahead = rest;
+            day_start = call.due().map(|due| due - stop.departure_s).or(day_start);
+            ahead = &ahead[place + 1..];
         }
         merged.push(call);
     }

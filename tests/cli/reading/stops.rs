@@ -51,6 +51,23 @@ fn a_trip_that_goes_further_on_other_days_is_warned_of() {
 }
 
 #[test]
+fn a_row_with_no_id_may_be_the_last_stop_only_of_the_trip_above_it() {
+    let start = |id| format!("2031-04-07,{id},Alder,,,08:00,08:00\n");
+    let end = |id| format!("2031-04-07,{id},Birch,08:20,08:21,,\n");
+    let rows = [
+        start("N1"),
+        end(""),
+        end("N1"),
+        start("N2"),
+        end("N2"),
+        end(""),
+    ];
+    let folder = sealed(&format!("{HEADER}{}", rows.concat()));
+    assert_has!(trip(&folder, "N1"), { "status": "clean" });
+    assert_has!(trip(&folder, "N2"), { "status": "flagged" });
+}
+
+#[test]
 fn a_long_trip_stands_in_order_and_is_flagged_out_of_it() {
     let rows = [
         "A,06:00,06:00,06:00,06:00",

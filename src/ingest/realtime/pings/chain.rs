@@ -19,8 +19,10 @@ pub struct Link {
     before: Option<usize>,
 }
 
-/// Every place of every point, in order of point.
-pub struct Chains(pub Vec<Link>);
+pub struct Chains {
+    /// Every place of every point, in order of point.
+    pub links: Vec<Link>,
+}
 
 impl Chains {
     /// `worth` scores a place, and `step` the move from one to a later point's, where that can be made.
@@ -53,7 +55,8 @@ impl Chains {
                         .map(|step| step + links[before].score)
                         .filter(|&score| score > link.score)
                     {
-                        (link.score, link.before) = (score, Some(before));
+                        link.score = score;
+                        link.before = Some(before);
                     }
                 }
                 link.score += worth(place);
@@ -64,14 +67,17 @@ impl Chains {
                 .chain(earlier..links.len())
                 .max_by(|&a, &b| links[a].score.total_cmp(&links[b].score));
         }
-        Self(links)
+        Self { links }
     }
 
     /// The best chain among the points up to `last_point`.
     pub fn best(&self, last_point: usize) -> Vec<Link> {
-        let ends = self.0.iter().take_while(|link| link.point <= last_point);
+        let ends = self
+            .links
+            .iter()
+            .take_while(|link| link.point <= last_point);
         let end = ends.max_by(|a, b| a.score.total_cmp(&b.score));
-        let mut chain: Vec<Link> = std::iter::successors(end, |link| self.0.get(link.before?))
+        let mut chain: Vec<Link> = std::iter::successors(end, |link| self.links.get(link.before?))
             .copied()
             .collect();
         chain.reverse();

@@ -4,7 +4,7 @@ use super::chain::Chains;
 use super::path::{Map, Path, Spot};
 use crate::model::geo::Point;
 
-/// How far a ping may be from a shape, and a stop.
+/// How far from a shape a ping may be, and how far a stop.
 const PING_REACH_M: f64 = 60.0;
 const STOP_REACH_M: f64 = 150.0;
 /// With no shape, the road may stray from the straight line between two stops by this share of its length.
@@ -26,7 +26,7 @@ pub struct Course {
 }
 
 impl Course {
-    /// Along `shape` if the stops lie on it, and else straight from stop to stop.
+    /// Along `shape` if four stops in five lie on it, and else straight from stop to stop.
     pub fn new(stops: &[Option<Point>], shape: &[Point]) -> Self {
         let map = Map::around(stops.iter().flatten().next().copied().unwrap_or(Point {
             lat_e7: 0,
@@ -81,7 +81,7 @@ fn on_shape(stops: &[Option<Spot>], shape: &[Spot]) -> Vec<Option<Post>> {
         .collect();
     let chains = Chains::new(
         &Path::new(shape, |_| STOP_REACH_M),
-        known.iter().map(|stop| stop.1),
+        known.iter().map(|&(_, spot)| spot),
         |place| 2.0 * STOP_REACH_M - place.off_m,
         |from, to| {
             Some((to.place.along_m - from.place.along_m).min(0.0))

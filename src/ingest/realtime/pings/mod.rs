@@ -2,6 +2,7 @@
 
 mod chain;
 mod course;
+mod headings;
 mod path;
 pub mod ping;
 pub mod store;

@@ -9,13 +9,17 @@ const SEGMENTS_PER_BOX: usize = 4;
 const SAME_PLACE_M: f64 = 30.0;
 const MOST_PLACES: usize = 6;
 
-/// Metres east and north.
+/// In metres from the centre of a [`Map`].
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Spot(f64, f64);
+pub struct Spot {
+    east: f64,
+    north: f64,
+}
 
 impl Spot {
     pub fn metres_to(self, other: Self) -> f64 {
-        let (east, north) = (other.0 - self.0, other.1 - self.1);
+        let east = other.east - self.east;
+        let north = other.north - self.north;
         (east * east + north * north).sqrt()
     }
 }
@@ -41,10 +45,10 @@ impl Map {
             .rem_euclid(FULL_TURN)
             - FULL_TURN / 2;
         let north = i64::from(point.lat_e7) - i64::from(self.centre.lat_e7);
-        Spot(
-            east as f64 * METRES_PER_UNIT * self.narrowing,
-            north as f64 * METRES_PER_UNIT,
-        )
+        Spot {
+            east: east as f64 * METRES_PER_UNIT * self.narrowing,
+            north: north as f64 * METRES_PER_UNIT,
+        }
     }
 }
 
@@ -66,23 +70,60 @@ impl Segment {
     /// How far along it the nearest point is, from 0 to 1.
     fn share(&self, spot: Spot) -> f64 {
         let Self { from, to, .. } = self;
-        (((spot.0 - from.0) * (to.0 - from.0) + (spot.1 - from.1) * (to.1 - from.1))
-            / (self.length_m * self.length_m))
-            .clamp(0.0, 1.0)
+        let projected = (spot.east - from.east) * (to.east - from.east)
+            + (spot.north - from.north) * (to.north - from.north);
+        (projected / (self.length_m * self.length_m)).clamp(0.0, 1.0)
+    }
+
+    fn at(&self, share: f64) -> Spot {
+        let Self { from, to, .. } = self;
+        Spot {
+            east: from.east + share * (to.east - from.east),
+            north: from.north + share * (to.north - from.north),
+        }
+    }
+
+    /// Around all that it reaches.
+    fn bounds(&self) -> Bounds {
+        let Self { from, to, .. } = self;
+        Bounds {
+            west: from.east.min(to.east) - self.reach_m,
+            south: from.north.min(to.north) - self.reach_m,
+            east: from.east.max(to.east) + self.reach_m,
+            north: from.north.max(to.north) + self.reach_m,
+        }
     }
 }
 
-/// West, south, east and north.
-type Bounds = [f64; 4];
-const NOWHERE: Bounds = [f64::MAX, f64::MAX, f64::MIN, f64::MIN];
+#[derive(Clone, Copy)]
+struct Bounds {
+    west: f64,
+    south: f64,
+    east: f64,
+    north: f64,
+}
 
-fn around(a: Bounds, b: Bounds) -> Bounds {
-    [
-        a[0].min(b[0]),
-        a[1].min(b[1]),
-        a[2].max(b[2]),
-        a[3].max(b[3]),
-    ]
+impl Bounds {
+    const NOWHERE: Self = Self {
+        west: f64::MAX,
+        south: f64::MAX,
+        east: f64::MIN,
+        north: f64::MIN,
+    };
+
+    fn with(self, other: Self) -> Self {
+        Self {
+            west: self.west.min(other.west),
+            south: self.south.min(other.south),
+            east: self.east.max(other.east),
+            north: self.north.max(other.north),
+        }
+    }
+
+    fn contains(&self, spot: Spot) -> bool {
+        (self.west..=self.east).contains(&spot.east)
+            && (self.south..=self.north).contains(&spot.north)
+    }
 }
 
 pub struct Path {
@@ -111,22 +152,14 @@ impl Path {
             .len()
             .div_ceil(SEGMENTS_PER_BOX)
             .next_power_of_two();
-        let mut boxes = vec![NOWHERE; 2 * leaves];
+        let mut boxes = vec![Bounds::NOWHERE; 2 * leaves];
         for (place, segment) in segments.iter().enumerate() {
-            let reach = |Spot(x, y)| {
-                [
-                    x - segment.reach_m,
-                    y - segment.reach_m,
-                    x + segment.reach_m,
-                    y + segment.reach_m,
-                ]
-            };
             let leaf = &mut boxes[leaves + place / SEGMENTS_PER_BOX];
-            *leaf = around(*leaf, around(reach(segment.from), reach(segment.to)));
+            *leaf = leaf.with(segment.bounds());
         }
-        (1..leaves)
-            .rev()
-            .for_each(|node| boxes[node] = around(boxes[2 * node], boxes[2 * node + 1]));
+        for node in (1..leaves).rev() {
+            boxes[node] = boxes[2 * node].with(boxes[2 * node + 1]);
+        }
         Self { segments, boxes }
     }
 
@@ -141,8 +174,7 @@ impl Path {
     }
 
     fn search(&self, node: usize, spot: Spot, found: &mut Vec<Place>) {
-        let [west, south, east, north] = self.boxes[node];
-        if spot.0 < west || spot.0 > east || spot.1 < south || spot.1 > north {
+        if !self.boxes[node].contains(spot) {
             return;
         }
         let Some(leaf) = node.checked_sub(self.boxes.len() / 2) else {
@@ -159,11 +191,7 @@ impl Path {
             {
                 continue;
             }
-            let Segment { from, to, .. } = segment;
-            let off_m = spot.metres_to(Spot(
-                from.0 + share * (to.0 - from.0),
-                from.1 + share * (to.1 - from.1),
-            ));
+            let off_m = spot.metres_to(segment.at(share));
             let near = Place {
                 along_m: segment.along_m + share * segment.length_m,
                 off_m,

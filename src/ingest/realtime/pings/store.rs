@@ -21,6 +21,14 @@ struct Shelf {
     first_pings: HashMap<u32, u32>,
 }
 
+/// When a bus took up a trip.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FirstPing {
+    pub vehicle: u32,
+    pub at: u32,
+    pub journey: Journey,
+}
+
 #[derive(Default)]
 pub struct Store {
     shelves: HashMap<Journey, Shelf>,
@@ -75,21 +83,20 @@ impl Store {
         self.shelves.keys().copied().collect()
     }
 
-    /// Each time that a named bus took up a trip, in order of bus and time.
-    pub fn takings_up(&self) -> Vec<(u32, u32, Journey)> {
-        let of_trip = |(&journey, shelf): (&Journey, &Shelf)| {
-            shelf
+    /// Of the buses that have a name, in order of bus and time.
+    pub fn first_pings(&self) -> Vec<FirstPing> {
+        let mut all = Vec::new();
+        for (&journey, shelf) in &self.shelves {
+            let named = shelf
                 .first_pings
                 .iter()
-                .map(|(&bus, &at)| (bus, at, journey))
-                .collect::<Vec<_>>()
-        };
-        let mut all: Vec<_> = self
-            .shelves
-            .iter()
-            .flat_map(of_trip)
-            .filter(|found| found.0 != 0)
-            .collect();
+                .filter(|&(&vehicle, _)| vehicle != 0);
+            all.extend(named.map(|(&vehicle, &at)| FirstPing {
+                vehicle,
+                at,
+                journey,
+            }));
+        }
         all.sort_unstable();
         all
     }
@@ -105,13 +112,8 @@ impl Store {
             file.seek(SeekFrom::Start(range.start))
                 .and_then(|_| file.read_exact(&mut bytes))
                 .map_err(failed)?;
-            pings.extend(
-                bytes
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&bytes| Ping::from_bytes(bytes)),
-            );
+            let (each, _) = bytes.as_chunks();
+            pings.extend(each.iter().copied().map(Ping::from_bytes));
         }
         pings.sort_unstable();
         Ok(pings)

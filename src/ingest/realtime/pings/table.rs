@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::headings;
 use super::ping::{Report, point};
 use crate::error::Result;
 use crate::ingest::Progress;
@@ -20,62 +21,8 @@ use crate::model::day::Day;
 use crate::model::id::squash;
 use crate::model::words::{self, list, quoted};
 
-/// The headings of each column, best first. Case and punctuation do not count.
-const TIME: &[&str] = &[
-    "event_timestamp",
-    "vehicle.timestamp",
-    "timestamp",
-    "recorded_at",
-    "gps_time",
-    "datetime",
-    "time",
-];
-const LATITUDE: &[&str] = &[
-    "latitude",
-    "vehicle.position.latitude",
-    "position.latitude",
-    "lat",
-];
-const LONGITUDE: &[&str] = &[
-    "longitude",
-    "vehicle.position.longitude",
-    "position.longitude",
-    "lon",
-    "lng",
-    "long",
-];
-const VEHICLE: &[&str] = &[
-    "vehicle.vehicle.id",
-    "vehicle_id",
-    "vehicle.vehicle.label",
-    "vehicle",
-    "vehicle_plate",
-    "device_id",
-];
-const TRIP: &[&str] = &[
-    "trip_id_scheduled",
-    "vehicle.trip.trip_id",
-    "trip.trip_id",
-    "trip_id",
-    "trip_id_performed",
-];
-const DATE: &[&str] = &[
-    "service_date",
-    "vehicle.trip.start_date",
-    "trip.start_date",
-    "start_date",
-];
-const START: &[&str] = &["vehicle.trip.start_time", "trip.start_time", "start_time"];
-const ROUTE: &[&str] = &["vehicle.trip.route_id", "trip.route_id", "route_id"];
-const DIRECTION: &[&str] = &[
-    "vehicle.trip.direction_id",
-    "trip.direction_id",
-    "direction_id",
-];
-const RELATIONSHIP: &[&str] = &[
-    "vehicle.trip.schedule_relationship",
-    "trip.schedule_relationship",
-];
+/// The values of `schedule_relationship` for a trip that the timetable lacks, by number and by name.
+const ADDED: [&str; 6] = ["1", "6", "8", "ADDED", "DUPLICATED", "NEW"];
 
 struct Layout<'a> {
     width: usize,
@@ -170,8 +117,8 @@ impl<'a> Layout<'a> {
         date_order: Option<DateOrder>,
         clock: Clock,
     ) -> Result<Self, String> {
-        let headings: Vec<String> = header.cells().map(squash).collect();
-        let place = |name: &str| headings.iter().position(|heading| *heading == squash(name));
+        let squashed: Vec<String> = header.cells().map(squash).collect();
+        let place = |name: &str| squashed.iter().position(|heading| *heading == squash(name));
         let given = |name: &String| {
             place(name).ok_or_else(|| format!("the profile's column {}", quoted(name)))
         };
@@ -187,18 +134,18 @@ impl<'a> Layout<'a> {
         Ok(Self {
             width: header.width(),
             time: match &named.time[..] {
-                [] => vec![needed("time", None, TIME)?],
+                [] => vec![needed("time", None, headings::TIME)?],
                 several => several.iter().map(given).collect::<Result<_, _>>()?,
             },
-            latitude: needed("latitude", named.latitude.as_ref(), LATITUDE)?,
-            longitude: needed("longitude", named.longitude.as_ref(), LONGITUDE)?,
-            vehicle: each(named.vehicle.as_ref(), VEHICLE)?,
-            trip: each(named.trip_id.as_ref(), TRIP)?,
-            date: find(named.service_date.as_ref(), DATE)?,
-            start: find(named.start_time.as_ref(), START)?,
-            route: find(named.route_id.as_ref(), ROUTE)?,
-            direction: find(named.direction_id.as_ref(), DIRECTION)?,
-            relationship: find(None, RELATIONSHIP)?,
+            latitude: needed("latitude", named.latitude.as_ref(), headings::LATITUDE)?,
+            longitude: needed("longitude", named.longitude.as_ref(), headings::LONGITUDE)?,
+            vehicle: each(named.vehicle.as_ref(), headings::VEHICLE)?,
+            trip: each(named.trip_id.as_ref(), headings::TRIP)?,
+            date: find(named.service_date.as_ref(), headings::DATE)?,
+            start: find(named.start_time.as_ref(), headings::START)?,
+            route: find(named.route_id.as_ref(), headings::ROUTE)?,
+            direction: find(named.direction_id.as_ref(), headings::DIRECTION)?,
+            relationship: find(None, headings::RELATIONSHIP)?,
             pattern: named.pattern.as_deref(),
             date_order,
             clock,
@@ -224,14 +171,10 @@ impl<'a> Layout<'a> {
         };
         let at = match self.time[..] {
             [only] => self.instant(record.cell(only)),
-            _ => self.instant(
-                &self
-                    .time
-                    .iter()
-                    .map(|&column| record.cell(column))
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            ),
+            _ => {
+                let parts = Vec::from_iter(self.time.iter().map(|&column| record.cell(column)));
+                self.instant(&parts.join(" "))
+            }
         };
         let relationship = cell(self.relationship);
         Ok(Report {
@@ -251,8 +194,7 @@ impl<'a> Layout<'a> {
                 day: filled(self.date).and_then(|text| self.day(text)),
                 start_s: parse_time(cell(self.start)),
             },
-            is_added: ["1", "6", "8", "ADDED", "DUPLICATED", "NEW"]
-                .contains(&whole_part(relationship)),
+            is_added: ADDED.contains(&whole_part(relationship)),
         })
     }
 
@@ -274,12 +216,8 @@ impl<'a> Layout<'a> {
 
     fn instant(&self, text: &str) -> Option<u32> {
         let since_1970 = || {
-            unix_seconds(
-                text.split_once('.')
-                    .map_or(text, |(whole, _)| whole)
-                    .parse()
-                    .ok()?,
-            )
+            let (whole, _) = text.split_once('.').unwrap_or((text, ""));
+            unix_seconds(whole.parse().ok()?)
         };
         let written = match self.pattern {
             Some(pattern) => time::by_pattern(text, pattern)?,

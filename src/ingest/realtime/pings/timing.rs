@@ -1,4 +1,4 @@
-//! When a bus passed each stop. A time lies between two pings, and is as uncertain as the further of them is far.
+//! When a bus passed each stop. A time lies between two pings, and may be out by as much as the gap to the further one.
 
 use super::course::{Course, Post};
 use super::track::{Fix, TOP_SPEED};
@@ -35,7 +35,7 @@ pub fn times(fixes: &[Fix], course: &Course) -> Vec<Option<Timed>> {
     let furthest_m = on_course
         .last()
         .zip(*first)
-        .map_or(0.0, |(last, first)| last.1 - first.along_m);
+        .map_or(0.0, |(&(_, last_m), first)| last_m - first.along_m);
     let watched_s = start
         .zip(fixes.last())
         .map_or(0, |(start, last)| last.at - start.at);
@@ -44,7 +44,7 @@ pub fn times(fixes: &[Fix], course: &Course) -> Vec<Option<Timed>> {
     }
     let passed = |post: &Option<Post>| {
         let mark_m = (post.as_ref()?.along_m + MARGIN_M).min(course.end_m());
-        let next = on_course.partition_point(|fix| fix.1 < mark_m);
+        let next = on_course.partition_point(|&(_, along_m)| along_m < mark_m);
         let time = crossing(
             *on_course.get(next.checked_sub(1)?)?,
             *on_course.get(next)?,

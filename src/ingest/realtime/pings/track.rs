@@ -55,17 +55,10 @@ pub fn follow(pings: &[Ping], course: &Course, mut set_aside: impl FnMut(u32, Fa
         |place| -OFF_PATH_COST * place.off_m,
         |from, to| step(&fixes, from, to),
     );
-    let best = chains.0.iter().map(|link| link.score).fold(0.0, f64::max);
-    let lap_end = chains.0.iter().find(|link| {
-        link.score >= FIRST_LAP_SHARE * best && link.place.along_m >= course.end_m() - LAP_END_M
-    });
-    let last_point = lap_end.map_or(usize::MAX, |end| {
-        fixes.partition_point(|fix| fix.at <= fixes[end.point].at + LAP_END_S) - 1
-    });
-    chains
-        .0
-        .iter()
-        .for_each(|link| fixes[link.point].fate = Fate::NotUnderWay);
+    let last_point = end_of_first_lap(&chains, &fixes, course).unwrap_or(usize::MAX);
+    for link in &chains.links {
+        fixes[link.point].fate = Fate::NotUnderWay;
+    }
     let chain = chains.best(last_point);
     for (link, along_m) in chain
         .iter()
@@ -75,6 +68,19 @@ pub fn follow(pings: &[Ping], course: &Course, mut set_aside: impl FnMut(u32, Fa
         fixes[link.point].fate = Fate::Used;
     }
     fixes
+}
+
+/// The last of `fixes` that belongs to the first lap, if the bus finished one.
+fn end_of_first_lap(chains: &Chains, fixes: &[Fix], course: &Course) -> Option<usize> {
+    let best = chains
+        .links
+        .iter()
+        .map(|link| link.score)
+        .fold(0.0, f64::max);
+    let end = chains.links.iter().find(|link| {
+        link.score >= FIRST_LAP_SHARE * best && link.place.along_m >= course.end_m() - LAP_END_M
+    })?;
+    Some(fixes.partition_point(|fix| fix.at <= fixes[end.point].at + LAP_END_S) - 1)
 }
 
 fn step(fixes: &[Fix], from: &Link, to: &Link) -> Option<f64> {
@@ -135,7 +141,7 @@ fn never_falling(values: impl Iterator<Item = f64>) -> impl Iterator<Item = f64>
     let mut runs: Vec<(f64, usize)> = Vec::new();
     for value in values {
         let (mut mean, mut count) = (value, 1);
-        while let Some((earlier, more)) = runs.pop_if(|run| run.0 > mean) {
+        while let Some((earlier, more)) = runs.pop_if(|&mut (earlier, _)| earlier > mean) {
             mean = (mean * count as f64 + earlier * more as f64) / (count + more) as f64;
             count += more;
         }

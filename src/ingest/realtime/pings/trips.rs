@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::course::Course;
 use super::ping::Ping;
-use super::store::Store;
+use super::store::{FirstPing, Store};
 use super::timing::{LONGEST_GAP_S, times};
 use super::track::follow;
 use crate::error::Result;
@@ -17,6 +17,7 @@ use crate::ingest::realtime::account::Account;
 use crate::ingest::realtime::schedule::{Journey, Schedule};
 use crate::ingest::realtime::sighting::{Passing, Sighting, Timed};
 use crate::model::archive::Item;
+use crate::model::geo::Point;
 use crate::model::words::number;
 
 /// A bus often takes its next trip's id just short of the terminus, so that trip's first pings may show the arrival.
@@ -29,12 +30,11 @@ pub fn sightings(
     account: &mut Account,
     progress: Progress<'_>,
 ) -> Result<HashMap<Journey, Sighting>> {
-    let takings_up = store.takings_up();
+    let first_pings = store.first_pings();
     let mut journeys = store.journeys();
     // Trips of one shape come together, so that few courses are held at a time.
     journeys.sort_unstable_by_key(|&journey| (schedule.trip(journey).shape_no, journey.trip));
-    let mut courses = BTreeMap::new();
-    let mut shape = (None, Vec::new());
+    let mut courses = Courses::default();
     let mut found = HashMap::default();
     for (done, &journey) in journeys.iter().enumerate() {
         if done % 1024 == 0 {
@@ -44,22 +44,7 @@ pub fn sightings(
                 number(journeys.len() as u64)
             ));
         }
-        let shape_no = schedule.trip(journey).shape_no;
-        if shape.0 != shape_no {
-            shape = (shape_no, schedule.shape(shape_no)?);
-            courses.clear();
-        }
-        let stops = schedule.stops(journey)?;
-        let key: Vec<_> = stops
-            .iter()
-            .map(|stop| stop.point.map(|point| (point.lat_e7, point.lon_e7)))
-            .collect();
-        let course = courses.entry(key).or_insert_with(|| {
-            Course::new(
-                &stops.iter().map(|stop| stop.point).collect::<Vec<_>>(),
-                &shape.1,
-            )
-        });
+        let course = courses.of(journey, schedule)?;
         let mut buses = Vec::new();
         let mut next_trips = BTreeMap::new();
         for own in store
@@ -68,7 +53,7 @@ pub fn sightings(
         {
             let last = own[own.len() - 1];
             let mut count = |at: u32, fate| account.add(Item::Ping, fate, (at <= last.at).into());
-            let onward = match next_trip(&takings_up, last).map(|next| next_trips.entry(next)) {
+            let onward = match next_trip(&first_pings, last).map(|next| next_trips.entry(next)) {
                 Some(Entry::Vacant(unread)) => {
                     let pings = store.pings(*unread.key())?;
                     just_after(unread.insert(pings), last)
@@ -78,18 +63,53 @@ pub fn sightings(
             };
             let fixes = follow(&[own, onward].concat(), course, &mut count);
             fixes.iter().for_each(|fix| count(fix.at, fix.fate));
-            buses.push((vehicles.name(last.vehicle), times(&fixes, course)));
+            buses.push(Bus {
+                name: vehicles.name(last.vehicle),
+                times: times(&fixes, course),
+            });
         }
-        found.insert(journey, together(journey, stops.len(), &buses));
+        found.insert(journey, together(journey, course.posts.len(), &buses));
     }
     Ok(found)
 }
 
+/// The courses along one shape.
+#[derive(Default)]
+struct Courses {
+    shape_no: Option<u32>,
+    shape: Vec<Point>,
+    /// By the latitude and longitude of each stop.
+    by_stops: BTreeMap<Vec<Option<[i32; 2]>>, Course>,
+}
+
+impl Courses {
+    fn of(&mut self, journey: Journey, schedule: &mut Schedule<'_>) -> Result<&Course> {
+        let shape_no = schedule.trip(journey).shape_no;
+        if self.shape_no != shape_no {
+            self.shape_no = shape_no;
+            self.shape = schedule.shape(shape_no)?;
+            self.by_stops.clear();
+        }
+        let stops = schedule.stops(journey)?;
+        let points = || stops.iter().map(|stop| stop.point);
+        let key = points().map(|point| point.map(|point| [point.lat_e7, point.lon_e7]));
+        let course = || Course::new(&Vec::from_iter(points()), &self.shape);
+        Ok(self.by_stops.entry(key.collect()).or_insert_with(course))
+    }
+}
+
+/// One of those that ran a trip, with its time at each stop.
+struct Bus<'a> {
+    name: &'a str,
+    times: Vec<Option<Timed>>,
+}
+
 /// The trip that a bus took up just after its ping `last`.
-fn next_trip(takings_up: &[(u32, u32, Journey)], last: Ping) -> Option<Journey> {
-    let &(bus, at, journey) = takings_up
-        .get(takings_up.partition_point(|&(bus, at, _)| (bus, at) <= (last.vehicle, last.at)))?;
-    (bus == last.vehicle && at - last.at <= LONGEST_GAP_S).then_some(journey)
+fn next_trip(first_pings: &[FirstPing], last: Ping) -> Option<Journey> {
+    let so_far =
+        first_pings.partition_point(|first| (first.vehicle, first.at) <= (last.vehicle, last.at));
+    let next = first_pings.get(so_far)?;
+    (next.vehicle == last.vehicle && next.at - last.at <= LONGEST_GAP_S).then_some(next.journey)
 }
 
 /// `pings` are in order of bus and time.
@@ -101,9 +121,9 @@ fn just_after(pings: &[Ping], last: Ping) -> &[Ping] {
 
 /// Where one bus took over from another, each times the stops that it passed. A stop that two passed at different times
 /// has none.
-fn together(journey: Journey, stop_count: usize, buses: &[(&str, Vec<Option<Timed>>)]) -> Sighting {
+fn together(journey: Journey, stop_count: usize, buses: &[Bus<'_>]) -> Sighting {
     let passing = |place: usize| {
-        let times = || buses.iter().filter_map(|(_, times)| *times.get(place)?);
+        let times = || buses.iter().filter_map(|bus| *bus.times.get(place)?);
         let uncertainty_s = |time: &Timed| u32::from(time.evidence.uncertainty_s().unwrap_or(0));
         let surest = times().min_by_key(|time| (uncertainty_s(time), time.at));
         let agreed = surest.filter(|surest| {
@@ -122,11 +142,10 @@ fn together(journey: Journey, stop_count: usize, buses: &[(&str, Vec<Option<Time
     };
     let furthest = buses
         .iter()
-        .map(|(name, times)| (times.iter().rposition(Option::is_some), *name))
-        .max();
+        .max_by_key(|bus| (bus.times.iter().rposition(Option::is_some), bus.name));
     Sighting {
         journey,
-        vehicle: furthest.map_or("", |furthest| furthest.1).into(),
+        vehicle: furthest.map_or("", |bus| bus.name).into(),
         is_cancelled: false,
         passings: (0..stop_count).map(passing).collect(),
     }

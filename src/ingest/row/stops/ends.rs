@@ -21,38 +21,32 @@ pub fn judge(trips: &mut [Trip]) {
             && !trip
                 .added
                 .iter()
-                .any(|visit| visit.marks.is_first == Some(true));
+                .any(|row| row.marks.is_first == Some(true));
     }
-    compare_alike(
-        trips,
-        |trip| trip.pattern.clone(),
-        |trip, starts_late, ends_early| {
-            trip.lacks_start |= starts_late;
-            if ends_early {
-                trip.find(Code::ShortOfLastStop);
-            }
-        },
-    );
-    let id_alone = |trip: &Trip| {
-        if trip.pattern.is_empty() {
-            fold(trip.first().cells.get(Field::TripId))
-        } else {
-            String::new()
+    for (place, short) in compare_alike(trips, |trip| trip.pattern.clone()) {
+        trips[place].lacks_start |= short.at_start;
+        if short.at_end {
+            trips[place].find(Code::ShortOfLastStop);
         }
+    }
+    let id_alone = |trip: &Trip| match trip.pattern.is_empty() {
+        true => fold(trip.first().cell(Field::TripId)),
+        false => String::new(),
     };
-    compare_alike(trips, id_alone, |trip, _, ends_early| {
-        if ends_early {
-            trip.find(Code::MayStopShort);
+    for (place, short) in compare_alike(trips, id_alone) {
+        if short.at_end {
+            trips[place].find(Code::MayStopShort);
         }
-    });
-    // Some exports repeat the last arrival as a departure.
-    let most_end_plainly = 2 * trips
-        .iter()
-        .filter(|trip| trip.last().due_out.is_none())
-        .count()
-        > trips.len();
+    }
+    find_still_due_out(trips);
+}
+
+/// Some exports repeat the last arrival as a departure. In those, only a wait there is a sign of going on.
+fn find_still_due_out(trips: &mut [Trip]) {
+    let ends_plainly = |trip: &&Trip| trip.last().in_full().due_out.is_none();
+    let most_end_plainly = 2 * trips.iter().filter(ends_plainly).count() > trips.len();
     for trip in trips {
-        let last = trip.last();
+        let last = trip.last().in_full();
         let wait_s = last
             .due_out
             .zip(last.due_in)
@@ -63,38 +57,36 @@ pub fn judge(trips: &mut [Trip]) {
     }
 }
 
-/// Tells `note` whether each trip starts after, and ends before, the others that have its key. An empty key is none.
-fn compare_alike(
-    trips: &mut [Trip],
-    key: impl Fn(&Trip) -> String,
-    note: impl Fn(&mut Trip, bool, bool),
-) {
+struct Short {
+    at_start: bool,
+    at_end: bool,
+}
+
+/// The places of the trips that start after, or end before, the others that have their key. An empty key is none.
+fn compare_alike(trips: &[Trip], key: impl Fn(&Trip) -> String) -> Vec<(usize, Short)> {
     let mut groups: HashMap<String, Vec<usize>> = HashMap::default();
     for (place, trip) in trips.iter().enumerate() {
         groups.entry(key(trip)).or_default().push(place);
     }
-    for (_, places) in groups
-        .iter()
-        .filter(|(key, places)| !key.is_empty() && places.len() > 1)
-    {
-        let Some(ends) = common_ends(places.iter().map(|&place| trips[place].visits.as_slice()))
+    groups.remove("");
+    let differs = |row, end: Option<Stop>| {
+        Stop::of(row)
+            .zip(end)
+            .is_some_and(|(stop, end)| stop != end)
+    };
+    let mut found = Vec::new();
+    for places in groups.values().filter(|places| places.len() > 1) {
+        let Some(ends) = common_ends(places.iter().map(|&place| trips[place].rows.as_slice()))
         else {
             continue;
         };
-        let differs = |visit, end: Option<Stop>| {
-            Stop::of(visit)
-                .zip(end)
-                .is_some_and(|(stop, end)| stop != end)
-        };
-        let compare = |&place: &usize| {
-            [
-                differs(trips[place].first(), ends.first),
-                differs(trips[place].last(), Some(ends.last)),
-            ]
-        };
-        let found: Vec<[bool; 2]> = places.iter().map(compare).collect();
-        for (&place, [starts_late, ends_early]) in places.iter().zip(found) {
-            note(&mut trips[place], starts_late, ends_early);
+        for &place in places {
+            let at_start = differs(trips[place].first(), ends.first);
+            let at_end = differs(trips[place].last(), Some(ends.last));
+            if at_start || at_end {
+                found.push((place, Short { at_start, at_end }));
+            }
         }
     }
+    found
 }

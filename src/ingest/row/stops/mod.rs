@@ -4,19 +4,20 @@ pub mod call;
 mod ends;
 mod order;
 mod pattern;
+pub mod stop_row;
 mod trip;
-pub mod visit;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound::{Excluded, Unbounded};
 
 use ecow::EcoString;
 use foldhash::HashMap;
 
-use self::trip::Trip;
-use self::visit::{InFull, Visit};
+use self::stop_row::{InFull, StopRow};
+use self::trip::{Reading, Trip};
 use crate::ingest::layout::raw::RawTrip;
 use crate::ingest::ledger::Origin;
-use crate::ingest::visits::calls::Calls;
+use crate::ingest::visits::calls::{Call, Calls};
 use crate::model::id::fold;
 use crate::model::trip::Field;
 use crate::model::visit::StopRole;
@@ -35,13 +36,19 @@ pub struct Held {
     row: usize,
 }
 
+/// The date and id of the row before, as written, and the place of its trip.
+struct Latest {
+    date: EcoString,
+    id: EcoString,
+    place: usize,
+}
+
 pub struct RollUp {
     places: HashMap<TripKey, usize>,
     trips: Vec<Trip>,
-    /// The date and id of the row before, as written, and its trip.
-    latest: Option<([EcoString; 2], usize)>,
+    latest: Option<Latest>,
     /// Rows that lack a date or a trip id, and so join no trip: the id, folded, and each sequence.
-    strays: HashMap<String, Vec<u32>>,
+    strays: HashMap<String, BTreeSet<u32>>,
     has_sequence: bool,
     is_first_rules: bool,
 }
@@ -59,18 +66,18 @@ impl RollUp {
     }
 
     /// Once the next row is in, [`Self::keep_if_an_end`] must be asked about this one.
-    pub fn add(&mut self, raw: &RawTrip<'_>, visit: Visit, pattern: &str) -> Held {
+    pub fn add(&mut self, raw: &RawTrip<'_>, row: StopRow, pattern: &str) -> Held {
         let place = self.place_of(raw.get(Field::ServiceDate), raw.get(Field::TripId));
         let trip = &mut self.trips[place];
         if !pattern.is_empty() && pattern > trip.pattern.as_str() {
             pattern.clone_into(&mut trip.pattern);
         }
-        let is_added = visit.marks.is_added;
+        let is_added = row.marks.is_added;
         if self.has_sequence && !is_added {
-            trip.reach(visit.marks.sequence);
+            trip.reach(row.marks.sequence);
         }
-        let rows = trip.rows(is_added);
-        rows.push(visit);
+        let rows = trip.rows_mut(is_added);
+        rows.push(row);
         Held {
             trip: place,
             is_added,
@@ -81,37 +88,37 @@ impl RollUp {
     /// Only a trip's ends need their text, and the row after shows most rows to be neither.
     pub fn keep_if_an_end(&mut self, held: Held, in_full: impl FnOnce() -> InFull) {
         let trip = &mut self.trips[held.trip];
-        if !self.has_sequence || held.is_added || trip.is_end(trip.visits[held.row].marks.sequence)
-        {
-            trip.rows(held.is_added)[held.row].in_full = Some(in_full().into());
+        if !self.has_sequence || held.is_added || trip.is_end(trip.rows[held.row].marks.sequence) {
+            trip.rows_mut(held.is_added)[held.row].in_full = Some(in_full().into());
         }
     }
 
     /// Most exports give a trip's rows together.
     fn place_of(&mut self, date: &str, id: &str) -> usize {
-        if let Some((_, place)) = self
-            .latest
-            .as_ref()
-            .filter(|([own_date, own_id], _)| own_id == id && own_date == date)
+        if let Some(latest) = &self.latest
+            && latest.id == id
+            && latest.date == date
         {
-            return *place;
+            return latest.place;
         }
-        let place = *self
-            .places
-            .entry(TripKey {
-                date: date.into(),
-                folded_id: fold(id).into(),
-            })
-            .or_insert(self.trips.len());
+        let key = TripKey {
+            date: date.into(),
+            folded_id: fold(id).into(),
+        };
+        let place = *self.places.entry(key).or_insert(self.trips.len());
         if place == self.trips.len() {
             let like_the_last = self.trips.last_mut().map_or(0, |trip| {
-                trip.visits.shrink_to_fit();
-                trip.visits.len()
+                trip.rows.shrink_to_fit();
+                trip.rows.len()
             });
             self.trips.push(Trip::default());
-            self.trips[place].visits.reserve_exact(like_the_last);
+            self.trips[place].rows.reserve_exact(like_the_last);
         }
-        self.latest = Some(([date.into(), id.into()], place));
+        self.latest = Some(Latest {
+            date: date.into(),
+            id: id.into(),
+            place,
+        });
         place
     }
 
@@ -119,26 +126,25 @@ impl RollUp {
         self.strays
             .entry(fold(raw.get(Field::TripId)))
             .or_default()
-            .push(sequence);
+            .insert(sequence);
     }
 
     /// Whether a stray row may be the trip's real last stop, which the stop before must not stand in for.
-    fn may_go_on(&self, last: &Visit) -> bool {
+    fn may_go_on(&self, last: &StopRow) -> bool {
         if self.strays.is_empty() {
             return false;
         }
-        let strays = |id: &str| self.strays.get(id).into_iter().flatten();
-        let mut own = strays(&fold(last.cells.get(Field::TripId)));
+        let own = self.strays.get(&fold(last.cell(Field::TripId)));
         if self.has_sequence {
-            own.any(|&sequence| sequence > last.marks.sequence)
+            let later = (Excluded(last.marks.sequence), Unbounded);
+            own.is_some_and(|own| own.range(later).next().is_some())
         } else {
-            own.chain(strays(""))
-                .any(|&line| line - 1 == last.call.line)
+            let mut lines = own.into_iter().chain(self.strays.get(""));
+            lines.any(|lines| lines.contains(&(last.call.line + 1)))
         }
     }
 
-    /// Gives each trip to `take` with its line, and accounts for every stop row. Rival rows at an
-    /// end each make a trip, so that they are flagged as a conflict and none is chosen.
+    /// Gives each trip to `take` with its line, and accounts for every stop row.
     pub fn finish(
         mut self,
         source: u16,
@@ -147,68 +153,70 @@ impl RollUp {
     ) {
         self.places = HashMap::default();
         let by_schedule = !self.has_sequence && !self.is_first_rules;
-        self.trips
-            .iter_mut()
-            .for_each(|trip| trip.put_in_order(by_schedule));
+        for trip in &mut self.trips {
+            trip.put_in_order(by_schedule);
+        }
         if !self.is_first_rules {
             ends::judge(&mut self.trips);
         }
-
         calls.by_trip.reserve(self.trips.len());
         for trip in std::mem::take(&mut self.trips) {
-            let firsts = trip.rivals_of(trip.first());
-            let lasts = trip.rivals_of(trip.last());
-            let is_one_stop = trip.first().marks.sequence == trip.last().marks.sequence;
-            let rival_firsts = firsts.iter().map(|&start| {
-                (
-                    start,
-                    if is_one_stop { start } else { lasts[0] },
-                    start.call.line,
-                )
-            });
-            let rival_lasts = lasts[1..]
-                .iter()
-                .map(|&end| (firsts[0], end, end.call.line));
-            let mut ends = BTreeMap::new();
-            for (start, end, line) in rival_firsts.chain(rival_lasts.filter(|_| !is_one_stop)) {
-                let mut joined = trip.join(start, end);
-                joined.forecast[1] |= self.may_go_on(lasts[0]);
-                take(&joined, line);
-                ends.entry(start.call.line).or_insert((
-                    line,
-                    if is_one_stop {
-                        StopRole::Only
-                    } else {
-                        StopRole::First
-                    },
-                ));
-                ends.entry(end.call.line).or_insert((line, StopRole::Last));
-            }
-            let main_line = firsts[0].call.line;
-            let mut own = call::in_order(trip, calls, self.has_sequence);
-            own.retain_mut(|call| {
-                let (line, role) = ends
-                    .get(&call.line)
-                    .copied()
-                    .unwrap_or((main_line, StopRole::Between));
-                call.is_terminus &= role != StopRole::Between;
-                call.role = role;
-                if line != main_line {
-                    calls
-                        .by_trip
-                        .entry(Origin { source, line })
-                        .or_default()
-                        .push(*call);
-                }
-                line == main_line
-            });
-            calls.by_trip.insert(
-                Origin {
-                    source,
-                    line: main_line,
-                },
-                own,
-            );
+            let owners = self.take_readings(&trip, &mut take);
+            let own = call::in_order(trip, calls, self.has_sequence);
+            owners.share_out(own, source, calls);
         }
+    }
+
+    fn take_readings(&self, trip: &Trip, take: &mut impl FnMut(&RawTrip<'_>, u32)) -> Owners {
+        let mut owners = Owners::default();
+        let mut may_go_on = false;
+        for (place, reading) in trip.readings().enumerate() {
+            let Reading { first, last, line } = reading;
+            if place == 0 {
+                owners.main_line = line;
+                may_go_on = self.may_go_on(last);
+            }
+            let mut joined = trip.join(reading);
+            joined.forecast.arrival |= may_go_on;
+            take(&joined, line);
+            let is_one_stop = first.call.line == last.call.line;
+            let role = if is_one_stop {
+                StopRole::Only
+            } else {
+                StopRole::First
+            };
+            owners.ends.entry(first.call.line).or_insert((line, role));
+            owners
+                .ends
+                .entry(last.call.line)
+                .or_insert((line, StopRole::Last));
+        }
+        owners
+    }
+}
+
+/// Which of a trip's readings each of its rows belongs to.
+#[derive(Default)]
+struct Owners {
+    /// Of the first reading, which has every row that is no end.
+    main_line: u32,
+    /// By an end row's own line: its reading's line, and its role there.
+    ends: BTreeMap<u32, (u32, StopRole)>,
+}
+
+impl Owners {
+    fn share_out(&self, mut own: Vec<Call>, source: u16, calls: &mut Calls) {
+        let origin = |line| Origin { source, line };
+        own.retain_mut(|call| {
+            let end = self.ends.get(&call.line).copied();
+            let (line, role) = end.unwrap_or((self.main_line, StopRole::Between));
+            call.is_terminus &= role != StopRole::Between;
+            call.role = role;
+            if line != self.main_line {
+                calls.by_trip.entry(origin(line)).or_default().push(*call);
+            }
+            line == self.main_line
+        });
+        calls.by_trip.insert(origin(self.main_line), own);
     }
 }

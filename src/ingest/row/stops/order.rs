@@ -1,6 +1,6 @@
 //! Puts a trip's stops in order where the export does not number them.
 
-use super::visit::Visit;
+use super::stop_row::{InFull, StopRow};
 use crate::model::day::DAY_S;
 
 /// A longer step between two clock times is a step back.
@@ -8,10 +8,10 @@ const LONGEST_STEP_S: i64 = 18 * 3600;
 /// Rows that are out of order can be put right only in a trip no longer than this.
 const LONGEST_SURE_SPAN_S: i64 = 12 * 3600;
 
-/// `visits` come in file order, which stands unless their scheduled times run backwards. Then each gets a new
+/// `rows` come in file order, which stands unless their scheduled times run backwards. Then each gets a new
 /// sequence, the same for those that cannot be told apart. Gives whether the trip's ends are sure.
-pub fn by_schedule(visits: &mut [Visit]) -> bool {
-    let due = || visits.iter().filter_map(|visit| visit.due());
+pub fn by_schedule(rows: &mut [StopRow]) -> bool {
+    let due = || rows.iter().filter_map(|row| row.due());
     let times: Vec<i64> = due().map(|time| time.seconds).collect();
     // With one date throughout, the export may have kept the service date on times after midnight.
     let is_dated = due().all(|time| time.says_its_day)
@@ -25,7 +25,7 @@ pub fn by_schedule(visits: &mut [Visit]) -> bool {
         true => times.is_sorted(),
         false => steps.clone().all(|step| step <= LONGEST_STEP_S) && steps.sum::<i64>() < DAY_S,
     };
-    if runs_forwards || has_plain_ends(visits) {
+    if runs_forwards || has_plain_ends(rows) {
         return true;
     }
     let start = if is_dated {
@@ -42,31 +42,30 @@ pub fn by_schedule(visits: &mut [Visit]) -> bool {
     };
     let span = times.iter().map(|&time| into_trip(time)).max().unwrap_or(0);
     // In a tie, a stop with no arrival comes first and one with no departure last. An untimed stop is neither.
-    let place = |visit: &Visit| {
-        let due = visit.due().map_or(span / 2, |time| into_trip(time.seconds));
-        (
-            due,
-            visit.due_in.is_some(),
-            visit
-                .due_out
-                .map_or(i64::MAX, |time| into_trip(time.seconds)),
-        )
+    let place = |row: &StopRow| {
+        let due = row.due().map_or(span / 2, |time| into_trip(time.seconds));
+        let InFull {
+            due_in, due_out, ..
+        } = row.in_full();
+        let due_out = due_out.map_or(i64::MAX, |time| into_trip(time.seconds));
+        (due, due_in.is_some(), due_out)
     };
-    let ends = |visits: &[Visit]| [visits.first(), visits.last()].map(|end| end.map(place));
-    let as_filed = ends(visits);
-    visits.sort_by_key(place);
-    for (sequence, tied) in (0..).zip(visits.chunk_by_mut(|a, b| place(a) == place(b))) {
+    let ends = |rows: &[StopRow]| [rows.first(), rows.last()].map(|end| end.map(place));
+    let as_filed = ends(rows);
+    rows.sort_by_key(place);
+    for (sequence, tied) in (0..).zip(rows.chunk_by_mut(|a, b| place(a) == place(b))) {
         tied.iter_mut()
-            .for_each(|visit| visit.marks.sequence = sequence);
+            .for_each(|row| row.marks.sequence = sequence);
     }
-    span <= LONGEST_SURE_SPAN_S || ends(visits) == as_filed
+    span <= LONGEST_SURE_SPAN_S || ends(rows) == as_filed
 }
 
 /// Only the first row has no arrival, and only the last no departure.
-fn has_plain_ends(visits: &[Visit]) -> bool {
-    let last = visits.len() - 1;
-    visits.iter().enumerate().all(|(place, visit)| {
-        visit.due_in.is_none() == (place == 0) && visit.due_out.is_none() == (place == last)
+fn has_plain_ends(rows: &[StopRow]) -> bool {
+    let last = rows.len() - 1;
+    rows.iter().enumerate().all(|(place, row)| {
+        let row = row.in_full();
+        row.due_in.is_none() == (place == 0) && row.due_out.is_none() == (place == last)
     })
 }
 

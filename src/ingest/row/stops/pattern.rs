@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::visit::Visit;
+use super::stop_row::StopRow;
 
 /// A stop by its id, or else by its place in the schedule.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -12,9 +12,9 @@ pub enum Stop {
 }
 
 impl Stop {
-    pub fn of(visit: &Visit) -> Option<Self> {
-        match visit.call.stop {
-            0 => visit
+    pub fn of(row: &StopRow) -> Option<Self> {
+        match row.call.stop {
+            0 => row
                 .marks
                 .scheduled_sequence
                 .map(|place| Self::Numbered(place.get())),
@@ -58,20 +58,21 @@ impl Candidates {
 }
 
 /// `None` where the trips do not follow one list of stops after all.
-pub fn common_ends<'a>(trips: impl Iterator<Item = &'a [Visit]>) -> Option<Ends> {
+pub fn common_ends<'a>(trips: impl Iterator<Item = &'a [StopRow]>) -> Option<Ends> {
     let mut firsts = Candidates::default();
     let mut lasts = Candidates::default();
     let mut by_place = HashMap::default();
     let mut stops = Vec::new();
-    let mut before = Vec::new();
-    for visits in trips {
-        std::mem::swap(&mut stops, &mut before);
+    // Trips that follow each other mostly have the same stops, which then add nothing.
+    let mut stops_of_last_trip = Vec::new();
+    for rows in trips {
+        std::mem::swap(&mut stops, &mut stops_of_last_trip);
         stops.clear();
-        for visit in visits {
-            let Some(stop) = Stop::of(visit) else {
+        for row in rows {
+            let Some(stop) = Stop::of(row) else {
                 continue;
             };
-            if visit
+            if row
                 .marks
                 .scheduled_sequence
                 .is_some_and(|place| *by_place.entry(place).or_insert(stop) != stop)
@@ -81,7 +82,7 @@ pub fn common_ends<'a>(trips: impl Iterator<Item = &'a [Visit]>) -> Option<Ends>
             stops.push(stop);
         }
         stops.dedup();
-        if stops != before
+        if stops != stops_of_last_trip
             && let Some(((&first, after), (&last, before))) =
                 stops.split_first().zip(stops.split_last())
         {

@@ -1,8 +1,8 @@
 //! The rows of one trip, and the one row that they come to.
 
 use super::order;
-use super::visit::Visit;
-use crate::ingest::layout::raw::RawTrip;
+use super::stop_row::StopRow;
+use crate::ingest::layout::raw::{Forecast, RawTrip};
 use crate::model::flag::Code;
 use crate::model::trip::{Field, Status};
 
@@ -12,48 +12,57 @@ const MAX_RIVALS: usize = 8;
 #[derive(Default)]
 pub struct Trip {
     /// Its scheduled stops, unless it has none.
-    pub visits: Vec<Visit>,
-    pub added: Vec<Visit>,
+    pub rows: Vec<StopRow>,
+    pub added: Vec<StopRow>,
     pub pattern: String,
-    /// The lowest and highest sequence of `visits`.
-    span: Option<[u32; 2]>,
+    /// The lowest and highest sequence of `rows`.
+    ends: Option<[u32; 2]>,
     pub lacks_start: bool,
     /// What keeps its last row from being its arrival, or casts doubt on that.
     pub finding: Option<Code>,
 }
 
+/// One choice of a trip's first and last row.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    pub first: &'a StopRow,
+    pub last: &'a StopRow,
+    /// The trip that it makes is known by this line.
+    pub line: u32,
+}
+
 impl Trip {
     /// Takes note of a row that is about to be added. Those that it shows to be no end lose their text.
     pub fn reach(&mut self, sequence: u32) {
-        let [low, high] = self.span.unwrap_or([sequence; 2]);
-        let span = [sequence.min(low), sequence.max(high)];
-        self.span = Some(span);
-        for visit in self.visits.iter_mut().rev().take(2) {
-            if !span.contains(&visit.marks.sequence) {
-                visit.in_full = None;
+        let [low, high] = self.ends.unwrap_or([sequence; 2]);
+        let ends = [sequence.min(low), sequence.max(high)];
+        self.ends = Some(ends);
+        for row in self.rows.iter_mut().rev().take(2) {
+            if !ends.contains(&row.marks.sequence) {
+                row.in_full = None;
             }
         }
     }
 
-    /// So far.
+    /// Whether no row so far lies beyond it.
     pub fn is_end(&self, sequence: u32) -> bool {
-        self.span.is_some_and(|span| span.contains(&sequence))
+        self.ends.is_some_and(|ends| ends.contains(&sequence))
     }
 
-    pub fn rows(&mut self, is_added: bool) -> &mut Vec<Visit> {
+    pub fn rows_mut(&mut self, is_added: bool) -> &mut Vec<StopRow> {
         if is_added {
             &mut self.added
         } else {
-            &mut self.visits
+            &mut self.rows
         }
     }
 
-    pub fn first(&self) -> &Visit {
-        &self.visits[0]
+    pub fn first(&self) -> &StopRow {
+        &self.rows[0]
     }
 
-    pub fn last(&self) -> &Visit {
-        &self.visits[self.visits.len() - 1]
+    pub fn last(&self) -> &StopRow {
+        &self.rows[self.rows.len() - 1]
     }
 
     /// The first finding stands. Nothing outweighs a row that says that it is the last.
@@ -65,41 +74,72 @@ impl Trip {
     }
 
     pub fn put_in_order(&mut self, by_schedule: bool) {
-        if self.visits.is_empty() {
-            self.visits = std::mem::take(&mut self.added);
+        if self.rows.is_empty() {
+            self.rows = std::mem::take(&mut self.added);
         }
-        self.visits.sort_by_key(|visit| visit.marks.sequence);
-        if by_schedule && !order::by_schedule(&mut self.visits) {
+        // Of rival rows for the last stop, the one that stands comes last.
+        self.rows.sort_by(|a, b| {
+            let by_sequence = a.marks.sequence.cmp(&b.marks.sequence);
+            by_sequence.then_with(|| b.call.precedence().cmp(&a.call.precedence()))
+        });
+        if by_schedule && !order::by_schedule(&mut self.rows) {
             self.find(Code::StopOrderUnsure);
         }
     }
 
+    /// Each trip that the rows come to. Rival rows at an end each make one, so that they are flagged as a conflict
+    /// and none is chosen. There is always one, and it comes first.
+    pub fn readings(&self) -> impl Iterator<Item = Reading<'_>> {
+        let firsts = self.rivals_of(self.first());
+        let mut lasts = self.rivals_of(self.last());
+        let main_first = firsts[0];
+        let main_last = lasts[0];
+        let is_one_stop = main_first.marks.sequence == main_last.marks.sequence;
+        if is_one_stop {
+            lasts.clear();
+        }
+        let by_first = firsts.into_iter().map(move |first| Reading {
+            first,
+            last: if is_one_stop { first } else { main_last },
+            line: first.call.line,
+        });
+        let by_last = lasts.into_iter().skip(1).map(move |last| Reading {
+            first: main_first,
+            last,
+            line: last.call.line,
+        });
+        by_first.chain(by_last)
+    }
+
     /// The distinct rows that have the place of `end`. More than one means that the export contradicts itself.
-    pub fn rivals_of(&self, end: &Visit) -> Vec<&Visit> {
-        let mut rivals: Vec<&Visit> = self
-            .visits
+    fn rivals_of(&self, end: &StopRow) -> Vec<&StopRow> {
+        let mut rivals: Vec<&StopRow> = self
+            .rows
             .iter()
-            .filter(|visit| visit.marks.sequence == end.marks.sequence)
+            .filter(|row| row.marks.sequence == end.marks.sequence)
             .collect();
-        rivals.sort_unstable_by_key(|visit| (&visit.cells, visit.call.line));
-        rivals.dedup_by(|a, b| a.cells == b.cells);
+        rivals.sort_unstable_by_key(|row| {
+            (&row.in_full().cells, row.call.precedence(), row.call.line)
+        });
+        rivals.dedup_by(|a, b| a.in_full().cells == b.in_full().cells);
         rivals.truncate(MAX_RIVALS);
         rivals
     }
 
-    pub fn join<'a>(&self, first: &'a Visit, last: &'a Visit) -> RawTrip<'a> {
+    pub fn join<'a>(&self, Reading { first, last, .. }: Reading<'a>) -> RawTrip<'a> {
         let text = |field: Field| match field {
-            _ if field.is_arrival() || field == Field::StopId => last.cells.get(field),
+            _ if field.is_arrival() || field == Field::StopId => last.cell(field),
             _ if field.is_time() && self.lacks_start => "",
-            _ if field.is_time() || !first.cells.get(field).is_empty() => first.cells.get(field),
-            _ => last.cells.get(field),
+            _ if field.is_time() || !first.cell(field).is_empty() => first.cell(field),
+            _ => last.cell(field),
         };
-        let (declared, remark) = match last.cells.declared {
-            declared @ Some(_) => (declared, last.cells.remark),
+        let of_last = &last.in_full().cells;
+        let (declared, remark) = match of_last.declared {
+            declared @ Some(_) => (declared, of_last.remark),
             None if last.marks.is_added => {
                 (Some(Status::NotInService), Some(Code::UnscheduledTrip))
             }
-            None if self.visits.iter().all(|visit| visit.marks.is_skipped) => {
+            None if self.rows.iter().all(|row| row.marks.is_skipped) => {
                 (Some(Status::Cancelled), None)
             }
             None => (None, self.finding),
@@ -107,10 +147,10 @@ impl Trip {
         RawTrip {
             fields: std::array::from_fn(|place| text(Field::ALL[place]).into()),
             declared,
-            forecast: [
-                first.cells.forecast[0] || first.marks.is_skipped,
-                last.cells.forecast[1] || self.finding == Some(Code::ShortOfLastStop),
-            ],
+            forecast: Forecast {
+                departure: first.in_full().cells.forecast.departure || first.marks.is_skipped,
+                arrival: of_last.forecast.arrival || self.finding == Some(Code::ShortOfLastStop),
+            },
             remark,
         }
     }

@@ -1,14 +1,15 @@
 //! One row of an export that has a row per stop, held until its trip is complete.
 
-use crate::ingest::layout::raw::{FIELDS, RawTrip, StopMarks};
+use std::sync::LazyLock;
+
+use crate::ingest::layout::raw::{FIELDS, Forecast, RawTrip, StopMarks};
 use crate::ingest::row::times::Rough;
 use crate::ingest::visits::calls::Call;
 use crate::model::flag::Code;
 use crate::model::trip::{Field, Status};
-use std::sync::LazyLock;
 
 #[derive(Debug)]
-pub struct Visit {
+pub struct StopRow {
     pub call: Call,
     pub marks: StopMarks,
     /// Dropped once it is sure to be neither end of its trip, which most rows are.
@@ -28,7 +29,7 @@ pub struct Cells {
     text: Box<str>,
     ends: [u32; FIELDS],
     pub declared: Option<Status>,
-    pub forecast: [bool; 2],
+    pub forecast: Forecast,
     pub remark: Option<Code>,
 }
 
@@ -57,18 +58,21 @@ impl Cells {
     }
 }
 
-/// What the row says in full, or nothing.
-impl std::ops::Deref for Visit {
-    type Target = InFull;
-
-    fn deref(&self) -> &InFull {
+impl StopRow {
+    /// Empty where it has been dropped.
+    pub fn in_full(&self) -> &InFull {
         static NOTHING: LazyLock<InFull> = LazyLock::new(InFull::default);
         self.in_full.as_deref().unwrap_or_else(|| &NOTHING)
     }
-}
 
-impl InFull {
+    pub fn cell(&self, field: Field) -> &str {
+        self.in_full().cells.get(field)
+    }
+
     pub fn due(&self) -> Option<Rough> {
-        self.due_in.or(self.due_out)
+        let InFull {
+            due_in, due_out, ..
+        } = self.in_full();
+        due_in.or(*due_out)
     }
 }
