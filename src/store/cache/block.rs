@@ -63,7 +63,9 @@ pub fn encode(rows: &[[i32; COLUMNS]]) -> Vec<u8> {
 /// Adds these columns to a block.
 pub fn append<const N: usize>(rows: &[[i32; N]], bytes: &mut Vec<u8>) {
     // Subtracting one turns NULL into the largest value, so that it is never taken as the base.
-    let (mut bases, mut highest, mut has_null) = ([i32::MAX; N], [NULL; N], [false; N]);
+    let mut bases = [i32::MAX; N];
+    let mut highest = [NULL; N];
+    let mut has_null = [false; N];
     for row in rows {
         for column in 0..N {
             bases[column] = bases[column].min(row[column].wrapping_sub(1));
@@ -72,7 +74,8 @@ pub fn append<const N: usize>(rows: &[[i32; N]], bytes: &mut Vec<u8>) {
         }
     }
     for column in 0..N {
-        let (base, most) = (bases[column], highest[column]);
+        let base = bases[column];
+        let most = highest[column];
         if most == NULL || (base + 1 == most && !has_null[column]) {
             bytes.push(0);
             bytes.extend(most.to_le_bytes());
@@ -202,37 +205,13 @@ mod tests {
             .collect();
         let bytes = encode(&rows);
         let block = Block::read(&bytes).unwrap();
-        use Column::*;
-        let columns = [
-            Day,
-            Status,
-            Offset,
-            ArrivalDelayS,
-            DepartureDelayS,
-            LocalMinute,
-            ScheduledRunS,
-            VehicleNo,
-            DeviceNo,
-            BookedSeats,
-            Capacity,
-            ConflictGroup,
-            ExceptionSet,
-            TripIdTag,
-        ];
-        for (place, row) in rows.iter().enumerate() {
-            assert_eq!(
-                columns.map(|column| block.get(column, place).unwrap_or(NULL)),
-                *row
-            );
-        }
         let mut decoded = Vec::new();
-        for column in columns {
+        for column in 0..COLUMNS {
+            let written = Vec::from_iter(rows.iter().map(|row| row[column]));
+            let read = (0..MAX_ROWS).map(|row| block.get(column, row).unwrap_or(NULL));
+            assert_eq!(Vec::from_iter(read), written);
             block.decode(column, 5..900, &mut decoded);
-            assert!(
-                decoded
-                    .iter()
-                    .eq(rows[5..900].iter().map(|row| &row[column as usize]))
-            );
+            assert_eq!(decoded, written[5..900]);
         }
         assert!(Block::read(&bytes[..bytes.len() - 1]).is_none());
     }

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 
 use super::block::{Column, NULL};
-use super::sums::Columns;
+use super::sums::{Columns, OF_CONFLICTS};
 use super::tally::for_each_block;
 use super::terms::{Evaluator, Origin};
 use crate::error::{Error, Result};
@@ -43,97 +43,113 @@ pub struct Request<'a> {
 
 /// The value of `:cached`.
 pub fn count(connection: &Connection, request: &Request<'_>) -> Result<String> {
-    let terms = request.terms;
-    let mut parties = evaluator(connection, &Term::column(terms.party_column()), &[])?;
-    let rules = terms
-        .clauses()
-        .map(|clause| Rule::new(connection, terms, clause));
-    let mut rules: Vec<Rule<'_>> = rules.collect::<Result<_>>()?;
-    let days = days(request, &rules);
-    let conditions = rules
-        .iter()
-        .flat_map(|rule| &rule.conditions)
-        .map(|condition| &condition.matches);
-    let of_terms = conditions
-        .chain([&parties])
-        .filter_map(|term| match term.origin {
-            Origin::Route => None,
-            Origin::Column(place) => Some(place),
-        });
-    let needed: Vec<usize> = READS.map(usize::from).into_iter().chain(of_terms).collect();
-
-    let mut is_held = vec![false; days.len()];
-    let mut counts = Counts::default();
+    let mut counter = Counter::new(connection, request)?;
     for_each_block(
         connection,
         request.runs,
-        needed,
+        counter.reads(),
         request.watch,
         |route_no, columns, length| {
-            for row in 0..length {
-                let trip = Trip {
+            (0..length).try_for_each(|row| {
+                counter.add(Trip {
                     route_no,
                     columns,
                     row,
-                };
-                let day = trip.get(Column::Day).wrapping_sub(request.dates.from.0) as usize;
-                let Some(Some(today)) = days.get(day) else {
-                    continue;
-                };
-                is_held[day] = true;
-                if ![Status::Clean, Status::Flagged, Status::Cancelled]
-                    .iter()
-                    .any(|&status| trip.is(status))
-                {
-                    continue;
-                }
-                let party = parties.place(trip.number(parties.origin))?;
-                let name = parties.results[party as usize].as_str();
-                if name
-                    .zip(request.party)
-                    .is_some_and(|(own, wanted)| own != wanted)
-                {
-                    continue;
-                }
-                let mut key = Key {
-                    party,
-                    period_no: today.period_no,
-                    clause_no: 0,
-                };
-                counts.add_trip(key, trip.state(), 0, trip);
-                for &place in today.rules.iter().filter(|_| name.is_some()) {
-                    let rule = &mut rules[place];
-                    key.clause_no = place as u32 + 1;
-                    match rule.covers(trip)? {
-                        false => {}
-                        true if rule.clause.kind == ClauseKind::BusDayCharge => {
-                            counts.add_bus(key, trip)
-                        }
-                        true => {
-                            let (state, band_no) = rule.judge(trip);
-                            counts.add_trip(key, state, band_no, trip);
-                        }
-                    }
-                }
-            }
-            Ok(())
+                })
+            })
         },
     )?;
-    let held: Vec<Day> = request
-        .dates
-        .days()
-        .zip(is_held)
-        .filter_map(|(day, is_held)| is_held.then_some(day))
-        .collect();
-    let [tallied, bus_days] = [
-        counts.tallied(&parties.results),
-        counts.bus_days(&parties.results),
-    ]
-    .map(|rows| rows.join(","));
-    Ok(format!(
-        r#"{{"held":{},"tallied":[{tallied}],"bus_days":[{bus_days}]}}"#,
-        json!(held)
-    ))
+    Ok(counter.finish())
+}
+
+struct Counter<'a> {
+    request: &'a Request<'a>,
+    parties: Evaluator<'a>,
+    rules: Vec<Rule<'a>>,
+    days: Vec<Option<InForce>>,
+    /// For each of the dates, whether it has a row.
+    is_held: Vec<bool>,
+    counts: Counts,
+}
+
+impl<'a> Counter<'a> {
+    fn new(connection: &'a Connection, request: &'a Request<'a>) -> Result<Self> {
+        let terms = request.terms;
+        let parties = evaluator(connection, &Term::column(terms.party_column()), &[])?;
+        let rule = |clause| Rule::new(connection, terms, clause);
+        let rules: Vec<Rule<'_>> = terms.clauses().map(rule).collect::<Result<_>>()?;
+        let days = days(request, &rules);
+        Ok(Self {
+            request,
+            parties,
+            rules,
+            is_held: vec![false; days.len()],
+            days,
+            counts: Counts::default(),
+        })
+    }
+
+    fn reads(&self) -> Vec<usize> {
+        let conditions = self.rules.iter().flat_map(|rule| &rule.conditions);
+        let terms = conditions
+            .map(|condition| &condition.matches)
+            .chain([&self.parties]);
+        let of_terms = terms.filter_map(|term| term.origin.column());
+        READS.map(usize::from).into_iter().chain(of_terms).collect()
+    }
+
+    #[inline]
+    fn add(&mut self, trip: Trip<'_>) -> Result<()> {
+        let day = trip
+            .get(Column::Day)
+            .wrapping_sub(self.request.dates.from.0) as usize;
+        let Some(Some(today)) = self.days.get(day) else {
+            return Ok(());
+        };
+        self.is_held[day] = true;
+        if !(trip.is(Status::Clean) || trip.is(Status::Flagged) || trip.is(Status::Cancelled)) {
+            return Ok(());
+        }
+        let party = self.parties.place(trip.number(self.parties.origin))?;
+        let name = self.parties.results[party as usize].as_str();
+        if name
+            .zip(self.request.party)
+            .is_some_and(|(own, wanted)| own != wanted)
+        {
+            return Ok(());
+        }
+        let mut key = Key {
+            party,
+            period_no: today.period_no,
+            clause_no: 0,
+        };
+        self.counts.add_trip(key, trip.state(), 0, trip);
+        for &place in today.rules.iter().filter(|_| name.is_some()) {
+            let rule = &mut self.rules[place];
+            key.clause_no = place as u32 + 1;
+            if !rule.covers(trip)? {
+                continue;
+            }
+            if rule.clause.kind == ClauseKind::BusDayCharge {
+                self.counts.add_bus(key, trip);
+            } else {
+                let (state, band_no) = rule.judge(trip);
+                self.counts.add_trip(key, state, band_no, trip);
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> String {
+        let days = self.request.dates.days().zip(self.is_held);
+        let held: Vec<Day> = days
+            .filter_map(|(day, is_held)| is_held.then_some(day))
+            .collect();
+        let held = json!(held);
+        let tallied = self.counts.tallied(&self.parties.results).join(",");
+        let bus_days = self.counts.bus_days(&self.parties.results).join(",");
+        format!(r#"{{"held":{held},"tallied":[{tallied}],"bus_days":[{bus_days}]}}"#)
+    }
 }
 
 fn evaluator<'a>(
@@ -199,13 +215,13 @@ enum State {
 
 impl Trip<'_> {
     fn get(self, column: Column) -> i32 {
-        self.columns.0[column as usize][self.row]
+        self.columns[column][self.row]
     }
 
     fn number(self, origin: Origin) -> i32 {
         match origin {
             Origin::Route => self.route_no,
-            Origin::Column(place) => self.columns.0[place][self.row],
+            Origin::Column(place) => self.columns[place][self.row],
         }
     }
 
@@ -214,10 +230,12 @@ impl Trip<'_> {
     }
 
     fn state(self) -> State {
-        match () {
-            () if self.is(Status::Clean) => State::Measured,
-            () if self.is(Status::Cancelled) => State::Cancelled,
-            () => State::Unmeasured,
+        if self.is(Status::Clean) {
+            State::Measured
+        } else if self.is(Status::Cancelled) {
+            State::Cancelled
+        } else {
+            State::Unmeasured
         }
     }
 }
@@ -272,13 +290,10 @@ impl<'a> Rule<'a> {
     }
 
     fn covers(&mut self, trip: Trip<'_>) -> Result<bool> {
-        for Condition {
-            matches,
-            is_without,
-        } in &mut self.conditions
-        {
+        for condition in &mut self.conditions {
+            let matches = &mut condition.matches;
             let place = matches.place(trip.number(matches.origin))?;
-            if matches.holds(place) == *is_without {
+            if matches.holds(place) == condition.is_without {
                 return Ok(false);
             }
         }
@@ -353,15 +368,12 @@ struct Bus {
 
 impl Distinct {
     fn add(&mut self, trip: Trip<'_>) {
-        match trip.get(Column::ConflictGroup) {
-            NULL => self.uncontested += 1,
-            group => {
-                _ = self.contested.insert([
-                    group,
-                    trip.get(Column::LocalMinute),
-                    trip.get(Column::ScheduledRunS),
-                ])
-            }
+        let group = trip.get(Column::ConflictGroup);
+        if group == NULL {
+            self.uncontested += 1;
+        } else {
+            let [minute, run_s] = OF_CONFLICTS.map(|column| trip.get(column));
+            self.contested.insert([group, minute, run_s]);
         }
     }
 

@@ -31,7 +31,9 @@ impl Sums for Daily {
     #[inline]
     fn add(&mut self, columns: &Columns, rows: Range<usize>, policy: &Policy) {
         let late_from_s = policy.late_from_s();
-        let [days, statuses, delays] = [0, 1, 2].map(|place| columns.of(Self::READS[place], &rows));
+        let days = columns.of(Column::Day, &rows);
+        let statuses = columns.of(Column::Status, &rows);
+        let delays = columns.of(Column::ArrivalDelayS, &rows);
         let mut day = self.day;
         for ((&day_no, &status), &delay_s) in days.iter().zip(statuses).zip(delays) {
             if day_no != self.day_no {

@@ -63,42 +63,41 @@ impl Delays {
     }
 
     pub fn sorted(&self) -> Sorted {
-        let (mut loose, mut window) = (
-            self.loose.clone(),
-            Vec::from_iter(self.window.iter().copied().map(u32::from)),
-        );
-        self.carries
-            .iter()
-            .for_each(|&place| window[usize::from(place)] += 256);
+        let mut window = Vec::from_iter(self.window.iter().copied().map(u32::from));
+        for &place in &self.carries {
+            window[usize::from(place)] += 256;
+        }
         // A merge can leave loose delays that the window covers.
-        loose.retain(|delay_s| {
-            window
-                .get_mut(place_of(*delay_s))
-                .map(|count| *count += 1)
-                .is_none()
-        });
+        let mut loose = Vec::with_capacity(self.loose.len());
+        for &delay_s in &self.loose {
+            match window.get_mut(place_of(delay_s)) {
+                Some(count) => *count += 1,
+                None => loose.push(delay_s),
+            }
+        }
         loose.sort_unstable();
         let (below, above) =
             loose.split_at(loose.partition_point(|&delay_s| delay_s < WINDOW_FROM));
-        let (mut entries, mut length, mut through) =
-            (vec![(0, 0); loose.len() + window.len()], 0, 0);
+        let mut steps = vec![Step::default(); loose.len() + window.len()];
+        let mut length = 0;
+        let mut through = 0;
         // Seconds with no trip fall at random, so each is written and then overwritten, without a branch.
         let mut add = |delay_s: i32, count: usize| {
             through += count as u64;
-            entries[length] = (delay_s, through);
+            steps[length] = Step { delay_s, through };
             length += usize::from(count > 0);
         };
-        below
-            .chunk_by(i32::eq)
-            .for_each(|run| add(run[0], run.len()));
-        (WINDOW_FROM..)
-            .zip(window)
-            .for_each(|(delay_s, count)| add(delay_s, count as usize));
-        above
-            .chunk_by(i32::eq)
-            .for_each(|run| add(run[0], run.len()));
-        entries.truncate(length);
-        Sorted(entries)
+        for run in below.chunk_by(i32::eq) {
+            add(run[0], run.len());
+        }
+        for (delay_s, count) in (WINDOW_FROM..).zip(window) {
+            add(delay_s, count as usize);
+        }
+        for run in above.chunk_by(i32::eq) {
+            add(run[0], run.len());
+        }
+        steps.truncate(length);
+        Sorted { steps }
     }
 }
 
@@ -107,24 +106,32 @@ fn place_of(delay_s: i32) -> usize {
     delay_s.wrapping_sub(WINDOW_FROM) as usize
 }
 
-/// Each distinct delay in order, with how many are at or below it.
+#[derive(Debug, Clone, Copy, Default)]
+struct Step {
+    delay_s: i32,
+    /// How many delays are at or below it.
+    through: u64,
+}
+
 #[derive(Debug, Default)]
-pub struct Sorted(Vec<(i32, u64)>);
+pub struct Sorted {
+    /// One for each distinct delay, in order.
+    steps: Vec<Step>,
+}
 
 impl Sorted {
     pub fn len(&self) -> u64 {
-        self.0.last().map_or(0, |last| last.1)
+        self.steps.last().map_or(0, |last| last.through)
     }
 
     /// The delay at `place`, from 0.
     pub fn at(&self, place: u64) -> Option<i64> {
-        self.0
-            .get(self.0.partition_point(|entry| entry.1 <= place))
-            .map(|entry| entry.0.into())
+        let passed = self.steps.partition_point(|step| step.through <= place);
+        Some(self.steps.get(passed)?.delay_s.into())
     }
 
     pub fn max(&self) -> Option<i64> {
-        self.0.last().map(|last| last.0.into())
+        Some(self.steps.last()?.delay_s.into())
     }
 
     /// The percentile at so many `tenths`, by linear interpolation, in tenths of a second so that it is exact.
@@ -156,7 +163,8 @@ mod tests {
     fn counted_and_merged_bags_keep_every_value() {
         let mut random = fastrand::Rng::with_seed(1);
         for sizes in [[3, 5000], [5000, 3], [900, 900], [3000, 3000], [9000, 7000]] {
-            let (mut all, mut merged) = (Vec::new(), Delays::default());
+            let mut all = Vec::new();
+            let mut merged = Delays::default();
             for size in sizes {
                 let mut part = Delays::default();
                 for _ in 0..size {

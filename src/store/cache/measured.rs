@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::block::{Column, NULL};
 use super::delays::Delays;
-use super::sums::{CLEAN, Columns, Counted, Sums, Tallied, count, stretches};
+use super::sums::{CLEAN, Columns, Counted, Sums, Tallied, count};
 use crate::model::policy::{EARLY_DEPARTURE_S, FAR_EARLY_S, NEAR_MISS_S, Policy};
 use crate::model::trip::Status;
 
@@ -33,7 +33,52 @@ pub struct Measured {
     cancelled_delays: Delays,
 }
 
+/// Of the `values` whose `others` are at least `least`. Each is at most 65,535, and NULL is below zero.
+#[inline]
+fn sum_where(values: &[i32], others: &[i32], least: i32) -> i64 {
+    let kept = |(&value, &other): (&i32, &i32)| {
+        if other >= least {
+            value.max(0) as u32
+        } else {
+            0
+        }
+    };
+    values
+        .iter()
+        .zip(others)
+        .map(kept)
+        .fold(0, u32::wrapping_add)
+        .into()
+}
+
 impl Clean {
+    #[inline]
+    fn of(columns: &Columns, rows: &Range<usize>, late_from_s: i32) -> Self {
+        let delays = columns.of(Column::ArrivalDelayS, rows);
+        let departures = columns.of(Column::DepartureDelayS, rows);
+        let seats = columns.of(Column::BookedSeats, rows);
+        let capacities = columns.of(Column::Capacity, rows);
+        // NULL is its own negation, and so is never early.
+        let early_by = || departures.iter().map(|delay_s| delay_s.wrapping_neg());
+        let if_early = |by_s: i32| i64::from(if by_s > EARLY_DEPARTURE_S { by_s } else { 0 });
+        let seat_seconds = |(&seats, &delay_s): (&i32, &i32)| {
+            let late_s = if delay_s >= late_from_s { delay_s } else { 0 };
+            u64::from(seats.max(0) as u32) * u64::from(late_s as u32)
+        };
+        Self {
+            departures: count(departures.iter(), |&delay_s| delay_s != NULL),
+            early: count(early_by(), |early_s| early_s > EARLY_DEPARTURE_S),
+            far_early: count(early_by(), |early_s| early_s >= FAR_EARLY_S),
+            early_s: early_by().map(if_early).sum(),
+            earliest_s: early_by().fold(0, i32::max).into(),
+            late_seat_s: seats.iter().zip(delays).map(seat_seconds).sum::<u64>() as i64,
+            seated: count(seats.iter(), |&seats| seats != NULL),
+            late_seats: sum_where(seats, delays, late_from_s),
+            load_seats: sum_where(seats, capacities, 1),
+            load_capacity: sum_where(capacities, seats, 0),
+        }
+    }
+
     fn merge(&mut self, other: Self) {
         self.departures += other.departures;
         self.early += other.early;
@@ -82,69 +127,17 @@ impl Sums for Measured {
         self.counted.add(columns, rows.clone(), policy);
         let late_from_s = policy.late_from_s();
         let near_miss = policy.threshold_s - NEAR_MISS_S..late_from_s;
-        let statuses = columns.of(Column::Status, &rows);
-        for (start, end) in stretches(statuses) {
-            let clean = rows.start + start..rows.start + end;
-            if statuses[start] == Status::Cancelled as i32 {
-                let arrived = columns
-                    .of(Column::ArrivalDelayS, &clean)
-                    .iter()
-                    .filter(|&&delay_s| delay_s != NULL);
-                arrived.for_each(|&delay_s| self.cancelled_delays.add(delay_s));
+        for (status, rows) in columns.by_status(rows) {
+            let delays = columns.of(Column::ArrivalDelayS, &rows);
+            if status == CLEAN {
+                self.delays.extend(delays);
+                self.near_misses += count(delays.iter(), |delay_s| near_miss.contains(delay_s));
+                self.clean.merge(Clean::of(columns, &rows, late_from_s));
+            } else if status == Status::Cancelled as i32 {
+                for &delay_s in delays.iter().filter(|&&delay_s| delay_s != NULL) {
+                    self.cancelled_delays.add(delay_s);
+                }
             }
-            if statuses[start] != CLEAN {
-                continue;
-            }
-            let [delays, departures, seats, capacities] = [
-                Column::ArrivalDelayS,
-                Column::DepartureDelayS,
-                Column::BookedSeats,
-                Column::Capacity,
-            ]
-            .map(|column| columns.of(column, &clean));
-            // Each is at most 65,535, and NULL is below zero.
-            let sum_where = |values: &[i32], others: &[i32], least: i32| {
-                let kept = values.iter().zip(others).map(|(&value, &other)| {
-                    if other >= least {
-                        value.max(0) as u32
-                    } else {
-                        0
-                    }
-                });
-                i64::from(kept.fold(0, u32::wrapping_add))
-            };
-            // NULL is its own negation, and so is never early.
-            let early_by = || departures.iter().map(|delay_s| delay_s.wrapping_neg());
-            let seat_seconds = |(&seats, &delay_s): (&i32, &i32)| {
-                u64::from(seats.max(0) as u32)
-                    * u64::from(if delay_s >= late_from_s {
-                        delay_s as u32
-                    } else {
-                        0
-                    })
-            };
-            self.delays.extend(delays);
-            self.near_misses += count(delays.iter(), |delay_s| near_miss.contains(delay_s));
-            self.clean.merge(Clean {
-                departures: count(departures.iter(), |&delay_s| delay_s != NULL),
-                early: count(early_by(), |early_s| early_s > EARLY_DEPARTURE_S),
-                far_early: count(early_by(), |early_s| early_s >= FAR_EARLY_S),
-                early_s: early_by()
-                    .map(|early_s| {
-                        i64::from(if early_s > EARLY_DEPARTURE_S {
-                            early_s
-                        } else {
-                            0
-                        })
-                    })
-                    .sum(),
-                earliest_s: early_by().fold(0, i32::max).into(),
-                late_seat_s: seats.iter().zip(delays).map(seat_seconds).sum::<u64>() as i64,
-                seated: count(seats.iter(), |&seats| seats != NULL),
-                late_seats: sum_where(seats, delays, late_from_s),
-                load_seats: sum_where(seats, capacities, 1),
-                load_capacity: sum_where(capacities, seats, 0),
-            });
         }
     }
 

@@ -2,8 +2,9 @@
 
 use rusqlite::{Connection, OptionalExtension};
 
-use super::block::COLUMNS;
-use super::block::{Block, Column, MAX_ROWS, NULL, OFFSET_ASSUMED, OFFSET_REPAIRED, id_tag};
+use super::block::{
+    Block, COLUMNS, Column, MAX_ROWS, NULL, OFFSET_ASSUMED, OFFSET_REPAIRED, id_tag,
+};
 use crate::model::trip::Status;
 use crate::store::proof::mismatch::{Proved, mismatch, require};
 use crate::store::proof::trips::row::Trip;

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::block::{Column, NULL};
 use super::slots::{Trips, moved_and_stretched, repeated};
-use super::sums::{CLEAN, Columns, Sums, Tallied, count, stretches};
+use super::sums::{CLEAN, Columns, Sums, Tallied, count};
 use crate::model::day::DAY_S;
 use crate::model::policy::Policy;
 use crate::model::trip::Status;
@@ -15,6 +15,7 @@ use crate::model::trip::Status;
 const MOST_WAITING: usize = 8;
 static WAITING: AtomicUsize = AtomicUsize::new(0);
 
+/// A value for each of [`Signs::NAMES`]; `None` for a route with no clean trip.
 type Found = Option<Vec<Option<i64>>>;
 
 /// It holds a route's clean trips until the next route begins.
@@ -64,9 +65,11 @@ impl Sums for Signs {
 
     fn add(&mut self, columns: &Columns, rows: Range<usize>, policy: &Policy) {
         self.late_from_s = policy.late_from_s();
-        let statuses = columns.of(Column::Status, &rows);
-        for (start, end) in stretches(statuses).filter(|&(start, _)| statuses[start] == CLEAN) {
-            let of = |column| &columns.of(column, &rows)[start..end];
+        for (_, rows) in columns
+            .by_status(rows)
+            .filter(|&(status, _)| status == CLEAN)
+        {
+            let of = |column| columns.of(column, &rows);
             self.trips.days.extend(of(Column::Day));
             self.trips.minutes.extend(of(Column::LocalMinute));
             self.trips.runs_s.extend(of(Column::ScheduledRunS));
@@ -79,16 +82,15 @@ impl Sums for Signs {
         let trips = std::mem::take(&mut self.trips);
         let late_from_s = self.late_from_s;
         let found = self.examined.insert(Arc::default()).clone();
-        let work = move || _ = found.set(examine(&trips, late_from_s));
+        let work = move || {
+            _ = found.set(examine(&trips, late_from_s));
+            WAITING.fetch_sub(1, Relaxed);
+        };
         // Waiting routes hold their trips, so only a few may wait.
         if WAITING.fetch_add(1, Relaxed) < MOST_WAITING {
-            rayon::spawn(move || {
-                work();
-                WAITING.fetch_sub(1, Relaxed);
-            });
+            rayon::spawn(work);
         } else {
             work();
-            WAITING.fetch_sub(1, Relaxed);
         }
     }
 
@@ -104,7 +106,6 @@ impl Sums for Signs {
     }
 }
 
-/// In the order of [`Signs::NAMES`].
 fn examine(trips: &Trips, late_from_s: i32) -> Found {
     let delays = &trips.delays_s;
     let lefts = || trips.lefts_s.iter().copied();
@@ -193,17 +194,14 @@ impl Oddities {
     fn of(trips: &Trips) -> Self {
         let mut found = Self::default();
         // Few trips are far from their time, or gain 450 s, which a trip of ten minutes must to be too fast.
-        let is_odd = |&(_, (&delay_s, &left_s)): &(usize, (&i32, &i32))| {
+        let is_odd = |delay_s: i32, left_s: i32| {
             !(-1499..1800).contains(&delay_s)
                 | (i64::from(delay_s) - i64::from(known(left_s)) < -450)
         };
-        for (row, (&delay_s, &left_s)) in trips
-            .delays_s
-            .iter()
-            .zip(&trips.lefts_s)
-            .enumerate()
-            .filter(is_odd)
-        {
+        for (row, (&delay_s, &left_s)) in trips.delays_s.iter().zip(&trips.lefts_s).enumerate() {
+            if !is_odd(delay_s, left_s) {
+                continue;
+            }
             let delay_s = i64::from(delay_s);
             let run_s = i64::from(known(trips.runs_s[row]));
             let is_far_out = delay_s.abs() >= 1800;

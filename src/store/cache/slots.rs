@@ -16,6 +16,7 @@ pub struct Trips {
     pub minutes: Vec<i32>,
     pub runs_s: Vec<i32>,
     pub delays_s: Vec<i32>,
+    /// How late each left.
     pub lefts_s: Vec<i32>,
 }
 
@@ -23,10 +24,11 @@ pub struct Trips {
 pub fn repeated(trips: &Trips) -> i64 {
     let later = trips.minutes.iter().zip(&trips.days).skip(1);
     let pairs = trips.minutes.iter().zip(&trips.days).zip(later);
-    if count(pairs, |((minute, day), (next_minute, next_day))| {
+    let ties = count(pairs, |((minute, day), (next_minute, next_day))| {
         (day == next_day) & (minute >= next_minute)
-    }) == 0
-    {
+    });
+    // Where each day's minutes only rise, none comes twice.
+    if ties == 0 {
         return 0;
     }
     let mut repeated = 0;

@@ -1,11 +1,10 @@
 //! One group's running totals: what sql/figures/counted.sql gives it, and what every measure has in common.
 
-use std::ops::Range;
+use std::ops::{Index, IndexMut, Range};
 
 use foldhash::HashSet;
 
 use super::block::{Column, MOST_COLUMNS, NULL};
-
 use crate::model::policy::Policy;
 use crate::model::trip::Status;
 
@@ -16,12 +15,49 @@ pub const OF_CONFLICTS: [Column; 2] = [Column::LocalMinute, Column::ScheduledRun
 
 /// The columns of some rows, with [`NULL`] for no value. Those that nothing needs are empty.
 #[derive(Default)]
-pub struct Columns(pub [Vec<i32>; MOST_COLUMNS]);
+pub struct Columns([Vec<i32>; MOST_COLUMNS]);
 
 impl Columns {
     #[inline]
     pub fn of(&self, column: Column, rows: &Range<usize>) -> &[i32] {
-        &self.0[column as usize][rows.clone()]
+        &self[column][rows.clone()]
+    }
+
+    /// Each stretch of `rows` that has one status.
+    #[inline]
+    pub fn by_status(&self, rows: Range<usize>) -> impl Iterator<Item = (i32, Range<usize>)> {
+        let statuses = &self[Column::Status][..rows.end];
+        let mut end = rows.start;
+        std::iter::from_fn(move || {
+            let start = end;
+            let status = *statuses.get(start)?;
+            let (wide, _) = statuses[start..].as_chunks::<8>();
+            end += 8 * wide
+                .iter()
+                .take_while(|&&chunk| chunk == [status; 8])
+                .count();
+            end += statuses[end..]
+                .iter()
+                .take_while(|&&next| next == status)
+                .count();
+            Some((status, start..end))
+        })
+    }
+}
+
+/// By a [`Column`], or by its place in a block.
+impl<C: Into<usize>> Index<C> for Columns {
+    type Output = Vec<i32>;
+
+    #[inline]
+    fn index(&self, column: C) -> &Vec<i32> {
+        &self.0[column.into()]
+    }
+}
+
+impl<C: Into<usize>> IndexMut<C> for Columns {
+    fn index_mut(&mut self, column: C) -> &mut Vec<i32> {
+        &mut self.0[column.into()]
     }
 }
 
@@ -41,6 +77,7 @@ pub trait Sums: Default + Send {
 
     /// Another group has begun. Where groups are routes, no more rows will come.
     fn pause(&mut self) {}
+
     fn rows(&self) -> Vec<Tallied>;
 
     /// Over all groups, for a measure that gives that too.
@@ -76,20 +113,17 @@ impl Sums for Counted {
     #[inline]
     fn add(&mut self, columns: &Columns, rows: Range<usize>, policy: &Policy) {
         let late_from_s = policy.late_from_s();
-        let [statuses, delays] = [0, 1].map(|place| columns.of(Self::READS[place], &rows));
-        for (start, end) in stretches(statuses) {
-            let Some(own) = self.by_status.get_mut(statuses[start] as usize) else {
+        for (status, rows) in columns.by_status(rows) {
+            let Some(own) = self.by_status.get_mut(status as usize) else {
                 continue;
             };
-            own.rows += (end - start) as i64;
-            own.late += count(delays[start..end].iter(), |&delay_s| delay_s >= late_from_s);
-            if statuses[start] != CLEAN {
-                let conflicts = &columns.0[Column::ConflictGroup as usize];
-                for row in
-                    (rows.start + start..rows.start + end).filter(|&row| conflicts[row] != NULL)
-                {
-                    let [minute, run_s] =
-                        OF_CONFLICTS.map(|column| columns.0[column as usize][row]);
+            let delays = columns.of(Column::ArrivalDelayS, &rows);
+            own.rows += rows.len() as i64;
+            own.late += count(delays.iter(), |&delay_s| delay_s >= late_from_s);
+            if status != CLEAN {
+                let conflicts = &columns[Column::ConflictGroup];
+                for row in rows.filter(|&row| conflicts[row] != NULL) {
+                    let [minute, run_s] = OF_CONFLICTS.map(|column| columns[column][row]);
                     self.contesting_rows += 1;
                     self.contested_trips.insert([conflicts[row], minute, run_s]);
                 }
@@ -127,24 +161,4 @@ impl Counted {
         self.contesting_rows += other.contesting_rows;
         self.contested_trips.extend(&other.contested_trips);
     }
-}
-
-/// The start and end of each stretch of equal values.
-#[inline]
-pub fn stretches(values: &[i32]) -> impl Iterator<Item = (usize, usize)> {
-    let mut end = 0;
-    std::iter::from_fn(move || {
-        let start = end;
-        let first = *values.get(start)?;
-        let (wide, _) = values[start..].as_chunks::<8>();
-        end += 8 * wide
-            .iter()
-            .take_while(|&&chunk| chunk == [first; 8])
-            .count();
-        end += values[end..]
-            .iter()
-            .take_while(|&&value| value == first)
-            .count();
-        Some((start, end))
-    })
 }

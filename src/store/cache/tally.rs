@@ -81,14 +81,14 @@ pub(super) fn for_each_block(
             let place = |row_id: i64| (row_id - first_row_id).clamp(0, block.rows as i64) as usize;
             let rows = place(run.first)..place(run.last + 1);
             for &column in &needed {
-                block.decode(column, rows.clone(), &mut columns.0[column]);
+                block.decode(column, rows.clone(), &mut columns[column]);
             }
-            if columns.0[Column::ConflictGroup as usize]
+            if columns[Column::ConflictGroup]
                 .iter()
                 .fold(false, |any, &group| any | (group != NULL))
             {
                 for column in OF_CONFLICTS {
-                    block.decode(column, rows.clone(), &mut columns.0[column as usize]);
+                    block.decode(column, rows.clone(), &mut columns[column]);
                 }
             }
             visit(row.get(1)?, &columns, rows.len())?;
@@ -105,7 +105,7 @@ struct Tally<'a> {
     groups: Vec<[u32; MAX_KEYS]>,
     by_places: HashMap<[u32; MAX_KEYS], u32>,
     sums: Box<dyn GroupSums>,
-    /// For the rows in hand.
+    /// For each row in hand, the place of each of its keys.
     row_places: Vec<[u32; MAX_KEYS]>,
 }
 
@@ -138,14 +138,8 @@ impl<'a> Tally<'a> {
     }
 
     fn reads(&self) -> impl Iterator<Item = usize> {
-        let of_terms = self
-            .keys
-            .iter()
-            .chain(&self.filters)
-            .filter_map(|term| match term.origin {
-                Origin::Route => None,
-                Origin::Column(column) => Some(column),
-            });
+        let terms = self.keys.iter().chain(&self.filters);
+        let of_terms = terms.filter_map(|term| term.origin.column());
         of_terms.chain(self.sums.reads().iter().map(|&column| column.into()))
     }
 
@@ -159,50 +153,47 @@ impl<'a> Tally<'a> {
         let by_route = |term: &Evaluator<'_>| matches!(term.origin, Origin::Route);
         // Where only the route counts, the first row speaks for the block.
         let is_uniform = self.keys.iter().chain(&self.filters).all(by_route);
-        let judged = if is_uniform { length.min(1) } else { length };
-        let mut row_places = std::mem::take(&mut self.row_places);
-        row_places.clear();
-        row_places.resize(judged, [0; MAX_KEYS]);
+        self.place_rows(
+            route_no,
+            columns,
+            if is_uniform { length.min(1) } else { length },
+        )?;
+        let mut end = 0;
+        for alike in self.row_places.chunk_by(|a, b| a == b) {
+            let start = end;
+            end += if is_uniform { length } else { alike.len() };
+            if alike[0][0] != LEFT_OUT {
+                let group = *self.by_places.entry(alike[0]).or_insert_with(|| {
+                    self.groups.push(alike[0]);
+                    self.groups.len() as u32 - 1
+                });
+                self.sums.add(group as usize, columns, start..end, policy);
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills `row_places` for the first `length` rows.
+    fn place_rows(&mut self, route_no: i32, columns: &Columns, length: usize) -> Result<()> {
+        self.row_places.clear();
+        self.row_places.resize(length, [0; MAX_KEYS]);
         let numbers = |origin| match origin {
-            Origin::Route => std::slice::from_ref(&route_no),
-            Origin::Column(column) => &columns.0[column][..length],
+            Origin::Route => std::slice::from_ref(&route_no).iter().cycle(),
+            Origin::Column(column) => columns[column].iter().cycle(),
         };
         for (slot, key) in self.keys.iter_mut().enumerate() {
-            for (places, &number) in row_places
-                .iter_mut()
-                .zip(numbers(key.origin).iter().cycle())
-            {
+            for (places, &number) in self.row_places.iter_mut().zip(numbers(key.origin)) {
                 places[slot] = key.place(number)?;
             }
         }
         for filter in &mut self.filters {
-            for (places, &number) in row_places
-                .iter_mut()
-                .zip(numbers(filter.origin).iter().cycle())
-            {
+            for (places, &number) in self.row_places.iter_mut().zip(numbers(filter.origin)) {
                 let place = filter.place(number)?;
                 if !filter.holds(place) {
                     *places = [LEFT_OUT; MAX_KEYS];
                 }
             }
         }
-        let mut end = 0;
-        for alike in row_places.chunk_by(|a, b| a == b) {
-            let rows = end..if is_uniform {
-                length
-            } else {
-                end + alike.len()
-            };
-            end = rows.end;
-            if alike[0][0] != LEFT_OUT {
-                let group = *self.by_places.entry(alike[0]).or_insert_with(|| {
-                    self.groups.push(alike[0]);
-                    self.groups.len() as u32 - 1
-                });
-                self.sums.add(group as usize, columns, rows, policy);
-            }
-        }
-        self.row_places = row_places;
         Ok(())
     }
 

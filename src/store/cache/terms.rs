@@ -6,8 +6,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{CachedStatement, Connection};
 use serde_json::Value;
 
-use super::block::COLUMNS;
-use super::block::{Column, NULL};
+use super::block::{COLUMNS, Column, NULL};
 use crate::error::Result;
 use crate::model::trip::Status;
 use crate::store::grouping::Term;
@@ -27,9 +26,24 @@ pub enum Origin {
     Column(usize),
 }
 
+impl Origin {
+    pub fn column(self) -> Option<usize> {
+        match self {
+            Self::Route => None,
+            Self::Column(place) => Some(place),
+        }
+    }
+}
+
+impl From<Column> for Origin {
+    fn from(column: Column) -> Self {
+        Self::Column(column.into())
+    }
+}
+
 /// Where the cache has `column`, and the SQL that turns its number, `:number`, back into its value.
 pub fn cached(column: &str) -> Option<(Origin, String)> {
-    let plain = |column: Column| (Origin::Column(column.into()), ":number".to_owned());
+    let plain = |column: Column| (column.into(), ":number".to_owned());
     let listed = |origin, table: &str, key: &str| {
         (
             origin,
@@ -38,22 +52,14 @@ pub fn cached(column: &str) -> Option<(Origin, String)> {
     };
     Some(match column {
         "route_id" => listed(Origin::Route, "routes", "route_no"),
-        "vehicle_plate" => listed(
-            Origin::Column(Column::VehicleNo.into()),
-            "vehicles",
-            "vehicle_no",
-        ),
-        "device_id" => listed(
-            Origin::Column(Column::DeviceNo.into()),
-            "devices",
-            "device_no",
-        ),
+        "vehicle_plate" => listed(Column::VehicleNo.into(), "vehicles", "vehicle_no"),
+        "device_id" => listed(Column::DeviceNo.into(), "devices", "device_no"),
         "service_date" => (
-            Origin::Column(Column::Day.into()),
+            Column::Day.into(),
             "date(:number * 86400, 'unixepoch')".into(),
         ),
         "status" => (
-            Origin::Column(Column::Status.into()),
+            Column::Status.into(),
             format!("'{}' ->> :number", Value::from(Status::NAMES)),
         ),
         "local_minute" => plain(Column::LocalMinute),

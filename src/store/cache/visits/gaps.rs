@@ -37,8 +37,9 @@ struct Bus {
     due: i64,
     /// When it passed, or else when it was due.
     at: i64,
-    /// Its trip's row and its order there, which settle a tie.
-    id: [i64; 2],
+    /// These two settle a tie.
+    row_id: i64,
+    stop_order: i64,
     status: VisitStatus,
     scheduled_gap_s: Option<i64>,
 }
@@ -74,7 +75,7 @@ struct Sums {
 }
 
 impl Sums {
-    /// `buses` are in the order in which they were due.
+    /// A spell is the buses due at one stop with no break in service. They come in the order in which they were due.
     fn add_spell(&mut self, buses: &mut [Bus]) {
         let mut due_before = None;
         for bus in buses.iter_mut() {
@@ -82,12 +83,12 @@ impl Sums {
             self.due += 1;
             self.seen += i64::from(bus.status == VisitStatus::Clean);
             self.cancelled += i64::from(bus.status == VisitStatus::Skipped);
-            self.orders += bus.id[1];
+            self.orders += bus.stop_order;
             if let Some(gap_s) = bus.scheduled_gap_s {
                 self.scheduled.add(gap_s);
             }
         }
-        buses.sort_unstable_by_key(|bus| (bus.at, bus.id));
+        buses.sort_unstable_by_key(|bus| (bus.at, bus.row_id, bus.stop_order));
         let mut seen_before = None;
         let mut is_sure = true;
         for bus in buses {
@@ -171,7 +172,8 @@ impl Gaps {
             place: visit.place,
             due,
             at: due + visit.delay_s().unwrap_or(0),
-            id: [visit.trip.row_id, visit.stop_order],
+            row_id: visit.trip.row_id,
+            stop_order: visit.stop_order,
             status: visit.status,
             scheduled_gap_s: None,
         });
@@ -179,7 +181,7 @@ impl Gaps {
 
     fn end_day(&mut self) {
         self.buses
-            .sort_unstable_by_key(|bus| (bus.place, bus.due, bus.id));
+            .sort_unstable_by_key(|bus| (bus.place, bus.due, bus.row_id, bus.stop_order));
         let is_one_spell = |a: &Bus, b: &Bus| a.place == b.place && b.due - a.due <= LONGEST_GAP_S;
         for spell in self.buses.chunk_by_mut(is_one_spell) {
             self.by_key
