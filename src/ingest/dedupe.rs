@@ -29,6 +29,46 @@ pub struct Resolution {
 }
 
 pub fn resolve(ledger: &mut Ledger, kept: &Kept, corrections: Corrections) -> Resolution {
+    let mut resolution = under_one_id(ledger, kept, corrections);
+    let rows = &mut ledger.rows;
+    for &place in resolution.conflicts.keys() {
+        rows[place as usize].status = Status::Flagged;
+    }
+    for &(old, _) in &resolution.corrections {
+        rows[old as usize].status = Status::Superseded;
+    }
+    for &(copy, _) in &resolution.duplicates {
+        rows[copy as usize].status = Status::Duplicate;
+    }
+
+    let twins = twins_of_replaced(rows, &resolution);
+    for &twin in twins.keys() {
+        rows[twin as usize].status = Status::Superseded;
+    }
+    redirect(&mut resolution.corrections, &twins);
+    resolution.corrections.extend(twins);
+
+    let renamed = across_ids(rows, kept, corrections);
+    for &copy in renamed.keys() {
+        rows[copy as usize].status = Status::Duplicate;
+    }
+    redirect(&mut resolution.duplicates, &renamed);
+    redirect(&mut resolution.corrections, &renamed);
+    resolution.duplicates.extend(renamed);
+    resolution.duplicates.sort_unstable();
+    resolution.corrections.sort_unstable();
+    resolution
+}
+
+/// Where a row that stood for another has itself given way, its successor stands for both.
+fn redirect(pairs: &mut [(u32, u32)], successors: &BTreeMap<u32, u32>) {
+    for (_, standing) in pairs {
+        *standing = successors.get(standing).copied().unwrap_or(*standing);
+    }
+}
+
+/// Compares the rows that share a date and id.
+fn under_one_id(ledger: &Ledger, kept: &Kept, corrections: Corrections) -> Resolution {
     let mut resolution = Resolution::default();
     let mut groups = Vec::new();
     let same_trip = |a: &Row, b: &Row| {
@@ -61,44 +101,6 @@ pub fn resolve(ledger: &mut Ledger, kept: &Kept, corrections: Corrections) -> Re
             .conflicts
             .extend(group.into_iter().map(|place| (place, number)));
     }
-    let rows = &mut ledger.rows;
-    resolution
-        .conflicts
-        .keys()
-        .for_each(|&place| rows[place as usize].status = Status::Flagged);
-    resolution
-        .corrections
-        .iter()
-        .for_each(|&(place, _)| rows[place as usize].status = Status::Superseded);
-    resolution
-        .duplicates
-        .iter()
-        .for_each(|&(place, _)| rows[place as usize].status = Status::Duplicate);
-
-    let twins = twins_of_replaced(rows, &resolution);
-    twins
-        .keys()
-        .for_each(|&place| rows[place as usize].status = Status::Superseded);
-    resolution
-        .corrections
-        .iter_mut()
-        .for_each(|(_, new)| *new = twins.get(new).copied().unwrap_or(*new));
-    resolution.corrections.extend(twins);
-
-    let renamed = across_ids(rows, kept, corrections);
-    renamed
-        .keys()
-        .for_each(|&place| rows[place as usize].status = Status::Duplicate);
-    for (_, kept) in resolution
-        .duplicates
-        .iter_mut()
-        .chain(&mut resolution.corrections)
-    {
-        *kept = renamed.get(kept).copied().unwrap_or(*kept);
-    }
-    resolution.duplicates.extend(renamed);
-    resolution.duplicates.sort_unstable();
-    resolution.corrections.sort_unstable();
     resolution
 }
 
@@ -159,7 +161,8 @@ fn resolve_one_trip(
         compare_content(ledger, row(a), row(b)).then_with(|| preference(row(a), row(b)))
     });
     let latest = group.iter().map(|place| row(place).source).max();
-    let (mut standing, mut replaced) = (Vec::new(), Vec::new());
+    let mut standing = Vec::new();
+    let mut replaced = Vec::new();
     for copies in group.chunk_by_mut(|a, b| compare_content(ledger, row(a), row(b)).is_eq()) {
         kept.put_best_first(copies, &ledger.rows, corrections);
         visits::status::put_best_first(copies, ledger, corrections);

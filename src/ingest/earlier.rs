@@ -23,11 +23,22 @@ fn text<'a>(row: &'a rusqlite::Row<'_>, column: usize) -> rusqlite::Result<&'a s
 /// Every export in the file.
 pub fn ledger(connection: &Connection) -> Result<Ledger> {
     let mut ledger = Ledger::default();
-    // These two are worked out afresh, with the new rows and timetable.
-    let query =
-        "SELECT row_id, code, severity, column_name, raw_text FROM flags WHERE code NOT IN ('conflicting_trip_id', 'short_of_timetable')
+    add_trips(connection, &mut ledger)?;
+    add_labels(connection, &mut ledger)?;
+    ledger.skipped = skipped_lines(connection)?;
+    ledger.calls = super::visits::earlier::calls(connection)?;
+    if connection.table_exists(None, "trip_links")? {
+        add_links(connection, &mut ledger)?;
+    }
+    Ok(ledger)
+}
+
+/// Each with its row's id. Two codes are left out, to be worked out afresh with the new rows and timetable.
+fn flags(connection: &Connection) -> rusqlite::Result<Vec<(i64, Flag)>> {
+    let query = "SELECT row_id, code, severity, column_name, raw_text FROM flags
+                 WHERE code NOT IN ('conflicting_trip_id', 'short_of_timetable')
                  ORDER BY row_id, flag_no";
-    let all_flags = rows(connection, query, [], |row| {
+    rows(connection, query, [], |row| {
         let flag = Flag::new(
             named(row, 1, Code::from_name)?,
             Field::from_name(text(row, 3)?),
@@ -37,21 +48,21 @@ pub fn ledger(connection: &Connection) -> Result<Ledger> {
             row.get::<_, i64>(0)?,
             flag.with_severity(named(row, 2, Severity::from_name)?),
         ))
-    })?;
-    let (mut all_flags, mut flags) = (all_flags.into_iter().peekable(), Vec::new());
+    })
+}
 
-    let query =
-        "SELECT scheduled_departure_unix, actual_departure_unix, scheduled_arrival_unix, actual_arrival_unix,
+fn add_trips(connection: &Connection, ledger: &mut Ledger) -> Result<()> {
+    let mut all_flags = flags(connection)?.into_iter().peekable();
+    let mut flags = Vec::new();
+    let query = "SELECT scheduled_departure_unix, actual_departure_unix, scheduled_arrival_unix, actual_arrival_unix,
                         row_id, trip_id, service_date, route_id, vehicle_plate, device_id, utc_offset_min,
                         booked_seats, capacity, source_id, source_line, declared
                  FROM trips ORDER BY row_id";
     rows(connection, query, [], |row| {
         let row_id: i64 = row.get(4)?;
-        flags.extend(std::iter::from_fn(|| {
-            all_flags
-                .next_if(|flag| flag.0 <= row_id)
-                .map(|flag| flag.1)
-        }));
+        while let Some((_, flag)) = all_flags.next_if(|&(of_row, _)| of_row <= row_id) {
+            flags.push(flag);
+        }
         let time = |column| {
             row.get::<_, Option<i64>>(column)
                 .map(|time| time.and_then(stored_time))
@@ -79,7 +90,10 @@ pub fn ledger(connection: &Connection) -> Result<Ledger> {
         ledger.push(trip, &mut flags);
         Ok(())
     })?;
+    Ok(())
+}
 
+fn add_labels(connection: &Connection, ledger: &mut Ledger) -> Result<()> {
     let query = "SELECT route_id, l.route_label, row_count FROM route_labels AS l JOIN routes USING (route_no)";
     rows(connection, query, [], |row| {
         let route = ledger.routes.number(text(row, 0)?);
@@ -88,8 +102,12 @@ pub fn ledger(connection: &Connection) -> Result<Ledger> {
             .insert((route, text(row, 1)?.into()), row.get::<_, u32>(2)?.into());
         Ok(())
     })?;
+    Ok(())
+}
+
+fn skipped_lines(connection: &Connection) -> rusqlite::Result<Vec<SkippedLine>> {
     let query = "SELECT source_id, source_line, line_count, kind, raw_text FROM skipped_lines";
-    ledger.skipped = rows(connection, query, [], |row| {
+    rows(connection, query, [], |row| {
         let kind = named(row, 3, SkipKind::from_name)?;
         Ok(SkippedLine {
             source: row.get(0)?,
@@ -98,24 +116,25 @@ pub fn ledger(connection: &Connection) -> Result<Ledger> {
             kind,
             text: row.get(4)?,
         })
+    })
+}
+
+fn add_links(connection: &Connection, ledger: &mut Ledger) -> Result<()> {
+    let query = "SELECT source_id, source_line, scheduled_trip_id, stop_id
+                 FROM trip_links JOIN trips USING (row_id)";
+    rows(connection, query, [], |row| {
+        let origin = Origin {
+            source: row.get(0)?,
+            line: row.get(1)?,
+        };
+        let link = Link {
+            scheduled_trip_id: text(row, 2)?.into(),
+            stop_id: text(row, 3)?.into(),
+        };
+        ledger.links.insert(origin, link);
+        Ok(())
     })?;
-    ledger.calls = super::visits::earlier::calls(connection)?;
-    if connection.table_exists(None, "trip_links")? {
-        let query = "SELECT source_id, source_line, scheduled_trip_id, stop_id FROM trip_links JOIN trips USING (row_id)";
-        rows(connection, query, [], |row| {
-            let origin = Origin {
-                source: row.get(0)?,
-                line: row.get(1)?,
-            };
-            let link = Link {
-                scheduled_trip_id: text(row, 2)?.into(),
-                stop_id: text(row, 3)?.into(),
-            };
-            ledger.links.insert(origin, link);
-            Ok(())
-        })?;
-    }
-    Ok(ledger)
+    Ok(())
 }
 
 pub fn exceptions(connection: &Connection, source: u16) -> Result<Vec<Exception>> {

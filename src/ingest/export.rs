@@ -8,27 +8,24 @@ use serde::{Deserialize, Serialize};
 
 use super::Progress;
 use super::edition::Edition;
-use super::kept::choice::choose;
+use super::kept::choice::{Chosen, choose};
 use super::layout::find::Recognised;
 use super::layout::reading;
 use super::ledger::Ledger;
+use super::misread::{misread, swamped};
 use super::options::{Found, ReadOptions};
 use super::parse::date::DateOrder;
 use super::read::container::{Container, Streamed};
 use super::read::format::Format;
 use super::read::input::FileDigest;
-use super::read::limits::MAX_UNREADABLE_LINES;
 use super::row::conventions::{Conventions, Evidence};
 use super::row::reader::RowReader;
 use crate::error::Result;
-use crate::model::flag::Code;
+
 use crate::model::policy::RowPolicy;
 use crate::model::trip::{Field, Status};
 use crate::model::words::{number, quoted};
 use crate::store::source::ArchiveNotes;
-
-/// From this many rows, a majority of unreadable ones means that the file was misread.
-const MIN_ROWS_TO_SUSPECT: usize = 20;
 
 /// How a file turned out to be read.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -126,50 +123,22 @@ pub fn read(
         true => Vec::new(),
         false => choose(layout, &options.keep).map_err(|why| input.problem(why))?,
     };
-    let given_order = options.date_order.or(layout.profile.settings.date_order);
-
-    let mut trial = RowReader::new(
-        &table,
-        policy,
-        Conventions {
-            date_order: given_order,
-            ..Default::default()
-        },
-        source,
-        edition,
-    );
-    trial.read(&table.head);
-    let mut conventions = trial.finish().1.conventions(given_order, layout);
-    // The date order is settled by the first pass, and the offsets, which count only real dates, by the second.
-    let mut passes_left = 3;
-    let is_limited = !options.accept_faults && !edition.is_first_rules();
     let Pass {
         mut ledger,
         evidence,
+        conventions,
         streamed,
         ..
-    } = loop {
-        let reader = RowReader::new(&table, policy, conventions, source, edition).keeping(&chosen);
-        let pass = pass(container, &table, reader, is_limited, progress)?;
-        if let Some(doubt) = pass
-            .evidence
-            .doubt(given_order, policy.timezone.is_some(), layout)
-        {
-            return Err(input.problem(doubt));
-        }
-        let settled = pass.evidence.conventions(given_order, layout);
-        let guessed = std::mem::replace(&mut conventions, settled);
-        // A wrong guess at the date order makes good rows unreadable, and gets one more pass.
-        let is_excused = guessed.date_order.is_none() && settled.date_order.is_some();
-        match pass.swamped_at {
-            Some(_) if is_excused => continue,
-            Some(line) => return Err(input.problem(swamped(line, misread(&pass.ledger, &table)))),
-            None => passes_left -= 1,
-        }
-        if guessed == settled || passes_left == 0 {
-            break pass;
-        }
-    };
+    } = Passes {
+        container,
+        table: &table,
+        chosen: &chosen,
+        options,
+        policy,
+        source,
+        progress,
+    }
+    .until_settled()?;
     if !options.accept_faults
         && !options.is_inspection
         && let Some(cause) = misread(&ledger, &table)
@@ -185,16 +154,21 @@ pub fn read(
         .cells
         .drop_faulty(&chosen, options.accept_faults)
         .map_err(|why| input.problem(why))?;
-    let kept = chosen.into_iter().filter(|chosen| {
+    let is_kept = |chosen: &Chosen| {
         ledger
             .cells
             .columns
             .iter()
             .any(|column| column.name == chosen.name)
-    });
+    };
+    let kept = chosen.into_iter().filter(is_kept);
     let kept: BTreeMap<String, String> = kept.map(|chosen| (chosen.name, chosen.heading)).collect();
     let mut unused_columns = layout.unused_columns();
     unused_columns.retain(|heading| kept.values().all(|kept| kept != heading));
+    let has_cancelled = ledger
+        .rows
+        .iter()
+        .any(|row| row.declared == Some(Status::Cancelled));
     let is_recorded = !edition.is_first_rules();
     let how_read = HowRead {
         format: container.format,
@@ -222,12 +196,7 @@ pub fn read(
         archive: None,
         other_statuses: evidence.other_statuses,
         could_mark_cancellations: layout.could_mark_cancellations(),
-        marks_cancellations: layout.marks_cancellations(
-            ledger
-                .rows
-                .iter()
-                .any(|row| row.declared == Some(Status::Cancelled)),
-        ),
+        marks_cancellations: layout.marks_cancellations(has_cancelled),
     };
     Ok(Export {
         ledger,
@@ -240,131 +209,131 @@ pub fn read(
 struct Pass {
     ledger: Ledger,
     evidence: Evidence,
+    /// As the evidence shows them.
+    conventions: Conventions,
     streamed: Streamed,
     /// The line near which it gave up.
     swamped_at: Option<u32>,
 }
 
-/// One thread reads, hashes and splits while this one judges rows.
-fn pass(
-    container: &Container<'_>,
-    table: &Recognised,
-    mut reader: RowReader<'_>,
-    is_limited: bool,
-    progress: Progress<'_>,
-) -> Result<Pass> {
-    let mut swamped_at = None;
-    let (sender, batches) = mpsc::sync_channel(8);
-    let streamed = std::thread::scope(|scope| {
-        let splitter = scope.spawn(move || {
-            let mut send = |batch| {
-                sender
-                    .send(batch)
-                    .map_or(ControlFlow::Break(()), ControlFlow::Continue)
-            };
-            container.stream(
-                &table.part,
-                table.delimiter,
-                table.layout.header.len(),
-                &mut send,
-            )
-        });
-        for batch in batches {
-            reader.read(&batch);
-            let line = batch.records().next().map_or(0, |record| record.line);
-            progress(&format!(
-                "reading {}, line {}",
-                container.input.name,
-                number(line.into())
-            ));
-            if is_limited && reader.is_swamped() {
-                swamped_at = batch.records().last().map(|record| record.line);
-                break;
+/// An export is read under a guess at its conventions, and again if it turns out to have others.
+struct Passes<'a> {
+    container: &'a Container<'a>,
+    table: &'a Recognised,
+    chosen: &'a [Chosen],
+    options: &'a ReadOptions,
+    policy: &'a RowPolicy,
+    source: u16,
+    progress: Progress<'a>,
+}
+
+impl Passes<'_> {
+    fn until_settled(&self) -> Result<Pass> {
+        let input = self.container.input;
+        let layout = &self.table.layout;
+        let mut guessed = self.first_guess();
+        // The date order is settled by the first pass, and the offsets, which count only real dates, by the second.
+        let mut passes_left = 3;
+        loop {
+            let pass = self.pass(guessed)?;
+            let has_timezone = self.policy.timezone.is_some();
+            if let Some(doubt) = pass
+                .evidence
+                .doubt(self.given_order(), has_timezone, layout)
+            {
+                return Err(input.problem(doubt));
             }
+            // A wrong guess at the date order makes good rows unreadable, and gets one more pass.
+            let is_excused = guessed.date_order.is_none() && pass.conventions.date_order.is_some();
+            match pass.swamped_at {
+                Some(_) if is_excused => {}
+                Some(line) => {
+                    return Err(input.problem(swamped(line, misread(&pass.ledger, self.table))));
+                }
+                None if guessed == pass.conventions || passes_left == 1 => return Ok(pass),
+                None => passes_left -= 1,
+            }
+            guessed = pass.conventions;
         }
-        splitter
-            .join()
-            .unwrap_or_else(|_| Err(container.input.problem("reading stopped unexpectedly.")))
-    })?;
-    let (ledger, evidence) = reader.finish();
-    Ok(Pass {
-        ledger,
-        evidence,
-        streamed,
-        swamped_at,
-    })
-}
-
-fn swamped(line: u32, cause: Option<String>) -> String {
-    format!(
-        "by line {}, lines with no readable time outnumber those with one by more than the limit of {}. {}",
-        number(line.into()),
-        number(MAX_UNREADABLE_LINES),
-        cause.unwrap_or(
-            "Check that this is a trip export, or pass --accept-faults to read it all.".into()
-        )
-    )
-}
-
-fn misread(ledger: &Ledger, table: &Recognised) -> Option<String> {
-    let mut unreadable = ledger.rows.iter().filter_map(|row| {
-        let is_unreadable = |flag: &&super::ledger::Flag| {
-            matches!(flag.code, Code::InvalidTimestamp | Code::MalformedRow)
-        };
-        Some((row.line, ledger.flags_of(row).iter().find(is_unreadable)?))
-    });
-    let (count, total) = (unreadable.clone().count(), ledger.rows.len());
-    if total < MIN_ROWS_TO_SUSPECT || count * 2 <= total {
-        return None;
     }
-    let alike = |field: Option<Field>| {
-        unreadable
-            .clone()
-            .filter(|(_, flag)| flag.field == field)
-            .count()
-    };
-    let commonest = Field::ALL
-        .iter()
-        .copied()
-        .map(Some)
-        .chain([None])
-        .max_by_key(|&field| alike(field))?;
-    let (line, flag) = unreadable.find(|(_, flag)| flag.field == commonest)?;
-    let is_year_out_of_range = |part: &str| {
-        part.len() == 4
-            && part
-                .parse()
-                .is_ok_and(|year: u32| !(1970..=2105).contains(&year))
-    };
-    let has_odd_year = flag
-        .text
-        .split(['-', '/', '.', ' ', 'T'])
-        .take(3)
-        .any(is_year_out_of_range)
-        && flag.text.len() >= 8;
-    let cause = match flag.field {
-        Some(field) if has_odd_year => format!(
-            "line {line}, column {}, reads {}, and years are limited to 1970 to 2105. If the date is only a placeholder, give the column an encoding or a pattern in a --profile",
-            table.layout.column_name(field),
-            quoted(&flag.text)
-        ),
-        Some(field) => format!(
-            "line {line}, column {}, reads {}, which is no date or time that tripseal knows. Check --date-order, or \
-             give the column an encoding or a pattern in a --profile",
-            table.layout.column_name(field),
-            quoted(&flag.text)
-        ),
-        None => format!(
-            "line {line} does not have the header's {} cells: {}. Check the delimiter and the quotes",
-            table.layout.header.len(),
-            quoted(&flag.text)
-        ),
-    };
-    Some(format!(
-        "{} of {} rows are {}, so the file is probably being misread: {cause}. To seal it as it is, pass \
-         --accept-faults.",
-        number(count as u64),
-        number(total as u64),
-        flag.code
-    ))
+
+    fn given_order(&self) -> Option<DateOrder> {
+        let of_profile = self.table.layout.profile.settings.date_order;
+        self.options.date_order.or(of_profile)
+    }
+
+    fn reader(&self, conventions: Conventions) -> RowReader<'_> {
+        RowReader::new(
+            self.table,
+            self.policy,
+            conventions,
+            self.source,
+            &self.options.edition,
+        )
+    }
+
+    /// From the first block.
+    fn first_guess(&self) -> Conventions {
+        let mut trial = self.reader(Conventions {
+            date_order: self.given_order(),
+            ..Conventions::default()
+        });
+        trial.read(&self.table.head);
+        let (_, evidence) = trial.finish();
+        evidence.conventions(self.given_order(), &self.table.layout)
+    }
+
+    /// One thread reads, hashes and splits while this one judges rows.
+    fn pass(&self, guessed: Conventions) -> Result<Pass> {
+        let Self {
+            container,
+            table,
+            options,
+            progress,
+            ..
+        } = *self;
+        let is_limited = !options.accept_faults && !options.edition.is_first_rules();
+        let mut reader = self.reader(guessed).keeping(self.chosen);
+        let mut swamped_at = None;
+        let (sender, batches) = mpsc::sync_channel(8);
+        let streamed = std::thread::scope(|scope| {
+            let splitter = scope.spawn(move || {
+                let mut send = |batch| {
+                    sender
+                        .send(batch)
+                        .map_or(ControlFlow::Break(()), ControlFlow::Continue)
+                };
+                container.stream(
+                    &table.part,
+                    table.delimiter,
+                    table.layout.header.len(),
+                    &mut send,
+                )
+            });
+            for batch in batches {
+                reader.read(&batch);
+                let line = batch.records().next().map_or(0, |record| record.line);
+                progress(&format!(
+                    "reading {}, line {}",
+                    container.input.name,
+                    number(line.into())
+                ));
+                if is_limited && reader.is_swamped() {
+                    swamped_at = batch.records().last().map(|record| record.line);
+                    break;
+                }
+            }
+            splitter
+                .join()
+                .unwrap_or_else(|_| Err(container.input.problem("reading stopped unexpectedly.")))
+        })?;
+        let (ledger, evidence) = reader.finish();
+        Ok(Pass {
+            conventions: evidence.conventions(self.given_order(), &table.layout),
+            ledger,
+            evidence,
+            streamed,
+            swamped_at,
+        })
+    }
 }

@@ -1,5 +1,6 @@
 //! Gathers the exports, exceptions and notes, and compares their rows.
 
+use foldhash::HashSet;
 use rusqlite::Connection;
 
 use super::exceptions::coverage::Coverage;
@@ -20,7 +21,6 @@ use crate::error::{Result, fail};
 use crate::model::policy::Policy;
 use crate::store::kept::lookup_entries;
 use crate::store::source::{Source, SourceKind};
-use foldhash::HashSet;
 
 /// Everything read so far.
 pub struct Intake<'a> {
@@ -191,14 +191,12 @@ impl<'a> Intake<'a> {
         visits::timetable::complete(feed, &mut self.ledger)
     }
 
-    /// Compares the rows with each other and with the exceptions.
-    pub fn settle(mut self) -> Result<Settled> {
+    fn check_clocks_compare(&self) -> Result<()> {
         let export = |wall_clock: bool| {
             self.exports
                 .iter()
                 .find(|(_, how)| how.wall_clock == wall_clock)
         };
-        let wall_clock = export(true).is_some();
         if let (Some((bare, _)), Some((zoned, _))) = (export(true), export(false)) {
             fail!(
                 "{zoned} has UTC offsets and {bare} has none, so their trips cannot be compared. Ingest the exports \
@@ -221,6 +219,13 @@ impl<'a> Intake<'a> {
                  Ingest the exports with --timezone."
             );
         }
+        Ok(())
+    }
+
+    /// Compares the rows with each other and with the exceptions.
+    pub fn settle(mut self) -> Result<Settled> {
+        self.check_clocks_compare()?;
+        let wall_clock = self.exports.iter().any(|(_, how)| how.wall_clock);
         (self.progress)("sorting");
         self.ledger.sort();
         let kept = self.kept.settle(&self.ledger)?;

@@ -44,7 +44,8 @@ pub fn time_parser(bytes: &[u8]) {
 type Records = Vec<(u32, bool, Vec<String>)>;
 
 fn records(blocks: &[&str], delimiter: u8) -> Option<Records> {
-    let (mut parser, mut found) = (DelimitedReader::new(delimiter, Some(3)), Vec::new());
+    let mut parser = DelimitedReader::new(delimiter, Some(3));
+    let mut found = Vec::new();
     for (place, block) in blocks.iter().enumerate() {
         let batch = parser
             .read((*block).to_owned(), place + 1 == blocks.len())

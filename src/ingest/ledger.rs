@@ -270,11 +270,9 @@ impl Ledger {
     /// Puts names and rows in the sealed file's order, which the order of the input cannot change
     /// except between rows that tie in route, date, time and id.
     pub fn sort(&mut self) {
-        let (routes, vehicles, devices) = (
-            self.routes.sort(),
-            self.vehicles.sort(),
-            self.devices.sort(),
-        );
+        let routes = self.routes.sort();
+        let vehicles = self.vehicles.sort();
+        let devices = self.devices.sort();
         self.renumber(&routes, &vehicles, &devices);
         group_by_route(&mut self.rows, self.routes.count());
         self.rows

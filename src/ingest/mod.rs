@@ -15,6 +15,7 @@ pub mod invariants;
 pub mod kept;
 pub mod layout;
 pub mod ledger;
+mod misread;
 mod names;
 mod notes;
 mod observe;

@@ -29,10 +29,8 @@ struct Window {
 
 fn window(place: usize, row: &Row) -> Option<Window> {
     let time = |field: Field| row.times[field as usize].map(|time| time.get());
-    let (start, end) = (
-        time(Field::ScheduledDeparture)?,
-        time(Field::ScheduledArrival)?,
-    );
+    let start = time(Field::ScheduledDeparture)?;
+    let end = time(Field::ScheduledArrival)?;
     (row.vehicle != 0 && start < end).then_some(Window {
         start,
         place: place as u32,
@@ -63,7 +61,8 @@ pub fn observe(ledger: &Ledger) -> Observations {
     rows.iter()
         .for_each(|row| starts[row.vehicle as usize + 1] += 1);
     (1..starts.len()).for_each(|vehicle| starts[vehicle] += starts[vehicle - 1]);
-    let (mut places, mut next) = (vec![0_u32; rows.len()], starts.clone());
+    let mut places = vec![0_u32; rows.len()];
+    let mut next = starts.clone();
     for (place, row) in rows.iter().enumerate() {
         places[next[row.vehicle as usize]] = place as u32;
         next[row.vehicle as usize] += 1;

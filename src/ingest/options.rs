@@ -1,6 +1,7 @@
 //! How the user said to read a file, and the table that this leads to.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -15,10 +16,9 @@ use super::parse::date::DateOrder;
 use super::read::container::{Container, Decoding};
 use super::read::input::Input;
 use super::read::limits::MAX_LINES_ABOVE_HEADER;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, misuse};
 use crate::model::trip::Field;
 use crate::model::words::quoted;
-use std::sync::LazyLock;
 
 /// These are sealed, so that `verify --source` can read the file in the same way.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -63,14 +63,11 @@ impl ReadOptions {
             .profile
             .clone()
             .filter(|profile| profile.pings.is_some());
-        if self
-            .profile
-            .take_if(|profile| profile.columns.is_empty())
-            .is_some()
-            && has_export
-            && !has_archive
-        {
-            return Err(Error::Usage("the profile has only [pings]. Put --realtime before a table of pings, and add --gtfs.".into()));
+        let only_pings = self.profile.take_if(|profile| profile.columns.is_empty());
+        if only_pings.is_some() && has_export && !has_archive {
+            misuse!(
+                "the profile has only [pings]. Put --realtime before a table of pings, and add --gtfs."
+            );
         }
         Ok(Self {
             profile,
@@ -85,7 +82,8 @@ impl ReadOptions {
     pub fn for_each_of(&self, sheets: &Sheets, input: Input) -> Result<Vec<(Input, Self)>> {
         let mut names = Vec::new();
         if sheets.all || !sheets.named.is_empty() {
-            let (container, profiles) = (self.open(&input, None)?, self.profiles()?);
+            let container = self.open(&input, None)?;
+            let profiles = self.profiles()?;
             for name in sheets.named.iter().filter(|_| container.has_parts()) {
                 let name = &container.parts[choose::place_of(&container, name)?];
                 names.extend((!names.contains(name)).then(|| name.clone()));
@@ -97,24 +95,14 @@ impl ReadOptions {
             };
             names.extend(container.parts.iter().filter(is_wanted).cloned());
         }
-        if names.len() < 2 {
-            return Ok(vec![(
-                input,
-                Self {
-                    sheet: names.pop(),
-                    ..self.clone()
-                },
-            )]);
-        }
-        let source = |name: String| {
-            Ok((
-                input.part(&name)?,
-                Self {
-                    sheet: Some(name),
-                    ..self.clone()
-                },
-            ))
+        let for_sheet = |sheet| Self {
+            sheet,
+            ..self.clone()
         };
+        if names.len() < 2 {
+            return Ok(vec![(input, for_sheet(names.pop()))]);
+        }
+        let source = |name: String| Ok((input.part(&name)?, for_sheet(Some(name))));
         names.into_iter().map(source).collect()
     }
 
@@ -124,13 +112,9 @@ impl ReadOptions {
         let is_other = |part: &&String| {
             **part != name && !container.is_blank(part, MAX_LINES_ABOVE_HEADER + 1)
         };
-        let (table, other_sheets) = (
-            found?,
-            container.parts.iter().filter(is_other).cloned().collect(),
-        );
         Ok(Found {
-            table,
-            other_sheets,
+            table: found?,
+            other_sheets: container.parts.iter().filter(is_other).cloned().collect(),
         })
     }
 

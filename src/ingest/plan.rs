@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::contract::ContractFile;
-use super::kept;
 use crate::error::{Result, fail, misuse};
+use crate::ingest::contract::ContractFile;
 use crate::ingest::edition::Edition;
 use crate::ingest::gtfs;
+use crate::ingest::kept;
 use crate::ingest::layout::profile::Profile;
 use crate::ingest::options::{ReadOptions, Sheets};
 use crate::ingest::read::folder::expand_folders;
@@ -16,11 +16,10 @@ use crate::ingest::realtime::files::Archive;
 use crate::ingest::settings::Settings;
 use crate::model::capability::{ARCHIVE, DERIVED};
 use crate::model::day::Day;
+use crate::model::policy::{Policy, Treatment};
 use crate::model::zone::tzdb_version;
 use crate::store::contract::Sourced;
 use crate::store::contract::bind::sealed_contracts;
-
-use crate::model::policy::{Policy, Treatment};
 use crate::store::open::{Sealed, is_sqlite};
 use crate::store::source::{Source, SourceKind};
 
@@ -37,6 +36,7 @@ pub enum Part {
     Carried(Source),
 }
 
+#[derive(Default)]
 pub struct Plan {
     pub parts: Vec<Part>,
     pub earlier: Option<Sealed>,
@@ -71,129 +71,42 @@ pub struct Request {
 }
 
 impl Plan {
-    /// Flags win over a profile's settings, and those over an earlier file's.
     pub fn new(mut request: Request) -> Result<Self> {
-        let files = expand_folders(&request.files).map_err(|error| {
-            let mut folders = request
-                .files
-                .iter()
-                .filter(|path| path.is_dir())
-                .flat_map(|path| Input::open(path));
-            folders
-                .find_map(|folder| gtfs::mistaken_for_export(&folder))
-                .unwrap_or(error)
-        })?;
-        let (sealed, exports): (Vec<_>, Vec<_>) =
-            files.into_iter().partition(|path| is_sqlite(path));
+        let (sealed, exports): (Vec<_>, Vec<_>) = list_files(&request.files)?
+            .into_iter()
+            .partition(|path| is_sqlite(path));
         let mut plan = match sealed.as_slice() {
-            [] => Self {
-                parts: Vec::new(),
-                earlier: None,
-                policy: Policy::default(),
-                tzdb: tzdb_version().into(),
-                export_date: None,
-                provider: None,
-                license: None,
-                feed_license: None,
-                feed_revision: None,
-            },
+            [] => Self::default(),
             [earlier] => Self::carrying(Sealed::verify(earlier)?)?,
             _ => misuse!(
                 "only one earlier sealed file can be built on. Give the other's exports instead."
             ),
         };
-
         plan.tzdb = tzdb_version().into();
-        if exports.is_empty() && !request.read.keep.is_empty() {
+        let has_exports = !exports.is_empty();
+        let has_archive = !request.realtime.is_empty();
+        if !has_exports && !request.read.keep.is_empty() {
             misuse!(
-                "--keep applies to the exports that are named, and a sealed file no longer has their other columns. Ingest the exports again."
+                "--keep applies to the exports that are named, and a sealed file no longer has \
+                 their other columns. Ingest the exports again."
             );
         }
-        let inherited = plan.policy.rows;
-        let from_profile = request
-            .read
-            .profile
-            .as_ref()
-            .map(|profile| &profile.settings);
-        for settings in from_profile.into_iter().chain([&request.settings]) {
-            settings.apply(&mut plan.policy)?;
-            plan.provider = settings.provider.clone().or(plan.provider);
-            plan.license = settings.license.clone().or(plan.license);
-        }
-        if let Some(earlier) = plan
-            .earlier
-            .as_ref()
-            .filter(|earlier| earlier.meta.count("rows_read") > 0)
-            && plan.policy.rows != inherited
-        {
-            fail!(
-                "the rows of {} were judged under another --timezone, --max-delay or --odd-offset. \
-                 To change those, ingest its exports again in its place.",
-                earlier.path.display()
-            );
-        }
-        plan.export_date = request.export_date.or(plan
-            .export_date
-            .filter(|_| exports.is_empty() && request.realtime.is_empty()));
-        let of_archive = request
-            .read
-            .split_off_archive(!exports.is_empty(), !request.realtime.is_empty())?;
-
-        let carried = plan.parts.iter().filter_map(|part| {
-            if let Part::Carried(source) = part {
-                Some(source)
-            } else {
-                None
-            }
-        });
+        plan.apply_settings(&request)?;
+        let earlier_date = plan.export_date.filter(|_| !has_exports && !has_archive);
+        plan.export_date = request.export_date.or(earlier_date);
+        let of_archive = request.read.split_off_archive(has_exports, has_archive)?;
+        let carried = plan.parts.iter().filter_map(Part::carried);
         request.read.keep.extend(kept::earlier::choices(carried));
-        for path in &exports {
-            let tables = request
-                .read
-                .for_each_of(&request.sheets, Input::open(path)?)?;
-            plan.parts.extend(
-                tables
-                    .into_iter()
-                    .map(|(input, options)| Part::Export(input, options.into())),
-            );
-        }
-        for path in &request.exceptions {
-            plan.parts.push(Part::Exceptions(
-                Input::open(path)?,
-                request.read.clone().into(),
-            ));
-        }
-        for path in &request.notes {
-            plan.parts.push(Part::Notes(Input::open(path)?));
-        }
-        for path in &request.lookups {
-            let input = Input::open(path)?;
-            let name = input.name.clone();
-            plan.put(Part::Lookup(input, request.read.clone().into()), |source| {
-                source.kind == SourceKind::Lookup && source.name == name
-            });
-        }
-        let carried = plan.earlier_contracts()?;
-        for path in &request.contracts {
-            let file = ContractFile::read(Input::open(path)?)?;
-            let old = carried
-                .iter()
-                .find(|old| old.contract.from == file.contract.from);
-            plan.put(Part::Contract(file.into()), |source| {
-                old.is_some_and(|old| old.source_id == source.id)
-            });
-        }
+
+        plan.add_exports(&exports, &request)?;
+        plan.add_side_files(&request)?;
+        plan.add_contracts(&request.contracts)?;
         if let Some(path) = &request.feed {
-            // A file holds one feed, and a new one does not inherit the old one's licence.
-            plan.put(Part::Feed(Input::open(path)?), |source| {
-                source.kind == SourceKind::Gtfs
-            });
-            plan.feed_license = None;
-            plan.feed_revision = None;
+            plan.add_feed(Input::open(path)?);
         }
         plan.feed_license = request.feed_license.or(plan.feed_license);
-        plan.check_earlier_archives(!exports.is_empty(), request.feed.as_deref())?;
-        if !request.realtime.is_empty() {
+        plan.check_earlier_archives(has_exports, request.feed.as_deref())?;
+        if has_archive {
             plan.add_archive(Archive::open(&request.realtime)?, of_archive)?;
         }
         if plan.policy.unmeasured == Treatment::Against && plan.has_derived_trips() {
@@ -208,6 +121,80 @@ impl Plan {
             );
         }
         Ok(plan)
+    }
+
+    /// Flags win over a profile's settings, and those over an earlier file's.
+    fn apply_settings(&mut self, request: &Request) -> Result<()> {
+        let inherited = self.policy.rows;
+        let of_profile = request.read.profile.iter().map(|profile| &profile.settings);
+        for settings in of_profile.chain([&request.settings]) {
+            settings.apply(&mut self.policy)?;
+            self.provider = settings.provider.clone().or(self.provider.take());
+            self.license = settings.license.clone().or(self.license.take());
+        }
+        if let Some(earlier) = &self.earlier
+            && earlier.meta.count("rows_read") > 0
+            && self.policy.rows != inherited
+        {
+            fail!(
+                "the rows of {} were judged under another --timezone, --max-delay or --odd-offset. \
+                 To change those, ingest its exports again in its place.",
+                earlier.path.display()
+            );
+        }
+        Ok(())
+    }
+
+    fn add_exports(&mut self, paths: &[PathBuf], request: &Request) -> Result<()> {
+        for path in paths {
+            let file = Input::open(path)?;
+            for (input, options) in request.read.for_each_of(&request.sheets, file)? {
+                self.parts.push(Part::Export(input, options.into()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Exceptions, notes and look-ups. A look-up replaces an earlier one of its name.
+    fn add_side_files(&mut self, request: &Request) -> Result<()> {
+        let options = || Box::new(request.read.clone());
+        for path in &request.exceptions {
+            self.parts
+                .push(Part::Exceptions(Input::open(path)?, options()));
+        }
+        for path in &request.notes {
+            self.parts.push(Part::Notes(Input::open(path)?));
+        }
+        for path in &request.lookups {
+            let input = Input::open(path)?;
+            let name = input.name.clone();
+            self.put(Part::Lookup(input, options()), |source| {
+                source.kind == SourceKind::Lookup && source.name == name
+            });
+        }
+        Ok(())
+    }
+
+    /// Each replaces an earlier one that starts on the same date.
+    fn add_contracts(&mut self, paths: &[PathBuf]) -> Result<()> {
+        let carried = self.earlier_contracts()?;
+        for path in paths {
+            let file = ContractFile::read(Input::open(path)?)?;
+            let old = carried
+                .iter()
+                .find(|old| old.contract.from == file.contract.from);
+            self.put(Part::Contract(file.into()), |source| {
+                old.is_some_and(|old| old.source_id == source.id)
+            });
+        }
+        Ok(())
+    }
+
+    /// A file holds one feed, and a new one does not inherit the old one's licence.
+    fn add_feed(&mut self, feed: Input) {
+        self.put(Part::Feed(feed), |source| source.kind == SourceKind::Gtfs);
+        self.feed_license = None;
+        self.feed_revision = None;
     }
 
     fn add_archive(&mut self, archive: Archive, options: ReadOptions) -> Result<()> {
@@ -281,7 +268,7 @@ impl Plan {
         match self
             .parts
             .iter_mut()
-            .find(|old| matches!(old, Part::Carried(source) if replaces(source)))
+            .find(|old| old.carried().is_some_and(&replaces))
         {
             Some(old) => *old = part,
             None => self.parts.push(part),
@@ -362,6 +349,13 @@ impl Plan {
 }
 
 impl Part {
+    fn carried(&self) -> Option<&Source> {
+        match self {
+            Self::Carried(source) => Some(source),
+            _ => None,
+        }
+    }
+
     /// Reads `input` in place of `source`, as that was read.
     pub fn rereading(source: &Source, mut input: Input) -> Result<Self> {
         input.name.clone_from(&source.name);
@@ -397,6 +391,17 @@ impl Part {
             is_witness: source.kind == SourceKind::Witness,
         })))
     }
+}
+
+/// With each folder's files in its place. A folder that will not do may be a feed.
+fn list_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    expand_folders(paths).map_err(|error| {
+        let folders = paths.iter().filter(|path| path.is_dir());
+        folders
+            .flat_map(|path| Input::open(path))
+            .find_map(|folder| gtfs::mistaken_for_export(&folder))
+            .unwrap_or(error)
+    })
 }
 
 fn sealed_options(source: &Source) -> Result<ReadOptions> {

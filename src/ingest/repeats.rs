@@ -27,19 +27,22 @@ pub fn for_each_group(
         .chunk_by(|a, b| part(a) == part(b))
         .map(locate)
         .collect();
-    runs.par_sort_unstable_by_key(|run| run.0);
+    runs.par_sort_unstable_by_key(|&(part, _)| part);
     let search = |runs: &[(u32, Range<u32>)]| {
-        let places = runs.iter().flat_map(|run| run.1.clone());
+        let places = runs.iter().flat_map(|(_, places)| places.clone());
         let hashed = places.filter_map(|place| Some((hash(&rows[place as usize])? as u32, place)));
         possible_repeats(&hashed.collect::<Vec<_>>())
     };
-    let candidates: Vec<_> = runs.par_chunk_by(|a, b| a.0 == b.0).map(search).collect();
+    let candidates: Vec<_> = runs
+        .par_chunk_by(|(a, _), (b, _)| a == b)
+        .map(search)
+        .collect();
 
     let compare = |a: &u32, b: &u32| compare(&rows[*a as usize], &rows[*b as usize]);
     let mut places = Vec::new();
     for alike in candidates
         .iter()
-        .flat_map(|part| part.chunk_by(|a, b| a.0 == b.0))
+        .flat_map(|part| part.chunk_by(|(a, _), (b, _)| a == b))
         .filter(|alike| alike.len() > 1)
     {
         places.clear();

@@ -7,7 +7,8 @@ const ROOM_PER_VALUE: usize = 40;
 
 /// Each number below 10,000 as four digits, the first in the lowest byte.
 static FOUR_DIGITS: [u32; 10_000] = {
-    let (mut all, mut number) = ([0; 10_000], 0);
+    let mut all = [0; 10_000];
+    let mut number = 0;
     while number < 10_000 {
         all[number as usize] = (number / 1000)
             | (number / 100 % 10) << 8
@@ -150,7 +151,9 @@ fn hex_ends<const BLOCK: usize>(bytes: &[u8], room: &mut [u8]) {
 #[inline(always)]
 fn hex(bytes: &[u8], room: &mut [u8]) {
     static PAIRS: [[u8; 2]; 256] = {
-        let (digits, mut pairs, mut byte) = (b"0123456789ABCDEF", [[0; 2]; 256], 0);
+        let digits = b"0123456789ABCDEF";
+        let mut pairs = [[0; 2]; 256];
+        let mut byte = 0;
         while byte < 256 {
             pairs[byte] = [digits[byte / 16], digits[byte % 16]];
             byte += 1;
@@ -191,14 +194,12 @@ mod tests {
         for length in 0..=40 {
             let bytes: Vec<u8> = (0..length).map(|place| 255 - 6 * place).collect();
             let digits: String = bytes.iter().map(|byte| format!("{byte:02X}")).collect();
-            let (mut text, row) = (
-                SealText::default(),
-                [
-                    ValueRef::Text(&bytes),
-                    ValueRef::Null,
-                    ValueRef::Blob(&bytes),
-                ],
-            );
+            let mut text = SealText::default();
+            let row = [
+                ValueRef::Text(&bytes),
+                ValueRef::Null,
+                ValueRef::Blob(&bytes),
+            ];
             text.push_row(2 * bytes.len(), 3, row.into_iter()).unwrap();
             assert_eq!(
                 text.as_bytes(),

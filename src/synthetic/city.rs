@@ -55,7 +55,8 @@ fn row(number: u64, rows: u64) -> Trip {
 fn sound_trip(number: u64, rows: u64) -> Trip {
     let day = number * DAYS / rows;
     let in_day = number - (day * rows).div_ceil(DAYS);
-    let (route, slot) = (in_day % ROUTES, in_day / ROUTES);
+    let route = in_day % ROUTES;
+    let slot = in_day / ROUTES;
     let headway_s = (SERVICE_S / rows.div_ceil(DAYS * ROUTES)).max(1);
     let buses = LONGEST_TURN_S / headway_s + 2;
 

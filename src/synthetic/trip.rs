@@ -45,10 +45,8 @@ impl Trip {
                 Some(OFFSET_MIN),
             )
         };
-        let (leaves_s, due_s) = (
-            self.departure_s + self.departure_delay_s,
-            self.departure_s + self.run_s,
-        );
+        let leaves_s = self.departure_s + self.departure_delay_s;
+        let due_s = self.departure_s + self.run_s;
         let [due_out, mut left, mut due_in, mut arrived] = [
             self.departure_s,
             leaves_s,

@@ -32,11 +32,11 @@ const PLANTED: [(u32, u32, i32, i32, i32, i32); 14] = [
 ];
 
 /// By route, weekday and place in the day.
-const FAULTS: [(u32, i32, usize, Fault); 4] = [
-    (33, 1, 1, Fault::ArrivesBeforeLeaving),
-    (33, 2, 4, Fault::ImpossibleClock),
-    (9, 1, 2, Fault::ArrivalInUtc),
-    (15, 0, 3, Fault::NoScheduledArrival),
+const FAULTS: [((u32, i32, usize), Fault); 4] = [
+    ((33, 1, 1), Fault::ArrivesBeforeLeaving),
+    ((33, 2, 4), Fault::ImpossibleClock),
+    ((9, 1, 2), Fault::ArrivalInUtc),
+    ((15, 0, 3), Fault::NoScheduledArrival),
 ];
 
 /// The trips of `data/trips.csv`.
@@ -71,8 +71,7 @@ pub fn sample_week() -> Vec<Trip> {
         {
             let fault = FAULTS
                 .iter()
-                .find(|at| (at.0, at.1, at.2) == (route, weekday, slot))
-                .map(|at| at.3);
+                .find_map(|&(at, fault)| (at == (route, weekday, slot)).then_some(fault));
             trips.push(Trip {
                 fault,
                 ..trip(route, vehicle, weekday, DEPARTURES_MIN[slot], run_min, None)

@@ -67,7 +67,7 @@ impl Calendar {
         let added = self
             .changes
             .iter()
-            .filter(|change| *change.1)
+            .filter(|&(_, &is_added)| is_added)
             .map(|((_, date), _)| *date);
         let ends: Vec<i64> = in_use
             .flat_map(|weekly| [weekly.start_date, weekly.end_date])

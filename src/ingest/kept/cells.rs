@@ -4,6 +4,7 @@ use ecow::EcoString;
 use foldhash::HashMap;
 
 use super::choice::Chosen;
+use crate::ingest::layout::binding::unless_null;
 use crate::ingest::parse::is_null_marker;
 use crate::ingest::read::batch::Record;
 use crate::model::kept::{MAX_VALUE_CHARS, MAX_VALUES, spelling, thousandths};
@@ -81,7 +82,8 @@ impl Column {
         self.excess.clone().or_else(|| {
             is_personal.then(|| {
                 format!(
-                    "has a different value on nearly every row ({} in {}), so it is an id or free text, and nothing can be grouped by it",
+                    "has a different value on nearly every row ({} in {}), so it is an id or \
+                     free text, and nothing can be grouped by it",
                     number(self.spellings.len() as u64),
                     number(rows as u64)
                 )
@@ -117,16 +119,7 @@ impl Cells {
     #[inline]
     pub fn read(&mut self, record: Record<'_>, chosen: &[Chosen], null: &[String]) {
         let cells = chosen.iter().map(|chosen| record.cell(chosen.column));
-        self.push(
-            record.line,
-            cells.map(|cell| {
-                if null.iter().any(|marker| marker == cell) {
-                    ""
-                } else {
-                    cell
-                }
-            }),
-        );
+        self.push(record.line, cells.map(|cell| unless_null(cell, null)));
     }
 
     /// Where `line` is in each column. Most exports have a trip on every line, which needs no search.

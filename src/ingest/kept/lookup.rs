@@ -7,7 +7,7 @@ use crate::ingest::read::batch::Record;
 use crate::ingest::read::input::Input;
 use crate::ingest::side_table::{DATE_COLUMNS, Dates, Expected, SideTable};
 use crate::model::id::squash;
-use crate::model::kept::{MAX_VALUE_CHARS, column_name, fault_in_name};
+use crate::model::kept::{MAX_COLUMNS, MAX_VALUE_CHARS, column_name, fault_in_name};
 use crate::model::lookup::{Entry, LookupKey};
 use crate::model::words::quoted;
 
@@ -44,7 +44,8 @@ const EXPECTED: Expected = Expected {
     rows_are: "entries",
     max_rows: 100_000,
     is_header,
-    without_header: "a look-up is a table with a column vehicle, route or date, optional from and to, and the columns to keep. No such header was found.",
+    without_header: "a look-up is a table with a column vehicle, route or date, optional from and to, and \
+         the columns to keep. No such header was found.",
     is_first_rules: false,
 };
 
@@ -72,7 +73,11 @@ pub fn read(input: &Input, source: u16, date_order: Option<DateOrder>) -> Result
     let header: Vec<&str> = table.header.iter().map(String::as_str).collect();
     let keys @ [vehicle, route, dates, from, to] = KEYS.map(|names| place_of(&header, names));
     let key = match (vehicle, route) {
-        (Some(_), Some(_)) => return Err(at_line(table.header_line, "it has both a vehicle and a route, and a look-up has one key. Rename the column that is to be kept.".into())),
+        (Some(_), Some(_)) => {
+            let why = "it has both a vehicle and a route, and a look-up has one key. Rename the column \
+                 that is to be kept.";
+            return Err(at_line(table.header_line, why.into()));
+        }
         (Some(_), None) => LookupKey::Vehicle,
         (None, Some(_)) => LookupKey::Route,
         (None, None) => LookupKey::Date,
@@ -153,15 +158,15 @@ fn given_columns(header: &[&str], keys: &[Option<usize>]) -> Result<Vec<(usize, 
         }
         columns.push((place, name));
     }
-    columns.sort_by(|a, b| a.1.cmp(&b.1));
+    columns.sort_by(|(_, a), (_, b)| a.cmp(b));
     match columns.len() {
         0 => {
             Err("it has a key but nothing to keep. Add a column such as depot or day_type.".into())
         }
-        1..=crate::model::kept::MAX_COLUMNS => Ok(columns),
+        1..=MAX_COLUMNS => Ok(columns),
         _ => Err(format!(
             "it has more than the limit of {} columns to keep. Remove some.",
-            crate::model::kept::MAX_COLUMNS
+            MAX_COLUMNS
         )),
     }
 }

@@ -52,7 +52,8 @@ impl Gathered {
             .collect();
         if names.len() > MAX_COLUMNS {
             fail!(
-                "{} columns would be kept, and the limit is {MAX_COLUMNS}: {}. Keep fewer, or take some out of a look-up.",
+                "{} columns would be kept, and the limit is {MAX_COLUMNS}: {}. Keep fewer, or \
+                 take some out of a look-up.",
                 names.len(),
                 list(&names, 40)
             );
@@ -72,7 +73,8 @@ impl Gathered {
             let values = renumber(&spellings, &mut value_nos, first_value_no);
             if values.len() > MAX_VALUES {
                 fail!(
-                    "the kept column {name} has more than the limit of {} different values. Seal fewer exports in one file.",
+                    "the kept column {name} has more than the limit of {} different values. Seal \
+                     fewer exports in one file.",
                     number(MAX_VALUES as u64)
                 );
             }
@@ -139,7 +141,8 @@ impl Gathered {
             .any(|column| column.name == name)
         {
             fail!(
-                "{files} gives {name}, and so does an export. Rename that column of the look-up, or pass --keep {name}= to leave the export's out."
+                "{files} gives {name}, and so does an export. Rename that column of the look-up, \
+                 or pass --keep {name}= to leave the export's out."
             );
         }
         if own().any(|entry| entry.key != key) {

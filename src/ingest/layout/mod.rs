@@ -2,7 +2,7 @@
 
 pub mod bind;
 mod binder;
-mod binding;
+pub mod binding;
 pub mod choose;
 pub mod find;
 pub mod profile;

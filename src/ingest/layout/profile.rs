@@ -256,9 +256,13 @@ impl Profile {
             );
         };
         let text = read_text(Capped::new(file, MAX_BYTES)).map_err(|error| match error.kind() {
- std::io::ErrorKind::FileTooLarge => Error::Failed(format!("profile {name_or_path}: it is over the limit of {} MiB for a profile. Check that it is the TOML file, not the export.", MAX_BYTES >> 20)),
- _ => Error::reading(path, error),
-})?;
+            std::io::ErrorKind::FileTooLarge => Error::Failed(format!(
+                "profile {name_or_path}: it is over the limit of {} MiB for a profile. Check \
+                 that it is the TOML file, not the export.",
+                MAX_BYTES >> 20
+            )),
+            _ => Error::reading(path, error),
+        })?;
         Ok(Self {
             path: Some(path.into()),
             ..Self::parse(&text, name_or_path)?

@@ -80,7 +80,7 @@ fn test_in_words(test: &RowTest) -> String {
         ("starts with one of", &test.starts_with),
         ("is none of", &test.is_not),
     ];
-    let given = parts.iter().filter(|part| !part.1.is_empty());
+    let given = parts.iter().filter(|(_, among)| !among.is_empty());
     given
         .map(|(verb, among)| format!("{verb} {}", values(among)))
         .collect::<Vec<_>>()

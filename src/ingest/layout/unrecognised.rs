@@ -109,11 +109,17 @@ impl Unrecognised {
     pub fn not_a_table(&self, container: &Container<'_>) -> Option<Error> {
         let is_binary =
             self.misfit.found == 0 && self.columns.iter().any(|column| column.contains('\0'));
-        container.other_format(&self.part).or_else(|| match () {
-            () if self.columns.is_empty() => Some(container.input.problem("it is empty. Export it again.")),
-            () if is_binary => Some(container.input.problem("it is not text, a workbook, a Parquet file, or a .gz or .zip of text. Save it as CSV.")),
-            () => None,
-        })
+        let why = if self.columns.is_empty() {
+            Some("it is empty. Export it again.")
+        } else if is_binary {
+            Some(
+                "it is not text, a workbook, a Parquet file, or a .gz or .zip of text. Save it as CSV.",
+            )
+        } else {
+            None
+        };
+        let other_format = container.other_format(&self.part);
+        other_format.or_else(|| Some(container.input.problem(why?)))
     }
 
     /// `is_numbered` where the profile that was tried numbers the columns.
@@ -125,13 +131,20 @@ impl Unrecognised {
     ) -> Error {
         let input = container.input;
         if let Some(line) = would_fit.further_down {
-            return input.problem(format!("its header is on line {line}, past the limit of {MAX_LINES_ABOVE_HEADER} lines above a header. Remove some of those lines."));
+            return input.problem(format!(
+                "its header is on line {line}, past the limit of {MAX_LINES_ABOVE_HEADER} lines \
+                 above a header. Remove some of those lines."
+            ));
         }
         if let Some(error) = self.not_a_table(container) {
             return error;
         }
         if is_numbered {
-            return input.problem(format!("it has {} columns, and the profile asks for one that it lacks. With `header = false`, give each column as its number from 1.", self.columns.len()));
+            return input.problem(format!(
+                "it has {} columns, and the profile asks for one that it lacks. With `header = \
+                 false`, give each column as its number from 1.",
+                self.columns.len()
+            ));
         }
         let filled = self.columns.iter().filter(|column| !column.is_empty());
         let columns = list(filled.map(|column| quoted(column)), 40);
@@ -156,7 +169,11 @@ impl Unrecognised {
             format!("Found on line {line}")
         };
         if let Some(profile) = &would_fit.built_in {
-            return input.problem(format!("the header was not recognised, but a built-in profile fits it. Pass --profile {}.\n{found}: {columns}.", profile.name));
+            return input.problem(format!(
+                "the header was not recognised, but a built-in profile fits it. Pass --profile \
+                 {}.\n{found}: {columns}.",
+                profile.name
+            ));
         }
         if self.misfit.missing.is_empty() {
             return input.problem(format!(

@@ -60,11 +60,9 @@ pub fn iso_date(text: &[u8; 10]) -> Option<Day> {
     let [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = *text else {
         return None;
     };
-    let (year, month, day) = (
-        pair(y1, y2)? * 100 + pair(y3, y4)?,
-        pair(m1, m2)? as usize,
-        pair(d1, d2)?,
-    );
+    let year = pair(y1, y2)? * 100 + pair(y3, y4)?;
+    let month = pair(m1, m2)? as usize;
+    let day = pair(d1, d2)?;
     // In these years every fourth is a leap year; others take the general path.
     if !(1971..2100).contains(&year) || !(1..=12).contains(&month) {
         return None;
@@ -79,7 +77,8 @@ pub fn iso_date(text: &[u8; 10]) -> Option<Day> {
 
 #[inline]
 pub(super) fn pair(tens: u8, units: u8) -> Option<i32> {
-    let (tens, units) = (tens.wrapping_sub(b'0'), units.wrapping_sub(b'0'));
+    let tens = tens.wrapping_sub(b'0');
+    let units = units.wrapping_sub(b'0');
     (tens < 10 && units < 10).then_some(i32::from(tens) * 10 + i32::from(units))
 }
 

@@ -92,7 +92,10 @@ impl<'a> Container<'a> {
             container.workbook = Some(book);
         }
         if container.parts.len() > MAX_PARTS {
-            return Err(input.problem(format!("it holds more than the limit of {} files or sheets. Unpack it, and give the folder.", number(MAX_PARTS as u64))));
+            let limit = number(MAX_PARTS as u64);
+            return Err(input.problem(format!(
+                "it holds more than the limit of {limit} files or sheets. Unpack it, and give the folder."
+)));
         }
         Ok(container)
     }
@@ -187,8 +190,8 @@ impl<'a> Container<'a> {
     /// What to say of a part that held no table, if it is of a format that can be named.
     pub fn other_format(&self, part: &str) -> Option<Error> {
         let start = self.start_of(part);
-        let is_tar = start.get(257..262) == Some(b"ustar");
-        let why = match is_tar || Format::of(&start) != Format::Text {
+
+        let why = match is_tar(&start) || Format::of(&start) != Format::Text {
             true => {
                 "it holds a workbook, a Parquet file or another archive. Unpack it first.".into()
             }
@@ -219,8 +222,7 @@ impl<'a> Container<'a> {
                 Ok((self.next_block(blocks)?, blocks.ended()))
             })?;
             // A tar file's first member is plain text, behind a name that would pass for a title.
-            let is_packed =
-                text.as_bytes().get(257..262) == Some(b"ustar") || text.starts_with("PK\x03\x04");
+            let is_packed = is_tar(text.as_bytes()) || text.starts_with("PK\x03\x04");
             if is_packed && let Some(error) = self.other_format(part) {
                 return Err(error);
             }
@@ -390,6 +392,10 @@ impl<'a> Container<'a> {
             None => read(file),
         }
     }
+}
+
+fn is_tar(start: &[u8]) -> bool {
+    start.get(257..262) == Some(b"ustar")
 }
 
 fn split(text: &str, is_all: bool) -> Result<Vec<Head>, String> {

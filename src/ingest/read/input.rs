@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
-
 use crate::model::words::{hex, quoted};
 use crate::store::source::part_name;
 

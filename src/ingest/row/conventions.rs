@@ -182,7 +182,8 @@ impl Evidence {
 
     fn midnight_is_zero(&self, field: Field) -> bool {
         let column = field as usize;
-        let (midnights, clocks) = (self.bare_midnights[column], self.other_bare_clocks[column]);
+        let midnights = self.bare_midnights[column];
+        let clocks = self.other_bare_clocks[column];
         let dated = self.with_offset(column) + self.without_offset[column] - midnights - clocks;
         // A timetable may have one departure, at midnight, but no bus keeps to the second every time.
         let is_actual = matches!(field, Field::ActualDeparture | Field::ActualArrival);
@@ -330,10 +331,8 @@ impl Evidence {
                 .find(passes)
                 .map(|field| layout.column_name(field))
         };
-        let (bare, zoned) = (
-            column(&|with, without| without > 9 * with)?,
-            column(&|with, without| with > without)?,
-        );
+        let bare = column(&|with, without| without > 9 * with)?;
+        let zoned = column(&|with, without| with > without)?;
         Some(format!(
             "column {zoned} has UTC offsets and column {bare} has none, so they cannot be compared. Pass \
              --timezone with the zone of {bare}."

@@ -421,10 +421,8 @@ impl TimeReader<'_> {
 
 fn bare_clock(clock_s: i64, field: Field, so_far: &Times) -> Option<i64> {
     let local = |field: Field| so_far.moments[field as usize].value().map(Moment::local_s);
-    let (departure, arrival) = (
-        local(Field::ScheduledDeparture),
-        local(Field::ScheduledArrival),
-    );
+    let departure = local(Field::ScheduledDeparture);
+    let arrival = local(Field::ScheduledArrival);
     let earliest = match field {
         Field::ScheduledArrival => departure.map(|time| time - EARLY_WINDOW_S),
         Field::ActualDeparture => departure

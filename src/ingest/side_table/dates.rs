@@ -50,7 +50,9 @@ impl Dates {
     pub fn bounds(&self, cells: [&str; 3]) -> Result<[Option<Day>; 2], String> {
         let [dates, from, to] =
             cells.map(|text| (!text.is_empty()).then(|| self.range(text)).transpose());
-        let (dates, from, to) = (dates?, from?, to?);
+        let dates = dates?;
+        let from = from?;
+        let to = to?;
         if dates.is_some() && from.or(to).is_some() {
             return Err("it has both dates and from or to. Keep one.".into());
         }
@@ -79,7 +81,8 @@ impl Dates {
                 [Some(day), Some(same)] if day == same => Ok(day),
                 [None, None] => Err(unreadable()),
                 _ => Err(format!(
-                    "it reads {}, and the file does not show whether the day or the month comes first. Pass --date-order dmy or --date-order mdy.",
+                    "it reads {}, and the file does not show whether the day or the month comes \
+                     first. Pass --date-order dmy or --date-order mdy.",
                     quoted(text)
                 )),
             }

@@ -109,11 +109,19 @@ impl SideTable {
 impl Expected {
     fn fault(&self, record: Record<'_>, width: usize, rows_before: usize) -> Option<String> {
         let fits = !record.open_quote && record.cells().skip(width).all(str::is_empty);
-        match () {
-            () if rows_before == self.max_rows => Some(format!("there are more than the limit of {} {} in a file. Split it.", number(self.max_rows as u64), self.rows_are)),
-            () if record.cells().any(|cell| cell == UNCALCULATED) => Some("it has a formula that was never calculated. Open the workbook in a spreadsheet, and save it.".into()),
-            () if !fits => Some("its cells do not match the header. Put quotes around text with a comma.".into()),
-            () => None,
+        if rows_before == self.max_rows {
+            Some(format!(
+                "there are more than the limit of {} {} in a file. Split it.",
+                number(self.max_rows as u64),
+                self.rows_are
+            ))
+        } else if record.cells().any(|cell| cell == UNCALCULATED) {
+            let why = "it has a formula that was never calculated. Open the workbook in a spreadsheet, and save it.";
+            Some(why.into())
+        } else if !fits {
+            Some("its cells do not match the header. Put quotes around text with a comma.".into())
+        } else {
+            None
         }
     }
 }

@@ -17,17 +17,9 @@ use crate::store::schema;
 impl Settled {
     /// No connection may be open on `path`. The counts and capabilities go into `meta`.
     pub fn write(&self, path: &Path, meta: &mut Meta) -> Result<()> {
-        let roots = {
-            let connection = schema::open_for_writing(path)?;
-            [
-                schema::root_page(&connection, "trips")?,
-                schema::root_page(&connection, "trip_packs")?,
-                schema::root_page(&connection, "kept_trips")?,
-                schema::root_page(&connection, "stop_visits")?,
-            ]
-        };
+        let roots = trips::Roots::read(&schema::open_for_writing(path)?)?;
         let (written, observations) = rayon::join(
-            || trips::write(self, path, roots),
+            || trips::write(self, path, &roots),
             || {
                 self.describe(meta);
                 observe(&self.ledger)

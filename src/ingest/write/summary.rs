@@ -9,13 +9,18 @@ use crate::store::meta::Meta;
 impl Settled {
     pub fn describe(&self, meta: &mut Meta) {
         let rows = &self.ledger.rows;
-        let (mut by_status, mut late, mut repaired) = ([0_u64; Status::ALL.len()], 0_u64, 0_u64);
-        let (mut first, mut last, mut last_clean) = (None, None, None);
+        let mut by_status = [0_u64; Status::ALL.len()];
+        let mut late = 0_u64;
+        let mut repaired = 0_u64;
+        let mut first = None;
+        let mut last = None;
+        let mut last_clean = None;
         for row in rows {
             let day = row.service_day();
             by_status[row.status as usize] += 1;
             repaired += u64::from(self.is_repaired(row));
-            (first, last) = (first.into_iter().chain(day).min(), last.max(day));
+            first = first.into_iter().chain(day).min();
+            last = last.max(day);
             if row.status == Status::Clean {
                 late += u64::from(row.arrival_delay_s() >= Some(self.policy.late_from_s().into()));
                 last_clean = last_clean.max(day);

@@ -167,7 +167,8 @@ fn disclosures(settled: &Settled, connection: &Connection) -> Result<()> {
             let terms = &exception.terms;
             let [first, last] =
                 [terms.first_date, terms.last_date].map(|day| day.map(|day| day.to_string()));
-            let (source, line) = (exception.source, exception.line);
+            let source = exception.source;
+            let line = exception.line;
             (
                 id,
                 source,

@@ -4,28 +4,46 @@ use std::io;
 use std::path::Path;
 
 use rayon::prelude::*;
+use rusqlite::Connection;
 
+use crate::error::Result;
 use crate::ingest::ledger::Row;
 use crate::ingest::settled::Settled;
 use crate::model::flag::Code;
 use crate::model::trip::{Field, Status};
 use crate::store::cache::block::{self, COLUMNS, Column, NULL, OFFSET_ASSUMED, OFFSET_REPAIRED};
 use crate::store::pages::write::{PageFile, Record, TableWriter};
+use crate::store::schema::root_page;
 
 /// Rows, and packs, encoded at a time.
 const ROW_BATCH: usize = 4096;
 const PACK_BATCH: usize = 64;
 
-pub fn write(
-    settled: &Settled,
-    path: &Path,
-    [trips_root, packs_root, kept_root, visits_root]: [u32; 4],
-) -> io::Result<()> {
+/// The root page of each.
+pub struct Roots {
+    trips: u32,
+    packs: u32,
+    kept: u32,
+    visits: u32,
+}
+
+impl Roots {
+    pub fn read(connection: &Connection) -> Result<Self> {
+        Ok(Self {
+            trips: root_page(connection, "trips")?,
+            packs: root_page(connection, "trip_packs")?,
+            kept: root_page(connection, "kept_trips")?,
+            visits: root_page(connection, "stop_visits")?,
+        })
+    }
+}
+
+pub fn write(settled: &Settled, path: &Path, roots: &Roots) -> io::Result<()> {
     let mut file = PageFile::open(path)?;
-    write_rows(settled, file.table(trips_root))?;
-    write_packs(settled, file.table(packs_root))?;
-    super::kept::write_rows(&settled.kept, file.table(kept_root))?;
-    super::visits::write_rows(&settled.ledger, file.table(visits_root))?;
+    write_rows(settled, file.table(roots.trips))?;
+    write_packs(settled, file.table(roots.packs))?;
+    super::kept::write_rows(&settled.kept, file.table(roots.kept))?;
+    super::visits::write_rows(&settled.ledger, file.table(roots.visits))?;
     file.finish()
 }
 
@@ -34,7 +52,8 @@ fn write_rows(settled: &Settled, mut table: TableWriter<'_>) -> io::Result<()> {
     let rows = &settled.ledger.rows;
     let [mut ready, mut next] =
         [(); 2].map(|()| vec![Record::default(); ROW_BATCH.min(rows.len())]);
-    let (mut dates, mut pending) = (vec![String::new(); 1 << 16], 0..0);
+    let mut dates = vec![String::new(); 1 << 16];
+    let mut pending = 0..0;
     for first in (0..rows.len()).step_by(ROW_BATCH).chain([rows.len()]) {
         let places = first..rows.len().min(first + ROW_BATCH);
         let (written, ()) = rayon::join(
@@ -61,7 +80,8 @@ fn write_rows(settled: &Settled, mut table: TableWriter<'_>) -> io::Result<()> {
 /// In the column order of `migrations/`. `dates` keeps each day's text, by day number.
 #[inline]
 fn encode_row(settled: &Settled, place: usize, dates: &mut [String], record: &mut Record) {
-    let (ledger, row) = (&settled.ledger, &settled.ledger.rows[place]);
+    let ledger = &settled.ledger;
+    let row = &settled.ledger.rows[place];
     let date = &mut dates[usize::from(row.day_no())];
     if let Some(day) = row.service_day().filter(|_| date.is_empty()) {
         *date = day.to_string();
@@ -103,30 +123,11 @@ fn write_packs(settled: &Settled, mut table: TableWriter<'_>) -> io::Result<()> 
         runs.push((first, run));
         first += run.len();
     }
-    let encode = |&(first, run): &(usize, &[Row])| {
-        let mut packed = block::encode(
-            &(first..)
-                .zip(run)
-                .map(|(place, row)| packed_row(settled, place, row))
-                .collect::<Vec<_>>(),
-        );
-        for column in &settled.kept.columns {
-            let numbers = column.value_nos[first..][..run.len()].iter();
-            block::append(
-                &numbers
-                    .map(|&number| [if number == 0 { NULL } else { number as i32 }])
-                    .collect::<Vec<_>>(),
-                &mut packed,
-            );
-        }
-        packed
-    };
+    let encode = |&(first, run): &(usize, &[Row])| pack(settled, first, run);
     let mut record = Record::default();
     for batch in runs.chunks(PACK_BATCH) {
-        for ((first, run), packed) in batch
-            .iter()
-            .zip(batch.par_iter().map(encode).collect::<Vec<_>>())
-        {
+        let packs: Vec<_> = batch.par_iter().map(encode).collect();
+        for ((first, run), packed) in batch.iter().zip(packs) {
             record
                 .start()
                 .integer(run[0].route)
@@ -136,6 +137,20 @@ fn write_packs(settled: &Settled, mut table: TableWriter<'_>) -> io::Result<()> 
         }
     }
     table.finish()
+}
+
+/// `run` is the rows from the place `first`.
+fn pack(settled: &Settled, first: usize, run: &[Row]) -> Vec<u8> {
+    let rows = (first..)
+        .zip(run)
+        .map(|(place, row)| packed_row(settled, place, row));
+    let mut packed = block::encode(&Vec::from_iter(rows));
+    for column in &settled.kept.columns {
+        let numbers = column.value_nos[first..][..run.len()].iter();
+        let numbers = numbers.map(|&number| [if number == 0 { NULL } else { number as i32 }]);
+        block::append(&Vec::from_iter(numbers), &mut packed);
+    }
+    packed
 }
 
 #[inline]

@@ -123,15 +123,10 @@ pub fn describe(ledger: &Ledger, meta: &mut Meta) {
     }
     let has_stops = counts[VisitStatus::Clean as usize] > 0;
     meta.set_capability(STOPS, has_stops);
-    meta.set_capability(
-        WHOLE_TRIPS,
-        has_stops
-            && 2 * ledger
-                .calls
-                .by_trip
-                .values()
-                .filter(|calls| calls.len() > 2)
-                .count()
-                > trips,
-    );
+    let with_middle = ledger
+        .calls
+        .by_trip
+        .values()
+        .filter(|calls| calls.len() > 2);
+    meta.set_capability(WHOLE_TRIPS, has_stops && 2 * with_middle.count() > trips);
 }

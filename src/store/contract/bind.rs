@@ -15,7 +15,6 @@ use crate::model::day::DateRange;
 use crate::model::kept::fold_value;
 use crate::model::words::{agree, clip, list, quoted};
 use crate::store::kept::KeptColumn;
-
 use crate::store::source::Source;
 use crate::store::{rows, sql};
 
@@ -177,7 +176,8 @@ impl File<'_> {
                     .into_iter()
                     .chain(kept.iter().map(|column| &*column.name));
                 return Ok(Err(format!(
-                    "the trips have no column {}. They have {}. Name one of those, or ingest with --keep or --lookup to add it.",
+                    "the trips have no column {}. They have {}. Name one of those, or ingest \
+                     with --keep or --lookup to add it.",
                     quoted(name),
                     list(names, 20)
                 )));
@@ -257,7 +257,8 @@ fn put_in_order(contracts: &mut [Sourced]) -> Result<()> {
         let names = format!("{} and {}", clip(&earlier.file), clip(&next.file));
         if (&earlier.currency, &earlier.party.value) != (&next.currency, &next.party.value) {
             fail!(
-                "{names} differ in currency, decimals or party, which one file's contracts must share. Seal a file for each."
+                "{names} differ in currency, decimals or party, which one file's contracts must \
+                 share. Seal a file for each."
             );
         }
         let Some(from) = next
@@ -304,7 +305,8 @@ fn respell_clause(
                 return Err(contract.fault(
                     *line,
                     format!(
-                        "no trip has the {} {}; the nearest is {}. Correct it, or add may_match_nothing = true to the clause.",
+                        "no trip has the {} {}; the nearest is {}. Correct it, or add \
+                         may_match_nothing = true to the clause.",
                         clip(name),
                         quoted(value),
                         quoted(column.nearest(value))
@@ -322,7 +324,8 @@ fn respell_clause(
             return Err(contract.fault(
                 clause.line,
                 format!(
-                    "buses names {}, which has no trip; the nearest is {}. Correct it, or add may_match_nothing = true to the clause.",
+                    "buses names {}, which has no trip; the nearest is {}. Correct it, or add \
+                     may_match_nothing = true to the clause.",
                     quoted(party),
                     quoted(column.nearest(party))
                 ),

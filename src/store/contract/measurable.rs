@@ -55,8 +55,11 @@ fn of_stops(file: &File<'_>, clause: &Clause) -> Result<Option<&'static str>> {
 }
 
 fn of_archive(file: &File<'_>, clause: &Clause) -> Option<&'static str> {
-    (file.meta.capabilities().has(DERIVED) && (clause.counts(Breach::Absent) || clause.counts(Breach::Unmeasured)))
-        .then_some("a trip that a realtime archive did not see may only have fallen in a gap in the recording. Ingest an export")
+    let counts_unseen = clause.counts(Breach::Absent) || clause.counts(Breach::Unmeasured);
+    (counts_unseen && file.meta.capabilities().has(DERIVED)).then_some(
+        "a trip that a realtime archive did not see may only have fallen in a gap in the \
+         recording. Ingest an export",
+    )
 }
 
 fn of_export(file: &File<'_>, clause: &Clause) -> Option<&'static str> {
@@ -75,7 +78,8 @@ fn of_export(file: &File<'_>, clause: &Clause) -> Option<&'static str> {
         && !has_statuses(file)
     {
         Some(
-            "not every export marks cancellations, and a trip with no arrival is unobserved, not cancelled. Ingest exports with a status column",
+            "not every export marks cancellations, and a trip with no arrival is unobserved, not \
+             cancelled. Ingest exports with a status column",
         )
     } else {
         None
@@ -122,5 +126,10 @@ fn of_timetable(
     let end = |key, slack| file.meta.day(key).map(|day| day.plus(slack));
     let compared = end("feed_first_compared_date", -1).zip(end("feed_last_compared_date", 1));
     let is_covered = compared.is_some_and(|(from, to)| from <= dates.from && dates.to <= to);
-    (!is_covered).then(|| format!("the timetable does not cover all of {dates}. Ingest one that does, limit the clause with from and to"))
+    (!is_covered).then(|| {
+        format!(
+            "the timetable does not cover all of {dates}. Ingest one that does, limit the clause \
+             with from and to"
+        )
+    })
 }

@@ -120,7 +120,12 @@ impl Terms {
             }
             for condition in &clause.limits.conditions {
                 for value in &condition.values {
-                    let row = json!({ "clause_no": number, "is_without": condition.is_without, "name": condition.name, "value": value });
+                    let row = json!({
+                        "clause_no": number,
+                        "is_without": condition.is_without,
+                        "name": condition.name,
+                        "value": value,
+                    });
                     add("contract_conditions", row);
                 }
             }

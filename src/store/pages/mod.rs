@@ -65,7 +65,8 @@ mod tests {
                 .unwrap();
             let rows = random_rows(count);
             let mut file = PageFile::open(&path).unwrap();
-            let (mut table, mut record) = (file.table(2), Record::default());
+            let mut table = file.table(2);
+            let mut record = Record::default();
             for (key, number, text, blob) in &rows {
                 table
                     .push(*key, record.start().optional(*number).text(text).blob(blob))
@@ -87,7 +88,8 @@ mod tests {
             connection
                 .execute_batch("PRAGMA page_size = 1024; VACUUM")
                 .unwrap();
-            let (reader, mut values) = (PageReader::open(&path).unwrap(), Vec::new());
+            let reader = PageReader::open(&path).unwrap();
+            let mut values = Vec::new();
             let leaves = reader.leaves(2).unwrap();
             let visited = reader.visit(&leaves, |row| {
                 values.extend(row.map(|value| Value::try_from(value).unwrap()));

@@ -31,7 +31,8 @@ pub fn check(contents: &Contents<'_>, connection: &Connection, export: &Export) 
     })?;
     let [visit_leaves, direction_leaves] =
         [TABLE, "trip_directions"].map(|table| contents.leaves(table));
-    let (visit_leaves, direction_leaves) = (visit_leaves?, direction_leaves?);
+    let visit_leaves = visit_leaves?;
+    let direction_leaves = direction_leaves?;
     let mut directed = RowByRow::new(contents.scan(
         "trip_directions",
         &direction_leaves,

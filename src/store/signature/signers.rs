@@ -56,7 +56,8 @@ impl KeyFile {
             if !line.is_empty() && !line.starts_with('#') {
                 keys.push(Allowed::parse(line, &stem).map_err(|cause| {
                     Error::Failed(format!(
-                        "{name}, line {number}: {cause}. Give a .pub file, or lines such as: owner@example.org ssh-ed25519 AAAA…"
+                        "{name}, line {number}: {cause}. Give a .pub file, or lines such as: \
+                         owner@example.org ssh-ed25519 AAAA…"
                     ))
                 })?);
             }

@@ -39,14 +39,17 @@ pub fn read(
             row.get_ref(column)
                 .map(|value| value.as_str().unwrap_or_default())
         };
-        let (row_id, is_wall_clock, clock): (u32, bool, _) =
-            (row.get(0)?, row.get(8)?, schedule.clock);
-        let readings = |time: i64| match () {
-            () if is_wall_clock => clock.first_and_last(time),
-            () if ambiguous.contains(&row_id) => {
+        let row_id: u32 = row.get(0)?;
+        let is_wall_clock: bool = row.get(8)?;
+        let clock = schedule.clock;
+        let readings = |time: i64| {
+            if is_wall_clock {
+                clock.first_and_last(time)
+            } else if ambiguous.contains(&row_id) {
                 [time, clock.first_and_last(time + clock.offset_s(time))[1]]
+            } else {
+                [time; 2]
             }
-            () => [time; 2],
         };
         let [departures, arrivals] = [row.get(6)?, row.get(7)?].map(|time: Option<i64>| {
             time.map_or([None; 2], |time| {

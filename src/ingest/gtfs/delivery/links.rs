@@ -44,7 +44,8 @@ pub fn find(
         let Some(route) = trips[0].route.map(|route| route as usize) else {
             continue;
         };
-        let (id, label) = (&route_ids[route], &labels[route]);
+        let id = &route_ids[route];
+        let label = &labels[route];
         let keys = [
             (Key::Id, fold(id)),
             (Key::Name, plain(id)),
@@ -66,12 +67,14 @@ fn index(connection: &Connection) -> Result<HashMap<(Key, String), Families>> {
     let query =
         "SELECT route_no, agency_no, route_id, route_short_name, route_long_name FROM gtfs_routes";
     rows(connection, query, [], |row| {
-        let (route_no, agency_no) = (row.get(0)?, row.get(1)?);
+        let route_no = row.get(0)?;
+        let agency_no = row.get(1)?;
         let text = |column| {
             row.get_ref(column)
                 .map(|value| value.as_str().unwrap_or_default())
         };
-        let (id, names) = (text(2)?, [text(3)?, text(4)?]);
+        let id = text(2)?;
+        let names = [text(3)?, text(4)?];
         let of_names = names.map(|name| {
             [
                 (Key::Name, plain(name), name),
@@ -83,7 +86,7 @@ fn index(connection: &Connection) -> Result<HashMap<(Key, String), Families>> {
             .into_iter()
             .chain([of_id])
             .flatten()
-            .filter(|key| !key.1.is_empty())
+            .filter(|(_, key, _)| !key.is_empty())
         {
             index
                 .entry((kind, key))

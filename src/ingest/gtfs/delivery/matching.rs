@@ -19,12 +19,18 @@ named_enum! {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct MatchedRun {
+    pub run_no: u32,
+    pub by: MatchedBy,
+}
+
 /// A row of `gtfs_matches`.
 pub struct Match<'a> {
     pub trip: &'a ExportTrip,
     pub route_no: u32,
     pub day: Day,
-    pub run: Option<(u32, MatchedBy)>,
+    pub run: Option<MatchedRun>,
     pub retimed: bool,
 }
 
@@ -139,7 +145,10 @@ impl<'a> Matcher<'a, '_> {
             trip,
             route_no: run.route_no,
             day,
-            run: Some((run.run_no, by)),
+            run: Some(MatchedRun {
+                run_no: run.run_no,
+                by,
+            }),
             retimed,
         });
         true

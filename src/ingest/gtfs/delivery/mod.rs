@@ -12,6 +12,9 @@ mod schedule;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use rusqlite::Connection;
+
+use self::links::Links;
 use self::matching::{Match, MatchedBy};
 use self::schedule::Schedule;
 use super::bulk::{Bulk, Rows};
@@ -65,15 +68,7 @@ pub fn write(path: &Path, meta: &mut Meta) -> Result<()> {
     matches.retain(|found| days.contains_key(&found.day));
     matches.sort_unstable_by_key(|found| (found.route_no, found.day, found.trip.row_id));
 
-    let transaction = connection.transaction()?;
-    for (route_id, routes) in route_ids.iter().zip(&links) {
-        for route_no in routes {
-            transaction
-                .prepare_cached("INSERT INTO gtfs_route_links VALUES (?, ?)")?
-                .execute((route_id, route_no))?;
-        }
-    }
-    transaction.commit()?;
+    write_links(&mut connection, &route_ids, &links)?;
     drop(connection);
 
     let mut bulk = Bulk::open(path)?;
@@ -83,8 +78,8 @@ pub fn write(path: &Path, meta: &mut Meta) -> Result<()> {
                 row.integer(found.trip.row_id)
                     .integer(found.route_no)
                     .integer(date_number(found.day));
-                row.optional(found.run.map(|run| run.0))
-                    .text_or_null(found.run.map_or("", |run| run.1.name()));
+                row.optional(found.run.map(|run| run.run_no))
+                    .text_or_null(found.run.map_or("", |run| run.by.name()));
                 row.integer(found.retimed)
             })
         })
@@ -101,6 +96,18 @@ pub fn write(path: &Path, meta: &mut Meta) -> Result<()> {
         })
     })?;
     bulk.finish()
+}
+
+fn write_links(connection: &mut Connection, route_ids: &[String], links: &Links) -> Result<()> {
+    let transaction = connection.transaction()?;
+    for (route_id, routes) in route_ids.iter().zip(links) {
+        for route_no in routes {
+            transaction
+                .prepare_cached("INSERT INTO gtfs_route_links VALUES (?, ?)")?
+                .execute((route_id, route_no))?;
+        }
+    }
+    Ok(transaction.commit()?)
 }
 
 fn write_counts(
@@ -133,9 +140,9 @@ fn write_counts(
             if timetabled == 0 && own.is_empty() {
                 continue;
             }
-            let numbers =
-                (!own.is_empty()).then_some((written as i64 + 1, (written + own.len()) as i64));
+            let first_no = (!own.is_empty()).then_some(written as i64 + 1);
             written += own.len();
+            let last_no = first_no.map(|_| written as i64);
             let counts @ [.., untimetabled] = tally(own);
             totals.timetabled += timetabled;
             totals.matched += own.len() as i64 - untimetabled;
@@ -147,8 +154,7 @@ fn write_counts(
                 let row = counts
                     .into_iter()
                     .fold(row, |row, count| row.integer(count));
-                row.optional(numbers.map(|numbers| numbers.0))
-                    .optional(numbers.map(|numbers| numbers.1))
+                row.optional(first_no).optional(last_no)
             })?;
         }
     }
@@ -168,7 +174,7 @@ fn tally(matches: &[Match<'_>]) -> [i64; 7] {
         with(&[Status::Flagged, Status::Duplicate]),
         with(&[Status::Cancelled]),
         with(&[Status::NotInService]),
-        count(&|found| found.run.is_some_and(|run| run.1 == MatchedBy::TripId)),
+        count(&|found| found.run.is_some_and(|run| run.by == MatchedBy::TripId)),
         count(&|found| found.retimed),
         count(&|found| found.run.is_none()),
     ]

@@ -48,7 +48,9 @@ fn days_around(trip: &ExportTrip) -> [Day; 3] {
 
 impl Schedule {
     pub fn read(connection: &Connection, clock: Clock) -> Result<Self> {
-        let (mut ids, mut runs_of_id, mut place) = (HashMap::default(), Vec::<Vec<u32>>::new(), 0);
+        let mut ids = HashMap::default();
+        let mut runs_of_id = Vec::<Vec<u32>>::new();
+        let mut place = 0;
         let query = "SELECT run_no, route_no, service_no, start_s, end_s, headway_s, trip_id
                      FROM gtfs_runs JOIN gtfs_trips USING (trip_no) ORDER BY route_no, start_s, run_no";
         let runs = rows(connection, query, [], |row| {
@@ -81,16 +83,15 @@ impl Schedule {
             let longest = longest_headways_s.entry(route_no).or_insert(headway_s);
             *longest = headway_s.max(*longest);
         }
-        let (calendar, origins) = (Calendar::read(connection)?, HashMap::default());
         Ok(Self {
             clock,
-            calendar,
+            calendar: Calendar::read(connection)?,
             runs,
             runs_of_id,
             ids,
             by_end,
             longest_headways_s,
-            origins,
+            origins: HashMap::default(),
         })
     }
 

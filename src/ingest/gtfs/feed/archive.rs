@@ -101,7 +101,8 @@ impl<'a> Archive<'a> {
         if self.zip_folder.is_some() {
             return self.input.digest();
         }
-        let (mut listing, mut size_bytes) = (Sha256::new(), 0);
+        let mut listing = Sha256::new();
+        let mut size_bytes = 0;
         for file in self.files.iter().filter(|file| file.ends_with(".txt")) {
             let digest = known(file)
                 .map_or_else(|| Input::open(&self.input.path.join(file))?.digest(), Ok)?;
@@ -142,10 +143,8 @@ impl<'a> Archive<'a> {
             None => Box::new(File::open(self.input.path.join(file)).map_err(broken)?),
         };
         let mut bytes = Hashing::new(bytes);
-        let (mut blocks, mut parser) = (
-            Blocks::new(&mut bytes, None).map_err(broken)?,
-            DelimitedReader::new(b',', None),
-        );
+        let mut blocks = Blocks::new(&mut bytes, None).map_err(broken)?;
+        let mut parser = DelimitedReader::new(b',', None);
         while !blocks.ended() {
             let block = blocks.next_block().map_err(broken)?;
             let batch = parser.read(block, blocks.ended());

@@ -41,7 +41,7 @@ pub struct Fault {
 impl Fault {
     pub fn field_name(&self, spec: &Spec) -> &'static str {
         self.field
-            .map_or("", |field| spec.fields[usize::from(field)].0)
+            .map_or("", |field| spec.fields[usize::from(field)].name())
     }
 
     pub fn reason(&self, spec: &Spec) -> String {
@@ -58,7 +58,7 @@ impl Fault {
             Code::InvalidValue => {
                 let form = self
                     .field
-                    .map(|field| spec.fields[usize::from(field)].1.form());
+                    .map(|field| spec.fields[usize::from(field)].kind().form());
                 format!("{name} is not {}", form.unwrap_or_default())
             }
             Code::UnknownReference => {

@@ -47,7 +47,11 @@ impl FeedFile {
         Self {
             spec,
             columns: vec![Column::EMPTY; spec.fields.len()],
-            is_text: spec.fields.iter().map(|field| field.1.is_text()).collect(),
+            is_text: spec
+                .fields
+                .iter()
+                .map(|field| field.kind().is_text())
+                .collect(),
             texts: Vec::new(),
             lines: Vec::new(),
             derived: Vec::new(),
@@ -109,7 +113,7 @@ impl FeedFile {
     pub fn warn_where(&mut self, check: impl Fn(&Self, usize) -> Finding) {
         let findings = self.findings(Severity::Warn, check);
         self.faults
-            .extend(findings.into_iter().map(|finding| finding.1));
+            .extend(findings.into_iter().map(|(_, fault)| fault));
     }
 
     pub fn exclude_where(&mut self, check: impl Fn(&Self, usize) -> Finding) {
@@ -121,11 +125,11 @@ impl FeedFile {
         if findings.is_empty() {
             return;
         }
-        let mut excluded = findings.iter().map(|finding| finding.0).peekable();
+        let mut excluded = findings.iter().map(|&(row, _)| row).peekable();
         let kept = self.rows().filter(|row| excluded.next_if_eq(row).is_none());
         self.gather(&kept.map(|row| row as u32).collect::<Vec<_>>());
         self.faults
-            .extend(findings.into_iter().map(|finding| finding.1));
+            .extend(findings.into_iter().map(|(_, fault)| fault));
     }
 
     fn gather(&mut self, rows: &[u32]) {
@@ -184,7 +188,8 @@ impl FeedFile {
 
     /// The stretches of rows that share a value of `field`.
     pub fn groups(&self, field: &str) -> Vec<Range<usize>> {
-        let (column, mut groups) = (&self[field], Vec::<Range<usize>>::new());
+        let column = &self[field];
+        let mut groups = Vec::<Range<usize>>::new();
         for row in self.rows() {
             match groups.last_mut() {
                 Some(group) if column.get(group.start) == column.get(row) => group.end += 1,
@@ -196,7 +201,8 @@ impl FeedFile {
 
     /// Derives two columns: the first and last number of the rows elsewhere that belong to each row here.
     pub fn derive_ranges(&mut self, owners: impl Iterator<Item = Option<usize>>) {
-        let (mut first, mut last) = (Column::EMPTY, Column::EMPTY);
+        let mut first = Column::EMPTY;
+        let mut last = Column::EMPTY;
         for (owner, number) in owners
             .zip(1..)
             .filter_map(|(owner, number)| Some((owner?, number)))

@@ -36,21 +36,21 @@ pub fn write(path: &Path) -> Result<()> {
 }
 
 fn write_stops(connection: &Connection) -> Result<()> {
-    let (mut keys, mut bands) = (Vec::new(), Vec::new());
+    let mut keys = Vec::new();
+    let mut bands = Vec::new();
     let query = "SELECT stop_no, parent_no, stop_id, coalesce(stop_code, ''), coalesce(stop_name, ''), lat_e7, lon_e7,
                         coalesce(location_type, 0)
                  FROM gtfs_stops";
     rows(connection, query, [], |row| {
-        let (stop_no, parent_no): (u32, Option<u32>) = (row.get(0)?, row.get(1)?);
+        let stop_no: u32 = row.get(0)?;
+        let parent_no: Option<u32> = row.get(1)?;
         keys.push(("id", fold(row.get_ref(2)?.as_str()?), stop_no));
         // Entrances and the like are not places that anything calls at.
         if row.get::<_, i64>(7)? > STATION {
             return Ok(());
         }
-        let (name, place_no) = (
-            plain(row.get_ref(4)?.as_str()?),
-            parent_no.unwrap_or(stop_no),
-        );
+        let name = plain(row.get_ref(4)?.as_str()?);
+        let place_no = parent_no.unwrap_or(stop_no);
         keys.push(("code", fold(row.get_ref(3)?.as_str()?), stop_no));
         keys.extend(
             name.split(' ')
@@ -61,7 +61,7 @@ fn write_stops(connection: &Connection) -> Result<()> {
         bands.extend(point.map(|point| (point.band(), point.lon_e7, stop_no)));
         Ok(())
     })?;
-    keys.retain(|key| !key.1.is_empty());
+    keys.retain(|(_, key, _)| !key.is_empty());
     keys.sort_unstable();
     keys.dedup();
     bands.sort_unstable();

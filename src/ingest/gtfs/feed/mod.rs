@@ -135,23 +135,7 @@ impl Reader<'_> {
         let mut routes = self.declaring(&spec::ROUTES, Space::Route)?;
         checks::routes(&mut routes);
 
-        let (mut calendar, mut dates) = (
-            self.keyed(&spec::CALENDAR)?,
-            self.keyed(&spec::CALENDAR_DATES)?,
-        );
-        checks::calendar(&mut calendar);
-        let service_ids = self.gather_ids(
-            Space::Service,
-            "service_id",
-            &mut [&mut calendar, &mut dates],
-        );
-        if service_ids.is_empty() {
-            self.check_not_empty(if calendar.faults.is_empty() && dates.reading.is_some() {
-                &dates
-            } else {
-                &calendar
-            })?;
-        }
+        let ([calendar, dates], service_ids) = self.services()?;
         let mut shapes = self.keyed(&spec::SHAPES)?;
         let shape_ids = self.gather_ids(Space::Shape, "shape_id", &mut [&mut shapes]);
 
@@ -226,6 +210,26 @@ impl Reader<'_> {
         })
     }
 
+    /// calendar.txt and calendar_dates.txt, and the ids of the services that they name.
+    fn services(&mut self) -> Result<([FeedFile; 2], Vec<String>)> {
+        let mut calendar = self.keyed(&spec::CALENDAR)?;
+        let mut dates = self.keyed(&spec::CALENDAR_DATES)?;
+        checks::calendar(&mut calendar);
+        let service_ids = self.gather_ids(
+            Space::Service,
+            "service_id",
+            &mut [&mut calendar, &mut dates],
+        );
+        if service_ids.is_empty() {
+            self.check_not_empty(if calendar.faults.is_empty() && dates.reading.is_some() {
+                &dates
+            } else {
+                &calendar
+            })?;
+        }
+        Ok(([calendar, dates], service_ids))
+    }
+
     fn keyed(&self, spec: &'static Spec) -> Result<FeedFile> {
         (self.progress)(&format!("reading {}", spec.file));
         let mut table = read::read(self.archive, spec, &self.ids, |_| {})?;
@@ -249,13 +253,15 @@ impl Reader<'_> {
     /// A file whose first field is an id that later files refer to.
     fn declaring(&mut self, spec: &'static Spec, space: Space) -> Result<FeedFile> {
         let table = self.keyed(spec)?;
-        self.ids.declare(space, table.all_texts(spec.fields[0].0));
+        self.ids
+            .declare(space, table.all_texts(spec.fields[0].name()));
         Ok(table)
     }
 
     /// A file, and every row that its `field` refers to, even from rows that are excluded.
     fn noting(&self, spec: &'static Spec, field: &str) -> Result<(FeedFile, HashSet<i64>)> {
-        let (place, mut named) = (spec.place(field), HashSet::default());
+        let place = spec.place(field);
+        let mut named = HashSet::default();
         let note = |values: &[Option<i64>]| named.extend(place.and_then(|place| values[place]));
         let mut table = read::read(self.archive, spec, &self.ids, note)?;
         table.settle_keys();

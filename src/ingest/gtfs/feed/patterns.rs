@@ -58,17 +58,25 @@ impl Pattern {
 }
 
 #[derive(Clone, Copy)]
-struct RunTimes<'a>([&'a Column; 2]);
+struct RunTimes<'a> {
+    arrivals: &'a Column,
+    departures: &'a Column,
+}
 
 impl<'a> RunTimes<'a> {
     fn new(stop_times: &'a FeedFile) -> Self {
-        Self([&stop_times["arrival_time"], &stop_times["departure_time"]])
+        Self {
+            arrivals: &stop_times["arrival_time"],
+            departures: &stop_times["departure_time"],
+        }
     }
 
     /// The arrival and then the departure at each stop.
     fn of(self, run: &Run, stops: usize) -> impl Iterator<Item = i32> {
         let rows = run.first_stop_time as usize..run.first_stop_time as usize + stops;
-        rows.flat_map(move |row| self.0.map(|column| column.at(row) as i32 + run.shift_s))
+        rows.flat_map(move |row| {
+            [self.arrivals, self.departures].map(|column| column.at(row) as i32 + run.shift_s)
+        })
     }
 }
 
@@ -101,7 +109,7 @@ pub fn group(
     for (trip, rows) in trips
         .rows()
         .map(|trip| (trip, trips.range(trip)))
-        .filter(|trip| !trip.1.is_empty())
+        .filter(|(_, rows)| !rows.is_empty())
     {
         let trip_no = trip as i64 + 1;
         let call = |row| {
@@ -118,7 +126,8 @@ pub fn group(
             calls: rows.clone().map(call).collect(),
             trip_no: in_transfers.contains(&trip_no).then_some(trip_no as u32),
         };
-        let (written_start, written_end) = (times.0[1].at(rows.start), times.0[0].at(rows.end - 1));
+        let written_start = times.departures.at(rows.start);
+        let written_end = times.arrivals.at(rows.end - 1);
         let run = |start_s: i64, headway_s| Run {
             trip_no: trip_no as u32,
             shift_s: (start_s - written_start) as i32,
@@ -165,7 +174,8 @@ fn check_run_count(frequencies: &FeedFile) -> Result<(), String> {
 
 fn without_overtaking(line: &Line, mut runs: Vec<Run>, times: RunTimes<'_>) -> Vec<Pattern> {
     runs.sort_unstable_by_key(|run| (run.start_s, run.end_s, run.trip_no));
-    let (mut patterns, stops) = (Vec::<Pattern>::new(), line.calls.len());
+    let mut patterns = Vec::<Pattern>::new();
+    let stops = line.calls.len();
     for run in runs {
         let stays_behind = |ahead: &Run| {
             ahead.trip_no == run.trip_no

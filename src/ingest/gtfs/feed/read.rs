@@ -33,7 +33,8 @@ pub fn read(
     if !archive.has(spec.file) {
         return Ok(table);
     }
-    let (mut reading, mut reader) = (Reading::default(), None::<RowReader<'_>>);
+    let mut reading = Reading::default();
+    let mut reader = None::<RowReader<'_>>;
     reading.digest = archive.stream(spec.file, |record| {
         if record.cells().all(str::is_empty) {
             reading.blank_lines += 1;
@@ -74,13 +75,10 @@ impl<'a> RowReader<'a> {
         ids: &'a Ids,
         reading: &mut Reading,
     ) -> Result<Self, String> {
-        let (mut bound, mut missing) = (Vec::new(), Vec::new());
+        let mut bound = Vec::new();
+        let mut missing = Vec::new();
         for (place, Field(name, _, need)) in spec.fields.iter().enumerate() {
-            let mut columns = header
-                .cells()
-                .enumerate()
-                .filter(|cell| cell.1 == *name)
-                .map(|cell| cell.0);
+            let mut columns = (0..header.width()).filter(|&column| header.cell(column) == *name);
             let column = columns.next();
             if columns.next().is_some() {
                 return Err(format!(
@@ -104,7 +102,7 @@ impl<'a> RowReader<'a> {
             ));
         }
         let is_ignored =
-            |name: &&str| !name.is_empty() && spec.fields.iter().all(|field| field.0 != *name);
+            |name: &&str| !name.is_empty() && spec.fields.iter().all(|field| field.name() != *name);
         reading.ignored_columns = header.cells().filter(is_ignored).map(clip).collect();
         let values = vec![None; spec.fields.len()];
         let is_on_demand = |&column: &usize| {
@@ -142,25 +140,16 @@ impl<'a> RowReader<'a> {
             });
             is_kept &= !excludes;
         };
-        if record.open_quote
-            || (self.width..record.width()).any(|column| !record.cell(column).is_empty())
-        {
+        let is_filled = |column: usize| !record.cell(column).is_empty();
+        if record.open_quote || (self.width..record.width()).any(is_filled) {
             self.values.fill(None);
             return fault(Code::MalformedRow, None, true);
         }
-        if self
-            .on_demand_columns
-            .iter()
-            .any(|&column| !record.cell(column).is_empty())
-        {
+        if self.on_demand_columns.iter().copied().any(is_filled) {
             self.values.fill(None);
             return fault(Code::OnDemand, None, true);
         }
-        if self
-            .unread_conditions
-            .iter()
-            .any(|&column| !record.cell(column).is_empty())
-        {
+        if self.unread_conditions.iter().copied().any(is_filled) {
             fault(Code::UnreadCondition, None, false);
         } else if record.width() < self.width {
             fault(Code::ShortRow, None, false);
@@ -183,7 +172,8 @@ impl<'a> RowReader<'a> {
                     } else if has_stray_quote(cell) {
                         fault(Code::StrayQuote, Some(place), false);
                     }
-                    let (known, next) = (self.texts.get(cell).copied(), self.texts.len() as u32);
+                    let known = self.texts.get(cell).copied();
+                    let next = self.texts.len() as u32;
                     let number =
                         known.unwrap_or_else(|| *self.texts.entry(cell.into()).or_insert(next));
                     self.values[place] = Some(number.into());
@@ -235,14 +225,14 @@ fn sort_texts(table: &mut FeedFile, texts: HashMap<EcoString, u32>) {
         .columns
         .iter_mut()
         .zip(&table.is_text)
-        .filter(|column| *column.1)
+        .filter(|&(_, &is_text)| is_text)
     {
         *column = rows
             .clone()
             .map(|row| column.get(row).map(|number| ranks[number as usize]))
             .collect();
     }
-    table.texts = texts.into_iter().map(|text| text.0).collect();
+    table.texts = texts.into_iter().map(|(text, _)| text).collect();
 }
 
 /// Fetches the text of the rows with faults. Some faults show only once other files are read, and

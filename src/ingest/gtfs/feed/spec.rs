@@ -23,6 +23,16 @@ pub enum Need {
 #[derive(Debug)]
 pub struct Field(pub &'static str, pub Kind, pub Need);
 
+impl Field {
+    pub fn name(&self) -> &'static str {
+        self.0
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.1
+    }
+}
+
 #[derive(Debug)]
 pub struct Spec {
     pub file: &'static str,
@@ -49,7 +59,7 @@ impl Spec {
     }
 
     pub fn place(&self, field: &str) -> Option<usize> {
-        self.fields.iter().position(|known| known.0 == field)
+        self.fields.iter().position(|known| known.name() == field)
     }
 }
 

@@ -43,7 +43,8 @@ pub fn settle(stop_times: &mut FeedFile, trips: &mut FeedFile, stops: &FeedFile)
             );
         }
     }
-    (stop_times["arrival_time"], stop_times["departure_time"]) = (times.arrivals, times.departures);
+    stop_times["arrival_time"] = times.arrivals;
+    stop_times["departure_time"] = times.departures;
     stop_times.derived.push(times.filled);
     stop_times.exclude(unusable);
     if stop_times.has_column("timepoint") {

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::file::FeedFile;
+use super::patterns::Pattern;
 use super::{Feed, look_ups, spec};
 use crate::error::Result;
 use crate::ingest::gtfs::bulk::{Bulk, Rows};
@@ -110,7 +111,8 @@ impl Feed {
         let mut runs_before = 0;
         bulk.table("gtfs_patterns", |rows| {
             self.patterns.iter().try_for_each(|pattern| {
-                let (line, runs, first_run_no) = (&pattern.line, &pattern.runs, runs_before + 1);
+                let Pattern { line, runs } = pattern;
+                let first_run_no = runs_before + 1;
                 runs_before += runs.len() as i64;
                 rows.add(|row| {
                     row.integer(line.route_no)

@@ -10,8 +10,10 @@ use crate::model::id::squash;
 
 /// Starts of words in English, German, French, Spanish and Dutch. One of three letters or fewer must be the whole word.
 pub type Hints = &'static str;
-pub const SCHEDULED: Hints = "sched sch crs plan gepland soll aimed due timetable booked target theor prevu prévu program gtt sta std";
-pub const ACTUAL: Hints = "actual act real reel réel ist obs observ got recorded arrived departed left prognos werkel ata atd";
+pub const SCHEDULED: Hints = "sched sch crs plan gepland soll aimed due timetable booked target \
+                              theor prevu prévu program gtt sta std";
+pub const ACTUAL: Hints = "actual act real reel réel ist obs observ got recorded arrived departed \
+                           left prognos werkel ata atd";
 pub const ARRIVAL: Hints =
     "arr arriv an ank ankunft ankomst in end finish llegada aankomst sta ata pta";
 pub const DEPARTURE: Hints =

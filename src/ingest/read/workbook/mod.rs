@@ -74,7 +74,10 @@ fn open_xls(file: BufReader<File>) -> Result<Xls<BufReader<File>>, String> {
     options.max_cells = MAX_CELLS_HELD as usize;
     Xls::new_with_options(file, options).map_err(|error| match error {
         XlsError::CellLimitExceeded { .. } => too_large(),
-        error => format!("it is a locked or damaged workbook, or an Office file of another kind ({error}). Save it as .xlsx or CSV, with no password."),
+        error => format!(
+            "it is a locked or damaged workbook, or an Office file of another kind ({error}). \
+             Save it as .xlsx or CSV, with no password."
+        ),
     })
 }
 

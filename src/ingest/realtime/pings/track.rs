@@ -84,7 +84,8 @@ fn end_of_first_lap(chains: &Chains, fixes: &[Fix], course: &Course) -> Option<u
 }
 
 fn step(fixes: &[Fix], from: &Link, to: &Link) -> Option<f64> {
-    let (a, b) = (&fixes[from.point], &fixes[to.point]);
+    let a = &fixes[from.point];
+    let b = &fixes[to.point];
     let forward_m = to.place.along_m - from.place.along_m;
     if forward_m < -NOISE_M || forward_m > TOP_SPEED * f64::from(b.at - a.at) + NOISE_M {
         return None;
@@ -140,7 +141,8 @@ fn mark_stalls(fixes: &mut [Fix]) {
 fn never_falling(values: impl Iterator<Item = f64>) -> impl Iterator<Item = f64> {
     let mut runs: Vec<(f64, usize)> = Vec::new();
     for value in values {
-        let (mut mean, mut count) = (value, 1);
+        let mut mean = value;
+        let mut count = 1;
         while let Some((earlier, more)) = runs.pop_if(|&mut (earlier, _)| earlier > mean) {
             mean = (mean * count as f64 + earlier * more as f64) / (count + more) as f64;
             count += more;
