@@ -1,7 +1,7 @@
 -- The timetabled trips of :routes, a JSON list of route numbers, and what the archives show of them: in all, by the hour
--- in which they were due out, and by route. :days lists each service day's date, weekday (0 is Monday) and first instant.
+-- in which they were due out, and by route. :days lists each service day's date, first instant and weekday (0 is Monday).
 WITH days AS MATERIALIZED (
-    SELECT value ->> 0 AS date, value ->> 1 AS weekday, value ->> 2 AS origin FROM json_each(:days)
+    SELECT value ->> 0 AS date, value ->> 1 AS origin, value ->> 2 AS weekday FROM json_each(:days)
 ), running AS MATERIALIZED (
     SELECT wanted.value AS route_no, first_run_no, last_run_no, origin
     FROM json_each(:routes) AS wanted

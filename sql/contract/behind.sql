@@ -31,7 +31,9 @@ page AS MATERIALIZED (
 SELECT 'trips.*' AS part, period, clause, kind, outcome, page.*, count * amount_minor AS amount_minor,
        iif(reads = 'departure', scheduled_departure_unix, scheduled_arrival_unix) AS scheduled_unix,
        iif(delay_s IS NULL, NULL, iif(reads = 'departure', actual_departure_unix, actual_arrival_unix)) AS actual_unix,
-       utc_offset_min, (SELECT name FROM sources WHERE source_id = trips.source_id) AS source, trips.source_line
+       utc_offset_min, (SELECT name FROM sources WHERE source_id = trips.source_id) AS source,
+       -- A realtime archive has no line to look up.
+       (SELECT trips.source_line FROM sources WHERE source_id = trips.source_id AND how_read ->> 'archive' IS NULL) AS source_line
 FROM page
 JOIN contract_periods USING (period_no) JOIN contract_clauses USING (clause_no) JOIN contract_bands USING (clause_no, band_no)
 LEFT JOIN trips ON trips.row_id = page.row_id

@@ -7,6 +7,13 @@ awaited AS (
     CROSS JOIN trip_directions USING (row_id) CROSS JOIN (SELECT 1 AS is_whole UNION ALL SELECT 0)
     WHERE subject = 'excess_wait' AND position <> 'end' AND (is_whole OR excuse IS NULL)
 ),
+{absent_calls},
+-- An absent run names no party, so it counts only on a day when its route had but one.
+awaited_in_vain AS MATERIALIZED (
+    SELECT * FROM absent_calls
+    WHERE NOT is_last AND (route_id, service_date) IN (
+        SELECT route_id, service_date FROM listed_trips GROUP BY route_id, service_date HAVING min(party) = max(party))
+),
 {gaps},
 -- An unmeasured bus looks like a long gap. Unless the clause counts it, that gap is left out, and so is
 -- the whole wait where over one bus in five is unmeasured.

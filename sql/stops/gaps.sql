@@ -1,4 +1,4 @@
--- The gaps between the visits in `awaited`, as timetabled and as they were, summed for each key.
+-- The gaps between the visits in `awaited` and `awaited_in_vain`, as timetabled and as they were, summed for each key.
 due AS (
     SELECT key, route_id, place, service_date, visit_id, stop_order, status, due_unix,
            iif(status = 'clean', passed_unix, due_unix) AS at_unix,
@@ -7,16 +7,39 @@ due AS (
     WHERE due_unix NOT NULL AND stop_id NOT NULL
 ),
 -- A spell of service ends with the day, or where no bus is due for over 90 minutes.
-spells AS MATERIALIZED (
-    SELECT key, visit_id, stop_order, status, at_unix, iif(gap_s <= 5400, gap_s, NULL) AS scheduled_s,
-           sum(coalesce(gap_s > 5400, true)) OVER (ORDER BY key, route_id, place, service_date, due_unix, visit_id ROWS UNBOUNDED PRECEDING) AS spell
+listed AS MATERIALIZED (
+    SELECT *, sum(coalesce(gap_s > 5400, true)) OVER (ORDER BY key, route_id, place, service_date, due_unix, visit_id ROWS UNBOUNDED PRECEDING) AS spell
     FROM due
+),
+bounds AS MATERIALIZED (
+    SELECT key, spell, route_id, place, service_date, min(stop_order) AS stop_order, min(due_unix) AS first_due, max(due_unix) AS last_due,
+           (max(due_unix) - min(due_unix)) / (count(*) - 1) AS usual_s,
+           min(due_unix) FILTER (WHERE status <> 'skipped') AS first_run_due, max(due_unix) FILTER (WHERE status <> 'skipped') AS last_run_due,
+           min(at_unix) FILTER (WHERE status <> 'skipped') AS first_at, max(at_unix) FILTER (WHERE status <> 'skipped') AS last_at
+    FROM listed GROUP BY spell
+),
+-- A timetabled bus that the export lacks is an unmeasured one, if it was due during a spell.
+spells AS MATERIALIZED (
+    SELECT *, due_unix - lag(due_unix) OVER (PARTITION BY spell ORDER BY due_unix, visit_id) AS scheduled_s
+    FROM (SELECT key, spell, visit_id, stop_order, status, due_unix, at_unix FROM listed
+          UNION ALL
+          SELECT key, spell, 0, stop_order, 'unmeasured', due_unix, due_unix
+          FROM bounds JOIN awaited_in_vain USING (route_id, service_date)
+          WHERE place = json_array(direction, stop_id, call_no) AND due_unix BETWEEN first_due AND last_due)
+),
+-- A cancelled first or last bus leaves a gap too: it runs to where one more bus would have been due.
+edges AS (
+    SELECT key, spell, iif(is_end, last_due + usual_s, first_due - usual_s) AS at_unix, usual_s
+    FROM bounds CROSS JOIN (SELECT true AS is_end UNION ALL SELECT false)
+    WHERE usual_s > 0 AND coalesce(iif(is_end, last_due > last_run_due AND last_due + usual_s > last_at,
+                                               first_due < first_run_due AND first_due - usual_s < first_at), true)
 ),
 -- A bus that was not measured stands at the time that it was due. One that was cancelled leaves a real gap.
 passing AS (
     SELECT *, sum(status <> 'clean') OVER (ORDER BY spell, at_unix, visit_id ROWS UNBOUNDED PRECEDING) AS unseen_so_far
-    FROM spells
-    WHERE status <> 'skipped'
+    FROM (SELECT key, spell, visit_id, status, at_unix, scheduled_s FROM spells WHERE status <> 'skipped'
+          UNION ALL
+          SELECT key, spell, 0, 'clean', at_unix, usual_s FROM edges)
 ),
 gaps AS (
     SELECT key, scheduled_s, at_unix - lag(at_unix) OVER seen AS actual_s, unseen_so_far = lag(unseen_so_far) OVER seen AS is_sure

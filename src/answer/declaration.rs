@@ -26,7 +26,7 @@ pub struct Declaration {
     pub shows: &'static [Show],
 }
 
-/// How part of an answer reads as a table. Paths are field names joined by `/`.
+/// How part of an answer reads as a table. Paths are field names joined by `/`; `a|b` is `b` where `a` is null.
 pub enum Show {
     /// Labels and the paths of their values.
     Facts(&'static [(&'static str, &'static str)]),

@@ -65,6 +65,9 @@ pub struct LeftOut {
     /// With them, under the sealed settings.
     pub official_trip_count: u64,
     pub official_late_count: u64,
+    /// The answer is about stops, and gives an official figure of its own.
+    #[serde(skip)]
+    pub is_of_visits: bool,
 }
 
 impl Remarks {
@@ -117,6 +120,12 @@ impl LeftOut {
     }
 
     pub(super) fn caveat(&self) -> String {
+        if self.is_of_visits {
+            return format!(
+                "This is a what-if without {}, not the official figure.",
+                self.without
+            );
+        }
         format!(
             "This is a what-if without {}. The official figure, with them, is {} late of {}.",
             self.without,

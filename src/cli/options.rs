@@ -32,7 +32,7 @@ pub struct Rules {
     #[arg(long, value_parser = one_of!(Boundary))]
     boundary: Option<Boundary>,
     /// The share of trips that should not be late [default: 80]
-    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
+    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true, value_parser = percentage)]
     target: Option<f64>,
     /// The measured trips needed for a verdict [default: 5]
     #[arg(long, value_name = "N")]
@@ -124,4 +124,9 @@ pub fn conditions(standards: Option<&Path>) -> Result<Conditions> {
         standards: standards.map(read).transpose()?.unwrap_or_default().into(),
         ..Conditions::default()
     })
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let digits = text.trim_end_matches('%').trim();
+    digits.parse().map_err(|_| "write a number, such as 90")
 }

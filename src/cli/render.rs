@@ -64,13 +64,14 @@ fn cell(value: &Value) -> String {
 }
 
 /// Fields that hold the program's own codes, and never a user's text.
-const CODED: [&str; 13] = [
+const CODED: [&str; 14] = [
     "against_expected",
     "change",
     "code",
     "fault",
     "finding",
     "flags",
+    "in_export",
     "kind",
     "new_status",
     "old_status",
@@ -80,8 +81,10 @@ const CODED: [&str; 13] = [
     "verdict",
 ];
 
-/// The field at `path`, with a code put in words.
-fn field(value: &Value, path: &str) -> String {
+/// The first of `paths` that has a value, with a code put in words.
+fn field(value: &Value, paths: &str) -> String {
+    let mut filled = paths.split('|').filter(|path| !at(value, path).is_null());
+    let path = filled.next().unwrap_or_default();
     let is_coded = CODED.contains(&path.rsplit('/').next().unwrap_or(path));
     match at(value, path) {
         Value::String(code) if is_coded => in_words(code),

@@ -11,7 +11,8 @@ use crate::error::Result;
 use crate::ingest::export::HowRead;
 use crate::ingest::options::Sheets;
 use crate::ingest::plan::Request;
-use crate::model::id::{natural_order, squash};
+use crate::ingest::read::folder::file_order;
+use crate::model::id::squash;
 use crate::model::kept::{MAX_COLUMNS, column_name};
 use crate::model::policy::Corrections;
 use crate::model::trip::Field;
@@ -101,7 +102,7 @@ pub fn print(terminal: &mut Terminal, sources: &[Source], corrections: Correctio
         .collect();
     // A shell puts week10 before week2.
     if corrections == Corrections::LaterWins
-        && !exports.is_sorted_by(|a, b| natural_order(a, b).is_le())
+        && !exports.is_sorted_by(|a, b| file_order(a, b).is_le())
     {
         terminal.hanging(
             "Note: ",

@@ -87,7 +87,8 @@ pub const OF_FEEDS: [Capability; 4] = [SHAPES, TRANSFERS, FARES, SERVICE_DELIVER
 
 pub const STOPS: Capability = Capability {
     name: "stops",
-    without: "Punctuality at stops along the way, and riders' waits, cannot be told: that takes an export with a row per stop.",
+    without: "Punctuality at stops along the way, and riders' waits, cannot be told: that takes an export with a row per \
+              stop, or a realtime feed or GPS sealed with no export.",
 };
 pub const WHOLE_TRIPS: Capability = Capability {
     name: "whole_trips",
@@ -96,7 +97,7 @@ pub const WHOLE_TRIPS: Capability = Capability {
 
 pub const CONTRACT: Capability = Capability {
     name: "contract",
-    without: "Deductions cannot be told: the file holds no contract (ingest --contract).",
+    without: "There are no deductions to give: the file holds no contract (ingest --contract).",
 };
 
 pub const ARCHIVE: Capability = Capability {

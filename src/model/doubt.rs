@@ -78,8 +78,8 @@ impl Sighting {
         let way = if self.size_s < 0 { "early" } else { "late" };
         match self.sign {
             Sign::OnTheDot => format!(
-                "{trips} arrived exactly when due, far more than a minute before or after. The scheduled time may \
-                 have been written where no arrival was recorded."
+                "{trips} arrived exactly when due, which is far more than came a minute early or late. The \
+                 scheduled time may have been written where no arrival was recorded."
             ),
             Sign::JustUnder => format!(
                 "{trips} arrived in the last {size} min before they would have been late, far more than just before or \

@@ -146,7 +146,7 @@ fn in_words(signs: &[Sign<'_>]) -> String {
     let what = if flag.lacks_schedule() {
         "have no scheduled arrival".into()
     } else {
-        format!("are {}", flag.code)
+        format!("are {} ({})", flag.code, flag.code.in_brief())
     };
     format!(
         "In {names}, {rows} of {total} {what}{}. {}",
@@ -271,7 +271,7 @@ fn cause_and_remedy(flag: &CommonFlag, has_row_per_stop: bool) -> String {
                 .into()
         }
         Code::ArrivalNotSeen => {
-            "The archive probably has gaps, or the feed drops a trip before its last stop. \
+            "The archive probably has gaps, its pings are over 2 minutes apart, or the feed drops a trip before its last stop. \
              `tripseal coverage` shows when it was recording; the stops that were seen still count \
              in `tripseal along`."
                 .into()

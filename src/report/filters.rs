@@ -6,7 +6,7 @@ use minijinja::{Environment, Value};
 use super::scale::along;
 use crate::model::contract::money::grouped;
 use crate::model::day::{Day, MONTHS};
-use crate::model::words::{clip_to, count, duration, inert, list, number};
+use crate::model::words::{clip_to, count, duration, inert, list, number, route_in_words};
 
 /// Room for the longest sentence that a tool writes. Templates clip ids and labels much shorter.
 const MAX_TEXT_CHARS: usize = 1000;
@@ -33,6 +33,7 @@ pub fn register(environment: &mut Environment<'_>) {
     environment.add_filter("clip", |text: Option<&str>, most: usize| {
         clip_to(text.unwrap_or(MISSING), most)
     });
+    environment.add_filter("route", |id: &str| route_in_words(&clip_to(id, 24)));
     environment.add_filter("clock", |time: Option<&str>| {
         time.and_then(|time| time.get(11..16))
             .unwrap_or(MISSING)

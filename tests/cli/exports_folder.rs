@@ -175,6 +175,13 @@ fn a_failure_comes_with_its_remedy_while_the_older_file_answers() {
             "tripseal.toml in that folder: date-order =",
         ],
     );
+    let pings = "timestamp,lat,lon,trip_id\n2026-06-15T08:00:00Z,51,0,A\n";
+    put(&folder, "gps.csv", pings);
+    assert_says(
+        settled(&mut client)["caveats"][0].as_str().unwrap(),
+        &["realtime = \"gps.csv\"", "ignore = [\"gps.csv\"]"],
+    );
+    std::fs::remove_file(folder.path("exports/gps.csv")).unwrap();
     for (mistake, words) in [
         (
             "date-ordre = 'dmy'",

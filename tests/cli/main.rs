@@ -67,4 +67,5 @@ mod timetable_support;
 mod timetable_tools;
 mod timetable_world;
 mod verdicts;
+mod visit_sums;
 mod weeks;

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use tripseal::SealedFile;
 
-use crate::support::line::{calls, measured, sample, sealed};
+use crate::support::line::{self, calls, measured, sample, sealed};
 use crate::support::simulated::rate;
 use crate::support::{assert_has, assert_says, column, words};
 
@@ -24,7 +24,10 @@ fn the_slow_segment_and_the_bunching_that_were_planted_are_found() {
         folder.json(&words("explain 12"))["summary"]
             .as_str()
             .unwrap(),
-        &["The time goes from \"Market\" to \"Bridge\"", "Allowing"],
+        &[
+            "lose their time between \"Market\" and \"Bridge\"",
+            "Allowing",
+        ],
     );
     assert_has!(folder.json(&words("headways 7"))["bunching_begins"], [{ "direction": "0", "stop_name": "College" }]);
     assert_has!(folder.json(&words("headways 7 --direction 1")), { "bunched_count": 0, "bunching_begins": [] });
@@ -114,10 +117,7 @@ fn a_cancelled_bus_is_a_real_gap_and_an_unmeasured_one_is_not_sure_to_be() {
     let rows = every_ten_minutes(0, 480, &[Some(0), Some(0), None, Some(0), Some(0)]);
     // Gaps of 10, 20 and 10 minutes.
     assert_has!(sealed(&rows).json(&words("headways R --stop B")), { "actual_wait_s": 450, "sure_wait_s": 300, "unsure_gap_count": 1, "long_gap_count": 0 });
-    let cancelled: Vec<String> = rows
-        .iter()
-        .map(|row| row.replace(",,,\n", ",,,Canceled\n"))
-        .collect();
+    let cancelled = line::cancelling(&rows);
     assert_has!(sealed(&cancelled).json(&words("headways R --stop B")), { "actual_wait_s": 450, "sure_wait_s": 450, "cancelled_count": 1, "long_gap_count": 1 });
     let thin = sealed(&every_ten_minutes(
         0,
@@ -125,6 +125,43 @@ fn a_cancelled_bus_is_a_real_gap_and_an_unmeasured_one_is_not_sure_to_be() {
         &[Some(0), None, None, Some(0), Some(0)],
     ));
     assert_has!(thin.json(&words("headways R --stop B")), { "refused": true, "due_count": 5, "seen_count": 3 });
+}
+
+#[test]
+fn a_cancelled_first_or_last_bus_leaves_a_gap_like_any_other() {
+    let mut rows = every_ten_minutes(0, 480, &[None, Some(0), Some(0), Some(0), None, None]);
+    rows.extend(calls("Z", 0, 480, "ABC", &[None; 3]));
+    rows.extend(calls("Z", 0, 490, "ABC", &[None; 3]));
+    let folder = sealed(&line::cancelling(&rows));
+    // Gaps of 20, 10, 10 and 30 minutes: (400 + 100 + 100 + 900) / 140.
+    assert_has!(folder.json(&words("headways R --stop B")), { "actual_wait_s": 642.9, "gap_count": 4, "long_gap_count": 2, "cancelled_count": 3 });
+    for command in ["headways Z", "along Z"] {
+        folder.run(&words(command)).fails(3, &["cancelled"]);
+    }
+}
+
+#[test]
+fn nobody_waits_at_a_last_stop_that_was_skipped() {
+    let mut rows = every_ten_minutes(0, 480, &measured(&[0, 0]));
+    rows.extend(calls("R", 0, 500, "ABC", &[Some(0), Some(0), None]));
+    let skipping = Vec::from_iter(rows.iter().map(|row| row.replace(",,,\n", ",,,Skipped\n")));
+    let waits = sealed(&skipping).json(&words("headways R"));
+    assert_eq!(column(&waits["stops"], "stop_id"), ["A", "B"]);
+}
+
+#[test]
+fn a_timetabled_bus_that_the_export_lacks_is_an_unmeasured_one() {
+    let due = every_ten_minutes(0, 480, &measured(&[0; 8]));
+    let waits = |left_out: &[&str]| {
+        let folder = line::with_timetable(&due, left_out);
+        folder.run(&words("ingest trips.csv --gtfs gtfs")).ok();
+        folder.json(&words("headways R --stop B"))
+    };
+    // Of 7 due from the first that it has, one is missing: gaps of 10, 20, 10, 10 and 10 minutes.
+    assert_has!(waits(&["R-480", "R-510"]), {
+        "due_count": 7, "seen_count": 6, "scheduled_wait_s": 300, "actual_wait_s": 400, "sure_wait_s": 300, "unsure_gap_count": 1,
+    });
+    assert_has!(waits(&["R-500", "R-510"]), { "refused": true, "due_count": 8, "seen_count": 6 });
 }
 
 #[test]

@@ -379,3 +379,16 @@ fn a_route_that_lost_its_leading_zero_is_pointed_out() {
     assert_has!(answer, { "trip_count": 1, "late_count": 0 });
     assert_says(&answer["caveats"], &["also has trips under Route 07"]);
 }
+
+#[test]
+fn in_a_folder_a_name_that_adds_to_another_is_the_later() {
+    let folder = Folder::new();
+    let header = "trip_id,route_id,scheduled_arrival,actual_arrival";
+    for (name, arrival) in [("week 25", "09:14"), ("week 25 corrected", "09:04")] {
+        let row = format!("T1,A,2026-06-15T09:00:00Z,2026-06-15T{arrival}:00Z");
+        folder.write(&format!("exports/{name}.csv"), format!("{header}\n{row}\n"));
+    }
+    let ingest = ["ingest", "exports", "--corrections", "later-wins"];
+    folder.run(&ingest).ok();
+    assert_has!(folder.json(&["route", "A"]), { "trip_count": 1, "max_delay_min": 4 });
+}

@@ -136,11 +136,11 @@ impl Keeper {
     }
 
     /// Why the newest sealed file is not of the folder as it is.
-    fn explain(&self, backlog: &Backlog) -> String {
+    fn explain(&self, backlog: &Backlog, listing: &Listing) -> String {
         let cause = match &backlog.obstacle {
             None => "The folder is being sealed now, or will be once its files stop changing. Ask again in a moment.".into(),
             Some(Obstacle::Copying(objection)) => objection.clone(),
-            Some(Obstacle::Failed { error, .. }) => self.explain_failure(error),
+            Some(Obstacle::Failed { error, .. }) => self.explain_failure(error, &listing.exports),
         };
         match self.shelf.inputs() {
             Some(sealed) => {
@@ -158,13 +158,16 @@ impl Keeper {
         }
     }
 
-    fn explain_failure(&self, error: &Error) -> String {
+    /// `exports` are the folder's, of which the error may be about one.
+    fn explain_failure(&self, error: &Error, exports: &[PathBuf]) -> String {
         let cause = inert(&clip_to(&error.to_string(), MAX_CAUSE_CHARS));
-        let setting = settings::translate_remedy(&cause).map(|how| format!(" {how}"));
+        let mut names = exports.iter().map(|path| path.to_string_lossy());
+        let culprit = names.find(|name| cause.starts_with(&**name));
+        let remedies = settings::remedies(&cause, culprit.as_deref());
         format!(
-            "The folder {} could not be sealed: {cause}{} It is tried again whenever a file there is added, changed or removed.",
+            "The folder {} could not be sealed: {cause}{remedies} It is tried again whenever a file there is added, \
+             changed or removed.",
             self.folder.display(),
-            setting.unwrap_or_default()
         )
     }
 }
@@ -185,8 +188,9 @@ impl Backlog {
 fn not_read(names: &[String]) -> Option<String> {
     (!names.is_empty()).then(|| {
         format!(
-            "In the folder but not read: {}. Save an export as .csv or .xlsx; name any other file in {FILE_NAME}, \
-             under ignore if it is not needed.",
+            "In the folder but not read: {}. Save an export as .csv or .xlsx. For any other file, add a line to \
+             {FILE_NAME}: contract = \"NAME\" for a contract, realtime = \"NAME\" for a recorded feed, or \
+             ignore = [\"NAME\"] if it is not needed.",
             list(names.iter().map(|name| quoted(name)), NAMES_SHOWN)
         )
     })
@@ -216,11 +220,11 @@ impl Source for Keeper {
                 }
                 Ok((listing, backlog)) => {
                     break (
-                        backlog.map(|backlog| self.explain(&backlog)),
+                        backlog.map(|backlog| self.explain(&backlog, &listing)),
                         not_read(&listing.unread),
                     );
                 }
-                Err(error) => break (Some(self.explain_failure(&error)), None),
+                Err(error) => break (Some(self.explain_failure(&error, &[])), None),
             }
         };
         let mut notice = Notice::default();

@@ -132,21 +132,33 @@ pub fn write_starter(folder: &Path) -> std::io::Result<()> {
     std::fs::File::create_new(folder.join(FILE_NAME))?.write_all(include_bytes!("starter.toml"))
 }
 
-/// How to write, as a setting, the first flag that `message` recommends.
-pub fn translate_remedy(message: &str) -> Option<String> {
+/// Sentences, each with a space before it, that put the remedy of an ingest's `message` as settings. `culprit` is the
+/// file that it is about.
+pub fn remedies(message: &str, culprit: Option<&str>) -> String {
+    let as_text =
+        |text: &str| Value::from(text.replace(std::path::MAIN_SEPARATOR, "/")).to_string();
     let is_in_name = |c: char| c.is_ascii_lowercase() || c == '-';
-    let mut names = message.split(" --").skip(1);
-    names.find_map(|rest| {
+    let mut after_dashes = message.split(" --").skip(1);
+    let first_flag = after_dashes.find_map(|rest| {
         let name = rest.split(|c| !is_in_name(c)).next()?;
         let flag = flag(name)?;
-        let value = match flag.get_value_names() {
-            Some([form, ..]) if flag.get_action().takes_values() => format!("\"{form}\""),
+        let is_for_culprit = message.contains(&format!("--{name} before it"));
+        let value = match (flag.get_value_names(), culprit) {
+            (_, Some(file)) if is_for_culprit => as_text(file),
+            (Some([form, ..]), _) if flag.get_action().takes_values() => as_text(form),
             _ => "true".into(),
         };
         Some(format!(
-            "To give --{name}, add a line to {FILE_NAME} in that folder: {name} = {value}."
+            " To give --{name}, add a line to {FILE_NAME} in that folder: {name} = {value}."
         ))
-    })
+    });
+    let passing_over = culprit.map(|file| {
+        format!(
+            " If that file is not needed, move it out of the folder, or add the line {IGNORE} = [{}].",
+            as_text(file)
+        )
+    });
+    first_flag.into_iter().chain(passing_over).collect()
 }
 
 fn parser() -> Command {

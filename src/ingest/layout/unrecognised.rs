@@ -8,6 +8,7 @@ use crate::error::Error;
 use crate::ingest::read::batch::{NO_LINE, Record};
 use crate::ingest::read::container::{Container, Head};
 use crate::ingest::read::limits::MAX_LINES_ABOVE_HEADER;
+use crate::model::id::squash;
 use crate::model::trip::Field;
 use crate::model::words::{list, quoted, shell_word};
 
@@ -181,11 +182,19 @@ impl Unrecognised {
                 list(self.misfit.repeated.iter().map(|name| quoted(name)), 12)
             ));
         }
+        let has = |names: [&str; 2]| {
+            let mut headings = self.columns.iter().map(|column| squash(column));
+            headings.any(|heading| names.iter().any(|name| heading.ends_with(name)))
+        };
+        let of_pings = match has(["lat", "latitude"]) && has(["lon", "longitude"]) {
+            true => "If it is a log of GPS pings, put --realtime before it, and add --gtfs.\n",
+            false => "",
+        };
         input.problem(format!(
             "the header was not recognised: it has no column for {}.\n\
              {found}: {columns}.\n\
              Needed: {}.\n\
-             Name a column with --map FIELD=COLUMN, or {starter}.",
+             {of_pings}Name a column with --map FIELD=COLUMN, or {starter}.",
             list(&self.misfit.missing, 12),
             list(Field::REQUIRED, 4),
         ))

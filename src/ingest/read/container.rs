@@ -14,6 +14,7 @@ use zip::result::ZipError;
 use super::batch::{BATCH_BYTES, Batch, Take};
 use super::decode::Blocks;
 use super::delimited::{DELIMITERS, DelimitedReader, declared_delimiter};
+use super::folder::file_order;
 use super::format::{Format, name_other};
 use super::input::{Capped, FileDigest, Hashing, Input};
 use super::json_lines::{JsonLines, is_json_lines};
@@ -21,7 +22,6 @@ use super::limits::{MAX_PARTS, expansion_limit};
 use super::parquet;
 use super::workbook::{self, Workbook};
 use crate::error::{Error, Result};
-use crate::model::id::natural_order;
 use crate::model::words::{number, quoted};
 
 const GLANCE_BYTES: u64 = 8 << 10;
@@ -123,7 +123,7 @@ impl<'a> Container<'a> {
                 .map_err(|error| self.broken(error));
         }
         names.retain(|name| !name.ends_with('/') && !is_clutter(name));
-        names.sort_by(|a, b| natural_order(a, b));
+        names.sort_by(|a, b| file_order(a, b));
         self.parts = names;
         self.archive = Some(Mutex::new(archive));
         Ok(())

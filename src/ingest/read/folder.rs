@@ -1,5 +1,6 @@
 //! Finds the exports in a folder, and in the folders within it.
 
+use std::cmp::Ordering;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -42,10 +43,18 @@ pub fn passed_over(paths: &[PathBuf]) -> Vec<PathBuf> {
     all.filter(|file| !is_export(file)).collect()
 }
 
-/// In natural order of path.
+/// Natural order, in which a name comes before any that adds to it: `week 25.csv` before `week 25 corrected.csv`.
+pub fn file_order(a: &str, b: &str) -> Ordering {
+    let mut parts = a.split('.').zip(b.split('.'));
+    let differing =
+        parts.find_map(|(a, b)| Some(natural_order(a, b)).filter(|order| order.is_ne()));
+    differing.unwrap_or(a.len().cmp(&b.len()))
+}
+
+/// In [`file_order`].
 pub fn contents(folder: &Path) -> Result<Vec<PathBuf>> {
     let name = |entry: &DirEntry| entry.file_name().to_string_lossy().into_owned();
-    let in_order = WalkDir::new(folder).sort_by(move |a, b| natural_order(&name(a), &name(b)));
+    let in_order = WalkDir::new(folder).sort_by(move |a, b| file_order(&name(a), &name(b)));
     files_of(in_order).collect()
 }
 

@@ -200,8 +200,14 @@ fn misfitting(
         let example = example
             .filter(|id| !id.is_empty())
             .map(|id| format!(" One trip that does not is {}.", quoted(id)));
+        let zone = match 2 * account.reports(&[FarFromSchedule]) > misfits {
+            true => {
+                " If the pings' times name no zone and are not local, pass --timezone, such as UTC."
+            }
+            false => "",
+        };
         return Some(format!(
-            "only {}% of the reports that name a trip ({} of {}) fit the timetable, which covers {covered}. The rest are {}.{} \
+            "only {}% of the reports that name a trip ({} of {}) fit the timetable, which covers {covered}. The rest are {}.{}{zone} \
              Give --gtfs the feed that was in force when the archive was recorded.{otherwise}",
             100 * fits / (fits + misfits),
             number(fits),

@@ -40,10 +40,13 @@ impl Contract {
             text += " Only timepoints count.";
         }
         if let Some(penalty) = target.penalty {
-            let steps = if target.part_steps {
-                "step short, or part of one"
-            } else {
-                "whole step short"
+            let way = match target.aim {
+                Aim::Share { .. } => "short",
+                Aim::Wait { .. } => "over",
+            };
+            let steps = match target.part_steps {
+                true => format!("step {way}, or part of one"),
+                false => format!("whole step {way}"),
             };
             text += &format!(
                 " {} is deducted for each {steps}.",

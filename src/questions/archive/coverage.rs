@@ -12,12 +12,13 @@ use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
 use crate::model::archive::{Fate, Item};
 use crate::model::capability::ARCHIVE;
-use crate::model::clock::{date_number, day_of};
-use crate::model::day::{DateRange, Day};
-use crate::model::words::{agree, clip, count, list, number};
+use crate::model::clock::day_of;
+use crate::model::day::DateRange;
+use crate::model::words::{clip, count, list, number, were};
 use crate::questions::scope::dates::Dates;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE};
 use crate::questions::timetable::delivered::subject;
+use crate::questions::timetable::shared::service_days;
 use crate::store::sql;
 use crate::store::statement::{json_list, named};
 
@@ -137,14 +138,9 @@ impl Question for ArchiveCoverage {
         let mut remarks = Remarks::default();
         let dates = self.dates(cx, &mut remarks)?;
         let subject = subject(cx, self.route_id.as_deref())?;
-        let clock = cx.meta.feed_clock();
-        let day = |day: Day| [date_number(day), day.weekday() as i64, clock.origin(day)];
         let parameters = [
             (":routes", json_list(&subject.route_numbers)),
-            (
-                ":days",
-                json_list(dates.days().map(day).collect::<Vec<_>>()),
-            ),
+            service_days::days(cx, Some(dates)),
         ];
         let mut all = Counts::default();
         let mut hours = Vec::new();
@@ -171,14 +167,19 @@ impl Question for ArchiveCoverage {
             Ok(())
         })?;
         let items = items(cx)?;
+        let in_gaps = match all.in_gap_count {
+            0 => String::new(),
+            trips => format!(
+                " {} due wholly or partly while it was not recording, which says nothing of whether they ran.",
+                were(trips)
+            ),
+        };
         let summary = format!(
-            "{} had {} for {dates}. The archive shows {}, and the arrival of {}. {} due wholly or partly while it was not \
-             recording, which says nothing of whether they ran. {}",
+            "{} had {} for {dates}. The archive shows {}, and the arrival of {}.{in_gaps} {}",
             subject.name,
             count(all.timetabled_count, "timetabled trip"),
             number(all.seen_count),
             number(all.arrival_count),
-            number(all.in_gap_count) + agree(all.in_gap_count, " was", " were"),
             accounting(&items)
         );
         remarks.dates = Some(dates);

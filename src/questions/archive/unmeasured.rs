@@ -5,14 +5,13 @@ use serde::Serialize;
 
 use crate::answer::context::Context;
 use crate::error::Result;
-use crate::model::clock::{date_number, day_of};
-use crate::model::day::{DateRange, Day};
+use crate::model::clock::day_of;
+use crate::model::day::Day;
 use crate::model::rounding::minutes;
 use crate::model::words::{agree, clip, count, number};
 use crate::questions::scope::rows::Scope;
-use crate::questions::timetable::shared::delivered::Subject;
+use crate::questions::timetable::shared::service_days;
 use crate::store::sql;
-use crate::store::statement::json_list;
 
 #[derive(Clone, Copy, Default, Serialize, JsonSchema)]
 pub struct Totals {
@@ -45,17 +44,10 @@ pub fn find(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Option<(Totals, Vec<T
     if scope.is_filtered() {
         return Ok(None);
     }
-    let subject = match scope.route {
-        Some(route) => Subject::linked_to(cx, &route.id)?,
-        None => Some(Subject::network(cx)),
-    };
-    let routes = subject.map(|subject| subject.route_numbers);
     let clock = cx.meta.feed_clock();
-    let days = scope.covered.into_iter().flat_map(DateRange::days);
-    let days = Vec::from_iter(days.map(|day| [date_number(day), clock.origin(day)]));
     let parameters = [
-        (":routes", json_list(routes.unwrap_or_default())),
-        (":days", json_list(days)),
+        service_days::routes(cx, scope.route)?,
+        service_days::days(cx, scope.covered),
     ];
     let mut totals = Totals::default();
     let trips = cx.rows(sql!("archive/unmeasured.sql"), &parameters, |row| {

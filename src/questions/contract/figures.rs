@@ -16,7 +16,7 @@ use crate::model::contract::period::Period;
 use crate::model::contract::words::{band_in_words, bonus_edge_in_words};
 use crate::model::day::DateRange;
 use crate::model::id::natural_order;
-use crate::model::words::{count, duration, number};
+use crate::model::words::{count, number};
 use crate::questions::figures::tally::part;
 use crate::store::contract::Numbered;
 use crate::store::dataset::Dataset;
@@ -273,9 +273,8 @@ impl Standing {
                 )
             }
             (Aim::Wait { target_s, .. }, _, Some(excess_s)) => format!(
-                "The excess wait was {excess_s} s over {}, against a target of {}",
-                count(self.met_count, unit),
-                duration(target_s as i32)
+                "On {}, the excess wait was {excess_s} s, against a limit of {target_s} s",
+                count(self.met_count, unit)
             ),
             (Aim::Wait { .. }, ..) => {
                 return "The wait cannot be judged: too few buses were measured.".into();
@@ -286,6 +285,7 @@ impl Standing {
         let outcome = match self.steps {
             _ if self.judged_count < target.min_trips as u64 => format!("too few {unit}s to judge"),
             0 => "no whole step either way".into(),
+            1.. if clause.subject == Subject::ExcessWait => format!("{steps} over"),
             1.. => format!("{steps} short"),
             _ if target.bonus.is_none() => "met, which earns no bonus".into(),
             _ => format!("{steps} {}", bonus_edge_in_words(target.aim)),

@@ -4,10 +4,13 @@ use foldhash::HashMap;
 
 use crate::answer::context::Context;
 use crate::error::Result;
+use crate::model::contract::clause::Subject;
 use crate::model::day::DateRange;
+use crate::model::words::{clip, route_in_words};
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::dimension::ROUTE;
 use crate::questions::scope::rows::Scope;
+use crate::questions::timetable::shared::service_days;
 use crate::store::cache::clauses;
 use crate::store::contract::Terms;
 use crate::store::contract::tables::{TABLES, select};
@@ -50,6 +53,14 @@ impl<'a> Reckoning<'a> {
             dates,
             scope: Scope::unfiltered(cx, None, Some(dates))?,
         }))
+    }
+
+    /// For a sentence.
+    pub fn name(&self, party: &str) -> String {
+        match self.terms.first().party.value == ROUTE.name {
+            true => route_in_words(party),
+            false => clip(party),
+        }
     }
 
     /// The rows of one party.
@@ -120,13 +131,19 @@ impl<'a> Reckoning<'a> {
         let sql = sql
             .fill("events", &events.text)
             .fill("excess_waits", sql!("contract/excess_wait.sql").text)
+            .fill("absent_calls", sql!("stops/absent.sql").text)
             .fill("gaps", sql!("stops/gaps.sql").text);
         Ok(self.scope.statement(sql, &[party], &[]))
     }
 
     /// With `:cached` unset.
     pub fn parameters(&self, cx: &Context<'_>, more: &[Parameter]) -> Vec<Parameter> {
+        let mut clauses = self.terms.clauses();
+        let judges_waits = clauses.any(|clause| clause.item.subject == Subject::ExcessWait);
+        let waited_on = service_days::around(cx, self.scope.covered).filter(|_| judges_waits);
         let own = [
+            service_days::every_route(cx),
+            service_days::days(cx, waited_on),
             (":party", self.party.map(str::to_owned).into()),
             (":terms", self.is_draft.then(|| self.terms.as_json()).into()),
             (":cached", None::<String>.into()),

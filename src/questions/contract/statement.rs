@@ -291,7 +291,7 @@ impl Question for GetStatement {
             statement_count,
             clauses: terms_of(&reckoning, &shown),
             statements: shown,
-            rounding: "Amounts are whole minor units. A share of a fee is rounded once, half up; nothing else is rounded.",
+            rounding: "A share of a fee is rounded once, half up, to the smallest coin. Nothing else is rounded.",
             trips_total,
             trips: trips.unwrap_or_default(),
         };

@@ -12,6 +12,7 @@ use crate::model::contract::clause::Breach;
 use crate::model::contract::money::grouped;
 use crate::model::day::DateRange;
 use crate::model::words::{agree, clip, count, list, number};
+use crate::questions::timetable::shared::delivered::absent_trips;
 
 /// Up to this many statements are each stated.
 const STATED: usize = 6;
@@ -24,14 +25,14 @@ pub fn of(reckoning: &Reckoning<'_>, found: &Statements, official: Option<&str>)
         [only] => format!(
             "For {}, {} has {total}{}.{}",
             only.period,
-            clip(&only.party),
+            reckoning.name(&only.party),
             cap(only),
             alternatives(only)
         ),
         all => {
-            let whose = reckoning
-                .party
-                .map_or(String::new(), |party| format!(" of {}", clip(party)));
+            let whose = reckoning.party.map_or(String::new(), |party| {
+                format!(" of {}", reckoning.name(party))
+            });
             let opening = format!(
                 "{}{whose} from {} come to {total}",
                 count(all.len() as u64, "statement"),
@@ -40,14 +41,17 @@ pub fn of(reckoning: &Reckoning<'_>, found: &Statements, official: Option<&str>)
             match all.len() {
                 ..=STATED => format!(
                     "{opening}: {}.",
-                    all.iter().map(briefly).collect::<Vec<_>>().join("; ")
+                    all.iter()
+                        .map(|own| briefly(reckoning, own))
+                        .collect::<Vec<_>>()
+                        .join("; ")
                 ),
                 _ => format!("{opening}."),
             }
         }
     };
     if found.all.iter().any(|own| own.incomplete) {
-        text += " The file does not hold every day that this is for.";
+        text += " This is provisional, because the file does not hold the whole period.";
     }
     if reckoning.is_draft {
         let official = official.map_or(
@@ -67,6 +71,14 @@ fn outcome(currency: &str, amount: &str) -> String {
     }
 }
 
+/// "1,750.00", or "a bonus of 100.00".
+fn signed(amount: &str) -> String {
+    match amount.strip_prefix('-') {
+        Some(bonus) => format!("a bonus of {}", grouped(bonus)),
+        None => grouped(amount),
+    }
+}
+
 fn cap(own: &PartyStatement) -> String {
     if own.capped {
         format!(
@@ -78,16 +90,16 @@ fn cap(own: &PartyStatement) -> String {
     }
 }
 
-fn briefly(own: &PartyStatement) -> String {
+fn briefly(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
     let after = own
         .deduction_after_exceptions
         .as_ref()
-        .map(|after| format!(" ({} after exceptions)", grouped(after)));
+        .map(|after| format!(" ({} after exceptions)", signed(after)));
     format!(
         "{} in {}, {}{}{}",
-        clip(&own.party),
+        reckoning.name(&own.party),
         own.period,
-        grouped(&own.deduction),
+        signed(&own.deduction),
         cap(own),
         after.unwrap_or_default()
     )
@@ -152,6 +164,10 @@ pub fn caveats(
     let counts = |breach| terms.clauses().any(|clause| clause.item.counts(breach));
     if counts(Breach::Cancelled) && !cx.data.capabilities.has(CANCELLATIONS) {
         remarks.caveat("No trip in the file is marked cancelled. If the export has another word for that, it needs a profile.");
+    }
+    if !counts(Breach::Absent) {
+        let dates = Vec::from_iter(reckoning.scope.covered);
+        remarks.extend(absent_trips(cx, None, &dates)?);
     }
     remarks.extend(reckoning.scope.unplaced(cx)?);
     Ok(())

@@ -87,6 +87,10 @@ pub fn of_visits<'a>(cx: &Context<'_>, scope: &'a Scope<'a>) -> Result<Disclosur
     let ([], disclosures) = scan(cx, scope, [])?;
     Ok(Disclosures {
         doubts: doubts::of_witness(cx, scope)?,
+        left_out: disclosures.left_out.map(|left_out| LeftOut {
+            is_of_visits: true,
+            ..left_out
+        }),
         ..disclosures
     })
 }
@@ -137,6 +141,13 @@ fn tally_and_disclose<'a>(
     }
 
     Ok((tallies, found))
+}
+
+/// For an answer that names the lines of its rows.
+pub fn about_lines(cx: &Context<'_>) -> Option<&'static str> {
+    let is_derived = cx.data.capabilities.has(DERIVED);
+    is_derived
+        .then_some("A trip's line here only numbers it. It is no line of the realtime archive.")
 }
 
 impl Disclosures<'_> {
@@ -219,7 +230,10 @@ impl Disclosures<'_> {
         if let Some(trips) = self.too_close_count {
             summary += &format!(
                 " The times are derived from the buses' own reports, and {} too close to the threshold to call.",
-                count(trips, "trip") + agree(trips, " is", " are")
+                match trips {
+                    0 => "no trip is".into(),
+                    _ => count(trips, "trip") + agree(trips, " is", " are"),
+                }
             );
         }
         summary += &doubts::in_words(self.doubts());

@@ -6,21 +6,24 @@ use super::tally::Tally;
 use crate::answer::context::Context;
 use crate::answer::reply::Doubt;
 use crate::error::Result;
-use crate::model::capability::{SERVICE_DELIVERED, WITNESS};
-use crate::model::clock::date_number;
-use crate::model::day::DateRange;
+use crate::model::capability::WITNESS;
 use crate::model::doubt::{Sighting, Sign};
 use crate::model::id::natural_order;
 use crate::model::words::{clip, count, list, route_in_words};
 use crate::questions::scope::rows::Scope;
-use crate::questions::timetable::shared::delivered::{Subject, compared_part};
+use crate::questions::timetable::shared::service_days;
 use crate::store::grouping::{Grouping, Measure};
 use crate::store::sql;
-use crate::store::statement::{json_list, named};
+use crate::store::statement::named;
 
 /// A summary gives this many in full, and names the routes of the rest.
 const STATED: usize = 2;
 const NAMED: usize = 8;
+
+struct Seen {
+    route_id: String,
+    sighting: Sighting,
+}
 
 pub fn signs() -> Grouping {
     Grouping::by_route(Measure::Signs)
@@ -40,10 +43,11 @@ pub fn of_witness(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Option<Vec<Doub
     Ok(cx.data.capabilities.has(WITNESS).then_some(doubts))
 }
 
-fn in_order(mut seen: Vec<(String, Sighting)>) -> Vec<Doubt> {
-    seen.sort_by(|(a, of_a), (b, of_b)| natural_order(a, b).then(of_a.code().cmp(&of_b.code())));
-    seen.dedup_by(|(a, of_a), (b, of_b)| a == b && of_a.code() == of_b.code());
-    let doubt = |(route_id, sighting): (String, Sighting)| Doubt {
+fn in_order(mut seen: Vec<Seen>) -> Vec<Doubt> {
+    let code = |seen: &Seen| seen.sighting.code();
+    seen.sort_by(|a, b| natural_order(&a.route_id, &b.route_id).then(code(a).cmp(&code(b))));
+    seen.dedup_by(|a, b| a.route_id == b.route_id && code(a) == code(b));
+    let doubt = |Seen { route_id, sighting }| Doubt {
         route_id: clip(&route_id),
         code: sighting.code(),
         explanation: sighting.explanation(),
@@ -58,72 +62,36 @@ pub fn of(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Doubt>> {
     find(cx, &Tally::of(cx, scope, signs())?)
 }
 
-fn read(row: &Row<'_>) -> rusqlite::Result<(String, Sighting)> {
+fn read(row: &Row<'_>) -> rusqlite::Result<Seen> {
     let sighting = Sighting {
         sign: named(row, "sign", Sign::from_name)?,
         suspect_count: row.get("suspect_count")?,
         trip_count: row.get("trip_count")?,
         size_s: row.get("size_s")?,
     };
-    Ok((row.get("key")?, sighting))
+    Ok(Seen {
+        route_id: row.get("key")?,
+        sighting,
+    })
 }
 
-fn off_positions(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<(String, Sighting)>> {
+fn off_positions(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Seen>> {
     match cx.data.capabilities.has(WITNESS) {
         true => scope.rows(cx, sql!("archive/off_positions.sql"), &[], &[], read),
         false => Ok(Vec::new()),
     }
 }
 
-fn off_timetable(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<(String, Sighting)>> {
-    let Some(dates) = scope
-        .covered
-        .filter(|_| cx.data.capabilities.has(SERVICE_DELIVERED))
-    else {
+fn off_timetable(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Seen>> {
+    let Some(dates) = service_days::around(cx, scope.covered) else {
         return Ok(Vec::new());
     };
-    let subject = match scope.route {
-        Some(route) => Subject::linked_to(cx, &route.id)?,
-        None => Some(Subject::network(cx)),
-    };
-    // The timetable may have a night trip under the day before or after.
-    let dates = compared_part(
-        cx,
-        DateRange {
-            from: dates.from.plus(-1),
-            to: dates.to.plus(1),
-        },
-    );
-    let is_wall_clock = cx.meta.parsed("wall_clock") == Some(true);
-    let clock = cx.meta.feed_clock();
-    let days = dates.days().map(|day| {
-        [
-            date_number(day),
-            if is_wall_clock {
-                day.midnight_s()
-            } else {
-                clock.origin(day)
-            },
-        ]
-    });
     let parameters = [
-        (
-            ":routes",
-            json_list(
-                subject
-                    .map(|subject| subject.route_numbers)
-                    .unwrap_or_default(),
-            ),
-        ),
-        (":days", json_list(days.collect::<Vec<_>>())),
+        service_days::routes(cx, scope.route)?,
+        service_days::days(cx, Some(dates)),
     ];
-    scope.spanned().rows(
-        cx,
-        sql!("figures/off_timetable.sql"),
-        &[],
-        &parameters,
-        read,
-    )
+    let sql = sql!("figures/off_timetable.sql");
+    scope.spanned().rows(cx, sql, &[], &parameters, read)
 }
 
 /// Sentences, each with a space before it, or nothing.

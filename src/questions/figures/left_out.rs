@@ -34,6 +34,7 @@ pub fn count(cx: &Context<'_>, scope: &Scope<'_>) -> Result<LeftOut> {
         late_count: late - late_left,
         official_trip_count: trips,
         official_late_count: late,
+        is_of_visits: false,
     })
 }
 

@@ -92,7 +92,7 @@ impl Measures {
             "{known} the verdict is undetermined: {} could tip it.{}",
             self.treated_in_words(policy, Treatment::Doubtful),
             needed
-                .map(|trips| format!(" It takes {} of them late to miss.", number(trips)))
+                .map(|trips| format!(" If {} of them had been late, it missed.", number(trips)))
                 .unwrap_or_default()
         )
     }

@@ -33,11 +33,11 @@ const TOOL: Declaration = Declaration {
     arguments: || arguments(ROUTE.required(), &[]),
     needs: &[STOPS],
     shows: &[Show::List {
-        title: "Waits, s",
+        title: "Waits, in seconds",
         path: "stops",
         columns: &[
-            ("Direction", "direction"),
-            ("Stop", "stop_id"),
+            ("Way", "direction"),
+            ("Stop", "stop_name|stop_id"),
             ("Due", "due_count"),
             ("Seen", "seen_count"),
             ("Scheduled", "scheduled_wait_s"),
@@ -46,7 +46,7 @@ const TOOL: Declaration = Declaration {
             ("Bunched", "bunched_count"),
             ("Long", "long_gap_count"),
             ("Regular %", "regular_pct"),
-            ("Name", "stop_name"),
+            ("Id", "stop_id"),
         ],
     }],
 };
@@ -124,19 +124,25 @@ fn refuse_unless_measured(visits: &Visits<'_>, all: &Waits) -> Outcome<()> {
     let subject = visits.subject();
     let when = visits.scope.when();
     let reason = match (all.scheduled_wait_s, all.actual_wait_s) {
+        (Some(_), _) if all.cancelled_count == all.due_count => format!(
+            "{subject} had no bus at all{when}: each of the {} due was cancelled or skipped.",
+            count(all.due_count, "visit")
+        ),
         (Some(_), Some(_)) => return Ok(()),
         (None, _) => format!(
             "{subject} has no two buses due within 90 minutes at a named stop{when}, so there is no wait to give."
         ),
         (_, None) => format!(
-            "{subject} was measured on {} of {}{when}. A bus that was not measured looks like a long gap, so a wait takes four in five.",
+            "{subject} was measured on only {} of {}{when}. A bus that was not measured looks like a long gap, so \
+             at least four in five must be.",
             number(all.seen_count),
             count(all.due_count - all.cancelled_count, "visit")
         ),
     };
     let mut refusal = Refusal::new(
         reason,
-        "get_stop_performance gives punctuality, and shows the stops at which visits were measured.",
+        "Ask about a time of day that was better covered. get_stop_performance gives punctuality, and shows the \
+         stops at which visits were measured.",
     );
     refusal.known = object(&serde_json::json!({
         "due_count": all.due_count,
@@ -171,7 +177,8 @@ impl Headways {
     fn summary(&self, visits: &Visits<'_>) -> String {
         let all = &self.all;
         let mut text = format!(
-            "{} kept a rider who came at random waiting {}{}, against {} by the timetable: an excess of {}. Of {}, {} bunched and {} long.",
+            "{} had a mean wait of {}{}, for a rider who came at random. By the timetable it is {}, so the excess is {}. \
+             Of {} between buses, {} bunched and {} long.",
             visits.subject(),
             in_minutes(all.actual_wait_s),
             visits.scope.when(),
@@ -181,6 +188,13 @@ impl Headways {
             were(all.bunched_count),
             number(all.long_gap_count),
         );
+        if all.cancelled_count > 0 {
+            text += &format!(
+                " On {} of the {} that were due, the bus was cancelled or did not call.",
+                number(all.cancelled_count),
+                count(all.due_count, "visit")
+            );
+        }
         if all.unsure_gap_count > 0 && all.sure_wait_s.is_some() {
             text += &format!(
                 " Without the {} in which an unmeasured bus was due, the wait is {}.",

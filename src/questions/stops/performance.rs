@@ -53,7 +53,7 @@ const TOOL: Declaration = Declaration {
             title: "Stops",
             path: "stops",
             columns: &[
-                ("Direction", "direction"),
+                ("Way", "direction"),
                 ("Stop", "stop_id"),
                 ("Name", "stop_name"),
                 ("Visits", "measured_count"),
@@ -65,19 +65,20 @@ const TOOL: Declaration = Declaration {
             ],
         },
         Show::List {
-            title: "Segments, s",
+            title: "From stop to stop, in seconds; 8 runs in 10 lie between Quick and Slow",
             path: "segments",
             columns: &[
-                ("From", "from_stop_id"),
-                ("To", "to_stop_id"),
+                ("Way", "direction"),
+                ("From", "from_stop_name|from_stop_id"),
+                ("To", "to_stop_name|to_stop_id"),
                 ("Trips", "trip_count"),
-                ("Scheduled", "scheduled_median_s"),
+                ("Due", "scheduled_median_s"),
                 ("Actual", "actual_median_s"),
                 ("Quick", "actual_p10_s"),
                 ("Slow", "actual_p90_s"),
                 ("Dwell", "dwell_median_s"),
                 ("Lost", "mean_lost_s"),
-                ("Advised, min", "advised_run_min"),
+                ("Allow, min", "advised_run_min"),
             ],
         },
         Show::List {
@@ -188,7 +189,9 @@ impl Question for StopPerformance {
             groups,
         } = Counted::of(cx, &counted, "answer")?;
         if all.measured_count == 0 {
-            let hint = if self.selection.timepoints_only {
+            let hint = if all.skipped_count > 0 && all.unmeasured_count + all.flagged_count == 0 {
+                "Every bus was cancelled or did not call. list_trip_details lists them."
+            } else if self.selection.timepoints_only {
                 "Ask without timepoints_only: the export or a timetable must mark them."
             } else {
                 "Ask about the route alone to see its stops and directions."
@@ -377,7 +380,7 @@ impl StopFigures {
                     own.figures.on_time_pct?, own.position
                 ))
             });
-            text += &format!(" That is {} of a trip.", list(each, POSITIONS.len()));
+            text += &format!(" On time were {} of a trip.", list(each, POSITIONS.len()));
         }
         text.extend(
             self.official

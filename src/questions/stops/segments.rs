@@ -178,22 +178,24 @@ impl Segments {
         };
         let seconds = |seconds: Option<f64>| duration(seconds.unwrap_or_default().round() as i32);
         let stretch = format!(
-            "from {} to {} (direction {}): {} a trip, over {}. The run takes {}, against {} scheduled.",
+            "between {} and {} (direction {}): {} a trip on average, over {}. That run is scheduled at {}; half \
+             take {} or less, and 9 in 10 take {} or less.",
             line::in_words(&worst.from_stop_id, &worst.from_stop_name),
             line::in_words(&worst.to_stop_id, &worst.to_stop_name),
             quoted(&worst.direction),
             seconds(worst.mean_lost_s.map(|lost_s| lost_s as f64)),
             count(worst.trip_count, "trip"),
-            seconds(worst.actual_median_s),
             seconds(worst.scheduled_median_s),
+            seconds(worst.actual_median_s),
+            seconds(worst.actual_p90_s.map(|slow_s| slow_s as f64)),
         );
         match (worst.is_slow, worst.advised_run_min) {
             (true, Some(minutes)) => format!(
-                " The time goes {stretch} Allowing {minutes} min there would match what the buses do."
+                " Buses lose their time {stretch} Allowing {minutes} min there would match what the buses do."
             ),
-            (true, None) => format!(" The time goes {stretch}"),
+            (true, None) => format!(" Buses lose their time {stretch}"),
             _ if worst.days.len() < LEAST_DAYS => format!(
-                " Most was lost {stretch} It takes {LEAST_DAYS} days to tell that from chance."
+                " Most was lost {stretch} Under {LEAST_DAYS} days are too few to rule out chance."
             ),
             _ => format!(
                 " Most was lost {stretch} It does not stand out from the other stretches by more than chance."

@@ -5,6 +5,7 @@ use rusqlite::Row;
 use super::visits::Visits;
 use crate::answer::context::Context;
 use crate::error::Result;
+use crate::questions::timetable::shared::service_days;
 use crate::store::cache::stand_in::StandIn;
 use crate::store::cache::visits::{self, Measure, Request};
 use crate::store::sql;
@@ -12,10 +13,13 @@ use crate::store::statement::{Parameter, Sql, Statement, bound};
 
 /// A trip's visits cost SQLite about as much to sum as this many trips do.
 const COST_IN_TRIPS: i64 = 10;
+const ABSENT_CALLS: Sql = sql!("stops/absent.sql");
 
 pub struct VisitTally<'a> {
     visits: &'a Visits<'a>,
     measure: Measure,
+    /// Where to look for buses that the export lacks.
+    timetabled: Vec<Parameter>,
     /// `None` where SQLite is to make it from the rows.
     summed: Option<StandIn>,
 }
@@ -31,6 +35,15 @@ impl<'a> VisitTally<'a> {
         visits: &'a Visits<'a>,
         measures: [Measure; N],
     ) -> Result<[Self; N]> {
+        let mut timetabled = Vec::new();
+        if measures.contains(&Measure::Gaps) {
+            let scope = &visits.scope;
+            timetabled.push(service_days::routes(cx, scope.route)?);
+            timetabled.push(service_days::days(
+                cx,
+                service_days::around(cx, scope.covered),
+            ));
+        }
         let mut summed = None;
         if COST_IN_TRIPS * visits.scope.most_rows() > cx.data.cache_above_rows {
             let each_visit = visits.statement(sql!("stops/each_visit.sql").into());
@@ -41,11 +54,24 @@ impl<'a> VisitTally<'a> {
                 is_stop_named: visits.stop_ids.is_some(),
                 window: cx.policy.stop_window,
             };
-            summed = Some(visits::tally(statement.raw_query(), measures, &request)?.into_iter());
+            let each_absent = sql!("stops/each_absent.sql").fill("absent_calls", ABSENT_CALLS.text);
+            let mut absent = (!timetabled.is_empty())
+                .then(|| {
+                    bound(
+                        cx.connection,
+                        &each_absent.text,
+                        &visits.parameters(cx, &timetabled),
+                    )
+                })
+                .transpose()?;
+            let absent = absent.as_mut().map(|absent| absent.raw_query());
+            let stand_ins = visits::tally(statement.raw_query(), absent, measures, &request)?;
+            summed = Some(stand_ins.into_iter());
         }
         Ok(measures.map(|measure| Self {
             visits,
             measure,
+            timetabled: timetabled.clone(),
             summed: summed.as_mut().and_then(Iterator::next),
         }))
     }
@@ -64,11 +90,14 @@ impl<'a> VisitTally<'a> {
             Measure::Gaps => sql!("stops/awaited.sql"),
         };
         let from_rows = from_rows
+            .fill("absent_calls", ABSENT_CALLS.text)
             .fill("gaps", sql!("stops/gaps.sql").text)
             .fill("quantiles", sql!("stops/quantiles.sql").text);
         let statement =
             |tallied: &str| -> Statement { self.visits.statement(sql.fill("tallied", tallied)) };
-        let parameters = self.visits.parameters(cx, parameters);
+        let parameters = self
+            .visits
+            .parameters(cx, &[parameters, &self.timetabled].concat());
         cx.tallied_rows(
             statement,
             &from_rows.text,

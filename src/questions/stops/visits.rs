@@ -8,7 +8,7 @@ use crate::answer::refusal::{Outcome, Refusal};
 use crate::error::Result;
 use crate::model::id::{fold, squash};
 use crate::model::times::Window;
-use crate::model::words::{clip, list, quoted};
+use crate::model::words::{clip, quoted};
 use crate::questions::figures::disclose::Disclosures;
 use crate::questions::figures::measures::unexcepted;
 use crate::questions::scope::dimension::{TIME_OF_DAY, WEEKDAY};
@@ -109,15 +109,13 @@ impl<'a> Visits<'a> {
         }
         if let Some(text) = &selection.stop {
             let stops = find_stops(cx, text)?;
-            let name = stops
-                .first()
-                .filter(|stop| !stop.name.is_empty())
-                .map(|stop| format!(" ({})", quoted(&stop.name)));
-            visits.stop_in_words = format!(
-                " at stop {}{}",
-                list(stops.iter().map(|stop| clip(&stop.id)), 4),
-                name.unwrap_or_default()
-            );
+            visits.stop_in_words = match &stops[..] {
+                [only] if only.name.is_empty() => format!(" at stop {}", clip(&only.id)),
+                [only] => format!(" at stop {} ({})", clip(&only.id), quoted(&only.name)),
+                // The route need not call at them all.
+                [first, ..] => format!(" at {}", quoted(&first.name)),
+                [] => String::new(),
+            };
             visits.stop_ids = Some(stops.into_iter().map(|stop| stop.id).collect());
         }
         Ok(visits)

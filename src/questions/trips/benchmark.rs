@@ -39,7 +39,7 @@ const TOOL: Declaration = Declaration {
             "standard",
             "standard",
             Kind::Text,
-            "A standard's id, or words of its name.",
+            "A standard's id, or words of its name.\nFor example us-dot or uk-bus. An unknown name lists them all.",
         );
         with_filters(
             &[standard.required().positional(), ROUTE, DATE_RANGE],

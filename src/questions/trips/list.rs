@@ -19,7 +19,7 @@ use crate::model::trip::Status;
 use crate::model::words::{clip, count, list, number, quoted, were};
 use crate::questions::figures::accounting::Accounting;
 use crate::questions::figures::counts::clean;
-use crate::questions::figures::disclose::scan;
+use crate::questions::figures::disclose::{about_lines, scan};
 use crate::questions::figures::tally::{Tally, part};
 use crate::questions::scope::dimension::Dimension;
 use crate::questions::scope::rows::Scope;
@@ -196,6 +196,7 @@ impl Question for ListTrips {
         let trips = self.rows(cx, &scope, page, |trip| trip)?;
 
         let mut remarks = Remarks::default();
+        remarks.extend(about_lines(cx));
         remarks.is_page_of("trips", total as usize);
         if self.late_only && totals.flagged_in_scope > 0 {
             remarks.caveat(format!(

@@ -18,7 +18,7 @@ use crate::model::rounding::minutes;
 use crate::model::trip::Status;
 use crate::model::words::{clip, count, list, number};
 use crate::questions::figures::accounting::{Accounting, Accounts};
-use crate::questions::figures::disclose::{scan, unread_sheets};
+use crate::questions::figures::disclose::{about_lines, scan, unread_sheets};
 use crate::questions::scope::dimension;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, with_filters};
@@ -199,6 +199,7 @@ impl Question for AccountForRows {
             scan(cx, &scope, [Grouping::counted([dimension::DEVICE.term()])])?;
         let Accounts { total, groups } = by_device.accounts(cx, "faults_by_device.*")?;
         let mut remarks = Remarks::default();
+        remarks.extend(about_lines(cx));
         let mut page = |field, status: Status, total: u64| {
             remarks.is_page_of(field, total as usize);
             let page = detail::page_within(cx, total);
@@ -285,14 +286,23 @@ impl Observations {
         } else {
             "These rows"
         };
-        (self.vehicle_overlap_pairs + self.shared_slot_groups > 0).then(|| {
-            format!(
-                "{rows} include {} of trips that one bus was due to run at once, and {} of trips \
-                 due to leave together on one route. All of them still count.",
-                count(self.vehicle_overlap_pairs, "pair"),
-                count(self.shared_slot_groups, "group")
-            )
-        })
+        let kinds = [
+            (
+                self.vehicle_overlap_pairs,
+                "pair",
+                "that one bus was due to run at once",
+            ),
+            (
+                self.shared_slot_groups,
+                "group",
+                "due to leave together on one route, perhaps from opposite ends",
+            ),
+        ];
+        let found = kinds.iter().filter(|(found, ..)| *found > 0);
+        let each =
+            found.map(|(found, noun, which)| format!("{} of trips {which}", count(*found, noun)));
+        let each = Vec::from_iter(each).join(", and ");
+        (!each.is_empty()).then(|| format!("{rows} include {each}. All of them still count."))
     }
 }
 

@@ -66,7 +66,7 @@ const TOOL: Declaration = Declaration {
                 ("Median", "median_delay_min"),
                 ("Verdict", "verdict"),
                 ("Likely range", "late_pct_interval"),
-                ("Close call", "close_call_with_next"),
+                ("Close to next", "close_call_with_next"),
                 ("Left early", "early_departure_count"),
                 ("Riders' min", "rider_minutes_lost"),
             ],

@@ -84,6 +84,9 @@ impl Shaped {
             (Shape::Chronic, _) => {
                 format!(" It is chronic, not one bad day: the target was missed on {days}.")
             }
+            (Shape::OneBadDay, Some((day, share))) if self.days.late_days > 1 => format!(
+                " The target was missed on {days}, but one day tips the whole: without {day} it was late on {share}."
+            ),
             (Shape::OneBadDay, Some((day, share))) => {
                 format!(
                     " It is one bad day: without {day} it was late on {share}, within the target."

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{INGEST, OPENING, ask, run};
-use crate::support::line::{calls, export, measured};
+use crate::support::line::{calls, cancelling, export, measured, with_timetable};
 use crate::support::outside::sqlite3;
-use crate::support::{Folder, assert_has};
+use crate::support::{Folder, assert_has, assert_says};
 
 const AT_STOPS: &str = "[[target]]\nclause = \"6\"\nmeasure = \"stops\"\nearly_over_min = 1\nlate_over_min = 5\n\
                         target_pct = 80\nstep_pct = 10\npenalty_per_step = 100\n";
@@ -98,6 +98,31 @@ fn an_unmeasured_bus_is_a_gap_only_where_the_clause_says_so() {
     assert_has!(statement(&sealed(&two_lost, WAIT), "1"), {
         "deduction": "0.00", "lines": [{ "explanation": "The wait cannot be judged: too few buses were measured." }],
     });
+}
+
+#[test]
+#[ignore = "slow without optimisation"]
+fn buses_that_did_not_run_earn_no_bonus_by_being_last_or_left_out() {
+    let last_two = cancelling(
+        &[
+            buses("1", &measured(&[0; 3])),
+            calls("1", 0, 510, "ABCD", &[None; 4]),
+            calls("1", 0, 520, "ABCD", &[None; 4]),
+        ]
+        .concat(),
+    );
+    // Gaps of 10, 10 and 30 minutes are a wait of 11, which is 50 steps over.
+    assert_has!(statement(&sealed(&last_two, WAIT), "1"), { "deduction": "50000.00" });
+
+    let folder = with_timetable(&buses("1", &measured(&[0; 5])), &["1-490", "1-500"]);
+    folder.write("contract.toml", OPENING.replace("operator", "route") + WAIT);
+    run(&folder, &format!("{INGEST} --gtfs gtfs")).ok();
+    // Taken as real, the gaps are 30 and 10 minutes: a wait of 12.5.
+    assert_has!(statement(&folder, "1"), { "deduction": "0.00", "deduction_at_most": "65000.00" });
+    assert_says(
+        &ask(&folder, "1")["caveats"],
+        &["2 are absent from the export"],
+    );
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Builds small exports with a row per stop, in the layout of TIDES.
 
+use std::collections::BTreeSet;
+
 use chrono::{NaiveDate, TimeDelta};
 
 use super::Folder;
@@ -42,6 +44,44 @@ pub fn calls(
 
 pub fn measured(delays_s: &[i64]) -> Vec<Option<i64>> {
     delays_s.iter().copied().map(Some).collect()
+}
+
+/// With each visit that has no time marked as cancelled.
+pub fn cancelling(rows: &[String]) -> Vec<String> {
+    Vec::from_iter(rows.iter().map(|row| row.replace(",,,\n", ",,,Canceled\n")))
+}
+
+/// With `gtfs`, a timetable of the first day of `rows` for every day, and `trips.csv`, which lacks the trips `left_out`.
+pub fn with_timetable(rows: &[String], left_out: &[&str]) -> Folder {
+    let cells = Vec::from_iter(rows.iter().map(|row| Vec::from_iter(row.split(','))));
+    let file = |header: &str, line: &dyn Fn(&[&str]) -> String| {
+        let first_day = cells.iter().filter(|row| row[0] == cells[0][0]);
+        let lines = BTreeSet::from_iter(first_day.map(|row| line(row) + "\n"));
+        format!("{header}\n{}", String::from_iter(lines))
+    };
+    let stop_time = |row: &[&str]| {
+        let clock = &row[5][11..19];
+        format!("{},{},{},{clock},{clock}", row[1], row[3], row[4])
+    };
+    let folder = Folder::new();
+    for (name, text) in [
+        ("agency", "agency_name,agency_url,agency_timezone\nBuses,https://example.com,UTC".into()),
+        (
+            "calendar",
+            "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date\n\
+             all,1,1,1,1,1,1,1,20260101,20261231".into(),
+        ),
+        ("routes", file("route_id,route_short_name,route_type", &|row| format!("{0},{0},3", row[2]))),
+        ("stops", file("stop_id,stop_name,stop_lat,stop_lon", &|row| format!("{0},{0},51,-1", row[4]))),
+        ("trips", file("route_id,trip_id,service_id", &|row| format!("{},{},all", row[2], row[1]))),
+        ("stop_times", file("trip_id,stop_sequence,stop_id,arrival_time,departure_time", &stop_time)),
+    ] {
+        folder.write(&format!("gtfs/{name}.txt"), text);
+    }
+    let mut kept = rows.to_vec();
+    kept.retain(|row| !left_out.contains(&row.split(',').nth(1).unwrap()));
+    folder.write("trips.csv", export(&kept));
+    folder
 }
 
 pub fn export(rows: &[String]) -> String {

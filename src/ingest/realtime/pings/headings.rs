@@ -29,6 +29,7 @@ pub const VEHICLE: &[&str] = &[
     "vehicle.vehicle.label",
     "vehicle",
     "vehicle_plate",
+    "vehicle_no",
     "device_id",
 ];
 pub const TRIP: &[&str] = &[
@@ -37,6 +38,7 @@ pub const TRIP: &[&str] = &[
     "trip.trip_id",
     "trip_id",
     "trip_id_performed",
+    "trip",
 ];
 pub const DATE: &[&str] = &[
     "service_date",

@@ -49,9 +49,11 @@ pub fn in_order(mut trip: Trip, calls: &mut Calls, has_sequence: bool) -> Vec<Ca
     let last = trip.last().marks;
     let is_one_stop = first.sequence == last.sequence;
     let has_start = !trip.lacks_start && !is_one_stop;
+    // A last stop that was skipped is still where the trip was due to end.
+    let is_cut_off = trip.finding == Some(Code::ShortOfLastStop)
+        && (!last.is_skipped || last.is_last == Some(false));
     // A lone row may be of any station, unless it says that it is the last.
-    let has_end =
-        trip.finding != Some(Code::ShortOfLastStop) && (!is_one_stop || last.is_last == Some(true));
+    let has_end = !is_cut_off && (!is_one_stop || last.is_last == Some(true));
     let has_bare_clocks = trip.first().due().is_some_and(|due| !due.says_its_day);
     trip.rows.append(&mut trip.added);
     trip.rows.sort_by_key(|row| row.marks.sequence);

@@ -11,6 +11,7 @@ pub mod modes;
 pub mod places;
 pub mod punctuality;
 pub mod routes;
+pub mod service_days;
 pub mod stop_search;
 pub mod stops;
 pub mod towns;

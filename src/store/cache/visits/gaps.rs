@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use super::visit::{Key, Place, Position, Text, Texts, Visit};
+use super::visit::{Absent, Key, Place, Position, Text, Texts, Visit};
 use crate::model::visit::VisitStatus;
 use crate::store::cache::stand_in::StandIn;
 
@@ -31,6 +31,7 @@ const COLUMNS: [&str; 18] = [
     "regular_gaps",
 ];
 
+#[derive(Clone, Copy)]
 struct Bus {
     key: Key,
     place: Place,
@@ -42,6 +43,38 @@ struct Bus {
     stop_order: i64,
     status: VisitStatus,
     scheduled_gap_s: Option<i64>,
+}
+
+/// Where the first or last bus of a spell was cancelled: when one more would have been due, before or after it.
+#[derive(Default)]
+struct Edges {
+    opening: Option<i64>,
+    closing: Option<i64>,
+    usual_gap_s: i64,
+}
+
+impl Edges {
+    /// `buses` are in the order in which they were due.
+    fn of(buses: &[Bus]) -> Self {
+        let [first, .., last] = buses else {
+            return Self::default();
+        };
+        let usual_gap_s = (last.due - first.due) / (buses.len() as i64 - 1);
+        let mut run = buses
+            .iter()
+            .filter(|bus| bus.status != VisitStatus::Skipped);
+        let opening = first.due - usual_gap_s;
+        let closing = last.due + usual_gap_s;
+        let is_open = run
+            .clone()
+            .all(|bus| first.due < bus.due && opening < bus.at);
+        let is_unclosed = run.all(|bus| last.due > bus.due && closing > bus.at);
+        Self {
+            opening: (is_open && usual_gap_s > 0).then_some(opening),
+            closing: (is_unclosed && usual_gap_s > 0).then_some(closing),
+            usual_gap_s,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -76,7 +109,7 @@ struct Sums {
 
 impl Sums {
     /// A spell is the buses due at one stop with no break in service. They come in the order in which they were due.
-    fn add_spell(&mut self, buses: &mut [Bus]) {
+    fn add_spell(&mut self, buses: &mut [Bus], edges: &Edges) {
         let mut due_before = None;
         for bus in buses.iter_mut() {
             bus.scheduled_gap_s = due_before.replace(bus.due).map(|before| bus.due - before);
@@ -89,7 +122,7 @@ impl Sums {
             }
         }
         buses.sort_unstable_by_key(|bus| (bus.at, bus.row_id, bus.stop_order));
-        let mut seen_before = None;
+        let mut seen_before = edges.opening;
         let mut is_sure = true;
         for bus in buses {
             match bus.status {
@@ -102,6 +135,9 @@ impl Sums {
                 }
                 _ => is_sure = false,
             }
+        }
+        if let Some((before, closing)) = seen_before.zip(edges.closing) {
+            self.add_gap(closing - before, Some(edges.usual_gap_s), is_sure);
         }
     }
 
@@ -150,10 +186,18 @@ impl Sums {
 pub struct Gaps {
     route_and_date: [Option<Text>; 2],
     buses: Vec<Bus>,
+    /// When the buses that the export lacks were due, by route and date, and place.
+    absent: HashMap<([Option<Text>; 2], Place), Vec<i64>>,
     by_key: HashMap<Key, Sums>,
 }
 
 impl Gaps {
+    /// Before any visit is added.
+    pub fn add_absent(&mut self, bus: Absent) {
+        let key = ([bus.route, bus.date], bus.place);
+        self.absent.entry(key).or_default().push(bus.due);
+    }
+
     /// Nobody waits at a last stop, so it counts only where a stop was asked for.
     pub fn add(&mut self, visit: &Visit, is_stop_named: bool) {
         let is_awaited = visit.is_chosen
@@ -184,10 +228,12 @@ impl Gaps {
             .sort_unstable_by_key(|bus| (bus.place, bus.due, bus.row_id, bus.stop_order));
         let is_one_spell = |a: &Bus, b: &Bus| a.place == b.place && b.due - a.due <= LONGEST_GAP_S;
         for spell in self.buses.chunk_by_mut(is_one_spell) {
-            self.by_key
-                .entry(spell[0].key)
-                .or_default()
-                .add_spell(spell);
+            let sums = self.by_key.entry(spell[0].key).or_default();
+            let edges = Edges::of(spell);
+            match self.absent.get(&(self.route_and_date, spell[0].place)) {
+                Some(dues) => sums.add_spell(&mut with_absent(spell, dues), &edges),
+                None => sums.add_spell(spell, &edges),
+            }
         }
         self.buses.clear();
     }
@@ -198,4 +244,22 @@ impl Gaps {
         let rows: Vec<Value> = self.by_key.iter().map(row).collect();
         StandIn::default().with_table("gap_sums", COLUMNS, &rows)
     }
+}
+
+/// With an unmeasured bus for each of `dues` that falls within it.
+fn with_absent(spell: &[Bus], dues: &[i64]) -> Vec<Bus> {
+    let during = spell[0].due..=spell[spell.len() - 1].due;
+    let stop_order = spell.iter().map(|bus| bus.stop_order).min().unwrap_or(0);
+    let unmeasured = |&due: &i64| Bus {
+        due,
+        at: due,
+        row_id: 0,
+        stop_order,
+        status: VisitStatus::Unmeasured,
+        ..spell[0]
+    };
+    let absent = dues.iter().filter(|due| during.contains(due));
+    let mut buses = Vec::from_iter(spell.iter().copied().chain(absent.map(unmeasured)));
+    buses.sort_unstable_by_key(|bus| (bus.due, bus.row_id, bus.stop_order));
+    buses
 }

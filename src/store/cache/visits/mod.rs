@@ -11,12 +11,12 @@ use rusqlite::Rows;
 use self::counted::Counted;
 use self::gaps::Gaps;
 use self::timed::Timed;
-use self::visit::{Texts, Visit};
+use self::visit::{Absent, Texts, Visit};
 use crate::model::visit::StopWindow;
 use crate::store::cache::stand_in::StandIn;
 
 /// Each has its files in sql/stops/, which say what it is.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Measure {
     Counted,
     Timed,
@@ -29,9 +29,10 @@ pub struct Request {
     pub window: StopWindow,
 }
 
-/// `rows` are those of sql/stops/each_visit.sql. Gives a stand-in for each of `measures`.
+/// `rows` are those of sql/stops/each_visit.sql, and `absent` those of each_absent.sql. Gives a stand-in for each of `measures`.
 pub fn tally<const N: usize>(
     mut rows: Rows<'_>,
+    absent: Option<Rows<'_>>,
     measures: [Measure; N],
     request: &Request,
 ) -> rusqlite::Result<[StandIn; N]> {
@@ -39,6 +40,11 @@ pub fn tally<const N: usize>(
     let mut counted = Counted::default();
     let mut timed = Timed::default();
     let mut gaps = Gaps::default();
+    if let Some(mut absent) = absent {
+        while let Some(row) = absent.next()? {
+            gaps.add_absent(Absent::read(row, &mut texts)?);
+        }
+    }
     let mut before: Option<Visit> = None;
     while let Some(row) = rows.next()? {
         let trip = before.as_ref().map(|visit| visit.trip);

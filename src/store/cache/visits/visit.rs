@@ -1,4 +1,4 @@
-//! The rows of sql/stops/each_visit.sql, with a number for each text.
+//! The rows of sql/stops/each_visit.sql and each_absent.sql, with a number for each text.
 
 use foldhash::HashMap;
 use rusqlite::Row;
@@ -146,5 +146,28 @@ impl Visit {
     /// `None` unless it is clean.
     pub fn delay_s(&self) -> Option<i64> {
         Some(self.passed? - self.due?).filter(|_| self.status == VisitStatus::Clean)
+    }
+}
+
+/// A timetabled bus that the export lacks, at one stop.
+pub struct Absent {
+    pub route: Option<Text>,
+    pub date: Option<Text>,
+    pub place: Place,
+    pub due: i64,
+}
+
+impl Absent {
+    pub fn read(row: &Row<'_>, texts: &mut Texts) -> rusqlite::Result<Self> {
+        Ok(Self {
+            route: texts.read(row, 0)?,
+            date: texts.read(row, 1)?,
+            place: Place {
+                direction: texts.read(row, 2)?,
+                stop: texts.read(row, 3)?,
+                call_no: row.get(4)?,
+            },
+            due: row.get(5)?,
+        })
     }
 }
