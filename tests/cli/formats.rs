@@ -135,7 +135,7 @@ fn format_1_verifies_and_gives_its_figures() {
 fn format_2_verifies_and_can_be_built_on() {
     let folder = released(2);
     let sealed = folder.read("trips.db");
-    let seal = "ead53da82eb5bb99cfd0bbb04e8d2742438b426371c94c7de13df9adb09090e8";
+    let seal = "0ed941857b9a4281a2def2f897db3c119a99dc60064d023af1bac45b986c4fb3";
     folder.run(&["verify", "--expect", seal]).ok();
     folder
         .run(&["ingest", "trips.db", &case("midnight"), "--db", "next.db"])

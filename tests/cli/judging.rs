@@ -91,7 +91,7 @@ fn an_undetermined_verdict_leads_with_what_is_known() {
         &answer["summary"],
         &[
             "90% of those that ran, meet the default target",
-            "It takes 4 of them late",
+            "If 4 of them had been late",
         ],
     );
     for (treatment, verdict, not_on_time) in

@@ -291,5 +291,5 @@ fn a_ping_may_name_its_trip_in_either_column_or_by_the_exports_own_id() {
         .join(",");
     folder.write("trips.csv", format!("trip_id,route_id,device_id,scheduled_departure,scheduled_arrival,actual_arrival\nT1,9,7,{times}"));
     ingest(&folder, "trips.csv --realtime pings.csv").ok();
-    assert_has!(folder.json(&["witness"]), { "witnessed_count": 1, "departure_only_count": 0, "contradicted_count": 0 });
+    assert_has!(folder.json(&["witness"]), { "witnessed_count": 1, "unseen_arrival_count": 0, "contradicted_count": 0 });
 }
