@@ -46,7 +46,7 @@ impl RawTrip<'_> {
 }
 
 /// What a stop's row says of its place in the trip.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct StopMarks {
     /// The row's line, where the export has no sequence.
     pub sequence: u32,

@@ -8,7 +8,7 @@ use super::handover;
 use super::rules::Judge;
 use super::skip::{is_another_header, is_misplaced_trip, skip_kind};
 use super::stops::call;
-use super::stops::stop_row::{Cells, InFull, StopRow};
+use super::stops::stop_row::{Cells, InFull};
 use super::stops::{Held, RollUp};
 use super::times::TimeReader;
 use crate::ingest::edition::Edition;
@@ -221,12 +221,7 @@ impl<'a> RowReader<'a> {
                 .calls
                 .stop(raw.id(Field::StopId), layout.stop_name(record));
             let call = call::judge(&times, &marks, stop, record.line, self.policy.max_delay_s);
-            let row = StopRow {
-                call,
-                marks,
-                in_full: None,
-            };
-            let held = roll_up.add(raw, row, layout.pattern(record));
+            let held = roll_up.add(raw, call, marks, layout.pattern(record));
             self.count_line(call.due().or(call.passed()).is_some());
             return Some(held);
         }
@@ -251,8 +246,12 @@ impl<'a> RowReader<'a> {
         };
         roll_up.keep_if_an_end(held, || {
             let raw = self.table.layout.extract(record);
+            let marks = self.table.layout.stop_marks(record).unwrap_or_default();
             InFull {
                 cells: Cells::new(&raw),
+                is_first: marks.is_first,
+                is_last: marks.is_last,
+                is_added: marks.is_added,
                 due_in: self.times.rough(&raw, Field::ScheduledArrival),
                 due_out: self.times.rough(&raw, Field::ScheduledDeparture),
             }

@@ -1,5 +1,6 @@
 //! Writes settled rows into an empty sealed file.
 
+mod batches;
 mod kept;
 mod summary;
 mod tables;

@@ -2,10 +2,12 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rusqlite::Connection;
 
+use super::batches;
 use crate::error::Result;
 use crate::ingest::ledger::Row;
 use crate::ingest::settled::Settled;
@@ -16,7 +18,7 @@ use crate::store::pages::write::{PageFile, Record, TableWriter};
 use crate::store::schema::root_page;
 
 /// Rows, and packs, encoded at a time.
-const ROW_BATCH: usize = 4096;
+const ROWS_PER_TASK: usize = 1024;
 const PACK_BATCH: usize = 64;
 
 /// The root page of each.
@@ -47,47 +49,32 @@ pub fn write(settled: &Settled, path: &Path, roots: &Roots) -> io::Result<()> {
     file.finish()
 }
 
-/// One batch goes to the file while the next is encoded.
-fn write_rows(settled: &Settled, mut table: TableWriter<'_>) -> io::Result<()> {
-    let rows = &settled.ledger.rows;
-    let [mut ready, mut next] =
-        [(); 2].map(|()| vec![Record::default(); ROW_BATCH.min(rows.len())]);
-    let mut dates = vec![String::new(); 1 << 16];
-    let mut pending = 0..0;
-    for first in (0..rows.len()).step_by(ROW_BATCH).chain([rows.len()]) {
-        let places = first..rows.len().min(first + ROW_BATCH);
-        let (written, ()) = rayon::join(
-            || {
-                pending
-                    .clone()
-                    .zip(&ready)
-                    .try_for_each(|(place, record)| table.push(place as i64 + 1, record))
-            },
-            || {
-                places
-                    .clone()
-                    .zip(&mut next)
-                    .for_each(|(place, record)| encode_row(settled, place, &mut dates, record))
-            },
-        );
-        written?;
-        std::mem::swap(&mut ready, &mut next);
-        pending = places;
-    }
-    table.finish()
+fn write_rows(settled: &Settled, table: TableWriter<'_>) -> io::Result<()> {
+    let dates = vec![OnceLock::new(); 1 << 16];
+    batches::write(
+        table,
+        settled.ledger.rows.len(),
+        ROWS_PER_TASK,
+        |places, encoded| {
+            places.for_each(|place| {
+                encode_row(settled, place, &dates, encoded.start(place as i64 + 1))
+            });
+            Ok(())
+        },
+    )
 }
 
 /// In the column order of `migrations/`. `dates` keeps each day's text, by day number.
 #[inline]
-fn encode_row(settled: &Settled, place: usize, dates: &mut [String], record: &mut Record) {
+fn encode_row(settled: &Settled, place: usize, dates: &[OnceLock<String>], record: &mut Record) {
     let ledger = &settled.ledger;
-    let row = &settled.ledger.rows[place];
-    let date = &mut dates[usize::from(row.day_no())];
-    if let Some(day) = row.service_day().filter(|_| date.is_empty()) {
-        *date = day.to_string();
-    }
+    let row = &ledger.rows[place];
+    let date = dates[usize::from(row.day_no())].get_or_init(|| {
+        row.service_day()
+            .map(|day| day.to_string())
+            .unwrap_or_default()
+    });
     record
-        .start()
         .text_or_null(&row.trip_id)
         .text_or_null(date)
         .text_or_null(ledger.routes.name(row.route));

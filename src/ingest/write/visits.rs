@@ -1,11 +1,13 @@
 //! The tables of visits to stops.
 
 use std::io;
+use std::ops::Range;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 use rusqlite::Connection;
 
+use super::batches::{self, Encoded};
 use crate::error::Result;
 use crate::ingest::ledger::{Ledger, Row};
 use crate::ingest::settled::Settled;
@@ -18,7 +20,9 @@ use crate::model::trip::Field;
 use crate::model::visit::{ID_SPAN, VisitStatus};
 use crate::store::insert;
 use crate::store::meta::Meta;
-use crate::store::pages::write::{Record, TableWriter};
+use crate::store::pages::write::TableWriter;
+
+const TRIPS_PER_TASK: usize = 64;
 
 /// Each call of `row`, with its status.
 fn visits<'a>(ledger: &'a Ledger, row: &'a Row) -> impl Iterator<Item = (&'a Call, VisitStatus)> {
@@ -33,13 +37,19 @@ fn visits<'a>(ledger: &'a Ledger, row: &'a Row) -> impl Iterator<Item = (&'a Cal
 }
 
 /// `stop_visits`, straight to pages.
-pub fn write_rows(ledger: &Ledger, mut table: TableWriter<'_>) -> io::Result<()> {
-    let mut record = Record::default();
+pub fn write_rows(ledger: &Ledger, table: TableWriter<'_>) -> io::Result<()> {
+    let trip_count = match ledger.calls.by_trip.is_empty() {
+        true => 0,
+        false => ledger.rows.len(),
+    };
+    batches::write(table, trip_count, TRIPS_PER_TASK, |places, encoded| {
+        encode(ledger, places, encoded)
+    })
+}
+
+fn encode(ledger: &Ledger, places: Range<usize>, encoded: &mut Encoded) -> io::Result<()> {
     let mut calls_at = HashMap::<u32, u32>::default();
-    for (row_id, row) in (1_i64..)
-        .zip(&ledger.rows)
-        .take_while(|_| !ledger.calls.by_trip.is_empty())
-    {
+    for (row_id, row) in (places.start as i64 + 1..).zip(&ledger.rows[places]) {
         calls_at.clear();
         for (order, (call, status)) in (1..).zip(visits(ledger, row)) {
             if order == ID_SPAN {
@@ -49,8 +59,8 @@ pub fn write_rows(ledger: &Ledger, mut table: TableWriter<'_>) -> io::Result<()>
             }
             let call_no = calls_at.entry(call.stop).or_default();
             *call_no += u32::from(!call.is_repeat || *call_no == 0);
+            let record = encoded.start(row_id * ID_SPAN + order);
             record
-                .start()
                 .text_or_null(ledger.calls.stop_id(call.stop))
                 .integer(*call_no);
             for field in Field::TIMES {
@@ -68,10 +78,9 @@ pub fn write_rows(ledger: &Ledger, mut table: TableWriter<'_>) -> io::Result<()>
                 .integer(row.source)
                 .optional(Some(call.line).filter(|&line| line != 0))
                 .optional(call.evidence.uncertainty_s());
-            table.push(row_id * ID_SPAN + order, &record)?;
         }
     }
-    table.finish()
+    Ok(())
 }
 
 pub fn write_tables(settled: &Settled, connection: &Connection) -> Result<()> {

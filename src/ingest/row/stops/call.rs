@@ -45,20 +45,21 @@ pub fn judge(times: &Times, marks: &StopMarks, stop: u32, line: u32, max_delay_s
 
 /// A trip's calls, with its added stops in their places. The trip must have been put in order.
 pub fn in_order(mut trip: Trip, calls: &mut Calls, has_sequence: bool) -> Vec<Call> {
-    let first = trip.first().marks;
-    let last = trip.last().marks;
-    let is_one_stop = first.sequence == last.sequence;
+    let first_sequence = trip.first().sequence;
+    let last_sequence = trip.last().sequence;
+    let is_one_stop = first_sequence == last_sequence;
     let has_start = !trip.lacks_start && !is_one_stop;
+    let says_it_is_last = trip.last().in_full().is_last;
     // A last stop that was skipped is still where the trip was due to end.
     let is_cut_off = trip.finding == Some(Code::ShortOfLastStop)
-        && (!last.is_skipped || last.is_last == Some(false));
+        && (!trip.last().call.is_skipped || says_it_is_last == Some(false));
     // A lone row may be of any station, unless it says that it is the last.
-    let has_end = !is_cut_off && (!is_one_stop || last.is_last == Some(true));
+    let has_end = !is_cut_off && (!is_one_stop || says_it_is_last == Some(true));
     let has_bare_clocks = trip.first().due().is_some_and(|due| !due.says_its_day);
     trip.rows.append(&mut trip.added);
-    trip.rows.sort_by_key(|row| row.marks.sequence);
+    trip.rows.sort_by_key(|row| row.sequence);
     let is_one_call = |a: &StopRow, b: &StopRow| match has_sequence {
-        true => a.marks.sequence == b.marks.sequence && a.marks.is_added == b.marks.is_added,
+        true => a.sequence == b.sequence && a.in_full().is_added == b.in_full().is_added,
         false => {
             a.call.stop == b.call.stop
                 && a.call.due().is_some()
@@ -74,17 +75,17 @@ pub fn in_order(mut trip: Trip, calls: &mut Calls, has_sequence: bool) -> Vec<Ca
     let mut due_before: Option<i64> = None;
     let placed = |row: StopRow| {
         let mut call = row.call;
-        let sequence = row.marks.sequence;
+        let sequence = row.sequence;
         if let Some(due_before) = due_before.filter(|_| has_bare_clocks) {
             move_to_day_of(due_before, &mut call);
         }
         due_before = call.due().or(due_before);
         if call.stop == 0 && has_sequence {
-            let scheduled = row.marks.scheduled_sequence;
+            let scheduled = row.scheduled_sequence;
             call.stop = calls.numbered_stop(scheduled.map_or(sequence, |place| place.get()));
         }
         call.is_terminus =
-            (has_start && sequence == first.sequence) || (has_end && sequence == last.sequence);
+            (has_start && sequence == first_sequence) || (has_end && sequence == last_sequence);
         call
     };
     let mut calls: Vec<Call> = trip.rows.into_iter().map(placed).collect();

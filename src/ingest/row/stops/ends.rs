@@ -1,6 +1,7 @@
 //! Whether a trip's first and last rows are its first and last stops.
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::pattern::{Stop, common_ends};
 use super::trip::Trip;
@@ -12,17 +13,17 @@ use crate::model::trip::Field;
 /// From the surest evidence to the weakest: what a row says of itself, the trip's pattern, the same trip on other
 /// days, and a departure from the last stop.
 pub fn judge(trips: &mut [Trip]) {
-    for trip in trips.iter_mut() {
-        let last = trip.last().marks;
-        if last.is_skipped || last.is_last == Some(false) {
+    trips.par_iter_mut().for_each(|trip| {
+        let last = trip.last();
+        if last.call.is_skipped || last.in_full().is_last == Some(false) {
             trip.find(Code::ShortOfLastStop);
         }
-        trip.lacks_start = trip.first().marks.is_first == Some(false)
+        trip.lacks_start = trip.first().in_full().is_first == Some(false)
             && !trip
                 .added
                 .iter()
-                .any(|row| row.marks.is_first == Some(true));
-    }
+                .any(|row| row.in_full().is_first == Some(true));
+    });
     for (place, short) in compare_alike(trips, |trip| trip.pattern.clone()) {
         trips[place].lacks_start |= short.at_start;
         if short.at_end {
@@ -44,8 +45,8 @@ pub fn judge(trips: &mut [Trip]) {
 /// Some exports repeat the last arrival as a departure. In those, only a wait there is a sign of going on.
 fn find_still_due_out(trips: &mut [Trip]) {
     let ends_plainly = |trip: &&Trip| trip.last().in_full().due_out.is_none();
-    let most_end_plainly = 2 * trips.iter().filter(ends_plainly).count() > trips.len();
-    for trip in trips {
+    let most_end_plainly = 2 * trips.par_iter().filter(ends_plainly).count() > trips.len();
+    trips.par_iter_mut().for_each(|trip| {
         let last = trip.last().in_full();
         let wait_s = last
             .due_out
@@ -54,7 +55,7 @@ fn find_still_due_out(trips: &mut [Trip]) {
         if wait_s.is_some_and(|wait_s| wait_s > 0 || most_end_plainly) {
             trip.find(Code::MayStopShort);
         }
-    }
+    });
 }
 
 struct Short {
@@ -63,30 +64,42 @@ struct Short {
 }
 
 /// The places of the trips that start after, or end before, the others that have their key. An empty key is none.
-fn compare_alike(trips: &[Trip], key: impl Fn(&Trip) -> String) -> Vec<(usize, Short)> {
-    let mut groups: HashMap<String, Vec<usize>> = HashMap::default();
-    for (place, trip) in trips.iter().enumerate() {
-        groups.entry(key(trip)).or_default().push(place);
-    }
-    groups.remove("");
+fn compare_alike(trips: &[Trip], key: impl Fn(&Trip) -> String + Sync) -> Vec<(usize, Short)> {
+    type Groups = HashMap<String, Vec<usize>>;
+    let add = |mut groups: Groups, (place, trip)| {
+        let key = key(trip);
+        if !key.is_empty() {
+            groups.entry(key).or_default().push(place);
+        }
+        groups
+    };
+    let merge = |mut groups: Groups, later: Groups| {
+        for (key, places) in later {
+            groups.entry(key).or_default().extend(places);
+        }
+        groups
+    };
+    let parts = trips.par_iter().enumerate().fold(Groups::default, add);
+    let groups = parts.reduce_with(merge).unwrap_or_default();
+    let several = groups.par_iter().filter(|(_, places)| places.len() > 1);
+    several
+        .flat_map_iter(|(_, places)| short_among(trips, places))
+        .collect()
+}
+
+fn short_among(trips: &[Trip], places: &[usize]) -> Vec<(usize, Short)> {
+    let Some(ends) = common_ends(places.iter().map(|&place| trips[place].rows.as_slice())) else {
+        return Vec::new();
+    };
     let differs = |row, end: Option<Stop>| {
         Stop::of(row)
             .zip(end)
             .is_some_and(|(stop, end)| stop != end)
     };
-    let mut found = Vec::new();
-    for places in groups.values().filter(|places| places.len() > 1) {
-        let Some(ends) = common_ends(places.iter().map(|&place| trips[place].rows.as_slice()))
-        else {
-            continue;
-        };
-        for &place in places {
-            let at_start = differs(trips[place].first(), ends.first);
-            let at_end = differs(trips[place].last(), Some(ends.last));
-            if at_start || at_end {
-                found.push((place, Short { at_start, at_end }));
-            }
-        }
-    }
-    found
+    let short = |&place: &usize| {
+        let at_start = differs(trips[place].first(), ends.first);
+        let at_end = differs(trips[place].last(), Some(ends.last));
+        (at_start || at_end).then_some((place, Short { at_start, at_end }))
+    };
+    places.iter().filter_map(short).collect()
 }

@@ -12,10 +12,11 @@ use std::ops::Bound::{Excluded, Unbounded};
 
 use ecow::EcoString;
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use self::stop_row::{InFull, StopRow};
 use self::trip::{Reading, Trip};
-use crate::ingest::layout::raw::RawTrip;
+use crate::ingest::layout::raw::{RawTrip, StopMarks};
 use crate::ingest::ledger::Origin;
 use crate::ingest::visits::calls::{Call, Calls};
 use crate::model::id::fold;
@@ -66,18 +67,23 @@ impl RollUp {
     }
 
     /// Once the next row is in, [`Self::keep_if_an_end`] must be asked about this one.
-    pub fn add(&mut self, raw: &RawTrip<'_>, row: StopRow, pattern: &str) -> Held {
+    pub fn add(&mut self, raw: &RawTrip<'_>, call: Call, marks: StopMarks, pattern: &str) -> Held {
         let place = self.place_of(raw.get(Field::ServiceDate), raw.get(Field::TripId));
         let trip = &mut self.trips[place];
         if !pattern.is_empty() && pattern > trip.pattern.as_str() {
             pattern.clone_into(&mut trip.pattern);
         }
-        let is_added = row.marks.is_added;
+        let is_added = marks.is_added;
         if self.has_sequence && !is_added {
-            trip.reach(row.marks.sequence);
+            trip.reach(marks.sequence);
         }
         let rows = trip.rows_mut(is_added);
-        rows.push(row);
+        rows.push(StopRow {
+            call,
+            sequence: marks.sequence,
+            scheduled_sequence: marks.scheduled_sequence,
+            in_full: None,
+        });
         Held {
             trip: place,
             is_added,
@@ -88,7 +94,7 @@ impl RollUp {
     /// Only a trip's ends need their text, and the row after shows most rows to be neither.
     pub fn keep_if_an_end(&mut self, held: Held, in_full: impl FnOnce() -> InFull) {
         let trip = &mut self.trips[held.trip];
-        if !self.has_sequence || held.is_added || trip.is_end(trip.rows[held.row].marks.sequence) {
+        if !self.has_sequence || held.is_added || trip.is_end(trip.rows[held.row].sequence) {
             trip.rows_mut(held.is_added)[held.row].in_full = Some(in_full().into());
         }
     }
@@ -136,7 +142,7 @@ impl RollUp {
         }
         let own = self.strays.get(&fold(last.cell(Field::TripId)));
         if self.has_sequence {
-            let later = (Excluded(last.marks.sequence), Unbounded);
+            let later = (Excluded(last.sequence), Unbounded);
             own.is_some_and(|own| own.range(later).next().is_some())
         } else {
             let mut lines = own.into_iter().chain(self.strays.get(""));
@@ -153,9 +159,8 @@ impl RollUp {
     ) {
         self.places = HashMap::default();
         let by_schedule = !self.has_sequence && !self.is_first_rules;
-        for trip in &mut self.trips {
-            trip.put_in_order(by_schedule);
-        }
+        let trips = self.trips.par_iter_mut();
+        trips.for_each(|trip| trip.put_in_order(by_schedule));
         if !self.is_first_rules {
             ends::judge(&mut self.trips);
         }

@@ -54,8 +54,7 @@ pub fn by_schedule(rows: &mut [StopRow]) -> bool {
     let as_filed = ends(rows);
     rows.sort_by_key(place);
     for (sequence, tied) in (0..).zip(rows.chunk_by_mut(|a, b| place(a) == place(b))) {
-        tied.iter_mut()
-            .for_each(|row| row.marks.sequence = sequence);
+        tied.iter_mut().for_each(|row| row.sequence = sequence);
     }
     span <= LONGEST_SURE_SPAN_S || ends(rows) == as_filed
 }

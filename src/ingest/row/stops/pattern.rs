@@ -15,7 +15,6 @@ impl Stop {
     pub fn of(row: &StopRow) -> Option<Self> {
         match row.call.stop {
             0 => row
-                .marks
                 .scheduled_sequence
                 .map(|place| Self::Numbered(place.get())),
             id => Some(Self::Named(id)),
@@ -73,7 +72,6 @@ pub fn common_ends<'a>(trips: impl Iterator<Item = &'a [StopRow]>) -> Option<End
                 continue;
             };
             if row
-                .marks
                 .scheduled_sequence
                 .is_some_and(|place| *by_place.entry(place).or_insert(stop) != stop)
             {

@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use crate::ingest::layout::raw::{FIELDS, Forecast, RawTrip, StopMarks};
+use nonmax::NonMaxU32;
+
+use crate::ingest::layout::raw::{FIELDS, Forecast, RawTrip};
 use crate::ingest::row::times::Rough;
 use crate::ingest::visits::calls::Call;
 use crate::model::flag::Code;
@@ -11,14 +13,23 @@ use crate::model::trip::{Field, Status};
 #[derive(Debug)]
 pub struct StopRow {
     pub call: Call,
-    pub marks: StopMarks,
+    /// These two are as in `StopMarks`.
+    pub sequence: u32,
+    pub scheduled_sequence: Option<NonMaxU32>,
     /// Dropped once it is sure to be neither end of its trip, which most rows are.
     pub in_full: Option<Box<InFull>>,
 }
 
+// Every row of the export is held at once.
+const _: () = assert!(size_of::<StopRow>() <= 48);
+
+/// What only a trip's ends, and the stops that were added to it, need.
 #[derive(Debug, Default)]
 pub struct InFull {
     pub cells: Cells,
+    pub is_first: Option<bool>,
+    pub is_last: Option<bool>,
+    pub is_added: bool,
     pub due_in: Option<Rough>,
     pub due_out: Option<Rough>,
 }

@@ -38,7 +38,7 @@ impl Trip {
         let ends = [sequence.min(low), sequence.max(high)];
         self.ends = Some(ends);
         for row in self.rows.iter_mut().rev().take(2) {
-            if !ends.contains(&row.marks.sequence) {
+            if !ends.contains(&row.sequence) {
                 row.in_full = None;
             }
         }
@@ -67,8 +67,8 @@ impl Trip {
 
     /// The first finding stands. Nothing outweighs a row that says that it is the last.
     pub fn find(&mut self, code: Code) {
-        let last = self.last().marks;
-        if last.is_last != Some(true) || last.is_skipped {
+        let last = self.last();
+        if last.in_full().is_last != Some(true) || last.call.is_skipped {
             self.finding.get_or_insert(code);
         }
     }
@@ -79,7 +79,7 @@ impl Trip {
         }
         // Of rival rows for the last stop, the one that stands comes last.
         self.rows.sort_by(|a, b| {
-            let by_sequence = a.marks.sequence.cmp(&b.marks.sequence);
+            let by_sequence = a.sequence.cmp(&b.sequence);
             by_sequence.then_with(|| b.call.precedence().cmp(&a.call.precedence()))
         });
         if by_schedule && !order::by_schedule(&mut self.rows) {
@@ -94,7 +94,7 @@ impl Trip {
         let mut lasts = self.rivals_of(self.last());
         let main_first = firsts[0];
         let main_last = lasts[0];
-        let is_one_stop = main_first.marks.sequence == main_last.marks.sequence;
+        let is_one_stop = main_first.sequence == main_last.sequence;
         if is_one_stop {
             lasts.clear();
         }
@@ -116,7 +116,7 @@ impl Trip {
         let mut rivals: Vec<&StopRow> = self
             .rows
             .iter()
-            .filter(|row| row.marks.sequence == end.marks.sequence)
+            .filter(|row| row.sequence == end.sequence)
             .collect();
         rivals.sort_unstable_by_key(|row| {
             (&row.in_full().cells, row.call.precedence(), row.call.line)
@@ -136,10 +136,10 @@ impl Trip {
         let of_last = &last.in_full().cells;
         let (declared, remark) = match of_last.declared {
             declared @ Some(_) => (declared, of_last.remark),
-            None if last.marks.is_added => {
+            None if last.in_full().is_added => {
                 (Some(Status::NotInService), Some(Code::UnscheduledTrip))
             }
-            None if self.rows.iter().all(|row| row.marks.is_skipped) => {
+            None if self.rows.iter().all(|row| row.call.is_skipped) => {
                 (Some(Status::Cancelled), None)
             }
             None => (None, self.finding),
@@ -148,7 +148,7 @@ impl Trip {
             fields: std::array::from_fn(|place| text(Field::ALL[place]).into()),
             declared,
             forecast: Forecast {
-                departure: first.in_full().cells.forecast.departure || first.marks.is_skipped,
+                departure: first.in_full().cells.forecast.departure || first.call.is_skipped,
                 arrival: of_last.forecast.arrival || self.finding == Some(Code::ShortOfLastStop),
             },
             remark,
