@@ -16,15 +16,12 @@ pub const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 
 pub struct DelimitedReader {
     csv: Reader,
-    /// For a line that has no quotes, or whose quotes mean nothing.
-    csv_without_quotes: Reader,
     delimiter: u8,
     /// The header's width, where it is known.
     columns: Option<usize>,
     line: u32,
     /// A quoted record that may end in the next block.
     unfinished: String,
-    cell_ends: Vec<usize>,
 }
 
 /// The cells of a block so far. They are never longer than the block.
@@ -42,22 +39,14 @@ enum Quoted {
 
 impl DelimitedReader {
     pub fn new(delimiter: u8, columns: Option<usize>) -> Self {
-        let parser = |quoting| {
-            let mut csv = ReaderBuilder::new()
-                .delimiter(delimiter)
-                .quoting(quoting)
-                .build();
-            restart(&mut csv);
-            csv
-        };
+        let mut csv = ReaderBuilder::new().delimiter(delimiter).build();
+        restart(&mut csv);
         Self {
-            csv: parser(true),
-            csv_without_quotes: parser(false),
+            csv,
             delimiter,
             columns,
             line: 1,
             unfinished: String::new(),
-            cell_ends: vec![0; MAX_COLUMNS + 1],
         }
     }
 
@@ -86,7 +75,7 @@ impl DelimitedReader {
             let mut lines = 1;
             let mut open_quote = false;
             if memchr::memchr(b'"', &bytes[at..end]).is_none() {
-                self.read_plain(&bytes[at..=end], &mut cells);
+                cells.add_plain(&bytes[at..end], self.delimiter);
             } else {
                 match self.read_quoted(&text, at, &mut cells) {
                     Quoted::Closed {
@@ -106,7 +95,7 @@ impl DelimitedReader {
                             break;
                         }
                         open_quote = true;
-                        self.read_plain(&bytes[at..=end], &mut cells);
+                        cells.add_plain(&bytes[at..end], self.delimiter);
                     }
                 }
             }
@@ -129,20 +118,6 @@ impl DelimitedReader {
             entries,
             is_sheet: false,
         })
-    }
-
-    /// `line` includes the first byte of its line end.
-    #[inline]
-    fn read_plain(&mut self, line: &[u8], cells: &mut Cells) {
-        let (_, _, _, count) = self.csv_without_quotes.read_record(
-            line,
-            &mut cells.bytes[cells.used..],
-            &mut self.cell_ends,
-        );
-        let start = cells.used;
-        for &end in &self.cell_ends[..count] {
-            cells.end_at(start + end);
-        }
     }
 
     /// A cell at a time, to see what each was made of.
@@ -198,6 +173,21 @@ impl DelimitedReader {
 }
 
 impl Cells {
+    /// A line that has no quotes, or whose quotes mean nothing, needs no parser. An empty one has no cell.
+    #[inline]
+    fn add_plain(&mut self, line: &[u8], delimiter: u8) {
+        if line.is_empty() {
+            return;
+        }
+        let start = self.used;
+        self.bytes[start..][..line.len()].copy_from_slice(line);
+        for end in memchr::memchr_iter(delimiter, line).take(MAX_COLUMNS) {
+            self.end_at(start + end);
+            self.used += 1;
+        }
+        self.end_at(start + line.len());
+    }
+
     #[inline]
     fn end_at(&mut self, end: usize) {
         self.places.push(self.used as u32..end as u32);

@@ -383,6 +383,8 @@ impl<'a> RowReader<'a> {
 
     pub fn finish(mut self) -> (Ledger, Evidence) {
         if let Some(roll_up) = self.roll_up.take() {
+            self.ledger.rows.reserve(roll_up.trip_count());
+            self.ledger.links.reserve(roll_up.trip_count());
             let mut calls = std::mem::take(&mut self.ledger.calls);
             roll_up.finish(self.source, &mut calls, |raw, line| self.trip(raw, line));
             self.ledger.calls = calls;

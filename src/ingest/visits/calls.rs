@@ -16,7 +16,9 @@ use crate::model::visit::{Fault, StopRole};
 /// Starts the stand-in for a stop that the export only numbers.
 const NUMBERED: &str = "\u{1}#";
 
+/// It is aligned as the stop row that it comes from is, so that a trip's calls can take over its rows' memory.
 #[derive(Debug, Clone, Copy)]
+#[repr(align(8))]
 pub struct Call {
     /// Unix seconds, in the order of [`Field::TIMES`].
     pub times: [Option<NonZeroU32>; 4],

@@ -3,7 +3,6 @@
 use foldhash::{HashMap, HashSet};
 
 use super::calls::Calls;
-use crate::error::Result;
 use crate::ingest::kept::values::Kept;
 use crate::ingest::ledger::{Ledger, Row};
 use crate::model::kept::DIRECTION;
@@ -58,11 +57,11 @@ impl Direction {
 }
 
 /// Gives `take` the place and direction of each row that has visits.
-pub fn each(
+pub fn each<E>(
     ledger: &Ledger,
     kept: &Kept,
-    mut take: impl FnMut(usize, &str) -> Result<()>,
-) -> Result<()> {
+    mut take: impl FnMut(usize, &str) -> Result<(), E>,
+) -> Result<(), E> {
     let calls = &ledger.calls;
     let column = kept.columns.iter().find(|column| column.name == DIRECTION);
     let stated = |place: usize| {

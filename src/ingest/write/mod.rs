@@ -13,17 +13,17 @@ use super::observe::observe;
 use super::settled::Settled;
 use crate::error::{Error, Result};
 use crate::store::meta::Meta;
-use crate::store::schema;
+use crate::store::{insert, schema};
 
 impl Settled {
     /// No connection may be open on `path`. The counts and capabilities go into `meta`.
     pub fn write(&self, path: &Path, meta: &mut Meta) -> Result<()> {
         let roots = trips::Roots::read(&schema::open_for_writing(path)?)?;
-        let (written, observations) = rayon::join(
+        let (written, (observations, stops)) = rayon::join(
             || trips::write(self, path, &roots),
             || {
                 self.describe(meta);
-                observe(&self.ledger)
+                (observe(&self.ledger), visits::stops(&self.ledger.calls))
             },
         );
         written.map_err(|error| Error::Failed(error.to_string()))?;
@@ -31,7 +31,7 @@ impl Settled {
         let transaction = connection.transaction()?;
         tables::write(self, &observations, &transaction)?;
         kept::write_tables(&self.kept, &transaction)?;
-        visits::write_tables(self, &transaction)?;
+        insert(&transaction, "stops", stops)?;
         Ok(transaction.commit()?)
     }
 }

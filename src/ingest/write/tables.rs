@@ -19,7 +19,6 @@ pub fn write(
 ) -> Result<()> {
     row_findings(settled, connection)?;
     skipped_lines(&settled.ledger, connection)?;
-    links(&settled.ledger, connection)?;
     look_ups(&settled.ledger, observations, connection)?;
     disclosures(settled, connection)
 }
@@ -83,21 +82,6 @@ fn skipped_lines(ledger: &Ledger, connection: &Connection) -> Result<()> {
         )
     });
     insert(connection, "skipped_lines", skipped)
-}
-
-fn links(ledger: &Ledger, connection: &Connection) -> Result<()> {
-    if ledger.links.is_empty() {
-        return Ok(());
-    }
-    let linked = (1..)
-        .zip(&ledger.rows)
-        .filter_map(|(row_id, row): (u32, _)| {
-            let link = ledger.links.get(&row.origin())?;
-            let [trip, stop] = [&link.scheduled_trip_id, &link.stop_id]
-                .map(|id| Some(id.as_str()).filter(|id| !id.is_empty()));
-            Some((row_id, trip, stop))
-        });
-    insert(connection, "trip_links", linked)
 }
 
 fn look_ups(ledger: &Ledger, observations: &Observations, connection: &Connection) -> Result<()> {

@@ -9,7 +9,7 @@ use rusqlite::Connection;
 
 use super::batches;
 use crate::error::Result;
-use crate::ingest::ledger::Row;
+use crate::ingest::ledger::{Ledger, Row};
 use crate::ingest::settled::Settled;
 use crate::model::flag::Code;
 use crate::model::trip::{Field, Status};
@@ -26,7 +26,9 @@ pub struct Roots {
     trips: u32,
     packs: u32,
     kept: u32,
+    links: u32,
     visits: u32,
+    directions: u32,
 }
 
 impl Roots {
@@ -35,7 +37,9 @@ impl Roots {
             trips: root_page(connection, "trips")?,
             packs: root_page(connection, "trip_packs")?,
             kept: root_page(connection, "kept_trips")?,
+            links: root_page(connection, "trip_links")?,
             visits: root_page(connection, "stop_visits")?,
+            directions: root_page(connection, "trip_directions")?,
         })
     }
 }
@@ -45,8 +49,32 @@ pub fn write(settled: &Settled, path: &Path, roots: &Roots) -> io::Result<()> {
     write_rows(settled, file.table(roots.trips))?;
     write_packs(settled, file.table(roots.packs))?;
     super::kept::write_rows(&settled.kept, file.table(roots.kept))?;
+    write_links(&settled.ledger, file.table(roots.links))?;
     super::visits::write_rows(&settled.ledger, file.table(roots.visits))?;
+    super::visits::write_directions(settled, file.table(roots.directions))?;
     file.finish()
+}
+
+fn write_links(ledger: &Ledger, table: TableWriter<'_>) -> io::Result<()> {
+    if ledger.links.is_empty() {
+        return table.finish();
+    }
+    batches::write(
+        table,
+        ledger.rows.len(),
+        ROWS_PER_TASK,
+        |places, encoded| {
+            for place in places {
+                if let Some(link) = ledger.links.get(&ledger.rows[place].origin()) {
+                    encoded
+                        .start(place as i64 + 1)
+                        .text_or_null(&link.scheduled_trip_id)
+                        .text_or_null(&link.stop_id);
+                }
+            }
+            Ok(())
+        },
+    )
 }
 
 fn write_rows(settled: &Settled, table: TableWriter<'_>) -> io::Result<()> {

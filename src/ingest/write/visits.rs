@@ -5,22 +5,19 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use rusqlite::Connection;
 
 use super::batches::{self, Encoded};
-use crate::error::Result;
 use crate::ingest::ledger::{Ledger, Row};
 use crate::ingest::settled::Settled;
-use crate::ingest::visits::calls::Call;
+use crate::ingest::visits::calls::{Call, Calls};
 use crate::ingest::visits::directions;
 use crate::ingest::visits::status::status;
 use crate::model::capability::{STOPS, WHOLE_TRIPS};
 use crate::model::flag::Code;
 use crate::model::trip::Field;
 use crate::model::visit::{ID_SPAN, VisitStatus};
-use crate::store::insert;
 use crate::store::meta::Meta;
-use crate::store::pages::write::TableWriter;
+use crate::store::pages::write::{Record, TableWriter};
 
 const TRIPS_PER_TASK: usize = 64;
 
@@ -38,13 +35,15 @@ fn visits<'a>(ledger: &'a Ledger, row: &'a Row) -> impl Iterator<Item = (&'a Cal
 
 /// `stop_visits`, straight to pages.
 pub fn write_rows(ledger: &Ledger, table: TableWriter<'_>) -> io::Result<()> {
-    let trip_count = match ledger.calls.by_trip.is_empty() {
-        true => 0,
-        false => ledger.rows.len(),
-    };
-    batches::write(table, trip_count, TRIPS_PER_TASK, |places, encoded| {
-        encode(ledger, places, encoded)
-    })
+    if ledger.calls.by_trip.is_empty() {
+        return table.finish();
+    }
+    batches::write(
+        table,
+        ledger.rows.len(),
+        TRIPS_PER_TASK,
+        |places, encoded| encode(ledger, places, encoded),
+    )
 }
 
 fn encode(ledger: &Ledger, places: Range<usize>, encoded: &mut Encoded) -> io::Result<()> {
@@ -83,17 +82,23 @@ fn encode(ledger: &Ledger, places: Range<usize>, encoded: &mut Encoded) -> io::R
     Ok(())
 }
 
-pub fn write_tables(settled: &Settled, connection: &Connection) -> Result<()> {
-    let calls = &settled.ledger.calls;
-    if calls.by_trip.is_empty() {
-        return Ok(());
+/// `trip_directions`, likewise.
+pub fn write_directions(settled: &Settled, mut table: TableWriter<'_>) -> io::Result<()> {
+    if !settled.ledger.calls.by_trip.is_empty() {
+        let mut record = Record::default();
+        directions::each(&settled.ledger, &settled.kept, |place, direction| {
+            table.push(place as i64 + 1, record.start().text(direction))
+        })?;
     }
+    table.finish()
+}
+
+/// The rows of `stops`.
+pub fn stops(calls: &Calls) -> Vec<(&str, Option<&str>)> {
     let mut is_visited = vec![false; calls.stops.count() + 1];
-    calls
-        .by_trip
-        .values()
-        .flatten()
-        .for_each(|call| is_visited[call.stop as usize] = true);
+    for call in calls.by_trip.values().flatten() {
+        is_visited[call.stop as usize] = true;
+    }
     let visited = calls
         .stops
         .iter()
@@ -102,11 +107,7 @@ pub fn write_tables(settled: &Settled, connection: &Connection) -> Result<()> {
         .map(|(stop, id)| (id, calls.names.get(&stop).map(|name| name.as_str())))
         .collect();
     stops.sort_unstable();
-    insert(connection, "stops", stops)?;
-    let mut add = connection.prepare("INSERT INTO trip_directions VALUES (?, ?)")?;
-    directions::each(&settled.ledger, &settled.kept, |place, direction| {
-        Ok(add.execute((place + 1, direction)).map(drop)?)
-    })
+    stops
 }
 
 pub fn describe(ledger: &Ledger, meta: &mut Meta) {

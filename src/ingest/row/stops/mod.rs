@@ -7,8 +7,9 @@ mod pattern;
 pub mod stop_row;
 mod trip;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Bound::{Excluded, Unbounded};
+use std::sync::mpsc;
 
 use ecow::EcoString;
 use foldhash::HashMap;
@@ -22,6 +23,8 @@ use crate::ingest::visits::calls::{Call, Calls};
 use crate::model::id::fold;
 use crate::model::trip::Field;
 use crate::model::visit::StopRole;
+
+const TRIPS_AT_A_TIME: usize = 512;
 
 #[derive(PartialEq, Eq, Hash)]
 struct TripKey {
@@ -128,6 +131,10 @@ impl RollUp {
         place
     }
 
+    pub fn trip_count(&self) -> usize {
+        self.trips.len()
+    }
+
     pub fn add_stray(&mut self, raw: &RawTrip<'_>, sequence: u32) {
         self.strays
             .entry(fold(raw.get(Field::TripId)))
@@ -165,11 +172,23 @@ impl RollUp {
             ends::judge(&mut self.trips);
         }
         calls.by_trip.reserve(self.trips.len());
-        for trip in std::mem::take(&mut self.trips) {
-            let owners = self.take_readings(&trip, &mut take);
-            let own = call::in_order(trip, calls, self.has_sequence);
-            owners.share_out(own, source, calls);
-        }
+        let has_sequence = self.has_sequence;
+        let mut trips = std::mem::take(&mut self.trips).into_iter().peekable();
+        // Another thread makes each trip's visits, once this one has taken the trip.
+        std::thread::scope(|scope| {
+            let (sender, taken) = mpsc::sync_channel::<Vec<(Owners, Trip)>>(4);
+            scope.spawn(move || {
+                for (owners, trip) in taken.into_iter().flatten() {
+                    owners.share_out(call::in_order(trip, calls, has_sequence), source, calls);
+                }
+            });
+            while trips.peek().is_some() {
+                let batch = trips.by_ref().take(TRIPS_AT_A_TIME);
+                let batch = batch.map(|trip| (self.take_readings(&trip, &mut take), trip));
+                // Only a panic ends that thread early, and the scope passes it on.
+                let _ = sender.send(batch.collect());
+            }
+        });
     }
 
     fn take_readings(&self, trip: &Trip, take: &mut impl FnMut(&RawTrip<'_>, u32)) -> Owners {
@@ -184,20 +203,26 @@ impl RollUp {
             let mut joined = trip.join(reading);
             joined.forecast.arrival |= may_go_on;
             take(&joined, line);
-            let is_one_stop = first.call.line == last.call.line;
-            let role = if is_one_stop {
-                StopRole::Only
-            } else {
-                StopRole::First
+            let role = match first.call.line == last.call.line {
+                true => StopRole::Only,
+                false => StopRole::First,
             };
-            owners.ends.entry(first.call.line).or_insert((line, role));
-            owners
-                .ends
-                .entry(last.call.line)
-                .or_insert((line, StopRole::Last));
+            let ends = [(first, role), (last, StopRole::Last)];
+            owners.ends.extend(ends.map(|(row, role)| End {
+                own_line: row.call.line,
+                reading_line: line,
+                role,
+            }));
         }
         owners
     }
+}
+
+/// A row that is an end of the reading known by `reading_line`.
+struct End {
+    own_line: u32,
+    reading_line: u32,
+    role: StopRole,
 }
 
 /// Which of a trip's readings each of its rows belongs to.
@@ -205,16 +230,17 @@ impl RollUp {
 struct Owners {
     /// Of the first reading, which has every row that is no end.
     main_line: u32,
-    /// By an end row's own line: its reading's line, and its role there.
-    ends: BTreeMap<u32, (u32, StopRole)>,
+    /// A row may be here more than once, and then its first entry stands.
+    ends: Vec<End>,
 }
 
 impl Owners {
     fn share_out(&self, mut own: Vec<Call>, source: u16, calls: &mut Calls) {
         let origin = |line| Origin { source, line };
         own.retain_mut(|call| {
-            let end = self.ends.get(&call.line).copied();
-            let (line, role) = end.unwrap_or((self.main_line, StopRole::Between));
+            let end = self.ends.iter().find(|end| end.own_line == call.line);
+            let line = end.map_or(self.main_line, |end| end.reading_line);
+            let role = end.map_or(StopRole::Between, |end| end.role);
             call.is_terminus &= role != StopRole::Between;
             call.role = role;
             if line != self.main_line {
