@@ -1,19 +1,21 @@
 -- Each party's excess wait, from the gaps between its own buses: of them all, and of those that no exception covers.
+sole_runners AS MATERIALIZED (
+    SELECT route_id, period_no FROM listed_trips JOIN days USING (service_date)
+    GROUP BY route_id, period_no HAVING min(party) = max(party)
+),
 awaited AS (
     SELECT json_array(party, period_no, clause_no, is_whole) AS key, json_array(direction, stop_id, call_no) AS place,
            route_id, service_date, visit_id, stop_order, stop_id, due_unix, passed_unix,
-           iif(status = 'cancelled', 'skipped', status) AS status
+           iif(status = 'cancelled', 'skipped', status) AS status,
+           -- An absent run names no party, bus or kept value.
+           (route_id, period_no) IN sole_runners AND clause_no NOT IN (
+               SELECT clause_no FROM contract_conditions WHERE name NOT IN ('route', 'date', (SELECT party FROM contracts))) AS owns_absent
     FROM (SELECT 1 FROM in_force WHERE subject = 'excess_wait' LIMIT 1) CROSS JOIN covered_visits
     CROSS JOIN trip_directions USING (row_id) CROSS JOIN (SELECT 1 AS is_whole UNION ALL SELECT 0)
     WHERE subject = 'excess_wait' AND position <> 'end' AND (is_whole OR excuse IS NULL)
 ),
 {absent_calls},
--- An absent run names no party, so it counts only on a day when its route had but one.
-awaited_in_vain AS MATERIALIZED (
-    SELECT * FROM absent_calls
-    WHERE NOT is_last AND (route_id, service_date) IN (
-        SELECT route_id, service_date FROM listed_trips GROUP BY route_id, service_date HAVING min(party) = max(party))
-),
+awaited_in_vain AS (SELECT * FROM absent_calls WHERE NOT is_last),
 {gaps},
 -- An unmeasured bus looks like a long gap. Unless the clause counts it, that gap is left out, and so is
 -- the whole wait where over one bus in five is unmeasured.

@@ -1,6 +1,6 @@
 -- The visits at which riders wait, and the gaps between them.
 awaited AS (
-    SELECT iif(:route_id IS NULL, route_id, place) AS key, * FROM chosen
+    SELECT iif(:route_id IS NULL, route_id, place) AS key, true AS owns_absent, * FROM chosen
     -- Nobody waits at the last stop.
     WHERE position <> 'end' OR :stops NOT NULL
 ),

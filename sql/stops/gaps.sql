@@ -1,6 +1,6 @@
 -- The gaps between the visits in `awaited` and `awaited_in_vain`, as timetabled and as they were, summed for each key.
 due AS (
-    SELECT key, route_id, place, service_date, visit_id, stop_order, status, due_unix,
+    SELECT key, route_id, place, service_date, visit_id, stop_order, status, due_unix, owns_absent,
            iif(status = 'clean', passed_unix, due_unix) AS at_unix,
            due_unix - lag(due_unix) OVER (PARTITION BY key, route_id, place, service_date ORDER BY due_unix, visit_id) AS gap_s
     FROM awaited
@@ -12,8 +12,8 @@ listed AS MATERIALIZED (
     FROM due
 ),
 bounds AS MATERIALIZED (
-    SELECT key, spell, route_id, place, service_date, min(stop_order) AS stop_order, min(due_unix) AS first_due, max(due_unix) AS last_due,
-           (max(due_unix) - min(due_unix)) / (count(*) - 1) AS usual_s,
+    SELECT key, spell, route_id, place, service_date, owns_absent, min(stop_order) AS stop_order,
+           min(due_unix) AS first_due, max(due_unix) AS last_due, (max(due_unix) - min(due_unix)) / (count(*) - 1) AS usual_s,
            min(due_unix) FILTER (WHERE status <> 'skipped') AS first_run_due, max(due_unix) FILTER (WHERE status <> 'skipped') AS last_run_due,
            min(at_unix) FILTER (WHERE status <> 'skipped') AS first_at, max(at_unix) FILTER (WHERE status <> 'skipped') AS last_at
     FROM listed GROUP BY spell
@@ -25,10 +25,11 @@ spells AS MATERIALIZED (
           UNION ALL
           SELECT key, spell, 0, stop_order, 'unmeasured', due_unix, due_unix
           FROM bounds JOIN awaited_in_vain USING (route_id, service_date)
-          WHERE place = json_array(direction, stop_id, call_no) AND due_unix BETWEEN first_due AND last_due)
+          WHERE owns_absent AND place = json_array(direction, stop_id, call_no) AND due_unix BETWEEN first_due AND last_due)
 ),
--- A cancelled first or last bus leaves a gap too: it runs to where one more bus would have been due.
-edges AS (
+-- A cancelled first or last bus leaves a gap too: it runs to where one more bus would have been due. The timetable's gaps
+-- reach as far, so that both waits are over the same span.
+edges AS MATERIALIZED (
     SELECT key, spell, iif(is_end, last_due + usual_s, first_due - usual_s) AS at_unix, usual_s
     FROM bounds CROSS JOIN (SELECT true AS is_end UNION ALL SELECT false)
     WHERE usual_s > 0 AND coalesce(iif(is_end, last_due > last_run_due AND last_due + usual_s > last_at,
@@ -49,10 +50,11 @@ gaps AS (
 ),
 gap_sums AS (
     SELECT * FROM (
-        SELECT key, count(*) AS due_count, sum(status = 'clean') AS seen_count, sum(status = 'skipped') AS cancelled_count,
+        SELECT key, count(status) AS due_count, sum(status = 'clean') AS seen_count, sum(status = 'skipped') AS cancelled_count,
                sum(stop_order) AS orders, count(scheduled_s) AS scheduled_gaps, sum(scheduled_s) AS scheduled_sum,
                sum(scheduled_s * scheduled_s) AS scheduled_squares
-        FROM spells GROUP BY key
+        FROM (SELECT key, status, stop_order, scheduled_s FROM spells UNION ALL SELECT key, NULL, 0, usual_s FROM edges)
+        GROUP BY key
     ) LEFT JOIN (
         SELECT key, count(actual_s) AS gap_count, sum(actual_s) AS actual_sum, sum(actual_s * actual_s) AS actual_squares,
                sum(NOT is_sure) AS unsure_gap_count, sum(actual_s * is_sure) AS sure_sum, sum(actual_s * actual_s * is_sure) AS sure_squares,

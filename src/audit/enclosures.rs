@@ -60,7 +60,7 @@ impl Enclosures {
                 continue;
             }
             if let Some((archive, is_same)) = claimed
-                && let Some(only) = archive.only_file()
+                && let Some(only) = archive.first_file()
             {
                 matched = Some((Input::open(&only)?, is_same));
             }

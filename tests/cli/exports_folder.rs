@@ -126,6 +126,13 @@ fn trips_that_are_taken_back_are_told_of() {
     let longer = [day_of("A", 0, &[20, 0, 0, 0, 0]), day_of("A", 2, &[0; 5])];
     put(&folder, "day1.csv", export(&longer.concat()));
     assert_has!(settled(&mut client), { "trip_count": 10, "caveats": [] });
+
+    // One that disputes a late trip does.
+    put(&folder, "fix.csv", day(0, 0));
+    assert_says(
+        &settled(&mut client)["caveats"][0],
+        &["1 late trip no longer", "fix.csv"],
+    );
 }
 
 #[test]

@@ -141,6 +141,19 @@ fn a_cancelled_first_or_last_bus_leaves_a_gap_like_any_other() {
 }
 
 #[test]
+fn cancelling_the_last_bus_cannot_shorten_the_excess_wait() {
+    let bus = |start_min, delay_s| calls("R", 0, start_min, "AB", &[delay_s; 2]);
+    let rows = [
+        bus(480, Some(0)),
+        bus(560, Some(0)),
+        bus(565, Some(0)),
+        bus(570, None),
+    ];
+    // The mean gap is 30 minutes. Due: 80, 5, 5 and 30, a wait of 7350 / 240. As run: 80, 5 and 35, 7650 / 240.
+    assert_has!(sealed(&line::cancelling(&rows.concat())).json(&words("headways R")), { "scheduled_wait_s": 1837.5, "excess_wait_s": 75 });
+}
+
+#[test]
 fn nobody_waits_at_a_last_stop_that_was_skipped() {
     let mut rows = every_ten_minutes(0, 480, &measured(&[0, 0]));
     rows.extend(calls("R", 0, 500, "ABC", &[Some(0), Some(0), None]));

@@ -384,7 +384,11 @@ fn a_route_that_lost_its_leading_zero_is_pointed_out() {
 fn in_a_folder_a_name_that_adds_to_another_is_the_later() {
     let folder = Folder::new();
     let header = "trip_id,route_id,scheduled_arrival,actual_arrival";
-    for (name, arrival) in [("week 25", "09:14"), ("week 25 corrected", "09:04")] {
+    for (name, arrival) in [
+        ("week 25", "09:14"),
+        ("week 25 corrected", "09:08"),
+        ("week 25 corrected.2", "09:04"),
+    ] {
         let row = format!("T1,A,2026-06-15T09:00:00Z,2026-06-15T{arrival}:00Z");
         folder.write(&format!("exports/{name}.csv"), format!("{header}\n{row}\n"));
     }

@@ -32,13 +32,6 @@ impl Inputs {
         let changed = names.filter(|name| self.0.get(*name) != earlier.0.get(*name));
         changed.map(String::as_str).collect()
     }
-
-    /// Those of them that were not simply added. The settings always count, as they can pass over a file.
-    pub fn altered_since<'a>(&'a self, earlier: &'a Self) -> Vec<&'a str> {
-        let was_there = |name: &&str| earlier.0.contains_key(*name);
-        let changed = self.changed_since(earlier);
-        changed.into_iter().filter(was_there).collect()
-    }
 }
 
 pub struct Listing {

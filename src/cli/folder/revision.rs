@@ -9,8 +9,8 @@ use crate::store::dataset::Dataset;
 
 const NAMES_SHOWN: usize = 5;
 
-/// What the files `altered` did to the trips of the sealed file `earlier`. `None` if they only added to them.
-pub fn describe(earlier: &Path, draft: &Path, altered: &[&str]) -> Result<Option<String>> {
+/// What a change to `files` did to the trips of the sealed file `earlier`. `None` if it only added to them.
+pub fn describe(earlier: &Path, draft: &Path, files: &[&str]) -> Result<Option<String>> {
     // A broken file has no figure that could have been quoted.
     let Ok(old) = Dataset::open(earlier) else {
         return Ok(None);
@@ -30,10 +30,10 @@ pub fn describe(earlier: &Path, draft: &Path, altered: &[&str]) -> Result<Option
         ));
         Ok(())
     })?;
-    let cause = match altered {
+    let cause = match files {
         [] => String::new(),
         names => format!(
-            " Changed or removed in the folder: {}.",
+            " Added, changed or removed in the folder: {}.",
             list(names.iter().map(|name| quoted(name)), NAMES_SHOWN)
         ),
     };

@@ -117,17 +117,15 @@ impl Turn<'_> {
         self.record.publish(false)
     }
 
-    /// Comparing takes longer than sealing. It is spared where files were only added, since each answer states what a
-    /// later export replaced or disputed.
     fn revision(&self, inputs: &Inputs) -> Result<Option<String>> {
+        let Some(earlier) = self.shelf.newest() else {
+            return Ok(None);
+        };
         let before = self.shelf.inputs();
-        let altered = before.as_ref().map(|before| inputs.altered_since(before));
-        match self.shelf.newest() {
-            Some(earlier) if altered.as_ref().is_none_or(|names| !names.is_empty()) => {
-                revision::describe(&earlier, &self.draft, &altered.unwrap_or_default())
-            }
-            _ => Ok(None),
-        }
+        let changed = before
+            .iter()
+            .flat_map(|before| inputs.changed_since(before));
+        revision::describe(&earlier, &self.draft, &Vec::from_iter(changed))
     }
 }
 

@@ -45,10 +45,16 @@ pub fn passed_over(paths: &[PathBuf]) -> Vec<PathBuf> {
 
 /// Natural order, in which a name comes before any that adds to it: `week 25.csv` before `week 25 corrected.csv`.
 pub fn file_order(a: &str, b: &str) -> Ordering {
-    let mut parts = a.split('.').zip(b.split('.'));
-    let differing =
-        parts.find_map(|(a, b)| Some(natural_order(a, b)).filter(|order| order.is_ne()));
-    differing.unwrap_or(a.len().cmp(&b.len()))
+    natural_order(without_endings(a), without_endings(b)).then_with(|| natural_order(a, b))
+}
+
+fn without_endings(name: &str) -> &str {
+    match name.rsplit_once('.') {
+        Some((stem, ending)) if EXPORT_ENDINGS.contains(&&*ending.to_lowercase()) => {
+            stem.strip_suffix(".csv").unwrap_or(stem)
+        }
+        _ => name,
+    }
 }
 
 /// In [`file_order`].

@@ -106,10 +106,8 @@ impl Archive {
         }
     }
 
-    /// `None` if it has several.
-    pub fn only_file(&self) -> Option<PathBuf> {
-        let mut files = files(&self.paths);
-        files.next()?.ok().filter(|_| files.next().is_none())
+    pub fn first_file(&self) -> Option<PathBuf> {
+        files(&self.paths).next()?.ok()
     }
 
     pub fn digest(&self) -> Result<ArchiveDigest> {
@@ -129,8 +127,11 @@ impl Archive {
     ) -> Result<ArchiveDigest> {
         let in_order = DiskMap::new()?;
         for path in files(&self.paths) {
-            let path = path?.into_os_string();
-            in_order.insert(path.as_encoded_bytes(), &serde_json::to_vec(&path)?)?;
+            let path = path?;
+            // However many ways a file was named, it is read once.
+            let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+            let key = real.as_os_str().as_encoded_bytes();
+            in_order.insert(key, &serde_json::to_vec(path.as_os_str())?)?;
         }
         let hashes = DiskMap::new()?;
         let mut whole = ArchiveDigest {
@@ -138,19 +139,17 @@ impl Archive {
             size_bytes: 0,
             file_count: 0,
         };
-        let mut distinct_count = 0_u64;
         in_order.for_each(|path| {
             let path: OsString = serde_json::from_slice(path)?;
             let own = use_file(&Input::open(path.as_ref())?)?;
             whole.file_count += 1;
             if hashes.insert(own.sha256.as_bytes(), own.sha256.as_bytes())? {
-                distinct_count += 1;
                 whole.size_bytes += own.size_bytes;
                 whole.sha256 = own.sha256;
             }
             Ok(())
         })?;
-        if distinct_count > 1 {
+        if whole.file_count > 1 {
             let mut listing = Sha256::new();
             hashes.for_each(|sha256| {
                 listing.update([sha256, b"\n"].concat());

@@ -46,12 +46,18 @@ pub fn claim(sources: &[Source], paths: &[PathBuf]) -> Result<(Claimed, Vec<Path
                 wanted.push(source);
                 continue;
             }
+            left.retain(|(path, _)| !own.iter().any(|whole| is_within(path, whole)));
             let archive = Archive::open(&own)?;
             let is_same = round == 0 || archive.digest()?.sha256 == source.sha256;
             claimed.insert(source.id, (archive, is_same));
         }
     }
     Ok((claimed, left.into_iter().map(|(path, _)| path).collect()))
+}
+
+fn is_within(path: &Path, whole: &Path) -> bool {
+    let both = path.canonicalize().ok().zip(whole.canonicalize().ok());
+    both.is_some_and(|(path, whole)| path.starts_with(whole))
 }
 
 /// Whether `path` is, or holds, one of `sources`.

@@ -11,7 +11,7 @@ use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
 use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
-use crate::model::capability::WITNESS;
+use crate::model::capability::{WHOLE_TRIPS, WITNESS};
 use crate::model::trip::iso_time;
 use crate::model::words::{agree, clip, count, number};
 use crate::questions::figures::disclose::scan;
@@ -178,10 +178,16 @@ impl Question for CheckPositions {
                  export stays official.",
             );
         }
+        if cx.data.capabilities.has(WHOLE_TRIPS) && found.witnessed_visit_count == 0 {
+            remarks.caveat(
+                "No stop along the way was compared. That takes the timetable's stop ids, in an export that was sealed \
+                 with the positions or before them.",
+            );
+        }
         if unmeasured_count > 0 {
             remarks.caveat(
-                "A trip that the export does not measure is in no figure. It may be there under another id and time, or a \
-                 tracker may have been on the wrong trip.",
+                "A trip that the export does not measure is in no figure. It may be there under another id and time, or in \
+                 the next export; or a tracker may have been on the wrong trip.",
             );
         }
         Ok(disclosures.reply_about_rows(cx, remarks, found.summary(&scope), found)?)

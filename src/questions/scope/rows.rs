@@ -242,6 +242,13 @@ impl<'a> Scope<'a> {
         self.conditions().next().is_some()
     }
 
+    /// Whether it chooses among one route's trips of a day, by something that an absent trip would not show.
+    pub fn chooses_within_days(&self) -> bool {
+        let of_any_trip = ["route_id", "service_date", "exception_set"];
+        self.conditions()
+            .any(|filter| !of_any_trip.contains(&filter.term.column))
+    }
+
     /// Every condition on its rows; with `in_runs`, only those that a row of its runs can fail.
     pub fn terms(&self, in_runs: bool) -> Vec<Term> {
         let route = self.route.map(|_| Term::new("route_id", "{} = :route_id"));

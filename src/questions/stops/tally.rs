@@ -39,10 +39,8 @@ impl<'a> VisitTally<'a> {
         if measures.contains(&Measure::Gaps) {
             let scope = &visits.scope;
             timetabled.push(service_days::routes(cx, scope.route)?);
-            timetabled.push(service_days::days(
-                cx,
-                service_days::around(cx, scope.covered),
-            ));
+            let dates = scope.covered.filter(|_| !scope.chooses_within_days());
+            timetabled.push(service_days::days(cx, service_days::around(cx, dates)));
         }
         let mut summed = None;
         if COST_IN_TRIPS * visits.scope.most_rows() > cx.data.cache_above_rows {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{INGEST, OPENING, ask, run};
-use crate::support::line::{calls, cancelling, export, measured, with_timetable};
+use crate::support::line::{HEADER, calls, cancelling, export, measured, with_timetable};
 use crate::support::outside::sqlite3;
 use crate::support::{Folder, assert_has, assert_says};
 
@@ -123,6 +123,34 @@ fn buses_that_did_not_run_earn_no_bonus_by_being_last_or_left_out() {
         &ask(&folder, "1")["caveats"],
         &["2 are absent from the export"],
     );
+}
+
+#[test]
+#[ignore = "slow without optimisation"]
+fn nobody_answers_for_the_rows_that_another_party_left_out() {
+    let day = |day| {
+        (0..8).flat_map(move |bus| calls("1", day, 480 + 10 * bus, "ABCD", &measured(&[0; 4])))
+    };
+    let folder = with_timetable(&Vec::from_iter(day(0).chain(day(1))), &[]);
+    // They take turns, and Beta sends nothing for the second day.
+    let mut export = HEADER.replace('\n', ",operator\n");
+    for (place, row) in day(0).chain(day(1)).enumerate() {
+        match ["Alpha", "Beta"][place / 4 % 2] {
+            "Beta" if row.starts_with("2026-06-16") => {}
+            owner => export += &row.replace('\n', &format!(",{owner}\n")),
+        }
+    }
+    folder.write("trips.csv", export);
+    let strict = format!("{WAIT}unmeasured = \"against\"\n");
+    let by_route =
+        OPENING.replace("operator", "route") + &strict + "where = [\"operator=Alpha\"]\n";
+    for (party, contract) in [("Alpha", OPENING.to_owned() + &strict), ("1", by_route)] {
+        folder.write("contract.toml", contract);
+        run(&folder, &format!("{INGEST} --gtfs gtfs")).ok();
+        assert_has!(statement(&folder, party), { "deduction": "-2500.00" });
+    }
+    let waits = folder.json(&["headways", "1", "--where", "operator=Alpha"]);
+    assert_has!(waits, { "due_count": 24, "seen_count": 24, "excess_wait_s": 0 });
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::io::Write;
 use flate2::write::GzEncoder;
 use tripseal::synthetic::Town;
 
-use super::street::{EIGHT, ingest, recorded, sealed, visits};
+use super::street::{EIGHT, fates, ingest, recorded, sealed, visits};
 use super::town::{witnessed, written};
 use super::wire::{Message, snapshot, stop, trip, update};
 use crate::seal::seal_anew;
@@ -68,6 +68,14 @@ fn order_repeats_and_packing_change_nothing() {
     folder
         .run(&words("verify --source first.pb.gz gtfs all.zip"))
         .ok();
+
+    ingest(&folder, "--realtime feed ./feed feed/1.pb").ok();
+    assert_eq!(fates(&folder, "snapshot"), "3 used");
+    for sources in ["feed", "feed feed/1.pb"] {
+        folder
+            .run(&words(&format!("verify --source gtfs {sources}")))
+            .ok();
+    }
 }
 
 #[test]

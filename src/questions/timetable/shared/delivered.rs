@@ -280,7 +280,7 @@ fn absence(
         false => "export",
     };
     let statement = format!(
-        "{} had {} for {}, of which {} {} absent from the {source} and in no figure here; whether {} ran is not known",
+        "{} had {} for {}, of which {} {} absent from the {source} and so not measured; whether {} ran is not known",
         subject.name,
         count(counts.timetabled_count, "timetabled trip"),
         compared_part(cx, dates),

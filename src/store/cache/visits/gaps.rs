@@ -121,6 +121,9 @@ impl Sums {
                 self.scheduled.add(gap_s);
             }
         }
+        for _ in edges.opening.iter().chain(&edges.closing) {
+            self.scheduled.add(edges.usual_gap_s);
+        }
         buses.sort_unstable_by_key(|bus| (bus.at, bus.row_id, bus.stop_order));
         let mut seen_before = edges.opening;
         let mut is_sure = true;
