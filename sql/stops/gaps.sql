@@ -19,7 +19,7 @@ bounds AS MATERIALIZED (
     FROM listed GROUP BY spell
 ),
 -- A timetabled bus that the export lacks is an unmeasured one, if it was due during a spell.
-spells AS MATERIALIZED (
+spells AS (
     SELECT *, due_unix - lag(due_unix) OVER (PARTITION BY spell ORDER BY due_unix, visit_id) AS scheduled_s
     FROM (SELECT key, spell, visit_id, stop_order, status, due_unix, at_unix FROM listed
           UNION ALL
@@ -29,7 +29,7 @@ spells AS MATERIALIZED (
 ),
 -- A cancelled first or last bus leaves a gap too: it runs to where one more bus would have been due. The timetable's gaps
 -- reach as far, so that both waits are over the same span.
-edges AS MATERIALIZED (
+edges AS (
     SELECT key, spell, iif(is_end, last_due + usual_s, first_due - usual_s) AS at_unix, usual_s
     FROM bounds CROSS JOIN (SELECT true AS is_end UNION ALL SELECT false)
     WHERE usual_s > 0 AND coalesce(iif(is_end, last_due > last_run_due AND last_due + usual_s > last_at,
@@ -37,29 +37,27 @@ edges AS MATERIALIZED (
 ),
 -- A bus that was not measured stands at the time that it was due. One that was cancelled leaves a real gap.
 passing AS (
-    SELECT *, sum(status <> 'clean') OVER (ORDER BY spell, at_unix, visit_id ROWS UNBOUNDED PRECEDING) AS unseen_so_far
-    FROM (SELECT key, spell, visit_id, status, at_unix, scheduled_s FROM spells WHERE status <> 'skipped'
+    SELECT *, sum(status NOT IN ('clean', 'skipped')) OVER (ORDER BY spell, at_unix, visit_id ROWS UNBOUNDED PRECEDING) AS unseen_so_far
+    FROM (SELECT key, spell, visit_id, stop_order, status, at_unix, scheduled_s, true AS is_bus FROM spells
           UNION ALL
-          SELECT key, spell, 0, 'clean', at_unix, usual_s FROM edges)
+          SELECT key, spell, 0, 0, 'clean', at_unix, usual_s, false FROM edges)
 ),
 gaps AS (
-    SELECT key, scheduled_s, at_unix - lag(at_unix) OVER seen AS actual_s, unseen_so_far = lag(unseen_so_far) OVER seen AS is_sure
+    SELECT key, stop_order, status, is_bus, scheduled_s,
+           iif(status = 'clean', at_unix - lag(at_unix) OVER seen, NULL) AS actual_s,
+           iif(status = 'clean', unseen_so_far = lag(unseen_so_far) OVER seen, NULL) AS is_sure
     FROM passing
-    WHERE status = 'clean'
-    WINDOW seen AS (PARTITION BY spell ORDER BY at_unix, visit_id)
+    WINDOW seen AS (PARTITION BY spell, status = 'clean' ORDER BY at_unix, visit_id)
 ),
+-- All the sums come of one reading, because SQLite copies a step for each use, and limits the copies.
 gap_sums AS (
-    SELECT * FROM (
-        SELECT key, count(status) AS due_count, sum(status = 'clean') AS seen_count, sum(status = 'skipped') AS cancelled_count,
-               sum(stop_order) AS orders, count(scheduled_s) AS scheduled_gaps, sum(scheduled_s) AS scheduled_sum,
-               sum(scheduled_s * scheduled_s) AS scheduled_squares
-        FROM (SELECT key, status, stop_order, scheduled_s FROM spells UNION ALL SELECT key, NULL, 0, usual_s FROM edges)
-        GROUP BY key
-    ) LEFT JOIN (
-        SELECT key, count(actual_s) AS gap_count, sum(actual_s) AS actual_sum, sum(actual_s * actual_s) AS actual_squares,
-               sum(NOT is_sure) AS unsure_gap_count, sum(actual_s * is_sure) AS sure_sum, sum(actual_s * actual_s * is_sure) AS sure_squares,
-               sum(4 * actual_s < scheduled_s) AS bunched_count, sum(is_sure AND actual_s >= 2 * scheduled_s AND scheduled_s > 0) AS long_gap_count,
-               sum(is_sure AND scheduled_s NOT NULL) AS judged_gaps, sum(is_sure AND 2 * abs(actual_s - scheduled_s) <= scheduled_s) AS regular_gaps
-        FROM gaps GROUP BY key
-    ) USING (key)
+    SELECT key, sum(is_bus) AS due_count, sum(is_bus AND status = 'clean') AS seen_count, sum(status = 'skipped') AS cancelled_count,
+           sum(stop_order) AS orders, count(scheduled_s) AS scheduled_gaps, sum(scheduled_s) AS scheduled_sum,
+           sum(scheduled_s * scheduled_s) AS scheduled_squares,
+           count(actual_s) AS gap_count, sum(actual_s) AS actual_sum, sum(actual_s * actual_s) AS actual_squares,
+           sum(NOT is_sure) AS unsure_gap_count, sum(actual_s * is_sure) AS sure_sum, sum(actual_s * actual_s * is_sure) AS sure_squares,
+           sum(4 * actual_s < scheduled_s) AS bunched_count, sum(is_sure AND actual_s >= 2 * scheduled_s AND scheduled_s > 0) AS long_gap_count,
+           sum(is_sure AND scheduled_s NOT NULL) AS judged_gaps, sum(is_sure AND 2 * abs(actual_s - scheduled_s) <= scheduled_s) AS regular_gaps
+    FROM gaps
+    GROUP BY key
 )
