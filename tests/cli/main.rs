@@ -61,6 +61,7 @@ mod timetable_fares;
 mod timetable_fares_v2;
 mod timetable_feed;
 mod timetable_journeys;
+mod timetable_matching;
 mod timetable_names;
 mod timetable_outside;
 mod timetable_support;
