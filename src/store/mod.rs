@@ -52,16 +52,22 @@ pub fn insert<P: rusqlite::Params>(
     table: &str,
     rows: impl IntoIterator<Item = P>,
 ) -> crate::error::Result<()> {
-    let columns = connection
-        .prepare(&format!("SELECT * FROM {table}"))?
-        .column_count();
-    let mut statement = connection.prepare(&format!(
-        "INSERT INTO {table} VALUES ({})",
-        vec!["?"; columns].join(", ")
-    ))?;
+    let mut statement = inserter(connection, table)?;
     Ok(rows
         .into_iter()
         .try_for_each(|row| statement.execute(row).map(drop))?)
+}
+
+/// Takes a value for each column of `table`.
+pub fn inserter<'a>(
+    connection: &'a rusqlite::Connection,
+    table: &str,
+) -> rusqlite::Result<rusqlite::Statement<'a>> {
+    let columns = connection
+        .prepare(&format!("SELECT * FROM {table}"))?
+        .column_count();
+    let values = vec!["?"; columns].join(", ");
+    connection.prepare(&format!("INSERT INTO {table} VALUES ({values})"))
 }
 
 /// `name` as an SQL identifier.

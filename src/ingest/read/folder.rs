@@ -82,6 +82,12 @@ fn files_of(walk: WalkDir) -> impl Iterator<Item = Result<PathBuf>> {
     })
 }
 
+/// Whether `path` is `whole`, or lies in it, however each is spelt. Both must exist.
+pub fn is_within(path: &Path, whole: &Path) -> bool {
+    let both = path.canonicalize().ok().zip(whole.canonicalize().ok());
+    both.is_some_and(|(path, whole)| path.starts_with(whole))
+}
+
 /// "~$" marks the lock file of an open workbook.
 fn is_hidden(name: &str) -> bool {
     name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX"

@@ -11,7 +11,7 @@ use zip::ZipArchive;
 use super::disk_map::DiskMap;
 use crate::error::{Error, Result, fail};
 use crate::ingest::read::container::is_clutter;
-use crate::ingest::read::folder::unordered_contents;
+use crate::ingest::read::folder::{is_within, unordered_contents};
 use crate::ingest::read::format::Format;
 use crate::ingest::read::input::{Capped, FileDigest, Hashing, Input};
 use crate::ingest::read::limits::expansion_limit;
@@ -91,11 +91,7 @@ impl Archive {
     /// Fails if `target` would become one of its files.
     pub fn keep_out(&self, target: &Path) -> Result<()> {
         let whole = std::path::absolute(target).map_err(|error| Error::writing(target, error))?;
-        let holder = whole.parent().and_then(|folder| folder.canonicalize().ok());
-        let holds = |path: &&PathBuf| {
-            let both = path.canonicalize().ok().zip(holder.as_ref());
-            both.is_some_and(|(path, holder)| holder.starts_with(path))
-        };
+        let holds = |path: &&PathBuf| whole.parent().is_some_and(|folder| is_within(folder, path));
         match self.paths.iter().find(holds) {
             Some(folder) => fail!(
                 "{} would be inside the archive {}, which could then no longer be checked. Name another place with --db.",

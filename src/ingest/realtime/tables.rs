@@ -16,7 +16,7 @@ use crate::model::capability::{ARCHIVE, DERIVED, WITNESS};
 use crate::model::clock::{Clock, date_number, day_of};
 use crate::store::meta::Meta;
 use crate::store::source::{Source, SourceKind};
-use crate::store::{insert, rows};
+use crate::store::{insert, inserter, rows};
 
 /// What is kept of an archive once it has been read.
 pub struct Record {
@@ -86,8 +86,7 @@ impl Record {
         )?;
         let values = "(NULL, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?)";
         let mut add_trip = file.prepare(&format!("INSERT INTO archive_trips VALUES {values}"))?;
-        let mut add_passing =
-            file.prepare("INSERT INTO archive_passings VALUES (?, ?, ?, ?, ?)")?;
+        let mut add_passing = inserter(file, "archive_passings")?;
         let at = |time: Option<Timed>| time.map(|time| time.at);
         let basis = |time: Option<Timed>| time.map(|time| time.evidence.basis().name());
         let uncertainty_s = |time: Option<Timed>| time?.evidence.uncertainty_s();
@@ -173,9 +172,8 @@ fn carry(earlier: &Connection, source: u16, file: &Connection) -> Result<()> {
         ("archive_passings", of_its_trips),
     ] {
         let query = format!("SELECT * FROM {table} WHERE {condition}");
-        let width = earlier.prepare(&query)?.column_count();
-        let values = vec!["?"; width].join(", ");
-        let mut add = file.prepare(&format!("INSERT INTO {table} VALUES ({values})"))?;
+        let mut add = inserter(file, table)?;
+        let width = add.parameter_count();
         rows(earlier, &query, [source], |row| {
             let cells = (0..width).flat_map(|column| row.get_ref(column));
             add.execute(params_from_iter(cells.map(ToSqlOutput::Borrowed)))

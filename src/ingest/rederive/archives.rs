@@ -6,7 +6,7 @@ use std::slice::from_ref;
 
 use crate::error::Result;
 use crate::ingest::gtfs;
-use crate::ingest::read::folder::contents;
+use crate::ingest::read::folder::{contents, is_within};
 use crate::ingest::realtime::files::{Archive, name_of};
 use crate::store::source::Source;
 
@@ -53,11 +53,6 @@ pub fn claim(sources: &[Source], paths: &[PathBuf]) -> Result<(Claimed, Vec<Path
         }
     }
     Ok((claimed, left.into_iter().map(|(path, _)| path).collect()))
-}
-
-fn is_within(path: &Path, whole: &Path) -> bool {
-    let both = path.canonicalize().ok().zip(whole.canonicalize().ok());
-    both.is_some_and(|(path, whole)| path.starts_with(whole))
 }
 
 /// Whether `path` is, or holds, one of `sources`.
