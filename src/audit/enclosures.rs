@@ -85,7 +85,7 @@ impl Enclosures {
             Some((input, false)) => self.object_to(input.path.display(), "file", source),
             None if source.kind == SourceKind::Gtfs => self
                 .left_out
-                .push(format!("the timetable {name}, which was not given as a zip")),
+                .push(format!("the timetable {name}, whose zip was not found beside the sealed file or in --source")),
             None => self.objections.push(format!(
                 "{name} was sealed, with the SHA-256 {}, and the pack must hold it. It is not beside the sealed file. \
                  Add it to --source.",

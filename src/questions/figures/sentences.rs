@@ -92,7 +92,10 @@ impl Measures {
             "{known} the verdict is undetermined: {} could tip it.{}",
             self.treated_in_words(policy, Treatment::Doubtful),
             needed
-                .map(|trips| format!(" If {} of them had been late, it missed.", number(trips)))
+                .map(|trips| format!(
+                    " If {} of them had been late, it would have missed.",
+                    number(trips)
+                ))
                 .unwrap_or_default()
         )
     }
