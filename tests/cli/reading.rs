@@ -6,6 +6,7 @@ mod headers;
 mod limits;
 mod misread;
 mod outside;
+mod parquet;
 mod stops;
 mod tides;
 mod workbooks;

@@ -149,7 +149,7 @@ fn clock(text: &str) -> Option<(i32, &str)> {
 }
 
 /// `Some(None)` where there is no offset. Names such as IST are refused: several zones share them.
-fn zone(text: &str) -> Option<Option<i16>> {
+pub fn zone(text: &str) -> Option<Option<i16>> {
     let text = text.trim();
     if text.is_empty() {
         return Some(None);

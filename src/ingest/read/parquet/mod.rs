@@ -1,0 +1,200 @@
+//! A Parquet file as records of text, written as an export would write them. Its first row is line 1.
+
+mod notes;
+
+use std::fs::File;
+
+use parquet::basic::{ConvertedType, LogicalType, Repetition, TimeUnit, Type as Physical};
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::{Field, Row};
+use parquet::schema::types::{Type, TypePtr};
+
+use self::notes::{Clocks, Notes};
+use super::batch::{BATCH_BYTES, Batch, NO_LINE, Take};
+use super::format::guarded;
+use super::limits::{check_record, expansion_limit};
+use crate::model::day::{Day, time_text};
+use crate::model::trip::iso_time;
+use crate::model::words::hex;
+
+fn damaged(cause: impl std::fmt::Display) -> String {
+    format!("the Parquet file cannot be read ({cause}). Write it again, or as CSV.")
+}
+
+pub fn stream(file: File, size: u64, take: &mut Take<'_>) -> Result<(), String> {
+    let limit = expansion_limit(size);
+    let too_large = || {
+        format!(
+            "it unpacks to more than the limit of {} MiB. If it really is an export, save it as CSV first.",
+            limit >> 20
+        )
+    };
+    guarded(damaged, || {
+        let reader = SerializedFileReader::new(file).map_err(damaged)?;
+        let chunks = reader
+            .metadata()
+            .row_groups()
+            .iter()
+            .flat_map(|group| group.columns());
+        if chunks
+            .map(|chunk| chunk.uncompressed_size().unsigned_abs())
+            .fold(0, u64::saturating_add)
+            > limit
+        {
+            return Err(too_large());
+        }
+        let metadata = reader.metadata().file_metadata();
+        let fields = metadata.schema().get_fields();
+        let mut header = Header::default();
+        header.add(fields, "", &Notes::of(metadata).map_err(damaged)?)?;
+        let mut batch = Batch::default();
+        let mut unpacked = 0;
+        batch.push_sheet_row(NO_LINE, &header.names);
+        let mut cells = Vec::new();
+        for (line, row) in (1..u32::MAX).zip(reader.get_row_iter(None).map_err(damaged)?) {
+            cells.clear();
+            header.push_cells(row.map_err(damaged)?, fields, &mut cells);
+            check_record(line, cells.iter().map(String::len).sum(), cells.len())?;
+            batch.push_sheet_row(line, &cells);
+            if batch.bytes() > BATCH_BYTES {
+                unpacked += batch.bytes() as u64;
+                if unpacked > limit {
+                    return Err(too_large());
+                }
+                if take(std::mem::take(&mut batch)).is_break() {
+                    return Ok(());
+                }
+            }
+        }
+        let _ = take(batch);
+        Ok(())
+    })
+}
+
+/// The columns. A struct gives one for each of its fields, named as in `position.latitude`.
+#[derive(Default)]
+struct Header {
+    names: Vec<String>,
+    name_bytes: usize,
+    columns: Vec<Column>,
+}
+
+struct Column {
+    kind: Option<LogicalType>,
+    /// `None` where a timestamp is a wall-clock time, and so no instant.
+    clocks: Option<Clocks>,
+    /// Of a duration, which is given in seconds.
+    ticks_a_second: Option<i64>,
+}
+
+/// A list or a map is no struct, and stays one cell.
+fn struct_fields(field: &Type) -> Option<&[TypePtr]> {
+    let info = field.get_basic_info();
+    let is_repeated = info.has_repetition() && info.repetition() == Repetition::REPEATED;
+    (field.is_group() && !is_repeated && info.converted_type() == ConvertedType::NONE)
+        .then(|| field.get_fields())
+}
+
+fn width(field: &Type) -> usize {
+    struct_fields(field).map_or(1, |fields| fields.iter().map(|inner| width(inner)).sum())
+}
+
+impl Header {
+    fn add(&mut self, fields: &[TypePtr], prefix: &str, notes: &Notes) -> Result<(), String> {
+        for field in fields {
+            let name = format!("{prefix}{}", field.name());
+            self.name_bytes += name.len();
+            check_record(1, self.name_bytes, self.names.len())?;
+            if let Some(inner) = struct_fields(field) {
+                self.add(inner, &format!("{name}."), notes)?;
+                continue;
+            }
+            self.columns.push(Column::of(field, &name, notes));
+            self.names.push(name);
+        }
+        Ok(())
+    }
+
+    fn push_cells(&self, row: Row, fields: &[TypePtr], cells: &mut Vec<String>) {
+        for ((_, value), field) in row.into_columns().into_iter().zip(fields) {
+            match (value, struct_fields(field)) {
+                (Field::Group(row), Some(inner)) => self.push_cells(row, inner, cells),
+                (_, Some(_)) => cells.resize(cells.len() + width(field), String::new()),
+                (value, None) => {
+                    let column = self.columns.get(cells.len());
+                    cells.extend(column.map(|column| column.text_of(value)));
+                }
+            }
+        }
+    }
+}
+
+impl Column {
+    fn of(field: &Type, name: &str, notes: &Notes) -> Self {
+        let kind = field.get_basic_info().logical_type_ref();
+        let noted = notes.clocks.get(name).copied();
+        let is_instant = match kind {
+            Some(LogicalType::Timestamp(time)) => time.is_adjusted_to_u_t_c,
+            // INT96 does not say. With no word from its writer it is a time with no offset, as in a CSV file.
+            _ if field.is_primitive() && field.get_physical_type() == Physical::INT96 => {
+                noted.is_some() || notes.has_int96_in_utc
+            }
+            _ => true,
+        };
+        Self {
+            kind: kind.cloned(),
+            clocks: is_instant.then(|| noted.unwrap_or(Clocks::UTC)),
+            ticks_a_second: notes.ticks_a_second.get(name).copied(),
+        }
+    }
+
+    fn text_of(&self, value: Field) -> String {
+        let timestamp = |ticks: i64, a_second: i64| {
+            let unix_s = ticks.div_euclid(a_second);
+            let offset_min = self.clocks.map(|clocks| clocks.offset_min(unix_s).into());
+            iso_time(unix_s, offset_min)
+        };
+        match (value, &self.kind) {
+            (Field::Null, _) => String::new(),
+            (Field::Str(text), _) => text,
+            (Field::Bytes(bytes), Some(LogicalType::Uuid)) => uuid_text(bytes.data()),
+            (Field::Bytes(bytes), _) => text_or_hex(bytes.data()),
+            (Field::Float(number), _) => number.to_string(),
+            (Field::Double(number), _) => number.to_string(),
+            // Warehouses keep whole numbers as decimals, and route 7.00 is route 7.
+            (decimal @ Field::Decimal(_), _) => {
+                let text = decimal.to_string();
+                match text.split_once('.') {
+                    Some(_) => text.trim_end_matches('0').trim_end_matches('.').into(),
+                    None => text,
+                }
+            }
+            (Field::Date(days), _) => Day(days).to_string(),
+            (Field::TimeMillis(ticks), _) => time_text(i64::from(ticks) / 1000),
+            (Field::TimeMicros(ticks), _) => time_text(ticks / 1_000_000),
+            (Field::Long(ticks), Some(LogicalType::Time(_))) => time_text(ticks / 1_000_000_000),
+            (Field::TimestampMillis(ticks), _) => timestamp(ticks, 1000),
+            (Field::TimestampMicros(ticks), _) => timestamp(ticks, 1_000_000),
+            (Field::Long(ticks), Some(LogicalType::Timestamp(time)))
+                if time.unit == TimeUnit::NANOS =>
+            {
+                timestamp(ticks, 1_000_000_000)
+            }
+            (Field::Long(ticks), _) => (ticks / self.ticks_a_second.unwrap_or(1)).to_string(),
+            (other, _) => other.to_string(),
+        }
+    }
+}
+
+fn uuid_text(bytes: &[u8]) -> String {
+    let groups = [0..4, 4..6, 6..8, 8..10, 10..16];
+    let groups = groups.map(|group| hex(bytes.get(group).unwrap_or_default()));
+    groups.join("-")
+}
+
+/// Older writers do not mark text as text. Other bytes are an id, and no two may come out the same.
+fn text_or_hex(bytes: &[u8]) -> String {
+    let is_text = |text: &&str| !text.contains(|c: char| c.is_control() && !c.is_whitespace());
+    let text = str::from_utf8(bytes).ok().filter(is_text);
+    text.map_or_else(|| hex(bytes), Into::into)
+}
