@@ -5,8 +5,7 @@ tallied AS (
            -- Rows that contest one id are one trip where they agree on its scheduled times.
            count(*) - count(conflict_group)
                + count(DISTINCT conflict_group || ' ' || quote(local_minute) || ' ' || quote(scheduled_run_s))
-                     FILTER (WHERE conflict_group NOT NULL) AS trip_count,
-           count(*) - count(conflict_group) + count(DISTINCT conflict_group) AS id_count
+                     FILTER (WHERE conflict_group NOT NULL) AS trip_count
     FROM scoped
     GROUP BY {each_key} status
 )

@@ -31,7 +31,7 @@ SELECT CASE WHEN judged.is_total THEN :total_part ELSE :part END AS part, judged
        CASE WHEN clean.early_count THEN (clean.earliest_s + 3) / 6 / 10.0 END AS early_departure_max_min,
        clean.late_seats AS seats_on_late_trips, (clean.late_seat_s + 30) / 60 AS rider_minutes_lost,
        (2000 * clean.load_seats + clean.load_capacity) / (2 * clean.load_capacity) / 10.0 AS load_pct,
-       cancelled, flagged_trips, flagged_ids, strays_late, strays_on_time, clean.median_ds
+       cancelled, flagged_trips, strays_late, strays_on_time, clean.median_ds
 FROM judged
 LEFT JOIN tallied AS clean
     ON clean.key IS judged.key AND clean.key_2 IS judged.key_2

@@ -10,8 +10,7 @@ by_status AS (
            sum(row_count * (status = 'not_in_service')) AS not_in_service_count,
            sum(row_count * (status = 'superseded')) AS superseded_count,
            sum(late_count * (status = 'clean')) AS late_count,
-           sum(trip_count * (status = 'flagged')) AS flagged_trips,
-           sum(id_count * (status = 'flagged')) AS flagged_ids
+           sum(trip_count * (status = 'flagged')) AS flagged_trips
     FROM tallied
     GROUP BY key, key_2, key_3, is_total
 ),
@@ -22,19 +21,19 @@ anywhere AS (
     FROM strays
 ),
 with_strays AS (
-    SELECT by_status.*, iif(is_first_rules, flagged_ids, flagged_trips) AS unmeasured_count,
+    SELECT by_status.*, flagged_trips AS unmeasured_count,
            coalesce(iif(is_total, outside_late, keyless_late + coalesce(may_be_late, 0)), 0) AS strays_late,
            coalesce(iif(is_total, outside_on_time, keyless_on_time + coalesce(may_be_on_time, 0)), 0) AS strays_on_time
-    FROM policy CROSS JOIN anywhere CROSS JOIN by_status LEFT JOIN strays ON strays.key = by_status.key AND is_outside
+    FROM anywhere CROSS JOIN by_status LEFT JOIN strays ON strays.key = by_status.key AND is_outside
 ),
 -- What --cancelled and --unmeasured make of the trips that have no usable arrival.
 treated AS (
     SELECT with_strays.*,
            cancelled * (cancelled_are = 'against') + unmeasured_count * (unmeasured_are = 'against') AS against,
            cancelled * (cancelled_are = 'doubtful') + unmeasured_count * (unmeasured_are = 'doubtful')
-               + strays_late * (unmeasured_are <> 'apart' AND NOT is_first_rules) AS may_be_late,
+               + strays_late * (unmeasured_are <> 'apart') AS may_be_late,
            unmeasured_count * (unmeasured_are = 'doubtful')
-               + strays_on_time * (unmeasured_are <> 'apart' AND NOT is_first_rules) AS may_be_on_time,
+               + strays_on_time * (unmeasured_are <> 'apart') AS may_be_on_time,
            clean_count - late_count AS on_time
     FROM policy CROSS JOIN with_strays
 ),

@@ -19,7 +19,6 @@ summed AS MATERIALIZED (
            sum(row_count) AS row_count, sum(late_count) AS late_count,
            -- As in counted.sql.
            sum(row_count * (conflict_group IS NULL)) + count(DISTINCT contested_trip) AS trip_count,
-           sum(row_count * (conflict_group IS NULL)) + count(DISTINCT conflict_group) AS id_count,
            sum(arrived_count) AS arrived_count, sum(near_miss_count) AS near_miss_count, max(max_delay_s) AS max_delay_s,
            sum(early_count) AS early_count, sum(far_early_count) AS far_early_count, sum(early_s) AS early_s,
            max(earliest_s) AS earliest_s, sum(late_seats) AS late_seats, sum(late_seat_s) AS late_seat_s,
@@ -36,7 +35,7 @@ ordered AS MATERIALIZED (
     FROM summed
 ),
 tallied AS MATERIALIZED (
-    SELECT is_total, key, key_2, key_3, status, row_count, late_count, trip_count, id_count, arrived_count, near_miss_count,
+    SELECT is_total, key, key_2, key_3, status, row_count, late_count, trip_count, arrived_count, near_miss_count,
            max_delay_s, early_count, far_early_count, early_s, earliest_s, late_seats, late_seat_s, load_seats, load_capacity,
            (10 - median_at % 10) * (in_order ->> (median_at / 10)) + median_at % 10 * (in_order ->> ((median_at + 9) / 10)) AS median_ds,
            (10 - p90_at % 10) * (in_order ->> (p90_at / 10)) + p90_at % 10 * (in_order ->> ((p90_at + 9) / 10)) AS p90_ds

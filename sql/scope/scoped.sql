@@ -3,10 +3,9 @@ policy AS MATERIALIZED (
     SELECT coalesce(:late_threshold_s, late_threshold_s) AS threshold_s,
            coalesce(:late_threshold_s, late_threshold_s) + late_from_s - late_threshold_s AS late_from_s,
            late_from_s AS sealed_late_from_s, target_basis_points, min_trips,
-           -- Rules 1 sealed neither of these.
+           -- Format 1 sealed neither of these.
            coalesce((SELECT value FROM meta WHERE key = 'cancelled'), 'doubtful') AS cancelled_are,
            coalesce((SELECT value FROM meta WHERE key = 'unmeasured'), 'doubtful') AS unmeasured_are,
-           (SELECT value = '1' FROM meta WHERE key = 'rules_version') AS is_first_rules,
            (SELECT value ->> 'cancellations' FROM meta WHERE key = 'capabilities') AS knows_cancellations
     FROM settings
 ),

@@ -7,7 +7,6 @@ others AS (
            sum(clean_count) OVER () - clean_count AS trip_count, sum(late_count) OVER () - late_count AS late_count,
            sum(cancelled) OVER () - cancelled AS cancelled,
            sum(flagged_trips) OVER () - flagged_trips AS flagged_trips,
-           sum(flagged_ids) OVER () - flagged_ids AS flagged_ids,
            coalesce(outside_late, 0) - strays_late + coalesce(keyless_late, 0) AS strays_late,
            coalesce(outside_on_time, 0) - strays_on_time + coalesce(keyless_on_time, 0) AS strays_on_time
     FROM anywhere CROSS JOIN judged
@@ -15,7 +14,7 @@ others AS (
 SELECT 'without_each_day.*' AS part, key, trip_count, late_count,
        (2000 * late_count + trip_count) / (2 * trip_count) / 10.0 AS late_pct,
        (2000 * (trip_count - late_count) + trip_count) / (2 * trip_count) / 10.0 AS on_time_pct,
-       cancelled, flagged_trips, flagged_ids, strays_late, strays_on_time
+       cancelled, flagged_trips, strays_late, strays_on_time
 FROM others
 WHERE own_count > 0
 ORDER BY key;

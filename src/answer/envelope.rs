@@ -183,6 +183,12 @@ pub(super) fn run<Q: Question>(
         summary = format!("{} {summary}", left_out.in_words());
         remarks.caveats.insert(0, left_out.caveat().into());
     }
+    remarks.extend(data.earlier_release.map(|release| {
+        format!(
+            "Its rows keep the status that release {release} gave them. Sealing its sources again applies today's \
+             rules, and `tripseal verify --source` names any row that would change."
+        )
+    }));
     let notice = &conditions.notice;
     if let Some(lead) = notice.lead {
         summary = format!("{lead} {summary}");

@@ -126,12 +126,14 @@ impl Ingest {
 }
 
 fn note_older_rules(terminal: &mut Terminal, earlier: &Sealed, data: &Dataset) {
-    if earlier.meta.count("rules_version") == 1 && earlier.meta.count("rows_read") > 0 {
+    if let Some(release) = data.earlier_release {
         let cancelled = match data.policy.cancelled {
-            Treatment::Against => " Cancelled trips now count against a verdict.",
+            Treatment::Against if earlier.meta.text("cancelled").is_none() => {
+                " Cancelled trips now count against a verdict."
+            }
             _ => "",
         };
-        terminal.hanging("Note: ", &format!("its rows stay as rules 1 judged them; to apply today's, ingest its exports in its place.{cancelled}"));
+        terminal.hanging("Note: ", &format!("its rows stay as release {release} judged them; to apply today's, ingest its exports in its place.{cancelled}"));
     } else if earlier.meta.tzdb_version() != tzdb_version() && data.policy.rows.timezone.is_some() {
         terminal.hanging(
             "Note: ",

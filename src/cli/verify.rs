@@ -89,22 +89,20 @@ impl Verify {
             let settings = Meta::SETTINGS
                 .iter()
                 .filter_map(|key| Some(format!("{key}={}", sealed.meta.text(key)?)));
-            terminal.paragraph(&format!(
-                "Its sources give exactly this file, under its settings{}: {}.",
-                if derived.corrections.is_empty() {
-                    ""
-                } else {
-                    " and the rules that sealed it"
-                },
-                list(settings, 20)
-            ));
+            let settings = list(settings, 20);
+            terminal.paragraph(&match (&derived.sealed_by, derived.corrections.is_empty()) {
+                (None, _) => format!("Its sources give exactly this file, under its settings: {settings}."),
+                (Some(release), true) => format!(
+                    "It was sealed by {release}. Its sources give the same rows today, under its settings: {settings}."
+                ),
+                (Some(release), false) => format!(
+                    "It was sealed by {release}. Its sources are unchanged, but give other rows today, under its \
+                     settings: {settings}."
+                ),
+            });
             for reading in Source::readings(&Source::read_all(&sealed.connect()?)?) {
                 terminal.hanging("Note: ", &reading);
             }
-            derived
-                .notes
-                .iter()
-                .for_each(|note| terminal.hanging("Note: ", note));
             if !derived.unchecked.is_empty() {
                 terminal.hanging(
                     "Note: ",
@@ -116,7 +114,10 @@ impl Verify {
             }
             if !derived.corrections.is_empty() {
                 terminal.gap();
-                terminal.paragraph("The file was not edited, but rules that have been corrected since would judge it differently. Seal its sources again to apply them.");
+                terminal.paragraph(
+                    "Either a rule has been corrected since, or the file was edited; that release can tell which. Seal \
+                     the sources again to apply today's rules.",
+                );
                 derived
                     .corrections
                     .iter()

@@ -10,6 +10,7 @@ use crate::error::{Error, Result, fail};
 use crate::ingest::gtfs::{self, Timetable};
 use crate::model::capability::CONTRACT;
 use crate::model::flag::RULES_VERSION;
+use crate::model::zone::tzdb_version;
 use crate::store::contract::File;
 use crate::store::meta::Meta;
 use crate::store::open::{Sealed, Stamp, open_unchecked};
@@ -281,7 +282,7 @@ fn describe(plan: &Plan, sources: &[Source], meta: &mut Meta) {
         .collect();
     meta.set("format_version", schema::FORMAT_VERSION);
     meta.set("rules_version", RULES_VERSION);
-    meta.set("tzdb_version", &plan.tzdb);
+    meta.set("tzdb_version", tzdb_version());
     meta.set_policy(&plan.policy);
     let mut hashes: Vec<&str> = exports
         .iter()

@@ -7,7 +7,6 @@ use std::sync::mpsc;
 use serde::{Deserialize, Serialize};
 
 use super::Progress;
-use super::edition::Edition;
 use super::kept::choice::{Chosen, choose};
 use super::layout::find::Recognised;
 use super::layout::reading;
@@ -21,10 +20,11 @@ use super::read::input::FileDigest;
 use super::row::conventions::{Conventions, Evidence};
 use super::row::reader::RowReader;
 use crate::error::Result;
-
+use crate::model::flag::RULES_VERSION;
 use crate::model::policy::RowPolicy;
 use crate::model::trip::{Field, Status};
 use crate::model::words::{number, quoted};
+use crate::model::zone::tzdb_version;
 use crate::store::source::ArchiveNotes;
 
 /// How a file turned out to be read.
@@ -77,12 +77,12 @@ pub struct HowRead {
 }
 
 impl HowRead {
-    pub fn of_archive(archive: ArchiveNotes, edition: &Edition) -> Self {
+    pub fn of_archive(archive: ArchiveNotes) -> Self {
         Self {
             format: Format::Realtime,
             row_per_stop: true,
-            rules_version: edition.recorded_rules(),
-            tzdb_version: Some(edition.tzdb.clone()),
+            rules_version: Some(RULES_VERSION),
+            tzdb_version: Some(tzdb_version().into()),
             archive: Some(archive),
             ..Self::default()
         }
@@ -118,11 +118,7 @@ pub fn read(
             quoted(&arrivals[0])
         )));
     }
-    let edition = &options.edition;
-    let chosen = match edition.is_first_rules() {
-        true => Vec::new(),
-        false => choose(layout, &options.keep).map_err(|why| input.problem(why))?,
-    };
+    let chosen = choose(layout, &options.keep).map_err(|why| input.problem(why))?;
     let Pass {
         mut ledger,
         evidence,
@@ -169,7 +165,6 @@ pub fn read(
         .rows
         .iter()
         .any(|row| row.declared == Some(Status::Cancelled));
-    let is_recorded = !edition.is_first_rules();
     let how_read = HowRead {
         format: container.format,
         sheet: Some(table.part.clone()).filter(|part| !part.is_empty()),
@@ -188,11 +183,9 @@ pub fn read(
         usual_offset_min: conventions.usual_offset,
         wall_clock: has_times && policy.timezone.is_none() && conventions.usual_offset.is_none(),
         hidden_rows: Some(streamed.hidden_rows).filter(|&rows| rows > 0),
-        used_time_zone: is_recorded
-            && policy.timezone.is_some()
-            && evidence.has_time_without_offset(),
-        rules_version: edition.recorded_rules(),
-        tzdb_version: is_recorded.then(|| edition.tzdb.clone()),
+        used_time_zone: policy.timezone.is_some() && evidence.has_time_without_offset(),
+        rules_version: Some(RULES_VERSION),
+        tzdb_version: Some(tzdb_version().into()),
         archive: None,
         other_statuses: evidence.other_statuses,
         could_mark_cancellations: layout.could_mark_cancellations(),
@@ -263,13 +256,7 @@ impl Passes<'_> {
     }
 
     fn reader(&self, conventions: Conventions) -> RowReader<'_> {
-        RowReader::new(
-            self.table,
-            self.policy,
-            conventions,
-            self.source,
-            &self.options.edition,
-        )
+        RowReader::new(self.table, self.policy, conventions, self.source)
     }
 
     /// From the first block.
@@ -292,7 +279,6 @@ impl Passes<'_> {
             progress,
             ..
         } = *self;
-        let is_limited = !options.accept_faults && !options.edition.is_first_rules();
         let mut reader = self.reader(guessed).keeping(self.chosen);
         let mut swamped_at = None;
         let (sender, batches) = mpsc::sync_channel(8);
@@ -318,7 +304,7 @@ impl Passes<'_> {
                     container.input.name,
                     number(line.into())
                 ));
-                if is_limited && reader.is_swamped() {
+                if !options.accept_faults && reader.is_swamped() {
                     swamped_at = batch.records().last().map(|record| record.line);
                     break;
                 }

@@ -62,9 +62,7 @@ impl<'a> Intake<'a> {
     ) -> Result<Source> {
         let container = options.open(input, self.last_opened.take())?;
         let mut export = export::read(&container, options, &self.policy.rows, id, self.progress)?;
-        if !self.export_hashes.insert(export.digest.sha256.clone())
-            && !options.edition.is_first_rules()
-        {
+        if !self.export_hashes.insert(export.digest.sha256.clone()) {
             export.how_read.other_sheets.clear();
         }
         self.last_opened = Some(container);
@@ -122,17 +120,9 @@ impl<'a> Intake<'a> {
         input: &'a Input,
         options: &ReadOptions,
     ) -> Result<Source> {
-        let file = exceptions::read(
-            input,
-            id,
-            options.date_order,
-            options.edition.is_first_rules(),
-        )?;
+        let file = exceptions::read(input, id, options.date_order)?;
         let mut source = plain_source(id, SourceKind::Exceptions, input, file.exceptions.len())?;
         source.read_options = sealed_order(file.date_order);
-        if let Some(rules) = options.edition.recorded_rules() {
-            source.how_read = serde_json::json!({ "rules_version": rules }).to_string();
-        }
         self.exceptions.extend(file.exceptions);
         self.exception_files.push((id, input));
         Ok(source)

@@ -5,7 +5,6 @@ pub mod build;
 pub mod contract;
 pub mod dedupe;
 mod earlier;
-pub mod edition;
 mod exceptions;
 pub mod export;
 pub mod gtfs;

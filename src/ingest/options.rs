@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::edition::Edition;
 use super::kept::choice::Keep;
 use super::layout::choose;
 use super::layout::find::{Part, Recognised, what_would_fit};
@@ -13,7 +12,7 @@ use super::layout::profile::{Profile, RECOGNISED};
 use super::layout::starter::starter_profile;
 use super::layout::unrecognised::Unrecognised;
 use super::parse::date::DateOrder;
-use super::read::container::{Container, Decoding};
+use super::read::container::Container;
 use super::read::input::Input;
 use super::read::limits::MAX_LINES_ABOVE_HEADER;
 use crate::error::{Error, Result, misuse};
@@ -38,8 +37,6 @@ pub struct ReadOptions {
     /// A file that is mostly unreadable is described, not refused.
     #[serde(skip)]
     pub is_inspection: bool,
-    #[serde(skip)]
-    pub edition: Edition,
 }
 
 /// Which sheets of a workbook, or files of a zip, the user asked for.
@@ -161,13 +158,10 @@ impl ReadOptions {
                 ))
             })
         });
-        let decoding = Decoding {
-            encoding: encoding.transpose()?,
-            is_first_rules: self.edition.is_first_rules(),
-        };
+        let encoding = encoding.transpose()?;
         match last {
-            Some(last) => last.reopen(input, decoding),
-            None => Container::open(input, decoding),
+            Some(last) => last.reopen(input, encoding),
+            None => Container::open(input, encoding),
         }
     }
 

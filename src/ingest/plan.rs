@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Result, fail, misuse};
 use crate::ingest::contract::ContractFile;
-use crate::ingest::edition::Edition;
 use crate::ingest::gtfs;
 use crate::ingest::kept;
 use crate::ingest::layout::profile::Profile;
@@ -16,8 +15,8 @@ use crate::ingest::realtime::files::Archive;
 use crate::ingest::settings::Settings;
 use crate::model::capability::{ARCHIVE, DERIVED};
 use crate::model::day::Day;
+use crate::model::flag::RULES_VERSION;
 use crate::model::policy::{Policy, Treatment};
-use crate::model::zone::tzdb_version;
 use crate::store::contract::Sourced;
 use crate::store::contract::bind::sealed_contracts;
 use crate::store::open::{Sealed, is_sqlite};
@@ -41,8 +40,6 @@ pub struct Plan {
     pub parts: Vec<Part>,
     pub earlier: Option<Sealed>,
     pub policy: Policy,
-    /// The time zone database of the timetable. Each export has its own.
-    pub tzdb: String,
     pub export_date: Option<Day>,
     pub provider: Option<String>,
     pub license: Option<String>,
@@ -82,7 +79,6 @@ impl Plan {
                 "only one earlier sealed file can be built on. Give the other's exports instead."
             ),
         };
-        plan.tzdb = tzdb_version().into();
         let has_exports = !exports.is_empty();
         let has_archive = !request.realtime.is_empty();
         if !has_exports && !request.read.keep.is_empty() {
@@ -305,13 +301,16 @@ impl Plan {
     /// A plan that would seal the same file again.
     pub fn carrying(earlier: Sealed) -> Result<Self> {
         let meta = &earlier.meta;
+        let mut policy = earlier.policy()?;
+        if meta.text("cancelled").is_none() {
+            policy.cancelled = Policy::default().cancelled;
+        }
         Ok(Self {
             parts: Source::read_all(&earlier.connect()?)?
                 .into_iter()
                 .map(Part::Carried)
                 .collect(),
-            policy: earlier.policy()?.todays(),
-            tzdb: meta.tzdb_version().into(),
+            policy: policy,
             export_date: meta
                 .day("export_date")
                 .filter(|_| meta.parsed("export_date_inferred") == Some(false)),
@@ -362,7 +361,9 @@ impl Part {
         let options = sealed_options(source)?;
         Ok(match source.kind {
             SourceKind::Trips => {
-                let profile = Some(Profile::parse(&source.profile, &source.name)?);
+                let sealed = Profile::parse(&source.profile, &source.name)?;
+                let is_earlier = source.rules_version() < RULES_VERSION;
+                let profile = sealed.corrected().filter(|_| is_earlier).or(Some(sealed));
                 Self::Export(input, ReadOptions { profile, ..options }.into())
             }
             SourceKind::Exceptions => Self::Exceptions(input, options.into()),
@@ -405,8 +406,5 @@ fn list_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 }
 
 fn sealed_options(source: &Source) -> Result<ReadOptions> {
-    Ok(ReadOptions {
-        edition: Edition::of(source),
-        ..serde_json::from_str(&source.read_options)?
-    })
+    Ok(serde_json::from_str(&source.read_options)?)
 }

@@ -66,8 +66,6 @@ pub struct Policy {
     pub cancelled: Treatment,
     /// Of flagged trips.
     pub unmeasured: Treatment,
-    /// Rules 1 took rows that share an id for one trip, and a row with no route for nobody's.
-    pub is_first_rules: bool,
     pub stop_window: StopWindow,
     pub rows: RowPolicy,
 }
@@ -91,7 +89,6 @@ impl Default for Policy {
             corrections: Corrections::Conflict,
             cancelled: Treatment::Against,
             unmeasured: Treatment::Doubtful,
-            is_first_rules: false,
             stop_window: StopWindow::default(),
             rows: RowPolicy {
                 max_delay_s: 12 * 3600,
@@ -110,8 +107,6 @@ pub struct Evidence {
     pub cancelled: u64,
     /// Flagged trips. Rows that share a date, an id and their scheduled times count once.
     pub flagged_trips: u64,
-    /// The same, where rows that share a date and an id count once whatever their times.
-    pub flagged_ids: u64,
     pub strays: Strays,
 }
 
@@ -144,7 +139,6 @@ impl Evidence {
             late: self.late + other.late,
             cancelled: self.cancelled + other.cancelled,
             flagged_trips: self.flagged_trips + other.flagged_trips,
-            flagged_ids: self.flagged_ids + other.flagged_ids,
             strays: other.strays,
         }
     }
@@ -158,18 +152,6 @@ impl Policy {
         Self {
             threshold_s,
             ..self
-        }
-    }
-
-    /// What sealing the same rows today would give, where the rules of the time offered no choice.
-    pub fn todays(self) -> Self {
-        match self.is_first_rules {
-            true => Self {
-                cancelled: Self::default().cancelled,
-                is_first_rules: false,
-                ..self
-            },
-            false => self,
         }
     }
 
@@ -192,23 +174,15 @@ impl Policy {
         1.0 - self.target_pct() / 100.0
     }
 
-    pub fn unmeasured_trips(&self, evidence: Evidence) -> u64 {
-        if self.is_first_rules {
-            evidence.flagged_ids
-        } else {
-            evidence.flagged_trips
-        }
-    }
-
     /// The cancelled and flagged trips that are treated so.
     fn treated(&self, evidence: Evidence, treatment: Treatment) -> u64 {
         u64::from(self.cancelled == treatment) * evidence.cancelled
-            + u64::from(self.unmeasured == treatment) * self.unmeasured_trips(evidence)
+            + u64::from(self.unmeasured == treatment) * evidence.flagged_trips
     }
 
     /// Nobody is charged for a row that may be another's, so strays can only leave a verdict open.
     pub fn strays(&self, evidence: Evidence) -> Strays {
-        match self.is_first_rules || self.unmeasured == Treatment::Apart {
+        match self.unmeasured == Treatment::Apart {
             true => Strays::default(),
             false => evidence.strays,
         }
@@ -229,8 +203,7 @@ impl Policy {
 
     /// With every doubtful trip that ran on time.
     pub fn best_case(&self, evidence: Evidence) -> Share {
-        let flagged =
-            u64::from(self.unmeasured == Treatment::Doubtful) * self.unmeasured_trips(evidence);
+        let flagged = u64::from(self.unmeasured == Treatment::Doubtful) * evidence.flagged_trips;
         self.judged(evidence).plus(Share::new(
             0,
             flagged + self.strays(evidence).may_be_on_time,

@@ -224,7 +224,6 @@ impl Question for Describe {
         remarks.extend(unread_sheets(cx));
         let common_flags = cx.rows(COMMON_FLAGS, &[], CommonFlag::read)?;
         remarks.extend(misread::warnings(&cx.data.sources, &common_flags, cx.meta));
-        remarks.extend(what_sealing_again_adds(cx));
         let timetable = capabilities.has(TIMETABLE).then(|| Facts::of(cx.meta));
         if let Some(facts) = &timetable {
             summary += &format!(" {}", facts.sentences());
@@ -286,15 +285,6 @@ fn unread_columns(sources: &[Source]) -> Vec<String> {
     all.map(|name| clip(&name))
         .filter(|name| seen.insert(name.clone()))
         .collect()
-}
-
-fn what_sealing_again_adds(cx: &Context<'_>) -> Option<&'static str> {
-    (cx.meta.count("format_version") == 1).then_some(
-        "This file is of format 1. Sealing its sources again would count cancelled trips against \
-         a verdict, and would add current time zones, merged cells, kept columns, visits to stops, \
-         checks on each trip's last stop, and whatever else later formats can answer. `tripseal \
-         verify --source` names any row that would change.",
-    )
 }
 
 fn cannot_answer(capabilities: &Capabilities) -> Vec<&'static str> {

@@ -35,6 +35,8 @@ pub struct Dataset {
     pub routes: Routes,
     pub kept: Vec<KeptColumn>,
     pub sources: Vec<Source>,
+    /// The release whose rules judged its rows, where that is not this one.
+    pub earlier_release: Option<&'static str>,
     /// Its contracts, if it has any.
     pub terms: Option<Terms>,
     /// Some row was repaired, replaced, excepted or the like, which each answer that it touches must say.
@@ -81,6 +83,7 @@ impl Dataset {
                 sources: &sources,
             }
             .sealed_terms()?,
+            earlier_release: Source::earlier_release(&sources),
             sources,
             has_disclosures,
             stray_runs: super::rows(&connection, sql!("scope/stray_runs.sql").text, [], |row| {

@@ -5,13 +5,13 @@ use std::str::FromStr;
 
 use rusqlite::Connection;
 
+use super::formats;
 use crate::error::Result;
 use crate::model::capability::{Capabilities, Capability};
 use crate::model::clock::Clock;
 use crate::model::day::{DateRange, Day};
 use crate::model::policy::{Boundary, Corrections, OddOffset, Policy, RowPolicy, Treatment};
 use crate::model::visit::{StopWindow, VisitStatus};
-use crate::model::zone::{FIRST_TZDB, Zone};
 
 #[derive(Debug, Clone, Default)]
 pub struct Meta(BTreeMap<String, String>);
@@ -89,7 +89,7 @@ impl Meta {
 
     /// The time zone database that the file was sealed with.
     pub fn tzdb_version(&self) -> &str {
-        self.text("tzdb_version").unwrap_or(FIRST_TZDB)
+        self.text("tzdb_version").unwrap_or(formats::FIRST_TZDB)
     }
 
     /// Of each status that any visit has.
@@ -134,10 +134,10 @@ impl Meta {
     }
 
     pub fn policy(&self) -> Option<Policy> {
-        let is_first_rules = self.text("rules_version")? == "1";
-        let treatment = |key| match self.text(key) {
-            None if is_first_rules => Some(Treatment::Doubtful),
-            name => Treatment::from_name(name.filter(|_| !is_first_rules)?),
+        let setting = |key| {
+            let implied = formats::implied_setting(self.count("format_version"), key);
+            // A format that had no such setting must not state one, or SQL would read it.
+            self.text(key).xor(implied)
         };
         Some(Policy {
             threshold_s: self
@@ -148,22 +148,16 @@ impl Meta {
             target_is_default: self.parsed("target_is_default")?,
             min_trips: self.parsed("min_trips").filter(|&trips| trips > 0)?,
             corrections: Corrections::from_name(self.text("corrections")?)?,
-            cancelled: treatment("cancelled")?,
-            unmeasured: treatment("unmeasured")?,
-            is_first_rules,
-            stop_window: match is_first_rules {
-                true => StopWindow::default(),
-                false => StopWindow {
-                    early_s: self.parsed("stop_early_s")?,
-                    late_s: self.parsed("stop_late_s")?,
-                },
+            cancelled: Treatment::from_name(setting("cancelled")?)?,
+            unmeasured: Treatment::from_name(setting("unmeasured")?)?,
+            stop_window: StopWindow {
+                early_s: setting("stop_early_s")?.parse().ok()?,
+                late_s: setting("stop_late_s")?.parse().ok()?,
             },
             rows: RowPolicy {
                 max_delay_s: self.parsed("max_delay_s")?,
                 odd_offset: OddOffset::from_name(self.text("odd_offset")?)?,
-                timezone: self
-                    .parsed("timezone")
-                    .map(|zone: Zone| zone.as_of(self.tzdb_version())),
+                timezone: self.parsed("timezone"),
             },
         })
     }

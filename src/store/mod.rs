@@ -3,6 +3,7 @@
 pub mod cache;
 pub mod contract;
 pub mod dataset;
+pub mod formats;
 pub mod grouping;
 pub mod kept;
 pub mod memo;

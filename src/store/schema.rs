@@ -8,7 +8,7 @@ use super::uri::uri;
 use crate::error::{Error, Result};
 
 /// Raised by a release that adds a migration.
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 3;
 /// "TRSL" in the file's header, which marks it as ours even when `meta` has been removed.
 pub const APPLICATION_ID: i32 = 0x5452_534c;
 

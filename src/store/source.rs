@@ -146,6 +146,11 @@ impl Source {
             .unwrap_or(&self.name)
     }
 
+    /// The rules that judged its rows. Rules 1 did not record themselves.
+    pub fn rules_version(&self) -> u32 {
+        self.notes().rules_version.unwrap_or(1)
+    }
+
     pub fn notes(&self) -> ReadingNotes {
         serde_json::from_str(&self.how_read).unwrap_or_default()
     }
@@ -153,6 +158,15 @@ impl Source {
     /// How its profile and `--map` read it, where that is not each standard column as it stands.
     pub fn reading(&self) -> Vec<String> {
         self.notes().reading
+    }
+
+    /// The earliest release, other than this one, whose rules judged rows of `sources`.
+    pub fn earlier_release(sources: &[Self]) -> Option<&'static str> {
+        let exports = sources
+            .iter()
+            .filter(|source| source.kind == SourceKind::Trips);
+        let rules = exports.map(Self::rules_version).min()?;
+        Some(super::formats::earlier_release(rules.into())?.name)
     }
 
     /// A sentence for each way in which any of `sources` was read, other than the plain one.

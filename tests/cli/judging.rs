@@ -51,7 +51,7 @@ fn a_route_that_ran_nothing_misses() {
 }
 
 #[test]
-fn a_file_of_format_1_keeps_its_verdict_and_says_what_today_would_give() {
+fn a_file_of_format_1_is_asked_under_todays_sql_and_says_that_it_is_older() {
     let folder = Folder::new();
     folder.write(
         "trips.db",
@@ -60,18 +60,12 @@ fn a_file_of_format_1_keeps_its_verdict_and_says_what_today_would_give() {
     for answer in [folder.json(&["route", "GOOD"]), folder.json(&["rank"])] {
         assert_says(
             &answer["caveats"],
-            &["GOOD would be", "missed target", "under today's rules"],
+            &["release 0.1", "Sealing its sources again"],
         );
     }
     assert_has!(folder.json(&["route", "GOOD"]), { "verdict": "undetermined" });
     // Its other routes hide late trips under one id, and behind the schedule.
-    for route in ["ONE-ID", "COPIED"] {
-        assert_has!(folder.json(&["route", route, "--date-range", "2026-06"]), { "verdict": "met_target" });
-    }
-    assert_says(
-        &folder.json(&["route", "ONE-ID"])["caveats"],
-        &["ONE-ID would be", "undetermined"],
-    );
+    assert_has!(folder.json(&["route", "ONE-ID", "--date-range", "2026-06"]), { "verdict": "undetermined" });
     assert_has!(folder.json(&["route", "COPIED"])["doubts"], [{ "code": "copied_schedule" }]);
 }
 

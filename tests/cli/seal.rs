@@ -168,7 +168,7 @@ fn a_consistent_edit_that_was_sealed_anew_is_caught_by_source_and_by_expect() {
         ("UPDATE flags SET raw_text = ''", "flags differs"),
         (
             "UPDATE meta SET value = '0' WHERE key = 'rules_version'",
-            "The rules have changed since",
+            "meta differs in rules_version",
         ),
     ] {
         let folder = Folder::sample();

@@ -49,19 +49,13 @@ pub struct ExceptionFile {
     pub date_order: Option<DateOrder>,
 }
 
-pub fn read(
-    input: &Input,
-    source: u16,
-    date_order: Option<DateOrder>,
-    is_first_rules: bool,
-) -> Result<ExceptionFile> {
+pub fn read(input: &Input, source: u16, date_order: Option<DateOrder>) -> Result<ExceptionFile> {
     let expected = Expected {
         rows_are: "exceptions",
         max_rows: MAX_EXCEPTIONS,
         is_header: |record| record.cells().any(|cell| squash(cell) == "reason"),
         without_header: "an exceptions file is a table with the columns reason and approver, and a scope: trip_ids, vehicle, \
                          route or dates. No such header was found.",
-        is_first_rules,
     };
     let table = SideTable::read(input, &expected)?;
     let at_line = |line: u32, why: String| input.problem(format!("line {line}: {why}"));

@@ -46,7 +46,6 @@ const EXPECTED: Expected = Expected {
     is_header,
     without_header: "a look-up is a table with a column vehicle, route or date, optional from and to, and \
          the columns to keep. No such header was found.",
-    is_first_rules: false,
 };
 
 pub struct LookupFile {

@@ -12,6 +12,7 @@ use crate::ingest::settings::Settings;
 use crate::model::named_enum;
 use crate::model::trip::Field;
 use crate::model::words::hex;
+use crate::store::formats::BUILT_IN_PROFILES;
 use sha2::{Digest, Sha256};
 
 macro_rules! built_in {
@@ -37,18 +38,6 @@ pub const EXAMPLES: &[(&str, &str)] = built_in!(
     "mbta-timepoints",
     "mbta-crossings"
 );
-
-/// Built-in profiles that have been corrected since a release, by the SHA-256 of their text in it.
-const CORRECTED: [(&str, &str); 2] = [
-    (
-        "c428628cec65e57d0212031d404fb42a1d7e711cce475c1e39b7b2a3d0e4bd1f",
-        "tides-stop-visits",
-    ),
-    (
-        "803d9cb8adf0f2d8cd9cb57fb935095515bd2ae86b8e42a0a72fd90bd54f6721",
-        "tides-trips-performed",
-    ),
-];
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -269,10 +258,11 @@ impl Profile {
         })
     }
 
-    /// Today's version of a built-in profile that has been corrected since `self` was sealed.
+    /// Today's version of a built-in profile that an earlier release sealed.
     pub fn corrected(&self) -> Option<Self> {
         let hash = hex(&Sha256::digest(&self.text));
-        Self::load(CORRECTED.iter().find(|(sealed, _)| *sealed == hash)?.1).ok()
+        let mut known = BUILT_IN_PROFILES.iter();
+        Self::load(known.find(|(sealed, _)| hash.starts_with(sealed))?.1).ok()
     }
 
     pub fn has_header(&self) -> bool {

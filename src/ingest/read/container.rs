@@ -26,20 +26,13 @@ use crate::model::words::{number, quoted};
 
 const GLANCE_BYTES: u64 = 8 << 10;
 
-/// How the bytes become text.
-#[derive(Clone, Copy, Default)]
-pub struct Decoding {
-    pub encoding: Option<&'static Encoding>,
-    pub is_first_rules: bool,
-}
-
 /// What is costly to find out is kept, because a zip may hold a year of daily files.
 pub struct Container<'a> {
     pub input: &'a Input,
     pub format: Format,
     /// A workbook's sheets or an archive's files; otherwise one empty name.
     pub parts: Vec<String>,
-    decoding: Decoding,
+    encoding: Option<&'static Encoding>,
     workbook: Option<Workbook>,
     archive: Option<Mutex<ZipArchive<File>>>,
     digest: OnceLock<Result<FileDigest>>,
@@ -65,7 +58,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<'a> Container<'a> {
-    pub fn open(input: &'a Input, decoding: Decoding) -> Result<Self> {
+    pub fn open(input: &'a Input, encoding: Option<&'static Encoding>) -> Result<Self> {
         let mut start = Vec::new();
         input
             .file()?
@@ -76,7 +69,7 @@ impl<'a> Container<'a> {
             input,
             format: Format::of(&start),
             parts: vec![String::new()],
-            decoding,
+            encoding,
             workbook: None,
             archive: None,
             digest: OnceLock::new(),
@@ -101,15 +94,15 @@ impl<'a> Container<'a> {
     }
 
     /// The sources that are one file's sheets or members take turns with one opening of it.
-    pub fn reopen(self, input: &'a Input, decoding: Decoding) -> Result<Self> {
+    pub fn reopen(self, input: &'a Input, encoding: Option<&'static Encoding>) -> Result<Self> {
         if self.input.is_same_file(input) {
             Ok(Self {
                 input,
-                decoding,
+                encoding,
                 ..self
             })
         } else {
-            Self::open(input, decoding)
+            Self::open(input, encoding)
         }
     }
 
@@ -203,8 +196,8 @@ impl<'a> Container<'a> {
     /// The very first records of delimited text, at a fraction of the cost of [`Self::heads`]. The last may be cut.
     pub fn glance(&self, part: &str) -> Vec<Head> {
         let start = self.start_of(part);
-        let text = Blocks::new(start.as_slice(), self.decoding.encoding)
-            .and_then(|mut blocks| blocks.next_block());
+        let text =
+            Blocks::new(start.as_slice(), self.encoding).and_then(|mut blocks| blocks.next_block());
         text.ok()
             .and_then(|text| split(&text, true).ok())
             .unwrap_or_default()
@@ -326,7 +319,7 @@ impl<'a> Container<'a> {
     /// A table that has cells of its own, and so no delimiter. Gives the number of its hidden rows.
     fn stream_cells(&self, sheet: &str, batch_bytes: usize, take: &mut Take<'_>) -> Result<u64> {
         let read = match &self.workbook {
-            Some(book) => book.stream(sheet, self.decoding.is_first_rules, batch_bytes, take),
+            Some(book) => book.stream(sheet, batch_bytes, take),
             None => parquet::stream(self.input.file()?, self.input.size()?, take).map(|()| 0),
         };
         read.map_err(|why| self.input.problem(why))
@@ -363,10 +356,7 @@ impl<'a> Container<'a> {
         read: impl FnOnce(&mut Blocks<'_>) -> Result<T>,
     ) -> Result<T> {
         self.with_bytes(part, file, |bytes| {
-            read(
-                &mut Blocks::new(bytes, self.decoding.encoding)
-                    .map_err(|error| self.broken(error))?,
-            )
+            read(&mut Blocks::new(bytes, self.encoding).map_err(|error| self.broken(error))?)
         })
     }
 

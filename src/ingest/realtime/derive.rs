@@ -59,11 +59,8 @@ impl Realtime {
             options,
             is_witness,
         } = self;
-        let tzdb = &options.edition.tzdb;
-        let mut schedule = Schedule::read(file, tzdb)?;
-        let clock = policy
-            .timezone
-            .map_or(schedule.clock, |zone| Clock(zone.as_of(tzdb)));
+        let mut schedule = Schedule::read(file)?;
+        let clock = policy.timezone.map_or(schedule.clock, Clock);
         let covered = schedule
             .calendar
             .dates()
@@ -130,16 +127,13 @@ impl Realtime {
                 .iter()
                 .map(|column| (column.name.clone(), column.name.clone()))
                 .collect(),
-            ..HowRead::of_archive(
-                ArchiveNotes {
-                    paths: archive.path_names.clone(),
-                    file_count: digest.file_count,
-                    snapshot: account.read_count(Item::Snapshot),
-                    trip_update: account.read_count(Item::TripUpdate),
-                    ping: account.read_count(Item::Ping),
-                },
-                &options.edition,
-            )
+            ..HowRead::of_archive(ArchiveNotes {
+                paths: archive.path_names.clone(),
+                file_count: digest.file_count,
+                snapshot: account.read_count(Item::Snapshot),
+                trip_update: account.read_count(Item::TripUpdate),
+                ping: account.read_count(Item::Ping),
+            })
         };
         let source = Source {
             trip_count: ledger.rows.len() as u64,

@@ -9,7 +9,6 @@ use super::schedule::Schedule;
 use crate::error::Result;
 use crate::model::archive::Item;
 use crate::model::policy::Policy;
-use crate::model::zone::tzdb_version;
 
 /// Parts the snapshots of one input.
 pub const BETWEEN: u8 = 0xff;
@@ -54,7 +53,7 @@ fn visits<'a>(
     feed: &Connection,
     mut snapshots: impl Iterator<Item = &'a [u8]>,
 ) -> Result<Vec<String>> {
-    let mut schedule = Schedule::read(feed, tzdb_version())?;
+    let mut schedule = Schedule::read(feed)?;
     let mut gatherer = Gatherer::new(&mut schedule, Duties::default())?;
     snapshots.try_for_each(|bytes| gatherer.snapshot(Some(bytes)))?;
     let found = gatherer.finish(&|_| {})?;

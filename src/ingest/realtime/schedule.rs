@@ -84,7 +84,7 @@ pub struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn read(feed: &'a Connection, tzdb: &str) -> Result<Self> {
+    pub fn read(feed: &'a Connection) -> Result<Self> {
         let query = "SELECT t.trip_no, trip_id, route_id, coalesce(route_short_name, route_long_name, ''), direction_id, shape_no,
                             t.trip_no IN (SELECT trip_no FROM gtfs_frequencies), first.departure_s, service_no,
                             last.arrival_s - first.departure_s, first_stop_time_no, last_stop_time_no
@@ -119,7 +119,7 @@ impl<'a> Schedule<'a> {
             })?;
         Ok(Self {
             feed,
-            clock: Clock(zone_named(&zone).unwrap_or_default().as_of(tzdb)),
+            clock: Clock(zone_named(&zone).unwrap_or_default()),
             calendar: Calendar::read(feed)?,
             by_id: (0..)
                 .zip(&trips)

@@ -153,10 +153,7 @@ pub fn write(
         );
     }
     if meta.capabilities().has(WITNESS) {
-        link(
-            &transaction,
-            Clock(meta.feed_clock().0.as_of(meta.tzdb_version())),
-        )?;
+        link(&transaction, meta.feed_clock())?;
     }
     Ok(transaction.commit()?)
 }

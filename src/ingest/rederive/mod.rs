@@ -1,38 +1,34 @@
 //! `verify --source`: seals the sources again with the file's own settings, and names what differs.
 //!
-//! They are first read under the rules and time zones that sealed them, so that any difference is an edit. What has
-//! been corrected since is then applied one step at a time, so that each row that changes has its cause.
+//! They are always read under today's rules. A difference is an edit where those rules sealed the file. Where earlier
+//! ones did, it may be a correction, and only the rows are compared.
 
 pub mod archives;
 mod pairing;
 mod rows;
 mod tables;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use self::pairing::match_sources;
 use super::build::{Failure, build};
-use super::edition::Edition;
-use super::options::ReadOptions;
 use super::plan::{Part, Plan};
-use super::read::format::Format;
 use crate::error::{Error, Result, fail};
 use crate::ingest::Progress;
-use crate::ingest::export::HowRead;
-use crate::model::flag::RULES_VERSION;
 use crate::model::words::{clip, list};
-use crate::model::zone::{is_bundled, tzdb_version};
+use crate::model::zone::tzdb_version;
+use crate::store::formats::earlier_release;
 use crate::store::open::Sealed;
 use crate::store::source::{Source, SourceKind};
 
 #[derive(Default)]
 pub struct Rederived {
-    /// Empty where the file is exactly what its sources gave when it was sealed.
+    /// Signs of an edit, to the file or to a source.
     pub differences: Vec<String>,
-    /// What sealing them today would change, and why.
+    /// What sealed the file, where that is not this release with its time zones.
+    pub sealed_by: Option<String>,
+    /// What sealing such a file's sources today would change.
     pub corrections: Vec<String>,
-    /// What could not be compared.
-    pub notes: Vec<String>,
     /// Sources that were not given, and so were taken from the file on trust.
     pub unchecked: Vec<String>,
 }
@@ -40,29 +36,46 @@ pub struct Rederived {
 pub fn rederive(sealed: &Sealed, paths: &[PathBuf], progress: Progress<'_>) -> Result<Rederived> {
     let sources = Source::read_all(&sealed.connect()?)?;
     let mut found = Rederived::default();
-    let mut plan = plan_again(sealed, &sources, paths, &mut found)?;
+    let plan = plan_again(sealed, &sources, paths, &mut found)?;
     let folder =
         tempfile::tempdir().map_err(|error| Error::writing(&std::env::temp_dir(), error))?;
     let fresh = folder.path().join("derived.db");
-    match derive(&plan, &fresh, progress)? {
-        Err(error) => found.differences.push(format!(
+    found.sealed_by = sealed_by(sealed, &sources);
+    let is_earlier = found.sealed_by.is_some();
+    let differing = match build(&plan, &fresh, progress) {
+        Err(Failure::Writing(error)) => return Err(Error::writing(&fresh, error)),
+        Err(Failure::Reading(error)) => vec![format!(
             "The sources cannot be read as the file says that they were: {error}"
-        )),
-        Ok(seal) if seal == sealed.seal => {}
+        )],
+        Ok((_, seal)) if seal == sealed.seal => Vec::new(),
         Ok(_) => {
             progress("comparing");
-            let compared = tables::compare(&fresh, sealed)?;
-            if !compared.differences.is_empty() {
-                found.differences.extend(what_is_unknown(sealed, &sources));
-            }
-            found.differences.extend(compared.differences);
-            found.notes = compared.notes;
+            tables::compare(&fresh, sealed, is_earlier)?
         }
-    }
-    if found.differences.is_empty() {
-        found.corrections = corrections(&mut plan, &sources, fresh, progress)?;
+    };
+    if is_earlier && found.differences.is_empty() {
+        found.corrections = differing;
+    } else {
+        found.differences.extend(differing);
     }
     Ok(found)
+}
+
+/// "release 0.1", or the time zone database where only that is not today's.
+fn sealed_by(sealed: &Sealed, sources: &[Source]) -> Option<String> {
+    let of_format = earlier_release(sealed.meta.count("format_version"));
+    if let Some(release) = Source::earlier_release(sources).or(of_format.map(|found| found.name)) {
+        return Some(format!("release {release}"));
+    }
+    let of_sources = sources
+        .iter()
+        .filter_map(|source| source.notes().tzdb_version);
+    let mut versions = of_sources.chain([sealed.meta.tzdb_version().into()]);
+    let other = versions.find(|version| version != tzdb_version())?;
+    Some(format!(
+        "a release with time zone database {}",
+        clip(&other)
+    ))
 }
 
 fn plan_again(
@@ -111,139 +124,4 @@ fn plan_again(
         );
     }
     Ok(plan)
-}
-
-/// The seal, or why the sources cannot be read.
-fn derive(plan: &Plan, path: &Path, progress: Progress<'_>) -> Result<Result<String>> {
-    match build(plan, path, progress) {
-        Ok((_, seal)) => Ok(Ok(seal)),
-        Err(Failure::Reading(error)) => Ok(Err(error)),
-        Err(Failure::Writing(error)) => Err(Error::writing(path, error)),
-    }
-}
-
-/// Rules or time zones that sealed the file and that this release lacks.
-fn what_is_unknown(sealed: &Sealed, sources: &[Source]) -> Vec<String> {
-    let mut found = Vec::new();
-    let rules = sealed.meta.count("rules_version");
-    if !(1..=u64::from(RULES_VERSION)).contains(&rules) {
-        found.push(format!(
-            "The rules have changed since: the file says version {rules}, and this tripseal applies {RULES_VERSION}. \
-             That may explain what follows; a release whose --version names rules {rules} can tell."
-        ));
-    }
-    let mut versions = sources
-        .iter()
-        .map(|source| Edition::of(source).tzdb)
-        .chain([sealed.meta.tzdb_version().into()]);
-    let has_zone = ["timezone", "feed_timezone"]
-        .iter()
-        .any(|key| sealed.meta.text(key).is_some());
-    if let Some(version) = versions.find(|version| has_zone && !is_bundled(version)) {
-        found.push(format!(
-            "The file was sealed with time zone database {}, and this tripseal has {}. That may explain times that \
-             differ by an hour; a release whose --version names that database can tell.",
-            clip(&version), tzdb_version()
-        ));
-    }
-    found
-}
-
-fn exports(plan: &mut Plan) -> impl Iterator<Item = &mut ReadOptions> {
-    plan.parts.iter_mut().filter_map(|part| match part {
-        Part::Export(_, options) => Some(&mut **options),
-        Part::Archive(realtime) => Some(&mut realtime.options),
-        _ => None,
-    })
-}
-
-/// Gives whether that could change anything.
-fn update_time_zones(plan: &mut Plan) -> bool {
-    let mut is_changed = std::mem::replace(&mut plan.tzdb, tzdb_version().into()) != tzdb_version();
-    for options in exports(plan) {
-        is_changed |=
-            std::mem::replace(&mut options.edition.tzdb, tzdb_version().into()) != tzdb_version();
-    }
-    is_changed
-        && (plan.policy.rows.timezone.is_some()
-            || plan
-                .earlier
-                .iter()
-                .any(|file| file.meta.text("feed_timezone").is_some()))
-}
-
-fn update_rules(plan: &mut Plan) {
-    for options in exports(plan) {
-        options.edition = Edition::default();
-        options.profile = options
-            .profile
-            .take()
-            .map(|profile| profile.corrected().unwrap_or(profile));
-    }
-}
-
-/// The rules that have been corrected since `source` was read, of those that could touch it.
-fn corrected_rules(source: &Source) -> Option<String> {
-    let how: HowRead = serde_json::from_str(&source.how_read).ok()?;
-    let rules = [
-        (
-            how.format == Format::Xlsx,
-            "merged cells and dates formatted as durations",
-        ),
-        (how.row_per_stop, "a trip's ends"),
-        (
-            how.profile.starts_with("tides-"),
-            "TIDES's added, skipped and shared trips",
-        ),
-    ];
-    let names: Vec<&str> = rules
-        .into_iter()
-        .filter_map(|(applies, name)| applies.then_some(name))
-        .collect();
-    (how.rules_version.is_none() && !names.is_empty())
-        .then(|| format!("the rules for {}", list(names, 3)))
-}
-
-/// `as_sealed` is the file that `plan` gives as it stands.
-fn corrections(
-    plan: &mut Plan,
-    sources: &[Source],
-    as_sealed: PathBuf,
-    progress: Progress<'_>,
-) -> Result<Vec<String>> {
-    let mut found = Vec::new();
-    let mut before = as_sealed;
-    let mut step = |plan: &Plan, name: &str, cause: &dyn Fn(u16) -> String| -> Result<()> {
-        let after = before.with_file_name(name);
-        match derive(plan, &after, progress)? {
-            Ok(_) => found.extend(rows::corrected(
-                &after,
-                &std::mem::replace(&mut before, after.clone()),
-                cause,
-            )?),
-            Err(error) => found.push(format!("Today's rules would refuse the sources: {error}")),
-        }
-        Ok(())
-    };
-    if update_time_zones(plan) {
-        step(plan, "zones.db", &|_| {
-            format!("time zone database {}", tzdb_version())
-        })?;
-    }
-    if sources
-        .iter()
-        .any(|source| corrected_rules(source).is_some())
-    {
-        update_rules(plan);
-        let cause = |id: u16| {
-            sources
-                .iter()
-                .find(|source| source.id == id)
-                .and_then(corrected_rules)
-        };
-        step(plan, "rules.db", &|id| {
-            cause(id).unwrap_or(format!("rules {RULES_VERSION}"))
-        })?;
-    }
-    Ok(found)
 }

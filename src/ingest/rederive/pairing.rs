@@ -1,9 +1,8 @@
 //! Finds each sealed source among the files that were given.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::error::{Result, misuse};
-use crate::ingest::edition::Edition;
 use crate::ingest::gtfs;
 use crate::ingest::read::folder::expand_folders;
 use crate::ingest::read::input::Input;
@@ -75,14 +74,6 @@ pub fn match_sources(sources: &[Source], paths: &[PathBuf]) -> Result<Vec<Option
             }
         }
     }
-    // Rules 1 passed over more of a folder than today's do.
-    let is_first_rules =
-        |source: &Source| source.kind == SourceKind::Trips && Edition::of(source).is_first_rules();
-    if sources.iter().any(is_first_rules) {
-        given.retain(|(_, input, _)| {
-            paths.contains(&input.path) || !is_new_to_folders(&input.path, paths)
-        });
-    }
     if let Some((_, input, _)) = given.iter().find(|given| !given.2) {
         return Err(input.problem(format!(
             "it is not among the sealed file's sources, which are {}.",
@@ -90,15 +81,4 @@ pub fn match_sources(sources: &[Source], paths: &[PathBuf]) -> Result<Vec<Option
         )));
     }
     Ok(matched)
-}
-
-fn is_new_to_folders(file: &Path, folders: &[PathBuf]) -> bool {
-    let ending = file
-        .extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    let is_nested = !folders.iter().any(|folder| file.parent() == Some(folder));
-    file.is_file()
-        && (is_nested || !["csv", "tsv", "psv", "xlsx", "gz", "zip"].contains(&ending.as_str()))
 }

@@ -6,7 +6,7 @@ use rusqlite::Connection;
 
 use crate::error::Result;
 use crate::ingest::ledger::Origin;
-use crate::model::words::{clip, count, number};
+use crate::model::words::{clip, number};
 use crate::store::open::{connect, read_only_uri};
 use crate::store::rows;
 
@@ -19,7 +19,7 @@ pub fn side_by_side(fresh: &Path, earlier: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
-pub fn only_in(side: &str, columns: &str, table: &str) -> String {
+fn only_in(side: &str, columns: &str, table: &str) -> String {
     let other = if side == "main" { "sealed" } else { "main" };
     format!(
         "SELECT '{side}' AS side, * FROM (SELECT {columns} FROM {side}.{table} EXCEPT SELECT {columns} FROM {other}.{table})"
@@ -49,56 +49,6 @@ struct Version {
     values: Vec<String>,
 }
 
-/// What is said of a row that has changed, that only the fresh file has, and that only the earlier one has.
-struct Wording {
-    gives: &'static str,
-    new: &'static str,
-    gone: &'static str,
-}
-
-pub fn edited(connection: &Connection) -> Result<Vec<String>> {
-    let wording = Wording {
-        gives: "the source gives",
-        new: "is in the source but not in the file",
-        gone: "is in the file but not in the source",
-    };
-    differing(connection, &[], &wording, &|_| String::new())
-}
-
-/// `cause` names what was corrected, for a source's id.
-pub fn corrected(
-    fresh: &Path,
-    earlier: &Path,
-    cause: &dyn Fn(u16) -> String,
-) -> Result<Vec<String>> {
-    let connection = side_by_side(fresh, earlier)?;
-    let wording = Wording {
-        gives: "would be",
-        new: "would start on this line",
-        gone: "would start on another line",
-    };
-    let ending = |origin: Origin| {
-        let codes = new_codes(&connection, origin).unwrap_or_default();
-        let named = (!codes.is_empty()).then(|| format!(" ({})", codes.join(", ")));
-        format!(", by {}{}", cause(origin.source), named.unwrap_or_default())
-    };
-    // Those two are numbered through the file, so one change moves many.
-    let ignored = ["conflict_group", "exception_set"];
-    let mut found = differing(&connection, &ignored, &wording, &ending)?;
-    let matches = row_count(
-        &connection,
-        &only_in("main", "row_id, run_no, retimed", "gtfs_matches"),
-    )?;
-    if found.is_empty() && matches > 0 {
-        found.push(format!(
-            "{} would be matched to the timetable differently, by {}.",
-            count(matches, "trip"),
-            cause(1)
-        ));
-    }
-    Ok(found)
-}
-
 /// The flags that a row has in the fresh file alone.
 fn new_codes(connection: &Connection, origin: Origin) -> rusqlite::Result<Vec<String>> {
     let [fresh, earlier] = ["main", "sealed"].map(|side| {
@@ -111,12 +61,7 @@ fn new_codes(connection: &Connection, origin: Origin) -> rusqlite::Result<Vec<St
 }
 
 /// Paired by source and line, not by `row_id`: removing one row renumbers all those after it.
-fn differing(
-    connection: &Connection,
-    ignored: &[&str],
-    wording: &Wording,
-    ending: &dyn Fn(Origin) -> String,
-) -> Result<Vec<String>> {
+pub fn differing(connection: &Connection, ignored: &[&str]) -> Result<Vec<String>> {
     let query = "SELECT name FROM pragma_table_info('trips', 'sealed') WHERE NOT pk";
     let mut columns: Vec<String> = rows(connection, query, [], |row| row.get(0))?;
     columns.retain(|column| !ignored.contains(&column.as_str()));
@@ -156,25 +101,27 @@ fn differing(
                     (0..columns.len()).filter(|&column| derived[column] != sealed[column]);
                 let each = changed.map(|at| {
                     format!(
-                        "{} is {}, but {} {}",
+                        "{} is {}, but the source gives {}",
                         columns[at],
                         clip(&sealed[at]),
-                        wording.gives,
                         clip(&derived[at])
                     )
                 });
                 each.collect::<Vec<_>>().join("; ")
             }
-            None if *is_derived => wording.new.into(),
-            _ => wording.gone.into(),
+            None if *is_derived => "is in the source but not in the file".into(),
+            _ => "is in the file but not in the source".into(),
         };
+        let origin = Origin {
+            source: *source,
+            line: *line,
+        };
+        let codes = new_codes(connection, origin).unwrap_or_default();
+        let named = (!codes.is_empty()).then(|| format!(" ({})", codes.join(", ")));
         format!(
             "Trip {} (source {source}, line {line}): {what}{}.",
             clip(trip_id),
-            ending(Origin {
-                source: *source,
-                line: *line
-            })
+            named.unwrap_or_default()
         )
     };
     let mut differing = versions.chunk_by(|a, b| (a.source, a.line) == (b.source, b.line));

@@ -11,7 +11,6 @@ use super::stops::call;
 use super::stops::stop_row::{Cells, InFull};
 use super::stops::{Held, RollUp};
 use super::times::TimeReader;
-use crate::ingest::edition::Edition;
 use crate::ingest::kept::cells;
 use crate::ingest::kept::choice::Chosen;
 use crate::ingest::layout::find::Recognised;
@@ -61,10 +60,9 @@ impl<'a> RowReader<'a> {
         policy: &'a RowPolicy,
         conventions: Conventions,
         source: u16,
-        edition: &Edition,
     ) -> Self {
         let layout = &table.layout;
-        let timezone = policy.timezone.map(|zone| zone.as_of(&edition.tzdb));
+        let timezone = policy.timezone;
         let times = || TimeReader {
             layout,
             timezone,
@@ -74,10 +72,7 @@ impl<'a> RowReader<'a> {
         Self {
             table,
             kept: &[],
-            policy: RowPolicy {
-                timezone,
-                ..*policy
-            },
+            policy: *policy,
             source,
             times: times(),
             stop_times: times(),
@@ -87,7 +82,7 @@ impl<'a> RowReader<'a> {
                 .profile
                 .stops
                 .as_ref()
-                .map(|_| RollUp::new(layout.has_sequence(), edition.is_first_rules())),
+                .map(|_| RollUp::new(layout.has_sequence())),
             label_runs: Vec::new(),
             doubtful_routes: Vec::new(),
             unreadable_excess: 0,

@@ -9,7 +9,7 @@ use crate::ingest::layout::raw::RawTrip;
 use crate::ingest::ledger::Flag;
 use crate::ingest::parse::number;
 use crate::model::day::Day;
-use crate::model::flag::{Code, Severity};
+use crate::model::flag::{Code, RowTimes, Severity};
 use crate::model::policy::{OddOffset, RowPolicy};
 use crate::model::trip::Field::{self, *};
 use crate::model::zone::zone_offset_min;
@@ -165,26 +165,13 @@ impl Judge<'_> {
 
     #[inline]
     fn order_and_delay(&mut self, times: &Times) {
-        let [due_out, left, due_in, arrived] = times
-            .moments
-            .map(|cell| cell.value().map(|moment| moment.unix_s));
-        for (field, arrival, departure) in [
-            (ScheduledArrival, due_in, due_out),
-            (ActualArrival, arrived, left.or(due_out)),
-        ] {
-            if arrival
-                .zip(departure)
-                .is_some_and(|(arrival, departure)| arrival < departure)
-            {
-                self.flag(Code::ArrivalBeforeDeparture, field);
-            }
-        }
-        if arrived
-            .zip(due_in)
-            .is_some_and(|(arrived, due)| (arrived - due).abs() > self.policy.max_delay_s)
-        {
-            self.flag(Code::ImplausibleDelay, ActualArrival);
-        }
+        let row = RowTimes {
+            times: times
+                .moments
+                .map(|cell| cell.value().map(|moment| moment.unix_s)),
+            max_delay_s: self.policy.max_delay_s,
+        };
+        row.check(|code, field| self.flag(code, field));
     }
 
     /// The date that the row is counted under, and the offset of its local time.

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 pub use self::dates::{DATE_COLUMNS, Dates};
 use super::read::batch::Record;
-use super::read::container::{Container, Decoding};
+use super::read::container::Container;
 use super::read::input::Input;
 use super::read::workbook::cell::UNCALCULATED;
 use crate::error::Result;
@@ -19,7 +19,6 @@ pub struct Expected {
     pub is_header: fn(Record<'_>) -> bool,
     /// The message for a file that has none.
     pub without_header: &'static str,
-    pub is_first_rules: bool,
 }
 
 pub struct SideTable {
@@ -44,13 +43,7 @@ impl Line {
 
 impl SideTable {
     pub fn read(input: &Input, expected: &Expected) -> Result<Self> {
-        let container = Container::open(
-            input,
-            Decoding {
-                encoding: None,
-                is_first_rules: expected.is_first_rules,
-            },
-        )?;
+        let container = Container::open(input, None)?;
         let parts = container
             .parts
             .iter()

@@ -100,11 +100,6 @@ impl Measures {
         )
     }
 
-    /// The verdict that sealing these rows today would give, where it is another.
-    pub fn todays_verdict(&self, policy: &Policy) -> Option<Verdict> {
-        Some(policy.todays().verdict(self.evidence)).filter(|&verdict| verdict != self.verdict)
-    }
-
     fn cancellations_in_words(&self) -> Option<String> {
         let cancelled = self.cancelled_count?;
         let mut text = format!(
@@ -204,8 +199,8 @@ impl Figures {
         official.into_iter().chain(adjusted).collect()
     }
 
-    /// What was left out, and whether today's rules would judge otherwise.
-    pub fn caveats(&self, scope: &Scope<'_>, policy: &Policy) -> impl Iterator<Item = Caveat> {
+    /// What was left out.
+    pub fn caveats(&self, scope: &Scope<'_>) -> Option<Caveat> {
         let excluded = self.flagged_or_excluded_count;
         let pointer = if scope.is_filtered() {
             Pointer::WhyEachExcluded
@@ -226,59 +221,12 @@ impl Figures {
             kinds.map(|(rows, kind)| format!("{} {kind}", number(*rows))),
             3,
         );
-        let exclusions = (excluded > 0).then(|| {
+        (excluded > 0).then(|| {
             pointer.after(format!(
                 "{} ({kinds}) {} not among the measured trips",
                 count(excluded, "row"),
                 agree(excluded, "is", "are"),
             ))
-        });
-        exclusions.into_iter().chain(judged_otherwise_today(
-            [(scope.subject(), &self.asked)],
-            policy,
-        ))
-    }
-}
-
-/// For a file sealed under rules 1, where any of `subjects` would now get another verdict.
-pub fn judged_otherwise_today<'a>(
-    subjects: impl IntoIterator<Item = (String, &'a Measures)>,
-    policy: &Policy,
-) -> Option<Caveat> {
-    let differing = subjects.into_iter().filter_map(|(name, measures)| {
-        Some(format!(
-            "{name} would be \"{}\"",
-            measures.todays_verdict(policy)?.name().replace('_', " ")
-        ))
-    });
-    let differing = list(differing, 10);
-    (!differing.is_empty()).then(|| {
-        format!(
-            "{differing} under today's rules, which count cancelled trips against, rows that \
-             share an id by their times, and rows with no route or date as anyone's. The verdicts \
-             here are the ones that were sealed; to change them, ingest again."
-        )
-        .into()
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::model::policy::Evidence;
-
-    #[test]
-    fn one_trip_that_was_not_on_time_is_singular() {
-        let measures = Measures {
-            verdict: Verdict::MetTarget,
-            evidence: Evidence {
-                clean: 11,
-                cancelled: 1,
-                ..Evidence::default()
-            },
-            ..Measures::default()
-        };
-        let words = measures.verdict_in_words(&Policy::default());
-        assert!(words.contains("1 of 12 was not on time"), "{words}");
+        })
     }
 }

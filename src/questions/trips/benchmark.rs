@@ -186,12 +186,8 @@ impl Question for ScoreByStandard {
         }
         let found = Benchmark {
             route_id: scope.route.map(|route| route.id.to_string()),
-            meets_target: meets_target(
-                &standard,
-                scores.official,
-                cx.policy.unmeasured_trips(evidence),
-            )
-            .filter(|_| has_enough),
+            meets_target: meets_target(&standard, scores.official, evidence.flagged_trips)
+                .filter(|_| has_enough),
             scores,
             routes: remarks.page_of(cx.page, "routes", routes),
             standard,

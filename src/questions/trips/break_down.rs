@@ -264,7 +264,7 @@ impl Question for BreakDown {
 
         let mut summary = total.sentences(&scope, &cx.policy);
         let mut remarks = Remarks::default();
-        remarks.extend(total.caveats(&scope, &cx.policy));
+        remarks.extend(total.caveats(&scope));
         let mut delays = None;
         if let Some((first, last)) = keys.first().zip(keys.last()) {
             groups.sort_by(|a, b| {

@@ -200,7 +200,7 @@ impl Question for ChallengeVerdict {
         };
         let summary = challenge.figures.sentences(&scope, policy) + &in_words(&challenge);
         let mut remarks = Remarks::default();
-        remarks.extend(challenge.figures.caveats(&scope, &cx.policy));
+        remarks.extend(challenge.figures.caveats(&scope));
         challenge.without_each_day =
             remarks.page_of(cx.page, "without_each_day", challenge.without_each_day);
         Ok(disclosures.reply(cx, remarks, summary, challenge)?)

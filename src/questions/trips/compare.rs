@@ -20,7 +20,6 @@ use crate::model::words::{count, list, number};
 use crate::questions::figures::counts::LateShare;
 use crate::questions::figures::disclose::{Disclosures, judge};
 use crate::questions::figures::measures::{Figures, Interval};
-use crate::questions::figures::sentences::judged_otherwise_today;
 use crate::questions::scope::dates::Dates;
 use crate::questions::scope::dimension;
 use crate::questions::scope::rows::Scope;
@@ -272,14 +271,6 @@ fn compare(cx: &Context<'_>, now: &Scope<'_>, before: &Scope<'_>) -> Outcome<Rep
     };
     let mut remarks = Remarks::default();
     note_differences(&mut remarks, &comparison);
-    let periods = [
-        ("This period", &comparison.current),
-        ("The baseline", &comparison.baseline),
-    ];
-    remarks.extend(judged_otherwise_today(
-        periods.map(|(name, period)| (name.into(), &period.figures.asked)),
-        &cx.policy,
-    ));
     let summary = summary([now, before], &comparison, &tested);
     Ok(disclosures
         .and(of_baseline)

@@ -185,7 +185,7 @@ impl Question for ExplainDelay {
         } else if !cx.data.capabilities.has(DEPARTURES) {
             summary += &format!(" {}", DEPARTURES.without);
         }
-        remarks.extend(figures.caveats(&scope, &cx.policy));
+        remarks.extend(figures.caveats(&scope));
 
         let duties = Duties::of(cx, &scope)?;
         let knock_on = KnockOn::of(cx, &duties)?;

@@ -19,7 +19,6 @@ use crate::model::named_enum;
 use crate::model::policy::Verdict;
 use crate::questions::figures::disclose::judge;
 use crate::questions::figures::measures::{Figures, Grouped, Interval, Keys, Riders};
-use crate::questions::figures::sentences::judged_otherwise_today;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, Selection, THRESHOLD, with_filters};
 use crate::store::grouping::{Grouping, Measure};
@@ -264,13 +263,7 @@ impl Question for RankRoutes {
             rank_summary::early_running(&routes),
         ];
         let mut remarks = Remarks::default();
-        remarks.extend(network.caveats(&scope, policy));
-        remarks.extend(judged_otherwise_today(
-            routes
-                .iter()
-                .map(|own| (own.route.name(), &own.figures.asked)),
-            policy,
-        ));
+        remarks.extend(network.caveats(&scope));
         let places = remarks.page_of(cx.page, "ranked", (0..shown).collect());
         let unranked = remarks.page_of(cx.page, "unranked", unranked);
         let mut ids = |field, routes: Vec<&Scored<'_>>| {

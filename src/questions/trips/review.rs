@@ -179,7 +179,7 @@ impl Question for ReviewPeriod {
             network.beside_in_words()
         );
         let mut remarks = Remarks::default();
-        remarks.extend(network.caveats(&scope, &cx.policy));
+        remarks.extend(network.caveats(&scope));
         let review = Review {
             network,
             baseline,

@@ -97,7 +97,7 @@ impl Question for RoutePerformance {
         let (pattern, of_other_dates) = pattern::find(cx, &scope, &disclosures)?;
 
         let mut remarks = Remarks::default();
-        remarks.extend(figures.caveats(&scope, &cx.policy));
+        remarks.extend(figures.caveats(&scope));
         remarks.extend(of_other_dates);
         let summary = figures.sentences(&scope, &cx.policy);
         let performance = Performance {

@@ -98,7 +98,6 @@ impl Sums for Measured {
         "row_count",
         "late_count",
         "trip_count",
-        "id_count",
         "arrived_count",
         "max_delay_s",
         "near_miss_count",

@@ -107,7 +107,7 @@ pub fn count<T>(rows: impl Iterator<Item = T>, holds: impl Fn(T) -> bool) -> i64
 }
 
 impl Sums for Counted {
-    const NAMES: &[&str] = &["row_count", "late_count", "trip_count", "id_count"];
+    const NAMES: &[&str] = &["row_count", "late_count", "trip_count"];
     const READS: &[Column] = &[Column::Status, Column::ArrivalDelayS, Column::ConflictGroup];
 
     #[inline]
@@ -132,20 +132,16 @@ impl Sums for Counted {
     }
 
     fn rows(&self) -> Vec<Tallied> {
-        let ids: HashSet<i32> = self.contested_trips.iter().map(|trip| trip[0]).collect();
         let present = Status::ALL
             .iter()
             .zip(self.by_status)
             .filter(|(_, own)| own.rows > 0);
         let row = |(&status, own): (&Status, OfStatus)| {
-            let repeats = |kept: usize| {
-                i64::from(status == Status::Flagged) * (self.contesting_rows - kept as i64)
-            };
-            let [trips, ids] =
-                [self.contested_trips.len(), ids.len()].map(|kept| own.rows - repeats(kept));
+            let repeats = self.contesting_rows - self.contested_trips.len() as i64;
+            let trips = own.rows - i64::from(status == Status::Flagged) * repeats;
             Tallied {
                 status,
-                values: [own.rows, own.late, trips, ids].map(Some).into(),
+                values: [own.rows, own.late, trips].map(Some).into(),
             }
         };
         present.map(row).collect()

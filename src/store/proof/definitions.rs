@@ -4,14 +4,13 @@ use rusqlite::Connection;
 
 use super::mismatch::{Mismatch, Proved, mismatch, require};
 use crate::model::words::clip;
+use crate::store::formats::earlier_release;
 use crate::store::rows;
 
 mod embedded {
     refinery::embed_migrations!("migrations");
 }
 
-/// The last migration of each released format, from format 1. The format after these has every migration.
-const LAST_MIGRATIONS: [i64; 2] = [2, 8];
 /// refinery's own table, which no migration makes and no answer reads.
 const HISTORY: &str = "refinery_schema_history";
 
@@ -24,10 +23,9 @@ struct Definition {
 }
 
 pub fn check(connection: &Connection, format: u64) -> Proved {
-    let Some(place) = format.checked_sub(1) else {
-        mismatch!("meta", "format_version is not a format");
-    };
-    let mut expected = made_by_migrations(LAST_MIGRATIONS.get(place as usize).copied())?;
+    require!(format > 0, "meta", "format_version is not a format");
+    let last = earlier_release(format).map(|release| release.last_migration);
+    let mut expected = made_by_migrations(last)?;
     for found in definitions(connection).map_err(|error| error.within("sqlite_schema"))? {
         if found.name == HISTORY && found.kind == "table" {
             continue;

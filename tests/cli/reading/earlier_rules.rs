@@ -31,7 +31,7 @@ fn sources_that_give_the_same_rows_verify() {
         let said = sample_week().run(arguments).ok();
         assert_says(
             &said,
-            &["Its sources give exactly this file", "rules_version=1"],
+            &["release 0.1", "the same rows today", "rules_version=1"],
         );
         assert!(!said.contains("corrected"), "{said}");
     }
@@ -52,12 +52,15 @@ fn a_changed_source_is_still_an_edit() {
 fn describe_gives_the_treatments_and_what_sealing_again_adds() {
     let old = sample_week().json(&["describe"]);
     assert_has!(old["settings"], { "cancelled": "doubtful", "unmeasured": "doubtful", "tzdb_version": "2025b" });
-    assert_says(&old["caveats"], &["format 1", "Sealing its sources again"]);
+    assert_says(
+        &old["caveats"],
+        &["release 0.1", "Sealing its sources again"],
+    );
 
     let new =
         Folder::ingested(&[&repo("data/trips.csv"), "--unmeasured", "apart"]).json(&["describe"]);
     assert_has!(new["settings"], { "cancelled": "against", "unmeasured": "apart" });
-    assert!(!new["caveats"].to_string().contains("format 1"));
+    assert!(!new["caveats"].to_string().contains("release 0.1"));
 }
 
 #[test]
@@ -67,7 +70,7 @@ fn building_on_one_says_that_cancelled_trips_now_count_against() {
     let folder = sample_week();
     assert_says(
         &folder.run(&["ingest", "trips.db", "--db", "a.db"]).ok(),
-        &["rules 1", NOTE],
+        &["release 0.1", NOTE],
     );
     assert_has!(folder.json(&["describe", "--db", "a.db"])["settings"], { "cancelled": "against" });
 
@@ -102,28 +105,25 @@ fn misread_by_rules_1() -> Folder {
 }
 
 #[test]
-fn a_row_that_a_corrected_rule_judges_differently_is_named_with_that_rule() {
+fn a_row_that_a_corrected_rule_judges_differently_is_named_with_the_release() {
     let folder = misread_by_rules_1();
     assert_has!(folder.json(&["route", "R1"]), { "late_count": 0, "median_delay_min": -45 });
     let said = folder
         .run(&[&["verify", "--source"], &MISREAD[..]].concat())
-        .fails(3, &["was not edited"])
+        .fails(3, &["release 0.1", "sources are unchanged"])
         .out;
     let about = |row: &str| said.lines().find(|line| line.contains(row)).unwrap_or("");
     assert_says(
         about("Trip T14 (source 1, line 2)"),
-        &[
-            "arrival_delay_s is -2700, but would be 900",
-            "time zone database",
-        ],
+        &["arrival_delay_s is -2700, but the source gives 900"],
     );
     assert_says(
         about("Trip T3 (source 2, line 4)"),
-        &["would be 'cancelled'", "merged cells"],
+        &["the source gives 'cancelled'"],
     );
     assert_says(
         about("Trip P0 (source 3, line 2)"),
-        &["would be 'flagged'", "short_of_last_stop"],
+        &["the source gives 'flagged'", "short_of_last_stop"],
     );
     assert!(
         !said.contains("source 4") && !said.contains("do not rely"),
@@ -137,8 +137,10 @@ fn an_edit_is_not_passed_off_as_a_corrected_rule() {
     let export = String::from_utf8(folder.read("vancouver.csv")).unwrap();
     folder.write("vancouver.csv", export.replace("14T15:45", "14T15:46"));
     let run = folder.run(&[&["verify", "--source"], &MISREAD[..]].concat());
-    let run = run.fails(4, &["Trip T14", "the source gives -2640"]);
-    assert!(!run.err.contains("T15"), "{}", run.err);
+    run.fails(
+        4,
+        &["its SHA-256 differs", "Trip T14", "the source gives 960"],
+    );
 }
 
 #[test]

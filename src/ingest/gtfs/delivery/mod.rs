@@ -19,7 +19,7 @@ use self::matching::{Match, MatchedBy};
 use self::schedule::Schedule;
 use super::bulk::{Bulk, Rows};
 use crate::error::Result;
-use crate::model::clock::{Clock, DATE_SPAN, date_number};
+use crate::model::clock::{DATE_SPAN, date_number};
 use crate::model::day::Day;
 use crate::model::trip::Status;
 use crate::store::meta::Meta;
@@ -45,7 +45,7 @@ struct Totals {
 /// No connection may be open on `path`.
 pub fn write(path: &Path, meta: &mut Meta) -> Result<()> {
     let mut connection = schema::open_for_writing(path)?;
-    let clock = Clock(meta.feed_clock().0.as_of(meta.tzdb_version()));
+    let clock = meta.feed_clock();
     let mut schedule = Schedule::read(&connection, clock)?;
     let Some(calendar_dates) = schedule.calendar.dates() else {
         return Ok(());

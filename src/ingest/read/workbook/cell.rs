@@ -11,12 +11,12 @@ use crate::model::trip::iso_time;
 /// Stands for a formula with no saved result, as a program that writes workbooks leaves it.
 pub const UNCALCULATED: &str = "#UNCALCULATED!";
 
-pub(super) fn text_of(value: Data, is_first_rules: bool) -> String {
+pub(super) fn text_of(value: Data) -> String {
     match value {
         Data::String(text) => text,
         Data::DurationIso(text) => duration_text(&text).unwrap_or(text),
         Data::DateTimeIso(text) => rounded(&text).unwrap_or(text),
-        Data::DateTime(time) => date_time_text(&time, is_first_rules),
+        Data::DateTime(time) => date_time_text(&time),
         other => other.to_string(),
     }
 }
@@ -47,13 +47,13 @@ fn rounded(iso: &str) -> Option<String> {
 }
 
 /// To the nearest second: a sheet keeps fractions of a day, so 08:10:00 may be held as 08:09:59.9999.
-fn date_time_text(time: &ExcelDateTime, is_first_rules: bool) -> String {
+fn date_time_text(time: &ExcelDateTime) -> String {
     let days = time.as_f64();
     if !(0.0..3e6).contains(&days) {
         return days.to_string();
     }
     // Nothing lasts eighty years: that is a date and time, in a format such as [h]:mm.
-    let is_date = SERIALS.contains(&(days as i32)) && !is_first_rules;
+    let is_date = SERIALS.contains(&(days as i32));
     if (time.is_duration() && !is_date) || days < 2.0 {
         return time_text((days * DAY_S as f64).round() as i64);
     }

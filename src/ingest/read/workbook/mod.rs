@@ -13,8 +13,8 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 use calamine::{
-    Data, DataRef, Ods, Reader, Sheet, SheetType, SheetVisible, Sheets, Xls, XlsError, XlsOptions,
-    Xlsb, Xlsx, XlsxError,
+    DataRef, Ods, Reader, Sheet, SheetType, SheetVisible, Sheets, Xls, XlsError, XlsOptions, Xlsb,
+    Xlsx, XlsxError,
 };
 use zip::ZipArchive;
 
@@ -161,18 +161,12 @@ impl Workbook {
     pub fn stream(
         &self,
         sheet: &str,
-        is_first_rules: bool,
         batch_bytes: usize,
         take: &mut Take<'_>,
     ) -> Result<u64, String> {
         let plain = Outline::default();
-        let outline = self
-            .outlines
-            .get(sheet)
-            .filter(|_| !is_first_rules)
-            .unwrap_or(&plain);
+        let outline = self.outlines.get(sheet).unwrap_or(&plain);
         let mut rows = Rows::new(outline, batch_bytes, take);
-        let text = |value: Data| text_of(value, is_first_rules);
         guarded(damaged, || {
             let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
             let mut flow = ControlFlow::Continue(());
@@ -189,7 +183,7 @@ impl Workbook {
                         flow = match cell.value {
                             DataRef::Empty if cell.formula.is_none() => continue,
                             DataRef::Empty => rows.add(cell.pos, UNCALCULATED.into())?,
-                            value => rows.add(cell.pos, text(value.into()))?,
+                            value => rows.add(cell.pos, text_of(value.into()))?,
                         };
                     }
                 }
@@ -204,8 +198,10 @@ impl Workbook {
                         && let Some(cell) = cells.next_cell().map_err(damaged)?
                     {
                         if *cell.get_value() != DataRef::Empty {
-                            flow = rows
-                                .add(cell.get_position(), text(cell.get_value().clone().into()))?;
+                            flow = rows.add(
+                                cell.get_position(),
+                                text_of(cell.get_value().clone().into()),
+                            )?;
                         }
                     }
                 }
@@ -218,7 +214,7 @@ impl Workbook {
                     {
                         flow = rows.add(
                             (top + row as u32, left + column as u32),
-                            text(value.clone()),
+                            text_of(value.clone()),
                         )?;
                     }
                 }

@@ -54,18 +54,16 @@ pub struct RollUp {
     /// Rows that lack a date or a trip id, and so join no trip: the id, folded, and each sequence.
     strays: HashMap<String, BTreeSet<u32>>,
     has_sequence: bool,
-    is_first_rules: bool,
 }
 
 impl RollUp {
-    pub fn new(has_sequence: bool, is_first_rules: bool) -> Self {
+    pub fn new(has_sequence: bool) -> Self {
         Self {
             places: HashMap::default(),
             trips: Vec::new(),
             latest: None,
             strays: HashMap::default(),
             has_sequence,
-            is_first_rules,
         }
     }
 
@@ -165,12 +163,10 @@ impl RollUp {
         mut take: impl FnMut(&RawTrip<'_>, u32),
     ) {
         self.places = HashMap::default();
-        let by_schedule = !self.has_sequence && !self.is_first_rules;
+        let by_schedule = !self.has_sequence;
         let trips = self.trips.par_iter_mut();
         trips.for_each(|trip| trip.put_in_order(by_schedule));
-        if !self.is_first_rules {
-            ends::judge(&mut self.trips);
-        }
+        ends::judge(&mut self.trips);
         calls.by_trip.reserve(self.trips.len());
         let has_sequence = self.has_sequence;
         let mut trips = std::mem::take(&mut self.trips).into_iter().peekable();
