@@ -13,7 +13,6 @@ use crate::model::words::{count, route_in_words};
 use crate::questions::archive::coverage::ArchiveCoverage;
 use crate::questions::archive::witness::CheckPositions;
 use crate::questions::figures::accounting::Accounting;
-use crate::questions::scope::selection::Selection;
 use crate::questions::timetable::delivered::ServiceDelivered;
 use crate::questions::timetable::feed_report::FeedReport;
 use crate::questions::trips::rank::RankRoutes;
@@ -113,11 +112,7 @@ fn print_figures(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
         body: mut ranking,
         envelope,
         ..
-    } = ask(
-        &RankRoutes::by_verdict(Selection::default()),
-        data,
-        Page::first(ROUTES_SHOWN),
-    )?;
+    } = ask(&RankRoutes::default(), data, Page::first(ROUTES_SHOWN))?;
     let mut routes = ranking.take_standings();
     routes.truncate(ROUTES_SHOWN);
     render::show(terminal, &serde_json::json!({ "routes": routes }), &ROUTES);

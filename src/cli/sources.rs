@@ -33,6 +33,9 @@ pub struct Sources {
     /// A table keyed by vehicle, route or date, with optional from and to, whose other columns are kept with each trip
     #[arg(long, value_name = "FILE")]
     lookup: Vec<PathBuf>,
+    /// A table of column,alias,name, which makes a route, a vehicle or a kept value count as another
+    #[arg(long, value_name = "FILE")]
+    aliases: Vec<PathBuf>,
     /// An operations log in plain text. It changes no figure
     #[arg(long, value_name = "FILE")]
     notes: Vec<PathBuf>,
@@ -59,6 +62,7 @@ impl Sources {
             exceptions: self.exceptions,
             notes: self.notes,
             lookups: self.lookup,
+            aliases: self.aliases,
             feed: self.gtfs,
             read: how.reading.options()?,
             sheets: Sheets {
@@ -88,6 +92,7 @@ pub fn print(terminal: &mut Terminal, sources: &[Source], corrections: Correctio
             SourceKind::Notes => format!("{} of notes", count(source.rows_read, "line")),
             SourceKind::Contract => format!("a contract of {}", count(source.rows_read, "clause")),
             SourceKind::Lookup => count(source.rows_read, "look-up row"),
+            SourceKind::Aliases => format!("{} of aliases", count(source.rows_read, "line")),
             SourceKind::Gtfs => count(source.rows_read, "timetable row"),
         };
         terminal.paragraph(&format!("Read {}: {contents}.", source.name));

@@ -233,6 +233,7 @@ fn read_parts<'a>(
             }
             (Part::Exceptions(input, options), _) => intake.add_exceptions(id, input, options)?,
             (Part::Lookup(input, options), _) => intake.add_lookup(id, input, options)?,
+            (Part::Aliases(input), _) => intake.add_aliases(id, input)?,
             (Part::Notes(input), _) => intake.add_notes(id, input)?,
             (Part::Contract(file), _) => file.source(id)?,
             // It stands in until the timetable is written, which an archive is read against.

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use rusqlite::Connection;
 
+use super::aliases::{self, AliasFiles};
 use super::exceptions::coverage::Coverage;
 use super::exceptions::{self, Exception};
 use super::export::{self, HowRead};
@@ -34,6 +35,7 @@ pub struct Intake<'a> {
     exception_files: Vec<(u16, &'a Input)>,
     notes: Vec<Note>,
     kept: Gathered,
+    aliases: AliasFiles,
     carried_ledger: bool,
 }
 
@@ -50,6 +52,7 @@ impl<'a> Intake<'a> {
             exception_files: Vec::new(),
             notes: Vec::new(),
             kept: Gathered::default(),
+            aliases: AliasFiles::default(),
             carried_ledger: false,
         }
     }
@@ -138,6 +141,11 @@ impl<'a> Intake<'a> {
         })
     }
 
+    pub fn add_aliases(&mut self, id: u16, input: &Input) -> Result<Source> {
+        let line_count = self.aliases.read(input, id)?;
+        plain_source(id, SourceKind::Aliases, input, line_count)
+    }
+
     pub fn add_notes(&mut self, id: u16, input: &Input) -> Result<Source> {
         let notes = notes::read(input, id)?;
         let source = plain_source(id, SourceKind::Notes, input, notes.len())?;
@@ -153,6 +161,7 @@ impl<'a> Intake<'a> {
                     (self.progress)("reading the earlier sealed file");
                     self.ledger.append(earlier::ledger(earlier)?);
                     self.kept.cells.extend(kept::earlier::cells(earlier)?);
+                    self.aliases.hold_to(earlier)?;
                 }
                 self.export_hashes.insert(source.sha256.clone());
                 self.exports
@@ -169,6 +178,7 @@ impl<'a> Intake<'a> {
                 );
                 self.kept.file_names.insert(source.id, source.name.clone());
             }
+            SourceKind::Aliases => self.aliases.carry(source, earlier)?,
             SourceKind::Notes => self.notes.extend(earlier::notes(earlier, source.id)?),
             _ => {}
         }
@@ -217,8 +227,10 @@ impl<'a> Intake<'a> {
         self.check_clocks_compare()?;
         let wall_clock = self.exports.iter().any(|(_, how)| how.wall_clock);
         (self.progress)("sorting");
-        self.ledger.sort();
-        let kept = self.kept.settle(&self.ledger)?;
+        let aliases = self.aliases.settle(&Vec::from_iter(self.kept.names()))?;
+        self.ledger.sort(&aliases);
+        aliases::respell(&aliases, &self.ledger, &mut self.kept, &mut self.exceptions);
+        let kept = self.kept.settle(&self.ledger, &aliases)?;
         (self.progress)("finding duplicates");
         let resolution = dedupe::resolve(&mut self.ledger, &kept, self.policy.corrections);
         visits::status::flag_by_trip(
@@ -242,6 +254,7 @@ impl<'a> Intake<'a> {
             ledger: self.ledger,
             resolution,
             kept,
+            aliases,
             coverage,
             notes: self.notes,
         })

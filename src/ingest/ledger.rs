@@ -12,6 +12,7 @@ use super::kept::cells::Cells;
 use super::names::Names;
 pub use super::origin::Origin;
 use super::visits::calls::{Call, Calls};
+use crate::model::aliases::{Aliases, DEVICE, ROUTE, VEHICLE};
 use crate::model::day::Day;
 use crate::model::flag::{Code, Severity};
 use crate::model::id::{fold, natural_order};
@@ -260,19 +261,20 @@ impl Ledger {
             row.vehicle = vehicles[row.vehicle as usize];
             row.device = devices[row.device as usize];
         });
-        self.labels = self
-            .labels
-            .drain()
-            .map(|((route, label), rows)| ((routes[route as usize], label), rows))
-            .collect();
+        for ((route, label), rows) in std::mem::take(&mut self.labels) {
+            *self
+                .labels
+                .entry((routes[route as usize], label))
+                .or_default() += rows;
+        }
     }
 
     /// Puts names and rows in the sealed file's order, which the order of the input cannot change
     /// except between rows that tie in route, date, time and id.
-    pub fn sort(&mut self) {
-        let routes = self.routes.sort();
-        let vehicles = self.vehicles.sort();
-        let devices = self.devices.sort();
+    pub fn sort(&mut self, aliases: &Aliases) {
+        let routes = self.routes.sort(aliases, ROUTE);
+        let vehicles = self.vehicles.sort(aliases, VEHICLE);
+        let devices = self.devices.sort(aliases, DEVICE);
         self.renumber(&routes, &vehicles, &devices);
         group_by_route(&mut self.rows, self.routes.count());
         self.rows

@@ -1,6 +1,7 @@
 //! The side that writes: from sources to a sealed file. A bad row becomes a flag; `Err` means that the job
 //! cannot go on.
 
+mod aliases;
 pub mod build;
 pub mod contract;
 pub mod dedupe;

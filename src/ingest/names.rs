@@ -3,6 +3,7 @@
 use ecow::EcoString;
 use foldhash::HashMap;
 
+use crate::model::aliases::{Aliases, Spellings};
 use crate::model::id::{fold, natural_order, tidy};
 
 /// Numbers start at 1; 0 means none.
@@ -63,14 +64,25 @@ impl Names {
             .collect()
     }
 
-    /// Renumbers in natural order, and gives the new number for each old one.
-    pub fn sort(&mut self) -> Vec<u32> {
+    /// `column` is what an aliases file calls these.
+    pub fn spellings<'a>(&'a self, aliases: &'a Aliases, column: &'a str) -> Spellings<'a> {
+        aliases.spellings(column, self.spellings.iter().map(EcoString::as_str))
+    }
+
+    /// Merges the ids that name one thing, renumbers in natural order, and gives the new number for each old one.
+    pub fn sort(&mut self, aliases: &Aliases, column: &str) -> Vec<u32> {
         let old = std::mem::take(self);
-        let mut ids: Vec<&str> = old.iter().map(|(_, id)| id).collect();
-        ids.sort_unstable_by(|a, b| natural_order(a, b));
-        for id in ids {
+        let spellings = old.spellings(aliases, column);
+        let ids: Vec<&str> = old
+            .iter()
+            .map(|(_, id)| spellings.of(id).unwrap_or(id))
+            .collect();
+        let mut in_order = ids.clone();
+        in_order.sort_unstable_by(|a, b| natural_order(a, b));
+        for id in in_order {
             self.number(id);
         }
-        self.absorb(&old)
+        let numbers = ids.into_iter().map(|id| self.number(id));
+        std::iter::once(0).chain(numbers).collect()
     }
 }

@@ -27,6 +27,7 @@ pub enum Part {
     Export(Input, Box<ReadOptions>),
     Exceptions(Input, Box<ReadOptions>),
     Notes(Input),
+    Aliases(Input),
     Lookup(Input, Box<ReadOptions>),
     Feed(Input),
     Contract(Box<ContractFile>),
@@ -56,6 +57,7 @@ pub struct Request {
     pub exceptions: Vec<PathBuf>,
     pub notes: Vec<PathBuf>,
     pub lookups: Vec<PathBuf>,
+    pub aliases: Vec<PathBuf>,
     pub contracts: Vec<PathBuf>,
     pub feed: Option<PathBuf>,
     /// Together they are one archive.
@@ -151,7 +153,7 @@ impl Plan {
         Ok(())
     }
 
-    /// Exceptions, notes and look-ups. A look-up replaces an earlier one of its name.
+    /// Exceptions, notes, look-ups and aliases. Either of the last two replaces an earlier one of its name.
     fn add_side_files(&mut self, request: &Request) -> Result<()> {
         let options = || Box::new(request.read.clone());
         for path in &request.exceptions {
@@ -166,6 +168,13 @@ impl Plan {
             let name = input.name.clone();
             self.put(Part::Lookup(input, options()), |source| {
                 source.kind == SourceKind::Lookup && source.name == name
+            });
+        }
+        for path in &request.aliases {
+            let input = Input::open(path)?;
+            let name = input.name.clone();
+            self.put(Part::Aliases(input), |source| {
+                source.kind == SourceKind::Aliases && source.name == name
             });
         }
         Ok(())
@@ -328,6 +337,7 @@ impl Plan {
             Part::Export(input, _)
             | Part::Exceptions(input, _)
             | Part::Lookup(input, _)
+            | Part::Aliases(input)
             | Part::Notes(input) => {
                 vec![input.path.clone()]
             }
@@ -368,6 +378,7 @@ impl Part {
             }
             SourceKind::Exceptions => Self::Exceptions(input, options.into()),
             SourceKind::Notes => Self::Notes(input),
+            SourceKind::Aliases => Self::Aliases(input),
             SourceKind::Lookup => Self::Lookup(input, options.into()),
             SourceKind::Contract => Self::Contract(ContractFile::read(input)?.into()),
             SourceKind::Gtfs => Self::Feed(input),

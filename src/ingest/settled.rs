@@ -5,6 +5,7 @@ use super::exceptions::coverage::Coverage;
 use super::kept::values::Kept;
 use super::ledger::{Flag, Ledger, Row};
 use super::notes::Note;
+use crate::model::aliases::Aliases;
 use crate::model::flag::Code;
 use crate::model::policy::{OddOffset, Policy};
 use crate::model::trip::{Field, Status};
@@ -14,6 +15,7 @@ pub struct Settled {
     pub(super) policy: Policy,
     pub ledger: Ledger,
     pub kept: Kept,
+    pub(super) aliases: Aliases,
     pub(super) resolution: Resolution,
     pub(super) coverage: Coverage,
     pub(super) notes: Vec<Note>,

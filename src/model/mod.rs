@@ -1,5 +1,6 @@
 //! Trips, dates, settings and arithmetic. Nothing here reads or writes anything.
 
+pub mod aliases;
 pub mod archive;
 pub mod capability;
 pub mod clock;

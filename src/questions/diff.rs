@@ -14,6 +14,7 @@ use crate::answer::page::Page;
 use crate::answer::refusal::or_refusal;
 use crate::answer::reply::Exception;
 use crate::error::{Error, Result};
+use crate::model::aliases::{plate_key, value_key};
 use crate::model::capability::STOPS;
 use crate::model::id::fold;
 use crate::model::named_enum;
@@ -339,12 +340,10 @@ fn reader(
     shared: &[&String],
 ) -> impl Fn(&rusqlite::Row<'_>) -> rusqlite::Result<Trip> {
     let late_from_s = i64::from(data.policy.late_from_s());
-    let without_case = |cell| {
-        if let Cell::Text(text) = cell {
-            Cell::Text(fold(&text))
-        } else {
-            cell
-        }
+    let in_any_spelling = |name: &str, cell: Cell| match cell {
+        Cell::Text(text) if name == "vehicle_plate" => Cell::Text(plate_key(&text)),
+        Cell::Text(text) => Cell::Text(fold(&text)),
+        other => other,
     };
     move |row| {
         let (status, delay_s): (String, Option<i64>) = (row.get(4)?, row.get(5)?);
@@ -365,8 +364,9 @@ fn reader(
             trip_id: row.get(2)?,
             route_id: row.get(3)?,
             is_late: status == "clean" && delay_s >= Some(late_from_s),
-            cells: (3..3 + COMPARED.len())
-                .map(|column| row.get(column).map(without_case))
+            cells: (3..)
+                .zip(COMPARED)
+                .map(|(column, name)| row.get(column).map(|cell| in_any_spelling(name, cell)))
                 .collect::<Result<_, _>>()?,
             status,
             delay_s,
@@ -395,7 +395,8 @@ fn compare(old: Option<Trip>, new: Option<Trip>) -> Option<TripChange> {
         .zip(new.as_ref())
         .map(|(old, new)| changes(old.kept.clone(), new.kept.clone()))
         .unwrap_or_default();
-    values.retain(|value| value.old.as_deref().map(fold) != value.new.as_deref().map(fold));
+    values
+        .retain(|value| value.old.as_deref().map(value_key) != value.new.as_deref().map(value_key));
     let change = match (&old, &new) {
         (Some(old), Some(new)) if old.is_late && !new.is_late && new.status == "clean" => {
             Kind::LateToOnTime

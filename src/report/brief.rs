@@ -97,7 +97,10 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
         envelope,
         ..
     } = ask(
-        &RankRoutes::by_verdict(selection.clone()),
+        &RankRoutes {
+            selection: selection.clone(),
+            ..RankRoutes::default()
+        },
         data,
         Page::WHOLE,
     )?;

@@ -15,6 +15,7 @@ use super::signature::signers::{self, KeyFile, Signer};
 use super::source::Source;
 use super::sql;
 use crate::error::Result;
+use crate::model::aliases::Aliases;
 use crate::model::capability::Capabilities;
 use crate::model::policy::Policy;
 use crate::store::open::Sealed;
@@ -34,6 +35,7 @@ pub struct Dataset {
     pub capabilities: Capabilities,
     pub routes: Routes,
     pub kept: Vec<KeptColumn>,
+    pub aliases: Aliases,
     pub sources: Vec<Source>,
     /// The release whose rules judged its rows, where that is not this one.
     pub earlier_release: Option<&'static str>,
@@ -77,6 +79,7 @@ impl Dataset {
             capabilities: sealed.meta.capabilities(),
             routes: Routes::read(&connection)?,
             kept: KeptColumn::read_all(&connection)?,
+            aliases: super::aliases::read(&connection)?,
             terms: File {
                 connection: &connection,
                 meta: &sealed.meta,

@@ -1,5 +1,6 @@
 //! The sealed file: its schema, its seal, and safe ways to write and open it.
 
+pub mod aliases;
 pub mod cache;
 pub mod contract;
 pub mod dataset;

@@ -17,8 +17,9 @@ named_enum! {
         Notes = "notes",
         Gtfs = "gtfs",
         Lookup = "lookup",
- Contract = "contract",
- Witness = "witness",
+        Contract = "contract",
+        Witness = "witness",
+        Aliases = "aliases",
     }
 }
 

@@ -25,6 +25,9 @@ const MAY_CHANGE: &[&str] = &[
     "points_to",
 ];
 
+/// What CHANGELOG.md says has changed since these answers were recorded. Other tests hold each to its new value.
+const CHANGED: &[&str] = &["order_by"];
+
 const FORMATS: [u32; 2] = [1, 2];
 
 /// With the file of that format as `trips.db`.
@@ -51,7 +54,8 @@ fn losses(path: &str, then: &Value, now: Option<&Value>, may_change: bool) -> Ve
         (_, None) => vec![format!("{path} is gone")],
         (Value::Object(then), Some(Value::Object(now))) => {
             let of_field = |(name, then): (&String, &Value)| {
-                let may_change = may_change || MAY_CHANGE.contains(&name.as_str());
+                let may_change =
+                    may_change || [MAY_CHANGE, CHANGED].concat().contains(&name.as_str());
                 losses(&format!("{path}/{name}"), then, now.get(name), may_change)
             };
             then.iter().flat_map(of_field).collect()

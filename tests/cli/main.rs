@@ -28,6 +28,7 @@ mod kept;
 mod leaving_out;
 mod managing;
 mod month;
+mod names;
 mod one_truth;
 mod outside_data;
 mod pack;

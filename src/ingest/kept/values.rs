@@ -8,6 +8,7 @@ use super::cells::Cells;
 use crate::error::{Result, fail};
 use crate::ingest::ledger::{Ledger, Row};
 use crate::ingest::names::Names;
+use crate::model::aliases::Aliases;
 use crate::model::kept::{MAX_COLUMNS, MAX_VALUES, spelling};
 use crate::model::lookup::{Entry, LookupKey, Timelines};
 use crate::model::policy::Corrections;
@@ -40,16 +41,20 @@ pub struct Column {
 }
 
 impl Gathered {
-    /// The ledger must be sorted.
-    pub fn settle(self, ledger: &Ledger) -> Result<Kept> {
+    /// Of the columns that will be kept.
+    pub fn names(&self) -> BTreeSet<&str> {
         let of_exports = self
             .cells
             .values()
             .flat_map(|cells| &cells.columns)
             .map(|column| &column.name);
-        let names: BTreeSet<&String> = of_exports
-            .chain(self.entries.iter().map(|entry| &entry.name))
-            .collect();
+        let of_lookups = self.entries.iter().map(|entry| &entry.name);
+        of_exports.chain(of_lookups).map(String::as_str).collect()
+    }
+
+    /// The ledger must be sorted.
+    pub fn settle(self, ledger: &Ledger, aliases: &Aliases) -> Result<Kept> {
+        let names = self.names();
         if names.len() > MAX_COLUMNS {
             fail!(
                 "{} columns would be kept, and the limit is {MAX_COLUMNS}: {}. Keep fewer, or \
@@ -64,13 +69,13 @@ impl Gathered {
             let lookup_key = self
                 .entries
                 .iter()
-                .find(|entry| entry.name == *name)
+                .find(|entry| entry.name == name)
                 .map(|entry| entry.key);
             let (spellings, mut value_nos) = match lookup_key {
                 Some(key) => self.looked_up(name, key, ledger)?,
                 None => self.exported(name, &ledger.rows),
             };
-            let values = renumber(&spellings, &mut value_nos, first_value_no);
+            let values = renumber(&spellings, &mut value_nos, first_value_no, aliases, name);
             if values.len() > MAX_VALUES {
                 fail!(
                     "the kept column {name} has more than the limit of {} different values. Seal \
@@ -80,7 +85,7 @@ impl Gathered {
             }
             let next_value_no = first_value_no + values.len() as u32;
             columns.push(Column {
-                name: name.clone(),
+                name: name.into(),
                 lookup_key,
                 values,
                 first_value_no,
@@ -215,7 +220,13 @@ impl Gathered {
 }
 
 /// Gives the values that rows have, each once and in natural order, and numbers the rows by them from `first`.
-fn renumber(spellings: &[String], value_nos: &mut [u32], first: u32) -> Vec<String> {
+fn renumber(
+    spellings: &[String],
+    value_nos: &mut [u32],
+    first: u32,
+    aliases: &Aliases,
+    column: &str,
+) -> Vec<String> {
     let mut is_used = vec![false; spellings.len() + 1];
     value_nos
         .iter()
@@ -226,7 +237,7 @@ fn renumber(spellings: &[String], value_nos: &mut [u32], first: u32) -> Vec<Stri
     let unsorted: Vec<u32> = std::iter::once(0)
         .chain(spellings.iter().zip(&is_used[1..]).map(number))
         .collect();
-    let sorted = names.sort();
+    let sorted = names.sort(aliases, column);
     let renumbered: Vec<u32> = unsorted
         .iter()
         .map(|&old| {

@@ -13,7 +13,7 @@ use super::observe::observe;
 use super::settled::Settled;
 use crate::error::{Error, Result};
 use crate::store::meta::Meta;
-use crate::store::{insert, schema};
+use crate::store::{aliases, insert, schema};
 
 impl Settled {
     /// No connection may be open on `path`. The counts and capabilities go into `meta`.
@@ -31,6 +31,7 @@ impl Settled {
         let transaction = connection.transaction()?;
         tables::write(self, &observations, &transaction)?;
         kept::write_tables(&self.kept, &transaction)?;
+        aliases::write(&self.aliases, &transaction)?;
         insert(&transaction, "stops", stops)?;
         Ok(transaction.commit()?)
     }

@@ -158,12 +158,12 @@ impl GetStatement {
         }
     }
 
-    fn party_in(&self, terms: &Terms) -> Outcome<Option<String>> {
+    fn party_in(&self, cx: &Context<'_>, terms: &Terms) -> Outcome<Option<String>> {
         let called = &terms.first().party.value;
         let party = self
             .party
             .as_ref()
-            .map(|text| value_name::find(called, "name", &terms.parties, text))
+            .map(|text| value_name::find(cx, called, "name", &terms.parties, text))
             .transpose()?;
         if self.clause.is_some() && party.is_none() {
             let refusal = Refusal::new(
@@ -241,7 +241,7 @@ impl Question for GetStatement {
             .as_ref()
             .or(cx.data.terms.as_ref())
             .ok_or_else(|| Refusal::new(CONTRACT.without, "Ingest with --contract."))?;
-        let party = self.party_in(terms)?;
+        let party = self.party_in(cx, terms)?;
         let mut remarks = Remarks {
             is_what_if: draft.is_some(),
             ..Remarks::default()

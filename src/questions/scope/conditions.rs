@@ -114,14 +114,14 @@ fn read<'a>(
                 )
             }
             "route_id" => {
-                let route = route_name::find(&cx.data.routes, value)?;
+                let route = route_name::find(cx, value)?;
                 (vec![route.id.to_string()], clip(&route.id))
             }
             _ => {
                 if !known_values.contains_key(column) {
                     known_values.insert(column, dimension.values(cx)?);
                 }
-                let found = dimension.find(&known_values[column], value)?;
+                let found = dimension.find(cx, &known_values[column], value)?;
                 let words = if dimension.kept.is_some() {
                     quoted(&found)
                 } else {

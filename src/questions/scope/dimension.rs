@@ -259,7 +259,7 @@ impl<'a> Dimension<'a> {
         };
         let (term, parameters, words) = match how {
             Match::Listed(listed) => {
-                let value = self.find(&self.values(cx)?, text)?;
+                let value = self.find(cx, &self.values(cx)?, text)?;
                 let words = format!("{} {}", listed.preposition, clip(&value));
                 (
                     self.term().within(&format!("{{}} = {}", listed.parameter)),
@@ -326,8 +326,9 @@ impl<'a> Dimension<'a> {
     }
 
     /// The one of its `values` that `text` means.
-    pub fn find(&self, values: &[String], text: &str) -> Outcome<String> {
+    pub fn find(&self, cx: &Context<'_>, values: &[String], text: &str) -> Outcome<String> {
         value_name::find(
+            cx,
             self.name,
             self.listed().map_or("value", |listed| listed.called),
             values,

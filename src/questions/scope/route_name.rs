@@ -5,10 +5,12 @@ use std::cmp::Reverse;
 use ecow::EcoString;
 
 use super::value_name::refuse_negation;
+use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
+use crate::model::aliases::ROUTE;
 use crate::model::id::{fold, route_key};
 use crate::model::words::{clip, count, list, quoted};
-use crate::store::routes::{Route, Routes};
+use crate::store::routes::Route;
 
 /// What people call all routes together, as [`route_key`] writes it.
 const NETWORK: [&str; 6] = [
@@ -20,9 +22,10 @@ const NETWORK: [&str; 6] = [
     "wholenetwork",
 ];
 
-/// An exact id wins; otherwise exactly one route must match loosely.
-pub fn find<'a>(routes: &'a Routes, name: &str) -> Outcome<&'a Route> {
-    if let Some(route) = routes.with_id(name) {
+/// An exact id or alias wins; otherwise exactly one route must match loosely.
+pub fn find<'a>(cx: &Context<'a>, name: &str) -> Outcome<&'a Route> {
+    let routes = &cx.data.routes;
+    if let Some(route) = routes.with_id(cx.data.aliases.resolve(ROUTE, name)) {
         return Ok(route);
     }
     refuse_negation("route", name)?;

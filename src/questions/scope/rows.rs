@@ -52,7 +52,7 @@ impl<'a> Scope<'a> {
         let route = selection
             .route_id
             .as_ref()
-            .map(|name| route_name::find(&cx.data.routes, name))
+            .map(|name| route_name::find(cx, name))
             .transpose()?;
         let mut filters = Vec::new();
         for dimension in filtering() {

@@ -1,5 +1,6 @@
 //! Finds a vehicle, a device or a kept value by what a person calls it.
 
+use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
 use crate::model::id::squash;
 use crate::model::kept::{fold_value, thousandths};
@@ -28,8 +29,14 @@ pub fn refuse_negation(name: &str, text: &str) -> Outcome<()> {
     .into())
 }
 
-/// The exact value among `all`, else the only one that differs in nothing but punctuation.
-pub fn find(name: &str, called: &str, all: &[String], text: &str) -> Outcome<String> {
+/// The exact value among `all`, else the one that `text` is an alias or another spelling of.
+pub fn find(
+    cx: &Context<'_>,
+    name: &str,
+    called: &str,
+    all: &[String],
+    text: &str,
+) -> Outcome<String> {
     let folded = fold_value(text);
     let squashed = squash(text);
     let mut alike: Vec<&String> = all
@@ -40,6 +47,11 @@ pub fn find(name: &str, called: &str, all: &[String], text: &str) -> Outcome<Str
         return Ok((*exact).clone());
     }
     refuse_negation(name, text)?;
+    let aliases = &cx.data.aliases;
+    let key = aliases.key(name, text);
+    if let Some(same) = all.iter().find(|value| aliases.key(name, value) == key) {
+        return Ok(same.clone());
+    }
     // 3.2 is not 32.
     let is_decimal = |text: &str| text.contains(['.', ',']) && thousandths(text).is_some();
     let reason = match alike[..] {

@@ -105,7 +105,13 @@ impl<'a> Visits<'a> {
                     .rows(cx, sql!("stops/choices.sql"), &[], &[], |row| {
                         row.get("direction")
                     })?;
-            visits.direction = Some(value_name::find("direction", "name", &directions, text)?);
+            visits.direction = Some(value_name::find(
+                cx,
+                "direction",
+                "name",
+                &directions,
+                text,
+            )?);
         }
         if let Some(text) = &selection.stop {
             let stops = find_stops(cx, text)?;

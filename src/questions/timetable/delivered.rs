@@ -267,7 +267,7 @@ pub fn subject(cx: &Context<'_>, route_id: Option<&str>) -> Outcome<Subject> {
     let Some(text) = route_id else {
         return Ok(Subject::network(cx));
     };
-    let Ok(exported) = route_name::find(&cx.data.routes, text) else {
+    let Ok(exported) = route_name::find(cx, text) else {
         let route = routes::find(cx, text)?;
         return Ok(Subject {
             name: route.spoken(),

@@ -27,7 +27,7 @@ const TOOL: Declaration = Declaration {
     name: "rank_routes",
     command: "rank",
     title: "Which routes were worst?",
-    description: "Ranks routes worst first by late share, then median delay, each with a 95% interval, and says \
+    description: "Ranks routes worst first by share not on time, then median delay, each with a 95% interval, and says \
                   where neighbours are too close to call. Routes with too few trips or no late trip are listed \
                   apart, so the list may be shorter than asked for. It names every route that missed the target, also by \
                   cancelling, and gives the whole network's figures.",
@@ -43,7 +43,7 @@ const TOOL: Declaration = Declaration {
             "order_by",
             "order-by",
             Kind::Choice(Order::NAMES),
-            "late_share (the default); not_on_time adds the cancelled trips that count against; cancellations and \
+            "not_on_time (the default) is late and cancelled trips; late_share is only the late; cancellations and \
              early_departures are shares of trips; rider_minutes is seats times delay; firm_evidence is the low end of \
              the late share's interval.",
         );
@@ -184,17 +184,6 @@ pub struct RankRoutes {
     pub order_by: Option<Order>,
     #[serde(flatten)]
     pub selection: Selection,
-}
-
-impl RankRoutes {
-    /// In the order of the verdicts, for a reader who gets no other.
-    pub fn by_verdict(selection: Selection) -> Self {
-        Self {
-            top: None,
-            order_by: Some(Order::NotOnTime),
-            selection,
-        }
-    }
 }
 
 impl Question for RankRoutes {

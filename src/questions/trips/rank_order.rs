@@ -15,8 +15,8 @@ use crate::store::routes::Route;
 named_enum! {
     #[derive(Default)]
     Order {
-        #[default]
         LateShare = "late_share",
+        #[default]
         NotOnTime = "not_on_time",
         Cancellations = "cancellations",
         EarlyDepartures = "early_departures",
@@ -80,8 +80,9 @@ impl<'a> Scored<'a> {
         self.figures.riders.sizes.rider_minutes_lost.unwrap_or(0)
     }
 
+    /// It is ranked, so it has trips.
     fn least_share(&self) -> f64 {
-        self.interval.map_or(0.0, |interval| interval.low)
+        wilson(Independent::of(self.share, self.worth)).low
     }
 }
 

@@ -51,7 +51,7 @@ pub fn worst(order: Order, ranked: &[&Scored<'_>], shown: usize, top: Option<usi
     {
         text += &format!(
             " On firm evidence the worst is {}.",
-            Order::LateShare.in_words(firmest)
+            order.in_words(firmest)
         );
     }
     text

@@ -7,21 +7,24 @@ use rusqlite::Connection;
 
 use super::{File, Sourced, Terms, measurable};
 use crate::error::{Result, fail};
+use crate::model::aliases::Aliases;
 use crate::model::capability::TRIPS;
 use crate::model::contract::Contract;
 use crate::model::contract::clause::{Clause, Condition};
 use crate::model::contract::parse::parse;
 use crate::model::day::DateRange;
-use crate::model::kept::fold_value;
+use crate::model::kept::spelling;
 use crate::model::words::{agree, clip, list, quoted};
 use crate::store::kept::KeptColumn;
 use crate::store::source::Source;
-use crate::store::{rows, sql};
+use crate::store::{aliases, rows, sql};
 
 /// A name that trips have values under.
-struct Column {
+struct Column<'a> {
+    name: String,
+    aliases: &'a Aliases,
     sql: &'static str,
-    /// By their folded form. `None` for dates, which are never spelt two ways.
+    /// By their key. `None` for dates, which are never spelt two ways.
     spellings: Option<BTreeMap<String, String>>,
 }
 
@@ -80,10 +83,11 @@ impl File<'_> {
                 clip(&first.file)
             );
         };
+        let aliases = aliases::read(self.connection)?;
         let mut columns = BTreeMap::new();
         let mut periods = Vec::new();
         for (place, Sourced { contract, .. }) in contracts.iter_mut().enumerate() {
-            self.find_columns(contract, &mut columns)?;
+            self.find_columns(contract, &aliases, &mut columns)?;
             let own = contract.period.periods(contract.from, contract.to, held);
             periods.extend(own.into_iter().map(|period| (place, period)));
             let mut clauses = std::mem::take(&mut contract.clauses);
@@ -102,19 +106,20 @@ impl File<'_> {
                 clip(&first.file)
             );
         }
-        let mut parties = columns[&first.party.value]
-            .spellings
-            .clone()
-            .unwrap_or_default();
+        let of_parties = &columns[&first.party.value];
+        let mut parties = of_parties.spellings.clone().unwrap_or_default();
         // One that has no trip in the file takes the spelling that comes first.
         for party in contracts
             .iter_mut()
             .flat_map(|sourced| sourced.contract.named_parties_mut())
         {
             *party = parties
-                .entry(fold_value(party))
-                .or_insert_with(|| party.clone())
+                .entry(of_parties.key(party))
+                .or_insert_with(|| aliases.resolve(&of_parties.name, party).into())
                 .clone();
+        }
+        for Sourced { contract, .. } in &contracts {
+            name_each_party_once(contract)?;
         }
         Ok(Some(Terms {
             contracts,
@@ -127,10 +132,11 @@ impl File<'_> {
         }))
     }
 
-    fn find_columns(
+    fn find_columns<'a>(
         &self,
         contract: &Contract,
-        columns: &mut BTreeMap<String, Column>,
+        aliases: &'a Aliases,
+        columns: &mut BTreeMap<String, Column<'a>>,
     ) -> Result<()> {
         let conditions = contract
             .clauses
@@ -143,7 +149,7 @@ impl File<'_> {
         {
             if let Entry::Vacant(slot) = columns.entry(name.clone()) {
                 slot.insert(
-                    self.column(name)?
+                    self.column(name, aliases)?
                         .map_err(|why| contract.fault(line, why))?,
                 );
             }
@@ -152,15 +158,16 @@ impl File<'_> {
     }
 
     /// Or else why there is none.
-    fn column(&self, name: &str) -> Result<Result<Column, String>> {
+    fn column<'a>(&self, name: &str, aliases: &'a Aliases) -> Result<Result<Column<'a>, String>> {
+        let mut column = Column {
+            name: name.into(),
+            aliases,
+            sql: "service_date",
+            spellings: None,
+        };
         let kept = KeptColumn::read_all(self.connection)?;
         let (sql, query) = match (name, kept.iter().find(|column| column.name == name)) {
-            ("date", _) => {
-                return Ok(Ok(Column {
-                    sql: "service_date",
-                    spellings: None,
-                }));
-            }
+            ("date", _) => return Ok(Ok(column)),
             ("route", _) => ("route_id", "SELECT route_id FROM routes".into()),
             ("vehicle", _) => ("vehicle_plate", "SELECT vehicle_plate FROM vehicles".into()),
             ("device", _) => ("device_id", "SELECT device_id FROM devices".into()),
@@ -190,11 +197,9 @@ impl File<'_> {
                 clip(name)
             )));
         }
-        let spellings = values.into_iter().map(|value| (fold_value(&value), value));
-        Ok(Ok(Column {
-            sql,
-            spellings: Some(spellings.collect()),
-        }))
+        let spellings = values.into_iter().map(|value| (column.key(&value), value));
+        column.spellings = Some(spellings.collect());
+        Ok(Ok(Column { sql, ..column }))
     }
 
     fn require_fees(&self, terms: &Terms, contract: &Contract) -> Result<()> {
@@ -248,6 +253,26 @@ impl File<'_> {
     }
 }
 
+/// Two spellings of one party, or a party and its alias, could give it two fees.
+fn name_each_party_once(contract: &Contract) -> Result<()> {
+    let of_fees = contract
+        .fees
+        .iter()
+        .map(|fees| (fees.line, &fees.value.named));
+    let of_buses = contract
+        .clauses
+        .iter()
+        .map(|clause| (clause.line, &clause.buses.named));
+    for (line, named) in of_fees.chain(of_buses) {
+        let mut seen = std::collections::BTreeSet::new();
+        if let Some((party, _)) = named.iter().find(|(party, _)| !seen.insert(party)) {
+            let why = "is named twice, by an alias or in another spelling. Keep one.";
+            return Err(contract.fault(line, format!("{} {why}", quoted(party))));
+        }
+    }
+    Ok(())
+}
+
 /// One with no last date ends the day before the next starts.
 fn put_in_order(contracts: &mut [Sourced]) -> Result<()> {
     contracts.sort_by_key(|sourced| sourced.contract.from);
@@ -291,7 +316,7 @@ fn dates_judged(contract: &Contract, clause: &Clause, held: DateRange) -> Option
 fn respell_clause(
     contract: &Contract,
     clause: &mut Clause,
-    columns: &BTreeMap<String, Column>,
+    columns: &BTreeMap<String, Column<'_>>,
     is_in_force: bool,
 ) -> Result<()> {
     let must_match = is_in_force && !clause.limits.may_match_nothing;
@@ -335,20 +360,24 @@ fn respell_clause(
     Ok(())
 }
 
-impl Column {
+impl Column<'_> {
+    fn key(&self, value: &str) -> String {
+        self.aliases.key(&self.name, &spelling(value))
+    }
+
     /// Gives whether any trip has it.
     fn respell(&self, value: &mut String) -> bool {
         let Some(spellings) = &self.spellings else {
             return true;
         };
         spellings
-            .get(&fold_value(value))
+            .get(&self.key(value))
             .map(|spelling| value.clone_from(spelling))
             .is_some()
     }
 
     fn nearest(&self, value: &str) -> &str {
-        let folded = fold_value(value);
+        let folded = self.key(value);
         let spellings = self.spellings.iter().flatten();
         let nearest = spellings.min_by_key(|(own, _)| strsim::osa_distance(&clip(own), &folded));
         nearest.map_or("", |(_, spelling)| spelling)

@@ -7,7 +7,8 @@ use rusqlite::Connection;
 
 use super::look_ups::LookUps;
 use super::row::Trip;
-use crate::model::kept::{MAX_COLUMNS, column_name, fault_in_name, fold_value, thousandths};
+use crate::model::aliases::Aliases;
+use crate::model::kept::{MAX_COLUMNS, column_name, fault_in_name, thousandths};
 use crate::model::lookup::{LookupKey, Timelines};
 use crate::model::words::quoted;
 use crate::store::kept::{KeptColumn, lookup_entries};
@@ -46,7 +47,7 @@ impl Kept {
         }
         find_nothing(connection, &[sql!("proof/kept.sql")])?;
         let stated = KeptColumn::read_all(connection)?;
-        let mut columns = read_values(connection, stated.len())?;
+        let mut columns = read_values(connection, &stated, &look_ups.aliases)?;
         let entries = lookup_entries(connection)?;
         for (
             column,
@@ -72,7 +73,7 @@ impl Kept {
                 "" => 0,
                 _ => column
                     .by_folded
-                    .get(&fold_value(value))
+                    .get(&look_ups.aliases.key(name, value))
                     .copied()
                     .unwrap_or(u32::MAX),
             };
@@ -150,9 +151,13 @@ impl Kept {
 }
 
 /// sql/proof/kept.sql has shown that each column's values are numbered in one run.
-fn read_values(connection: &Connection, column_count: usize) -> Proved<Vec<Column>> {
+fn read_values(
+    connection: &Connection,
+    stated: &[KeptColumn],
+    aliases: &Aliases,
+) -> Proved<Vec<Column>> {
     let mut columns: Vec<Column> = std::iter::repeat_with(Column::default)
-        .take(column_count)
+        .take(stated.len())
         .collect();
     each_row(
         connection,
@@ -160,17 +165,19 @@ fn read_values(connection: &Connection, column_count: usize) -> Proved<Vec<Colum
         "value_no, column_no, value, thousandths",
         |row| {
             let value_no: u32 = row.get(0)?;
-            let column = &mut columns[row.get::<_, usize>(1)? - 1];
+            let place = row.get::<_, usize>(1)? - 1;
+            let (column, name) = (&mut columns[place], &stated[place].name);
             let value = row.get_ref(2)?.as_str()?;
             require!(
                 !value.is_empty()
+                    && aliases.resolve(name, value) == value
                     && column
                         .by_folded
-                        .insert(fold_value(value), value_no)
+                        .insert(aliases.key(name, value), value_no)
                         .is_none()
                     && row.get::<_, Option<i64>>(3)? == thousandths(value),
                 "kept_values",
-                "{} is empty, a second spelling of another, or not the number that is stated",
+                "{} is empty, an alias, a second spelling of another, or not the number that is stated",
                 quoted(value)
             );
             column.value_nos = value_no + 1 - column.by_folded.len() as u32..value_no + 1;

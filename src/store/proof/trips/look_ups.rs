@@ -1,14 +1,17 @@
 //! `routes`, `vehicles` and `devices`: numbered from 1 in natural order, with one spelling each.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rusqlite::{Connection, Row};
 
+use crate::model::aliases::{Aliases, DEVICE, ROUTE, VEHICLE};
 use crate::model::id::{fold, natural_order};
 use crate::model::words::quoted;
-use crate::store::proof::mismatch::{Proved, mismatch, require};
-use crate::store::proof::scan::each_row;
+use crate::store::proof::mismatch::{Mismatch, Proved, mismatch, require};
+use crate::store::proof::scan::{each_row, find_nothing};
+use crate::store::{aliases, sql};
 
 pub struct LookUps {
+    pub aliases: Aliases,
     pub routes: Names,
     pub vehicles: Names,
     pub devices: Names,
@@ -26,10 +29,14 @@ pub struct Route {
 
 impl LookUps {
     pub fn read(connection: &Connection) -> Proved<Self> {
+        let aliases = aliases::read(connection).map_err(|error| Mismatch::new("aliases", error))?;
+        if connection.table_exists(None, "aliases")? {
+            find_nothing(connection, &[sql!("proof/aliases.sql")])?;
+        }
         let mut route_ranges = Vec::new();
         let mut overlap_pairs = Vec::new();
         let columns = "route_no, route_id, first_row_id, last_row_id";
-        let routes = Names::read(connection, "routes", columns, |row| {
+        let routes = Names::read(connection, "routes", columns, (&aliases, ROUTE), |row| {
             route_ranges.push(Route {
                 route_id: row.get(1)?,
                 first_row_id: row.get(2)?,
@@ -38,14 +45,27 @@ impl LookUps {
             Ok(())
         })?;
         let columns = "vehicle_no, vehicle_plate, overlap_pairs";
-        let vehicles = Names::read(connection, "vehicles", columns, |row| {
-            overlap_pairs.push(row.get(2)?);
-            Ok(())
-        })?;
+        let vehicles = Names::read(
+            connection,
+            "vehicles",
+            columns,
+            (&aliases, VEHICLE),
+            |row| {
+                overlap_pairs.push(row.get(2)?);
+                Ok(())
+            },
+        )?;
         Ok(Self {
             routes,
             vehicles,
-            devices: Names::read(connection, "devices", "device_no, device_id", |_| Ok(()))?,
+            devices: Names::read(
+                connection,
+                "devices",
+                "device_no, device_id",
+                (&aliases, DEVICE),
+                |_| Ok(()),
+            )?,
+            aliases,
             route_ranges,
             overlap_pairs,
         })
@@ -64,6 +84,7 @@ impl Names {
         connection: &Connection,
         table: &'static str,
         columns: &str,
+        (aliases, called): (&Aliases, &str),
         mut read_rest: impl FnMut(&Row<'_>) -> Proved,
     ) -> Proved<Self> {
         let mut names = Self {
@@ -71,6 +92,7 @@ impl Names {
             by_spelling: HashMap::default(),
             by_folded: HashMap::default(),
         };
+        let mut keys = HashSet::default();
         let mut previous = String::new();
         each_row(connection, table, columns, |row| {
             let number: u32 = row.get(0)?;
@@ -82,11 +104,12 @@ impl Names {
                 quoted(&name)
             );
             require!(
-                names.by_folded.insert(fold(&name), number).is_none(),
+                aliases.resolve(called, &name) == name && keys.insert(aliases.key(called, &name)),
                 table,
-                "{} is a second spelling of another",
+                "{} is an alias, or a second spelling of another",
                 quoted(&name)
             );
+            names.by_folded.insert(fold(&name), number);
             names.by_spelling.insert(name.as_bytes().into(), number);
             previous = name;
             read_rest(row)
@@ -112,7 +135,7 @@ impl Names {
         }
     }
 
-    /// By any spelling.
+    /// In any letter case. Ingest gives exceptions and look-ups the trips' own spelling.
     pub fn find(&self, name: &str) -> Option<u32> {
         self.by_folded.get(&fold(name)).copied()
     }
