@@ -1,7 +1,10 @@
 //! Why a job could not go on. A bad row is never an error: it is a flag.
 
 use std::fmt::Display;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
+use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 /// A failure, with a message that names the place, the cause and the remedy.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -47,6 +50,25 @@ impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
         Self::Failed(format!("JSON: {error}"))
     }
+}
+
+/// Calls a library that panics where it should fail, and gives `None` if it did. The caller words the error, so
+/// the panic is not printed, on whichever of the library's threads it happens.
+pub(crate) fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
+    static RUNNING: AtomicUsize = AtomicUsize::new(0);
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let print = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if RUNNING.load(SeqCst) == 0 {
+                print(panic);
+            }
+        }));
+    });
+    RUNNING.fetch_add(1, SeqCst);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    RUNNING.fetch_sub(1, SeqCst);
+    outcome.ok()
 }
 
 /// Returns [`Error::Failed`] with a formatted message.

@@ -124,7 +124,7 @@ pub fn command(tool: &'static Tool) -> Command {
         );
     }
     if tool.name == GetStatement::TOOL.name {
-        command = command.arg(statement::output_flag());
+        command = command.args(statement::output_flags());
     }
     if !lists(tool).is_empty() {
         let choices = PossibleValuesParser::new(
@@ -216,7 +216,7 @@ pub fn run(
     let data = signers.open(db)?;
     if let Ok(Some(output)) = matches.try_get_one::<PathBuf>(statement::OUTPUT) {
         let question = Given::check(tool, &given)?.question()?;
-        return statement::write(&data, question, output, &documents, terminal);
+        return statement::write(&data, question, output, matches, &documents, terminal);
     }
     if let Ok(Some(list)) = matches.try_get_one::<String>("csv") {
         return as_csv(tool, list, &data, &given, &conditions, terminal);

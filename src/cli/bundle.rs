@@ -11,6 +11,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
 use super::config::own_path;
+use super::output::Replacing;
 use super::terminal::{Terminal, with_progress};
 use crate::answer::envelope::Question;
 use crate::error::{Error, Result, misuse};
@@ -31,11 +32,12 @@ pub struct Bundle {
     /// Where to write it
     #[arg(long, short, value_name = "FILE", default_value = "tripseal.mcpb")]
     output: PathBuf,
+    #[command(flatten)]
+    replacing: Replacing,
 }
 
 impl Bundle {
     pub fn run(self, terminal: &mut Terminal) -> Result<()> {
-        // This also keeps it from replacing a sealed file or an export.
         if self
             .output
             .extension()
@@ -50,6 +52,7 @@ impl Bundle {
         let program = own_path()?;
         let contents = File::open(&program).map_err(|error| Error::reading(&program, error))?;
         let staging = Staging::begin(&self.output, &[program])?;
+        self.replacing.check(&self.output, &[])?;
         with_progress(|progress| {
             progress("packing");
             write(staging.path(), contents)

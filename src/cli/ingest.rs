@@ -10,7 +10,7 @@ use super::{config, first_look};
 use crate::error::Result;
 use crate::ingest::build::{self, Ingested};
 use crate::ingest::plan::Plan;
-use crate::ingest::read::folder::passed_over;
+use crate::ingest::read::folder::{own_outputs, passed_over};
 use crate::model::day::Day;
 use crate::model::policy::Treatment;
 use crate::model::words::{clip, list};
@@ -58,6 +58,7 @@ impl Ingest {
     pub fn run(self, db: &Path, terminal: &mut Terminal) -> Result<()> {
         super::ending::clean_up_on_interrupt();
         let mut unread = passed_over(&self.sources.files);
+        let own = own_outputs(&self.sources.files);
         let mut request = self.sources.request(self.how)?;
         request.feed_license = self.gtfs_license;
         request.realtime = self.realtime;
@@ -94,6 +95,13 @@ impl Ingest {
             terminal.hanging(
                 "Note: ",
                 &format!("not read: {names}. Name any that is an export."),
+            );
+        }
+        if !own.is_empty() {
+            let names = list(own.iter().map(|path| path.display()), 10);
+            terminal.hanging(
+                "Note: ",
+                &format!("passed over what tripseal wrote: {names}."),
             );
         }
         let common_flags = data.with_connection(|connection| {

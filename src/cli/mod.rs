@@ -12,6 +12,7 @@ mod folder;
 mod ingest;
 mod inspect;
 mod options;
+mod output;
 mod pack;
 mod reading;
 mod reference;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::ending::Ending;
-use super::report::begin_output;
+use super::output::Replacing;
 use super::sign::{Signers, read_key};
 use super::terminal::{Terminal, with_progress};
 use crate::audit::{self, Enclosures};
@@ -24,6 +24,8 @@ pub struct Pack {
     /// Where to write it
     #[arg(long, short, value_name = "FILE", default_value = "audit.zip")]
     output: PathBuf,
+    #[command(flatten)]
+    replacing: Replacing,
     /// Sign the pack and its seal with this private key, as `tripseal sign` does
     #[arg(long, value_name = "KEY")]
     key: Option<PathBuf>,
@@ -42,7 +44,7 @@ impl Pack {
             return Ok(Ending::Refused);
         }
         let inputs = [&self.source, &self.signers.signer, self.key.as_slice()].concat();
-        let staging = begin_output(&self.output, &data, &inputs)?;
+        let staging = self.replacing.begin(&self.output, &data, &inputs)?;
         with_progress(|progress| {
             progress("packing");
             audit::write(

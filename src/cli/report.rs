@@ -6,17 +6,13 @@ use clap::Args;
 
 use super::ending::Ending;
 use super::options::Choosing;
+use super::output::Replacing;
 use super::render;
 use super::sign::Signers;
 use super::terminal::{Terminal, with_progress};
 use crate::answer::refusal::or_refusal;
-use crate::error::{Error, Result, fail, misuse};
-use crate::ingest::read::input::Input;
+use crate::error::{Error, Result, misuse};
 use crate::report::review;
-use crate::store::dataset::Dataset;
-use crate::store::open::is_sqlite;
-use crate::store::signature;
-use crate::store::staging::Staging;
 
 /// Write a printable review as one HTML file
 #[derive(Args)]
@@ -27,6 +23,8 @@ pub struct Report {
     /// Where to write it
     #[arg(long, short, value_name = "FILE", default_value = "report.html")]
     output: PathBuf,
+    #[command(flatten)]
+    replacing: Replacing,
     #[command(flatten)]
     choosing: Choosing,
     #[command(flatten)]
@@ -46,7 +44,7 @@ impl Report {
         }
         super::ending::clean_up_on_interrupt();
         let data = self.signers.open(db)?;
-        let staging = begin_output(&self.output, &data, &[])?;
+        let staging = self.replacing.begin(&self.output, &data, &[])?;
         let review = with_progress(|progress| {
             progress("writing the report");
             or_refusal(review(&data, &self.choosing.selection()))
@@ -68,43 +66,4 @@ impl Report {
             }
         }
     }
-}
-
-/// Refuses to replace evidence. The sealed file keeps no paths, so its sources are known by their hashes.
-pub(super) fn begin_output(output: &Path, data: &Dataset, given: &[PathBuf]) -> Result<Staging> {
-    if output == Path::new("-") {
-        misuse!("--output needs a file's name: this is not written to standard output.");
-    }
-    let staging = Staging::begin(
-        output,
-        &[std::slice::from_ref(&data.sealed.path), given].concat(),
-    )?;
-    if is_sqlite(output) {
-        fail!(
-            "{} is a database, and is never overwritten. Name another file with --output.",
-            output.display()
-        );
-    }
-    if signature::places(&data.sealed.path)
-        .any(|place| same_file::is_same_file(place, output).unwrap_or(false))
-    {
-        fail!(
-            "{} is a signature of the sealed file, and is never overwritten. Name another file with --output.",
-            output.display()
-        );
-    }
-    if output.is_file() {
-        let existing = Input::open(output)?.digest()?;
-        if data
-            .sources
-            .iter()
-            .any(|source| source.sha256 == existing.sha256)
-        {
-            fail!(
-                "{} is a source of the sealed file, and is never overwritten. Name another file with --output.",
-                output.display()
-            );
-        }
-    }
-    Ok(staging)
 }

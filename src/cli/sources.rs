@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::ingest::export::HowRead;
 use crate::ingest::options::Sheets;
 use crate::ingest::plan::Request;
-use crate::ingest::read::folder::file_order;
+use crate::ingest::read::file_name::file_order;
 use crate::model::id::squash;
 use crate::model::kept::{MAX_COLUMNS, column_name};
 use crate::model::policy::Corrections;

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
 use super::ending::Ending;
+use super::output::Replacing;
 use super::render;
-use super::report::begin_output;
 use super::terminal::{Terminal, with_progress};
 use crate::answer::refusal::or_refusal;
 use crate::error::{Error, Result, misuse};
@@ -17,16 +17,24 @@ use crate::store::dataset::Dataset;
 
 /// Not "output", which is the group of flags that exclude each other.
 pub const OUTPUT: &str = "page";
+const FORCE: &str = "force";
 
-pub fn output_flag() -> Arg {
-    Arg::new(OUTPUT)
+pub fn output_flags() -> [Arg; 2] {
+    let output = Arg::new(OUTPUT)
         .long("output")
         .short('o')
         .value_name("FILE")
         .value_parser(value_parser!(PathBuf))
         .help("Write one party's statement, with the trips behind it, as .html or .xlsx")
         .help_heading("Output")
-        .group("output")
+        .group("output");
+    let force = Arg::new(FORCE)
+        .long(FORCE)
+        .action(ArgAction::SetTrue)
+        .requires(OUTPUT)
+        .help("Replace a file at --output that tripseal did not write")
+        .help_heading("Output");
+    [output, force]
 }
 
 /// `inputs` are never overwritten.
@@ -34,6 +42,7 @@ pub fn write(
     data: &Dataset,
     question: GetStatement,
     output: &Path,
+    flags: &ArgMatches,
     inputs: &[PathBuf],
     terminal: &mut Terminal,
 ) -> Result<Ending> {
@@ -54,7 +63,8 @@ pub fn write(
         misuse!("--output lists the trips behind every clause. Leave out --clause.");
     }
     super::ending::clean_up_on_interrupt();
-    let staging = begin_output(output, data, inputs)?;
+    let force = flags.get_flag(FORCE);
+    let staging = Replacing { force }.begin(output, data, inputs)?;
     let page = with_progress(|progress| {
         progress("writing the statement");
         or_refusal(statement::gather(data, question))

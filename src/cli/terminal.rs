@@ -7,10 +7,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::error::{Error, Result};
 use crate::ingest::Progress;
-use crate::model::words::{inert, is_steering};
+use crate::model::words::{clip_to, inert, is_steering};
 
 /// Longer lines of prose are hard to read, however wide the window.
 const MAX_PROSE_WIDTH: usize = 100;
+/// A library's message may quote the whole of a line that it could not read.
+const MAX_REMARK_CHARS: usize = 4000;
 
 pub struct Terminal {
     out: BufWriter<Stdout>,
@@ -128,7 +130,10 @@ impl Terminal {
 
     /// To standard error.
     pub fn remark(&self, text: &str) {
-        let lines: Vec<String> = text.lines().map(inert).collect();
+        let lines: Vec<String> = text
+            .lines()
+            .map(|line| inert(&clip_to(line, MAX_REMARK_CHARS)))
+            .collect();
         let _ = writeln!(io::stderr(), "{}", lines.join("\n  "));
     }
 }

@@ -17,6 +17,7 @@ use super::parse::date::DateOrder;
 use super::read::container::{Container, Streamed};
 use super::read::format::Format;
 use super::read::input::FileDigest;
+use super::read::own;
 use super::row::conventions::{Conventions, Evidence};
 use super::row::reader::RowReader;
 use crate::error::Result;
@@ -110,6 +111,12 @@ pub fn read(
     } = options.find_table(container)?;
     let table = table.map_err(|unrecognised| options.refusal(&unrecognised, container))?;
     let layout = &table.layout;
+    if own::is_judged(container, &layout.header) {
+        return Err(input.problem(
+            "tripseal wrote it, from rows that were already judged, so a flagged row would come back clean. \
+             Give the operator's own export, or the sealed file.",
+        ));
+    }
     let arrivals =
         [Field::ScheduledArrival, Field::ActualArrival].map(|field| layout.column_name(field));
     if arrivals[0] == arrivals[1] {

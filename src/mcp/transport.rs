@@ -4,9 +4,9 @@
 //! and it abandons those still waiting a few seconds after the input ends.
 
 use std::collections::{HashSet, VecDeque};
-use std::io;
+use std::io::{self, Write};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rmcp::RoleServer;
 use rmcp::model::{
@@ -16,7 +16,7 @@ use rmcp::model::{
 use rmcp::transport::Transport;
 use tokio::sync::{Notify, mpsc, watch};
 
-use super::wire::{Wire, is_urgent, read_line, write_line};
+use super::wire::{Wire, is_urgent, read_line, write_line, writing_since};
 
 const MAX_IN_PROGRESS: usize = 32;
 /// Pings have as many places again, so that a busy server is not taken for a dead one.
@@ -24,6 +24,8 @@ const MAX_WITH_PINGS: usize = 2 * MAX_IN_PROGRESS;
 const MAX_CANCELLED_EARLY: usize = 1 << 16;
 /// Lines wait as text, which is small, so that a client may write many calls before it reads a reply.
 const MAX_WAITING_BYTES: usize = 16 << 20;
+/// How long a reply may lie unread once the input has ended.
+const PATIENCE: Duration = Duration::from_millis(1500);
 
 /// When standard input ended, once it has.
 pub type InputClosed = watch::Receiver<Option<Instant>>;
@@ -60,6 +62,8 @@ impl Stdio {
                 }
             }
             closing.send_replace(Some(Instant::now()));
+            drop(sender);
+            exit_once_unread();
         });
         (
             Self {
@@ -145,6 +149,20 @@ impl Stdio {
             .pop_front()
             .filter(|message| self.admit(message))
     }
+}
+
+/// A client that has closed our input and takes no reply has gone. The write that waits for it cannot be
+/// interrupted, so the process ends here.
+fn exit_once_unread() -> ! {
+    let closed = Instant::now();
+    while writing_since().is_none_or(|since| since.max(closed).elapsed() < PATIENCE) {
+        std::thread::sleep(PATIENCE / 16);
+    }
+    let _ = writeln!(
+        io::stderr(),
+        "error: the client closed its input and left replies unread."
+    );
+    crate::store::staging::abandon_all(1)
 }
 
 impl Transport<RoleServer> for Stdio {

@@ -2,6 +2,8 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::io::{self, BufRead, Read, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use rmcp::ErrorData;
 use rmcp::model::{
@@ -15,6 +17,8 @@ use serde_json::{Value, json};
 const MAX_LINE_BYTES: usize = 1 << 20;
 /// A batch's replies are held until the last is ready.
 const MAX_BATCH: usize = 32;
+/// A reply is written in pieces, so that a slow reader can be told from one that has stopped.
+const PIECE_BYTES: usize = 16 << 10;
 
 pub fn identity() -> Implementation {
     Implementation::new("tripseal", env!("CARGO_PKG_VERSION"))
@@ -40,8 +44,18 @@ pub fn write_line(message: &impl Serialize) -> io::Result<()> {
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');
     let mut output = io::stdout().lock();
-    output.write_all(&line)?;
-    output.flush()
+    let written = line.chunks(PIECE_BYTES).try_for_each(|piece| {
+        *writing_since() = Some(Instant::now());
+        output.write_all(piece).and_then(|()| output.flush())
+    });
+    *writing_since() = None;
+    written
+}
+
+/// When the piece of a reply that the client has yet to take was offered to it.
+pub fn writing_since() -> MutexGuard<'static, Option<Instant>> {
+    static SINCE: Mutex<Option<Instant>> = Mutex::new(None);
+    SINCE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Whether `line` is a ping or a cancellation.

@@ -108,14 +108,20 @@ impl Staging {
         let file = File::options().write(true).open(&self.partial)?;
         if read_only {
             set_read_only(&self.partial, true)?;
+        } else if let Ok(old) = fs::metadata(&self.target) {
+            // A file that was made private stays so.
+            file.set_permissions(old.permissions()).ok();
         }
         file.sync_all()?;
         drop(file);
         replace(&self.partial, &self.target)?;
-        // Left by an edit of the old file, these would be applied to the new one.
-        super::open::side_files(&self.target)
-            .iter()
-            .try_for_each(|side| remove_if_present(side))?;
+        // Left by an edit of an old database, these would be applied to the new one. Beside any other file they
+        // are not ours.
+        if super::open::is_sqlite(&self.target) {
+            super::open::side_files(&self.target)
+                .iter()
+                .try_for_each(|side| remove_if_present(side))?;
+        }
         sync_folder(&self.target)
     }
 }

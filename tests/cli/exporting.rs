@@ -74,16 +74,12 @@ fn csv_is_disarmed_and_nothing_is_overwritten_or_half_written() {
 
 #[test]
 #[ignore = "slow without optimisation"]
-fn trips_go_back_in_with_the_same_figures() {
+fn tides_trips_go_back_in_with_the_same_figures() {
     let folder = Folder::month();
     let figures = |db: &str| folder.json(&["breakdown", "route", "--db", db])["groups"].take();
-    for (output, flags) in [
-        ("out.csv", ""),
-        ("tides.csv", "--tides"),
-        ("out.parquet", ""),
-    ] {
+    for output in ["tides.csv", "tides.parquet"] {
         folder
-            .run(&words(&format!("export -o {output} {flags}")))
+            .run(&words(&format!("export -o {output} --tides")))
             .ok();
         folder
             .run(&words(&format!(

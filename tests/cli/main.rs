@@ -6,6 +6,7 @@
 )]
 
 mod audit;
+mod bounded;
 mod bundle;
 mod calibration;
 mod cases;
@@ -26,6 +27,7 @@ mod ingest;
 mod judging;
 mod kept;
 mod leaving_out;
+mod loss;
 mod managing;
 mod month;
 mod names;

@@ -248,7 +248,16 @@ fn the_checks_pass_for_awkward_files() {
     ] {
         assert_checks_pass(&packed(Folder::ingested(&[&case(name)]), &[&case(name)]));
     }
-    let odd_routes = ["'; --", "\"\"\"\n.shell x\"", "मार्ग\u{202e}", "1e3", "[1]"].map(|route| {
+    let odd_routes = [
+        "'; --",
+        "\"\"\"\n.shell x\"",
+        "मार्ग\u{202e}",
+        "1e3",
+        "[1]",
+        "R\0a",
+        "R\0bc",
+    ]
+    .map(|route| {
         format!(
             "T{},2026-06-15,{route},,,,,,2026-06-15T09:00:00+05:30,2026-06-15T09:25:00+05:30,,",
             route.len()

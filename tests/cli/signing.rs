@@ -239,6 +239,35 @@ fn an_allowed_signers_file_means_what_it_does_to_openssh() {
 }
 
 #[test]
+#[ignore = "needs ssh-keygen"]
+fn a_time_with_no_z_is_local_and_an_unknown_key_spoils_only_its_line() {
+    let folder = with_keys();
+    run(&folder, "sign --key owner").ok();
+    let now = chrono::Utc::now().format("%Y%m%d%H%M");
+    let own = text(&folder, "owner.pub");
+    // POSIX counts west: AAA+5 is five hours behind UTC.
+    for (zone, option, suffix, is_allowed) in [
+        ("AAA+5", "valid-before", "", true),
+        ("AAA-5", "valid-before", "", false),
+        ("AAA+5", "valid-after", "", false),
+        ("AAA+5", "valid-after", "Z", true),
+    ] {
+        folder.write(
+            "allowed",
+            format!("new ssh-future AAAA\nme@example.org {option}=\"{now}{suffix}\" {own}\n"),
+        );
+        for check in [CHECK, "tripseal verify --signer allowed"] {
+            let checked = with_openssh(&folder, &format!("export TZ={zone}; {check}"));
+            assert_eq!(
+                checked.code == Some(0),
+                is_allowed,
+                "{zone} {option} {checked:?}"
+            );
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs ssh-keygen, sqlite3, sha256sum and unzip"]
 fn a_signed_pack_shows_a_changed_script_whose_hash_was_changed_too() {
     let folder = with_keys();

@@ -19,8 +19,9 @@ INSERT INTO expected SELECT '{{ table.name }}', value FROM json_each(CAST(readfi
 {% endfor %}
 
 -- One row for each figure, from each side. A figure agrees when both sides give it once, with one value.
+-- Subjects are compared as JSON, because as text SQLite would cut an id at a NUL.
 CREATE TEMP TABLE compared AS
-SELECT part, row ->> 'key' AS subject, cell.key AS figure,
+SELECT part, row -> 'key' AS subject, cell.key AS figure,
        max(cell.value) FILTER (WHERE side = 'computed') AS computed,
        max(cell.value) FILTER (WHERE side = 'expected') AS expected,
        count(*) = 2 AND count(DISTINCT side) = 2 AS is_on_both_sides
@@ -30,7 +31,7 @@ GROUP BY 1, 2, 3;
 CREATE TEMP TABLE differing AS SELECT * FROM compared WHERE NOT is_on_both_sides OR computed IS NOT expected;
 
 SELECT printf('DIFFERS: %s %s %s is %s in trips.db and %s in expected/',
-              part, json_quote(subject), figure, quote(computed), quote(expected))
+              part, subject, figure, quote(computed), quote(expected))
 FROM differing;
 SELECT printf('%d figures compared, %d differ', (SELECT count(*) FROM compared), (SELECT count(*) FROM differing));
 

@@ -70,6 +70,21 @@ pub fn write(data: &Dataset, question: &BreakDown, target: &Target<'_>) -> Outco
     })
 }
 
+/// Whether [`write`] could have written `header`: at most two keys, and then nothing but a list's figures.
+pub fn is_header(header: &[&str]) -> bool {
+    let schema = schema_of::<Breakdown>().into();
+    [
+        ("groups", "flagged_or_excluded_count"),
+        ("histogram", "open_ended"),
+    ]
+    .into_iter()
+    .any(|(list, telling)| {
+        let paths = csv::columns(&schema, list);
+        let is_figure = |name: &&str| paths.iter().any(|path| path.replace('/', "_") == *name);
+        header.contains(&telling) && header.iter().skip(2).all(is_figure)
+    })
+}
+
 fn cell(value: &Value, kind: Kind) -> Cell<'_> {
     match kind {
         Kind::Date => Cell::date(value.as_str()),

@@ -16,13 +16,14 @@ use clap::Args;
 use self::target::{Format, Target, Written};
 use super::ending::Ending;
 use super::options::Choosing;
+use super::output::Replacing;
 use super::render;
-use super::report::begin_output;
 use super::sign::Signers;
 use super::terminal::{Terminal, with_progress};
 
 use crate::answer::refusal::or_refusal;
 use crate::error::{Result, misuse};
+use crate::ingest::read::own::TIDES_MARK;
 use crate::model::words::count;
 use crate::questions::scope::selection::Selection;
 use crate::questions::trips::break_down::BreakDown;
@@ -36,6 +37,8 @@ pub struct Export {
     /// Where to write it. Its ending chooses the format: .csv, .xlsx or .parquet
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
+    #[command(flatten)]
+    replacing: Replacing,
     /// Only this route
     #[arg(long, value_name = "ROUTE")]
     route: Option<String>,
@@ -71,7 +74,7 @@ impl Export {
         };
         super::ending::clean_up_on_interrupt();
         let data = self.signers.open(db)?;
-        let staging = begin_output(&self.output, &data, &[])?;
+        let staging = self.replacing.begin(&self.output, &data, &[])?;
         let target = Target {
             format,
             path: staging.path(),
@@ -114,4 +117,10 @@ impl Export {
         terminal.line(&format!("Seal: {}", data.sealed.seal));
         Ok(Ending::Done)
     }
+}
+
+/// Whether `line` is the header of a CSV file just as this command writes one, where `kept` are the kept columns.
+pub fn is_own_header(line: &str, kept: &[&str]) -> bool {
+    let header = Vec::from_iter(line.split(','));
+    line.contains(TIDES_MARK) || trips::is_header(&header, kept) || breakdown::is_header(&header)
 }

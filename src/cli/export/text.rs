@@ -1,15 +1,22 @@
 //! A table as CSV.
 
 use std::fs::File;
+use std::io::Write;
 use std::path::Path;
 
 use super::cell::{Cell, Column, Failure, Sink};
 use crate::cli::csv::disarmed;
+use crate::ingest::read::own::TIDES_MARK;
 
 pub fn open(path: &Path, columns: &[Column]) -> Result<Box<dyn Sink>, Failure> {
-    let mut writer = csv::Writer::from_path(path)?;
-    writer.write_record(columns.iter().map(|column| &column.name))?;
-    Ok(Box::new(writer))
+    // Names have no space or punctuation but `_`.
+    let names = Vec::from_iter(columns.iter().map(|column| column.name.as_str()));
+    let header = names
+        .join(",")
+        .replace(&TIDES_MARK.replace('"', ""), TIDES_MARK);
+    let mut file = File::create(path)?;
+    writeln!(file, "{header}")?;
+    Ok(Box::new(csv::Writer::from_writer(file)))
 }
 
 impl Sink for csv::Writer<File> {

@@ -14,9 +14,8 @@ use crate::questions::trips::list::ListTrips;
 use crate::store::dataset::Dataset;
 use crate::store::kept::KeptColumn;
 
-pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outcome<Written> {
-    let time = time_kind(data);
-    let mut columns = cell::columns(&[
+fn own_columns(time: Kind) -> Vec<Column> {
+    cell::columns(&[
         ("row_id", Kind::Whole),
         ("trip_id", Kind::Text),
         ("service_date", Kind::Date),
@@ -38,7 +37,22 @@ pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outco
         ("exception_ids", Kind::Text),
         ("source", Kind::Text),
         ("source_line", Kind::Whole),
-    ]);
+    ])
+}
+
+/// Whether [`write`] could have written `header`, of a file that keeps the columns `kept`.
+pub fn is_header(header: &[&str], kept: &[&str]) -> bool {
+    let own = own_columns(Kind::Instant);
+    let is_kept = |name: &&str| kept.contains(name) || name.starts_with("kept_");
+    header
+        .split_at_checked(own.len())
+        .is_some_and(|(first, rest)| {
+            own.iter().map(|column| &column.name).eq(first) && rest.iter().all(is_kept)
+        })
+}
+
+pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outcome<Written> {
+    let mut columns = own_columns(time_kind(data));
     let kinds = |cx: &Context<'_>| {
         data.kept
             .iter()

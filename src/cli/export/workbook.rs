@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, FormatAlign, Workbook};
+use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, FormatAlign, Workbook, XlsxError};
 
 use super::cell::{Cell, Column, Fact, Failure, Kind, Sink};
 use crate::answer::refusal::Refusal;
+use crate::error::contained;
 use crate::model::day::DAY_S;
 use crate::model::words::{clip_to, count, number};
 
@@ -48,6 +49,8 @@ pub fn open(
     book.set_properties(
         &DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(1980, 1, 1)?),
     );
+    // Rows wait in a nameless file. The output's folder must have room anyway, and the temporary one may not.
+    book.set_tempdir(std::path::absolute(path)?.with_file_name("."))?;
     let table = book
         .add_worksheet_with_constant_memory()?
         .set_name(title)?
@@ -84,8 +87,8 @@ pub fn open(
     }))
 }
 
-impl Sink for Book {
-    fn row(&mut self, cells: &[Cell<'_>]) -> Result<(), Failure> {
+impl Book {
+    fn add_row(&mut self, cells: &[Cell<'_>]) -> Result<(), XlsxError> {
         self.last_row += 1;
         let row = self.last_row;
         let sheet = self.book.worksheet_from_index(0)?;
@@ -116,10 +119,26 @@ impl Sink for Book {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>) -> Result<(), Failure> {
+    fn save(&mut self) -> Result<Vec<u8>, XlsxError> {
         self.book
             .worksheet_from_index(0)?
             .autofilter(0, 0, self.last_row, self.last_column)?;
-        Ok(self.book.save(&self.path)?)
+        self.book.save_to_buffer()
+    }
+}
+
+/// The library panics where it cannot write its file of waiting rows.
+fn unless_disk_fails<T>(work: impl FnOnce() -> Result<T, XlsxError>) -> Result<T, Failure> {
+    Ok(contained(work).ok_or("the disk would take no more of it")??)
+}
+
+impl Sink for Book {
+    fn row(&mut self, cells: &[Cell<'_>]) -> Result<(), Failure> {
+        unless_disk_fails(|| self.add_row(cells))
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<(), Failure> {
+        let bytes = unless_disk_fails(|| self.save())?;
+        Ok(std::fs::write(&self.path, bytes)?)
     }
 }

@@ -14,7 +14,7 @@ use zip::result::ZipError;
 use super::batch::{BATCH_BYTES, Batch, Take};
 use super::decode::Blocks;
 use super::delimited::{DELIMITERS, DelimitedReader, declared_delimiter};
-use super::folder::file_order;
+use super::file_name::file_order;
 use super::format::{Format, name_other};
 use super::input::{Capped, FileDigest, Hashing, Input};
 use super::json_lines::{JsonLines, is_json_lines};
@@ -168,7 +168,7 @@ impl<'a> Container<'a> {
     }
 
     /// The first few lines' worth of bytes; none if it is not text or cannot be read.
-    fn start_of(&self, part: &str) -> Vec<u8> {
+    pub(super) fn start_of(&self, part: &str) -> Vec<u8> {
         let mut start = Vec::new();
         if self.is_text()
             && let Ok(mut file) = self.input.file()

@@ -1,19 +1,13 @@
 //! Finds the exports in a folder, and in the folders within it.
 
-use std::cmp::Ordering;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::file_name::{EXPORT_ENDINGS, file_order};
+use super::own;
 use crate::error::{Error, Result, fail};
-use crate::model::id::natural_order;
-
-/// The endings by which a folder's exports are found.
-const EXPORT_ENDINGS: [&str; 13] = [
-    "csv", "tsv", "psv", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet", "jsonl", "ndjson", "gz",
-    "zip",
-];
 
 /// `paths`, with each folder replaced by the exports under it, in natural order of path.
 pub fn expand_folders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
@@ -24,12 +18,18 @@ pub fn expand_folders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             continue;
         }
         let mut found = contents(path)?;
-        found.retain(|file| is_export(file));
+        found.retain(|file| is_export(file) && !own::is_output(file));
         if found.is_empty() {
+            let has_own = !own_outputs(std::slice::from_ref(path)).is_empty();
             fail!(
-                "{} holds no export (.{}). Name the files.",
+                "{} holds no export (.{}){}. Name the files.",
                 path.display(),
-                EXPORT_ENDINGS.join(", .")
+                EXPORT_ENDINGS.join(", ."),
+                if has_own {
+                    " but what tripseal wrote"
+                } else {
+                    ""
+                }
             );
         }
         files.extend(found);
@@ -37,24 +37,17 @@ pub fn expand_folders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// What [`expand_folders`] leaves out of the folders among `paths`, apart from hidden files.
+/// What [`expand_folders`] leaves out of the folders among `paths`, apart from hidden files and [`own_outputs`].
 pub fn passed_over(paths: &[PathBuf]) -> Vec<PathBuf> {
     let all = paths.iter().flat_map(|path| contents(path)).flatten();
     all.filter(|file| !is_export(file)).collect()
 }
 
-/// Natural order, in which a name comes before any that adds to it: `week 25.csv` before `week 25 corrected.csv`.
-pub fn file_order(a: &str, b: &str) -> Ordering {
-    natural_order(without_endings(a), without_endings(b)).then_with(|| natural_order(a, b))
-}
-
-fn without_endings(name: &str) -> &str {
-    match name.rsplit_once('.') {
-        Some((stem, ending)) if EXPORT_ENDINGS.contains(&&*ending.to_lowercase()) => {
-            stem.strip_suffix(".csv").unwrap_or(stem)
-        }
-        _ => name,
-    }
+/// The files in the folders among `paths` that would be taken for exports, had tripseal not written them.
+pub fn own_outputs(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let all = paths.iter().flat_map(|path| contents(path)).flatten();
+    all.filter(|file| is_export(file) && own::is_output(file))
+        .collect()
 }
 
 /// In [`file_order`].

@@ -1,8 +1,7 @@
 //! Tells formats apart by their first bytes, never by a file's name.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use super::decode::read_text;
+use crate::error::contained;
 use crate::model::named_enum;
 
 named_enum! {
@@ -117,6 +116,5 @@ pub fn guarded<T>(
     damaged: fn(&'static str) -> String,
     work: impl FnOnce() -> Result<T, String>,
 ) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(damaged("its parts do not fit together")))
+    contained(work).unwrap_or_else(|| Err(damaged("its parts do not fit together")))
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde_json::{Map, Value};
 
 use super::batch::{BATCH_BYTES, Batch, NO_LINE, Take};
-use super::limits::check_record;
+use super::limits::{MAX_CELLS_PER_WRITTEN, MAX_RECORD_BYTES, check_record, is_too_sparse};
 
 type Object = Map<String, Value>;
 
@@ -25,22 +25,31 @@ pub fn is_json_lines(text: &str) -> bool {
 pub struct JsonLines {
     columns: HashMap<String, usize>,
     line: u32,
+    /// Of all the columns' names.
+    header_bytes: usize,
+    /// The objects seen so far, and the values in them.
+    objects: u64,
+    values: u64,
 }
 
-fn each_value(object: Object, prefix: &str, take: &mut impl FnMut(String, String)) {
+/// Gives `take` each value with its column's name, which is built up in `name`.
+fn each_value(
+    object: Object,
+    name: &mut String,
+    take: &mut impl FnMut(&str, String) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let outer = name.len();
     for (key, value) in object {
-        let key = if prefix.is_empty() {
-            key
-        } else {
-            format!("{prefix}.{key}")
-        };
+        name.truncate(outer);
+        name.extend([if outer == 0 { "" } else { "." }, &key]);
         match value {
-            Value::Object(inner) => each_value(inner, &key, take),
-            Value::Null => take(key, String::new()),
-            Value::String(text) => take(key, text),
-            other => take(key, other.to_string()),
+            Value::Object(inner) => each_value(inner, name, take)?,
+            Value::Null => take(name, String::new())?,
+            Value::String(text) => take(name, text)?,
+            other => take(name, other.to_string())?,
         }
     }
+    ControlFlow::Continue(())
 }
 
 impl JsonLines {
@@ -53,14 +62,42 @@ impl JsonLines {
             if text.trim_start().starts_with('{')
                 && let Ok(object) = serde_json::from_str(text)
             {
-                each_value(object, "", &mut |key, _| {
-                    let next = self.columns.len();
-                    self.columns.entry(key).or_insert(next);
-                });
+                self.learn(object)?;
             }
             check_record(self.line, text.len(), self.columns.len())?;
         }
         Ok(())
+    }
+
+    fn learn(&mut self, object: Object) -> Result<(), String> {
+        self.objects += 1;
+        let flow = each_value(object, &mut String::new(), &mut |name, _| {
+            self.values += 1;
+            if !self.columns.contains_key(name) {
+                self.header_bytes += name.len();
+                self.columns.insert(name.into(), self.columns.len());
+            }
+            match self.header_bytes > MAX_RECORD_BYTES {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
+        });
+        let fault = if flow.is_break() {
+            format!(
+                "the names of its keys come to more than the limit of {} MiB",
+                MAX_RECORD_BYTES >> 20
+            )
+        } else if is_too_sparse(self.objects * self.columns.len() as u64, self.values) {
+            format!(
+                "its objects hold fewer than the limit of one in {MAX_CELLS_PER_WRITTEN} of its keys"
+            )
+        } else {
+            return Ok(());
+        };
+        Err(format!(
+            "by line {}, {fault}. Export only the keys that describe a trip.",
+            self.line
+        ))
     }
 
     /// Goes back to the first line.
@@ -91,10 +128,11 @@ impl JsonLines {
                 continue;
             };
             cells.fill(String::new());
-            each_value(object, "", &mut |key, value| {
-                if let Some(&column) = self.columns.get(&key) {
+            let _ = each_value(object, &mut String::new(), &mut |name, value| {
+                if let Some(&column) = self.columns.get(name) {
                     cells[column] = value;
                 }
+                ControlFlow::Continue(())
             });
             batch.push_row(self.line, &cells, false);
         }

@@ -11,6 +11,15 @@ pub const MAX_CELLS_HELD: u64 = 10_000_000;
 /// By how many the lines with no readable time may outnumber those with one. Each is kept, to be accounted for.
 pub const MAX_UNREADABLE_LINES: u64 = 100_000;
 
+/// A cell that a file leaves out, or repeats by reference, costs the file nothing and its reader as much as any other.
+/// So a table may come to this many cells for each that is written, once it is past [`CELLS_UNCOUNTED`].
+pub const MAX_CELLS_PER_WRITTEN: u64 = 50;
+const CELLS_UNCOUNTED: u64 = 5_000_000;
+
+pub fn is_too_sparse(cells: u64, written: u64) -> bool {
+    cells > CELLS_UNCOUNTED + written.saturating_mul(MAX_CELLS_PER_WRITTEN)
+}
+
 /// What an archive or workbook of `compressed` bytes may expand to. Real exports shrink about tenfold.
 pub fn expansion_limit(compressed: u64) -> u64 {
     compressed.saturating_mul(200).max(64 << 20)

@@ -75,11 +75,13 @@ pub fn places(sealed: &Path) -> impl Iterator<Item = PathBuf> {
     })
 }
 
-/// A key takes the place of its own earlier signature, and never of another's.
+/// A key takes the place of its own earlier signature of a seal, and never of any other.
 fn place_for(sealed: &Path, key: &KeyData) -> Result<PathBuf> {
+    let is_own =
+        |signature: &SshSig| signature.public_key() == key && signature.namespace() == NAMESPACE;
     let own = Signature::beside(sealed)?
         .into_iter()
-        .find(|signature| signature.key() == Some(key));
+        .find(|signature| signature.parsed.as_ref().is_some_and(is_own));
     let free = || places(sealed).find(|path| !path.exists());
     let Some(path) = own.map(|signature| signature.path).or_else(free) else {
         fail!(

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use chrono::NaiveDateTime;
+use chrono::{Local, NaiveDateTime, TimeDelta};
 use schemars::JsonSchema;
 use serde::Serialize;
 use ssh_key::public::KeyData;
@@ -32,6 +32,8 @@ impl std::fmt::Display for Signer {
 pub struct KeyFile {
     path: PathBuf,
     keys: Vec<Allowed>,
+    /// What is wrong with each line that could not be read. Such a line vouches for nothing.
+    faults: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -51,21 +53,24 @@ impl KeyFile {
             fail!("{name} is a private key. Give the public one, whose name ends in .pub.");
         }
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let mut keys = Vec::new();
+        let (mut keys, mut faults) = (Vec::new(), Vec::new());
         for (number, line) in (1..).zip(text.lines().map(str::trim)) {
             if !line.is_empty() && !line.starts_with('#') {
-                keys.push(Allowed::parse(line, &stem).map_err(|cause| {
-                    Error::Failed(format!(
-                        "{name}, line {number}: {cause}. Give a .pub file, or lines such as: \
-                         owner@example.org ssh-ed25519 AAAA…"
-                    ))
-                })?);
+                match Allowed::parse(line, &stem) {
+                    Ok(allowed) => keys.push(allowed),
+                    Err(cause) => faults.push(format!("{name}, line {number}: {cause}")),
+                }
             }
         }
         if keys
             .iter()
             .all(|allowed| allowed.key.algorithm() != Algorithm::Ed25519)
         {
+            if let Some(fault) = faults.first() {
+                fail!(
+                    "{fault}. Give a .pub file, or lines such as: owner@example.org ssh-ed25519 AAAA…"
+                );
+            }
             fail!(
                 "{name} holds no Ed25519 key, and tripseal checks no other kind. Ask the signer for one."
             );
@@ -73,6 +78,7 @@ impl KeyFile {
         Ok(Self {
             path: path.to_owned(),
             keys,
+            faults,
         })
     }
 
@@ -114,7 +120,7 @@ impl KeyFile {
             );
         }
         if signers.is_empty() {
-            Err(list(objections, 5))
+            Err(list(objections.iter().chain(&self.faults), 5))
         } else {
             Ok(signers)
         }
@@ -148,7 +154,7 @@ impl Allowed {
             |place: usize| PublicKey::from_openssh(&words.get(place..place + 2)?.join(" ")).ok();
         let (place, key) = (0..3)
             .find_map(|place| Some((place, key_at(place)?)))
-            .ok_or("there is no public key")?;
+            .ok_or("there is no public key of a known type")?;
         let name = match (place, words.len()) {
             (0, 2) => unnamed.to_owned(),
             (0, _) => words[2..].join(" "),
@@ -205,12 +211,23 @@ fn split_outside_quotes(text: &str, is_separator: impl Fn(char) -> bool) -> Vec<
     parts.filter(|part| !part.is_empty()).collect()
 }
 
-/// `YYYYMMDD[HHMM[SS]][Z]`, always as UTC.
+/// `YYYYMMDD[HHMM[SS]]`: on this machine's clock unless `Z` or `UTC` follows, as OpenSSH has it.
 fn unix_time(text: &str) -> Option<i64> {
-    let digits = Some(text.trim_end_matches(['Z', 'z']))
-        .filter(|digits| [8, 12, 14].contains(&digits.len()))?;
+    let text = text.to_ascii_uppercase();
+    let in_utc = text.strip_suffix('Z').or(text.strip_suffix("UTC"));
+    let digits =
+        Some(in_utc.unwrap_or(&text)).filter(|digits| [8, 12, 14].contains(&digits.len()))?;
     let time = NaiveDateTime::parse_from_str(&format!("{digits:0<14}"), "%Y%m%d%H%M%S").ok()?;
-    Some(time.and_utc().timestamp())
+    if in_utc.is_some() {
+        return Some(time.and_utc().timestamp());
+    }
+    let local = |time: NaiveDateTime| time.and_local_timezone(Local).earliest();
+    // The clocks may have skipped that hour.
+    Some(
+        local(time)
+            .or_else(|| local(time + TimeDelta::hours(1)))?
+            .timestamp(),
+    )
 }
 
 /// Whether one of OpenSSH's lists of patterns takes `word`.

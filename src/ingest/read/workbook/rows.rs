@@ -5,10 +5,16 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use calamine::Dimensions;
+use rust_xlsxwriter::utility::column_number_to_name;
 
 use super::outline::Outline;
 use crate::ingest::read::batch::{Batch, Take};
-use crate::ingest::read::limits::{MAX_COLUMNS, MAX_RECORD_BYTES};
+use crate::ingest::read::limits::{
+    MAX_CELLS_PER_WRITTEN, MAX_COLUMNS, MAX_RECORD_BYTES, is_too_sparse,
+};
+
+/// Text that costs as much to read as a cell does.
+const BYTES_PER_CELL: usize = 64;
 
 pub struct Rows<'a, 'b> {
     outline: &'a Outline,
@@ -24,6 +30,9 @@ pub struct Rows<'a, 'b> {
     /// Those that have, by column.
     open: BTreeMap<u32, Merged>,
     hidden_count: u64,
+    /// The cells that the sheet has given, and what its rows have come to.
+    written: u64,
+    spanned: u64,
 }
 
 struct Merged {
@@ -48,6 +57,8 @@ impl<'a, 'b> Rows<'a, 'b> {
             waiting,
             open: BTreeMap::new(),
             hidden_count: 0,
+            written: 0,
+            spanned: 0,
         }
     }
 
@@ -68,6 +79,7 @@ impl<'a, 'b> Rows<'a, 'b> {
                 return Ok(ControlFlow::Break(()));
             }
         }
+        self.written += 1;
         self.set(column as usize, text).map(ControlFlow::Continue)
     }
 
@@ -120,6 +132,15 @@ impl<'a, 'b> Rows<'a, 'b> {
                     text,
                 },
             );
+        }
+        self.spanned += (self.cells.len() + self.row_bytes / BYTES_PER_CELL) as u64;
+        if is_too_sparse(self.spanned, self.written) {
+            return Err(format!(
+                "by row {}, which ends in column {}, its rows are past the limit of {MAX_CELLS_PER_WRITTEN} times \
+                 the size of their filled cells. Clear any stray cells far to the right, and any very long ones.",
+                row + 1,
+                column_number_to_name(self.cells.len().saturating_sub(1) as u16)
+            ));
         }
         self.batch.push_sheet_row(row + 1, &self.cells);
         self.cells.clear();
