@@ -8,10 +8,7 @@ WITH days AS MATERIALIZED (
     CROSS JOIN gtfs_routes AS r ON r.route_no = wanted.value
     CROSS JOIN gtfs_patterns AS p ON pattern_no BETWEEN first_pattern_no AND last_pattern_no
     CROSS JOIN days
-    WHERE coalesce(
-        (SELECT exception_type = 1 FROM gtfs_calendar_dates WHERE service_date_no = p.service_no * 100000000 + days.date),
-        (SELECT days.date BETWEEN start_date AND end_date AND weekdays >> weekday & 1
-         FROM gtfs_calendar WHERE service_no = p.service_no))
+    WHERE {runs_on(p.service_no, days.date, weekday)}
 ), counted (route_no, hour, timetabled, in_gap, seen, arrived) AS (
     SELECT route_no, start_s / 3600, 1,
            coalesce((SELECT to_unix FROM archive_spans WHERE from_unix <= origin + start_s ORDER BY from_unix DESC)

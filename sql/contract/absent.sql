@@ -31,10 +31,7 @@ absent_trips AS MATERIALIZED (
     CROSS JOIN gtfs_patterns AS p ON pattern_no BETWEEN first_pattern_no AND last_pattern_no
     CROSS JOIN gtfs_runs AS run ON run_no BETWEEN first_run_no AND last_run_no
     WHERE timetabled > observed + flagged + cancelled + not_in_service
-      AND coalesce(
-          (SELECT exception_type = 1 FROM gtfs_calendar_dates WHERE service_date_no = p.service_no * 100000000 + day.date),
-          (SELECT day.date BETWEEN start_date AND end_date AND weekdays >> (strftime('%w', days.service_date) + 6) % 7 & 1
-           FROM gtfs_calendar WHERE service_no = p.service_no))
+      AND {runs_on(p.service_no, day.date, (strftime('%w', days.service_date) + 6) % 7)}
       AND NOT EXISTS (SELECT 1 FROM gtfs_matches
                       WHERE match_no BETWEEN first_match_no AND last_match_no AND gtfs_matches.run_no = run.run_no)
 )

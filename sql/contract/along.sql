@@ -10,5 +10,5 @@ listed_visits AS NOT MATERIALIZED (
     WHERE visit.status IN ('clean', 'flagged', 'unmeasured', 'skipped')
 ),
 covered_visits AS NOT MATERIALIZED (
-    {covered_visits}
+    {contract/covered(listed_visits, of_visits AND (is_timepoint OR NOT timepoints_only))}
 )

@@ -1,5 +1,5 @@
 -- One page of what counts against :party under the clauses that :clauses lists: trips, absent runs and bus-days.
-WITH {events},
+WITH {contract/events},
 behind AS (
     SELECT period_no, clause_no, band_no, min(row_id) AS row_id, trip_id, service_date, route_id, vehicle_plate,
            local_minute, delay_s, 1 AS count, sum(excuse IS NULL) = 0 AS excepted

@@ -1,3 +1,4 @@
+-- covered(listed, judges_it)
 -- A row for each trip and each clause that covers it, with the band, if any, in which it counts against its party.
     SELECT *, (SELECT min(band_no) FROM contract_bands AS band
                WHERE band.clause_no = covered.clause_no

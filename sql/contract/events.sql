@@ -1,12 +1,12 @@
 -- All that can count against a party: trips, their visits to stops, runs absent from the export, and bus-days.
 {draft}{scoped},
-{in_force},
-{absent},
+{contract/in_force},
+{contract/absent},
 covered_trips AS NOT MATERIALIZED (
-    {covered_trips}
+    {contract/covered(listed_trips, NOT of_visits)}
 ),
 covered_absences AS NOT MATERIALIZED (
-    {covered_absences}
+    {contract/covered(absent_trips, NOT of_visits)}
 ),
-{along},
-{shortfalls}
+{contract/along},
+{contract/shortfalls}

@@ -14,9 +14,9 @@ awaited AS (
     CROSS JOIN trip_directions USING (row_id) CROSS JOIN (SELECT 1 AS is_whole UNION ALL SELECT 0)
     WHERE subject = 'excess_wait' AND position <> 'end' AND (is_whole OR excuse IS NULL)
 ),
-{absent_calls},
+{stops/absent},
 awaited_in_vain AS (SELECT * FROM absent_calls WHERE NOT is_last),
-{gaps},
+{stops/gaps},
 -- An unmeasured bus looks like a long gap. Unless the clause counts it, that gap is left out, and so is
 -- the whole wait where over one bus in five is unmeasured.
 excess_waits AS MATERIALIZED (

@@ -1,7 +1,7 @@
 -- Each party's statement for each period: a row for each of its lines, with the statement's own figures beside it.
 -- Money is whole minor units throughout. A share of a fee is rounded once, half up; nothing else is rounded.
 -- Each step reads the one before it once: SQLite copies a step for each use, and limits the copies.
-WITH {events},
+WITH {contract/events},
 tallied AS MATERIALIZED (
     SELECT party, period_no, clause_no, state, band_no,
            count(*) - count(rivalry) + count(DISTINCT rivalry) AS trip_count,
@@ -90,7 +90,7 @@ owed AS MATERIALIZED (
 ),
 -- Each line is worked out four times. 'least' takes every unmeasured trip as on time, and 'most' at the clause's worst.
 views (view) AS (VALUES ('official'), ('after_exceptions'), ('least'), ('most')),
-{excess_waits},
+{contract/excess_wait},
 viewed AS (
     SELECT owed.*, view, excess_tenths,
            CASE view WHEN 'official' THEN good WHEN 'after_exceptions' THEN unexcused_good

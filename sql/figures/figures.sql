@@ -3,34 +3,33 @@ WITH {scoped},
 {tallied},
 {judged}
 SELECT CASE WHEN judged.is_total THEN :total_part ELSE :part END AS part, judged.key, judged.key_2, judged.is_total, verdict, clean_count AS trip_count, judged.late_count, late_pct, on_time_pct,
-       sign(clean.median_ds) * ((abs(clean.median_ds) + 30) / 60) / 10.0 AS median_delay_min,
-       sign(clean.p90_ds) * ((abs(clean.p90_ds) + 30) / 60) / 10.0 AS p90_delay_min,
-       sign(clean.max_delay_s) * ((abs(clean.max_delay_s) + 3) / 6) / 10.0 AS max_delay_min,
+       {rounded(clean.median_ds, 60)} / 10.0 AS median_delay_min,
+       {rounded(clean.p90_ds, 60)} / 10.0 AS p90_delay_min,
+       {minutes(clean.max_delay_s)} AS max_delay_min,
        coalesce(clean.near_miss_count, 0) AS near_miss_count,
        flagged_count, rows_read - clean_count AS flagged_or_excluded_count,
        CASE WHEN knows_cancellations OR cancelled THEN cancelled END AS cancelled_count,
        CASE WHEN knows_cancellations
-            THEN (2000 * on_time + clean_count + unmeasured_count + cancelled)
-                 / (2 * (clean_count + unmeasured_count + cancelled)) / 10.0 END AS on_time_of_scheduled_pct,
+            THEN {percent(on_time, clean_count + unmeasured_count + cancelled)} END AS on_time_of_scheduled_pct,
        judged.late_count + against AS not_on_time_count,
-       (2000 * (judged.late_count + against) + clean_count + against) / (2 * (clean_count + against)) / 10.0
+       {percent(judged.late_count + against, clean_count + against)}
            AS not_on_time_pct,
        CASE WHEN clean_count < min_trips THEN 'too_few_trips'
             WHEN 10000 * on_time >= target_basis_points * clean_count THEN 'met_target'
             ELSE 'missed_target' END AS measured_verdict,
        unmeasured_count,
-       (2000 * clean_count + clean_count + unmeasured_count) / (2 * (clean_count + unmeasured_count)) / 10.0
+       {percent(clean_count, clean_count + unmeasured_count)}
            AS coverage_pct,
        CASE WHEN verdict = 'undetermined'
             THEN max(0, (clean_count + against + may_be_late) * (10000 - target_basis_points) / 10000 + 1
                         - judged.late_count - against) END AS late_unmeasured_to_miss,
        coalesce(called_off.arrived_count, 0) AS cancelled_arrived_count,
-       sign(called_off.max_delay_s) * ((abs(called_off.max_delay_s) + 3) / 6) / 10.0 AS cancelled_max_delay_min,
+       {minutes(called_off.max_delay_s)} AS cancelled_max_delay_min,
        clean.early_count AS early_departure_count, clean.far_early_count AS left_5_min_early_count,
        (clean.early_s + 3 * clean.early_count) / (6 * clean.early_count) / 10.0 AS early_departure_mean_min,
-       CASE WHEN clean.early_count THEN (clean.earliest_s + 3) / 6 / 10.0 END AS early_departure_max_min,
+       CASE WHEN clean.early_count THEN {minutes(clean.earliest_s)} END AS early_departure_max_min,
        clean.late_seats AS seats_on_late_trips, (clean.late_seat_s + 30) / 60 AS rider_minutes_lost,
-       (2000 * clean.load_seats + clean.load_capacity) / (2 * clean.load_capacity) / 10.0 AS load_pct,
+       {percent(clean.load_seats, clean.load_capacity)} AS load_pct,
        cancelled, flagged_trips, strays_late, strays_on_time, clean.median_ds
 FROM judged
 LEFT JOIN tallied AS clean

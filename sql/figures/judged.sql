@@ -1,5 +1,4 @@
 -- Each group's rows by status, its late share and its verdict.
--- Shares are rounded to one decimal, half away from zero, in integers: n / d is (20n + d) / 2d tenths.
 {strays},
 by_status AS (
     SELECT is_total, key, key_2, key_3, sum(row_count) AS rows_read,
@@ -39,8 +38,8 @@ treated AS (
 ),
 judged AS (
     SELECT treated.*, knows_cancellations, target_basis_points, min_trips,
-           (2000 * late_count + clean_count) / (2 * clean_count) / 10.0 AS late_pct,
-           (2000 * on_time + clean_count) / (2 * clean_count) / 10.0 AS on_time_pct,
+           {percent(late_count, clean_count)} AS late_pct,
+           {percent(on_time, clean_count)} AS on_time_pct,
            10000 * on_time >= target_basis_points * (clean_count + against) AS is_within_target,
            CASE WHEN clean_count + against < min_trips THEN 'too_few_trips'
                 WHEN 10000 * on_time >= target_basis_points * (clean_count + against + may_be_late) THEN 'met_target'

@@ -1,5 +1,5 @@
--- Rows of `trips`, with what keys and filters need to know of them.
-    SELECT trips.*,{kept}
+-- described(trips): rows of `trips`, with what keys and filters need to know of them.
+    SELECT trips.*, {kept}
            arrival_delay_s >= (SELECT late_from_s FROM policy) AS arrived_late,
            scheduled_arrival_unix - scheduled_departure_unix AS scheduled_run_s,
            -- 1 where --odd-offset repaired the row, and 2 where an offset was assumed.

@@ -10,7 +10,7 @@ policy AS MATERIALIZED (
     FROM settings
 ),
 described AS NOT MATERIALIZED (
-    {described}
+    {scope/described({runs})}
 ),
 scoped AS NOT MATERIALIZED (
     SELECT *, {keys}

@@ -4,7 +4,7 @@ strays AS MATERIALIZED (
            sum(coalesce(arrival_delay_s >= sealed_late_from_s, true)) AS may_be_late,
            sum(coalesce(arrival_delay_s < sealed_late_from_s, true)) AS may_be_on_time
     FROM (SELECT sealed_late_from_s FROM policy WHERE EXISTS (SELECT 1 FROM unplaced)) CROSS JOIN (
-    {described}
+    {scope/described({stray_runs})}
     )
     WHERE status = 'flagged' AND (route_id IS NULL OR service_date IS NULL) AND ({filters}) IS NOT false
     GROUP BY 1, 2

@@ -28,10 +28,7 @@ absent_calls AS MATERIALIZED (
     CROSS JOIN gtfs_stop_times ON stop_time_no BETWEEN first_stop_time_no AND last_stop_time_no
     CROSS JOIN gtfs_stops USING (stop_no)
     WHERE headway_s IS NULL
-      AND coalesce(
-          (SELECT exception_type = 1 FROM gtfs_calendar_dates WHERE service_date_no = p.service_no * 100000000 + day.date),
-          (SELECT day.date BETWEEN start_date AND end_date AND weekdays >> weekday & 1
-           FROM gtfs_calendar WHERE service_no = p.service_no))
+      AND {runs_on(p.service_no, day.date, weekday)}
       AND NOT EXISTS (SELECT 1 FROM gtfs_matches
                       WHERE match_no BETWEEN first_match_no AND last_match_no AND gtfs_matches.run_no = run.run_no)
 )

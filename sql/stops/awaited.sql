@@ -4,6 +4,6 @@ awaited AS (
     -- Nobody waits at the last stop.
     WHERE position <> 'end' OR :stops NOT NULL
 ),
-{absent_calls},
+{stops/absent},
 awaited_in_vain AS (SELECT * FROM absent_calls WHERE NOT is_last OR :stops NOT NULL),
-{gaps}
+{stops/gaps}

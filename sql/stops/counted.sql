@@ -14,7 +14,7 @@ samples AS MATERIALIZED (
     UNION ALL SELECT 'position', position, status, seconds, sum(visits), 0 FROM counted GROUP BY 2, 3, 4
     UNION ALL SELECT 'group', key, status, seconds, visits, orders FROM counted WHERE key NOT NULL
 ),
-{quantiles},
+{stops/quantiles},
 counts AS (
     SELECT kind, key, sum(visits * (status = 'clean')) AS measured_count,
            coalesce(sum(visits) FILTER (WHERE seconds BETWEEN from_s AND to_s), 0) AS on_time_count,

@@ -1,6 +1,6 @@
 -- Riders' waits and the gaps between buses: in all, and at each stop or on each route. A wait is sum(h * h) / 2 sum(h) over the gaps h.
 WITH {scoped},
-{visited},
+{stops/visited},
 {tallied},
 by_key AS MATERIALIZED (
     SELECT * FROM gap_sums WHERE :longest_mean_gap_s IS NULL OR scheduled_sum <= :longest_mean_gap_s * scheduled_gaps
@@ -20,11 +20,11 @@ waits AS (
     FROM with_total
 )
 SELECT iif(is_total, :part, :part || ' by stop or route') AS part, is_total, key, due_count, seen_count, cancelled_count,
-       1000 * orders / due_count AS mean_order, (2 * scheduled_sum + scheduled_gaps) / (2 * scheduled_gaps) AS scheduled_gap_s,
+       1000 * orders / due_count AS mean_order, {rounded(scheduled_sum, scheduled_gaps)} AS scheduled_gap_s,
        (scheduled_ms + 50) / 100 / 10.0 AS scheduled_wait_s, (actual_ms + 50) / 100 / 10.0 AS actual_wait_s,
-       sign(actual_ms - scheduled_ms) * ((abs(actual_ms - scheduled_ms) + 50) / 100) / 10.0 AS excess_wait_s,
+       {rounded(actual_ms - scheduled_ms, 100)} / 10.0 AS excess_wait_s,
        iif(actual_ms NOT NULL, (500 * sure_squares / sure_sum + 50) / 100 / 10.0, NULL) AS sure_wait_s,
        coalesce(gap_count, 0) AS gap_count, coalesce(unsure_gap_count, 0) AS unsure_gap_count, coalesce(bunched_count, 0) AS bunched_count,
-       coalesce(long_gap_count, 0) AS long_gap_count, (2000 * regular_gaps + judged_gaps) / (2 * judged_gaps) / 10.0 AS regular_pct
+       coalesce(long_gap_count, 0) AS long_gap_count, {percent(regular_gaps, judged_gaps)} AS regular_pct
 FROM waits
 ORDER BY is_total DESC, key;

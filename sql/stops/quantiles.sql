@@ -8,9 +8,8 @@ ranked AS (
 sizes AS MATERIALIZED (SELECT kind, key, sum(visits) AS total FROM samples WHERE seconds NOT NULL GROUP BY kind, key),
 quantiles AS MATERIALIZED (
     SELECT kind, key, total, max(seconds) AS max_s,
-           (min(seconds) FILTER (WHERE 2 * through >= total) + min(seconds) FILTER (WHERE 2 * through > total)) / 2.0 AS median_s,
-           min(seconds) FILTER (WHERE 10 * through >= total) AS p10_s,
-           min(seconds) FILTER (WHERE 10 * through >= 9 * total) AS p90_s
+           {percentile(seconds, visits, 50)} / 100.0 AS median_s,
+           {reached(seconds, 10)} AS p10_s, {reached(seconds, 90)} AS p90_s
     FROM ranked JOIN sizes USING (kind, key)
     GROUP BY kind, key
 )

@@ -1,6 +1,6 @@
 -- Each stretch from one stop to the next that any trip runs, with its run times and the delay gained on it. Dwell is at its second stop.
 WITH {scoped},
-{visited},
+{stops/visited},
 {tallied},
 losses AS MATERIALIZED (
     SELECT key, sum(lost_s) AS lost_s, sum(trips) AS trips, count(DISTINCT date(service_date, '-6 days', 'weekday 1')) AS weeks,
@@ -15,7 +15,7 @@ SELECT 'each segment' AS part, key, coalesce(trips, 0) AS trip_count, coalesce(w
        max(p90_s) FILTER (WHERE kind = 'actual') AS actual_p90_s,
        -- An export with one time for each visit shows no dwell at all.
        max(median_s) FILTER (WHERE kind = 'dwell' AND max_s > 0) AS dwell_median_s,
-       sign(lost_s) * ((2 * abs(lost_s) + trips) / (2 * trips)) AS mean_lost_s
+       {rounded(lost_s, trips)} AS mean_lost_s
 FROM quantiles LEFT JOIN losses USING (key)
 GROUP BY key
 ORDER BY key;

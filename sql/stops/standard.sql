@@ -1,6 +1,6 @@
 -- Visits inside a standard's windows, by route and in all. Each window is a JSON object, or NULL where the standard has none.
 WITH {scoped},
-{visited},
+{stops/visited},
 windows AS MATERIALIZED (
     SELECT kind, coalesce(bounds ->> 'earliest_s', -1 << 40) AS from_s, coalesce(bounds ->> 'latest_s', 1 << 40) AS to_s
     FROM (SELECT 'departure' AS kind, :departure AS bounds UNION ALL SELECT 'arrival', :arrival UNION ALL SELECT 'midpoint', :midpoint)
@@ -27,4 +27,4 @@ scores AS (
     UNION ALL
     SELECT :part, route_id, false, row_count, measured_count, on_time_count, unknown_count FROM by_route WHERE route_id NOT NULL
 )
-SELECT *, (2000 * on_time_count + measured_count) / (2 * measured_count) / 10.0 AS on_time_pct FROM scores;
+SELECT *, {percent(on_time_count, measured_count)} AS on_time_pct FROM scores;

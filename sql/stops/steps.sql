@@ -1,5 +1,5 @@
 -- Which stop follows which.
 WITH {scoped},
-{visited},
+{stops/visited},
 {tallied}
 SELECT DISTINCT 'the order of the stops' AS part, key FROM steps ORDER BY key;

@@ -21,5 +21,5 @@ samples AS MATERIALIZED (
     UNION ALL SELECT 'dwell', key, dwell_s, count(*) FROM steps GROUP BY 2, 3
     UNION ALL SELECT 'dwell', 'all', dwell_s, count(*) FROM steps GROUP BY 3
 ),
-{quantiles},
+{stops/quantiles},
 daily_losses AS (SELECT key, service_date, sum(lost_s) AS lost_s, count(*) AS trips FROM timed GROUP BY 1, 2)

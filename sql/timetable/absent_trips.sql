@@ -7,8 +7,5 @@ CROSS JOIN gtfs_trips AS t ON t.trip_no = run.trip_no
 WHERE r.route_no = :route_no
   AND run_no NOT IN (SELECT run_no FROM gtfs_matches
                      WHERE match_no BETWEEN :first_match_no AND :last_match_no AND run_no NOT NULL)
-  AND coalesce(
-      (SELECT exception_type = 1 FROM gtfs_calendar_dates WHERE service_date_no = p.service_no * 100000000 + :date),
-      (SELECT :date BETWEEN start_date AND end_date AND weekdays >> :weekday & 1
-       FROM gtfs_calendar WHERE service_no = p.service_no))
+  AND {runs_on(p.service_no, :date, :weekday)}
 ORDER BY run.start_s, trip_id;

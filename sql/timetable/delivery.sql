@@ -9,9 +9,8 @@ SELECT CASE :by WHEN 'all' THEN :part WHEN 'route' THEN 'routes.*' ELSE 'each ro
        sum(untimetabled) AS untimetabled_count, sum(by_trip_id) AS matched_by_trip_id,
        sum(observed + flagged + cancelled + not_in_service - by_trip_id) AS matched_by_route_and_departure,
        sum(retimed) AS retimed_count,
-       (2000 * sum(observed) + sum(timetabled)) / (2 * sum(timetabled)) / 10.0 AS observed_pct,
-       (2000 * sum(timetabled - observed - flagged - cancelled - not_in_service) + sum(timetabled))
-           / (2 * sum(timetabled)) / 10.0 AS absent_pct,
+       {percent(sum(observed), sum(timetabled))} AS observed_pct,
+       {percent(sum(timetabled - observed - flagged - cancelled - not_in_service), sum(timetabled))} AS absent_pct,
        min(first_match_no) AS first_match_no, max(last_match_no) AS last_match_no
 FROM json_each(:routes) AS wanted
 CROSS JOIN gtfs_delivery AS d

@@ -10,8 +10,5 @@ CROSS JOIN gtfs_stop_times ON stop_time_no = first_stop_time_no + position
 WHERE can_board AND (:route_nos IS NULL OR p.route_no IN (SELECT value FROM json_each(:route_nos) AS wanted))
   AND p.end_s >= :from_s AND run.end_s >= :from_s AND run.start_s < :until_s
   AND leaves_s >= :from_s AND leaves_s < :until_s
-  AND coalesce(
-        (SELECT exception_type = 1 FROM gtfs_calendar_dates WHERE service_date_no = p.service_no * 100000000 + :date),
-        (SELECT :date BETWEEN start_date AND end_date AND weekdays >> :weekday & 1
-         FROM gtfs_calendar WHERE service_no = p.service_no))
+  AND {runs_on(p.service_no, :date, :weekday)}
 ORDER BY leaves_s, trip_id;

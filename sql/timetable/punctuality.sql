@@ -9,7 +9,7 @@ WITH wanted AS MATERIALIZED (
     CROSS JOIN gtfs_trips USING (trip_no)
 )
 SELECT wanted.run_no, count(*) AS trip_count, sum(arrival_delay_s >= :late_from_s) AS late_count,
-       (2000 * sum(arrival_delay_s >= :late_from_s) + count(*)) / (2 * count(*)) / 10.0 AS late_pct
+       {percent(sum(arrival_delay_s >= :late_from_s), count(*))} AS late_pct
 FROM (SELECT DISTINCT route_no FROM wanted) AS lines
 CROSS JOIN gtfs_delivery ON route_date_no BETWEEN lines.route_no * 100000000 AND lines.route_no * 100000000 + 99999999
 CROSS JOIN gtfs_matches AS m ON match_no BETWEEN first_match_no AND last_match_no

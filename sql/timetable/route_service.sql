@@ -9,8 +9,5 @@ WHERE (:stop_nos IS NULL OR pattern_no IN (
         SELECT pattern_no FROM json_each(:stop_nos) AS here CROSS JOIN gtfs_pattern_stops ON stop_no = here.value))
   AND (:place_stop_nos IS NULL OR pattern_no IN (
         SELECT pattern_no FROM json_each(:place_stop_nos) AS here CROSS JOIN gtfs_pattern_stops ON stop_no = here.value))
-  AND (:date IS NULL OR coalesce(
-        (SELECT exception_type = 1 FROM gtfs_calendar_dates WHERE service_date_no = p.service_no * 100000000 + :date),
-        (SELECT :date BETWEEN start_date AND end_date AND weekdays >> :weekday & 1
-         FROM gtfs_calendar WHERE service_no = p.service_no)))
+  AND (:date IS NULL OR {runs_on(p.service_no, :date, :weekday)})
 GROUP BY r.route_no;

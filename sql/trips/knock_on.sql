@@ -1,6 +1,6 @@
 -- Late trips whose bus came in after they were due out, what they inherited, and the layover that would have absorbed it.
 WITH {scoped},
-{linked},
+{trips/linked},
 late AS MATERIALIZED (
     SELECT inbound, inherited_s, max(departure_delay_s, 0) AS late_start_s, layover_s, inbound_delay_s,
            arrival_delay_s - inherited_s < (SELECT late_from_s FROM policy) AS is_only_inherited
@@ -21,10 +21,10 @@ counts AS (
 found AS (
     SELECT count(*) FILTER (WHERE inbound = 'late') AS after_late_inbound_count,
            count(*) FILTER (WHERE is_only_inherited) AS late_only_by_inheritance_count,
-           (coalesce(sum(inherited_s), 0) + 3) / 6 / 10.0 AS inherited_min,
-           (coalesce(sum(late_start_s - inherited_s) FILTER (WHERE inbound IN ('late', 'in_time')), 0) + 3) / 6 / 10.0 AS own_min,
-           (SELECT (layover_s + 3) / 6 / 10.0 FROM knocked WHERE by_layover = (total + 1) / 2) AS layover_min,
-           (SELECT (inbound_delay_s + 59) / 60 FROM knocked WHERE by_delay = (9 * total + 9) / 10) AS layover_to_absorb_min
+           {minutes(coalesce(sum(inherited_s), 0))} AS inherited_min,
+           {minutes(coalesce(sum(late_start_s - inherited_s) FILTER (WHERE inbound IN ('late', 'in_time')), 0))} AS own_min,
+           (SELECT {minutes({reached(layover_s, 50)})} FROM (SELECT *, by_layover AS through FROM knocked)) AS layover_min,
+           (SELECT ({reached(inbound_delay_s, 90)} + 59) / 60 FROM (SELECT *, by_delay AS through FROM knocked)) AS layover_to_absorb_min
     FROM late
 )
 -- Nothing is found where the trip before is not known for most late trips.

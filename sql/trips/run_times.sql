@@ -1,6 +1,6 @@
 -- Scheduled against actual run time, for clean trips with all four times. The keys are time of day and week.
 WITH {scoped},
-{linked},
+{trips/linked},
 runs AS MATERIALIZED (
     SELECT key, key_2 AS week, arrived_late, scheduled_run_s AS scheduled_s,
            actual_arrival_unix - actual_departure_unix AS actual_s,
@@ -17,24 +17,19 @@ bands AS (
     FROM policy CROSS JOIN runs
     GROUP BY key
 ),
--- In order of time, each trip takes up two units. The median is the mean of the two units in the middle.
 ordered AS (
-    SELECT key, kind, seconds, 2 * trips AS units,
-           2 * sum(trips) OVER (PARTITION BY key, kind ORDER BY seconds ROWS UNBOUNDED PRECEDING) AS through
+    SELECT key, kind, seconds, trips, sum(trips) OVER (PARTITION BY key, kind ORDER BY seconds ROWS UNBOUNDED PRECEDING) AS through
     FROM (SELECT key, 'scheduled' AS kind, scheduled_s AS seconds, count(*) AS trips FROM runs GROUP BY 3, 1
           UNION ALL SELECT key, 'actual', actual_s, count(*) FROM runs GROUP BY 3, 1
           UNION ALL SELECT key, 'needed', needed_s, count(*) FROM runs GROUP BY 3, 1)
 ),
-weighed AS (
-    SELECT *, seconds * max(0, min(through, trip_count + 1) - max(through - units, trip_count - 1)) AS in_median
-    FROM ordered JOIN bands USING (key)
-)
+weighed AS (SELECT *, trip_count AS total FROM ordered JOIN bands USING (key))
 SELECT 'run_times.*' AS part, key, trip_count, late_count, own_late_count, weeks,
-       (sum(in_median) FILTER (WHERE kind = 'scheduled') + 6) / 12 / 10.0 AS scheduled_median_min,
-       (sum(in_median) FILTER (WHERE kind = 'actual') + 6) / 12 / 10.0 AS actual_median_min,
-       (shortest_s + 3) / 6 / 10.0 AS actual_shortest_min,
-       (longest_s + 3) / 6 / 10.0 AS actual_longest_min,
-       min(seconds) FILTER (WHERE kind = 'needed' AND through >= 2 * must_be_on_time AND must_be_on_time > 0)
+       ({percentile(seconds, trips, 50)} FILTER (WHERE kind = 'scheduled') + 300) / 600 / 10.0 AS scheduled_median_min,
+       ({percentile(seconds, trips, 50)} FILTER (WHERE kind = 'actual') + 300) / 600 / 10.0 AS actual_median_min,
+       {minutes(shortest_s)} AS actual_shortest_min,
+       {minutes(longest_s)} AS actual_longest_min,
+       min(seconds) FILTER (WHERE kind = 'needed' AND through >= must_be_on_time AND must_be_on_time > 0)
            AS slowest_on_time_s
 FROM weighed
 GROUP BY key;

@@ -22,4 +22,4 @@ scores AS (
     WHERE route_id NOT NULL
     GROUP BY route_id
 )
-SELECT *, (2000 * on_time_count + measured_count) / (2 * measured_count) / 10.0 AS on_time_pct FROM scores;
+SELECT *, {percent(on_time_count, measured_count)} AS on_time_pct FROM scores;

@@ -7,7 +7,7 @@ counts AS (
     FROM policy CROSS JOIN json_each(:thresholds_s) AS threshold LEFT JOIN tallied
     GROUP BY 1
 )
-SELECT 'thresholds.*' AS part, *, (2000 * late_count + trip_count) / (2 * trip_count) / 10.0 AS late_pct,
-       (2000 * (trip_count - late_count) + trip_count) / (2 * trip_count) / 10.0 AS on_time_pct
+SELECT 'thresholds.*' AS part, *, {percent(late_count, trip_count)} AS late_pct,
+       {percent(trip_count - late_count, trip_count)} AS on_time_pct
 FROM counts
 ORDER BY key;

@@ -12,8 +12,8 @@ others AS (
     FROM anywhere CROSS JOIN judged
 )
 SELECT 'without_each_day.*' AS part, key, trip_count, late_count,
-       (2000 * late_count + trip_count) / (2 * trip_count) / 10.0 AS late_pct,
-       (2000 * (trip_count - late_count) + trip_count) / (2 * trip_count) / 10.0 AS on_time_pct,
+       {percent(late_count, trip_count)} AS late_pct,
+       {percent(trip_count - late_count, trip_count)} AS on_time_pct,
        cancelled, flagged_trips, strays_late, strays_on_time
 FROM others
 WHERE own_count > 0

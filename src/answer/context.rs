@@ -121,7 +121,7 @@ impl Context<'_> {
         parameters: &[Parameter],
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        let mut statement = bound(self.connection, &statement.text, parameters)?;
+        let mut statement = bound(self.connection, &statement.text()?, parameters)?;
         let found: rusqlite::Result<_> = statement.raw_query().mapped(read).collect();
         Ok(found?)
     }
@@ -135,7 +135,7 @@ impl Context<'_> {
     ) -> Result<Vec<T>> {
         Ok(crate::store::rows(
             self.connection,
-            sql.text,
+            &Statement::from(sql).text()?,
             parameters,
             read,
         )?)
@@ -149,7 +149,7 @@ impl Context<'_> {
     ) -> Result<T> {
         Ok(self
             .connection
-            .prepare_cached(sql.text)?
+            .prepare_cached(&Statement::from(sql).text()?)?
             .query_row(parameters, read)?)
     }
 }

@@ -48,7 +48,7 @@ impl Script {
         );
         let mut in_force = BTreeMap::new();
         for step in &self.0 {
-            let Statement { name, text: sql } = &step.statement;
+            let (name, sql) = (step.statement.file.name, step.text());
             let _ = write!(
                 text,
                 "\n{}-- sql/{name}\n{sql}",
@@ -66,9 +66,9 @@ impl Script {
             .iter()
             .find(|step| step.parameters.iter().any(|(_, value)| *value == part))?;
         Some(Replay {
-            file: step.statement.name,
+            file: step.statement.file.name,
             settings: step.settings(&mut BTreeMap::new()),
-            statement: step.statement.text.to_string(),
+            statement: step.text(),
         })
     }
 }
@@ -82,6 +82,11 @@ pub struct Replay {
 }
 
 impl Step {
+    /// It has run, so it has one.
+    fn text(&self) -> String {
+        self.statement.text().unwrap_or_default()
+    }
+
     /// The lines that set those of its parameters that are not `in_force` already.
     fn settings<'a>(&'a self, in_force: &mut BTreeMap<&'a str, &'a Value>) -> String {
         let mut lines = String::new();

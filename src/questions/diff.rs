@@ -306,7 +306,7 @@ pub fn for_each_change(
     let query = &sql!("file/standing_trips.sql")
         .fill("kept_values", kept)
         .fill("visits", visits)
-        .text;
+        .text()?;
     let (mut old_rows, mut new_rows) = (
         connections[0].prepare(query)?,
         connections[1].prepare(query)?,

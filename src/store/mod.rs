@@ -6,6 +6,7 @@ pub mod contract;
 pub mod dataset;
 pub mod formats;
 pub mod grouping;
+mod include;
 pub mod kept;
 pub mod memo;
 pub mod meta;
@@ -21,7 +22,10 @@ pub mod signature;
 pub mod source;
 pub mod staging;
 pub mod statement;
+pub mod syntax;
 mod uri;
+
+pub use include::sql_files;
 
 /// Embeds a file of `sql/` as a [`statement::Sql`].
 macro_rules! sql {
@@ -75,22 +79,4 @@ pub fn inserter<'a>(
 /// `name` as an SQL identifier.
 pub fn identifier(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
-}
-
-/// Every file of `sql/`, by its path there.
-pub fn sql_files() -> Vec<(String, &'static str)> {
-    static SQL: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/sql");
-    let files = SQL
-        .files()
-        .chain(SQL.dirs().flat_map(include_dir::Dir::files));
-    let mut files: Vec<_> = files
-        .filter_map(|file| {
-            Some((
-                file.path().to_str()?.replace('\\', "/"),
-                file.contents_utf8()?,
-            ))
-        })
-        .collect();
-    files.sort_unstable();
-    files
 }

@@ -1,11 +1,10 @@
 //! Files of `sql/` put together into one statement, and the values that are bound to it.
 
-use std::borrow::Cow;
-
 use rusqlite::types::Value;
 use rusqlite::{CachedStatement, Connection, RowIndex};
 
-use crate::error::{Result, fail};
+use super::include::{Fill, expand};
+use crate::error::{Error, Result, fail};
 
 /// A file of `sql/`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,36 +13,41 @@ pub struct Sql {
     pub text: &'static str,
 }
 
-/// A file of `sql/` with its `{gaps}` filled. Only the program's own SQL goes into a gap: users' text is bound.
+/// A file of `sql/`, and what fills its `{gaps}`. Only the program's own SQL goes into a gap: users' text is bound.
 #[derive(Debug, Clone)]
 pub struct Statement {
-    pub name: &'static str,
-    pub text: Cow<'static, str>,
+    pub file: Sql,
+    gaps: Vec<Fill>,
 }
 
 impl Statement {
-    pub fn fill(self, gap: &str, sql: &str) -> Self {
-        Self {
-            name: self.name,
-            text: self
-                .text
-                .replace(&format!("{{{gap}}}"), sql.trim_end())
-                .into(),
-        }
+    pub fn fill(mut self, gap: &'static str, sql: &str) -> Self {
+        self.gaps.push((gap, sql.into()));
+        self
+    }
+
+    /// With its gaps filled and its includes in place.
+    pub fn text(&self) -> Result<String> {
+        expand(self.file.text, &self.gaps).map_err(|fault| {
+            let name = self.file.name;
+            Error::Failed(format!(
+                "in sql/{name}, {fault}. That is a bug; please report it."
+            ))
+        })
     }
 }
 
 impl From<Sql> for Statement {
-    fn from(sql: Sql) -> Self {
+    fn from(file: Sql) -> Self {
         Self {
-            name: sql.name,
-            text: sql.text.into(),
+            file,
+            gaps: Vec::new(),
         }
     }
 }
 
 impl Sql {
-    pub fn fill(self, gap: &str, sql: &str) -> Statement {
+    pub fn fill(self, gap: &'static str, sql: &str) -> Statement {
         Statement::from(self).fill(gap, sql)
     }
 }

@@ -87,8 +87,12 @@ const SEARCH_STEPS: &str = "scope/date_of_row timetable/any_service timetable/lo
 pub fn assert_runs_its_script(folder: &Folder, line: &str) {
     let text = |name| std::fs::read_to_string(repo(&format!("sql/{name}.sql"))).unwrap();
     let search_steps: Vec<String> = SEARCH_STEPS.split_whitespace().map(text).collect();
-    let gives_figures =
-        |statement: &String| search_steps.iter().all(|step| step.trim() != statement);
+    let opening = |sql: &str| sql.lines().next().map(str::to_owned);
+    let gives_figures = |statement: &String| {
+        search_steps
+            .iter()
+            .all(|step| opening(step) != opening(statement))
+    };
     let words: Vec<&str> = line.split(' ').collect();
     let mut script = printed(&folder.run(&[&words[..], &["--sql"]].concat()).ok());
     let mut ran = traced(folder, line);

@@ -124,8 +124,15 @@ fn no_file_imports_another_that_leads_back_to_it() {
 #[ignore = "slow without optimisation"]
 fn every_file_of_sql_is_run_by_the_product() {
     let code: String = modules().into_values().collect();
-    let mut idle: Vec<String> = files("sql").into_keys().collect();
-    idle.retain(|name| !code.contains(&format!("sql!(\"{name}\")")));
+    let sql = files("sql");
+    let named: String = sql.values().fold(code.clone(), |all, text| all + text);
+    let is_included = |name: &str| {
+        let name = name.trim_start_matches("common/").trim_end_matches(".sql");
+        let is_whole = name.contains('/') && named.contains(&format!("{{{name}}}"));
+        is_whole || named.contains(&format!("{{{name}("))
+    };
+    let mut idle: Vec<&String> = sql.keys().collect();
+    idle.retain(|name| !code.contains(&format!("sql!(\"{name}\")")) && !is_included(name));
     // The auditor runs that one, and the tests of the seal hold the product to it.
     assert_eq!(idle, ["seal.sql"]);
 }

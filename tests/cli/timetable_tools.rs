@@ -369,10 +369,20 @@ fn look_ups_scan_no_table() {
         .unwrap()
         .map(|entry| entry.unwrap().path())
     {
-        let query = format!(
-            "EXPLAIN QUERY PLAN {}",
-            std::fs::read_to_string(&path).unwrap()
-        );
+        // Of what they include, only the calendar reads a table.
+        let mut text = std::fs::read_to_string(&path).unwrap();
+        for service in ["p.service_no", "s.service_no", "t.service_no"] {
+            let calendar = include_str!("../../sql/common/runs_on.sql")
+                .replace("{service}", service)
+                .replace("{date}", ":date")
+                .replace("{weekday}", ":weekday");
+            text = text.replace(
+                &format!("{{runs_on({service}, :date, :weekday)}}"),
+                &calendar,
+            );
+        }
+        let text = text.replace("{percent(", "max(").replace(")}", ")");
+        let query = format!("EXPLAIN QUERY PLAN {text}");
         let mut statement = connection.prepare(&query).unwrap();
         let steps: Vec<String> = statement
             .raw_query()

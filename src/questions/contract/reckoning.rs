@@ -15,7 +15,6 @@ use crate::store::cache::clauses;
 use crate::store::contract::Terms;
 use crate::store::contract::tables::{TABLES, select};
 use crate::store::grouping::{Grouping, RowRun, Term};
-use crate::store::sql;
 use crate::store::statement::{Parameter, Sql, Statement};
 
 const FEW_PARTIES: usize = 2;
@@ -97,7 +96,7 @@ impl<'a> Reckoning<'a> {
         Ok(scopes)
     }
 
-    /// `sql`, with its `{events}`.
+    /// `sql`, with its `{contract/events}`.
     pub fn statement(&self, cx: &Context<'_>, sql: Sql) -> Result<Statement> {
         // A query's own table hides the file's of the same name.
         let mut draft = String::new();
@@ -107,32 +106,8 @@ impl<'a> Reckoning<'a> {
                 select(cx.connection, table)?
             );
         }
-        let covered = |listed, judges_it| {
-            let sql = sql!("contract/covered.sql").fill("listed", listed);
-            sql.fill("judges_it", judges_it).text
-        };
-        let visits = covered(
-            "listed_visits",
-            "of_visits AND (is_timepoint OR NOT timepoints_only)",
-        );
-        let events = sql!("contract/events.sql")
-            .fill("draft", &draft)
-            .fill("in_force", sql!("contract/in_force.sql").text)
-            .fill("absent", sql!("contract/absent.sql").text)
-            .fill("covered_trips", &covered("listed_trips", "NOT of_visits"))
-            .fill(
-                "covered_absences",
-                &covered("absent_trips", "NOT of_visits"),
-            )
-            .fill("along", sql!("contract/along.sql").text)
-            .fill("covered_visits", &visits)
-            .fill("shortfalls", sql!("contract/shortfalls.sql").text);
         let party = Term::column(self.terms.party_column());
-        let sql = sql
-            .fill("events", &events.text)
-            .fill("excess_waits", sql!("contract/excess_wait.sql").text)
-            .fill("absent_calls", sql!("stops/absent.sql").text)
-            .fill("gaps", sql!("stops/gaps.sql").text);
+        let sql = sql.fill("draft", &draft);
         Ok(self.scope.statement(sql, &[party], &[]))
     }
 

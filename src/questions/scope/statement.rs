@@ -34,38 +34,20 @@ pub fn fill(sql: Statement, keys: &[Term], terms: &[Term], has_many_runs: bool) 
     let kept: String = SLOTS
         .into_iter()
         .filter(is_used)
-        .map(|slot| {
-            format!(
-                "\n           {},",
-                sql!("scope/kept_value.sql")
-                    .fill("slot", slot)
-                    .text
-                    .trim_end()
-            )
-        })
+        .map(|slot| format!("{{scope/kept_value({slot})}}, "))
         .collect();
-    let described = |trips: &str| {
-        sql!("scope/described.sql")
-            .fill("kept", &kept)
-            .fill("trips", trips)
-            .text
-    };
     let runs = if has_many_runs {
         in_runs(":row_runs")
     } else {
         ONE_RUN.into()
     };
-    let scoped = sql!("scope/scoped.sql")
-        .fill("described", &described(&runs))
-        .fill(
-            "keys",
-            &format!("{key} AS key, {key_2} AS key_2, {key_3} AS key_3"),
-        )
-        .fill("filters", &conditions);
-    let strays = sql!("scope/strays.sql")
-        .fill("described", &described(&in_runs(":stray_runs")))
+    let keys = format!("{key} AS key, {key_2} AS key_2, {key_3} AS key_3");
+    sql.fill("scoped", sql!("scope/scoped.sql").text)
+        .fill("strays", sql!("scope/strays.sql").text)
+        .fill("kept", &kept)
+        .fill("runs", &runs)
+        .fill("stray_runs", &in_runs(":stray_runs"))
         .fill("key", key)
-        .fill("filters", &conditions);
-    sql.fill("scoped", &scoped.text)
-        .fill("strays", &strays.text)
+        .fill("keys", &keys)
+        .fill("filters", &conditions)
 }

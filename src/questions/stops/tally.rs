@@ -13,7 +13,6 @@ use crate::store::statement::{Parameter, Sql, Statement, bound};
 
 /// A trip's visits cost SQLite about as much to sum as this many trips do.
 const COST_IN_TRIPS: i64 = 10;
-const ABSENT_CALLS: Sql = sql!("stops/absent.sql");
 
 pub struct VisitTally<'a> {
     visits: &'a Visits<'a>,
@@ -45,19 +44,22 @@ impl<'a> VisitTally<'a> {
         let mut summed = None;
         if COST_IN_TRIPS * visits.scope.most_rows() > cx.data.cache_above_rows {
             let each_visit = visits.statement(sql!("stops/each_visit.sql").into());
-            let mut statement =
-                bound(cx.connection, &each_visit.text, &visits.parameters(cx, &[]))?;
+            let mut statement = bound(
+                cx.connection,
+                &each_visit.text()?,
+                &visits.parameters(cx, &[]),
+            )?;
             let request = Request {
                 is_one_route: visits.scope.route.is_some(),
                 is_stop_named: visits.stop_ids.is_some(),
                 window: cx.policy.stop_window,
             };
-            let each_absent = sql!("stops/each_absent.sql").fill("absent_calls", ABSENT_CALLS.text);
+            let each_absent = Statement::from(sql!("stops/each_absent.sql")).text()?;
             let mut absent = (!timetabled.is_empty())
                 .then(|| {
                     bound(
                         cx.connection,
-                        &each_absent.text,
+                        &each_absent,
                         &visits.parameters(cx, &timetabled),
                     )
                 })
@@ -87,10 +89,6 @@ impl<'a> VisitTally<'a> {
             Measure::Timed => sql!("stops/timed.sql"),
             Measure::Gaps => sql!("stops/awaited.sql"),
         };
-        let from_rows = from_rows
-            .fill("absent_calls", ABSENT_CALLS.text)
-            .fill("gaps", sql!("stops/gaps.sql").text)
-            .fill("quantiles", sql!("stops/quantiles.sql").text);
         let statement =
             |tallied: &str| -> Statement { self.visits.statement(sql.fill("tallied", tallied)) };
         let parameters = self
@@ -98,7 +96,7 @@ impl<'a> VisitTally<'a> {
             .parameters(cx, &[parameters, &self.timetabled].concat());
         cx.tallied_rows(
             statement,
-            &from_rows.text,
+            from_rows.text,
             self.summed.as_ref(),
             parameters,
             read,

@@ -150,9 +150,8 @@ impl<'a> Visits<'a> {
         })
     }
 
-    /// `sql`, with `{visited}` as these visits.
+    /// `sql`, with `{scoped}` as the trips of these visits.
     pub fn statement(&self, sql: Statement) -> Statement {
-        let sql = sql.fill("visited", sql!("stops/visited.sql").text);
         self.scope.statement(sql, &[], &[])
     }
 

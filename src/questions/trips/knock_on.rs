@@ -60,7 +60,7 @@ impl<'a> Duties<'a> {
         })
     }
 
-    /// Runs `sql`, which has `{linked}`.
+    /// Runs `sql`, which has `{trips/linked}`.
     pub fn rows<T>(
         &self,
         cx: &Context<'_>,
@@ -68,9 +68,7 @@ impl<'a> Duties<'a> {
         keys: &[Term],
         read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        let sql = sql
-            .fill("linked", sql!("trips/linked.sql").text)
-            .fill("duty_rows", &in_runs(":duty_runs"));
+        let sql = sql.fill("duty_rows", &in_runs(":duty_runs"));
         cx.rows(
             self.scope.statement(sql, keys, &[]),
             &self.scope.parameters(cx, &self.parameters),

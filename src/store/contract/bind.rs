@@ -218,9 +218,9 @@ impl File<'_> {
         }
         let party = match terms.party_column() {
             own @ ("route_id" | "vehicle_plate") => own.into(),
-            slot => sql!("scope/kept_value.sql").fill("slot", slot).text,
+            slot => format!("{{scope/kept_value({slot})}}"),
         };
-        let query = sql!("contract/parties.sql").fill("party", &party).text;
+        let query = sql!("contract/parties.sql").fill("party", &party).text()?;
         let dates = [contract.from, contract.to].map(|day| day.map(|day| day.to_string()));
         let mut lacking: Vec<String> = rows(self.connection, &query, dates, |row| {
             row.get::<_, Option<String>>(0)

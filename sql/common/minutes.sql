@@ -1,0 +1,2 @@
+-- minutes(seconds): minutes to one decimal.
+{rounded({seconds}, 6)} / 10.0
