@@ -35,7 +35,7 @@ pub const LIMIT: Argument = Argument::new(
     "limit",
     "limit",
     Kind::Integer(1, 1000),
-    "Items on a page (default 50).\nFewer come where the answer would pass 32 KB.",
+    "Items on a page (default 50).\nFewer come where the answer would be long.",
 );
 pub const CURSOR: Argument = Argument::new(
     "cursor",

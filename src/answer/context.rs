@@ -22,6 +22,8 @@ pub struct Conditions {
     pub watch: Watch,
     /// Pages are large and nothing is clipped: for CSV and reports, which no agent has to hold.
     pub bulk: bool,
+    /// A page of trips is short, unless the call gives a limit.
+    pub is_for_model: bool,
     /// Beside the built-in ones.
     pub standards: Arc<Vec<Standard>>,
     pub notice: Notice,

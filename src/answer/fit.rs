@@ -10,6 +10,8 @@ use crate::model::words::{clip_to, number};
 
 /// Leaves room under 32,000 bytes for the cursor and the notes on what was cut.
 const BUDGET: usize = 30_500;
+/// The same for a brief page of trips, under 10,000.
+const BRIEF_BUDGET: usize = 9_500;
 const MAX_STRING_CHARS: usize = 700;
 
 fn clip_strings(value: &mut Value) {
@@ -28,7 +30,7 @@ fn size(value: &impl serde::Serialize) -> usize {
 }
 
 /// Gives the offset of the next page, if there is one.
-pub fn fit(answer: &mut Answer<Object>, page: Page, bulk: bool) -> Option<usize> {
+pub fn fit(answer: &mut Answer<Object>, page: Page, bulk: bool, is_brief: bool) -> Option<usize> {
     let mut over = 0;
     if !bulk {
         answer.body.values_mut().for_each(clip_strings);
@@ -38,6 +40,16 @@ pub fn fit(answer: &mut Answer<Object>, page: Page, bulk: bool) -> Option<usize>
             r#""next_cursor":null,"#
         };
         over = (size(answer) + cursor.len()).saturating_sub(BUDGET);
+    }
+    let is_brief = is_brief && answer.lists.iter().any(|list| list.field == "trips");
+    if is_brief {
+        let before = size(answer);
+        shorten_page(
+            &mut answer.body,
+            &answer.lists,
+            &mut before.saturating_sub(BRIEF_BUDGET),
+        );
+        over = over.saturating_sub(before - size(answer));
     }
     let Answer {
         body,

@@ -41,7 +41,9 @@ impl Given {
             } else {
                 MAX_TEXT_BYTES
             };
+            // Some hosts send an unset argument as this word. No id can be it, since ingest reads it as empty.
             if value.is_null()
+                || (value == "null" && !argument.required)
                 || value.as_array().is_some_and(Vec::is_empty)
                 || value.as_str().is_some_and(|text| text.trim().is_empty())
             {
@@ -139,6 +141,10 @@ impl Given {
     pub fn cursor_tag(&self, tool: &Declaration, seal: &str) -> String {
         let question = self.as_command(tool, &[CURSOR.name, LIMIT.name]);
         format!("{:08x}", id::hash(&format!("{seal}{question}")))
+    }
+
+    pub fn has_limit(&self) -> bool {
+        self.0.contains_key(LIMIT.name)
     }
 
     pub fn page(&self, cursor_tag: &str, default_limit: usize) -> Result<Page> {

@@ -104,7 +104,8 @@ impl Tool {
             },
         )?;
         let mut called = (self.run)(&given, data, conditions, page)?;
-        let next_offset = fit::fit(&mut called.answer, page, conditions.bulk);
+        let is_brief = conditions.is_for_model && !given.has_limit();
+        let next_offset = fit::fit(&mut called.answer, page, conditions.bulk, is_brief);
         if self.is_paged() && called.refusal.is_none() {
             called.next_cursor =
                 Some(next_offset.map(|offset| format!("{offset}.{cursor_tag}{asked_at}")));
@@ -112,7 +113,8 @@ impl Tool {
         Ok(called)
     }
 
-    /// A refusal must fit it too, so only the envelope is required.
+    /// A refusal must fit it too, so only the envelope is required. What lies within a field is left open: spelt
+    /// out, it would be most of the tool list.
     pub fn output_schema(&self) -> Object {
         let mut properties = Object::new();
         for mut schema in [
@@ -121,7 +123,14 @@ impl Tool {
             schema_of::<Envelope>(),
         ] {
             if let Some(Value::Object(fields)) = schema.remove("properties") {
-                properties.extend(fields);
+                properties.extend(fields.into_iter().map(|(name, mut field)| {
+                    if let Some(field) = field.as_object_mut() {
+                        field.retain(|key, _| {
+                            ["type", "description", "enum"].contains(&key.as_str())
+                        });
+                    }
+                    (name, field)
+                }));
             }
         }
         if self.is_paged() {

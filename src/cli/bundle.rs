@@ -24,6 +24,17 @@ const PROGRAM: &str = if cfg!(windows) {
 } else {
     "server/tripseal"
 };
+const SERVE: [&str; 3] = [
+    "serve",
+    "--picked-folder=${user_config.exports}",
+    "--picked-file=${user_config.sealed_file}",
+];
+/// Some hosts unpack a bundle's files without their run bit.
+const THROUGH_THE_SHELL: [&str; 3] = [
+    "/bin/sh",
+    "-c",
+    r#"[ -x "$0" ] || chmod +x "$0"; exec "$0" "$@""#,
+];
 
 /// Pack this program as an MCP bundle, which an assistant installs with one click
 #[derive(Args)]
@@ -99,6 +110,11 @@ fn manifest() -> Value {
     };
     let offered = TOOLS.iter().filter(|tool| tool.name != RunSql::TOOL.name);
     let tools = offered.map(|tool| json!({ "name": tool.name, "description": tool.title }));
+    let mut words = vec![format!("${{__dirname}}/{PROGRAM}")];
+    words.extend(SERVE.map(String::from));
+    if cfg!(unix) {
+        words.splice(..0, THROUGH_THE_SHELL.map(String::from));
+    }
     json!({
         "manifest_version": "0.4",
         "name": "tripseal",
@@ -113,10 +129,7 @@ fn manifest() -> Value {
         "server": {
             "type": "binary",
             "entry_point": PROGRAM,
-            "mcp_config": {
-                "command": format!("${{__dirname}}/{PROGRAM}"),
-                "args": ["serve", "--picked-folder=${user_config.exports}", "--picked-file=${user_config.sealed_file}"],
-            },
+            "mcp_config": { "command": words[0], "args": words[1..] },
         },
         "user_config": {
             "exports": {

@@ -9,6 +9,7 @@ mod ending;
 mod export;
 mod first_look;
 mod folder;
+mod help;
 mod ingest;
 mod inspect;
 mod options;
@@ -85,7 +86,7 @@ fn command() -> Command {
         .global(true)
         .display_order(900)
         .help("The sealed file");
-    Job::augment_subcommands(Command::new("tripseal"))
+    let command = Job::augment_subcommands(Command::new("tripseal"))
         .version(env!("CARGO_PKG_VERSION"))
         .long_version(format!(
             "{} (format {FORMAT_VERSION}, rules {RULES_VERSION}, time zones {})", env!("CARGO_PKG_VERSION"), tzdb_version()
@@ -99,7 +100,8 @@ fn command() -> Command {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .arg(database)
-        .subcommands(TOOLS.iter().map(ask::command))
+        .subcommands(TOOLS.iter().map(ask::command));
+    help::grouped(command)
 }
 
 /// Runs the `tripseal` command with this process's arguments.

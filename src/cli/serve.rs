@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
+use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use super::folder::keeper::Keeper;
 use super::options::conditions;
@@ -23,10 +24,10 @@ pub struct Serve {
     #[arg(long, value_name = "FOLDER", conflicts_with = "signer")]
     exports: Option<PathBuf>,
     /// What the bundle's two pickers hold. Either may be empty
-    #[arg(long, hide = true)]
-    picked_folder: Option<String>,
-    #[arg(long, hide = true)]
-    picked_file: Option<String>,
+    #[arg(long, hide = true, value_parser = OsStringValueParser::new().map(PathBuf::from))]
+    picked_folder: Option<PathBuf>,
+    #[arg(long, hide = true, value_parser = OsStringValueParser::new().map(PathBuf::from))]
+    picked_file: Option<PathBuf>,
     /// Also offer run_sql, which lets an agent go round the refusals
     #[arg(long)]
     allow_sql: bool,
@@ -43,7 +44,24 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub fn run(self, db: &Path, is_db_named: bool) -> Result<()> {
+    pub fn run(mut self, db: &Path, is_db_named: bool) -> Result<()> {
+        for path in [
+            &mut self.exports,
+            &mut self.standards,
+            &mut self.picked_file,
+            &mut self.picked_folder,
+        ] {
+            *path = path.as_deref().map(at_home);
+        }
+        self.exports.take_if(|path| is_unset(path));
+        self.standards.take_if(|path| is_unset(path));
+        // An unset signer is left to fail, since dropping it would drop the check.
+        self.signers
+            .signer
+            .iter_mut()
+            .for_each(|path| *path = at_home(path));
+        let is_db_named = is_db_named && !is_unset(db);
+        let db = &at_home(db);
         if std::io::stdin().is_terminal() {
             eprintln!(
                 "Waiting for an MCP client on standard input. `tripseal config` shows how to set one up."
@@ -81,10 +99,26 @@ impl Serve {
     }
 }
 
+/// A host starts the server with no shell, which leaves `~` and `${HOME}` as they were typed.
+fn at_home(path: &Path) -> PathBuf {
+    let rest = ["~", "${HOME}", "$HOME"]
+        .iter()
+        .find_map(|home| path.strip_prefix(home).ok());
+    match rest.zip(std::env::home_dir()) {
+        Some((rest, home)) if !path.exists() => home.join(rest),
+        _ => path.to_owned(),
+    }
+}
+
+/// For a setting that was left empty, a host may pass "null", or the manifest's own placeholder.
+fn is_unset(path: &Path) -> bool {
+    let text = path.to_string_lossy();
+    !path.exists()
+        && (["", "null", "undefined"].contains(&&*text) || text.starts_with("${user_config"))
+}
+
 /// A wrong choice does not stop the server, so that the assistant can say what to pick.
-fn from_pickers(file: Option<&str>, folder: Option<&str>) -> Result<Arc<dyn Source>> {
-    // For an empty picker, some hosts pass on the manifest's own placeholder.
-    let is_picked = |text: &&str| !text.is_empty() && !text.starts_with("${");
+fn from_pickers(file: Option<&Path>, folder: Option<&Path>) -> Result<Arc<dyn Source>> {
     let wrong = |what: String| {
         Arc::new(Error::Failed(format!(
             "{what} In the assistant's settings for the tripseal extension, pick the folder that holds the exports \
@@ -92,7 +126,7 @@ fn from_pickers(file: Option<&str>, folder: Option<&str>) -> Result<Arc<dyn Sour
         )))
     };
     Ok(
-        match [file, folder].map(|text| text.filter(is_picked).map(Path::new)) {
+        match [file, folder].map(|path| path.filter(|path| !is_unset(path))) {
             [Some(file), _] => match open_unchecked(file) {
                 Err(Error::Failed(why)) => wrong(why),
                 _ => Arc::new(file.to_owned()),

@@ -328,7 +328,9 @@ fn finish(path: &Path, sources: &[Source], meta: &Meta) -> Result<String> {
     // The disk takes the bulk of the file while the processor hashes it. A failure here must be
     // reported now, because a later sync need not repeat it.
     let (seal, synced) = std::thread::scope(|scope| {
-        let syncing = scope.spawn(|| std::fs::File::options().write(true).open(path)?.sync_data());
+        let syncing = scope.spawn(|| {
+            crate::store::staging::sync(&std::fs::File::options().write(true).open(path)?)
+        });
         (
             open::connect(path).and_then(|reader| seal::compute(path, &reader)),
             syncing.join(),

@@ -4,7 +4,7 @@
 //! does not.
 
 use rmcp::RoleServer;
-use rmcp::model::{MetaObject, Resource, ResourceContents};
+use rmcp::model::{ExtensionCapabilities, MetaObject, Resource, ResourceContents};
 use rmcp::service::RequestContext;
 use serde_json::{Value, json};
 
@@ -14,6 +14,12 @@ use crate::report::chat;
 pub const PAGE: &str = "ui://tripseal/chart";
 const EXTENSION: &str = "io.modelcontextprotocol/ui";
 const MIME_TYPE: &str = "text/html;profile=mcp-app";
+
+/// The server's own side of the offer.
+pub fn extensions() -> ExtensionCapabilities {
+    let settings = [("mimeTypes".into(), json!([MIME_TYPE]))];
+    [(EXTENSION.into(), settings.into_iter().collect())].into()
+}
 
 pub fn is_offered(context: &RequestContext<RoleServer>) -> bool {
     let extensions = context

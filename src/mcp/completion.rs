@@ -1,4 +1,4 @@
-//! Offers the file's routes, stops and parties while a prompt's argument is typed.
+//! Offers the file's routes, stops and parties, and the queries' paths, while an argument is typed.
 
 use rmcp::model::{ArgumentInfo, CompletionInfo};
 
@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::model::capability::STOPS;
 use crate::model::id::{natural_order, route_key, squash};
 use crate::store::dataset::Dataset;
-use crate::store::{rows, sql};
+use crate::store::{rows, sql, sql_files};
 
 pub fn complete(argument: &ArgumentInfo, data: &Dataset) -> Result<CompletionInfo> {
     let typed = &argument.value;
@@ -14,6 +14,11 @@ pub fn complete(argument: &ArgumentInfo, data: &Dataset) -> Result<CompletionInf
         "route_id" => routes(data, &route_key(typed)),
         "stop" if data.capabilities.has(STOPS) => stops(data, &squash(typed))?,
         "party" => parties(data, &squash(typed)),
+        "path" => sql_files()
+            .into_iter()
+            .map(|file| file.0)
+            .filter(|path| path.contains(typed))
+            .collect(),
         _ => Vec::new(),
     };
     let total = offers.len();

@@ -144,6 +144,7 @@ impl Server {
             let conditions = Conditions {
                 watch: Watch::new(move || is_cancelled() || is_abandoned()).within(DEADLINE),
                 notice: notice.clone(),
+                is_for_model: true,
                 ..self.conditions.clone()
             };
             let mut called = tool.call(data, arguments, &conditions)?;
@@ -200,7 +201,9 @@ impl ServerHandler for Server {
             .enable_resources()
             .enable_tools()
             .enable_tool_list_changed();
-        ServerConfig::new(capabilities.build())
+        let mut capabilities = capabilities.build();
+        capabilities.extensions = Some(apps::extensions());
+        ServerConfig::new(capabilities)
             .with_server_info(wire::identity())
             .with_instructions([INSTRUCTIONS.trim_end(), self.file.source.instructions()].concat())
     }
@@ -271,6 +274,17 @@ impl ServerHandler for Server {
         let mut listed = resources::list();
         listed.extend(apps::is_offered(&context).then(apps::resource));
         Ok(ListResourcesResult::with_all_items(listed))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        refuse_cursor(page)?;
+        Ok(ListResourceTemplatesResult::with_all_items(vec![
+            resources::queries(),
+        ]))
     }
 
     async fn read_resource(

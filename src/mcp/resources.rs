@@ -1,7 +1,7 @@
 //! Resources: the file's schema, its rules, and the text of every query.
 
 use rmcp::ErrorData;
-use rmcp::model::{Resource, ResourceContents};
+use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
 
 use super::apps;
 use super::live::LiveFile;
@@ -22,15 +22,7 @@ pub fn list() -> Vec<Resource> {
             .with_description(about)
             .with_mime_type(mime)
     };
-    let queries = sql_files().into_iter().map(|(name, text)| {
-        let header = text
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches("-- ");
-        resource(&format!("{QUERIES}{name}"), &name, header, SQL)
-    });
-    let own = [
+    vec![
         resource(
             SCHEMA,
             "schema",
@@ -43,8 +35,13 @@ pub fn list() -> Vec<Resource> {
             "The definitions, settings and row rules under which the file was sealed.",
             MARKDOWN,
         ),
-    ];
-    own.into_iter().chain(queries).collect()
+    ]
+}
+
+pub fn queries() -> ResourceTemplate {
+    ResourceTemplate::new(format!("{QUERIES}{{+path}}"), "query")
+        .with_description("A file of sql/, such as seal.sql. Its path completes as it is typed.")
+        .with_mime_type(SQL)
 }
 
 pub fn read(uri: &str, file: &LiveFile) -> Result<ResourceContents, ErrorData> {

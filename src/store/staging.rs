@@ -31,7 +31,7 @@ pub struct Staging {
     target: PathBuf,
     partial: PathBuf,
     lock_path: PathBuf,
-    _lock: File,
+    _lock: Option<File>,
 }
 
 impl Staging {
@@ -54,7 +54,7 @@ impl Staging {
             name.extend([target.file_name().unwrap_or_default(), ending.as_ref()]);
             target.with_file_name(name)
         };
-        let partial = hidden(".partial");
+        let mut partial = hidden(".partial");
         let lock_path = hidden(".lock");
         for input in inputs.iter().filter(|input| input.is_file()) {
             if [&target, &partial, &lock_path]
@@ -76,6 +76,10 @@ impl Staging {
             );
         }
         let lock = lock(&lock_path).map_err(|error| Error::writing(&target, error))?;
+        if lock.is_none() {
+            // Writers that cannot take turns must not share a file.
+            partial = hidden(&format!(".{:016x}.partial", fastrand::u64(..)));
+        }
         litter().extend([partial.clone(), lock_path.clone()]);
         let staging = Self {
             target,
@@ -112,7 +116,7 @@ impl Staging {
             // A file that was made private stays so.
             file.set_permissions(old.permissions()).ok();
         }
-        file.sync_all()?;
+        sync(&file)?;
         drop(file);
         replace(&self.partial, &self.target)?;
         // Left by an edit of an old database, these would be applied to the new one. Beside any other file they
@@ -146,18 +150,46 @@ fn leads_nowhere(link: &Path, cause: io::Error) -> Error {
     ))
 }
 
-fn lock(path: &Path) -> io::Result<File> {
+/// Whether a drive lacks the call, as some network shares lack locks and full syncs.
+fn is_unsupported(error: &io::Error) -> bool {
+    // ENOTTY, ENOTSUP and ENOLCK have no kind of their own.
+    let codes: &[i32] = match std::env::consts::OS {
+        "macos" => &[25, 45, 77],
+        "linux" => &[25, 37, 95],
+        _ => &[],
+    };
+    matches!(
+        error.kind(),
+        io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput
+    ) || error
+        .raw_os_error()
+        .is_some_and(|code| codes.contains(&code))
+}
+
+/// Waits until `file` is on the disk, where the drive can tell.
+pub fn sync(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        Err(error) if is_unsupported(&error) => Ok(()),
+        synced => synced,
+    }
+}
+
+/// `None` on a drive that has no locks.
+fn lock(path: &Path) -> io::Result<Option<File>> {
     loop {
         let file = File::options()
             .create(true)
             .truncate(false)
             .write(true)
             .open(path)?;
-        file.lock()?;
+        match file.lock() {
+            Err(error) if is_unsupported(&error) => return Ok(None),
+            locked => locked?,
+        }
         // The holder before us removes the file as it leaves, and a lock on a removed file guards nothing.
         let held = same_file::Handle::from_file(file.try_clone()?)?;
         if same_file::Handle::from_path(path).is_ok_and(|current| current == held) {
-            return Ok(file);
+            return Ok(Some(file));
         }
     }
 }
@@ -224,7 +256,7 @@ fn replace(partial: &Path, target: &Path) -> io::Result<()> {
 #[cfg(unix)]
 fn sync_folder(file: &Path) -> io::Result<()> {
     let absolute = std::path::absolute(file)?;
-    File::open(absolute.parent().unwrap_or(&absolute))?.sync_all()
+    sync(&File::open(absolute.parent().unwrap_or(&absolute))?)
 }
 
 /// Windows cannot open a folder as a file; NTFS journals the rename itself.

@@ -29,6 +29,7 @@ fn it_validates_unpacks_and_serves_from_a_clean_folder() {
 
     let mcpb = repo("tests/clients/node_modules/.bin/mcpb");
     run(&desk, &mcpb, &["unpack", "tripseal.mcpb", "installed"]);
+    run(&desk, "chmod", &["a-x", "installed/server/tripseal"]);
     assert_says(
         &run(&desk, &mcpb, &["validate", "installed/manifest.json"]),
         &["passes"],

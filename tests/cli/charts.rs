@@ -317,3 +317,19 @@ fn chromium_shows_text_as_text() {
         assert_says(&chart["text"], &[markup]);
     }
 }
+
+#[test]
+#[ignore = "needs Chromium, and Node with tests/clients installed"]
+fn a_host_that_passes_on_only_the_text_shows_the_summary() {
+    let folder = Folder::sample();
+    let answer = folder.json(&["route", "12"]);
+    let shown = seen(
+        &folder,
+        json!([["get_route_performance", { "route_id": "12" }, "only content"]]),
+    );
+    let shown = shown[0]["text"].as_str().unwrap();
+    assert!(
+        shown.starts_with(answer["summary"].as_str().unwrap()) && !shown.contains('{'),
+        "{shown}"
+    );
+}

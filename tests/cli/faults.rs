@@ -139,6 +139,29 @@ fn every_command_that_writes_meets_a_full_disk_with_one_message_and_no_litter() 
 
 #[test]
 #[ignore = "needs strace"]
+fn a_drive_with_no_locks_or_syncs_stops_no_seal_and_a_failed_sync_does() {
+    let ingest = |calls: &str, error: &str| {
+        let folder = Folder::new();
+        let script = format!(
+            "strace -f -o calls -e trace={calls} -e inject={calls}:error={error} tripseal ingest '{}'",
+            repo("data/trips.csv")
+        );
+        (crate::support::outside::bash(&folder, &script), folder)
+    };
+    for (calls, error) in [("flock,fsync,fdatasync", "EOPNOTSUPP"), ("flock", "ENOLCK")] {
+        let (run, folder) = ingest(calls, error);
+        run.ok();
+        folder.run(&["verify"]).ok();
+        assert!(String::from_utf8_lossy(&folder.read("calls")).contains("INJECTED"));
+        assert_eq!(folder.listing(), ["calls", "trips.db"]);
+    }
+    let (run, folder) = ingest("fsync", "EIO");
+    run.fails(1, &["cannot write trips.db"]);
+    assert_eq!(folder.listing(), ["calls"]);
+}
+
+#[test]
+#[ignore = "needs strace"]
 fn the_file_and_its_folder_are_synced_before_success_is_reported() {
     let folder = Folder::new();
     let script = format!(

@@ -23,6 +23,7 @@ mod exports_folder;
 mod extremes;
 mod faults;
 mod formats;
+mod hosts;
 mod ingest;
 mod judging;
 mod kept;

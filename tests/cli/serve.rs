@@ -19,7 +19,11 @@ fn it_speaks_every_protocol_version() {
     let mut client = Client::silent(&folder, &[]);
     assert_says(
         &client.request("server/discover", json!({ "_meta": meta })),
-        &["2026-07-28", "get_route_performance"],
+        &[
+            "2026-07-28",
+            "get_route_performance",
+            "io.modelcontextprotocol/ui",
+        ],
     );
     let reply = client.request(
         "tools/call",
@@ -176,16 +180,15 @@ fn resources_and_prompts() {
         &read("tripseal://rules"),
         &["10 min or more", "offset_mismatch"],
     );
-    assert!(uris.len() > 20);
-    for (uri, path) in uris
-        .iter()
-        .filter_map(|uri| Some((uri, uri.strip_prefix("tripseal://sql/")?)))
-    {
-        assert_eq!(
-            read(uri),
-            std::fs::read_to_string(crate::support::repo(&format!("sql/{path}"))).unwrap()
-        );
-    }
+    assert_eq!(uris, ["tripseal://schema", "tripseal://rules"]);
+    assert_eq!(
+        read("tripseal://sql/trips/list.sql"),
+        std::fs::read_to_string(crate::support::repo("sql/trips/list.sql")).unwrap()
+    );
+    let template = "tripseal://sql/{+path}";
+    assert_has!(client.request("resources/templates/list", json!({}))["result"], { "resourceTemplates": [{ "uriTemplate": template }] });
+    let typed = json!({ "ref": { "type": "ref/resource", "uri": template }, "argument": { "name": "path", "value": "trips/list." } });
+    assert_has!(client.request("completion/complete", typed)["result"], { "completion": { "values": ["trips/list.sql"] } });
     assert_eq!(
         column(
             &client.request("prompts/list", json!({}))["result"]["prompts"],

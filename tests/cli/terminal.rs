@@ -177,9 +177,8 @@ fn every_help_has_an_example_and_every_tools_example_runs() {
     let help = folder.run(&["--help"]).ok();
     let listed = help
         .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
+        .skip_while(|line| *line != "Seal exports:")
+        .take_while(|line| *line != "Options:");
     let commands: Vec<&str> = listed
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .filter(|name| !["", "help"].contains(name))

@@ -72,10 +72,11 @@ await page.setContent("<body style='margin: 0'>");
 await page.addScriptTag({ content: host.outputFiles[0].text });
 
 const charts = [];
-for (const [name, input] of JSON.parse(calls)) {
+for (const [name, input, onlyContent] of JSON.parse(calls)) {
   const uri = getToolUiResourceUri(tools.find((tool) => tool.name === name));
   const { contents: [resource] } = await client.readResource({ uri });
-  const result = await client.callTool({ name, arguments: input });
+  const whole = await client.callTool({ name, arguments: input });
+  const result = onlyContent ? { content: whole.content } : whole;
   await page.evaluate((shown) => window.show(shown), { html: resource.text, input, result });
   const frame = await (await page.$("iframe")).contentFrame();
   const seen = {};

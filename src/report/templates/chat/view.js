@@ -3,11 +3,20 @@ const main = document.querySelector("main");
 const root = document.documentElement;
 const send = (message) => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
 
-function say(text) {
-  const line = document.createElement("p");
-  line.className = "note";
-  line.textContent = text;
-  main.replaceChildren(line);
+function say(...texts) {
+  const line = (textContent) => Object.assign(document.createElement("p"), { className: "note", textContent });
+  main.replaceChildren(...texts.map(line));
+}
+
+// Some hosts pass on only a result's text, which is the answer as JSON, or else an error.
+function inWords(result) {
+  const text = result.content?.[0]?.text ?? "There is nothing to draw.";
+  try {
+    const { summary, caveats } = result.structuredContent ?? JSON.parse(text);
+    return [summary, ...caveats];
+  } catch {
+    return [text];
+  }
 }
 
 function show(result) {
@@ -18,7 +27,7 @@ function show(result) {
     // They lead to sections of the printed report.
     for (const link of main.querySelectorAll("a")) link.replaceWith(...link.childNodes);
   } else {
-    say(result.structuredContent?.summary ?? result.content?.[0]?.text ?? "There is nothing to draw.");
+    say(...inWords(result));
   }
 }
 
