@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
+use super::unread::unread_in;
 use crate::error::Result;
 use crate::ingest::read::input::Input;
 use crate::ingest::realtime::files::Archive;
@@ -21,7 +22,10 @@ pub struct Enclosures {
     /// Archives of several files, each of which is packed as a folder.
     pub archives: Vec<Included<Archive>>,
     /// In words: a timetable that was not given as a file, and an archive of several that was not found.
-    pub left_out: Vec<String>,
+    left_out: Vec<String>,
+    /// In words: each source that holds more than was sealed. It is left out, unless it is asked for.
+    pub with_unread_text: Vec<String>,
+    includes_unread: bool,
     /// Why no pack can be made; empty where one can.
     pub objections: Vec<String>,
 }
@@ -46,13 +50,34 @@ impl<T> Included<T> {
 }
 
 impl Enclosures {
-    pub fn find(data: &Dataset, given: &[PathBuf]) -> Result<Self> {
+    pub fn find(data: &Dataset, given: &[PathBuf], include_unread: bool) -> Result<Self> {
         let sources = &data.sources;
-        let mut enclosures = Self::default();
+        let mut enclosures = Self {
+            includes_unread: include_unread,
+            ..Self::default()
+        };
         let nearby = LazyCell::new(|| files_near(&data.sealed.path));
         let (mut archives, given) = archives::claim(sources, given)?;
         for (source, mut matched) in sources.iter().zip(match_sources(sources, &given)?) {
             let claimed = archives.remove(&source.id);
+            let is_first = || {
+                sources
+                    .iter()
+                    .find(|other| other.sha256 == source.sha256)
+                    .is_some_and(|first| first.id == source.id)
+            };
+            if let Some(unread) = unread_in(sources, source) {
+                if is_first() {
+                    enclosures.with_unread_text.push(format!(
+                        "{} (SHA-256 {}), which also holds {unread}",
+                        quoted(&source.name),
+                        source.sha256
+                    ));
+                }
+                if !include_unread {
+                    continue;
+                }
+            }
             let notes = source.notes().archive;
             if let Some(notes) = notes.filter(|archive| archive.file_count > 1) {
                 let beside = || archive_beside(&data.sealed.path, &notes.paths, source);
@@ -69,6 +94,15 @@ impl Enclosures {
             enclosures.add_file(source, found);
         }
         Ok(enclosures)
+    }
+
+    /// In words, each source that the pack does not hold.
+    pub fn lacking(&self) -> impl Iterator<Item = &String> {
+        let withheld = self
+            .with_unread_text
+            .iter()
+            .filter(|_| !self.includes_unread);
+        self.left_out.iter().chain(withheld)
     }
 
     pub fn source_count(&self) -> usize {

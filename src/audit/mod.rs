@@ -2,6 +2,7 @@
 
 mod enclosures;
 mod expected;
+mod unread;
 mod zipped;
 
 use std::fs::File;
@@ -51,7 +52,7 @@ pub fn write(
         "readings": description.body.readings.iter().map(|reading| wrapped(reading)).collect::<Vec<_>>(),
         "sources": places(&enclosures.included),
         "archives": places(&enclosures.archives),
-        "left_out": enclosures.left_out,
+        "left_out": Vec::from_iter(enclosures.lacking().map(|source| inert(source))),
         "tables": tables,
         "is_signed": key.is_some(),
         "signatures": signatures.iter().map(|(name, _)| name).collect::<Vec<_>>(),

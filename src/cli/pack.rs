@@ -26,6 +26,9 @@ pub struct Pack {
     output: PathBuf,
     #[command(flatten)]
     replacing: Replacing,
+    /// Also pack the sources that hold unread columns, sheets, titles or footers, which may name people
+    #[arg(long)]
+    include_unread: bool,
     /// Sign the pack and its seal with this private key, as `tripseal sign` does
     #[arg(long, value_name = "KEY")]
     key: Option<PathBuf>,
@@ -38,7 +41,7 @@ impl Pack {
         let key = self.key.as_deref().map(read_key).transpose()?;
         super::ending::clean_up_on_interrupt();
         let data = self.signers.open(db)?;
-        let enclosures = Enclosures::find(&data, &self.source)?;
+        let enclosures = Enclosures::find(&data, &self.source, self.include_unread)?;
         if !enclosures.objections.is_empty() {
             terminal.remark(&format!("refused: {}", enclosures.objections.join("\n")));
             return Ok(Ending::Refused);
@@ -69,8 +72,15 @@ impl Pack {
             );
             terminal.line(&format!("  {}", key.fingerprint()));
         }
-        for source in &enclosures.left_out {
+        for source in enclosures.lacking() {
             terminal.hanging("Note: ", &format!("the pack lacks {source}."));
+        }
+        if self.include_unread {
+            for source in &enclosures.with_unread_text {
+                terminal.hanging("Note: ", &format!("the pack has {source}."));
+            }
+        } else if !enclosures.with_unread_text.is_empty() {
+            terminal.paragraph("What was not sealed may name people. If the auditor may see it, pass --include-unread.");
         }
         Ok(Ending::Done)
     }

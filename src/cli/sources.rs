@@ -91,7 +91,7 @@ pub fn print(terminal: &mut Terminal, sources: &[Source], corrections: Correctio
             SourceKind::Exceptions => count(source.rows_read, "exception"),
             SourceKind::Notes => format!("{} of notes", count(source.rows_read, "line")),
             SourceKind::Contract => format!("a contract of {}", count(source.rows_read, "clause")),
-            SourceKind::Lookup => count(source.rows_read, "look-up row"),
+            SourceKind::Lookup => describe_lookup(source),
             SourceKind::Aliases => format!("{} of aliases", count(source.rows_read, "line")),
             SourceKind::Gtfs => count(source.rows_read, "timetable row"),
         };
@@ -115,6 +115,17 @@ pub fn print(terminal: &mut Terminal, sources: &[Source], corrections: Correctio
         );
     }
     Ok(())
+}
+
+fn describe_lookup(source: &Source) -> String {
+    let rows = count(source.rows_read, "look-up row");
+    match source.notes().unused_columns.as_slice() {
+        [] => rows,
+        unused => format!(
+            "{rows}; not using {}, which may name people (see --keep)",
+            list(unused, 6)
+        ),
+    }
 }
 
 /// Says whatever was decided on the user's behalf.

@@ -35,7 +35,7 @@ pub fn ledger(connection: &Connection) -> Result<Ledger> {
 
 /// Each with its row's id. Two codes are left out, to be worked out afresh with the new rows and timetable.
 fn flags(connection: &Connection) -> rusqlite::Result<Vec<(i64, Flag)>> {
-    let query = "SELECT row_id, code, severity, column_name, raw_text FROM flags
+    let query = "SELECT row_id, code, severity, column_name, iif(code = 'malformed_row', '', raw_text) FROM flags
                  WHERE code NOT IN ('conflicting_trip_id', 'short_of_timetable')
                  ORDER BY row_id, flag_no";
     rows(connection, query, [], |row| {
@@ -106,7 +106,7 @@ fn add_labels(connection: &Connection, ledger: &mut Ledger) -> Result<()> {
 }
 
 fn skipped_lines(connection: &Connection) -> rusqlite::Result<Vec<SkippedLine>> {
-    let query = "SELECT source_id, source_line, line_count, kind, raw_text FROM skipped_lines";
+    let query = "SELECT source_id, source_line, line_count, kind FROM skipped_lines";
     rows(connection, query, [], |row| {
         let kind = named(row, 3, SkipKind::from_name)?;
         Ok(SkippedLine {
@@ -114,7 +114,6 @@ fn skipped_lines(connection: &Connection) -> rusqlite::Result<Vec<SkippedLine>> 
             line: row.get(1)?,
             line_count: row.get(2)?,
             kind,
-            text: row.get(4)?,
         })
     })
 }

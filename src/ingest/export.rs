@@ -43,6 +43,9 @@ pub struct HowRead {
     pub row_per_stop: bool,
     pub columns: BTreeMap<Field, String>,
     pub unused_columns: Vec<String>,
+    /// It has text that is neither sealed nor under a heading.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_other_text: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reading: Vec<String>,
     pub date_order: Option<DateOrder>,
@@ -183,6 +186,7 @@ pub fn read(
         row_per_stop: layout.profile.stops.is_some(),
         columns: layout.mapping(),
         unused_columns,
+        has_other_text: evidence.has_other_text,
         kept,
         not_kept,
         reading: reading::in_words(layout),

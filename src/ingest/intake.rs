@@ -132,10 +132,11 @@ impl<'a> Intake<'a> {
     }
 
     pub fn add_lookup(&mut self, id: u16, input: &Input, options: &ReadOptions) -> Result<Source> {
-        let file = kept::lookup::read(input, id, options.date_order)?;
+        let file = kept::lookup::read(input, id, options.date_order, &options.keep)?;
         self.kept.entries.extend(file.entries);
         self.kept.file_names.insert(id, input.name.clone());
         Ok(Source {
+            how_read: serde_json::json!({ "kept": file.asked_for, "unused_columns": file.unused_columns, "has_other_text": file.has_other_text }).to_string(),
             read_options: sealed_order(file.date_order),
             ..plain_source(id, SourceKind::Lookup, input, file.row_count)?
         })

@@ -136,13 +136,13 @@ named_enum! {
     }
 }
 
+/// Its text is not kept: a title or a footer often names somebody.
 #[derive(Debug, Clone)]
 pub struct SkippedLine {
     pub source: u16,
     pub line: u32,
     pub line_count: u32,
     pub kind: SkipKind,
-    pub text: String,
 }
 
 /// A row's ids in the timetable; empty where the export gives none. Few exports do, so a [`Row`] has no room for them.

@@ -61,9 +61,8 @@ pub fn misread(ledger: &Ledger, table: &Recognised) -> Option<String> {
             quoted(&flag.text)
         ),
         None => format!(
-            "line {line} does not have the header's {} cells: {}. Check the delimiter and the quotes",
-            table.layout.header.len(),
-            quoted(&flag.text)
+            "line {line} does not have the header's {} cells. Check the delimiter and the quotes",
+            table.layout.header.len()
         ),
     };
     Some(format!(

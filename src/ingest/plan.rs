@@ -83,7 +83,15 @@ impl Plan {
         };
         let has_exports = !exports.is_empty();
         let has_archive = !request.realtime.is_empty();
-        if !has_exports && !request.read.keep.is_empty() {
+        let lookups = request
+            .lookups
+            .iter()
+            .map(|path| Input::open(path))
+            .collect::<Result<Vec<_>>>()?;
+        for lookup in &lookups {
+            kept::lookup::claim(lookup, &mut request.read.keep)?;
+        }
+        if !has_exports && request.read.keep.iter().any(|keep| !keep.is_inherited) {
             misuse!(
                 "--keep applies to the exports that are named, and a sealed file no longer has \
                  their other columns. Ingest the exports again."
@@ -97,7 +105,7 @@ impl Plan {
         request.read.keep.extend(kept::earlier::choices(carried));
 
         plan.add_exports(&exports, &request)?;
-        plan.add_side_files(&request)?;
+        plan.add_side_files(&request, lookups)?;
         plan.add_contracts(&request.contracts)?;
         if let Some(path) = &request.feed {
             plan.add_feed(Input::open(path)?);
@@ -154,7 +162,7 @@ impl Plan {
     }
 
     /// Exceptions, notes, look-ups and aliases. Either of the last two replaces an earlier one of its name.
-    fn add_side_files(&mut self, request: &Request) -> Result<()> {
+    fn add_side_files(&mut self, request: &Request, lookups: Vec<Input>) -> Result<()> {
         let options = || Box::new(request.read.clone());
         for path in &request.exceptions {
             self.parts
@@ -163,8 +171,7 @@ impl Plan {
         for path in &request.notes {
             self.parts.push(Part::Notes(Input::open(path)?));
         }
-        for path in &request.lookups {
-            let input = Input::open(path)?;
+        for input in lookups {
             let name = input.name.clone();
             self.put(Part::Lookup(input, options()), |source| {
                 source.kind == SourceKind::Lookup && source.name == name
@@ -379,7 +386,10 @@ impl Part {
             SourceKind::Exceptions => Self::Exceptions(input, options.into()),
             SourceKind::Notes => Self::Notes(input),
             SourceKind::Aliases => Self::Aliases(input),
-            SourceKind::Lookup => Self::Lookup(input, options.into()),
+            SourceKind::Lookup => {
+                let keep = kept::earlier::choices([source].into_iter());
+                Self::Lookup(input, ReadOptions { keep, ..options }.into())
+            }
             SourceKind::Contract => Self::Contract(ContractFile::read(input)?.into()),
             SourceKind::Gtfs => Self::Feed(input),
             SourceKind::Witness => Self::rereading_archive(source, Archive::open(&[input.path])?)?,

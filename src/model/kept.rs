@@ -101,6 +101,11 @@ pub fn standard_name(name: &str) -> Option<&'static str> {
         .map(|names| names[0])
 }
 
+/// Whether a column of this heading is kept without being named. A bare "reason" is often free text about a person.
+pub fn is_kept_unasked(heading: &str) -> bool {
+    standard_name(heading).is_some() && squash(heading) != "reason"
+}
+
 /// With every run of spaces made one.
 pub fn spelling(value: &str) -> String {
     tidy(trim(value))

@@ -162,7 +162,9 @@ fn example(flag: &CommonFlag, notes: &ReadingNotes) -> String {
     }
     let column = flag.field.and_then(|field| notes.columns.get(&field));
     let column = column.map(|column| format!(", column {},", quoted(column)));
-    let reads = if flag.text.is_empty() {
+    let reads = if flag.code == Code::MalformedRow {
+        "is one".into()
+    } else if flag.text.is_empty() {
         "is empty".into()
     } else {
         format!("reads {}", quoted(&flag.text))

@@ -49,6 +49,7 @@ pub struct ReadingNotes {
     pub could_mark_cancellations: bool,
     pub columns: BTreeMap<Field, String>,
     pub unused_columns: Vec<String>,
+    pub has_other_text: bool,
     pub reading: Vec<String>,
     pub hidden_rows: u64,
     pub kept: BTreeMap<String, String>,

@@ -160,7 +160,7 @@ fn each_rule_names_its_column_and_text() {
         let folder = Folder::with_export(lines([cells.join(","), trip("R", 0, 1, 0).line()]), &[]);
         let flags: Vec<_> = [code].into_iter().filter(|code| !code.is_empty()).collect();
         assert_has!(trips(&folder)[0], { "status": status, "flags": flags, "service_date": "2026-06-15" });
-        if !code.is_empty() && place != 6 {
+        if !["", "malformed_row"].contains(&code) && place != 6 {
             assert_says(
                 &folder.select::<String>("SELECT raw_text FROM flags"),
                 &[text],

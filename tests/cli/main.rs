@@ -27,6 +27,7 @@ mod hosts;
 mod ingest;
 mod judging;
 mod kept;
+mod leaks;
 mod leaving_out;
 mod loss;
 mod managing;

@@ -29,7 +29,9 @@ pub fn contents(folder: &Folder) -> BTreeMap<String, Vec<u8>> {
 }
 
 fn packed(folder: Folder, sources: &[&str]) -> Folder {
-    folder.run(&[&["pack", "--source"], sources].concat()).ok();
+    folder
+        .run(&[&["pack", "--include-unread", "--source"], sources].concat())
+        .ok();
     folder
 }
 

@@ -162,7 +162,14 @@ fn several_sheets_are_sealed_together_on_request() {
         );
         folder.run(&["verify", "--source", "in"]).ok();
         folder
-            .run(&["pack", "--source", "in", "--output", "pack.zip"])
+            .run(&[
+                "pack",
+                "--include-unread",
+                "--source",
+                "in",
+                "-o",
+                "pack.zip",
+            ])
             .ok();
         let pack = zip::ZipArchive::new(std::io::Cursor::new(folder.read("pack.zip"))).unwrap();
         assert_eq!(

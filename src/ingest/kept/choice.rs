@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ingest::layout::bind::Layout;
 use crate::model::id::squash;
-use crate::model::kept::{STANDARD, column_name, fault_in_name};
+use crate::model::kept::{STANDARD, column_name, fault_in_name, is_kept_unasked};
 use crate::model::words::{list, quoted};
 
 /// In TIDES it is the driver.
@@ -119,7 +119,10 @@ pub fn choose(layout: &Layout, keeps: &[Keep]) -> Result<Vec<Chosen>, String> {
         .iter()
         .filter(|names| !refused.iter().any(|name| name == names[0]))
     {
-        let mut columns = names.iter().filter_map(|name| place(name));
+        let mut columns = names
+            .iter()
+            .filter(|name| is_kept_unasked(name))
+            .filter_map(|name| place(name));
         if let Some(column) = columns.find(|column| !spoken_for.contains(column)) {
             chosen.entry(names[0].into()).or_insert((column, false));
         }

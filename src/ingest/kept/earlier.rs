@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use super::cells::Cells;
 use super::choice::Keep;
 use crate::error::Result;
-use crate::model::kept::standard_name;
+use crate::model::kept::{is_kept_unasked, standard_name};
 use crate::store::kept::KeptColumn;
 use crate::store::rows;
 use crate::store::source::Source;
@@ -58,11 +58,9 @@ pub fn choices<'a>(sources: impl DoubleEndedIterator<Item = &'a Source>) -> Vec<
     for source in sources.rev() {
         let options: Options = serde_json::from_str(&source.read_options).unwrap_or_default();
         let refused = options.keep.into_iter().filter(|keep| keep.name.is_empty());
-        let kept = source
-            .notes()
-            .kept
-            .into_iter()
-            .filter(|(name, column)| standard_name(column) != Some(name));
+        let kept = source.notes().kept.into_iter().filter(|(name, column)| {
+            standard_name(column) != Some(name) || !is_kept_unasked(column)
+        });
         for (name, column) in kept.chain(refused.map(|keep| (keep.name, keep.column))) {
             let keep = Keep {
                 column,

@@ -1,5 +1,9 @@
 //! Reads a look-up file: a key, optional dates, and the columns that it gives.
 
+use std::collections::BTreeMap;
+
+use super::choice::Keep;
+use super::personal::may_be_personal;
 use crate::error::Result;
 use crate::ingest::parse::date::DateOrder;
 use crate::ingest::parse::is_null_marker;
@@ -53,6 +57,11 @@ pub struct LookupFile {
     pub row_count: usize,
     /// The order that was given, if any date needed one.
     pub date_order: Option<DateOrder>,
+    /// The heading of each column that is kept only because it was named, by its name.
+    pub asked_for: BTreeMap<String, String>,
+    /// The headings of those that would have had to be.
+    pub unused_columns: Vec<String>,
+    pub has_other_text: bool,
 }
 
 fn place_of(header: &[&str], names: &[&str]) -> Option<usize> {
@@ -66,7 +75,43 @@ fn is_header(record: Record<'_>) -> bool {
     cells.len() > 1 && KEYS.iter().any(|names| place_of(&cells, names).is_some())
 }
 
-pub fn read(input: &Input, source: u16, date_order: Option<DateOrder>) -> Result<LookupFile> {
+/// The places of the columns that are kept only when they are named.
+fn personal_columns(table: &SideTable) -> Vec<usize> {
+    let header = Vec::from_iter(table.header.iter().map(String::as_str));
+    let keys = KEYS.map(|names| place_of(&header, names));
+    let is_personal = |&place: &usize| {
+        let values = table.rows.iter().map(|row| row.cell(Some(place)));
+        !header[place].is_empty()
+            && !keys.contains(&Some(place))
+            && may_be_personal(header[place], values)
+    };
+    (0..header.len()).filter(is_personal).collect()
+}
+
+fn asks_for(keep: &Keep, heading: &str) -> bool {
+    !keep.name.is_empty() && squash(&keep.column) == squash(heading)
+}
+
+/// Lets the exports lack each of `keeps` that is meant for this look-up.
+pub fn claim(input: &Input, keeps: &mut [Keep]) -> Result<()> {
+    if !keeps.is_empty() {
+        let table = SideTable::read(input, &EXPECTED)?;
+        let personal = personal_columns(&table);
+        for keep in keeps {
+            keep.is_inherited |= personal
+                .iter()
+                .any(|&place| asks_for(keep, &table.header[place]));
+        }
+    }
+    Ok(())
+}
+
+pub fn read(
+    input: &Input,
+    source: u16,
+    date_order: Option<DateOrder>,
+    keeps: &[Keep],
+) -> Result<LookupFile> {
     let table = SideTable::read(input, &EXPECTED)?;
     let at_line = |line: u32, why: String| input.problem(format!("line {line}: {why}"));
     let header: Vec<&str> = table.header.iter().map(String::as_str).collect();
@@ -81,7 +126,31 @@ pub fn read(input: &Input, source: u16, date_order: Option<DateOrder>) -> Result
         (None, Some(_)) => LookupKey::Route,
         (None, None) => LookupKey::Date,
     };
-    let columns = given_columns(&header, &keys).map_err(|why| at_line(table.header_line, why))?;
+    let mut names = header.clone();
+    let (mut asked_for, mut unused_columns) = (BTreeMap::new(), Vec::new());
+    for place in personal_columns(&table) {
+        let heading = header[place].to_owned();
+        let keep = keeps.iter().find(|keep| asks_for(keep, &heading));
+        names[place] = keep.map_or("", |keep| &keep.name);
+        match keep {
+            Some(keep) => _ = asked_for.insert(keep.name.clone(), heading),
+            None => unused_columns.push(heading),
+        }
+    }
+    let columns = given_columns(&names, &keys).map_err(|why| at_line(table.header_line, why))?;
+    if columns.is_empty() {
+        let remedy = match unused_columns.first() {
+            Some(heading) => format!(
+                "{} may be about a person, and is kept only if --keep names it.",
+                quoted(heading)
+            ),
+            None => "Add a column such as depot or day_type.".into(),
+        };
+        return Err(at_line(
+            table.header_line,
+            format!("it has a key but nothing to keep. {remedy}"),
+        ));
+    }
     if table.rows.is_empty() {
         return Err(input.problem("it has a header but no entries."));
     }
@@ -134,6 +203,9 @@ pub fn read(input: &Input, source: u16, date_order: Option<DateOrder>) -> Result
         entries,
         row_count: table.rows.len(),
         date_order: date_order.filter(|_| spelling.need_an_order),
+        asked_for,
+        unused_columns,
+        has_other_text: table.has_other_text,
     })
 }
 
@@ -159,10 +231,7 @@ fn given_columns(header: &[&str], keys: &[Option<usize>]) -> Result<Vec<(usize, 
     }
     columns.sort_by(|(_, a), (_, b)| a.cmp(b));
     match columns.len() {
-        0 => {
-            Err("it has a key but nothing to keep. Add a column such as depot or day_type.".into())
-        }
-        1..=MAX_COLUMNS => Ok(columns),
+        0..=MAX_COLUMNS => Ok(columns),
         _ => Err(format!(
             "it has more than the limit of {} columns to keep. Remove some.",
             MAX_COLUMNS

@@ -4,4 +4,5 @@ pub mod cells;
 pub mod choice;
 pub mod earlier;
 pub mod lookup;
+mod personal;
 pub mod values;

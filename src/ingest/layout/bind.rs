@@ -300,6 +300,10 @@ impl Layout {
             .collect()
     }
 
+    pub fn reads(&self, column: usize) -> bool {
+        self.used.contains(&column)
+    }
+
     pub fn unused_columns(&self) -> Vec<String> {
         let unused = self
             .header

@@ -75,6 +75,8 @@ struct OffsetUses {
 pub struct Evidence {
     pub rows: u64,
     pub other_header_line: Option<u32>,
+    /// A title, a footer, a malformed line or a cell under no heading.
+    pub has_other_text: bool,
     /// Its line, and the header's.
     pub trip_above_header: Option<(u32, u32)>,
     /// The line and column of a formula with no saved result.

@@ -4,6 +4,7 @@ use ecow::EcoString;
 use nonmax::NonMaxI16;
 
 use super::conventions::{Conventions, Evidence};
+use super::doubtful::DoubtfulLines;
 use super::handover;
 use super::rules::Judge;
 use super::skip::{is_another_header, is_misplaced_trip, skip_kind};
@@ -48,8 +49,7 @@ pub struct RowReader<'a> {
     roll_up: Option<RollUp>,
     /// By route number.
     label_runs: Vec<LabelRun>,
-    /// The route cell of each malformed row, by place in the ledger.
-    doubtful_routes: Vec<(usize, String)>,
+    doubtful: DoubtfulLines<'a>,
     /// Lines with no readable time, less those with one. Empty lines are neither.
     unreadable_excess: i64,
 }
@@ -84,13 +84,15 @@ impl<'a> RowReader<'a> {
                 .as_ref()
                 .map(|_| RollUp::new(layout.has_sequence())),
             label_runs: Vec::new(),
-            doubtful_routes: Vec::new(),
+            doubtful: DoubtfulLines::new(table, &[]),
             unreadable_excess: 0,
         }
     }
 
     pub fn keeping(mut self, kept: &'a [Chosen]) -> Self {
         self.ledger.cells = cells::Cells::new(kept.iter().map(|chosen| &chosen.name));
+        let columns = Vec::from_iter(kept.iter().map(|chosen| chosen.column));
+        self.doubtful = DoubtfulLines::new(self.table, &columns);
         Self { kept, ..self }
     }
 
@@ -116,9 +118,10 @@ impl<'a> RowReader<'a> {
                 evidence
                     .uncalculated
                     .get_or_insert_with(|| (record.line, column.to_owned()));
-            } else if !layout.fits(record) {
+            } else if self.doubtful.is_one(record, &raw) {
                 self.malformed(record, &raw);
             } else {
+                evidence.has_other_text |= self.doubtful.has_unheaded_text(record);
                 self.ledger
                     .cells
                     .read(record, self.kept, &layout.profile.null);
@@ -182,6 +185,8 @@ impl<'a> RowReader<'a> {
         if kind != SkipKind::Empty {
             self.count_line(false);
         }
+        self.times.evidence.has_other_text |=
+            matches!(kind, SkipKind::AboveHeader | SkipKind::NotATrip);
         match self.ledger.skipped.last_mut() {
             Some(run)
                 if kind == SkipKind::Empty
@@ -196,7 +201,6 @@ impl<'a> RowReader<'a> {
                     line: record.line,
                     line_count: 1,
                     kind,
-                    text: record.joined(),
                 });
             }
         }
@@ -293,12 +297,12 @@ impl<'a> RowReader<'a> {
             .times
             .doubtful_date(raw.get(Field::ServiceDate))
             .and_then(stored_day);
-        self.doubtful_routes
-            .push((self.ledger.rows.len(), raw.get(Field::RouteId).to_owned()));
-        self.flags
-            .push(Flag::new(Code::MalformedRow, None, &record.joined()));
+        self.times.evidence.has_other_text = true;
+        self.doubtful.hold(self.ledger.rows.len(), raw);
+        self.flags.push(Flag::new(Code::MalformedRow, None, ""));
         self.ledger.push(
             Row {
+                trip_id: EcoString::new(),
                 day,
                 ..self.bare_row(raw, record.line)
             },
@@ -385,10 +389,7 @@ impl<'a> RowReader<'a> {
             self.ledger.calls = calls;
         }
         (0..self.label_runs.len() as u32).for_each(|route| self.end_label_run(route, ""));
-        // A shifted cell must not invent a route.
-        for (place, route) in &self.doubtful_routes {
-            self.ledger.rows[*place].route = self.ledger.routes.find(route).unwrap_or(0);
-        }
+        self.doubtful.settle(&mut self.ledger);
         handover::settle(&mut self.ledger);
         (self.ledger, self.times.evidence)
     }

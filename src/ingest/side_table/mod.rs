@@ -8,6 +8,7 @@ pub use self::dates::{DATE_COLUMNS, Dates};
 use super::read::batch::Record;
 use super::read::container::Container;
 use super::read::input::Input;
+use super::read::limits::MAX_LINES_ABOVE_HEADER;
 use super::read::workbook::cell::UNCALCULATED;
 use crate::error::Result;
 use crate::model::words::{list, number};
@@ -25,6 +26,8 @@ pub struct SideTable {
     pub header_line: u32,
     pub header: Vec<String>,
     pub rows: Vec<Line>,
+    /// The file has a title, a cell under no heading, or another sheet.
+    pub has_other_text: bool,
 }
 
 pub struct Line {
@@ -72,11 +75,23 @@ impl SideTable {
         let cells = |record: Record<'_>| record.cells().map(String::from).collect();
         let mut rows = Vec::new();
         let mut problem = None;
+        let mut has_other_text = container
+            .parts
+            .iter()
+            .any(|other| other != part && !container.is_blank(other, MAX_LINES_ABOVE_HEADER));
         container.stream(part, delimiter, header.width(), &mut |batch| {
             for record in batch
                 .records()
-                .filter(|record| record.line > header.line && !record.joined().is_empty())
+                .filter(|record| record.line != header.line && !record.joined().is_empty())
             {
+                let is_title = record.line < header.line;
+                let mut cells_and_headings = record.cells().zip(header.cells());
+                has_other_text |= is_title
+                    || cells_and_headings
+                        .any(|(cell, heading)| heading.is_empty() && !cell.is_empty());
+                if is_title {
+                    continue;
+                }
                 if let Some(why) = expected.fault(record, header.width(), rows.len()) {
                     problem = Some(input.problem(format!("line {}: {why}", record.line)));
                     return ControlFlow::Break(());
@@ -93,6 +108,7 @@ impl SideTable {
                 header_line: header.line,
                 header: cells(header),
                 rows,
+                has_other_text,
             }),
             Err,
         )

@@ -72,15 +72,10 @@ fn row_findings(settled: &Settled, connection: &Connection) -> Result<()> {
 }
 
 fn skipped_lines(ledger: &Ledger, connection: &Connection) -> Result<()> {
-    let skipped = ledger.skipped.iter().map(|run| {
-        (
-            run.source,
-            run.line,
-            run.line_count,
-            run.kind.name(),
-            &run.text,
-        )
-    });
+    let skipped = ledger
+        .skipped
+        .iter()
+        .map(|run| (run.source, run.line, run.line_count, run.kind.name(), ""));
     insert(connection, "skipped_lines", skipped)
 }
 

@@ -229,14 +229,18 @@ fn explain(mut flags: Vec<Flag>) -> (Vec<String>, Option<String>) {
         ..
     } in flags
     {
-        let column = column.unwrap_or("The row".into());
-        reasons.push(if text.is_empty() {
-            format!("{column} is empty.")
-        } else {
-            format!("{column} reads {}.", quoted(&text))
+        let is_self_evident =
+            column.is_some() && text.is_empty() && code != Code::MissingTimestamp.name();
+        reasons.extend(match (column.as_deref(), text.as_str()) {
+            (None, "") => None,
+            (Some(column), "") => Some(format!("{column} is empty.")),
+            (column, text) => Some(format!(
+                "{} reads {}.",
+                column.unwrap_or("The row"),
+                quoted(text)
+            )),
         });
         if !codes.contains(&code) {
-            let is_self_evident = text.is_empty() && code != Code::MissingTimestamp.name();
             reasons.extend(rule.filter(|_| !is_self_evident));
             codes.push(code);
         }

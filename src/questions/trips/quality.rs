@@ -94,7 +94,6 @@ const TOOL: Declaration = Declaration {
                 ("Line", "source_line"),
                 ("Lines", "line_count"),
                 ("Kind", "kind"),
-                ("Text", "text"),
             ],
         },
     ],
@@ -180,6 +179,7 @@ struct Skipped {
     source_line: u32,
     line_count: u32,
     kind: String,
+    /// Empty, unless a release before 0.3 sealed it.
     text: String,
 }
 

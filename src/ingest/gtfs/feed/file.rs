@@ -35,7 +35,9 @@ pub struct Reading {
     pub ignored_columns: Vec<String>,
     /// The fields that its header names.
     pub fields: Vec<&'static str>,
-    /// The text of each row with a fault, in order of line.
+    /// Their places in it, in order.
+    pub columns: Vec<usize>,
+    /// Those cells of each row with a fault, in order of line.
     pub faulty_rows: Vec<Box<str>>,
 }
 

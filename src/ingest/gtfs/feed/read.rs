@@ -87,6 +87,7 @@ impl<'a> RowReader<'a> {
                 ));
             }
             reading.fields.extend(column.map(|_| name));
+            reading.columns.extend(column);
             if column.is_none() && *need == Need::Required {
                 missing.push(name);
             }
@@ -101,6 +102,7 @@ impl<'a> RowReader<'a> {
                 list(missing, 9)
             ));
         }
+        reading.columns.sort_unstable();
         let is_ignored =
             |name: &&str| !name.is_empty() && spec.fields.iter().all(|field| field.name() != *name);
         reading.ignored_columns = header.cells().filter(is_ignored).map(clip).collect();
@@ -251,11 +253,19 @@ pub fn recall_faulty_rows(archive: &Archive<'_>, table: &mut FeedFile) -> Result
     let mut wanted = table
         .faults
         .chunk_by(|a, b| a.line == b.line)
-        .map(|faults| faults[0].line)
+        .map(|faults| &faults[0])
         .peekable();
     let digest = archive.stream(table.spec.file, |record| {
-        if wanted.next_if_eq(&record.line).is_some() {
-            reading.faulty_rows.push(record.joined().into());
+        if let Some(fault) = wanted.next_if(|fault| fault.line == record.line) {
+            // No text of another column is sealed, and in a malformed row any cell may be from one.
+            let columns = reading
+                .columns
+                .iter()
+                .filter(|_| fault.code != Code::MalformedRow);
+            let cells = Vec::from_iter(columns.map(|&column| record.cell(column)));
+            reading
+                .faulty_rows
+                .push(cells.join(",").trim_end_matches(',').into());
         }
         Ok(())
     })?;
