@@ -72,6 +72,14 @@ impl Context<'_> {
         }
     }
 
+    /// For a search that gives no figure, and whose result may be remembered: the script must not depend on that.
+    pub fn unnoted<T>(&self, search: impl FnOnce(&Context<'_>) -> Result<T>) -> Result<T> {
+        search(&Context {
+            script: &RefCell::default(),
+            ..*self
+        })
+    }
+
     pub fn rows<T>(
         &self,
         statement: impl Into<Statement>,

@@ -68,7 +68,7 @@ pub struct Envelope {
     /// What must be said with it.
     #[schemars(with = "Vec<String>")]
     pub caveats: Vec<Caveat>,
-    /// With any verdict: reasons to distrust the times themselves. They exclude no row and change no figure.
+    /// Reasons to distrust the export: its times, names or missing rows. They exclude no row and change no figure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub doubts: Option<Vec<Doubt>>,
     /// With derived times: trips within their uncertainty of the threshold.

@@ -7,7 +7,7 @@ use super::caveat::Caveat;
 use super::page::{Page, PagedList};
 use crate::model::day::DateRange;
 use crate::model::doubt::DoubtCode;
-use crate::model::words::{count, number};
+use crate::model::words::{count, number, quoted, route_in_words};
 
 pub struct Reply<T> {
     pub summary: String,
@@ -45,11 +45,14 @@ pub struct Exception {
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Doubt {
     pub route_id: String,
+    /// Where it is about a party, and not the route.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub party: Option<String>,
     pub code: DoubtCode,
     /// What was seen, and what it could mean.
     pub explanation: String,
     pub suspect_count: u64,
-    /// The clean trips that were looked at.
+    /// The trips that were looked at.
     pub trip_count: u64,
 }
 
@@ -68,6 +71,16 @@ pub struct LeftOut {
     /// The answer is about stops, and gives an official figure of its own.
     #[serde(skip)]
     pub is_of_visits: bool,
+}
+
+impl Doubt {
+    /// The party or the route, for a sentence.
+    pub fn whose(&self) -> String {
+        match &self.party {
+            Some(party) => quoted(party),
+            None => route_in_words(&self.route_id),
+        }
+    }
 }
 
 impl Remarks {

@@ -8,8 +8,8 @@ use crate::answer::page::Page;
 use crate::answer::refusal::or_refusal;
 use crate::error::Result;
 use crate::model::capability::{DERIVED, STOPS, TRIPS};
+use crate::model::words::count;
 use crate::model::words::number;
-use crate::model::words::{count, route_in_words};
 use crate::questions::archive::coverage::ArchiveCoverage;
 use crate::questions::archive::witness::CheckPositions;
 use crate::questions::figures::accounting::Accounting;
@@ -128,7 +128,7 @@ fn print_figures(terminal: &mut Terminal, data: &Dataset) -> Result<()> {
         terminal.gap();
         terminal.hanging(
             "Doubt: ",
-            &format!("{}: {}", route_in_words(&doubt.route_id), doubt.explanation),
+            &format!("{}: {}", doubt.whose(), doubt.explanation),
         );
     }
     if let Some(unshown @ 1..) = doubts.len().checked_sub(DOUBTS_SHOWN) {

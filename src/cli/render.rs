@@ -13,7 +13,6 @@ use crate::answer::refusal::Refusal;
 use crate::answer::tool::Called;
 use crate::model::day::Day;
 use crate::model::flag::Code;
-use crate::model::words::route_in_words;
 use crate::questions::tools::TOOLS;
 
 pub fn at<'a>(value: &'a Value, path: &str) -> &'a Value {
@@ -132,7 +131,7 @@ pub fn answer(terminal: &mut Terminal, called: &Called, shows: &[Show]) {
     for doubt in doubts.filter(|doubt| !envelope.summary.contains(&doubt.explanation)) {
         terminal.hanging(
             "Doubt: ",
-            &format!("{}: {}", route_in_words(&doubt.route_id), doubt.explanation),
+            &format!("{}: {}", doubt.whose(), doubt.explanation),
         );
     }
     if let Some(cursor) = called.next_cursor() {

@@ -90,6 +90,13 @@ impl Aliases {
         self.own_key(column, self.resolve(column, text))
     }
 
+    /// The lines that make another spelling count as a name.
+    pub fn joining(&self) -> impl Iterator<Item = &Alias> {
+        self.all.iter().filter(|line| {
+            self.own_key(&line.column, &line.alias) != self.own_key(&line.column, &line.name)
+        })
+    }
+
     /// One spelling for each thing that the `values` of `column` name.
     pub fn spellings<'a>(
         &'a self,

@@ -64,7 +64,7 @@ impl Routes {
     }
 
     /// Those whose ids differ from `id` only in form, as `07` does from `7`.
-    pub fn like(&self, id: &str) -> impl Iterator<Item = &Route> + use<'_> {
+    fn like(&self, id: &str) -> impl Iterator<Item = &Route> + use<'_> {
         let places = self
             .by_key
             .get(route_key(id).as_str())

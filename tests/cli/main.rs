@@ -31,6 +31,7 @@ mod leaks;
 mod leaving_out;
 mod loss;
 mod managing;
+mod missing_and_renamed;
 mod month;
 mod names;
 mod one_truth;

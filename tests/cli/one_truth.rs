@@ -89,9 +89,10 @@ pub fn assert_runs_its_script(folder: &Folder, line: &str) {
     let search_steps: Vec<String> = SEARCH_STEPS.split_whitespace().map(text).collect();
     let opening = |sql: &str| sql.lines().next().map(str::to_owned);
     let gives_figures = |statement: &String| {
-        search_steps
-            .iter()
-            .all(|step| opening(step) != opening(statement))
+        !statement.contains("'a search for doubts'")
+            && search_steps
+                .iter()
+                .all(|step| opening(step) != opening(statement))
     };
     let words: Vec<&str> = line.split(' ').collect();
     let mut script = printed(&folder.run(&[&words[..], &["--sql"]].concat()).ok());

@@ -377,7 +377,8 @@ fn a_route_that_lost_its_leading_zero_is_pointed_out() {
     );
     let answer = folder.json(&["route", "7"]);
     assert_has!(answer, { "trip_count": 1, "late_count": 0 });
-    assert_says(&answer["caveats"], &["also has trips under Route 07"]);
+    assert_has!(answer["doubts"], [{ "code": "renamed" }]);
+    assert_says(&answer["summary"], &["Route 07"]);
 }
 
 #[test]

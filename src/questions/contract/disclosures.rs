@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::model::words::{clip, number, quoted};
 use crate::questions::figures::disclose::{self, scan};
 use crate::questions::figures::doubts;
+use crate::questions::figures::doubts::shown::Shown;
 
 const MOST_NOTES: usize = 12;
 
@@ -30,6 +31,17 @@ pub fn add(
         };
         found.extend(doubts::of(cx, &scope)?.into_iter().map(among));
     }
+    for own in shown {
+        let column = reckoning.terms.party_column();
+        for doubt in doubts::of_party(cx, column, &own.party, own.dates)? {
+            if found
+                .iter()
+                .all(|known| known.explanation != doubt.explanation)
+            {
+                found.push(doubt);
+            }
+        }
+    }
     remarks.doubts = Some(found);
 
     let scope = reckoning.party.map_or_else(
@@ -38,6 +50,7 @@ pub fn add(
     );
     let ([], of_rows) = scan(cx, &scope, [])?;
     remarks.extend(of_rows.caveats(cx));
+    remarks.extend(Shown::of(&scope, &[]).aliases(cx)?);
     let ids: BTreeSet<u32> = shown
         .iter()
         .flat_map(|own| &own.exception_ids)

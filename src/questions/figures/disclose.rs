@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::doubts;
+use super::doubts::shown::Shown;
 use super::left_out;
 use super::tally::Tally;
 use crate::answer::caveat::{Caveat, Pointer};
@@ -44,6 +45,8 @@ pub struct Disclosures<'a> {
     left_out: Option<LeftOut>,
     /// `None` where the answer gives no verdict.
     doubts: Option<Vec<Doubt>>,
+    /// Until its doubts are among those above.
+    shown: Option<Shown<'a>>,
     /// With a verdict on derived times: the trips that could be on either side of the threshold.
     too_close_count: Option<u64>,
 }
@@ -72,6 +75,7 @@ pub fn judge<'a, const N: usize>(
         Some(signs) => doubts::find(cx, signs)?,
         None => doubts::of(cx, scope)?,
     });
+    disclosures.add_what_is_shown(cx)?;
     if cx.data.capabilities.has(DERIVED) {
         disclosures.too_close_count = scope
             .rows(cx, sql!("archive/too_close.sql"), &[], &[], |row| {
@@ -107,6 +111,7 @@ fn tally_and_disclose<'a>(
     groupings: Vec<Grouping>,
 ) -> Result<(Vec<Tally<'a>>, Disclosures<'a>)> {
     let wanted = groupings.len();
+    let shown = Some(Shown::of(scope, &groupings));
     let marks = cx
         .data
         .has_disclosures
@@ -116,6 +121,7 @@ fn tally_and_disclose<'a>(
         route: scope.route,
         periods: Vec::from_iter(scope.covered),
         of_scope: scope.caveats.clone(),
+        shown,
         left_out: scope
             .leaves_out()
             .then(|| left_out::count(cx, scope))
@@ -153,6 +159,25 @@ pub fn about_lines(cx: &Context<'_>) -> Option<&'static str> {
 impl Disclosures<'_> {
     pub fn doubts(&self) -> &[Doubt] {
         self.doubts.as_deref().unwrap_or_default()
+    }
+
+    /// For an answer that gives each row's kept values.
+    pub fn show_kept(&mut self, cx: &Context<'_>) {
+        self.shown.iter_mut().for_each(|shown| shown.add_kept(cx));
+    }
+
+    /// The aliases of its routes and parties, and the doubts about their names and rows.
+    fn add_what_is_shown(&mut self, cx: &Context<'_>) -> Result<()> {
+        let Some(shown) = self.shown.take() else {
+            return Ok(());
+        };
+        self.of_scope.extend(shown.aliases(cx)?.map(Caveat::from));
+        let found = shown.doubts(cx)?;
+        if !found.is_empty() {
+            // They come first, since they say that the figures are not of the whole.
+            self.doubts.get_or_insert_default().splice(..0, found);
+        }
+        Ok(())
     }
 
     pub fn has_exceptions(&self) -> bool {
@@ -209,12 +234,13 @@ impl Disclosures<'_> {
 
     /// For an answer that only says what the file holds.
     pub fn reply_about_rows<T>(
-        self,
+        mut self,
         cx: &Context<'_>,
         own: Remarks,
         mut summary: String,
         body: T,
     ) -> Result<Reply<T>> {
+        self.add_what_is_shown(cx)?;
         let exceptions = match self.has_exceptions() {
             true => exceptions(cx, Some(&self.exception_sets))?,
             false => Vec::new(),

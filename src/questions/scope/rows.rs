@@ -12,7 +12,7 @@ use crate::answer::context::Context;
 use crate::answer::refusal::{Halt, Outcome, Refusal};
 use crate::error::{Error, Result};
 use crate::model::day::DateRange;
-use crate::model::words::{agree, count, list};
+use crate::model::words::{agree, count};
 use crate::store::grouping::{RowRun, Term};
 use crate::store::routes::Route;
 use crate::store::sql;
@@ -70,9 +70,6 @@ impl<'a> Scope<'a> {
                     .into(),
             );
         }
-        scope
-            .caveats
-            .extend(route.and_then(|route| written_two_ways(cx, route)));
         scope.caveats.extend(scope.unplaced(cx)?);
         Ok(scope)
     }
@@ -399,21 +396,4 @@ impl<'a> Scope<'a> {
             None => String::new(),
         }
     }
-}
-
-fn written_two_ways(cx: &Context<'_>, route: &Route) -> Option<Caveat> {
-    let others = cx
-        .data
-        .routes
-        .like(&route.id)
-        .filter(|other| other.number != route.number);
-    let others = list(others.map(Route::name), 5);
-    (!others.is_empty()).then(|| {
-        format!(
-            "The file also has trips under {others}, which are not counted here. If that is the \
-             same route, its id was written in two ways, as when a spreadsheet drops a leading \
-             zero."
-        )
-        .into()
-    })
 }

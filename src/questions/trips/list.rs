@@ -182,7 +182,8 @@ impl Question for ListTrips {
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<TripList>> {
         let scope = self.scope(cx)?;
         let is_excepted = Term::new("exception_set", "{} NOT NULL");
-        let ([tally], disclosures) = scan(cx, &scope, [Grouping::rows([is_excepted])])?;
+        let ([tally], mut disclosures) = scan(cx, &scope, [Grouping::rows([is_excepted])])?;
+        disclosures.show_kept(cx);
         let totals = self.totals(cx, &tally, "")?;
         let total = totals.listed.rows_read;
         if total == 0

@@ -246,7 +246,11 @@ impl Findings<'_> {
     }
 
     pub fn note_doubt(&mut self, doubt: &Doubt) -> Result<()> {
-        let explanation = format!("raises a doubt about its times: {}", doubt.explanation);
+        let explanation = format!(
+            "raises a doubt about its {}: {}",
+            doubt.code.subject(),
+            doubt.explanation
+        );
         self.add(
             Kind::Doubt,
             &doubt.route_id,

@@ -1,4 +1,9 @@
-//! Reasons to distrust the times themselves. Each says what was seen and what it could mean, and blames nobody.
+//! Reasons to distrust the export itself. Each says what was seen and what it could mean, and blames nobody.
+
+pub mod absences;
+mod near_names;
+pub mod renames;
+pub mod run;
 
 use super::named_enum;
 use super::rounding::minutes;
@@ -16,6 +21,19 @@ named_enum! {
         PlaceholderTime = "placeholder_time",
         DiffersFromTimetable = "differs_from_timetable",
         DiffersFromPositions = "differs_from_positions",
+        Renamed = "renamed",
+        MissingDepartures = "missing_departures",
+    }
+}
+
+impl DoubtCode {
+    /// What of a route or a party it is about.
+    pub fn subject(self) -> &'static str {
+        match self {
+            Self::Renamed => "name",
+            Self::MissingDepartures => "rows",
+            _ => "times",
+        }
     }
 }
 

@@ -1,4 +1,9 @@
-//! Reasons to distrust the times behind a verdict.
+//! Reasons to distrust the export: its times, its names, and whether it has every row.
+
+mod missing;
+mod renamed;
+mod search;
+pub mod shown;
 
 use rusqlite::Row;
 
@@ -7,9 +12,10 @@ use crate::answer::context::Context;
 use crate::answer::reply::Doubt;
 use crate::error::Result;
 use crate::model::capability::WITNESS;
-use crate::model::doubt::{Sighting, Sign};
+use crate::model::day::DateRange;
+use crate::model::doubt::{DoubtCode, Sighting, Sign};
 use crate::model::id::natural_order;
-use crate::model::words::{clip, count, list, route_in_words};
+use crate::model::words::{clip, count, list};
 use crate::questions::scope::rows::Scope;
 use crate::questions::timetable::shared::service_days;
 use crate::store::grouping::{Grouping, Measure};
@@ -49,6 +55,7 @@ fn in_order(mut seen: Vec<Seen>) -> Vec<Doubt> {
     seen.dedup_by(|a, b| a.route_id == b.route_id && code(a) == code(b));
     let doubt = |Seen { route_id, sighting }| Doubt {
         route_id: clip(&route_id),
+        party: None,
         code: sighting.code(),
         explanation: sighting.explanation(),
         suspect_count: sighting.suspect_count,
@@ -60,6 +67,23 @@ fn in_order(mut seen: Vec<Seen>) -> Vec<Doubt> {
 pub fn of(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Doubt>> {
     let cx = &cx.official();
     find(cx, &Tally::of(cx, scope, signs())?)
+}
+
+/// Those that make a party's statement for these dates incomplete. `column` says who the party is.
+pub fn of_party(
+    cx: &Context<'_>,
+    column: &'static str,
+    party: &str,
+    dates: DateRange,
+) -> Result<Vec<Doubt>> {
+    let mut doubts = renamed::of_party(cx, column, party, dates)?;
+    doubts.extend(
+        missing::of_party(cx, column, party, dates)?.map(|doubt| Doubt {
+            party: (column != search::ROUTE_ID).then(|| clip(party)),
+            ..doubt
+        }),
+    );
+    Ok(doubts)
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Seen> {
@@ -96,11 +120,15 @@ fn off_timetable(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Seen>> {
 
 /// Sentences, each with a space before it, or nothing.
 pub fn in_words(doubts: &[Doubt]) -> String {
+    // Both names of a pair have the same doubt.
+    let mut doubts: Vec<&Doubt> = doubts.iter().collect();
+    doubts.dedup_by(|a, b| a.code == DoubtCode::Renamed && a.explanation == b.explanation);
     let (stated, rest) = doubts.split_at(doubts.len().min(STATED));
-    let state = |doubt: &Doubt| {
+    let state = |doubt: &&Doubt| {
         format!(
-            " There is a doubt about the times of {}: {}",
-            route_in_words(&doubt.route_id),
+            " There is a doubt about the {} of {}: {}",
+            doubt.code.subject(),
+            doubt.whose(),
             doubt.explanation
         )
     };
@@ -110,7 +138,7 @@ pub fn in_words(doubts: &[Doubt]) -> String {
             rest.iter().map(|doubt| {
                 format!(
                     "{} ({})",
-                    route_in_words(&doubt.route_id),
+                    doubt.whose(),
                     doubt.code.name().replace('_', " ")
                 )
             }),
