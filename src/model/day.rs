@@ -239,11 +239,12 @@ impl DateRange {
 
     /// As much of its last week as it holds, if it has several.
     pub fn last_week(self) -> Option<Self> {
-        Some(Self {
-            from: self.to.week().from,
-            ..self
-        })
-        .filter(|week| self.from < week.from)
+        // A month may end on a Tuesday, and two days are no week.
+        let from = match self.to.weekday() {
+            4.. => self.to.week().from,
+            _ => self.to.plus(-6),
+        };
+        Some(Self { from, ..self }).filter(|week| self.from < week.from)
     }
 
     pub fn day_count(self) -> i32 {

@@ -1,8 +1,9 @@
-//! The late share over time, as a column for each day, week or month.
+//! The share of trips not on time, as a column for each day, week or month.
 
 use serde::Serialize;
 
 use super::scale::{Axis, along};
+use crate::model::policy::Verdict;
 use crate::questions::figures::measures::Measures;
 
 /// The most that have room for a figure and a date each, on a phone.
@@ -23,12 +24,15 @@ struct Column {
     label: String,
     is_labelled: bool,
     is_marked: bool,
-    late_count: u64,
+    /// It neither met nor missed the target, whichever side of the line it is on.
+    is_undecided: bool,
+    /// As the verdict counts them, with the cancelled trips that count against.
+    not_on_time_count: u64,
     trip_count: u64,
-    late_pct: f64,
+    pct: f64,
 }
 
-/// A day, week or month that has trips.
+/// A day, week or month that has trips to judge.
 pub struct Period<'a> {
     pub label: String,
     /// It is drawn in the strong colour.
@@ -46,12 +50,17 @@ impl Columns {
             label: period.label,
             is_labelled: (count - 1 - place).is_multiple_of(count.div_ceil(LABELS)),
             is_marked: period.is_marked,
-            late_count: period.measures.late_count,
-            trip_count: period.measures.trip_count,
-            late_pct: period.measures.late_pct.unwrap_or_default(),
+            is_undecided: !matches!(
+                period.measures.verdict,
+                Verdict::MetTarget | Verdict::MissedTarget
+            ),
+            not_on_time_count: period.measures.grounds.not_on_time_count,
+            trip_count: period.measures.trip_count - period.measures.late_count
+                + period.measures.grounds.not_on_time_count,
+            pct: period.measures.grounds.not_on_time_pct.unwrap_or_default(),
         };
         let columns: Vec<Column> = periods.into_iter().enumerate().map(column).collect();
-        let shares = columns.iter().map(|column| column.late_pct);
+        let shares = columns.iter().map(|column| column.pct);
         Self {
             by: by.into(),
             bar_width: x(0.8),

@@ -77,7 +77,9 @@ pub fn trend(
     let groups = ask_watched(&BreakDown::by("week", &selection), data, watch, Page::WHOLE)?
         .body
         .groups;
-    let with_trips = groups.iter().filter(|group| group.figures.trip_count > 0);
+    let with_trips = groups
+        .iter()
+        .filter(|group| group.figures.grounds.not_on_time_pct.is_some());
     let weeks = Vec::from_iter(with_trips.filter_map(|group| {
         let days = DateRange::parse(group.key.as_ref()?, None)?;
         Some(Period {

@@ -26,7 +26,13 @@ const MAY_CHANGE: &[&str] = &[
 ];
 
 /// What CHANGELOG.md says has changed since these answers were recorded. Other tests hold each to its new value.
-const CHANGED: &[&str] = &["order_by"];
+const CHANGED: &[&str] = &[
+    "order_by",
+    "p10_delay_s",
+    "p90_delay_s",
+    "actual_p10_s",
+    "actual_p90_s",
+];
 
 const FORMATS: [u32; 2] = [1, 2];
 

@@ -73,6 +73,7 @@ mod timetable_outside;
 mod timetable_support;
 mod timetable_tools;
 mod timetable_world;
+mod true_sentences;
 mod verdicts;
 mod visit_sums;
 mod weeks;

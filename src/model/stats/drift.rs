@@ -20,7 +20,8 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn among(routes: &[History]) -> Self {
+    /// `looks` is how many periods of these routes one answer searches.
+    pub fn among(routes: &[History], looks: usize) -> Self {
         let shown: Vec<f64> = routes
             .iter()
             .filter_map(|route| route.before.observed_correlation())
@@ -28,7 +29,7 @@ impl Search {
         Self {
             correlation: shown.iter().sum::<f64>() / shown.len().max(1) as f64,
             // Each route may be found worse or better, and all of that shares the one time in twenty.
-            level: SIGNIFICANCE / (2 * routes.len().max(1)) as f64,
+            level: SIGNIFICANCE / (2 * looks * routes.len().max(1)) as f64,
         }
     }
 
@@ -106,7 +107,7 @@ mod tests {
                 }
             };
             let routes: Vec<History> = (0..ROUTES).map(&mut history).collect();
-            let search = Search::among(&routes);
+            let search = Search::among(&routes, 1);
             let has_moved = |route: &History| search.has_moved(route, route.now.share);
             hits[0] += usize::from(has_moved(&routes[0]));
             hits[1] += usize::from(routes[1..].iter().any(has_moved));

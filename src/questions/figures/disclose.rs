@@ -13,6 +13,7 @@ use crate::answer::reply::{Doubt, Exception, LeftOut, Remarks, Reply};
 use crate::error::{Error, Result};
 use crate::model::capability::DERIVED;
 use crate::model::day::DateRange;
+use crate::model::doubt::DoubtCode;
 use crate::model::stats::Share;
 use crate::model::words::{agree, clip, clip_to, count, number, quoted};
 use crate::questions::scope::rows::Scope;
@@ -159,6 +160,13 @@ pub fn about_lines(cx: &Context<'_>) -> Option<&'static str> {
 impl Disclosures<'_> {
     pub fn doubts(&self) -> &[Doubt] {
         self.doubts.as_deref().unwrap_or_default()
+    }
+
+    /// For a doubt whose sign the answer itself explains.
+    pub fn settle(&mut self, code: DoubtCode) {
+        if let Some(doubts) = &mut self.doubts {
+            doubts.retain(|doubt| doubt.code != code);
+        }
     }
 
     /// For an answer that gives each row's kept values.

@@ -176,6 +176,15 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// Without its choice of a time of day. `None` if it makes none.
+    pub fn at_any_hour(&self) -> Option<Self> {
+        let mut scope = self.clone();
+        scope
+            .filters
+            .retain(|filter| filter.term.column != "local_minute");
+        (scope.filters.len() < self.filters.len()).then_some(scope)
+    }
+
     /// With nothing left out.
     pub fn official(&self) -> Self {
         Self {

@@ -136,6 +136,7 @@ pub fn weigh(
         fleet: &fleet,
         bus,
         elsewhere: sides.this_bus_elsewhere.share(),
+        is_filtered: scope.is_filtered(),
     };
     let (points_to, finding) = match culprit {
         Some(_) => case.against_the_bus(),
@@ -161,7 +162,10 @@ pub fn weigh(
     }
     let explanation = match points_to {
         PointsTo::NothingToExplain => format!("{finding}."),
-        _ => format!("{finding}: {}.", sides.in_words(culprit.is_some())),
+        _ => format!(
+            "{finding}: {}.",
+            sides.in_words(culprit.is_some(), scope.is_filtered())
+        ),
     };
     Ok(BusOrRoute {
         points_to,
@@ -193,6 +197,8 @@ struct Case<'a> {
     fleet: &'a Fleet,
     bus: &'a Bus,
     elsewhere: Share,
+    /// The route may have other buses than those of the fleet.
+    is_filtered: bool,
 }
 
 impl Case<'_> {
@@ -233,7 +239,7 @@ impl Case<'_> {
         let is_not_the_bus = if has_others {
             !self.policy.meets_target(others)
         } else {
-            self.does_well_elsewhere()
+            !self.is_filtered && self.does_well_elsewhere()
         };
         let unsure = |why| (PointsTo::CannotBeTold, why);
         if !self.policy.meets_target(self.bus.by_hour.share()) && self.fleet.is_confounded(self.bus)
@@ -261,7 +267,14 @@ impl Case<'_> {
 }
 
 impl Sides {
-    fn in_words(&self, stands_out: bool) -> String {
+    fn in_words(&self, stands_out: bool, is_filtered: bool) -> String {
+        let [not_elsewhere, no_others] = match is_filtered {
+            true => [
+                "has no trip elsewhere among those asked about",
+                "the filter leaves no other bus here",
+            ],
+            false => ["ran no other route", "no other bus ran this route"],
+        };
         let side = |share: LateShare, none: &str, some: &str| {
             if share.trip_count == 0 {
                 none.into()
@@ -273,16 +286,8 @@ impl Sides {
             "{} was late on {} here and {}, and {}",
             clip(&self.vehicle_plate),
             self.this_bus_here,
-            side(
-                self.this_bus_elsewhere,
-                "ran no other route",
-                "on {} elsewhere"
-            ),
-            side(
-                self.other_buses_here,
-                "no other bus ran this route",
-                "other buses here on {}"
-            ),
+            side(self.this_bus_elsewhere, not_elsewhere, "on {} elsewhere"),
+            side(self.other_buses_here, no_others, "other buses here on {}"),
         );
         if stands_out {
             text += &format!(

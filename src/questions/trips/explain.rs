@@ -18,6 +18,7 @@ use crate::answer::refusal::Outcome;
 use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
 use crate::model::capability::{DEPARTURES, TRIPS, WHOLE_TRIPS};
+use crate::model::doubt::DoubtCode;
 use crate::model::policy::Verdict;
 use crate::model::words::{count, number};
 use crate::questions::figures::disclose::judge;
@@ -193,6 +194,9 @@ impl Question for ExplainDelay {
         let bus_or_route =
             bus_or_route::weigh(cx, &scope, route, asked, &mut remarks, &mut disclosures)?;
         summary += &bus_or_route.sentence();
+        if knock_on.explains_late_starts() {
+            disclosures.settle(DoubtCode::ClockShift);
+        }
         let run_times = run_times::by_time_of_day(cx, &duties)?;
         summary += &run_times::advice(&run_times, &cx.policy, &mut remarks);
         let segments = match cx.data.capabilities.has(WHOLE_TRIPS) {

@@ -165,6 +165,12 @@ impl KnockOn {
         )
     }
 
+    /// Nearly every late trip waited for its bus, and that was most of its late start.
+    pub fn explains_late_starts(&self) -> bool {
+        let waited = self.after_late_inbound_count.unwrap_or(0);
+        waited > 0 && 20 * waited >= 19 * self.late_count && self.inherited_min >= self.own_min
+    }
+
     /// For a summary, with a space before it, or nothing. A few such trips among many are no finding.
     pub fn sentence(&self) -> String {
         let is_news = match self.after_late_inbound_count {

@@ -15,6 +15,7 @@ use crate::model::rounding::minutes;
 use crate::model::stats::Share;
 use crate::model::words::{clip, count};
 use crate::questions::figures::tally::Tally;
+use crate::questions::scope::dimension::DAY;
 use crate::questions::scope::rows::Scope;
 use crate::store::grouping::{Grouping, Term};
 use crate::store::sql;
@@ -165,6 +166,25 @@ impl Schedule {
         found.days = (found.changes.len() + found.slides.len() > 0).then_some(days);
         Ok(found)
     }
+}
+
+/// The late share of `now` on the times of `before`. `None` where those are its own.
+pub fn on_old_timetable(
+    cx: &Context<'_>,
+    now: &Scope<'_>,
+    before: &Scope<'_>,
+) -> Result<Option<Share>> {
+    let read = |scope: &Scope<'_>| -> Result<_> {
+        let by_day = Tally::of(cx, scope, Grouping::counted([DAY.term()]))?;
+        let days = by_day.counts::<Day>(cx, "days, for the old timetable")?;
+        let [ran, unobserved] =
+            Schedule::groupings().map(|grouping| Tally::of(cx, scope, grouping));
+        Ok((Schedule::read(cx, [&ran?, &unobserved?], days.len())?, days))
+    };
+    let ((schedule, days), (old, _)) = (read(now)?, read(before)?);
+    let days = days.iter().map(|day| (day.key, day.evidence.share()));
+    let rejudged = schedule.retiming_since(&old, cx, now, days.collect())?.days;
+    Ok(rejudged.map(|days| days.into_values().fold(Share::default(), Share::plus)))
 }
 
 fn rejudge(cx: &Context<'_>, route: &Scope<'_>, changes: &[Change]) -> Result<Vec<Rejudged>> {

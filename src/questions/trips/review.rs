@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::model::capability::TRIPS;
 use crate::model::day::{DateRange, WEEKDAYS};
 use crate::model::id::natural_order;
+use crate::model::policy::Evidence;
 use crate::model::stats::Share;
 use crate::model::stats::days::Days;
 use crate::model::stats::drift::{History, Search};
@@ -22,8 +23,9 @@ use crate::model::words::{count, list, route_in_words};
 use crate::questions::figures::counts::LateShare;
 use crate::questions::figures::disclose::{judge, scan};
 use crate::questions::figures::measures::{Figures, Grouped};
+use crate::questions::figures::tally::Tally;
 use crate::questions::scope::dates::Dates;
-use crate::questions::scope::dimension::WEEKDAY;
+use crate::questions::scope::dimension::{ROUTE, WEEKDAY};
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, Selection, WHERE, WITHOUT};
 use crate::store::grouping::{Grouping, Measure};
@@ -133,7 +135,10 @@ impl Question for ReviewPeriod {
         routes.sort_by(|(a, _), (b, _)| natural_order(a, b));
         let now = daily.days_by_route(cx)?;
 
-        let earlier = self.baseline(cx, &scope)?;
+        let earlier = match &self.baseline {
+            Some(text) => Some(scope.baseline(cx, Dates::parse(cx.meta, "baseline", text)?)?),
+            None => recent_weeks(cx, &scope)?,
+        };
         let mut before = HashMap::default();
         if let Some(earlier) = &earlier {
             let ([daily], of_baseline) = scan(cx, earlier, [Grouping::by_route(Measure::Daily)])?;
@@ -148,10 +153,29 @@ impl Question for ReviewPeriod {
                 date_range: scope.dates.map(DateRange::as_argument),
                 ..self.selection.clone()
             },
+            scope: &scope,
             baseline: earlier,
+            is_last_week: false,
             items: Vec::new(),
         };
-        let routes_compared = weigh_routes(&mut findings, &routes, &now, &before)?;
+        let last_week = (scope.covered.and_then(DateRange::last_week)).filter(|week| {
+            self.baseline.is_none()
+                && scope
+                    .covered
+                    .is_some_and(|all| all.from.plus(7) <= week.from)
+        });
+        let looks = 1 + usize::from(last_week.is_some());
+        let evidence: Vec<_> = routes
+            .iter()
+            .map(|(id, figures)| (id.clone(), figures.evidence))
+            .collect();
+        let routes_compared = weigh_changes(cx, &mut findings, &evidence, [&now, &before], looks)?;
+        if let Some(week) = last_week {
+            weigh_last_week(cx, &mut findings, week)?;
+        }
+        for (id, figures) in &routes {
+            findings.weigh_figures(id, figures)?;
+        }
         note_silences(cx, &mut findings, &routes, &before)?;
         disclosures
             .doubts()
@@ -191,49 +215,87 @@ impl Question for ReviewPeriod {
     }
 }
 
-impl ReviewPeriod {
-    /// `None` where the file has nothing before the period.
-    fn baseline<'a>(&self, cx: &Context<'_>, scope: &Scope<'a>) -> Outcome<Option<Scope<'a>>> {
-        let Some((dates, covered)) = scope.dates.zip(scope.covered) else {
-            return Ok(None);
-        };
-        if let Some(text) = &self.baseline {
-            return Ok(Some(
-                scope.baseline(cx, Dates::parse(cx.meta, "baseline", text)?)?,
-            ));
-        }
-        let recent = DateRange {
-            from: dates.from.plus(-dates.day_count().max(BASELINE_DAYS)),
-            to: dates.from.plus(-1),
-        };
-        let Some(range) = cx.meta.dates().and_then(|held| recent.overlap(held)) else {
-            return Ok(None);
-        };
-        let earlier = scope.baseline(
-            cx,
-            Dates {
-                range,
-                caveats: Vec::new(),
-            },
-        )?;
-        // A Monday is judged against Mondays.
-        let weekdays = covered.days().take(7).map(|day| WEEKDAYS[day.weekday()]);
-        let is_among = WEEKDAY
-            .term()
-            .within("{} IN (SELECT value FROM json_each(:period_weekdays))");
-        Ok(Some(earlier.narrowed(
-            is_among,
-            &[(":period_weekdays", json_list(weekdays.collect::<Vec<_>>()))],
-        )))
-    }
+/// The default baseline. `None` where the file has nothing before the period.
+fn recent_weeks<'a>(cx: &Context<'_>, scope: &Scope<'a>) -> Outcome<Option<Scope<'a>>> {
+    let Some((dates, covered)) = scope.dates.zip(scope.covered) else {
+        return Ok(None);
+    };
+    let recent = DateRange {
+        from: dates.from.plus(-dates.day_count().max(BASELINE_DAYS)),
+        to: dates.from.plus(-1),
+    };
+    let Some(range) = cx.meta.dates().and_then(|held| recent.overlap(held)) else {
+        return Ok(None);
+    };
+    let earlier = scope.baseline(
+        cx,
+        Dates {
+            range,
+            caveats: Vec::new(),
+        },
+    )?;
+    // A Monday is judged against Mondays.
+    let weekdays = covered.days().take(7).map(|day| WEEKDAYS[day.weekday()]);
+    let is_among = WEEKDAY
+        .term()
+        .within("{} IN (SELECT value FROM json_each(:period_weekdays))");
+    Ok(Some(earlier.narrowed(
+        is_among,
+        &[(":period_weekdays", json_list(weekdays.collect::<Vec<_>>()))],
+    )))
+}
+
+/// A route that collapsed at the end of a long period hardly shows in the whole of it.
+fn weigh_last_week(cx: &Context<'_>, findings: &mut Findings<'_>, week: DateRange) -> Outcome<()> {
+    let scope = findings.scope.on(cx, Some(week))?;
+    let Some(earlier) = recent_weeks(cx, &scope)? else {
+        return Ok(());
+    };
+    let days = |scope: &Scope<'_>| {
+        Tally::of(cx, scope, Grouping::by_route(Measure::Daily))?.days_by_route(cx)
+    };
+    let by_route = Tally::of(cx, &scope, Grouping::counted([ROUTE.term()]))?;
+    let routes = by_route.counts::<String>(cx, "each route's last week")?;
+    let routes: Vec<_> = routes
+        .into_iter()
+        .map(|route| (route.key, route.evidence))
+        .collect();
+    let mut of_week = Findings {
+        policy: findings.policy,
+        selection: Selection {
+            date_range: Some(week.as_argument()),
+            ..findings.selection.clone()
+        },
+        scope: &scope,
+        baseline: Some(&earlier),
+        is_last_week: true,
+        items: Vec::new(),
+    };
+    weigh_changes(
+        cx,
+        &mut of_week,
+        &routes,
+        [&days(&scope)?, &days(&earlier)?],
+        2,
+    )?;
+    let is_known = |item: &Item| {
+        (findings.items.iter())
+            .any(|known| (known.kind, &known.route_id) == (item.kind, &item.route_id))
+    };
+    of_week
+        .items
+        .retain(|item| item.kind == Kind::Worse && !is_known(item));
+    findings.items.extend(of_week.items);
+    Ok(())
 }
 
 /// Gives how many routes could be set against their own past.
-fn weigh_routes(
+fn weigh_changes(
+    cx: &Context<'_>,
     findings: &mut Findings<'_>,
-    routes: &[(String, Figures)],
-    now: &HashMap<String, Days>,
-    before: &HashMap<String, Days>,
+    routes: &[(String, Evidence)],
+    [now, before]: [&HashMap<String, Days>; 2],
+    looks: usize,
 ) -> Result<usize> {
     let min_trips = findings.policy.min_trips;
     let is_enough = |days: &&Days| days.share.total >= min_trips;
@@ -248,12 +310,11 @@ fn weigh_routes(
         })
     };
     let histories: Vec<History> = routes.iter().filter_map(|(id, _)| history(id)).collect();
-    let search = Search::among(&histories);
-    for (id, figures) in routes {
+    let search = Search::among(&histories, looks);
+    for (id, evidence) in routes {
         if let Some(history) = history(id) {
-            findings.weigh_change(id, figures, &history, &search)?;
+            findings.weigh_change(cx, id, *evidence, &history, &search)?;
         }
-        findings.weigh_figures(id, figures)?;
     }
     Ok(histories.len())
 }
@@ -291,7 +352,7 @@ fn in_words(items: &[Item], compared: usize) -> String {
         list(routes.into_iter().map(route_in_words), ROUTES_NAMED)
     };
     let change = match (compared, names(Kind::Worse)) {
-        (0, _) => {
+        (0, worse) if worse.is_empty() => {
             "No route can be set against its own past: there are too few earlier trips.".into()
         }
         (_, worse) if worse.is_empty() => format!(
@@ -306,6 +367,7 @@ fn in_words(items: &[Item], compared: usize) -> String {
         (Kind::Cancellations, "Cancelling"),
         (Kind::EarlyRunning, "Leaving early"),
         (Kind::Coverage, "Short of data"),
+        (Kind::BetterOnPaper, "Only on paper, by a new timetable"),
         (Kind::Better, "Better"),
     ];
     let others = leads

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Object};
 use crate::answer::envelope::Question;
 use crate::answer::given::Given;
@@ -13,7 +14,7 @@ use crate::answer::reply::Doubt;
 use crate::error::Result;
 use crate::model::day::DateRange;
 use crate::model::named_enum;
-use crate::model::policy::{Policy, Verdict};
+use crate::model::policy::{Evidence, Policy, Verdict};
 use crate::model::stats::drift::{History, Search};
 use crate::model::stats::{Share, compare_shares};
 use crate::model::words::{count, number, route_in_words};
@@ -24,6 +25,7 @@ use crate::questions::scope::selection::Selection;
 use crate::questions::trips::compare::ComparePeriods;
 use crate::questions::trips::explain::ExplainDelay;
 use crate::questions::trips::list::ListTrips;
+use crate::questions::trips::padding::on_old_timetable;
 use crate::questions::trips::quality::AccountForRows;
 use crate::questions::trips::route::RoutePerformance;
 
@@ -40,6 +42,7 @@ named_enum! {
         Doubt = "doubt",
         EarlyRunning = "early_running",
         Coverage = "coverage",
+        BetterOnPaper = "better_on_paper",
         Better = "better",
     }
 }
@@ -75,7 +78,10 @@ pub struct Findings<'a> {
     pub policy: &'a Policy,
     /// With the period's own dates.
     pub selection: Selection,
+    pub scope: &'a Scope<'a>,
     pub baseline: Option<&'a Scope<'a>>,
+    /// The period is the end of a longer one that was asked about.
+    pub is_last_week: bool,
     pub items: Vec<Item>,
 }
 
@@ -113,17 +119,18 @@ impl Findings<'_> {
     /// Trips that lose their arrival time must read as neither an improvement nor a decline.
     pub fn weigh_change(
         &mut self,
+        cx: &Context<'_>,
         route: &str,
-        figures: &Figures,
+        evidence: Evidence,
         history: &History,
         search: &Search,
     ) -> Result<()> {
         let now = history.now.share;
         let before = history.before.share;
-        let unmeasured = figures.grounds.unmeasured_count;
-        let unknown = unmeasured + figures.evidence.cancelled;
+        let unmeasured = evidence.flagged_trips;
+        let unknown = unmeasured + evidence.cancelled;
         let direction = compare_shares(now, before);
-        let (kind, at_least) = match direction.is_gt() {
+        let (mut kind, at_least) = match direction.is_gt() {
             true => (Kind::Worse, now.plus(Share::new(0, unmeasured))),
             false => (Kind::Better, now.plus(Share::new(unknown, unknown))),
         };
@@ -132,13 +139,35 @@ impl Findings<'_> {
         let Some(baseline) = self.baseline.filter(|_| has_moved) else {
             return Ok(());
         };
+        let usual = now.total * before.late / before.total;
+        let beyond_usual = now.late.abs_diff(usual);
+        let own = cx.data.routes.with_id(route);
+        let on_old_times = on_old_timetable(cx, &self.scope.of(cx, own)?, &baseline.of(cx, own)?)?
+            .filter(|old| old.late != now.late);
+        // As in a comparison: half of the difference or more goes.
+        if kind == Kind::Better && on_old_times.is_some_and(|old| 2 * old.late >= now.late + usual)
+        {
+            kind = Kind::BetterOnPaper;
+        }
+        let but = on_old_times.map(|old| {
+            format!(
+                " Its timetable changed, and on the old times {} would be late.",
+                LateShare::from(old)
+            )
+        });
         let explanation = format!(
-            "is {kind}: late on {}, against {}{}.",
+            "is {}: late on {}{}, against {}{}.{}",
+            kind.name().replace('_', " "),
             LateShare::from(now),
+            if self.is_last_week {
+                self.scope.when()
+            } else {
+                String::new()
+            },
             LateShare::from(before),
-            baseline.when()
+            baseline.when(),
+            but.unwrap_or_default()
         );
-        let beyond_usual = now.late.abs_diff(now.total * before.late / before.total);
         self.add(
             kind,
             route,

@@ -5,6 +5,7 @@ mod renamed;
 mod search;
 pub mod shown;
 
+use foldhash::HashSet;
 use rusqlite::Row;
 
 use super::tally::Tally;
@@ -38,6 +39,31 @@ pub fn signs() -> Grouping {
 /// Of a tally of [`signs`] under the sealed settings. A route has at most one of each code.
 pub fn find(cx: &Context<'_>, signs: &Tally<'_>) -> Result<Vec<Doubt>> {
     let mut seen = signs.rows(cx, sql!("figures/doubts.sql"), &[], read)?;
+    let is_always_late = |seen: &Seen| {
+        matches!(
+            seen.sighting.sign,
+            Sign::AlwaysLeavesLate | Sign::AlwaysFarLate
+        )
+    };
+    if let Some(all_day) = signs
+        .scope
+        .at_any_hour()
+        .filter(|_| seen.iter().any(is_always_late))
+    {
+        // A clock is not wrong at one time of day only.
+        let wider = Tally::of(cx, &all_day, self::signs())?.rows(
+            cx,
+            sql!("figures/doubts.sql"),
+            &[],
+            read,
+        )?;
+        let routes: HashSet<String> = wider
+            .into_iter()
+            .filter(is_always_late)
+            .map(|seen| seen.route_id)
+            .collect();
+        seen.retain(|seen| !is_always_late(seen) || routes.contains(&seen.route_id));
+    }
     seen.extend(off_timetable(cx, signs.scope)?);
     seen.extend(off_positions(cx, signs.scope)?);
     Ok(in_order(seen))

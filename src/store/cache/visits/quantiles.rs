@@ -22,10 +22,9 @@ impl Samples {
     /// `None` where there are none.
     pub fn quantiles(&self, kind: &'static str, key: &str) -> Option<Quantiles> {
         let sorted = self.0.sorted();
-        let at_tenths =
-            |tenths: u64| sorted.at((sorted.len() * tenths).div_ceil(10).checked_sub(1)?);
-        let median_s = (at_tenths(5)? + sorted.at(sorted.len() / 2)?) as f64 / 2.0;
-        let [p10_s, p90_s] = [at_tenths(1)?, at_tenths(9)?];
+        let at_tenths = |tenths| Some(sorted.percentile_ds(tenths)? as f64 / 10.0);
+        let median_s = at_tenths(5)?;
+        let [p10_s, p90_s] = [at_tenths(1)?, at_tenths(9)?].map(|seconds| seconds.round() as i64);
         Some((kind, key.into(), sorted.max()?, median_s, p10_s, p90_s))
     }
 }
