@@ -218,8 +218,8 @@ fn a_review_finds_each_kind_and_takes_a_dead_tracker_for_no_improvement() {
         [
             item("worse", "WORSE"),
             item("missed_target", "WORSE"),
-            item("doubt", "COPIED"),
             item("doubt", "GONE"),
+            item("doubt", "COPIED"),
             item("coverage", "GONE"),
             item("coverage", "DEAD"),
             item("better", "BETTER")

@@ -138,10 +138,10 @@ fn a_statement_has_the_doubts_that_touch_its_party_and_period() {
 
 #[test]
 fn an_exception_or_the_timetable_settles_what_was_due() {
-    // Four weeks of a route that the sample's timetable has. In the last, two of a Tuesday's three are gone.
-    let all = (0..28).flat_map(|day| (0..3).map(move |slot| trip("R-12", day, slot, 3 + day % 4)));
+    // Four weeks of a route that the sample's timetable has. In the last, two of a Tuesday's five are gone.
+    let all = (0..28).flat_map(|day| (0..5).map(move |slot| trip("R-12", day, slot, 3 + day % 4)));
     let trips: Vec<Trip> = all
-        .filter(|trip| trip.day != 22 || trip.id == "R-12-0")
+        .filter(|trip| trip.day != 22 || trip.departure_min < 500)
         .collect();
     let folder = Folder::with_export(export(&trips), &[]);
     let is_doubted = |flags: &[&str]| {
@@ -168,6 +168,12 @@ fn an_exception_or_the_timetable_settles_what_was_due() {
         "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date\n\
          WEEKDAY,1,1,1,1,1,1,1,20260601,20260831\n",
     );
+    let timetabled = String::from_utf8(folder.read("feed/trips.txt")).unwrap();
+    folder.write(
+        "feed/trips.txt",
+        timetabled.replace(",20260616,", ",WEEKDAY,"),
+    );
+    std::fs::remove_file(folder.path("feed/feed_info.txt")).unwrap();
     assert!(is_doubted(&["--gtfs", "feed"]));
     folder.write(
         "feed/calendar_dates.txt",

@@ -1,6 +1,7 @@
 //! Regular departures that have no row, apart from those that a holiday or a new timetable explains.
 //! docs/verdicts.md gives the rule in words.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
@@ -12,6 +13,7 @@ use crate::model::day::Day;
 pub const HABIT_WEEKS: i32 = 3;
 /// How long it stays regular without showing that again.
 pub const MEMORY_WEEKS: i32 = 8;
+const MOST_NOVEL_PCT: usize = 3;
 const MOST_HOLIDAYS_A_WEEK: usize = 3;
 /// The runs from which a departure is judged to be usually late.
 const RECENT_RUNS: usize = 15;
@@ -66,17 +68,20 @@ struct NetworkDay {
     reduced: u32,
     /// Those that lack a departure steadily.
     cut: u32,
-    /// These two are of departures.
+    /// These three count departures, on the routes that lack any.
+    ran: usize,
     absent: usize,
     absent_usually_late: usize,
 }
 
 impl NetworkDay {
     fn is_reduced(&self) -> bool {
+        let is_widespread = match self.due {
+            1 => self.absent > self.ran,
+            _ => self.reduced >= 2 && 2 * self.reduced >= self.due,
+        };
         // A holiday does not pick out the late departures.
-        self.reduced >= 2
-            && 2 * self.reduced >= self.due
-            && 5 * self.absent_usually_late < 4 * self.absent
+        is_widespread && 5 * self.absent_usually_late < 4 * self.absent
     }
 
     fn has_new_timetable(&self) -> bool {
@@ -149,6 +154,7 @@ impl<'a> Route<'a> {
             let day = network.entry(absent[0].day).or_default();
             day.due += u32::from(ran == 0);
             day.reduced += u32::from(4 * absent.len() >= ran + absent.len());
+            day.ran += ran;
             day.absent += absent.len();
             day.absent_usually_late += absent
                 .iter()
@@ -158,10 +164,36 @@ impl<'a> Route<'a> {
         }
         let days = by_day().map(|absent| absent[0].day);
         let holidays = rare(days.filter(|&day| self.has_weekend_service(day)));
+        let novelties = LazyCell::new(|| self.novelties());
         by_day()
             .filter(|absent| !holidays.contains(&absent[0].day))
+            .filter(|absent| self.is_settled(absent[0].day, &novelties))
             .flat_map(|absent| self.without_the_moved(absent))
             .collect()
+    }
+
+    /// The day of each run, after the route's first week, whose departure has not run on that weekday lately. In order.
+    fn novelties(&self) -> Vec<Day> {
+        let start = self.days.keys().next().map(|first| first.plus(7));
+        let is_novel = |(key, run): &((u16, usize), &Run)| {
+            let departure = &self.departures[key];
+            Some(run.day) >= start
+                && !(1..=MEMORY_WEEKS).any(|weeks| departure.ran_on(run.day.plus(-7 * weeks)))
+        };
+        let runs = self.days.values().flat_map(|runs| keyed(runs));
+        runs.filter(is_novel).map(|(_, run)| run.day).collect()
+    }
+
+    /// Where departures keep coming, as an airline's do, they also keep going, and none is regular.
+    fn is_settled(&self, day: Day, novelties: &[Day]) -> bool {
+        let (from, until) = (day.plus(-7 * MEMORY_WEEKS), day.plus(7));
+        let before = |day: Day| novelties.partition_point(|&novel| novel < day);
+        let runs: usize = self
+            .days
+            .range(from..until)
+            .map(|(_, runs)| runs.len())
+            .sum();
+        100 * (before(until) - before(from)) <= MOST_NOVEL_PCT * runs
     }
 
     /// It ran just what it ran on the last two Saturdays, or Sundays.
@@ -243,7 +275,7 @@ impl Departure<'_> {
                 day,
                 minute: run.minute.unwrap_or_default(),
                 is_steady: self.is_steadily_absent(day),
-                was_usually_late: 2 * late > recent.len(),
+                was_usually_late: 3 * late > 2 * recent.len(),
             }));
         }
         found.retain(|absence| {
