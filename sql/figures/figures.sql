@@ -1,10 +1,17 @@
--- The verdict, counts, shares and percentiles of each group, and of all together.
+-- The verdict, counts, shares and percentiles of each group.
 WITH {scoped},
 {tallied},
-{judged}
-SELECT CASE WHEN judged.is_total THEN :total_part ELSE :part END AS part, judged.key, judged.key_2, judged.is_total, verdict, clean_count AS trip_count, judged.late_count, late_pct, on_time_pct,
-       {rounded(clean.median_ds, 60)} / 10.0 AS median_delay_min,
-       {rounded(clean.p90_ds, 60)} / 10.0 AS p90_delay_min,
+{judged},
+-- Percentiles are in hundredths of a second.
+clean AS MATERIALIZED (
+    SELECT *, {list_percentile(delays, 50)} AS median_cs,
+           {list_percentile(delays, 90)} AS p90_cs
+    FROM tallied
+    WHERE status = 'clean'
+)
+SELECT :part AS part, judged.key, judged.key_2, verdict, clean_count AS trip_count, judged.late_count, late_pct, on_time_pct,
+       {rounded(median_cs, 600)} / 10.0 AS median_delay_min,
+       {rounded(p90_cs, 600)} / 10.0 AS p90_delay_min,
        {minutes(clean.max_delay_s)} AS max_delay_min,
        coalesce(clean.near_miss_count, 0) AS near_miss_count,
        flagged_count, rows_read - clean_count AS flagged_or_excluded_count,
@@ -25,17 +32,15 @@ SELECT CASE WHEN judged.is_total THEN :total_part ELSE :part END AS part, judged
                         - judged.late_count - against) END AS late_unmeasured_to_miss,
        coalesce(called_off.arrived_count, 0) AS cancelled_arrived_count,
        {minutes(called_off.max_delay_s)} AS cancelled_max_delay_min,
-       clean.early_count AS early_departure_count, clean.far_early_count AS left_5_min_early_count,
+       CASE WHEN clean.earliest_s NOT NULL THEN clean.early_count END AS early_departure_count,
+       CASE WHEN clean.earliest_s NOT NULL THEN clean.far_early_count END AS left_5_min_early_count,
        (clean.early_s + 3 * clean.early_count) / (6 * clean.early_count) / 10.0 AS early_departure_mean_min,
-       CASE WHEN clean.early_count THEN {minutes(clean.earliest_s)} END AS early_departure_max_min,
-       clean.late_seats AS seats_on_late_trips, (clean.late_seat_s + 30) / 60 AS rider_minutes_lost,
+       CASE WHEN clean.early_count THEN {minutes(-clean.earliest_s)} END AS early_departure_max_min,
+       CASE WHEN clean.seated_count THEN coalesce(clean.late_seats, 0) END AS seats_on_late_trips,
+       CASE WHEN clean.seated_count THEN (coalesce(clean.late_seat_s, 0) + 30) / 60 END AS rider_minutes_lost,
        {percent(clean.load_seats, clean.load_capacity)} AS load_pct,
-       cancelled, flagged_trips, strays_late, strays_on_time, clean.median_ds
+       cancelled, flagged_trips, strays_late, strays_on_time, median_cs / 10 AS median_ds
 FROM judged
-LEFT JOIN tallied AS clean
-    ON clean.key IS judged.key AND clean.key_2 IS judged.key_2
-        AND clean.is_total = judged.is_total AND clean.status = 'clean'
-LEFT JOIN tallied AS called_off
-    ON called_off.key IS judged.key AND called_off.key_2 IS judged.key_2
-        AND called_off.is_total = judged.is_total AND called_off.status = 'cancelled'
-ORDER BY judged.is_total DESC, judged.key, judged.key_2;
+LEFT JOIN clean ON clean.key IS judged.key AND clean.key_2 IS judged.key_2
+LEFT JOIN tallied AS called_off ON called_off.key IS judged.key AND called_off.key_2 IS judged.key_2 AND called_off.status = 'cancelled'
+ORDER BY judged.key, judged.key_2;

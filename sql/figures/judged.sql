@@ -1,7 +1,7 @@
 -- Each group's rows by status, its late share and its verdict.
 {strays},
 by_status AS (
-    SELECT is_total, key, key_2, key_3, sum(row_count) AS rows_read,
+    SELECT key, key_2, key_3, sum(row_count) AS rows_read,
            sum(row_count * (status = 'clean')) AS clean_count,
            sum(row_count * (status = 'flagged')) AS flagged_count,
            sum(row_count * (status = 'duplicate')) AS duplicate_count,
@@ -11,7 +11,7 @@ by_status AS (
            sum(late_count * (status = 'clean')) AS late_count,
            sum(trip_count * (status = 'flagged')) AS flagged_trips
     FROM tallied
-    GROUP BY key, key_2, key_3, is_total
+    GROUP BY key, key_2, key_3
 ),
 -- A stray counts for each group that could hold it and does not already.
 anywhere AS (
@@ -21,8 +21,8 @@ anywhere AS (
 ),
 with_strays AS (
     SELECT by_status.*, flagged_trips AS unmeasured_count,
-           coalesce(iif(is_total, outside_late, keyless_late + coalesce(may_be_late, 0)), 0) AS strays_late,
-           coalesce(iif(is_total, outside_on_time, keyless_on_time + coalesce(may_be_on_time, 0)), 0) AS strays_on_time
+           coalesce(keyless_late, 0) + coalesce(may_be_late, 0) AS strays_late,
+           coalesce(keyless_on_time, 0) + coalesce(may_be_on_time, 0) AS strays_on_time
     FROM anywhere CROSS JOIN by_status LEFT JOIN strays ON strays.key = by_status.key AND is_outside
 ),
 -- What --cancelled and --unmeasured make of the trips that have no usable arrival.

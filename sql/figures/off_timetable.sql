@@ -16,4 +16,4 @@ SELECT 'for the doubts' AS part, route_id AS key, 'off_timetable' AS sign, sum(a
        count(*) AS trip_count, 60 * max(apart_min) AS size_s
 FROM matched
 GROUP BY route_id
-HAVING 50 * suspect_count >= trip_count;
+HAVING {matters(suspect_count, trip_count)};

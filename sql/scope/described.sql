@@ -1,6 +1,7 @@
 -- described(trips): rows of `trips`, with what keys and filters need to know of them.
     SELECT trips.*, {kept}
            arrival_delay_s >= (SELECT late_from_s FROM policy) AS arrived_late,
+           arrival_delay_s - (SELECT sealed_late_from_s FROM policy) AS past_threshold_s,
            scheduled_arrival_unix - scheduled_departure_unix AS scheduled_run_s,
            -- 1 where --odd-offset repaired the row, and 2 where an offset was assumed.
            CASE WHEN repaired THEN 1

@@ -5,18 +5,13 @@ amounts AS MATERIALIZED (
     SELECT key, key_2, status, trip_count * thousandths AS thousandths, trip_count * (key_3 IS NULL) AS lacking
     FROM tallied LEFT JOIN kept_values ON column_no = :column_no AND value = key_3
     WHERE status IN ('clean', 'flagged', 'cancelled')
-),
-with_total AS (
-    SELECT 'groups.*.sum' AS part, false AS is_total, * FROM amounts
-    UNION ALL
-    SELECT 'overall.sum', true, 'all', NULL, status, thousandths, lacking FROM amounts
 )
-SELECT part, is_total, key, key_2,
+SELECT :part AS part, coalesce(key, :all) AS key, key_2,
        coalesce(sum(thousandths), 0) / 1000.0 AS scheduled,
        coalesce(sum(thousandths * (status <> 'cancelled')), 0) / 1000.0 AS operated,
        coalesce(sum(thousandths * (status = 'flagged')), 0) / 1000.0 AS unmeasured,
        CASE WHEN (SELECT knows_cancellations FROM policy) OR max(status = 'cancelled')
             THEN coalesce(sum(thousandths * (status = 'cancelled')), 0) / 1000.0 END AS lost,
        sum(lacking) AS lacking_count
-FROM with_total
-GROUP BY is_total, key, key_2;
+FROM amounts
+GROUP BY amounts.key, key_2;

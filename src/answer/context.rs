@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::model::policy::Policy;
 use crate::model::standard::Standard;
 use crate::store::cache::stand_in::StandIn;
+use crate::store::columns::{Groups, Job, Request};
 use crate::store::dataset::Dataset;
 use crate::store::meta::Meta;
 use crate::store::statement::{Parameter, Sql, Statement, bound};
@@ -131,9 +132,54 @@ impl Context<'_> {
         parameters: &[Parameter],
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        let mut statement = bound(self.connection, &statement.text()?, parameters)?;
+        let text = statement.text()?;
+        let faster = self.with_columns(&text, parameters, |job| job.statement())?;
+        let mut statement = match faster {
+            Some((text, totals)) => {
+                bound(self.connection, &text, &[parameters, &[totals]].concat())?
+            }
+            None => bound(self.connection, &text, parameters)?,
+        };
         let found: rusqlite::Result<_> = statement.raw_query().mapped(read).collect();
         Ok(found?)
+    }
+
+    /// For a statement that gives one tally as it stands, and may have a group for each row.
+    pub fn groups<const K: usize, const N: usize>(
+        &self,
+        statement: &Statement,
+        parameters: &[Parameter],
+        keys: [&str; K],
+        counts: [&str; N],
+    ) -> Result<Groups<K, N>> {
+        self.note(statement, parameters);
+        let text = statement.text()?;
+        match self.with_columns(&text, parameters, |job| job.groups(keys, counts))? {
+            Some(groups) => Ok(groups),
+            None => Groups::read(
+                bound(self.connection, &text, parameters)?.raw_query(),
+                keys,
+                counts,
+            ),
+        }
+    }
+
+    /// `None` where SQLite is to read the rows.
+    fn with_columns<T>(
+        &self,
+        text: &str,
+        parameters: &[Parameter],
+        work: impl FnOnce(&Job<'_>) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        let watch = &self.conditions.watch;
+        let request = Request {
+            data: self.data,
+            connection: self.connection,
+            text,
+            parameters,
+            watch: &|| watch.check(),
+        };
+        request.job()?.as_ref().map_or(Ok(None), work)
     }
 
     /// One step of a search, which may take thousands. The script has the statements that give what was found.

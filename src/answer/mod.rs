@@ -12,5 +12,6 @@ pub mod page;
 pub mod refusal;
 pub mod reply;
 pub mod script;
+mod shared_steps;
 pub mod tool;
 pub mod watch;

@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use rusqlite::types::Value;
 
+use super::shared_steps::SharedSteps;
 use crate::model::words::{hex, inert, is_steering};
 use crate::store::statement::{Parameter, Statement};
 
@@ -47,8 +48,13 @@ impl Script {
             inert(command)
         );
         let mut in_force = BTreeMap::new();
-        for step in &self.0 {
-            let (name, sql) = (step.statement.file.name, step.text());
+        let texts = Vec::from_iter(self.0.iter().map(Step::text));
+        let mut shared = SharedSteps::among(&texts);
+        for (step, sql) in self.0.iter().zip(&texts) {
+            let (name, sql) = (
+                step.statement.file.name,
+                shared.state(sql, &step.parameters),
+            );
             let _ = write!(
                 text,
                 "\n{}-- sql/{name}\n{sql}",

@@ -5,12 +5,8 @@ use super::stats::Share;
 use super::visit::StopWindow;
 use super::zone::Zone;
 
-/// A trip that is not late but this close to the threshold is a near miss.
-pub const NEAR_MISS_S: i32 = 120;
 /// Leaving more than this early is an early departure.
 pub const EARLY_DEPARTURE_S: i32 = 60;
-/// Leaving this early or more strands riders who came in good time.
-pub const FAR_EARLY_S: i32 = 300;
 
 named_enum! {
     Boundary {

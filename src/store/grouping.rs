@@ -1,4 +1,4 @@
-//! How rows of `trips` are chosen and grouped, in SQL that SQLite and the column cache both obey.
+//! How rows of `trips` are chosen and grouped.
 
 /// A SQL expression over one column of `described`, in sql/scope/scoped.sql.
 #[derive(Debug, Clone)]
@@ -35,11 +35,10 @@ pub enum Measure {
     Counted,
     /// As much of that as a list needs.
     Rows,
-    /// By two keys at most, and over all groups too.
+    /// By two keys at most.
     Measured,
-    /// By route alone, as the next is.
+    /// By route alone.
     Daily,
-    Signs,
 }
 
 pub const MAX_KEYS: usize = 3;

@@ -2,6 +2,7 @@
 
 pub mod aliases;
 pub mod cache;
+pub mod columns;
 pub mod contract;
 pub mod dataset;
 pub mod formats;

@@ -68,14 +68,34 @@ pub fn traced(folder: &Folder, line: &str) -> Vec<String> {
         .collect()
 }
 
-/// The statements of a `--sql` script, without the lines that set their parameters.
-fn printed(script: &str) -> Vec<String> {
-    let statement = |step: &str| {
-        let lines = step.lines().skip(1);
-        let own = lines.filter(|line| !line.starts_with("REPLACE INTO temp.sqlite_parameters"));
-        own.collect::<Vec<_>>().join("\n").trim().to_owned()
+/// For each statement of a `--sql` script, its lines of SQL, without those that set parameters or name a shared step.
+fn printed(script: &str) -> Vec<Vec<String>> {
+    let is_framing = |line: &&str| {
+        let starts = [
+            "REPLACE INTO temp.",
+            "DROP ",
+            "CREATE TEMP ",
+            "SELECT * FROM ",
+        ];
+        starts.iter().any(|start| line.starts_with(start))
     };
-    script.split("\n-- sql/").skip(1).map(statement).collect()
+    let own = |line: &str| {
+        let mut pieces = line.split("(SELECT value FROM sqlite_parameters WHERE key = '");
+        let start = pieces
+            .next()
+            .unwrap()
+            .trim_start_matches("WITH ")
+            .to_owned();
+        pieces.fold(start, |line, piece| line + &piece.replacen("')", "", 1))
+    };
+    let lines = |step: &str| {
+        step.lines()
+            .skip(1)
+            .filter(|line| !is_framing(line))
+            .map(own)
+            .collect()
+    };
+    script.split("\n-- sql/").skip(1).map(lines).collect()
 }
 
 /// A search for a date's rows, a stop or a journey may run these thousands of times. The script reads what it found.
@@ -87,12 +107,9 @@ const SEARCH_STEPS: &str = "scope/date_of_row timetable/any_service timetable/lo
 pub fn assert_runs_its_script(folder: &Folder, line: &str) {
     let text = |name| std::fs::read_to_string(repo(&format!("sql/{name}.sql"))).unwrap();
     let search_steps: Vec<String> = SEARCH_STEPS.split_whitespace().map(text).collect();
-    let opening = |sql: &str| sql.lines().next().map(str::to_owned);
-    let gives_figures = |statement: &String| {
-        !statement.contains("'a search for doubts'")
-            && search_steps
-                .iter()
-                .all(|step| opening(step) != opening(statement))
+    let is_search = |sql: &str| {
+        let opens = |step: &String| step.lines().next() == sql.lines().next();
+        sql.contains("'a search for doubts'") || search_steps.iter().any(opens)
     };
     let words: Vec<&str> = line.split(' ').collect();
     let mut script = printed(&folder.run(&[&words[..], &["--sql"]].concat()).ok());
@@ -102,17 +119,20 @@ pub fn assert_runs_its_script(folder: &Folder, line: &str) {
         "{line} reads the cache"
     );
     assert!(!script.is_empty(), "{line} prints no statement");
-    for statement in &script {
-        assert!(ran.contains(statement), "{line} never ran {statement}");
+    ran.retain(|statement| !is_search(statement));
+    script.retain(|lines| !is_search(&lines[0]));
+    assert_eq!(ran.len(), script.len(), "{line} ran {ran:#?}");
+    // The steps that one leaves out are held to their results by the tests in audit.rs.
+    let bare = |sql: &str| sql.trim_end_matches([',', ';']).replace([' ', '\n'], "");
+    for (statement, lines) in ran.iter().zip(script) {
+        let whole = bare(statement);
+        for own in lines {
+            assert!(
+                whole.contains(&bare(&own)),
+                "{line} printed\n{own}\nbut ran\n{statement}"
+            );
+        }
     }
-    ran.retain(gives_figures);
-    script.retain(gives_figures);
-    assert!(
-        ran == script,
-        "{line} ran\n{}\n\nbut printed\n{}",
-        ran.join("\n\n"),
-        script.join("\n\n")
-    );
 }
 
 fn assert_each_tool_runs_its_script(folder: &Folder, commands: &str) {
@@ -306,7 +326,7 @@ pub fn replies(folder: &Folder, calls: &[Value], cache_above_rows: &str) -> (Vec
         .env("TRIPSEAL_CACHE_ABOVE", cache_above_rows)
         .env("TRIPSEAL_TRACE", "1");
     let run = Run::of(&mut serve, input.as_bytes());
-    let cache_reads = run.err.matches("trip_packs").count();
+    let cache_reads = run.err.matches(":totals").count();
     let mut replies: Vec<Value> = run
         .ok()
         .lines()

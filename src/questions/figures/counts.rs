@@ -143,7 +143,7 @@ impl LateShare {
     }
 }
 
-/// For the cases that a test tries.
+/// For a sentence, and for the cases that a test tries.
 impl From<Share> for LateShare {
     fn from(Share { late, total }: Share) -> Self {
         Self {

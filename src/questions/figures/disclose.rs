@@ -10,7 +10,7 @@ use super::tally::Tally;
 use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::context::Context;
 use crate::answer::reply::{Doubt, Exception, LeftOut, Remarks, Reply};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::capability::DERIVED;
 use crate::model::day::DateRange;
 use crate::model::doubt::DoubtCode;
@@ -58,8 +58,11 @@ pub fn scan<'a, const N: usize>(
     scope: &'a Scope<'a>,
     groupings: [Grouping; N],
 ) -> Result<([Tally<'a>; N], Disclosures<'a>)> {
-    let (tallies, disclosures) = tally_and_disclose(cx, scope, groupings.into())?;
-    Ok((exactly(tallies)?, disclosures))
+    let disclosures = disclose(cx, scope, &groupings)?;
+    Ok((
+        groupings.map(|grouping| Tally::new(scope, grouping)),
+        disclosures,
+    ))
 }
 
 /// A [`scan`] for an answer that gives a verdict, which must state any doubt about the times too.
@@ -68,14 +71,8 @@ pub fn judge<'a, const N: usize>(
     scope: &'a Scope<'a>,
     groupings: [Grouping; N],
 ) -> Result<([Tally<'a>; N], Disclosures<'a>)> {
-    // A what-if's tallies are at another threshold, and its doubts are not.
-    let signs = (!cx.is_what_if()).then(doubts::signs);
-    let (mut tallies, mut disclosures) =
-        tally_and_disclose(cx, scope, groupings.into_iter().chain(signs).collect())?;
-    disclosures.doubts = Some(match tallies.split_off(N).first() {
-        Some(signs) => doubts::find(cx, signs)?,
-        None => doubts::of(cx, scope)?,
-    });
+    let (tallies, mut disclosures) = scan(cx, scope, groupings)?;
+    disclosures.doubts = Some(doubts::of(cx, scope)?);
     disclosures.add_what_is_shown(cx)?;
     if cx.data.capabilities.has(DERIVED) {
         disclosures.too_close_count = scope
@@ -84,7 +81,7 @@ pub fn judge<'a, const N: usize>(
             })?
             .pop();
     }
-    Ok((exactly(tallies)?, disclosures))
+    Ok((tallies, disclosures))
 }
 
 /// What an answer about visits to stops must disclose of their trips.
@@ -100,24 +97,16 @@ pub fn of_visits<'a>(cx: &Context<'_>, scope: &'a Scope<'a>) -> Result<Disclosur
     })
 }
 
-fn exactly<const N: usize>(tallies: Vec<Tally<'_>>) -> Result<[Tally<'_>; N]> {
-    tallies
-        .try_into()
-        .map_err(|_| Error::Failed("a tally is missing.".into()))
-}
-
-fn tally_and_disclose<'a>(
+fn disclose<'a>(
     cx: &Context<'_>,
     scope: &'a Scope<'a>,
-    groupings: Vec<Grouping>,
-) -> Result<(Vec<Tally<'a>>, Disclosures<'a>)> {
-    let wanted = groupings.len();
-    let shown = Some(Shown::of(scope, &groupings));
+    groupings: &[Grouping],
+) -> Result<Disclosures<'a>> {
+    let shown = Some(Shown::of(scope, groupings));
     let marks = cx
         .data
         .has_disclosures
         .then(|| Grouping::rows(["exception_set", "offset_mark"].map(Term::column)));
-    let mut tallies = Tally::of_each(cx, scope, groupings.into_iter().chain(marks).collect())?;
     let mut found = Disclosures {
         route: scope.route,
         periods: Vec::from_iter(scope.covered),
@@ -129,8 +118,8 @@ fn tally_and_disclose<'a>(
             .transpose()?,
         ..Disclosures::default()
     };
-    for marks in tallies.split_off(wanted) {
-        marks.row(cx, sql!("figures/disclosures.sql"), &[], |row| {
+    if let Some(marks) = marks {
+        Tally::new(scope, marks).row(cx, sql!("figures/disclosures.sql"), &[], |row| {
             found.repaired = row.get("repaired_count")?;
             found.assumed = row.get("assumed_count")?;
             found.superseded = Share::new(
@@ -147,7 +136,7 @@ fn tally_and_disclose<'a>(
         })?;
     }
 
-    Ok((tallies, found))
+    Ok(found)
 }
 
 /// For an answer that names the lines of its rows.

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::counts::{LateShare, evidence};
 use super::disclose::Disclosures;
-use super::tally::{Tally, part, total_part};
+use super::tally::{Tally, part};
 use crate::answer::added::Added;
 use crate::answer::context::Context;
 use crate::error::Result;
@@ -151,7 +151,9 @@ impl Tally<'_> {
     ) -> Result<Grouped> {
         let asked = self.measures::<Vec<_>>(cx, total, groups)?;
         let beside = |cx: &Context<'_>, scope: &Scope<'_>, name: &str, filter: Option<Term>| {
-            let tally = Tally::of(cx, scope, self.grouping.clone().only(filter))?;
+            let mut tally = self.clone();
+            tally.scope = scope;
+            tally.grouping.filters.extend(filter);
             tally.measures::<HashMap<_, _>>(
                 cx,
                 &format!("{total}.{name}"),
@@ -188,22 +190,17 @@ impl Tally<'_> {
         total_path: &str,
         groups_path: &str,
     ) -> Result<Measured<G>> {
-        let mut total = Measures::of_nothing(cx);
-        let mut groups = Vec::new();
-        self.rows(
-            cx,
-            sql!("figures/figures.sql"),
-            &[total_part(total_path), part(groups_path)],
-            |row| {
-                match row.get("is_total")? {
-                    true => total = Measures::read(row)?,
-                    false => {
-                        groups.push(([row.get("key")?, row.get("key_2")?], Measures::read(row)?))
-                    }
-                }
-                Ok(())
-            },
-        )?;
+        let measure = |tally: &Tally<'_>, path| {
+            tally.rows(cx, sql!("figures/figures.sql"), &[part(path)], |row| {
+                Ok(([row.get("key")?, row.get("key_2")?], Measures::read(row)?))
+            })
+        };
+        let total = measure(&self.total(), total_path)?.pop();
+        let total = total.map_or_else(|| Measures::of_nothing(cx), |(_, total)| total);
+        let groups = match self.grouping.keys.is_empty() {
+            true => Vec::new(),
+            false => measure(self, groups_path)?,
+        };
         Ok(Measured {
             total,
             groups: groups.into_iter().collect(),

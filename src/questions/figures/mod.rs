@@ -7,4 +7,5 @@ pub mod doubts;
 mod left_out;
 pub mod measures;
 pub mod sentences;
+mod signs;
 pub mod tally;

@@ -1,48 +1,77 @@
 //! A scope's rows, tallied by group. The queries that give figures all read such a tally.
 
+use std::collections::BTreeSet;
+
 use rusqlite::Row;
 
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::questions::scope::rows::Scope;
-use crate::store::cache::stand_in::StandIn;
-use crate::store::cache::tally::{self as cache, Request};
+use crate::store::columns::Groups;
 use crate::store::grouping::{Grouping, Measure};
 use crate::store::sql;
-use crate::store::statement::{Parameter, Sql, Statement};
+use crate::store::statement::{Parameter, Sql, Statement, json_list};
 
+const KEYS: [&str; 3] = ["key", "key_2", "key_3"];
+const WANTED: [&str; 2] = [":wanted", ":wanted_2"];
+
+/// The places of a group's counts in [`Tally::groups`].
+pub const ROWS: usize = 0;
+pub const CLEAN: usize = 1;
+pub const LATE: usize = 2;
+
+#[derive(Clone)]
 pub struct Tally<'a> {
     pub scope: &'a Scope<'a>,
     pub grouping: Grouping,
-    /// `None` where SQLite is to make it from the rows.
-    cached: Option<StandIn>,
+    /// For its first keys, the values whose groups are wanted.
+    wanted: Vec<Parameter>,
 }
 
 impl<'a> Tally<'a> {
     /// For rows that only give context, or that a scan has disclosed already.
-    pub fn of(cx: &Context<'_>, scope: &'a Scope<'a>, grouping: Grouping) -> Result<Self> {
-        let cached = from_cache(cx, scope, std::slice::from_ref(&grouping))?.pop();
-        Ok(Self {
-            scope,
-            grouping,
-            cached,
-        })
+    pub fn of(_cx: &Context<'_>, scope: &'a Scope<'a>, grouping: Grouping) -> Result<Self> {
+        Ok(Self::new(scope, grouping))
     }
 
-    pub(super) fn of_each(
-        cx: &Context<'_>,
-        scope: &'a Scope<'a>,
-        groupings: Vec<Grouping>,
-    ) -> Result<Vec<Self>> {
-        let mut cached = from_cache(cx, scope, &groupings)?.into_iter();
-        Ok(groupings
-            .into_iter()
-            .map(|grouping| Self {
-                scope,
-                grouping,
-                cached: cached.next(),
-            })
-            .collect())
+    pub fn new(scope: &'a Scope<'a>, grouping: Grouping) -> Self {
+        Self {
+            scope,
+            grouping,
+            wanted: Vec::new(),
+        }
+    }
+
+    /// With the groups whose first keys are these, and perhaps a few more. `None` is for all.
+    pub fn wanting<const K: usize>(mut self, groups: Option<&[[Option<String>; K]]>) -> Self {
+        let Some(groups) = groups else {
+            return self;
+        };
+        let values = |key: usize| BTreeSet::from_iter(groups.iter().flat_map(|group| &group[key]));
+        let each = (0..K.min(self.grouping.keys.len())).zip(WANTED);
+        self.wanted = each
+            .map(|(key, name)| (name, json_list(values(key))))
+            .collect();
+        self
+    }
+
+    /// The same rows as one group.
+    pub fn total(&self) -> Self {
+        let grouping = Grouping {
+            keys: Vec::new(),
+            ..self.grouping.clone()
+        };
+        Self::new(self.scope, grouping)
+    }
+
+    /// Every group by its first `K` keys, with its [`ROWS`], [`CLEAN`] trips and [`LATE`] ones.
+    pub fn groups<const K: usize>(&self, cx: &Context<'_>, purpose: &str) -> Result<Groups<K, 3>> {
+        cx.groups(
+            &self.statement(sql!("figures/groups.sql")),
+            &self.scope.parameters(cx, &[part(purpose)]),
+            std::array::from_fn(|place| KEYS[place]),
+            ["row_count", "clean_count", "late_count"],
+        )
     }
 
     /// Runs `sql`, whose `{tallied}` is this.
@@ -54,22 +83,10 @@ impl<'a> Tally<'a> {
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
         let is_keyed = (":is_keyed", (!self.grouping.keys.is_empty()).into());
-        let parameters = self
-            .scope
-            .parameters(cx, &[parameters, &[is_keyed]].concat());
-        let from_rows = match self.grouping.measure {
-            Measure::Counted => sql!("figures/counted.sql"),
-            Measure::Rows => sql!("figures/rows.sql"),
-            Measure::Measured => sql!("figures/measured.sql"),
-            Measure::Daily => sql!("figures/daily.sql"),
-            Measure::Signs => sql!("figures/signs.sql"),
-        };
-        let statement = |tallied: &str| self.statement(sql, tallied);
-        cx.tallied_rows(
-            statement,
-            from_rows.text,
-            self.cached.as_ref(),
-            parameters,
+        let parameters = [parameters, &self.wanted, &[is_keyed]].concat();
+        cx.rows(
+            self.statement(sql),
+            &self.scope.parameters(cx, &parameters),
             read,
         )
     }
@@ -86,10 +103,26 @@ impl<'a> Tally<'a> {
         Ok(found.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
     }
 
-    fn statement(&self, sql: Sql, tallied: &str) -> Statement {
-        let Grouping { keys, filters, .. } = &self.grouping;
+    fn statement(&self, sql: Sql) -> Statement {
+        let Grouping {
+            keys,
+            filters,
+            measure,
+        } = &self.grouping;
+        let tallied = match measure {
+            Measure::Counted => sql!("figures/counted.sql"),
+            Measure::Rows => sql!("figures/rows.sql"),
+            Measure::Measured => sql!("figures/measured.sql"),
+            Measure::Daily => sql!("figures/daily.sql"),
+        };
+        let is_wanted = |(key, (name, _)): (&str, &Parameter)| {
+            format!("({key} IS NULL OR {key} IN (SELECT value FROM json_each({name})))")
+        };
+        let wanted = KEYS.into_iter().zip(&self.wanted).map(is_wanted);
+        let wanted = wanted.reduce(|a, b| format!("{a} AND {b}"));
         let sql = sql
-            .fill("tallied", tallied)
+            .fill("tallied", tallied.text)
+            .fill("wanted", wanted.as_deref().unwrap_or("true"))
             // A key that is not in use is the same in every row, and would only slow the sort.
             .fill(
                 "each_key",
@@ -98,22 +131,6 @@ impl<'a> Tally<'a> {
             .fill("judged", sql!("figures/judged.sql").text);
         self.scope.statement(sql, keys, filters)
     }
-}
-
-/// Nothing, or one for each grouping.
-fn from_cache(cx: &Context<'_>, scope: &Scope<'_>, groupings: &[Grouping]) -> Result<Vec<StandIn>> {
-    if scope.most_rows() <= cx.data.cache_above_rows {
-        return Ok(Vec::new());
-    }
-    let in_scope = |grouping: &Grouping| grouping.clone().only(scope.terms(true));
-    let request = Request {
-        runs: &scope.runs,
-        groupings: &groupings.iter().map(in_scope).collect::<Vec<_>>(),
-        parameters: &scope.parameters(cx, &[]),
-        policy: &cx.policy,
-        watch: &|| cx.conditions.watch.check(),
-    };
-    Ok(cache::tally(cx.connection, &request)?.unwrap_or_default())
 }
 
 /// Says where in the answer a query's figures stand.

@@ -216,6 +216,21 @@ impl<'a> Scope<'a> {
         scope
     }
 
+    /// With its runs cut down to these routes' rows, where its filters allow no others.
+    pub fn within(mut self, routes: &[&Route]) -> Self {
+        let all = std::mem::take(&mut self.runs);
+        for RowRun { first, last } in routes.iter().map(|route| route.rows) {
+            let onwards = &all[all.partition_point(|run| run.last < first)..];
+            let shared = onwards.iter().take_while(|run| run.first <= last);
+            self.runs.extend(shared.map(|run| RowRun {
+                first: first.max(run.first),
+                last: last.min(run.last),
+            }));
+        }
+        self.runs.sort_unstable_by_key(|run| run.first);
+        self
+    }
+
     pub fn binding(&self, parameters: &[Parameter]) -> Self {
         Self {
             bound: [&self.bound, parameters].concat(),

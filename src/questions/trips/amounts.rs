@@ -8,7 +8,7 @@ use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
 use crate::model::words::{count, quoted};
 use crate::questions::figures::measures::Keys;
-use crate::questions::figures::tally::Tally;
+use crate::questions::figures::tally::{Tally, part};
 use crate::questions::scope::kept;
 use crate::questions::scope::rows::Scope;
 use crate::store::grouping::{Grouping, Term};
@@ -34,8 +34,14 @@ pub struct Summed {
     pub groups: HashMap<Keys, Amounts>,
 }
 
-/// Of the kept column `name`, by at most two `keys`.
-pub fn sum(cx: &Context<'_>, scope: &Scope<'_>, name: &str, keys: &[Term]) -> Outcome<Summed> {
+/// Of the kept column `name`, by at most two `keys`, for the `wanted` groups or for all.
+pub fn sum(
+    cx: &Context<'_>,
+    scope: &Scope<'_>,
+    name: &str,
+    keys: &[Term],
+    wanted: Option<&[Keys]>,
+) -> Outcome<Summed> {
     let column = kept::column(cx, name).ok_or_else(|| kept::unknown(cx, "sum", &[], name))?;
     if let Some(text) = &column.first_text {
         let reason = format!(
@@ -49,27 +55,21 @@ pub fn sum(cx: &Context<'_>, scope: &Scope<'_>, name: &str, keys: &[Term]) -> Ou
         )
         .into());
     }
-    let no_key = Term::new("route_id", "NULL");
-    let padded = keys
-        .iter()
-        .cloned()
-        .chain(std::iter::repeat(no_key))
-        .take(2);
-    let tally = Tally::of(
-        cx,
-        scope,
-        Grouping::counted(padded.chain([Term::column(column.slot())])),
-    )?;
-    let mut summed = Summed {
-        name: column.name.clone(),
-        total: Amounts::default(),
-        groups: HashMap::default(),
-    };
-    tally.rows(
-        cx,
-        sql!("trips/amounts.sql"),
-        &[(":column_no", (column.number as i64).into())],
-        |row| {
+    let sum_by = |keys: &[Term], wanted, path: &str| {
+        let no_key = Term::new("route_id", "NULL");
+        let padded = keys
+            .iter()
+            .cloned()
+            .chain(std::iter::repeat(no_key))
+            .take(2);
+        let grouping = Grouping::counted(padded.chain([Term::column(column.slot())]));
+        let parameters = [
+            (":column_no", (column.number as i64).into()),
+            (":all", keys.is_empty().then(|| "all".to_owned()).into()),
+            part(path),
+        ];
+        let tally = Tally::new(scope, grouping).wanting(wanted);
+        tally.rows(cx, sql!("trips/amounts.sql"), &parameters, |row| {
             let amounts = Amounts {
                 scheduled: row.get("scheduled")?,
                 operated: row.get("operated")?,
@@ -77,18 +77,18 @@ pub fn sum(cx: &Context<'_>, scope: &Scope<'_>, name: &str, keys: &[Term]) -> Ou
                 lost: row.get("lost")?,
                 lacking_count: row.get("lacking_count")?,
             };
-            match row.get("is_total")? {
-                true => summed.total = amounts,
-                false => {
-                    _ = summed
-                        .groups
-                        .insert([row.get("key")?, row.get("key_2")?], amounts)
-                }
-            }
-            Ok(())
-        },
-    )?;
-    Ok(summed)
+            let keys: Keys = [row.get("key")?, row.get("key_2")?];
+            Ok((keys, amounts))
+        })
+    };
+    Ok(Summed {
+        name: column.name.clone(),
+        total: sum_by(&[], None, "overall.sum")?
+            .pop()
+            .unwrap_or_default()
+            .1,
+        groups: sum_by(keys, wanted, "groups.*.sum")?.into_iter().collect(),
+    })
 }
 
 impl Summed {

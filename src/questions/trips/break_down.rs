@@ -1,14 +1,15 @@
 //! The same figures for each group of trips, by one key or two.
 
-use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::amounts::{self, Amounts, Summed};
+use super::group_order::Ordered;
 use super::histogram::{self, Histogram};
-use super::league::{self, AgainstPeers, Judged};
+use super::league::{self, AgainstPeers};
 use crate::answer::added::Added;
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
@@ -19,8 +20,6 @@ use crate::answer::reply::{Remarks, Reply};
 use crate::error::misuse;
 use crate::model::capability::TRIPS;
 use crate::model::kept::{DELAY_REASON, standard_name};
-use crate::model::stats::{Share, compare_shares};
-use crate::model::words::{agree, clip, count, number};
 use crate::questions::figures::disclose::judge;
 use crate::questions::figures::measures::{Figures, Grouped, Keys, Riders};
 use crate::questions::figures::tally::Tally;
@@ -156,15 +155,6 @@ impl Group {
         }
     }
 
-    fn share(&self) -> Share {
-        self.figures.share()
-    }
-
-    fn name(&self) -> String {
-        let second = self.second_key().map(|key| format!(" and {}", clip(key)));
-        clip(self.key.as_deref().unwrap_or_default()) + &second.unwrap_or_default()
-    }
-
     pub fn second_key(&self) -> Option<&str> {
         self.key_2.as_ref()?.0.as_deref()
     }
@@ -230,25 +220,74 @@ impl Question for BreakDown {
         let terms: Vec<Term> = keys.iter().map(Dimension::term).collect();
         let scope = Scope::choose(cx, &self.selection)?;
         let ([tally], disclosures) = judge(cx, &scope, [Grouping::measured(terms.clone())])?;
-        let Grouped { total, groups } = tally.figures(cx, &disclosures, ["overall", "groups.*"])?;
+        let mut remarks = Remarks::default();
+        let ordered = (!keys.is_empty()).then(|| Ordered::of(cx, &tally, &keys));
+        let mut ordered = ordered.transpose()?;
+        let page = ordered
+            .as_mut()
+            .map(|ordered| ordered.page(cx, self.worst_first));
+        let page = page.unwrap_or_default();
+        let group_count = ordered.as_ref().map_or(0, Ordered::count);
+        // Only the groups that are shown are measured.
+        let wanted = (page.len() < group_count).then_some(&page[..]);
+        let Grouped { total, groups } =
+            tally
+                .wanting(wanted)
+                .figures(cx, &disclosures, ["overall", "groups.*"])?;
         let summed = self
             .sum
             .as_ref()
-            .map(|name| amounts::sum(cx, &scope, name, &terms))
+            .map(|name| amounts::sum(cx, &scope, name, &terms, wanted))
             .transpose()?;
-        let peers = match &keys[..] {
+
+        let mut summary = total.sentences(&scope, &cx.policy);
+        remarks.extend(total.caveats(&scope));
+        let mut delays = None;
+        let mut peers = BTreeMap::new();
+        if let Some(ordered) = &ordered {
+            summary += &ordered.in_words(cx.policy.min_trips, &mut remarks);
+            remarks.is_page_of("groups", group_count);
             // A reason is given because a trip was late, so no count of late trips can be expected of one.
-            [by] if by.kept.is_some() && standard_name(by.name) != Some(DELAY_REASON) => {
-                league::judge(cx, &scope, by)?
+            if let [by] = &keys[..]
+                && by.kept.is_some()
+                && standard_name(by.name) != Some(DELAY_REASON)
+            {
+                let standings = league::judge(cx, &scope, by)?;
+                let judged = ordered.judged(&standings);
+                let wanted = wanted.map(|page| {
+                    let named = league::named(&judged)
+                        .into_iter()
+                        .map(|key| [Some(key.into())]);
+                    Vec::from_iter(page.iter().map(|[key, _]| [key.clone()]).chain(named))
+                });
+                let expected = league::expected(cx, &scope, by, wanted.as_deref())?;
+                summary += &league::in_words(&judged, &expected);
+                peers.extend(
+                    expected
+                        .into_iter()
+                        .filter_map(|(key, expected_late_count)| {
+                            let own = AgainstPeers {
+                                expected_late_count,
+                                against_expected: *standings.get(&key)?,
+                            };
+                            Some((key, own))
+                        }),
+                );
             }
-            _ => BTreeMap::new(),
-        };
-        let group = |(own, figures): (Keys, Figures)| {
+        } else {
+            let (histogram, sentence) =
+                histogram::of(cx, &Tally::of(cx, &scope, histogram::by_delay())?)?;
+            summary += &sentence;
+            delays = Some(histogram);
+        }
+        let mut figures = HashMap::from_iter(groups);
+        let group = |own: Keys| {
+            let figures = figures.remove(&own)?;
             let sum = summed
                 .as_ref()
                 .map(|summed| Added(summed.groups.get(&own).copied().unwrap_or_default()));
             let [key, key_2] = own;
-            Group {
+            Some(Group {
                 key_2: (keys.len() > 1).then_some(Added(key_2)),
                 peers: key
                     .as_ref()
@@ -257,32 +296,9 @@ impl Question for BreakDown {
                     .map(Added),
                 sum,
                 ..Group::new(key, figures)
-            }
+            })
         };
-        let mut groups: Vec<Group> = groups.into_iter().map(group).collect();
-        let group_count = groups.len();
-
-        let mut summary = total.sentences(&scope, &cx.policy);
-        let mut remarks = Remarks::default();
-        remarks.extend(total.caveats(&scope));
-        let mut delays = None;
-        if let Some((first, last)) = keys.first().zip(keys.last()) {
-            groups.sort_by(|a, b| {
-                first
-                    .compare(a.key.as_deref(), b.key.as_deref())
-                    .then_with(|| last.compare(a.second_key(), b.second_key()))
-            });
-            summary += &describe(&keys, &groups, cx.policy.min_trips, &mut remarks);
-            if self.worst_first {
-                groups.sort_by(|a, b| worse_first(a.share(), b.share(), cx.policy.min_trips));
-            }
-            groups = remarks.page_of(cx.page, "groups", groups);
-        } else {
-            let (histogram, sentence) =
-                histogram::of(cx, &Tally::of(cx, &scope, histogram::by_delay())?)?;
-            summary += &sentence;
-            delays = Some(histogram);
-        }
+        let groups = page.into_iter().filter_map(group).collect();
         summary.extend(summed.as_ref().map(Summed::in_words));
         let breakdown = Breakdown {
             by: keys.first().map_or(DELAY, |by| by.name).into(),
@@ -298,107 +314,4 @@ impl Question for BreakDown {
         };
         Ok(disclosures.reply(cx, remarks, summary, breakdown)?)
     }
-}
-
-/// Gives sentences for the summary, each with a space before it.
-fn describe(keys: &[Dimension], groups: &[Group], min_trips: u64, remarks: &mut Remarks) -> String {
-    let counted = |groups: u64| match keys {
-        [only] => only.counted(groups),
-        _ => count(groups, "group"),
-    };
-    let measured: Vec<&Group> = groups
-        .iter()
-        .filter(|group| group.key.is_some() && group.share().total > 0)
-        .collect();
-    let small = measured
-        .iter()
-        .filter(|group| group.share().total < min_trips)
-        .count() as u64;
-    if small > 0 {
-        remarks.caveat(format!(
-            "Too few measured trips to judge alone (under {min_trips}): {}.",
-            counted(small)
-        ));
-    }
-    let keyless: u64 = groups
-        .iter()
-        .filter(|group| group.key.is_none())
-        .map(|group| group.figures.row_count())
-        .sum();
-    if let Some(column) = keys.first().and_then(|by| by.kept).filter(|_| keyless > 0) {
-        let why = if column.lookup_key.is_some() {
-            ", as the look-up does not cover them"
-        } else {
-            ""
-        };
-        remarks.caveat(format!(
-            "{} no {}{why}. They are the group with no name.",
-            count(keyless, "row") + agree(keyless, " has", " have"),
-            column.name
-        ));
-    }
-    let judged = measured.iter().filter_map(|group| {
-        let Added(peers) = group.peers?;
-        Some(Judged {
-            name: group.name(),
-            late_count: group.figures.late_count,
-            peers,
-        })
-    });
-    worst_in_words(&counted(measured.len() as u64), &measured, min_trips)
-        + &league::in_words(&judged.collect::<Vec<_>>())
-}
-
-/// One late trip in a quiet hour is not the worst, so groups with too few trips come last.
-fn worse_first(a: Share, b: Share, min_trips: u64) -> Ordering {
-    let standing = |share: Share| (share.total >= min_trips, share.total > 0);
-    standing(b)
-        .cmp(&standing(a))
-        .then(compare_shares(b, a))
-        .then(b.late.cmp(&a.late))
-}
-
-/// Names the group with the most late trips and, where it is another, the one with the highest share.
-fn worst_in_words(counted: &str, groups: &[&Group], min_trips: u64) -> String {
-    let with_late = || groups.iter().filter(|group| group.share().late > 0);
-    let Some(most) =
-        with_late().min_by_key(|group| (Reverse(group.share().late), group.share().total))
-    else {
-        return String::new();
-    };
-    if groups.len() == 1 {
-        return String::new();
-    }
-    let ties = with_late()
-        .filter(|group| group.share() == most.share())
-        .count() as u64
-        - 1;
-    let mut text = format!(
-        " {} of the {counted} had a late trip; {}{} had the most, {}.",
-        match with_late().count() {
-            all if all == groups.len() => "Each".into(),
-            some => number(some as u64),
-        },
-        most.name(),
-        if ties > 0 {
-            format!(" and {} each", count(ties, "other"))
-        } else {
-            String::new()
-        },
-        most.figures.late_in_words(),
-    );
-    let highest = groups
-        .iter()
-        .min_by(|a, b| worse_first(a.share(), b.share(), min_trips));
-    if let Some(highest) = highest
-        && highest.share().total >= min_trips
-        && compare_shares(highest.share(), most.share()).is_gt()
-    {
-        text += &format!(
-            " The highest share was {}, with {}.",
-            highest.name(),
-            highest.figures.late_in_words()
-        );
-    }
-    text
 }

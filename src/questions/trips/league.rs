@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -12,9 +13,9 @@ use crate::error::Result;
 use crate::model::named_enum;
 use crate::model::stats::peers::{Member, Part, day_effect, few_days_factor};
 use crate::model::stats::{SIGNIFICANCE, Share};
-use crate::model::words::{agree, list, number};
+use crate::model::words::{agree, clip, list, number};
 use crate::questions::figures::counts::clean;
-use crate::questions::figures::tally::Tally;
+use crate::questions::figures::tally::{CLEAN, LATE, Tally};
 use crate::questions::scope::dimension::{DAY, Dimension, HOUR, ROUTE};
 use crate::questions::scope::rows::Scope;
 use crate::store::grouping::Grouping;
@@ -47,13 +48,6 @@ pub struct AgainstPeers {
     pub against_expected: Standing,
 }
 
-/// A group, with its trips by route and hour.
-struct Entrant {
-    key: String,
-    expected_late_count: f64,
-    member: Member,
-}
-
 /// One that would stand out if each of its trips told as much as any other.
 struct Suspect {
     standing: Standing,
@@ -61,10 +55,10 @@ struct Suspect {
     member: Member,
 }
 
-pub struct Judged {
-    pub name: String,
+pub struct Judged<'a> {
+    pub key: &'a str,
     pub late_count: u64,
-    pub peers: AgainstPeers,
+    pub standing: Standing,
 }
 
 /// By key.
@@ -72,35 +66,27 @@ pub fn judge(
     cx: &Context<'_>,
     scope: &Scope<'_>,
     by: &Dimension,
-) -> Result<BTreeMap<String, AgainstPeers>> {
+) -> Result<BTreeMap<String, Standing>> {
     let entrants = entrants(cx, scope, by)?;
     let has_peers =
         |member: &Member| member.comparable_trips() >= cx.policy.min_trips.max(LEAST_TRIPS);
-    let compared = entrants.iter().filter(|own| has_peers(&own.member)).count();
+    let compared = entrants
+        .iter()
+        .filter(|(_, member)| has_peers(member))
+        .count();
     // Each may be found worse or better, and all of that shares half of the one time in twenty. The other half
     // is a margin, as how much days vary is only an estimate.
     let level = SIGNIFICANCE / (4 * compared.max(1)) as f64;
     let mut found = BTreeMap::new();
     let mut suspects = BTreeMap::new();
-    for Entrant {
-        key,
-        expected_late_count,
-        member,
-    } in entrants
-    {
+    for (key, member) in entrants {
         let against_expected = if has_peers(&member) {
             suspects.extend(Suspect::of(member, level).map(|suspect| (key.clone(), suspect)));
             Standing::Chance
         } else {
             Standing::NoPeers
         };
-        found.insert(
-            key,
-            AgainstPeers {
-                expected_late_count,
-                against_expected,
-            },
-        );
+        found.insert(key, against_expected);
     }
     if suspects.is_empty() {
         return Ok(found);
@@ -112,29 +98,57 @@ pub fn judge(
     let days = Members::read(cx, &scope, each_suspect, &DAY)?;
     for (key, suspect) in suspects {
         if suspect.stands_out(&days.parts(&key), level) {
-            found
-                .entry(key)
-                .and_modify(|own| own.against_expected = suspect.standing);
+            found.insert(key, suspect.standing);
         }
     }
     Ok(found)
 }
 
-fn entrants(cx: &Context<'_>, scope: &Scope<'_>, by: &Dimension) -> Result<Vec<Entrant>> {
-    let grouping = Grouping::counted([by.term(), ROUTE.term(), HOUR.term()]).only([clean()]);
-    Tally::of(cx, scope, grouping)?.rows(cx, sql!("trips/expected.sql"), &[], |row| {
-        let cells: Vec<[u64; 4]> =
-            serde_json::from_str(row.get_ref("cell_list")?.as_str()?).unwrap_or_default();
-        let part = |[own_late, own, late, all]: [u64; 4]| Part {
-            own: Share::new(own_late, own),
-            all: Share::new(late, all),
-        };
-        Ok(Entrant {
-            key: row.get("key")?,
-            expected_late_count: row.get("expected_late_count")?,
-            member: Member(cells.into_iter().map(part).collect()),
-        })
-    })
+fn by_route_and_hour<'a>(scope: &'a Scope<'a>, by: &Dimension) -> Tally<'a> {
+    Tally::new(
+        scope,
+        Grouping::counted([by.term(), ROUTE.term(), HOUR.term()]).only([clean()]),
+    )
+}
+
+/// Each group, with its trips by route and hour. Where nobody else ran, they tell nothing.
+fn entrants(cx: &Context<'_>, scope: &Scope<'_>, by: &Dimension) -> Result<Vec<(String, Member)>> {
+    let cells = by_route_and_hour(scope, by).groups::<3>(cx, "for the test of chance")?;
+    let mut alike = HashMap::<[u32; 2], Share>::default();
+    for cell in &cells.each {
+        let all = alike.entry([cell.keys[1], cell.keys[2]]).or_default();
+        all.late += u64::from(cell.counts[LATE]);
+        all.total += u64::from(cell.counts[CLEAN]);
+    }
+    let mut members = vec![None::<Vec<Part>>; cells.values[0].len()];
+    for cell in &cells.each {
+        let own = Share::new(cell.counts[LATE].into(), cell.counts[CLEAN].into());
+        let all = alike[&[cell.keys[1], cell.keys[2]]];
+        if let Some(parts) = members.get_mut(cell.keys[0] as usize) {
+            parts
+                .get_or_insert_default()
+                .extend((own.total < all.total).then_some(Part { own, all }));
+        }
+    }
+    let [keys, ..] = cells.values;
+    let each = keys.into_iter().zip(members);
+    Ok(each
+        .filter_map(|(key, parts)| Some((key?, Member(parts?))))
+        .collect())
+}
+
+/// By key, the late trips expected of the `wanted` groups, or of all.
+pub fn expected(
+    cx: &Context<'_>,
+    scope: &Scope<'_>,
+    by: &Dimension,
+    wanted: Option<&[[Option<String>; 1]]>,
+) -> Result<HashMap<String, f64>> {
+    let tally = by_route_and_hour(scope, by).wanting(wanted);
+    let each = tally.rows(cx, sql!("trips/expected.sql"), &[], |row| {
+        Ok((row.get("key")?, row.get("expected_late_count")?))
+    })?;
+    Ok(each.into_iter().collect())
 }
 
 impl Suspect {
@@ -164,20 +178,30 @@ impl Suspect {
     }
 }
 
-/// Sentences, each with a space before it.
-pub fn in_words(groups: &[Judged]) -> String {
-    let those = |standing| {
+/// The keys whose expected late trips [`in_words`] gives.
+pub fn named<'a>(groups: &[Judged<'a>]) -> Vec<&'a str> {
+    let first = |standing| {
         groups
             .iter()
-            .filter(move |own| own.peers.against_expected == standing)
+            .filter(move |own| own.standing == standing)
+            .take(NAMED)
     };
+    first(Standing::Worse)
+        .chain(first(Standing::Better))
+        .map(|own| own.key)
+        .collect()
+}
+
+/// Sentences, each with a space before it.
+pub fn in_words(groups: &[Judged<'_>], expected: &HashMap<String, f64>) -> String {
+    let those = |standing| groups.iter().filter(move |own| own.standing == standing);
     let stated = |standing, how: &str| {
         let each = those(standing).map(|own| {
             format!(
                 "{} ({} late, against {} expected)",
-                own.name,
+                clip(own.key),
                 number(own.late_count),
-                own.peers.expected_late_count
+                expected.get(own.key).copied().unwrap_or_default()
             )
         });
         let verb = agree(those(standing).count() as u64, "is", "are");
@@ -206,7 +230,7 @@ pub fn in_words(groups: &[Judged]) -> String {
             " The other differences could be chance."
         };
     }
-    let alone = list(those(Standing::NoPeers).map(|own| &own.name), NAMED);
+    let alone = list(those(Standing::NoPeers).map(|own| clip(own.key)), NAMED);
     if !alone.is_empty() && groups.len() > 1 {
         text += &format!(
             " {alone} cannot be compared fairly, as others seldom run the same routes at the same hours."

@@ -10,6 +10,7 @@ pub mod compare;
 pub mod detail;
 pub mod explain;
 mod fleet;
+mod group_order;
 pub mod histogram;
 pub mod knock_on;
 pub mod league;

@@ -158,6 +158,12 @@ impl<'a> Block<'a> {
         (stored != 0).then(|| base.wrapping_add_unsigned(stored))
     }
 
+    /// The value of every row, with [`NULL`] for none, where they all have the same.
+    pub fn same(&self, column: usize) -> Option<i32> {
+        let (base, values) = self.columns[column];
+        matches!(values, Values::Same).then_some(base)
+    }
+
     /// Fills `into` with `column`'s values on `rows`, with [`NULL`] where there is none.
     pub fn decode(&self, column: impl Into<usize>, rows: Range<usize>, into: &mut Vec<i32>) {
         let (base, values) = self.columns[column.into()];

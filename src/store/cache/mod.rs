@@ -3,14 +3,10 @@
 
 pub mod block;
 pub mod clauses;
-mod daily;
 mod delays;
-mod measured;
 pub(super) mod proof;
-mod signs;
-mod slots;
 pub mod stand_in;
 mod sums;
-pub mod tally;
+mod tally;
 mod terms;
 pub mod visits;

@@ -6,57 +6,40 @@ mod search;
 pub mod shown;
 
 use foldhash::HashSet;
-use rusqlite::Row;
 
-use super::tally::Tally;
+use super::signs::{self, Seen, read};
 use crate::answer::context::Context;
 use crate::answer::reply::Doubt;
 use crate::error::Result;
 use crate::model::capability::WITNESS;
 use crate::model::day::DateRange;
-use crate::model::doubt::{DoubtCode, Sighting, Sign};
+use crate::model::doubt::{DoubtCode, Sign};
 use crate::model::id::natural_order;
 use crate::model::words::{clip, count, list};
 use crate::questions::scope::rows::Scope;
 use crate::questions::timetable::shared::service_days;
-use crate::store::grouping::{Grouping, Measure};
 use crate::store::sql;
-use crate::store::statement::named;
 
 /// A summary gives this many in full, and names the routes of the rest.
 const STATED: usize = 2;
 const NAMED: usize = 8;
 
-struct Seen {
-    route_id: String,
-    sighting: Sighting,
-}
-
-pub fn signs() -> Grouping {
-    Grouping::by_route(Measure::Signs)
-}
-
-/// Of a tally of [`signs`] under the sealed settings. A route has at most one of each code.
-pub fn find(cx: &Context<'_>, signs: &Tally<'_>) -> Result<Vec<Doubt>> {
-    let mut seen = signs.rows(cx, sql!("figures/doubts.sql"), &[], read)?;
+/// Under the sealed settings. A route has at most one of each code.
+pub fn of(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Doubt>> {
+    let cx = &cx.official();
+    let mut seen = signs::of(cx, scope)?;
     let is_always_late = |seen: &Seen| {
         matches!(
             seen.sighting.sign,
             Sign::AlwaysLeavesLate | Sign::AlwaysFarLate
         )
     };
-    if let Some(all_day) = signs
-        .scope
+    if let Some(all_day) = scope
         .at_any_hour()
         .filter(|_| seen.iter().any(is_always_late))
     {
         // A clock is not wrong at one time of day only.
-        let wider = Tally::of(cx, &all_day, self::signs())?.rows(
-            cx,
-            sql!("figures/doubts.sql"),
-            &[],
-            read,
-        )?;
+        let wider = signs::of(cx, &all_day)?;
         let routes: HashSet<String> = wider
             .into_iter()
             .filter(is_always_late)
@@ -64,8 +47,8 @@ pub fn find(cx: &Context<'_>, signs: &Tally<'_>) -> Result<Vec<Doubt>> {
             .collect();
         seen.retain(|seen| !is_always_late(seen) || routes.contains(&seen.route_id));
     }
-    seen.extend(off_timetable(cx, signs.scope)?);
-    seen.extend(off_positions(cx, signs.scope)?);
+    seen.extend(off_timetable(cx, scope)?);
+    seen.extend(off_positions(cx, scope)?);
     Ok(in_order(seen))
 }
 
@@ -90,11 +73,6 @@ fn in_order(mut seen: Vec<Seen>) -> Vec<Doubt> {
     seen.into_iter().map(doubt).collect()
 }
 
-pub fn of(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Doubt>> {
-    let cx = &cx.official();
-    find(cx, &Tally::of(cx, scope, signs())?)
-}
-
 /// Those that make a party's statement for these dates incomplete. `column` says who the party is.
 pub fn of_party(
     cx: &Context<'_>,
@@ -110,19 +88,6 @@ pub fn of_party(
         }),
     );
     Ok(doubts)
-}
-
-fn read(row: &Row<'_>) -> rusqlite::Result<Seen> {
-    let sighting = Sighting {
-        sign: named(row, "sign", Sign::from_name)?,
-        suspect_count: row.get("suspect_count")?,
-        trip_count: row.get("trip_count")?,
-        size_s: row.get("size_s")?,
-    };
-    Ok(Seen {
-        route_id: row.get("key")?,
-        sighting,
-    })
 }
 
 fn off_positions(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Seen>> {

@@ -1,0 +1,184 @@
+//! Every group of a breakdown, by its counts alone: enough to choose a page, and to name the worst.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BTreeMap;
+
+use super::league::{Judged, Standing};
+use crate::answer::context::Context;
+use crate::answer::reply::Remarks;
+use crate::error::Result;
+use crate::model::stats::{Share, compare_shares};
+use crate::model::words::{agree, clip, count, number};
+use crate::questions::figures::counts::LateShare;
+use crate::questions::figures::measures::Keys;
+use crate::questions::figures::tally::{CLEAN, LATE, ROWS, Tally};
+use crate::questions::scope::dimension::Dimension;
+use crate::store::columns::{self, Groups};
+
+type Group = columns::Group<2, 3>;
+
+pub struct Ordered<'a> {
+    by: &'a [Dimension<'a>],
+    /// Each key's values are in order, so the groups' places in them are too.
+    groups: Groups<2, 3>,
+}
+
+fn share(group: &Group) -> Share {
+    Share::new(group.counts[LATE].into(), group.counts[CLEAN].into())
+}
+
+/// One late trip in a quiet hour is not the worst, so groups with too few trips come last.
+fn worse_first(a: &Group, b: &Group, min_trips: u64) -> Ordering {
+    let standing = |share: Share| (share.total >= min_trips, share.total > 0);
+    let by_keys = a.keys.cmp(&b.keys);
+    let (a, b) = (share(a), share(b));
+    standing(b)
+        .cmp(&standing(a))
+        .then_with(|| compare_shares(b, a))
+        .then(b.late.cmp(&a.late))
+        .then(by_keys)
+}
+
+impl<'a> Ordered<'a> {
+    pub fn of(cx: &Context<'_>, tally: &Tally<'_>, by: &'a [Dimension<'a>]) -> Result<Self> {
+        let mut groups = tally.groups::<2>(cx, "for the order of the groups")?;
+        for (key, dimension) in by.iter().enumerate() {
+            groups.sort_values(key, |a, b| dimension.compare(a, b));
+        }
+        Ok(Self { by, groups })
+    }
+
+    pub fn count(&self) -> usize {
+        self.groups.each.len()
+    }
+
+    pub fn page(&mut self, cx: &Context<'_>, worst_first: bool) -> Vec<Keys> {
+        let min_trips = cx.policy.min_trips;
+        let order = |a: &Group, b: &Group| match worst_first {
+            true => worse_first(a, b, min_trips),
+            false => a.keys.cmp(&b.keys),
+        };
+        let all = &mut self.groups.each;
+        let end = cx.page.offset.saturating_add(cx.page.limit).min(all.len());
+        if end < all.len() {
+            all.select_nth_unstable_by(end, order);
+        }
+        all[..end].sort_unstable_by(order);
+        let keys = |group| [0, 1].map(|key| self.groups.value(group, key).map(Into::into));
+        self.groups.each[..end]
+            .iter()
+            .skip(cx.page.offset)
+            .map(keys)
+            .collect()
+    }
+
+    /// Those with a key and a clean trip.
+    fn measured(&self) -> impl Iterator<Item = &Group> {
+        let all = self.groups.each.iter();
+        all.filter(|group| group.counts[CLEAN] > 0 && self.groups.value(group, 0).is_some())
+    }
+
+    /// In order of key.
+    pub fn judged(&self, standings: &BTreeMap<String, Standing>) -> Vec<Judged<'_>> {
+        let mut measured = Vec::from_iter(self.measured());
+        measured.sort_unstable_by_key(|group| group.keys);
+        let judged = |group: &Group| {
+            let key = self.groups.value(group, 0)?;
+            Some(Judged {
+                key,
+                late_count: share(group).late,
+                standing: *standings.get(key)?,
+            })
+        };
+        measured.into_iter().filter_map(judged).collect()
+    }
+
+    fn name(&self, group: &Group) -> String {
+        let second = self
+            .groups
+            .value(group, 1)
+            .map(|key| format!(" and {}", clip(key)));
+        clip(self.groups.value(group, 0).unwrap_or_default()) + &second.unwrap_or_default()
+    }
+
+    fn counted(&self, groups: usize) -> String {
+        match self.by {
+            [only] => only.counted(groups as u64),
+            _ => count(groups as u64, "group"),
+        }
+    }
+
+    /// Gives sentences for the summary, each with a space before it.
+    pub fn in_words(&self, min_trips: u64, remarks: &mut Remarks) -> String {
+        let small = self
+            .measured()
+            .filter(|group| share(group).total < min_trips)
+            .count();
+        if small > 0 {
+            remarks.caveat(format!(
+                "Too few measured trips to judge alone (under {min_trips}): {}.",
+                self.counted(small)
+            ));
+        }
+        if let Some(column) = self.by.first().and_then(|by| by.kept) {
+            let keyless = self
+                .groups
+                .each
+                .iter()
+                .filter(|group| self.groups.value(group, 0).is_none());
+            let keyless: u64 = keyless.map(|group| u64::from(group.counts[ROWS])).sum();
+            let why = match column.lookup_key {
+                Some(_) => ", as the look-up does not cover them",
+                None => "",
+            };
+            remarks.extend((keyless > 0).then(|| {
+                format!(
+                    "{} no {}{why}. They are the group with no name.",
+                    count(keyless, "row") + agree(keyless, " has", " have"),
+                    column.name
+                )
+            }));
+        }
+        self.worst_in_words(min_trips).unwrap_or_default()
+    }
+
+    /// Names the group with the most late trips and, where it is another, the one with the highest share.
+    fn worst_in_words(&self, min_trips: u64) -> Option<String> {
+        let measured = Some(self.measured().count()).filter(|&count| count > 1)?;
+        let with_late = Vec::from_iter(self.measured().filter(|group| group.counts[LATE] > 0));
+        let most = with_late
+            .iter()
+            .min_by_key(|group| (Reverse(group.counts[LATE]), group.counts[CLEAN], group.keys))?;
+        let ties = with_late
+            .iter()
+            .filter(|group| share(group) == share(most))
+            .count() as u64
+            - 1;
+        let mut text = format!(
+            " {} of the {} had a late trip; {}{} had the most, {}.",
+            match with_late.len() {
+                all if all == measured => "Each".into(),
+                some => number(some as u64),
+            },
+            self.counted(measured),
+            self.name(most),
+            match ties {
+                0 => String::new(),
+                _ => format!(" and {} each", count(ties, "other")),
+            },
+            LateShare::from(share(most)),
+        );
+        let highest = with_late
+            .iter()
+            .min_by(|a, b| worse_first(a, b, min_trips))?;
+        if share(highest).total >= min_trips && compare_shares(share(highest), share(most)).is_gt()
+        {
+            text += &format!(
+                " The highest share was {}, with {}.",
+                self.name(highest),
+                LateShare::from(share(highest))
+            );
+        }
+        Some(text)
+    }
+}

@@ -1,0 +1,197 @@
+//! The blocks of `trip_packs`, and their columns by name.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use rusqlite::Connection;
+
+use crate::error::{Error, Result};
+use crate::model::trip::Status;
+use crate::store::cache::block::{Block, COLUMNS, Column, MOST_COLUMNS};
+use crate::store::dataset::Dataset;
+use crate::store::kept::SLOTS;
+use crate::store::{rows, sql};
+
+/// About two million trips. Further blocks are read from the file each time.
+const MOST_HELD_BYTES: usize = 48 << 20;
+
+/// The place of the route, which is the same for a whole block.
+pub const ROUTE: usize = MOST_COLUMNS;
+/// What SQL calls a column's number, from which it gets the value.
+pub const NUMBER: &str = "cached_no";
+
+/// The place of a column of `scoped`, and the SQL that gives its value.
+pub fn cached(name: &str) -> Option<(usize, String)> {
+    let listed =
+        |table: &str, key: &str| format!("(SELECT {name} FROM {table} WHERE {key} = {NUMBER})");
+    let plain = |column: Column| (column.into(), NUMBER.into());
+    Some(match name {
+        "route_id" => (ROUTE, listed("routes", "route_no")),
+        "vehicle_plate" => (Column::VehicleNo.into(), listed("vehicles", "vehicle_no")),
+        "device_id" => (Column::DeviceNo.into(), listed("devices", "device_no")),
+        "service_date" => (
+            Column::Day.into(),
+            format!("date({NUMBER} * 86400, 'unixepoch')"),
+        ),
+        "status" => (
+            Column::Status.into(),
+            format!("'{}' ->> {NUMBER}", serde_json::Value::from(Status::NAMES)),
+        ),
+        "offset_mark" => plain(Column::Offset),
+        "arrival_delay_s" => plain(Column::ArrivalDelayS),
+        "departure_delay_s" => plain(Column::DepartureDelayS),
+        "local_minute" => plain(Column::LocalMinute),
+        "scheduled_run_s" => plain(Column::ScheduledRunS),
+        "booked_seats" => plain(Column::BookedSeats),
+        "capacity" => plain(Column::Capacity),
+        "conflict_group" => plain(Column::ConflictGroup),
+        "exception_set" => plain(Column::ExceptionSet),
+        _ => (
+            COLUMNS + SLOTS.iter().position(|slot| *slot == name)?,
+            format!("(SELECT value FROM kept_values WHERE value_no = {NUMBER})"),
+        ),
+    })
+}
+
+/// Some rows of one block.
+pub struct Piece {
+    pub block_no: usize,
+    pub route_no: i32,
+    pub rows: Range<usize>,
+}
+
+/// Gives a piece's block.
+pub type Read<'a> = &'a (dyn Fn(&Piece) -> Result<Arc<[u8]>> + Sync);
+
+struct Entry {
+    row_ids: Range<i64>,
+    route_no: i32,
+    held: OnceLock<Arc<[u8]>>,
+}
+
+pub struct Blocks {
+    entries: Vec<Entry>,
+    held_bytes: AtomicUsize,
+}
+
+impl Blocks {
+    pub fn list(connection: &Connection) -> Result<Self> {
+        let entries = rows(connection, sql!("scope/blocks.sql").text, [], |row| {
+            Ok(Entry {
+                row_ids: row.get("first_row_id")?..row.get("next_row_id")?,
+                route_no: row.get("route_no")?,
+                held: OnceLock::new(),
+            })
+        })?;
+        Ok(Self {
+            entries,
+            held_bytes: AtomicUsize::new(0),
+        })
+    }
+
+    /// Each run is its first row and its last.
+    pub fn holding(&self, runs: &[[i64; 2]]) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        for &[first, last] in runs.iter().filter(|[first, last]| first <= last) {
+            let passed = self
+                .entries
+                .partition_point(|entry| entry.row_ids.end <= first);
+            let onwards = (passed..).zip(&self.entries[passed..]);
+            for (block_no, entry) in onwards.take_while(|(_, entry)| entry.row_ids.start <= last) {
+                let Range { start, end } = entry.row_ids;
+                pieces.push(Piece {
+                    block_no,
+                    route_no: entry.route_no,
+                    rows: (first.max(start) - start) as usize..(end.min(last + 1) - start) as usize,
+                });
+            }
+        }
+        pieces
+    }
+
+    pub fn bytes(&self, data: &Dataset, piece: &Piece) -> Result<Arc<[u8]>> {
+        let entry = &self.entries[piece.block_no];
+        if let Some(bytes) = entry.held.get() {
+            return Ok(bytes.clone());
+        }
+        let bytes: Arc<[u8]> = data.with_connection(|connection| {
+            // The last call to use it may be past its deadline.
+            connection.progress_handler(0, None::<fn() -> bool>)?;
+            let mut block = connection.prepare_cached(sql!("scope/block.sql").text)?;
+            Ok(block.query_row([entry.row_ids.start], |row| {
+                Ok(row.get_ref(0)?.as_blob()?.into())
+            })?)
+        })?;
+        if self.held_bytes.load(Relaxed) < MOST_HELD_BYTES && entry.held.set(bytes.clone()).is_ok()
+        {
+            self.held_bytes.fetch_add(bytes.len(), Relaxed);
+        }
+        Ok(bytes)
+    }
+}
+
+/// The rows in hand. A column is decoded when it is first asked for.
+pub struct Rows<'a> {
+    block: Block<'a>,
+    route_no: i32,
+    range: Range<usize>,
+    /// Places in `range`, where not all of it is in hand.
+    only: Option<Vec<u16>>,
+    columns: [OnceCell<Vec<i32>>; ROUTE + 1],
+}
+
+impl<'a> Rows<'a> {
+    pub fn of(bytes: &'a [u8], piece: &Piece) -> Result<Self> {
+        let block = Block::read(bytes).filter(|block| piece.rows.end <= block.rows);
+        Ok(Self {
+            block: block.ok_or_else(|| Error::SealBroken("trip_packs is unreadable.".into()))?,
+            route_no: piece.route_no,
+            range: piece.rows.clone(),
+            only: None,
+            columns: std::array::from_fn(|_| OnceCell::new()),
+        })
+    }
+
+    pub fn whole_block(self) -> Self {
+        Self {
+            range: 0..self.block.rows,
+            ..self
+        }
+    }
+
+    pub fn only(self, rows: Vec<u16>) -> Self {
+        Self {
+            only: Some(rows),
+            columns: std::array::from_fn(|_| OnceCell::new()),
+            ..self
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.only.as_ref().map_or(self.range.len(), Vec::len)
+    }
+
+    /// The number that the whole block has in `column`, if there is one.
+    pub fn same(&self, column: usize) -> Option<i32> {
+        match column {
+            ROUTE => Some(self.route_no),
+            _ => self.block.same(column),
+        }
+    }
+
+    pub fn column(&self, column: usize) -> &[i32] {
+        self.columns[column].get_or_init(|| {
+            if let Some(number) = self.same(column) {
+                return vec![number; self.count()];
+            }
+            let mut all = Vec::new();
+            self.block.decode(column, self.range.clone(), &mut all);
+            match &self.only {
+                Some(rows) => rows.iter().map(|&row| all[usize::from(row)]).collect(),
+                None => all,
+            }
+        })
+    }
+}
