@@ -81,7 +81,7 @@ impl Ingest {
             terminal.line(&format!("  {}", earlier.seal));
             note_older_rules(terminal, earlier, &data);
         }
-        sources::print(terminal, &data.sources, data.policy.corrections)?;
+        sources::print(terminal, &data.sources)?;
         let used: Vec<_> = plan.paths().chain([db.to_owned()]).collect();
         // The comparison opens both, and to open a named pipe is to wait for a writer.
         let can_open = |path: &Path| path.is_file() || path.is_dir();

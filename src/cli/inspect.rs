@@ -114,7 +114,7 @@ impl Inspect {
             return terminal.json(&found);
         }
         if !matches!(&sources[..], [only] if only.kind == SourceKind::Trips) {
-            sources::print(terminal, &sources, plan.policy.corrections)?;
+            sources::print(terminal, &sources)?;
         }
         if found["how_read"].is_null() {
             return Ok(());

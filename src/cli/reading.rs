@@ -9,6 +9,7 @@ use crate::ingest::kept::choice::Keep;
 use crate::ingest::layout::profile::Profile;
 use crate::ingest::options::ReadOptions;
 use crate::ingest::parse::date::DateOrder;
+use crate::ingest::parse::status::{self, Meaning};
 use crate::model::trip::Field;
 
 #[derive(Args)]
@@ -23,6 +24,9 @@ pub struct Reading {
     /// Keep a column to filter and group by, under another name if one is given; COLUMN= leaves it out. Operator, depot, direction and delay reason are kept anyway
     #[arg(long, value_name = "COLUMN[=NAME]", value_parser = Keep::parse)]
     keep: Vec<Keep>,
+    /// What a word in a status column means; WORD* is any that starts so, and * any that is not known
+    #[arg(long, value_name = "WORD=ran|cancelled|forecast", value_parser = status_word)]
+    status: Vec<(String, Meaning)>,
     /// The order of dates such as 06/07/2026, where the file does not show it
     #[arg(long, value_name = "ORDER", value_parser = one_of!(DateOrder))]
     date_order: Option<DateOrder>,
@@ -49,11 +53,24 @@ fn mapping(text: &str) -> Result<(Field, String), String> {
     })
 }
 
+fn status_word(text: &str) -> Result<(String, Meaning), &'static str> {
+    let parsed = text.rsplit_once('=').and_then(|(word, meaning)| {
+        let meaning = status::meaning(meaning)?;
+        let is_plain = matches!(
+            meaning,
+            Meaning::Ran | Meaning::Cancelled | Meaning::Forecast
+        );
+        (is_plain && !word.trim().is_empty()).then(|| (word.trim().to_owned(), meaning))
+    });
+    parsed.ok_or("write WORD=ran, WORD=cancelled or WORD=forecast")
+}
+
 impl Reading {
     pub fn options(self) -> Result<ReadOptions> {
         Ok(ReadOptions {
             profile: self.profile.as_deref().map(Profile::load).transpose()?,
             map: self.map.into_iter().collect(),
+            status: self.status.into_iter().collect(),
             date_order: self.date_order,
             keep: self.keep,
 

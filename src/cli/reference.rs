@@ -75,6 +75,7 @@ fn flags() -> String {
         vec![
             format!("`{code}`"),
             code.severity().to_string(),
+            code.believable().name().replace('_', " "),
             [Some(code.explanation()), code.remedy()]
                 .into_iter()
                 .flatten()
@@ -83,9 +84,10 @@ fn flags() -> String {
         ]
     });
     "A row gets every flag that applies, with the column and its text as written. `exclude` keeps the row out of \
-     every figure; `warn` does not.\n\n"
+     every figure; `warn` does not. A flag may leave both ends of the trip to be believed, neither, or \
+     the other end than the one at fault.\n\n"
         .to_owned()
-        + &table(&["Code", "Severity", "When"], rows)
+        + &table(&["Code", "Severity", "Ends believed", "When"], rows)
 }
 
 fn tools() -> String {

@@ -11,10 +11,8 @@ use crate::error::Result;
 use crate::ingest::export::HowRead;
 use crate::ingest::options::Sheets;
 use crate::ingest::plan::Request;
-use crate::ingest::read::file_name::file_order;
 use crate::model::id::squash;
 use crate::model::kept::{MAX_COLUMNS, column_name};
-use crate::model::policy::Corrections;
 use crate::model::trip::Field;
 use crate::model::words::{count, list, quoted};
 use crate::store::source::{Source, SourceKind};
@@ -75,7 +73,7 @@ impl Sources {
     }
 }
 
-pub fn print(terminal: &mut Terminal, sources: &[Source], corrections: Corrections) -> Result<()> {
+pub fn print(terminal: &mut Terminal, sources: &[Source]) -> Result<()> {
     for source in sources {
         let archive = source.notes().archive;
         let contents = match source.kind {
@@ -100,20 +98,6 @@ pub fn print(terminal: &mut Terminal, sources: &[Source], corrections: Correctio
     Source::unread_sheets(sources)
         .iter()
         .for_each(|note| terminal.hanging("Note: ", note));
-    let exports: Vec<&str> = sources
-        .iter()
-        .filter(|source| source.kind == SourceKind::Trips)
-        .map(|source| &*source.name)
-        .collect();
-    // A shell puts week10 before week2.
-    if corrections == Corrections::LaterWins
-        && !exports.is_sorted_by(|a, b| file_order(a, b).is_le())
-    {
-        terminal.hanging(
-            "Note: ",
-            "later means further down this list, which is not the order of the names. Check it.",
-        );
-    }
     Ok(())
 }
 

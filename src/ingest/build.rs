@@ -111,6 +111,7 @@ pub(super) fn build(
             .map_err(Failure::Writing)?;
     }
     let settled = intake.settle().map_err(Failure::Reading)?;
+    plan.check_intent(&settled).map_err(Failure::Reading)?;
     progress("writing");
     let mut meta = Meta::default();
     settled.write(path, &mut meta).map_err(Failure::Writing)?;
@@ -142,7 +143,9 @@ pub fn rehearse(plan: &Plan, progress: Progress<'_>) -> Result<(Vec<Source>, Set
         timetable.write(&path)?;
         intake.hold_against_timetable(&schema::open_for_writing(&path)?)?;
     }
-    Ok((sources, intake.settle()?))
+    let settled = intake.settle()?;
+    plan.check_intent(&settled)?;
+    Ok((sources, settled))
 }
 
 /// They go in last, because they are checked against everything else.

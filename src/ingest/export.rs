@@ -56,7 +56,7 @@ pub struct HowRead {
     pub marks_cancellations: bool,
     /// It has a column for that, used or not.
     pub could_mark_cancellations: bool,
-    /// The first few other values of that column, whose trips are taken to have run.
+    /// A status that is not known but is its column's commonest, so that its trips are taken to have run.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub other_statuses: BTreeSet<String>,
     /// Rows that the workbook hides. They are read like any other.
@@ -170,7 +170,12 @@ pub fn read(
     let kept = chosen.into_iter().filter(is_kept);
     let kept: BTreeMap<String, String> = kept.map(|chosen| (chosen.name, chosen.heading)).collect();
     let mut unused_columns = layout.unused_columns();
-    unused_columns.retain(|heading| kept.values().all(|kept| kept != heading));
+    let statuses = &evidence.statuses;
+    unused_columns.retain(|heading| {
+        kept.values()
+            .chain(&statuses.columns)
+            .all(|used| used != heading)
+    });
     let has_cancelled = ledger
         .rows
         .iter()
@@ -189,7 +194,7 @@ pub fn read(
         has_other_text: evidence.has_other_text,
         kept,
         not_kept,
-        reading: reading::in_words(layout),
+        reading: reading::in_words(layout, &statuses.columns),
         date_order: conventions.date_order,
         usual_offset_min: conventions.usual_offset,
         wall_clock: has_times && policy.timezone.is_none() && conventions.usual_offset.is_none(),
@@ -198,9 +203,9 @@ pub fn read(
         rules_version: Some(RULES_VERSION),
         tzdb_version: Some(tzdb_version().into()),
         archive: None,
-        other_statuses: evidence.other_statuses,
-        could_mark_cancellations: layout.could_mark_cancellations(),
-        marks_cancellations: layout.marks_cancellations(has_cancelled),
+        other_statuses: evidence.statuses.assumed,
+        could_mark_cancellations: has_cancelled || layout.could_mark_cancellations(),
+        marks_cancellations: has_cancelled || layout.always_marks_cancellations(),
     };
     Ok(Export {
         ledger,

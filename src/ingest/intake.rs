@@ -10,6 +10,7 @@ use super::export::{self, HowRead};
 use super::gtfs::last_stops::flag_short_trips;
 use super::kept::{self, values::Gathered};
 use super::ledger::Ledger;
+use super::lone_dates;
 use super::notes::{self, Note};
 use super::options::ReadOptions;
 use super::parse::date::DateOrder;
@@ -227,6 +228,10 @@ impl<'a> Intake<'a> {
     pub fn settle(mut self) -> Result<Settled> {
         self.check_clocks_compare()?;
         let wall_clock = self.exports.iter().any(|(_, how)| how.wall_clock);
+        // A timetable vouches for the dates of trips that were derived from an archive.
+        if self.exports.iter().all(|(_, how)| how.archive.is_none()) {
+            lone_dates::flag(&mut self.ledger);
+        }
         (self.progress)("sorting");
         let aliases = self.aliases.settle(&Vec::from_iter(self.kept.names()))?;
         self.ledger.sort(&aliases);

@@ -8,6 +8,7 @@ pub mod dedupe;
 mod earlier;
 mod exceptions;
 pub mod export;
+mod export_order;
 pub mod gtfs;
 pub mod intake;
 #[cfg(any(test, fuzzing))]
@@ -15,6 +16,7 @@ pub mod invariants;
 pub mod kept;
 pub mod layout;
 pub mod ledger;
+mod lone_dates;
 mod misread;
 mod names;
 mod notes;

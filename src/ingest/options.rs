@@ -10,6 +10,7 @@ use super::layout::choose;
 use super::layout::find::{Part, Recognised, what_would_fit};
 use super::layout::profile::{Profile, RECOGNISED};
 use super::layout::starter::starter_profile;
+use super::layout::statuses::GivenWords;
 use super::layout::unrecognised::Unrecognised;
 use super::parse::date::DateOrder;
 use super::read::container::Container;
@@ -34,6 +35,8 @@ pub struct ReadOptions {
     pub unscheduled_apart: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub keep: Vec<Keep>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub status: GivenWords,
     /// A file that is mostly unreadable is described, not refused.
     #[serde(skip)]
     pub is_inspection: bool,
@@ -184,6 +187,7 @@ impl ReadOptions {
             self.map
                 .iter()
                 .for_each(|(field, column)| profile.map(*field, column));
+            profile.status_words.clone_from(&self.status);
             if self.unscheduled_apart {
                 profile.set_unscheduled_apart();
             }

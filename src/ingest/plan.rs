@@ -4,15 +4,18 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Result, fail, misuse};
 use crate::ingest::contract::ContractFile;
+use crate::ingest::export_order;
 use crate::ingest::gtfs;
 use crate::ingest::kept;
 use crate::ingest::layout::profile::Profile;
 use crate::ingest::options::{ReadOptions, Sheets};
+use crate::ingest::parse::status;
 use crate::ingest::read::folder::expand_folders;
 use crate::ingest::read::input::Input;
 use crate::ingest::realtime::derive::Realtime;
 use crate::ingest::realtime::files::Archive;
 use crate::ingest::settings::Settings;
+use crate::ingest::settled::Settled;
 use crate::model::capability::{ARCHIVE, DERIVED};
 use crate::model::day::Day;
 use crate::model::flag::RULES_VERSION;
@@ -41,6 +44,8 @@ pub struct Plan {
     pub parts: Vec<Part>,
     pub earlier: Option<Sealed>,
     pub policy: Policy,
+    /// It comes from a user, who can be asked what was meant, and not from a file that is being derived again.
+    pub is_asked_for: bool,
     pub export_date: Option<Day>,
     pub provider: Option<String>,
     pub license: Option<String>,
@@ -97,6 +102,11 @@ impl Plan {
                  their other columns. Ingest the exports again."
             );
         }
+        if !has_exports && !request.read.status.is_empty() {
+            misuse!("--status applies to the exports that are named. Ingest the exports again.");
+        }
+        plan.is_asked_for = true;
+        plan.inherit_status_words(&mut request.read)?;
         plan.apply_settings(&request)?;
         let earlier_date = plan.export_date.filter(|_| !has_exports && !has_archive);
         plan.export_date = request.export_date.or(earlier_date);
@@ -149,6 +159,41 @@ impl Plan {
             );
         }
         Ok(())
+    }
+
+    /// A word keeps the meaning that it was last given.
+    fn inherit_status_words(&self, read: &mut ReadOptions) -> Result<()> {
+        let carried = self.parts.iter().rev().filter_map(Part::carried);
+        for source in carried.filter(|source| source.kind == SourceKind::Trips) {
+            for (word, meaning) in sealed_options(source)?.status {
+                if read
+                    .status
+                    .keys()
+                    .all(|given| status::key(given) != status::key(&word))
+                {
+                    read.status.insert(word, meaning);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Stops where the order of the exports, or an exception, may not be what the user meant.
+    pub fn check_intent(&self, settled: &Settled) -> Result<()> {
+        if !self.is_asked_for {
+            return Ok(());
+        }
+        let name = |(id, part): (u16, &Part)| match part {
+            Part::Export(input, _) => Some((id, input.name.clone())),
+            _ => None,
+        };
+        let names = (1..).zip(&self.parts).filter_map(name).collect();
+        export_order::check(
+            &names,
+            &settled.ledger.rows,
+            &settled.resolution.corrections,
+        )?;
+        settled.coverage.check_ids_have_dates(&settled.ledger)
     }
 
     fn add_exports(&mut self, paths: &[PathBuf], request: &Request) -> Result<()> {
@@ -335,6 +380,7 @@ impl Plan {
             feed_license: meta.text("feed_license").map(Into::into),
             feed_revision: meta.text("feed_spec_revision").map(Into::into),
             earlier: Some(earlier),
+            is_asked_for: false,
         })
     }
 

@@ -30,6 +30,8 @@ named_enum! {
         SealedWithoutTimes = "sealed_without_times",
         ConflictingCopy = "conflicting_copy",
         UnusableTrip = "unusable_trip",
+        TimesRunBackwards = "times_run_backwards",
+        UnknownStatus = "unknown_status",
     }
 }
 

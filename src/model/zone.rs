@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use jiff::Timestamp;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
@@ -119,4 +119,32 @@ pub fn zone_named(name: &str) -> Option<Zone> {
 
 pub fn zone_offset_min(zone: Zone, unix_s: i64) -> Option<i16> {
     Some((zone.offset_s(unix_s)? / 60) as i16)
+}
+
+/// Whether, somewhere, clocks went forward between a due time and a later actual one, or showed an earlier one twice.
+pub fn may_span_clock_change(due_local_s: i64, actual_local_s: i64) -> bool {
+    /// One for each set of dates and hours at which many people's clocks change.
+    const NAMES: [&str; 10] = [
+        "Europe/London",
+        "Europe/Berlin",
+        "Europe/Athens",
+        "America/New_York",
+        "America/Santiago",
+        "Australia/Sydney",
+        "Pacific/Auckland",
+        "Africa/Cairo",
+        "Asia/Jerusalem",
+        "Asia/Beirut",
+    ];
+    static ZONES: LazyLock<Vec<Zone>> =
+        LazyLock::new(|| NAMES.into_iter().filter_map(zone_named).collect());
+    let seems_late = actual_local_s > due_local_s;
+    ZONES.iter().any(|zone| {
+        match [due_local_s, actual_local_s].map(|local_s| zone.offsets_when_clocks_read(local_s)) {
+            [Offsets::Once(due), Offsets::Once(actual)] => actual > due && seems_late,
+            [Offsets::Skipped, Offsets::Once(_)] => seems_late,
+            [_, Offsets::Twice { .. }] => !seems_late,
+            _ => false,
+        }
+    })
 }

@@ -256,12 +256,6 @@ fn cause_and_remedy(flag: &CommonFlag, has_row_per_stop: bool) -> String {
              stop_id is not where the trips end, leave it unread with --map stop_id=."
                 .into()
         }
-        Code::MayStopShort => {
-            "The export probably ends before each trip's last stop, so the figures are for that \
-             earlier stop. Export every stop; or mark the last with `last` under [stops] in the \
-             profile."
-                .into()
-        }
         Code::StopOrderUnsure => {
             "The rows are not in the order of the stops. Name a sequence column under [stops] in \
              the profile."
@@ -279,5 +273,6 @@ fn cause_and_remedy(flag: &CommonFlag, has_row_per_stop: bool) -> String {
                 .into()
         }
         Code::HandedOver => format!("The column probably does not name one trip a day. {remap}."),
+        code => code.remedy().unwrap_or_default().into(),
     }
 }

@@ -275,7 +275,7 @@ fn change(data: &Dataset, selection: &Selection, dates: Option<DateRange>) -> Re
     let whole = selection
         .date_range
         .as_ref()
-        .and_then(|text| DateRange::parse(text, data.sealed.meta.day("last_clean_date")))
+        .and_then(|text| DateRange::parse(text, data.sealed.meta.day("last_service_date")))
         .unwrap_or(dates);
     Ok(match compare(whole)? {
         Ok(comparison) => Change {

@@ -47,6 +47,7 @@ mod query_plans;
 mod reading;
 mod realtime;
 mod report;
+mod rows;
 mod saved_forms;
 mod seal;
 mod serve;

@@ -122,7 +122,7 @@ fn each_item_of_a_review_comes_with_a_call_that_answers() {
 
 #[test]
 #[ignore = "slow without optimisation"]
-fn dates_in_words_count_from_the_last_clean_trip() {
+fn dates_in_words_count_from_the_last_trip() {
     let folder = Folder::month();
     for (text, from, to) in [
         ("yesterday", "2026-07-30", "2026-07-30"),
@@ -135,7 +135,7 @@ fn dates_in_words_count_from_the_last_clean_trip() {
         assert_has!(answer["dates"], { "from": from, "to": to });
         assert_says(
             &answer["caveats"][0],
-            &["counted from the file's last measured trip on 2026-07-31"],
+            &["counted from the file's last trip on 2026-07-31"],
         );
     }
 }

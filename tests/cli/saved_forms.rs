@@ -402,7 +402,7 @@ fn subtotals_are_not_trips_even_with_a_count_under_the_ids() {
 }
 
 #[test]
-fn a_cancellation_may_give_its_reason_and_other_statuses_are_named() {
+fn a_cancellation_may_give_its_reason_and_an_assumed_status_is_named() {
     let statuses = [
         "Cancelled",
         "Cancelled - breakdown",
@@ -410,6 +410,8 @@ fn a_cancellation_may_give_its_reason_and_other_statuses_are_named() {
         "Not operated",
         "Not cancelled",
         "Ran",
+        "Kesz",
+        "Kesz",
     ];
     let row = |(n, status)| format!("T{n},R,2026-06-15 09:00,2026-06-15 09:00,{status}\n");
     let folder = Folder::new();
@@ -422,7 +424,7 @@ fn a_cancellation_may_give_its_reason_and_other_statuses_are_named() {
     );
     assert_says(
         &folder.run(&["ingest", "trips.csv"]).ok(),
-        &["status \"Not cancelled\" and \"Ran\" to have run"],
+        &["status \"Kesz\" to have run"],
     );
-    assert_has!(folder.json(&["route", "R"]), { "cancelled_count": 4, "trip_count": 2 });
+    assert_has!(folder.json(&["route", "R"]), { "cancelled_count": 4, "trip_count": 4 });
 }

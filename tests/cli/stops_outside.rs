@@ -31,7 +31,8 @@ fn mbta_answers(folder: &Folder, route: &str, direction: &str) -> Vec<Value> {
 #[ignore = "needs Node with tests/clients installed, and the outside data"]
 fn mbta_timepoints() {
     let answers = mbta_answers(&sealed(TIMEPOINTS, "mbta-timepoints"), "1", "inbound");
-    assert_has!(answers[0], { "measured_count": 9413, "on_time_count": 4900, "early_count": 708, "late_count": 3805, "unmeasured_count": 587 });
+    // The reference counts every row with a time. Those on lines 383, 385, 2209, 2210, 7815 and 7819 run backwards.
+    assert_has!(answers[0], { "measured_count": 9413 - 6, "on_time_count": 4900 - 2, "early_count": 708 - 1, "late_count": 3805 - 3, "unmeasured_count": 587 });
     assert_has!(answers[1], {
         "due_count": 67, "seen_count": 63, "scheduled_wait_s": 342.4, "actual_wait_s": 547.2, "excess_wait_s": 204.7, "unsure_gap_count": 3, "sure_wait_s": 485.3,
     });
@@ -46,7 +47,8 @@ fn mbta_crossings() {
         "01",
         "3",
     );
-    assert_has!(answers[0], { "measured_count": 37_487, "on_time_count": 18_965, "early_count": 3688, "late_count": 14_834 });
+    // Eight pairs of rows run backwards.
+    assert_has!(answers[0], { "measured_count": 37_487 - 16, "on_time_count": 18_965 - 5, "early_count": 3688 - 8, "late_count": 14_834 - 3 });
     assert_has!(answers[1], { "due_count": 53, "seen_count": 53, "scheduled_wait_s": 412.9, "actual_wait_s": 463.9, "excess_wait_s": 51 });
     assert_has!(answers[2]["segments"], [{ "from_stop_id": "75", "actual_median_s": 275.5, "trip_count": 82 }]);
 }

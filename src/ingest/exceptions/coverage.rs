@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::{Exception, Terms};
-use crate::error::Result;
+use crate::error::{Result, fail};
 use crate::ingest::ledger::{Ledger, Row};
 use crate::ingest::names::Names;
 use crate::ingest::read::input::Input;
@@ -221,6 +221,40 @@ impl Coverage {
     #[inline]
     pub fn set_of(&self, place: usize) -> Option<u32> {
         self.set_of_row.get(place).copied().filter(|&set| set != 0)
+    }
+
+    /// Trip ids often repeat from day to day, and one day's excuse must not cover them all.
+    pub fn check_ids_have_dates(&self, ledger: &Ledger) -> Result<()> {
+        let is_undated = |id: &&u32| {
+            let terms = &self.exceptions[**id as usize - 1].terms;
+            terms.trip_ids.is_some() && terms.first_date.or(terms.last_date).is_none()
+        };
+        let undated: HashMap<u32, Vec<u32>> = self
+            .sets
+            .iter()
+            .map(|(ids, &set)| (set, ids.iter().filter(is_undated).copied().collect()))
+            .collect();
+        let mut first_days = HashMap::default();
+        for (row, set) in ledger.rows.iter().zip(&self.set_of_row) {
+            let Some((ids, day)) = undated.get(set).zip(row.service_day()) else {
+                continue;
+            };
+            for &id in ids {
+                let first_day = *first_days.entry((id, fold(&row.trip_id))).or_insert(day);
+                if first_day != day {
+                    let exception = &self.exceptions[id as usize - 1];
+                    fail!(
+                        "the exception {}, on line {} of its file, has no dates, and trip id {} runs on {first_day} and \
+                         on {day}. Give it the dates that it is for. If it is in a sealed file already, seal that \
+                         file's exports again with the new list.",
+                        quoted(&exception.terms.reason),
+                        exception.line,
+                        quoted(&row.trip_id)
+                    );
+                }
+            }
+        }
+        Ok(())
     }
 
     /// A new exception that covers nothing is nearly always a misspelt id.

@@ -1,4 +1,5 @@
-//! Flags the trips whose arrival is at a stop from which the timetable has them go on.
+//! Flags the trips whose arrival is at a stop from which the timetable has them go on, and clears those that it
+//! shows to end where their rows do.
 
 use foldhash::HashMap;
 use rusqlite::Connection;
@@ -19,9 +20,11 @@ pub fn flag_short_trips(feed: &Connection, ledger: &mut Ledger) -> Result<()> {
         let link = ledger.links.get(&row.origin());
         link.is_some_and(|link| !link.stop_id.is_empty())
     };
+    let may_stop_short = |flag: &Flag| flag.code == Code::MayStopShort;
     let mut places_by_id: HashMap<String, Vec<usize>> = HashMap::default();
     for (place, row) in ledger.rows.iter().enumerate() {
-        if row.status == Status::Clean && names_its_stop(row) {
+        let is_in_doubt = || ledger.flags_of(row).iter().any(may_stop_short);
+        if (row.status == Status::Clean || is_in_doubt()) && names_its_stop(row) {
             let id = ledger.timetabled_id(row);
             places_by_id.entry(id).or_default().push(place);
         }
@@ -40,14 +43,18 @@ pub fn flag_short_trips(feed: &Connection, ledger: &mut Ledger) -> Result<()> {
             let last_call = stops
                 .iter()
                 .rposition(|stop| compare_folded(stop, &stop_id).is_eq());
-            if last_call.is_some_and(|call| call + 1 < stops.len()) {
-                ledger.amend(place, |_, flags| {
-                    flags.push(Flag::new(
-                        Code::ShortOfTimetable,
-                        Some(Field::StopId),
-                        &stop_id,
-                    ))
-                });
+            let Some(last_call) = last_call else {
+                continue;
+            };
+            if last_call + 1 < stops.len() {
+                let flag = Flag::new(Code::ShortOfTimetable, Some(Field::StopId), &stop_id);
+                ledger.amend(place, |_, flags| flags.push(flag));
+            } else if ledger
+                .flags_of(&ledger.rows[place])
+                .iter()
+                .any(may_stop_short)
+            {
+                ledger.amend(place, |_, flags| flags.retain(|flag| !may_stop_short(flag)));
             }
         }
     }

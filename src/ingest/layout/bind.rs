@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 
 use super::binder::{Binder, Misfit, split_note};
 use super::binding::{Binding, BoundStops, BoundTest, Cells, unless_null};
-use super::profile::{Profile, RowTest};
+use super::profile::{Encoding, Profile, RowTest};
 use super::raw::{FIELDS, Forecast, RawTrip, StopMarks};
+use super::statuses::StatusColumn;
 use crate::ingest::parse::is_null_marker;
 use crate::ingest::parse::number;
+use crate::ingest::parse::status::Heading;
 use crate::ingest::read::batch::Record;
 use crate::ingest::read::workbook::cell::UNCALCULATED;
 use crate::model::flag::Code;
@@ -30,6 +32,7 @@ pub struct Layout {
     pub has_plain_times: bool,
     /// What to add to a serial number's date: some workbooks count from 1904.
     pub serial_shift_days: i32,
+    pub statuses: Vec<StatusColumn>,
     cancelled: Option<BoundTest>,
     forecast: Option<BoundTest>,
     forecast_departure: Option<BoundTest>,
@@ -53,6 +56,7 @@ impl Layout {
         for (&field, source) in &profile.columns {
             bindings[field as usize] = binder.field(field, source, &profile.null);
         }
+        let field_columns = binder.used.clone();
         let unmapped = Field::REQUIRED
             .iter()
             .filter(|field| !profile.columns.contains_key(field));
@@ -79,6 +83,22 @@ impl Layout {
             .map(|(field, binding)| Some((field, binding.plain_column()?)))
             .collect();
         let header: Vec<String> = header.cells().map(Into::into).collect();
+        let tests = [
+            &cancelled,
+            &forecast,
+            &forecast_departure,
+            &not_in_service,
+            &unscheduled,
+            &stops.first,
+            &stops.last,
+            &stops.skipped,
+            &stops.added,
+        ];
+        let tests: Vec<&BoundTest> = tests.into_iter().flatten().collect();
+        let statuses =
+            StatusColumn::find_all(&header, &field_columns, &tests, &profile.status_words);
+        let sure = statuses.iter().filter(|status| status.heading.is_sure);
+        binder.used.extend(sure.map(|status| status.column));
         Ok(Self {
             profile: profile.clone(),
             used_width: binder.used.iter().max().map_or(0, |last| last + 1),
@@ -90,6 +110,7 @@ impl Layout {
                 .all(|binding| binding.encoding.is_none() && binding.pattern.is_none()),
             bindings,
             serial_shift_days: 0,
+            statuses,
             cancelled,
             forecast,
             forecast_departure,
@@ -122,6 +143,13 @@ impl Layout {
             .array_windows()
             .find(|[a, b]| note(a) != note(b))
             .cloned()
+    }
+
+    pub fn is_given_as_delay(&self, field: Field) -> bool {
+        matches!(
+            self.binding(field).encoding,
+            Some(Encoding::DelayMinutes | Encoding::DelaySeconds)
+        )
     }
 
     pub fn has_route_column(&self) -> bool {
@@ -160,22 +188,17 @@ impl Layout {
     }
 
     pub fn could_mark_cancellations(&self) -> bool {
+        let mut headings = self.statuses.iter().map(|status| status.heading);
         self.cancellation_tests().next().is_some()
+            || headings.any(Heading::could_mark_cancellations)
     }
 
-    /// The record's status, where the profile only guesses at the words that mark a trip cancelled.
-    #[inline]
-    pub fn status_cell<'a>(&self, record: Record<'a>) -> Option<&'a str> {
-        let open_ended = self
-            .cancelled
-            .as_ref()
-            .filter(|bound| bound.test.only_if_seen)?;
-        Some(record.cell(open_ended.column)).filter(|cell| !is_null_marker(cell))
-    }
-
-    pub fn marks_cancellations(&self, any_seen: bool) -> bool {
+    /// Whether a trip that is not marked is known to have run, even where none is marked.
+    pub fn always_marks_cancellations(&self) -> bool {
+        let mut headings = self.statuses.iter().map(|status| status.heading);
         self.cancellation_tests()
-            .any(|bound| any_seen || !bound.test.only_if_seen)
+            .any(|bound| !bound.test.only_if_seen)
+            || headings.any(Heading::is_for_cancellations)
     }
 
     /// Whether the record has a cell for each column that is read, and nothing beyond the header.

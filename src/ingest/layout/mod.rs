@@ -8,6 +8,7 @@ pub mod find;
 pub mod profile;
 pub mod raw;
 pub mod reading;
+pub mod statuses;
 pub mod unrecognised;
 mod values;
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer};
 
+use super::statuses::GivenWords;
 use crate::error::{Error, Result, fail};
 use crate::ingest::read::decode::read_text;
 use crate::ingest::read::input::Capped;
@@ -82,6 +83,8 @@ pub struct Profile {
     #[serde(default)]
     pub settings: Settings,
     #[serde(skip)]
+    pub status_words: GivenWords,
+    #[serde(skip)]
     pub text: String,
     /// The file that it came from, unless it is built in.
     #[serde(skip)]
@@ -145,6 +148,8 @@ pub struct Stops {
     pub sequence: Option<String>,
     /// The sequence of every trip's first stop, where the export promises one.
     pub starts_at: Option<u32>,
+    /// The export promises a row for every scheduled stop, so a trip that ends sooner than others was meant to.
+    pub whole_trips: bool,
     /// A column that names the trip's list of stops, if the header has it.
     #[serde(deserialize_with = "one")]
     pub pattern: Option<String>,

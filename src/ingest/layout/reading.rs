@@ -11,7 +11,8 @@ use crate::model::words::{clip, list, quoted};
 
 const VALUES_SHOWN: usize = 20;
 
-pub fn in_words(layout: &Layout) -> Vec<String> {
+/// `status_columns` are the headings under which statuses were found.
+pub fn in_words(layout: &Layout, status_columns: &[String]) -> Vec<String> {
     let profile = &layout.profile;
     let mut words: Vec<String> = profile
         .columns
@@ -29,7 +30,29 @@ pub fn in_words(layout: &Layout) -> Vec<String> {
             test_in_words(test)
         )
     }));
+    words.extend(statuses_in_words(layout, status_columns));
+    let has_whole_trips = profile
+        .stops
+        .as_ref()
+        .is_some_and(|stops| stops.whole_trips);
+    words.extend(has_whole_trips.then(|| "a trip's last row is its last stop".into()));
     words
+}
+
+fn statuses_in_words(layout: &Layout, columns: &[String]) -> Option<String> {
+    let given = &layout.profile.status_words;
+    if columns.is_empty() {
+        return (!given.is_empty())
+            .then(|| "--status is not used, as no column has a usual heading for a status".into());
+    }
+    let meanings = given
+        .iter()
+        .map(|(word, meaning)| format!(", where {} means {meaning}", quoted(word)));
+    Some(format!(
+        "a row's status is in {}{}",
+        values(columns),
+        String::from_iter(meanings)
+    ))
 }
 
 fn values(values: &[String]) -> String {

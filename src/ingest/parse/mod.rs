@@ -2,6 +2,7 @@
 
 pub mod date;
 pub mod number;
+pub mod status;
 pub mod time;
 
 use std::borrow::Cow;

@@ -15,7 +15,7 @@ pub fn file_order(a: &str, b: &str) -> Ordering {
     natural_order(without_endings(a), without_endings(b)).then_with(|| natural_order(a, b))
 }
 
-fn without_endings(name: &str) -> &str {
+pub fn without_endings(name: &str) -> &str {
     match name.rsplit_once('.') {
         Some((stem, ending)) if EXPORT_ENDINGS.contains(&&*ending.to_lowercase()) => {
             stem.strip_suffix(".csv").unwrap_or(stem)

@@ -3,22 +3,19 @@
 //! Rows are read under a guess at these while the evidence is gathered. If the evidence says
 //! otherwise the file is read again, so the result never depends on which rows came first.
 
-use std::collections::BTreeSet;
-
+use super::statuses::StatusesRead;
 use crate::ingest::layout::bind::Layout;
 use crate::ingest::parse::date::{DateOrder, WrittenDate};
 use crate::ingest::parse::time::WrittenTime;
 use crate::model::day::Day;
 use crate::model::id::squash;
 use crate::model::trip::Field;
-use crate::model::words::{clip_to, quoted};
+use crate::model::words::quoted;
 
 /// A smaller source has no usual offset for a column.
 const MIN_ROWS_FOR_USUAL: u64 = 5;
 /// Against this many dates that could go either way, one that cannot may be a slip.
 const MANY_AMBIGUOUS: u64 = 20;
-const STATUSES_KEPT: usize = 12;
-const STATUS_CHARS: usize = 40;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Conventions {
@@ -82,8 +79,9 @@ pub struct Evidence {
     /// The line and column of a formula with no saved result.
     pub uncalculated: Option<(u32, String)>,
     pub has_dated_time: bool,
-    /// The first in alphabetical order, so that row order cannot matter.
-    pub other_statuses: BTreeSet<String>,
+    pub statuses: StatusesRead,
+    /// Bare midnights that are too far from their schedule to be times.
+    pub far_midnights: [u64; 4],
     bare_midnights: [u64; 4],
     other_bare_clocks: [u64; 4],
     day_first: Sightings,
@@ -100,15 +98,6 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn note_status(&mut self, status: &str) {
-        if !self.other_statuses.contains(status) {
-            self.other_statuses.insert(clip_to(status, STATUS_CHARS));
-            if self.other_statuses.len() > STATUSES_KEPT {
-                self.other_statuses.pop_last();
-            }
-        }
-    }
-
     pub fn note_date(&mut self, date: WrittenDate, place: Place<'_>) {
         let (WrittenDate::Numbers([first, _, last]) | WrittenDate::MonthBetween([first, _, last])) =
             date
@@ -191,7 +180,8 @@ impl Evidence {
         let is_actual = matches!(field, Field::ActualDeparture | Field::ActualArrival);
         let is_all_zero =
             clocks == 0 && (self.has_dated_time || (is_actual && midnights >= MIN_ROWS_FOR_USUAL));
-        midnights > 0 && (dated > clocks || is_all_zero)
+        let some_are_zero = 10 * self.far_midnights[column] >= midnights;
+        midnights > 0 && (dated > clocks || is_all_zero || some_are_zero)
     }
 
     /// The best reading of the evidence so far; [`Self::doubt`] says whether it is good enough.

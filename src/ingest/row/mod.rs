@@ -6,5 +6,6 @@ mod handover;
 pub mod reader;
 pub mod rules;
 mod skip;
+pub mod statuses;
 mod stops;
 mod times;

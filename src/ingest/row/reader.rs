@@ -8,9 +8,10 @@ use super::doubtful::DoubtfulLines;
 use super::handover;
 use super::rules::Judge;
 use super::skip::{is_another_header, is_misplaced_trip, skip_kind};
-use super::stops::call;
+use super::statuses::StatusReader;
 use super::stops::stop_row::{Cells, InFull};
 use super::stops::{Held, RollUp};
+use super::stops::{backwards, call};
 use super::times::TimeReader;
 use crate::ingest::kept::cells;
 use crate::ingest::kept::choice::Chosen;
@@ -44,6 +45,7 @@ pub struct RowReader<'a> {
     times: TimeReader<'a>,
     /// For each stop's own times. Only a trip's two ends are evidence of how the file is written.
     stop_times: TimeReader<'a>,
+    statuses: StatusReader<'a>,
     ledger: Ledger,
     flags: Vec<Flag>,
     roll_up: Option<RollUp>,
@@ -76,13 +78,14 @@ impl<'a> RowReader<'a> {
             source,
             times: times(),
             stop_times: times(),
+            statuses: StatusReader::new(layout),
             ledger: Ledger::default(),
             flags: Vec::new(),
             roll_up: layout
                 .profile
                 .stops
                 .as_ref()
-                .map(|_| RollUp::new(layout.has_sequence())),
+                .map(|stops| RollUp::new(layout.has_sequence(), stops.whole_trips)),
             label_runs: Vec::new(),
             doubtful: DoubtfulLines::new(table, &[]),
             unreadable_excess: 0,
@@ -108,7 +111,7 @@ impl<'a> RowReader<'a> {
                 self.above_header(record);
                 continue;
             }
-            let raw = layout.extract(record);
+            let mut raw = layout.extract(record);
             let evidence = &mut self.times.evidence;
             if let Some(kind) = skip_kind(record, &raw, layout) {
                 self.below_header(record, kind);
@@ -125,16 +128,11 @@ impl<'a> RowReader<'a> {
                 self.ledger
                     .cells
                     .read(record, self.kept, &layout.profile.null);
+                self.statuses.read(record, &mut raw);
                 if self.roll_up.is_some() {
                     let held = self.stop(record, &raw).map(|held| (held, record));
                     self.keep_if_an_end(std::mem::replace(&mut latest_stop, held));
                 } else {
-                    if let Some(status) = layout
-                        .status_cell(record)
-                        .filter(|_| raw.declared.is_none())
-                    {
-                        evidence.note_status(status);
-                    }
                     self.trip(&raw, record.line);
                 }
             }
@@ -244,7 +242,8 @@ impl<'a> RowReader<'a> {
             return;
         };
         roll_up.keep_if_an_end(held, || {
-            let raw = self.table.layout.extract(record);
+            let mut raw = self.table.layout.extract(record);
+            self.statuses.read_again(record, &mut raw);
             let marks = self.table.layout.stop_marks(record).unwrap_or_default();
             InFull {
                 cells: Cells::new(&raw),
@@ -387,7 +386,9 @@ impl<'a> RowReader<'a> {
             let mut calls = std::mem::take(&mut self.ledger.calls);
             roll_up.finish(self.source, &mut calls, |raw, line| self.trip(raw, line));
             self.ledger.calls = calls;
+            backwards::flag(&mut self.ledger);
         }
+        self.times.evidence.statuses = self.statuses.finish(&mut self.ledger);
         (0..self.label_runs.len() as u32).for_each(|route| self.end_label_run(route, ""));
         self.doubtful.settle(&mut self.ledger);
         handover::settle(&mut self.ledger);

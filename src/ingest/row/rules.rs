@@ -6,12 +6,13 @@ use super::conventions::Conventions;
 use super::times::{Basis, Cell, Moment, Times};
 use crate::ingest::layout::bind::Layout;
 use crate::ingest::layout::raw::RawTrip;
-use crate::ingest::ledger::Flag;
-use crate::ingest::parse::number;
+use crate::ingest::ledger::{Flag, Ledger, stored_day};
+use crate::ingest::parse::{number, time};
 use crate::model::day::Day;
 use crate::model::flag::{Code, RowTimes, Severity};
 use crate::model::policy::{OddOffset, RowPolicy};
 use crate::model::trip::Field::{self, *};
+use crate::model::trip::Status;
 use crate::model::zone::zone_offset_min;
 
 pub struct Judge<'a> {
@@ -48,7 +49,16 @@ impl Judge<'_> {
             booked_seats: self.seats(BookedSeats),
             capacity: self.seats(Capacity),
         };
-        if self.raw.declared.is_some() {
+        let is_dated = day.and_then(stored_day).is_some();
+        if day.is_some() && !is_dated {
+            self.flag(Code::InvalidTimestamp, ServiceDate);
+        }
+        // With no date, a cancelled trip would be in no period. Flagged, it is a doubt on all.
+        if self
+            .raw
+            .declared
+            .is_some_and(|declared| is_dated || declared != Status::Cancelled)
+        {
             excuse_times(self.flags);
         }
         judged
@@ -170,8 +180,24 @@ impl Judge<'_> {
                 .moments
                 .map(|cell| cell.value().map(|moment| moment.unix_s)),
             max_delay_s: self.policy.max_delay_s,
+            is_wall_clock: times.moments[ActualArrival as usize]
+                .value()
+                .is_some_and(|time| {
+                    time.offset_min.is_none() && !self.layout.is_given_as_delay(ActualArrival)
+                }),
         };
-        row.check(|code, field| self.flag(code, field));
+        row.check(|code, field| {
+            // A time that is at fault already has no need of a second reason.
+            let is_of_that_end = |flag: &Flag| {
+                flag.severity == Severity::Exclude
+                    && flag
+                        .field
+                        .is_some_and(|own| own.is_time() && own.is_arrival() == field.is_arrival())
+            };
+            if code != Code::ImpossiblyEarly || !self.flags.iter().any(is_of_that_end) {
+                self.flag(code, field);
+            }
+        });
     }
 
     /// The date that the row is counted under, and the offset of its local time.
@@ -193,17 +219,33 @@ impl Judge<'_> {
             .or_else(|| local(ActualDeparture))
             .or_else(|| local(ActualArrival))
             .and_then(|time| time.offset_min);
-        let day = match (
-            times.service_date.value(),
-            scheduled.map(|time| Day::containing(time.local_s())),
-        ) {
-            (Some(written), Some(scheduled)) if (written.0 - scheduled.0).abs() > 1 => {
+        let scheduled_day = scheduled.map(|time| Day::containing(time.local_s()));
+        let day = match times.service_date.value().zip(scheduled) {
+            Some((written, time)) if !self.could_be_of(written, time, times) => {
                 self.flag(Code::DateMismatch, ServiceDate);
-                Some(scheduled)
+                scheduled_day
             }
-            (written, scheduled) => written.or(scheduled),
+            _ => times.service_date.value().or(scheduled_day),
         };
         (day, offset_min)
+    }
+
+    /// A service day may start the evening before, and run into the next morning.
+    #[inline]
+    fn could_be_of(&self, day: Day, first_scheduled: Moment, times: &Times) -> bool {
+        let hour = (first_scheduled.local_s() - day.midnight_s()).div_euclid(3600);
+        // UTC may be half a day from local time.
+        if first_scheduled.offset_min == Some(0) && self.policy.timezone.is_none() {
+            return (-24..48).contains(&hour);
+        }
+        // A long trip may arrive at any time of the next day, and one that is timed from its service date is of it.
+        let may_be_any_hour = || {
+            times.moments[ScheduledDeparture as usize].value().is_none()
+                || time::time(self.raw.get(ScheduledDeparture))
+                    .is_none_or(|time| time.date.is_none())
+                    && self.layout.binding(ScheduledDeparture).pattern.is_none()
+        };
+        (-6..31).contains(&hour) || ((31..48).contains(&hour) && may_be_any_hour())
     }
 
     #[inline]
@@ -218,6 +260,14 @@ impl Judge<'_> {
         }
         seats
     }
+}
+
+/// For a fault that shows only once the whole export has been read.
+pub fn add_flag(ledger: &mut Ledger, place: usize, flag: Flag) {
+    ledger.amend(place, |row, flags| match row.declared {
+        Some(_) => flags.push(flag.with_severity(Severity::Warn)),
+        None => flags.push(flag),
+    });
 }
 
 /// A trip that did not run needs no actual times, and an unscheduled one needs no times at all. Their other faults

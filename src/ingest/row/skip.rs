@@ -4,7 +4,7 @@
 use crate::ingest::layout::bind::Layout;
 use crate::ingest::layout::raw::RawTrip;
 use crate::ingest::ledger::SkipKind;
-use crate::ingest::parse::time::has_clock;
+use crate::ingest::parse::time::{has_clock, time};
 use crate::ingest::read::batch::Record;
 use crate::model::id::squash;
 use crate::model::trip::Field;
@@ -46,7 +46,14 @@ pub fn skip_kind(record: Record<'_>, raw: &RawTrip<'_>, layout: &Layout) -> Opti
     let is_subtotal = first_cell.split(' ').any(is_total_word)
         && !record.cells().any(has_clock)
         && (!has_number(Field::ServiceDate) || raw.get(Field::ServiceDate) == first_cell);
-    if is_subtotal || (is_total_word(first_cell) && !has_number(Field::TripId)) {
+    let has_route = layout.has_route_column() && !raw.get(Field::RouteId).is_empty();
+    // A total has no date.
+    let is_dated_trip = || {
+        let due = time(raw.get(Field::ScheduledArrival)).filter(|due| due.clock_s.is_some());
+        has_route && due.is_some_and(|due| due.date.is_some() || has_number(Field::ServiceDate))
+    };
+    if is_subtotal || (is_total_word(first_cell) && !has_number(Field::TripId) && !is_dated_trip())
+    {
         return Some(SkipKind::NotATrip);
     }
     // Whatever the delimiter, two times on a line make it a trip.
@@ -54,7 +61,6 @@ pub fn skip_kind(record: Record<'_>, raw: &RawTrip<'_>, layout: &Layout) -> Opti
         .cells()
         .flat_map(|cell| cell.split([',', ';', '\t', '|']));
     let trip_id = raw.get(Field::TripId);
-    let has_route = layout.has_route_column() && !raw.get(Field::RouteId).is_empty();
     let is_broken_object = record.open_quote && record.width() == 1 && first_cell.starts_with('{');
     let is_trip = is_broken_object
         || parts.filter(|part| has_clock(part)).count() >= 2

@@ -14,6 +14,8 @@ use crate::model::zone::{Offsets, Zone, zone_offset_min};
 
 /// A clock time with no date is placed from this long before the time that it follows, to 21 hours after.
 pub const EARLY_WINDOW_S: i64 = 3 * 3600;
+/// This far from its schedule, a bare midnight is likelier a zero than a time.
+const FAR_MIDNIGHT_S: i64 = 2 * 3600;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Cell<T> {
@@ -175,12 +177,40 @@ impl TimeReader<'_> {
                     Cell::Empty
                 }
                 Cell::Read(time) => {
-                    let moment = self.place(time, field, &times, &written);
+                    let mut moment = self.place(time, field, &times, &written);
+                    if let Written::Clock {
+                        day: None,
+                        clock_s: 0,
+                        ..
+                    } = time
+                    {
+                        moment = moment.filter(|&midnight| !self.is_zero(field, midnight, &times));
+                    }
                     Cell::or_invalid(moment.filter(|moment| stored_time(moment.unix_s).is_some()))
                 }
             };
         }
         times
+    }
+
+    /// Whether a bare midnight is what a spreadsheet makes of an empty cell.
+    #[cold]
+    fn is_zero(&mut self, field: Field, midnight: Moment, so_far: &Times) -> bool {
+        let [due_out, left, due_in, _] = so_far.moments.map(|cell| Some(cell.value()?.unix_s));
+        let is_far_from = |due: Option<i64>| {
+            due.is_some_and(|due| (midnight.unix_s - due).abs() >= FAR_MIDNIGHT_S)
+        };
+        let halves_the_run = || {
+            let run_s = due_in? - due_out?;
+            Some(run_s > 0 && 2 * (midnight.unix_s - left?) < run_s)
+        };
+        let is_far = match field {
+            Field::ActualDeparture => is_far_from(due_out),
+            Field::ActualArrival => is_far_from(due_in) || halves_the_run() == Some(true),
+            _ => false,
+        };
+        self.evidence.far_midnights[field as usize] += u64::from(is_far);
+        is_far || self.conventions.midnight_is_zero[field as usize]
     }
 
     #[inline]
@@ -330,9 +360,7 @@ impl TimeReader<'_> {
         };
         let clock_s = time.clock_s?;
         self.evidence.note_time(&time, place);
-        let is_zero =
-            day.is_none() && clock_s == 0 && self.conventions.midnight_is_zero[field as usize];
-        (!is_zero).then_some(Written::Clock {
+        Some(Written::Clock {
             day,
             clock_s,
             offset_min: time.offset_min,

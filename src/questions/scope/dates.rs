@@ -23,7 +23,7 @@ impl Dates {
             )
             .into());
         };
-        let latest = meta.day("last_clean_date").unwrap_or(held.to);
+        let latest = held.to;
         let range = DateRange::parse(text, Some(latest)).ok_or_else(|| {
             Error::Usage(format!(
                 "{} The file covers {held}.",
@@ -33,7 +33,7 @@ impl Dates {
         let mut dates = Self::check(meta, range)?;
         if DateRange::parse(text, None).is_none() {
             let caveat = format!(
-                "\"{text}\" is taken as {range}, counted from the file's last measured trip on {latest}."
+                "\"{text}\" is taken as {range}, counted from the file's last trip on {latest}."
             );
             dates.caveats.insert(0, caveat.into());
         }

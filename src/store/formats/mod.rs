@@ -16,7 +16,9 @@ const RELEASES: [Release; 2] = [
 ];
 
 /// The built-in profiles of those releases, by the first half of the SHA-256 of their text.
-pub const BUILT_IN_PROFILES: [(&str, &str); 6] = [
+pub const BUILT_IN_PROFILES: [(&str, &str); 8] = [
+    ("bafb3f3da1930129e38bc5df91f3a970", "mav"),
+    ("d00b1fd5697144c0492601e3fd9ef35b", "mbta-crossings"),
     ("21b5395eef37bf0629303e918254bfa4", "runtime"),
     ("7eaf6b2e310c7bcd20211eb4116fd451", "standard"),
     ("c428628cec65e57d0212031d404fb42a", "tides-stop-visits"),

@@ -24,22 +24,19 @@ fn rows_sorted_by_the_clock_across_midnight_are_put_in_scheduled_order() {
 }
 
 #[test]
-fn a_last_row_that_is_still_due_to_depart_is_warned_of() {
+fn a_last_row_that_is_still_due_to_depart_is_no_arrival() {
     let folder = Folder::new();
     let export = case("stops-cut-short.csv");
     let said = folder
         .run(&["ingest", &export, "--profile", &case("stops.toml")])
         .ok();
-    assert_says(
-        &said,
-        &["5 of 5 trips are may_stop_short", "Export every stop"],
-    );
-    assert_has!(trips(&folder)[0], { "status": "clean", "flags": ["may_stop_short"] });
+    assert_says(&said, &["5 of 5 trips are may_stop_short", "add --gtfs"]);
+    assert_has!(trips(&folder)[0], { "status": "flagged", "flags": ["may_stop_short"] });
     assert_says(&trips(&folder)[0]["reason"], &["still due to depart"]);
 }
 
 #[test]
-fn a_trip_that_goes_further_on_other_days_is_warned_of() {
+fn a_trip_that_goes_further_on_other_days_is_flagged() {
     let folder = Folder::new();
     let profile = case_text("stops.toml").replace("[stops]", "stop_id = \"halt\"\n[stops]");
     folder.write("p.toml", profile);

@@ -7,7 +7,7 @@ use crate::ingest::ledger::stored_time;
 use crate::ingest::row::times::{Cell, EARLY_WINDOW_S, Times};
 use crate::ingest::visits::calls::{Call, Calls};
 use crate::model::day::DAY_S;
-use crate::model::flag::Code;
+use crate::model::flag::{Code, TOO_EARLY_S};
 use crate::model::trip::Field;
 use crate::model::visit::{Fault, StopRole};
 
@@ -27,13 +27,22 @@ pub fn judge(times: &Times, marks: &StopMarks, stop: u32, line: u32, max_delay_s
             .zip(call.due())
             .is_some_and(|(passed, due)| (passed - due).abs() > max_delay_s)
     };
+    let is_too_early = |actual: Option<i64>, scheduled: Field| {
+        actual
+            .zip(call.time(scheduled))
+            .is_some_and(|(actual, due)| due - actual > TOO_EARLY_S)
+    };
     let is_unreadable =
         times.service_date == Cell::Invalid || times.moments.contains(&Cell::Invalid);
     call.fault = if is_unreadable {
         Some(Fault::InvalidTimestamp)
     } else if call.due().is_none() {
         Some(Fault::NoScheduledTime)
-    } else if is_far_out(left) || is_far_out(arrived) {
+    } else if is_far_out(left)
+        || is_far_out(arrived)
+        || is_too_early(left, Field::ScheduledDeparture)
+        || is_too_early(arrived, Field::ScheduledArrival)
+    {
         Some(Fault::ImplausibleDelay)
     } else if left.is_some() && left < arrived {
         Some(Fault::LeavesBeforeArriving)

@@ -1,5 +1,6 @@
 //! Rolls a row per stop up into trips: departure at the first scheduled stop, arrival at the last.
 
+pub mod backwards;
 pub mod call;
 mod ends;
 mod order;
@@ -54,16 +55,18 @@ pub struct RollUp {
     /// Rows that lack a date or a trip id, and so join no trip: the id, folded, and each sequence.
     strays: HashMap<String, BTreeSet<u32>>,
     has_sequence: bool,
+    has_whole_trips: bool,
 }
 
 impl RollUp {
-    pub fn new(has_sequence: bool) -> Self {
+    pub fn new(has_sequence: bool, has_whole_trips: bool) -> Self {
         Self {
             places: HashMap::default(),
             trips: Vec::new(),
             latest: None,
             strays: HashMap::default(),
             has_sequence,
+            has_whole_trips,
         }
     }
 
@@ -166,7 +169,7 @@ impl RollUp {
         let by_schedule = !self.has_sequence;
         let trips = self.trips.par_iter_mut();
         trips.for_each(|trip| trip.put_in_order(by_schedule));
-        ends::judge(&mut self.trips);
+        ends::judge(&mut self.trips, self.has_whole_trips);
         calls.by_trip.reserve(self.trips.len());
         let has_sequence = self.has_sequence;
         let mut trips = std::mem::take(&mut self.trips).into_iter().peekable();
