@@ -121,18 +121,21 @@ impl Question {
                     .max()
             };
             let mut reached = Vec::new();
-            for run in world.runs.iter().filter(is_of_use) {
-                let mut start = None;
-                for call in &run.calls {
-                    reached.extend(
-                        start
-                            .filter(|_| call.alights)
-                            .map(|start| (run, call, start)),
-                    );
-                    if call.boards {
-                        start = start.max(last_start(run, call));
+            // Each run to ride, with the start of a journey that is on it from its first stop.
+            let mut to_ride = Vec::from_iter((0..world.runs.len()).map(|place| (place, None)));
+            while let Some((place, mut start)) = to_ride.pop() {
+                let Some(run) = world.runs.get(place).filter(is_of_use) else {
+                    continue;
+                };
+                let has_stayed = start.is_some();
+                for [on, off] in run.calls.array_windows() {
+                    if on.boards && !has_stayed {
+                        start = start.max(last_start(run, on));
                     }
+                    reached.extend(start.filter(|_| off.alights).map(|start| (run, off, start)));
                 }
+                let onward = world.onward[place].iter().filter(|_| start.is_some());
+                to_ride.extend(onward.map(|&next| (next, start)));
             }
             got_off = reached;
             journeys.extend(got_off.iter().filter_map(|&(_, off, departure)| {
@@ -203,27 +206,51 @@ impl Question {
             .collect()
     }
 
-    /// Checks that each ride is in the timetable and can be reached from the one before, and counts them.
+    /// Checks that each ride is in the timetable and can be reached from the one before, and counts the vehicles.
     fn check_legs(&self, world: &World, answer: &Value) -> usize {
         let number = |id: &Value| id.as_str().unwrap()[1..].parse::<usize>().unwrap();
         let legs = answer["legs"].as_array().unwrap();
         let rides: Vec<_> = legs.iter().filter(|leg| leg["mode"] == "ride").collect();
-        let mut before = None::<(&Run, usize, i64)>;
-        for leg in &rides {
+        let stays = |ride: usize| {
+            rides
+                .get(ride)
+                .is_some_and(|leg| leg["stays_on_board"] == true)
+        };
+        let mut before = None::<(usize, usize, i64)>;
+        for (ride, leg) in rides.iter().enumerate() {
             let [on, off] = ["from", "to"].map(|end| number(&leg[end]["stop_id"]));
             let [departure, arrival] = ["departure", "arrival"].map(|time| instant(&leg[time]));
-            let makes_it = |run: &&Run| {
-                let mut calls = run.calls.iter();
+            let makes_it = |run: &Run| {
+                let mut calls = run.calls.iter().enumerate();
+                let last = run.calls.len() - 1;
                 run.trip == number(&leg["trip_id"])
-                    && calls
-                        .any(|call| call.boards && (call.stop, call.departure) == (on, departure))
-                    && calls.any(|call| call.alights && (call.stop, call.arrival) == (off, arrival))
+                    && calls.any(|(place, call)| {
+                        let is_on = if stays(ride) { place == 0 } else { call.boards };
+                        is_on && (call.stop, call.departure) == (on, departure)
+                    })
+                    && calls.any(|(place, call)| {
+                        let is_off = if stays(ride + 1) {
+                            place == last
+                        } else {
+                            call.alights
+                        };
+                        is_off && (call.stop, call.arrival) == (off, arrival)
+                    })
             };
-            let run = world.runs.iter().find(makes_it).expect("a timetabled ride");
+            let place = world
+                .runs
+                .iter()
+                .position(makes_it)
+                .expect("a timetabled ride");
+            let run = &world.runs[place];
             let ready = match before {
+                Some((earlier, _, time)) if stays(ride) => {
+                    assert!(world.onward[earlier].contains(&place), "{answer:#}");
+                    time
+                }
                 Some((earlier, stop, time)) => {
                     time + world
-                        .change([earlier, run], [stop, on], &self.terms)
+                        .change([&world.runs[earlier], run], [stop, on], &self.terms)
                         .expect("a possible change")
                 }
                 None => {
@@ -237,14 +264,14 @@ impl Question {
                 ready <= departure && !(self.only_buses && is_tram(run.route)),
                 "{answer:#}"
             );
-            before = Some((run, off, arrival));
+            before = Some((place, off, arrival));
         }
         assert_eq!(
             legs.last().unwrap()["arrival"],
             answer["arrival"],
             "{answer:#}"
         );
-        rides.len()
+        (0..rides.len()).filter(|&ride| !stays(ride)).count()
     }
 
     fn found(&self, world: &World, answer: &Value) -> Vec<Journey> {
@@ -259,8 +286,8 @@ impl Question {
             .as_array()
             .expect("no refusal")
             .iter();
-        let others =
-            others.map(|other| journey(other, other["trip_ids"].as_array().unwrap().len()));
+        let others = others
+            .map(|other| journey(other, other["change_count"].as_u64().unwrap() as usize + 1));
         best.into_iter().chain(others).collect()
     }
 }
@@ -285,6 +312,7 @@ fn every_criterion_and_arrive_by_equal_a_brute_force_search_on_random_feeds() {
         let questions = (0..30).map(|_| Question::random(&mut random));
         for question in questions.filter(|question| question.has_two_ends(&world)) {
             let all = question.every_journey(&world);
+            let mut stays_on_board = false;
             let [earliest, fastest, fewest] = CRITERIA.map(|criterion| {
                 let arguments = question.arguments(criterion);
                 let answer = file.ask("find_journey", arguments.clone()).unwrap();
@@ -294,6 +322,8 @@ fn every_criterion_and_arrive_by_equal_a_brute_force_search_on_random_feeds() {
                     question.expected(criterion, &all),
                     "seed {seed}: {arguments}\n{answer:#}"
                 );
+                let mut legs = answer["legs"].as_array().unwrap().iter();
+                stays_on_board |= legs.any(|leg| leg["stays_on_board"] == true);
                 found.first().copied()
             });
             let has_change = earliest.is_some_and(|journey| journey.rides > 1);
@@ -309,6 +339,7 @@ fn every_criterion_and_arrive_by_equal_a_brute_force_search_on_random_feeds() {
                     has_change && question.arrive_by,
                 ),
                 ("with a change and a point", has_change && has_point),
+                ("staying on board", stays_on_board),
                 ("fastest differs", fastest != earliest),
                 ("fewest changes differs", fewest != earliest),
             ] {

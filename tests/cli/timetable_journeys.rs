@@ -3,8 +3,9 @@
 use serde_json::json;
 
 use crate::support::export::{export, trip};
-use crate::support::{Folder, assert_has, assert_says, column};
-use crate::timetable_support::Feed;
+use crate::support::outside::bash;
+use crate::support::{Folder, assert_has, assert_says, column, words};
+use crate::timetable_support::{Feed, STOP_TIMES};
 
 #[test]
 fn a_journey_does_not_leave_early_only_to_wait() {
@@ -39,6 +40,85 @@ fn staying_on_board_needs_no_time() {
     };
     assert_has!(journey(4)["legs"], [{ "stays_on_board": false }, { "stays_on_board": true }]);
     assert_has!(journey(5), { "found": false });
+}
+
+/// One bus runs OUT from A to B, and then ON from `next`.
+fn block(next: &str) -> Feed {
+    let header = "route_id,service_id,block_id,trip_id";
+    Feed::small()
+        .file("trips", &[header])
+        .file("stop_times", &[STOP_TIMES])
+        .trip("R1,ALL,K,OUT", "A 08:00, B 08:10")
+        .trip("R1,ALL,K,ON", next)
+}
+
+#[test]
+fn a_rider_stays_on_board_through_a_block_or_an_in_seat_transfer() {
+    let journey = |feed: Feed| {
+        feed.sealed()
+            .json(&words("journey A C 2026-06-15 07:00 --max-changes 0"))
+    };
+    let linked = |feed: Feed, kind| {
+        let rule = format!("OUT,ON,{kind}");
+        feed.file(
+            "transfers",
+            &["from_trip_id,to_trip_id,transfer_type", &rule],
+        )
+    };
+    let closed_at_b = Feed::small()
+        .file(
+            "trips",
+            &["route_id,service_id,trip_id", "R1,ALL,OUT", "R1,ALL,ON"],
+        )
+        .file(
+            "stop_times",
+            &[
+                &format!("{STOP_TIMES},pickup_type,drop_off_type"),
+                "OUT,08:00:00,08:00:00,A,1,0,0",
+                "OUT,08:10:00,08:10:00,B,2,1,1",
+                "ON,08:10:00,08:10:00,B,1,1,1",
+                "ON,08:20:00,08:20:00,C,2,0,0",
+            ],
+        );
+    for feed in [block("B 08:10, C 08:20"), linked(closed_at_b, 4)] {
+        let found = journey(feed);
+        assert_has!(found, {
+            "departure": "2026-06-15T08:00:00+02:00", "arrival": "2026-06-15T08:20:00+02:00", "change_count": 0,
+            "legs": [{ "trip_id": "OUT" }, { "trip_id": "ON", "stays_on_board": true }],
+        });
+        assert_says(
+            &found["summary"],
+            &["on line 1 with no change, staying on board"],
+        );
+    }
+    assert_has!(journey(linked(block("B 08:10, C 08:20"), 5)), { "found": false });
+    assert_has!(journey(block("B 08:26, C 08:40")), { "found": false });
+    // A trip that starts before the other ends is the next day's.
+    let overnight = linked(block("B 07:00, C 07:10"), 4).sealed();
+    assert_has!(overnight.json(&words("journey A C 2026-06-15 07:30")), {
+        "arrival": "2026-06-16T07:10:00+02:00", "change_count": 0,
+    });
+}
+
+#[test]
+#[ignore = "slow without optimisation"]
+fn a_crowd_of_stops_at_one_point_is_refused_and_fills_no_memory() {
+    let stops = Vec::from_iter((0..20_000).map(|n| format!("S{n},Stop {n},50.1,8")));
+    let feed = Feed::small().with("stops", &Vec::from_iter(stops.iter().map(String::as_str)));
+    let calls = Vec::from_iter((0..20_000).map(|n| format!("S{n} 09:00"))).join(", ");
+    let folder = feed.trip("R1,ALL,LONG", &calls).sealed();
+    let journey = |flags: &str| {
+        let program = env!("CARGO_BIN_EXE_tripseal");
+        bash(
+            &folder,
+            &format!("ulimit -v 1000000; '{program}' journey A C 2026-06-15 07:00 --json {flags}"),
+        )
+    };
+    assert_says(&journey("").out, &["Over 1,000 stops", "max_walk_m"]);
+    assert_says(
+        &journey("--max-walk 0").ok(),
+        &["2026-06-15T08:20:00+02:00"],
+    );
 }
 
 #[test]

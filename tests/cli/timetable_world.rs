@@ -25,6 +25,18 @@ pub struct Run {
     pub trip: usize,
     pub route: usize,
     pub calls: Vec<Call>,
+    day: i64,
+    /// `None` where it repeats at a headway.
+    block: Option<usize>,
+}
+
+/// Where and when a trip ends, for another to start there.
+#[derive(Clone, Copy)]
+struct Ending {
+    trip: usize,
+    stop: usize,
+    time_s: i64,
+    block: usize,
 }
 
 struct Rule {
@@ -41,7 +53,10 @@ pub struct World {
     north: Vec<i64>,
     /// Every run from Saturday to Thursday, in seconds since 1970.
     pub runs: Vec<Run>,
+    /// For each run, the places of those that a rider may stay on board for.
+    pub onward: Vec<Vec<usize>>,
     rules: Vec<Rule>,
+    endings: Vec<Ending>,
     pub feed: Feed,
 }
 
@@ -84,7 +99,7 @@ impl World {
         let feed = Feed::small()
             .file("stops", &["stop_id,stop_name,stop_lat,stop_lon,location_type,parent_station"])
             .file("routes", &["route_id,route_short_name,route_type"])
-            .file("trips", &["route_id,service_id,trip_id"])
+            .file("trips", &["route_id,service_id,trip_id,block_id"])
             .file("stop_times", &[&format!("{STOP_TIMES},pickup_type,drop_off_type")])
             .file("frequencies", &["trip_id,start_time,end_time,headway_secs"])
             .file("calendar", &[CALENDAR, "0,1,1,1,1,1,1,1,20260601,20260630", "1,1,0,1,0,0,0,1,20260601,20260630"])
@@ -94,7 +109,9 @@ impl World {
         let mut world = Self {
             north,
             runs: Vec::new(),
+            onward: Vec::new(),
             rules: Vec::new(),
+            endings: Vec::new(),
             feed,
         };
         for place in 0..PLACES {
@@ -114,6 +131,8 @@ impl World {
         }
         (0..10).for_each(|route| world.add_route(route, random));
         (0..random.usize(..25)).for_each(|_| world.add_rule(random));
+        let onward = |run| world.stays_for(run);
+        world.onward = world.runs.iter().map(onward).collect();
         world
     }
 
@@ -121,13 +140,14 @@ impl World {
         self.feed.0.get_mut(file).unwrap().push(line);
     }
 
-    /// Its trips take different times, so some overtake; it may loop, and run past midnight.
+    /// Its trips take different times, so some overtake; it may loop, run past midnight, and take over the vehicles of
+    /// the route before.
     fn add_route(&mut self, route: usize, random: &mut Rng) {
         self.add(
             "routes",
             format!("R{route},{route},{}", if is_tram(route) { 900 } else { 3 }),
         );
-        let path: Vec<_> = (0..random.usize(2..6))
+        let mut path: Vec<_> = (0..random.usize(2..6))
             .map(|_| {
                 (
                     random.usize(..STOPS),
@@ -136,12 +156,30 @@ impl World {
                 )
             })
             .collect();
+        let endings = std::mem::take(&mut self.endings);
+        if let Some(ending) = endings.first().filter(|_| random.bool()) {
+            path[0].0 = ending.stop;
+        }
         for trip in 10 * route..10 * route + random.usize(1..9) {
-            let (service, start) = (
+            let (service, mut start) = (
                 random.usize(..3),
                 60 * (random.i64(0..150) + [0, 1380][random.usize(..2)]),
             );
-            self.add("trips", format!("R{route},{service},T{trip}"));
+            let mut block = trip;
+            if let Some(&before) = random.choice(&endings).filter(|_| random.bool()) {
+                start = before.time_s + 60 * random.i64(0..18);
+                block = [before.block, before.block, trip][random.usize(..3)];
+                if let Some(kind) = [Some(4), Some(5), None, None][random.usize(..4)] {
+                    self.add_if_new(Rule {
+                        places: [before.stop, path[0].0],
+                        routes: [None; 2],
+                        trips: [Some(before.trip), Some(trip)],
+                        kind,
+                        seconds: None,
+                    });
+                }
+            }
+            self.add("trips", format!("R{route},{service},T{trip},B{block}"));
             let (mut calls, mut arrival) = (Vec::new(), start);
             for (place, &(stop, boards, alights)) in path.iter().enumerate() {
                 let departure = arrival + 60 * random.i64(0..3) * i64::from(place > 0);
@@ -165,6 +203,13 @@ impl World {
                 });
                 arrival = departure + 60 * random.i64(0..20);
             }
+            let last = calls.last().unwrap();
+            self.endings.push(Ending {
+                trip,
+                stop: last.stop,
+                time_s: last.arrival,
+                block,
+            });
             let mut shifts = vec![0];
             if random.u8(..6) == 0 {
                 self.add(
@@ -174,10 +219,11 @@ impl World {
                 shifts = vec![300, 1200, 2100];
             }
             let days: &[i64] = [&[-2, -1, 0, 1, 2, 3][..], &[-1, 0], &[1]][service];
-            for shift in days
-                .iter()
-                .flat_map(|day| shifts.iter().map(move |shift| MONDAY + day * DAY_S + shift))
-            {
+            for (day, shift) in days.iter().flat_map(|&day| {
+                shifts
+                    .iter()
+                    .map(move |shift| (day, MONDAY + day * DAY_S + shift))
+            }) {
                 let moved = |call: &Call| Call {
                     arrival: call.arrival + shift,
                     departure: call.departure + shift,
@@ -187,6 +233,8 @@ impl World {
                     trip,
                     route,
                     calls: calls.iter().map(moved).collect(),
+                    day,
+                    block: (shifts.len() == 1).then_some(block),
                 });
             }
         }
@@ -209,6 +257,23 @@ impl World {
         let trips = runs.map(|run| (random.u8(..4) == 0).then_some(run.trip));
         let kind = random.u8(..4);
         let seconds = (kind == 2).then(|| 60 * random.i64(0..30));
+        self.add_if_new(Rule {
+            places,
+            routes,
+            trips,
+            kind,
+            seconds,
+        });
+    }
+
+    fn add_if_new(&mut self, rule: Rule) {
+        let Rule {
+            places,
+            routes,
+            trips,
+            kind,
+            seconds,
+        } = rule;
         if self
             .rules
             .iter()
@@ -228,14 +293,46 @@ impl World {
                     ids('T', trips)
                 ),
             );
-            self.rules.push(Rule {
-                places,
-                routes,
-                trips,
-                kind,
-                seconds,
-            });
+            self.rules.push(rule);
         }
+    }
+
+    fn stays_for(&self, run: &Run) -> Vec<usize> {
+        let of_day =
+            |other: &&Run| other.day == run.day && other.block.is_some() && run.block.is_some();
+        let has_rule = |kind, from: &Run, to: &Run| {
+            let trips = [Some(from.trip), Some(to.trip)];
+            self.rules
+                .iter()
+                .any(|rule| (rule.kind, rule.trips) == (kind, trips))
+        };
+        let order = |run: &Run| {
+            (
+                run.calls[0].departure,
+                run.calls.last().unwrap().arrival,
+                run.trip,
+            )
+        };
+        let that_day = || self.runs.iter().filter(of_day);
+        let later =
+            that_day().filter(|other| other.block == run.block && order(other) > order(run));
+        let last = run.calls.last().unwrap();
+        let by_block = later.min_by_key(|other| order(other)).filter(|next| {
+            let first = &next.calls[0];
+            let is_near = (last.stop < 4 && last.stop / 2 == first.stop / 2)
+                || metres_between(self.north[last.stop], self.north[first.stop]) <= 200.0;
+            is_near
+                && (0..=900).contains(&(first.departure - last.arrival))
+                && !has_rule(5, run, next)
+                && !that_day().any(|other| has_rule(4, run, other) || has_rule(4, other, next))
+        });
+        let is_next = |other: &Run| {
+            of_day(&other)
+                && (has_rule(4, run, other) || by_block.is_some_and(|next| next.trip == other.trip))
+        };
+        (0..self.runs.len())
+            .filter(|&place| is_next(&self.runs[place]))
+            .collect()
     }
 
     /// Seconds on foot, and whether the walk is allowed where no rule speaks.
@@ -291,11 +388,12 @@ impl World {
         let (walk_s, is_walkable) = self.walk(stops[0], stops[1], terms);
         let usual = walk_s.max(terms.change_s);
         let applies = |rule: &&Rule| {
-            (0..2).all(|end| {
-                is_in(stops[end], rule.places[end])
-                    && [None, Some(runs[end].route)].contains(&rule.routes[end])
-                    && [None, Some(runs[end].trip)].contains(&rule.trips[end])
-            })
+            rule.kind != 5
+                && (0..2).all(|end| {
+                    is_in(stops[end], rule.places[end])
+                        && [None, Some(runs[end].route)].contains(&rule.routes[end])
+                        && [None, Some(runs[end].trip)].contains(&rule.trips[end])
+                })
         };
         let ranked = self.rules.iter().filter(applies).map(|rule| {
             let trips = rule.trips.iter().flatten().count();
@@ -307,7 +405,7 @@ impl World {
                 trips,
                 routes,
                 platforms,
-                [usual, 0, rule.seconds.unwrap_or(0), i64::MAX][usize::from(rule.kind)],
+                [usual, 0, rule.seconds.unwrap_or(0), i64::MAX, 0][usize::from(rule.kind)],
             )
         });
         ranked.max().map_or(is_walkable.then_some(usual), |rule| {

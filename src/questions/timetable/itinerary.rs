@@ -214,19 +214,28 @@ impl Itinerary<'_> {
 
 /// `on lines S9 and U7 with 1 change`.
 pub fn means(legs: &[Leg]) -> String {
-    let lines: Vec<String> = legs
-        .iter()
-        .filter_map(|leg| Some(spoken_name(leg.ride.as_ref()?.service.line_name())))
-        .collect();
-    match lines.as_slice() {
-        [] => "on foot".into(),
-        [only] => format!("on line {only} with no change"),
-        _ => format!(
-            "on lines {} with {}",
-            list(&lines, 9),
-            count(lines.len() as u64 - 1, "change")
-        ),
+    let rides = || legs.iter().filter_map(|leg| leg.ride.as_ref());
+    let mut lines: Vec<String> = Vec::new();
+    for ride in rides() {
+        let line = spoken_name(ride.service.line_name());
+        if !ride.stays_on_board || lines.last() != Some(&line) {
+            lines.push(line);
+        }
     }
+    let lines = match lines.as_slice() {
+        [] => return "on foot".into(),
+        [only] => format!("line {only}"),
+        _ => format!("lines {}", list(&lines, 9)),
+    };
+    let changes = match rides().filter(|ride| !ride.stays_on_board).count() {
+        0 | 1 => "no change".into(),
+        vehicles => count(vehicles as u64 - 1, "change"),
+    };
+    let staying = match rides().any(|ride| ride.stays_on_board) {
+        true => ", staying on board from one trip to the next,",
+        false => "",
+    };
+    format!("on {lines} with {changes}{staying}")
 }
 
 /// A sentence, after a space, for each ride whose punctuality is known.

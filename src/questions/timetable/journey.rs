@@ -95,7 +95,7 @@ const TOOL: Declaration = Declaration {
                 "max_changes",
                 "max-changes",
                 Kind::Integer(0, 30),
-                "The most changes of trip (default 8).",
+                "The most changes of vehicle (default 8).",
             ),
             Argument::new(
                 "min_change_min",
@@ -216,7 +216,8 @@ impl Question for FindJourney {
 
         let service = Service::new(cx, &network, window, modes.as_ref(), self.terms())?;
         let point_walk_m = self.point_walk_m();
-        let ends = Ends::new(&service, from.end(point_walk_m), to.end(point_walk_m));
+        let ends =
+            Ends::new(&service, from.end(point_walk_m), to.end(point_walk_m)).map_err(about)?;
         for (terminus, is_cut_off) in [&from, &to].into_iter().zip(ends.are_cut_off()) {
             if let (Terminus::Point(point), true) = (terminus, is_cut_off) {
                 return Err(about(too_far(cx, *point, point_walk_m)?.into()));
@@ -229,7 +230,7 @@ impl Question for FindJourney {
             arrives_by: self.arrive_by,
             max_rides: self.max_changes() as usize + 1,
         };
-        let best = planner.best()?;
+        let best = planner.best().map_err(about)?;
 
         let start = from.waypoint(cx);
         let end = to.waypoint(cx);

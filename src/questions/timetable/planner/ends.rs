@@ -6,6 +6,7 @@ use super::heading::Heading;
 use super::legs::Walk;
 use super::service::Service;
 use super::ways::walking_s;
+use crate::answer::refusal::Outcome;
 use crate::model::geo::Point;
 
 /// Where a journey starts or ends.
@@ -38,9 +39,9 @@ pub struct Ends {
 }
 
 impl Ends {
-    pub fn new(service: &Service<'_>, from: End<'_>, to: End<'_>) -> Self {
-        let first = accesses(service, from, Heading::Forward);
-        let last = accesses(service, to, Heading::Backward);
+    pub fn new(service: &Service<'_>, from: End<'_>, to: End<'_>) -> Outcome<Self> {
+        let first = accesses(service, from, Heading::Forward)?;
+        let last = accesses(service, to, Heading::Backward)?;
         let on_foot = match (from, to) {
             (_, End::Stops(stops)) => nearest(&first, stops).map(|(stop_no, access)| Walk {
                 from_stop: access.end_stop,
@@ -60,10 +61,10 @@ impl Ends {
                 })
             }
         };
-        Self {
+        Ok(Self {
             accesses: [first, last],
             on_foot,
-        }
+        })
     }
 
     /// For the start, and then the end: whether no vehicle can be reached from it, and no walk leads all the way.
@@ -81,9 +82,9 @@ fn nearest(accesses: &Accesses, stops: &[u32]) -> Option<(u32, Access)> {
     reached.min_by_key(|(_, access)| access.seconds)
 }
 
-fn accesses(service: &Service<'_>, end: End<'_>, heading: Heading) -> Accesses {
+fn accesses(service: &Service<'_>, end: End<'_>, heading: Heading) -> Outcome<Accesses> {
     let network = service.network;
-    match end {
+    Ok(match end {
         End::Point { point, max_walk_m } => {
             let access = |stop_no| {
                 Some((
@@ -107,7 +108,7 @@ fn accesses(service: &Service<'_>, end: End<'_>, heading: Heading) -> Accesses {
             };
             let mut found: Accesses = stops.iter().map(|&own| (own, from(own, 0))).collect();
             for &own in stops {
-                for way in service.ways(own, heading) {
+                for way in service.ways(own, heading)?.iter() {
                     if let Some(seconds) = way.on_foot_s(network)
                         && found
                             .get(&way.stop_no)
@@ -119,5 +120,5 @@ fn accesses(service: &Service<'_>, end: End<'_>, heading: Heading) -> Accesses {
             }
             found
         }
-    }
+    })
 }

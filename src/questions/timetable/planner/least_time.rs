@@ -5,17 +5,28 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::ends::Accesses;
+use super::grouped::Grouped;
 use super::heading::Heading;
 use super::service::Service;
-use crate::error::Result;
+use super::through::meeting_stops;
+use crate::answer::refusal::Outcome;
 
 /// By stop number, by Dijkstra's method. Any stop further than `most_s` is given as one second more.
-pub fn least_times(service: &Service<'_>, destination: &Accesses, most_s: i32) -> Result<Vec<i32>> {
+pub fn least_times(
+    service: &Service<'_>,
+    destination: &Accesses,
+    most_s: i32,
+) -> Outcome<Vec<i32>> {
     let network = service.network;
     let mut frontier = Frontier {
         least: vec![most_s + 1; network.stop_places()],
         queue: BinaryHeap::new(),
     };
+    let links = service.through.links.iter();
+    let stayed_from = Grouped::new(links.filter_map(|link| {
+        let [last, first] = meeting_stops(network, link.map(|run| run.pattern));
+        (last != first).then_some((first, last))
+    }));
     for (&stop_no, access) in destination {
         frontier.offer(stop_no, access.seconds);
     }
@@ -39,7 +50,10 @@ pub fn least_times(service: &Service<'_>, destination: &Accesses, most_s: i32) -
                 );
             }
         }
-        for way in service.ways(stop_no, Heading::Backward) {
+        for &before in stayed_from.of(stop_no) {
+            frontier.offer(before, seconds);
+        }
+        for way in service.ways(stop_no, Heading::Backward)?.iter() {
             frontier.offer(way.stop_no, seconds + way.least_s(network));
         }
     }

@@ -41,8 +41,12 @@ impl Journey {
         })
     }
 
+    pub fn vehicle_count(&self) -> usize {
+        self.rides().filter(|ride| !ride.stays_on_board).count()
+    }
+
     pub fn change_count(&self) -> usize {
-        self.rides().count().saturating_sub(1)
+        self.vehicle_count().saturating_sub(1)
     }
 
     pub fn duration_s(&self) -> i32 {

@@ -6,7 +6,7 @@ use super::least_time::least_times;
 use super::legs::{Journey, Leg};
 use super::search::{Goal, Guide, Query, Search};
 use super::service::Service;
-use crate::error::Result;
+use crate::answer::refusal::Outcome;
 use crate::model::named_enum;
 
 /// The search for the fastest journey tries this much of the window at a time. A longer stretch prunes less.
@@ -38,7 +38,7 @@ struct Span {
 
 impl Planner<'_> {
     /// Walking all the way is a journey with no change, and wins a tie.
-    pub fn best(&self) -> Result<Option<Journey>> {
+    pub fn best(&self) -> Outcome<Option<Journey>> {
         let window = Span {
             from: 0,
             until: self.service.length_s,
@@ -87,8 +87,8 @@ impl Planner<'_> {
 
     /// Each leaves after the one before and arrives as early as it can; for an arrival time, the other way round.
     /// A walk can start at any time, so it has none.
-    pub fn alternatives(&self, best: &Journey, count: usize) -> Result<Vec<Journey>> {
-        let rides = best.rides().count();
+    pub fn alternatives(&self, best: &Journey, count: usize) -> Outcome<Vec<Journey>> {
+        let rides = best.vehicle_count();
         let max_rides = if self.criterion == Criterion::FewestChanges {
             rides
         } else {
@@ -121,7 +121,7 @@ impl Planner<'_> {
         span: Span,
         max_rides: usize,
         guide: Guide<'s>,
-    ) -> Result<Search<'s>> {
+    ) -> Outcome<Search<'s>> {
         Search::run(
             self.service,
             self.ends,
@@ -131,7 +131,7 @@ impl Planner<'_> {
 
     /// The earliest arrival, by the fewest rides, leaving as late as it can. For an arrival time: the latest
     /// departure, by the fewest rides, arriving as early as it can.
-    fn nearest(&self, span: Span, max_rides: usize, goal: Goal) -> Result<Option<Journey>> {
+    fn nearest(&self, span: Span, max_rides: usize, goal: Goal) -> Outcome<Option<Journey>> {
         let heading = if self.arrives_by { Backward } else { Forward };
         let first = Search::run(
             self.service,
@@ -165,7 +165,7 @@ impl Planner<'_> {
         back: &Search<'_>,
         until: i32,
         max_rides: usize,
-    ) -> Result<Option<Journey>> {
+    ) -> Outcome<Option<Journey>> {
         let Some(latest) = back.best else {
             return Ok(None);
         };
@@ -179,7 +179,7 @@ impl Planner<'_> {
     }
 
     /// Goes through the journeys that no other both leaves after and arrives before, looking only for faster ones.
-    fn fastest(&self, window: Span) -> Result<Option<Journey>> {
+    fn fastest(&self, window: Span) -> Outcome<Option<Journey>> {
         let Some(mut fastest) = self.tightest(window, Guide::None)? else {
             return Ok(None);
         };
@@ -211,7 +211,7 @@ impl Planner<'_> {
     }
 
     /// The earliest arrival within `span`, and the latest departure that makes it.
-    fn tightest(&self, span: Span, guide: Guide<'_>) -> Result<Option<Span>> {
+    fn tightest(&self, span: Span, guide: Guide<'_>) -> Outcome<Option<Span>> {
         let out = self.search(Forward, span, self.max_rides, guide)?;
         let Some(earliest) = out.best else {
             return Ok(None);

@@ -11,8 +11,10 @@ use super::legs::Journey;
 use super::network::Visit;
 use super::runs::Runs;
 use super::service::Service;
-use super::trail::{Arrival, OnBoard, Trail, Wait};
+use super::staying::Staying;
+use super::trail::{Arrival, Boarding, OnBoard, Trail, Wait};
 use super::ways::Way;
+use crate::answer::refusal::Outcome;
 use crate::error::Result;
 use crate::model::search::first_where;
 use crate::store::pattern_cache::Call;
@@ -63,7 +65,7 @@ pub struct AtStop {
     ready_for_some: i32,
 }
 
-/// The earliest arrival at the far end, by the fewest rides that make it.
+/// The earliest arrival at the far end, by the fewest rides that make it. A ride is all of one vehicle's trips.
 #[derive(Clone, Copy)]
 pub struct Best {
     pub time: i32,
@@ -91,12 +93,13 @@ pub struct Search<'a> {
     /// For each pattern, the first step at which a new wait could get on.
     first_steps: Vec<u32>,
     marked: Vec<u32>,
+    staying: Staying,
     rides: usize,
 }
 
 impl<'a> Search<'a> {
     /// Every journey that it finds has a ride.
-    pub fn run(service: &'a Service<'a>, ends: &'a Ends, query: Query<'a>) -> Result<Self> {
+    pub fn run(service: &'a Service<'a>, ends: &'a Ends, query: Query<'a>) -> Outcome<Self> {
         let [near_end, far_end] = query.heading.ordered(ends.accesses.each_ref());
         let unreached = AtStop {
             arrived: NEVER,
@@ -119,6 +122,7 @@ impl<'a> Search<'a> {
             waits_by_visit: HashMap::default(),
             first_steps: vec![UNMARKED; service.network.patterns.len()],
             marked: Vec::new(),
+            staying: Staying::default(),
             rides: 0,
         };
         for (&stop_no, access) in near_end {
@@ -128,7 +132,6 @@ impl<'a> Search<'a> {
                     from: query.start + access.seconds,
                     after: None,
                     walk_s: access.seconds,
-                    stays_on_board: false,
                 },
             );
         }
@@ -141,7 +144,7 @@ impl<'a> Search<'a> {
             }
             search.first_new_wait = search.trail.waits.len() as u32;
             (search.first_new_arrival..search.trail.arrivals.len() as u32)
-                .for_each(|arrival| search.change_from(arrival));
+                .try_for_each(|arrival| search.change_from(arrival))?;
         }
         Ok(search)
     }
@@ -222,6 +225,14 @@ impl<'a> Search<'a> {
                 .iter()
                 .try_for_each(|&pattern| self.ride(pattern))?;
         }
+        // Last, so that where getting on a trip does as well as staying on for it, that is chosen.
+        let Query { heading, bound, .. } = self.query;
+        let stayed = self
+            .staying
+            .follow(self.service, heading, bound, &mut self.trail)?;
+        for (on_board, runs) in stayed {
+            (1..runs.calls.len()).for_each(|step| self.get_off(on_board, runs, step));
+        }
         Ok(())
     }
 
@@ -238,7 +249,8 @@ impl<'a> Search<'a> {
         else {
             return Ok(());
         };
-        // A run that was caught at the first chance beats any that starts after it has ended.
+        let goes_on = service.through.goes_on(pattern, heading);
+        // A run that was caught at the first chance beats any that starts after it has ended, unless that one goes on.
         let mut caught_until = NEVER;
         for place in 0..service.days.len() {
             let day = heading.place(place, service.days.len());
@@ -246,18 +258,11 @@ impl<'a> Search<'a> {
             let [starts, ends] = heading
                 .ordered([own.start_s, own.end_s])
                 .map(|time| heading.signed(origin + time));
-            if starts > self.query.bound || starts >= caught_until {
+            if starts > self.query.bound || (starts >= caught_until && !goes_on) {
                 break;
             }
             if ends >= self.query.start && service.days[day].runs(own.service_no) {
-                let times = service.network.times(service.cx, pattern)?;
-                let runs = Runs {
-                    heading,
-                    origin,
-                    times,
-                    count: own.runs.len(),
-                    calls,
-                };
+                let runs = service.runs(pattern, day as u32, heading)?;
                 if self.ride_day(pattern, day as u32, runs, first_step) {
                     caught_until = caught_until.min(ends);
                 }
@@ -271,18 +276,8 @@ impl<'a> Search<'a> {
         let mut on_board = None::<OnBoard>;
         let mut was_caught_at_once = false;
         for step in first_step..runs.calls.len() {
-            let call = runs.call(step);
-            let [_, can_get_off] = runs.heading.ordered([call.can_board(), call.can_alight()]);
-            if let Some(on_board) = on_board.filter(|_| can_get_off) {
-                let time = runs.reaches(on_board.run as usize, step);
-                if time < self.stops[call.stop_no() as usize].arrived {
-                    self.arrive(Arrival {
-                        time,
-                        stop_no: call.stop_no(),
-                        step: step as u32,
-                        on_board,
-                    });
-                }
+            if let Some(on_board) = on_board {
+                self.get_off(on_board, runs, step);
             }
             if let Some((from, wait)) = self.new_wait(pattern, runs.calls, step) {
                 // Getting on the same run further along would gain nothing, so only earlier runs count.
@@ -294,13 +289,35 @@ impl<'a> Search<'a> {
                         day,
                         run: run as u32,
                         step: step as u32,
-                        wait,
+                        boarding: Boarding::Waited(wait),
                     });
                     was_caught_at_once |= step == first_step;
                 }
             }
         }
+        if let Some(first) = on_board
+            && self.service.through.goes_on(pattern, runs.heading)
+        {
+            self.staying.note(first, runs, self.query.bound);
+        }
         was_caught_at_once
+    }
+
+    #[inline]
+    fn get_off(&mut self, on_board: OnBoard, runs: Runs<'_>, step: usize) {
+        let call = runs.call(step);
+        let [_, can_get_off] = runs.heading.ordered([call.can_board(), call.can_alight()]);
+        if can_get_off {
+            let time = runs.reaches(on_board.run as usize, step);
+            if time < self.stops[call.stop_no() as usize].arrived {
+                self.arrive(Arrival {
+                    time,
+                    stop_no: call.stop_no(),
+                    step: step as u32,
+                    on_board,
+                });
+            }
+        }
     }
 
     /// The time and place of this round's best wait that could get on there.
@@ -377,28 +394,27 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn change_from(&mut self, place: u32) {
+    fn change_from(&mut self, place: u32) -> Outcome<()> {
         let service = self.service;
         let heading = self.query.heading;
         let arrival = self.trail.arrivals[place as usize];
         if arrival.time > self.query.bound {
-            return;
+            return Ok(());
         }
         let left = service.network.pattern(arrival.on_board.pattern);
         let wait = |way: &Way, next| {
-            let change = way.change(
+            let change_s = way.change_s(
                 service.network,
                 service.min_change_s,
                 heading.ordered([Some(left), next]),
             )?;
             Some(Wait {
-                from: arrival.time + change.seconds,
+                from: arrival.time + change_s,
                 after: Some(place),
-                walk_s: way.walk_s.min(change.seconds),
-                stays_on_board: change.stays_on_board,
+                walk_s: way.walk_s.min(change_s),
             })
         };
-        for way in service.ways(arrival.stop_no, heading) {
+        for way in service.ways(arrival.stop_no, heading)?.iter() {
             if way.names_next_vehicle() {
                 for &visit in service
                     .network
@@ -414,6 +430,7 @@ impl<'a> Search<'a> {
                 self.wait_at(way.stop_no, wait);
             }
         }
+        Ok(())
     }
 
     /// Of a search forward that started at the latest time from which its best can be made.

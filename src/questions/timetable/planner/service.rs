@@ -1,15 +1,21 @@
 //! What one call may use of the network: the patterns of its modes that run in its window, and its terms for a change.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::heading::Heading;
 use super::network::{Network, bounded};
-use super::ways::{Way, Ways};
+use super::running_day::RunningDay;
+use super::runs::Runs;
+use super::through::Through;
+use super::ways::{MOST_WAYS, Way, Ways};
 use crate::answer::context::Context;
+use crate::answer::refusal::{Outcome, Refusal};
 use crate::error::Result;
-use crate::model::day::Day;
 use crate::model::mode::Modes;
+use crate::model::words::{number, quoted};
 use crate::questions::timetable::shared::routes::Routes;
+use crate::questions::timetable::shared::stops::Stop;
 use crate::questions::timetable::shared::window::Window;
 use crate::store::sql;
 
@@ -18,21 +24,6 @@ use crate::store::sql;
 pub struct Terms {
     pub min_change_s: i32,
     pub max_walk_m: f64,
-}
-
-pub struct RunningDay {
-    pub day: Day,
-    /// What its times count from.
-    pub origin: i32,
-    /// By service number.
-    runs: Vec<bool>,
-}
-
-impl RunningDay {
-    #[inline]
-    pub fn runs(&self, service_no: u32) -> bool {
-        self.runs.get(service_no as usize) == Some(&true)
-    }
 }
 
 pub struct Service<'a> {
@@ -45,6 +36,7 @@ pub struct Service<'a> {
     pub length_s: i32,
     /// For each pattern.
     is_usable: Vec<bool>,
+    pub(super) through: Through,
     ways: Arc<Ways>,
 }
 
@@ -94,6 +86,7 @@ impl<'a> Service<'a> {
             cx,
             network,
             min_change_s: terms.min_change_s,
+            through: Through::on(cx, network, &days)?,
             days,
             length_s,
             is_usable,
@@ -106,8 +99,36 @@ impl<'a> Service<'a> {
         self.is_usable[pattern as usize]
     }
 
+    /// `day` is a place in `days`.
     #[inline]
-    pub(super) fn ways(&self, stop_no: u32, heading: Heading) -> &[Way] {
-        self.ways.from(self.network, stop_no, heading)
+    pub(super) fn runs(&self, pattern: u32, day: u32, heading: Heading) -> Result<Runs<'a>> {
+        Ok(Runs {
+            heading,
+            origin: self.days[day as usize].origin,
+            times: self.network.times(self.cx, pattern)?,
+            count: self.network.pattern(pattern).runs.len(),
+            calls: self.network.calls(pattern),
+        })
+    }
+
+    #[inline]
+    pub(super) fn ways(&self, stop_no: u32, heading: Heading) -> Outcome<Cow<'_, [Way]>> {
+        match self.ways.from(self.network, stop_no, heading) {
+            Some(ways) => Ok(ways),
+            None => Err(self.too_crowded(stop_no)?.into()),
+        }
+    }
+
+    fn too_crowded(&self, stop_no: u32) -> Result<Refusal> {
+        Ok(Refusal::new(
+            format!(
+                "Over {} stops are within a walk of stop {}, or share its station: too many to try \
+                 every change between them.",
+                number(MOST_WAYS as u64),
+                quoted(&Stop::numbered(self.cx, stop_no)?.name.stop_id)
+            ),
+            "Ask again with a smaller max_walk_m, or 0. If the feed gives many stops one position \
+             or one station, mend its stops.txt.",
+        ))
     }
 }

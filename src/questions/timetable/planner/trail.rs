@@ -9,6 +9,8 @@ use super::service::Service;
 pub struct Trail {
     pub arrivals: Vec<Arrival>,
     pub waits: Vec<Wait>,
+    /// Runs on which a rider stayed to the end, and on.
+    pub stays: Vec<OnBoard>,
 }
 
 /// Being ready to get on, and how that came about.
@@ -18,7 +20,6 @@ pub struct Wait {
     /// A place in [`Trail::arrivals`]; `None` at the start.
     pub after: Option<u32>,
     pub walk_s: i32,
-    pub stays_on_board: bool,
 }
 
 /// Getting off a vehicle.
@@ -38,8 +39,15 @@ pub struct OnBoard {
     pub run: u32,
     /// How far along the pattern it got on.
     pub step: u32,
+    pub boarding: Boarding,
+}
+
+#[derive(Clone, Copy)]
+pub enum Boarding {
     /// A place in [`Trail::waits`].
-    pub wait: u32,
+    Waited(u32),
+    /// A place in [`Trail::stays`].
+    Stayed(u32),
 }
 
 impl Trail {
@@ -51,42 +59,44 @@ impl Trail {
         last: u32,
     ) -> Option<Vec<Leg>> {
         let mut legs = Vec::new();
-        let mut arrival = self.arrivals[last as usize];
+        let arrival = self.arrivals[last as usize];
         let access = far_end.get(&arrival.stop_no)?;
         legs.push(Leg::Walk(Walk {
             from_stop: Some(arrival.stop_no),
             to_stop: access.end_stop,
             seconds: access.seconds,
         }));
+        let (mut on_board, mut to_position) = (arrival.on_board, arrival.step);
         loop {
-            let OnBoard {
-                pattern,
-                day,
-                run,
-                step,
-                wait,
-            } = arrival.on_board;
-            let wait = self.waits[wait as usize];
-            let got_on_at = service.network.calls(pattern)[step as usize].stop_no();
+            let OnBoard { pattern, step, .. } = on_board;
             legs.push(Leg::Ride(Ride {
-                day: service.days[day as usize].day,
-                run_no: service.network.pattern(pattern).runs.start + run,
+                day: service.days[on_board.day as usize].day,
+                run_no: service.network.pattern(pattern).runs.start + on_board.run,
                 from_position: step,
-                to_position: arrival.step,
-                stays_on_board: wait.stays_on_board,
+                to_position,
+                stays_on_board: matches!(on_board.boarding, Boarding::Stayed(_)),
             }));
+            let wait = match on_board.boarding {
+                Boarding::Waited(place) => self.waits[place as usize],
+                Boarding::Stayed(place) => {
+                    on_board = self.stays[place as usize];
+                    to_position = service.network.calls(on_board.pattern).len() as u32 - 1;
+                    continue;
+                }
+            };
+            let got_on_at = service.network.calls(pattern)[step as usize].stop_no();
             let before = wait.after.map(|place| self.arrivals[place as usize]);
             let from_stop = match before {
                 Some(before) => Some(before.stop_no),
                 None => near_end.get(&got_on_at)?.end_stop,
             };
-            legs.extend((!wait.stays_on_board).then_some(Leg::Walk(Walk {
+            legs.push(Leg::Walk(Walk {
                 from_stop,
                 to_stop: Some(got_on_at),
                 seconds: wait.walk_s,
-            })));
+            }));
             let Some(before) = before else { break };
-            arrival = before;
+            (on_board, to_position) = (before.on_board, before.step);
         }
         legs.retain(|leg| !matches!(leg, Leg::Walk(walk) if walk.from_stop == walk.to_stop));
         legs.reverse();

@@ -1,5 +1,7 @@
 //! Where a rider can go between two vehicles, and how long it takes.
 
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::heading::Heading;
@@ -11,6 +13,11 @@ use crate::model::geo::Point;
 /// In a straight line.
 const WALKING_M_PER_S: f64 = 1.2;
 
+/// From one stop. The work grows with the square of a crowd of stops, and no real place has this many.
+pub const MOST_WAYS: usize = 1000;
+/// Past this many ways and rules, a stop's are worked out each time, so that memory is bounded.
+const MOST_REMEMBERED: usize = 3_000_000;
+
 const TIMED: u8 = 1;
 const NOT_POSSIBLE: u8 = 3;
 const IN_SEAT: u8 = 4;
@@ -20,6 +27,7 @@ pub fn walking_s(from: Point, to: Point) -> i32 {
 }
 
 /// From the stop at which a search gets off to one at which it can get on.
+#[derive(Clone)]
 pub struct Way {
     pub stop_no: u32,
     pub walk_s: i32,
@@ -27,6 +35,7 @@ pub struct Way {
     ruled: Option<Box<Ruled>>,
 }
 
+#[derive(Clone)]
 struct Ruled {
     /// Whether it can be walked where no rule fits.
     is_walkable: bool,
@@ -38,17 +47,12 @@ struct Ruled {
     rules: Vec<u32>,
 }
 
-#[derive(Clone, Copy)]
-pub struct Change {
-    pub seconds: i32,
-    pub stays_on_board: bool,
-}
-
 /// Every stop's ways, for one longest walk. Each is worked out when a search first needs it.
 pub struct Ways {
     max_walk_m: f64,
     /// By heading, and then by stop number.
     known: [OnceLock<Vec<OfStop>>; 2],
+    remembered: AtomicUsize,
 }
 
 type OfStop = OnceLock<Box<[Way]>>;
@@ -67,26 +71,43 @@ impl Ways {
                 Arc::new(Self {
                     max_walk_m,
                     known: Default::default(),
+                    remembered: AtomicUsize::new(0),
                 })
             })
             .clone())
     }
 
-    /// In order of stop number.
+    /// In order of stop number. `None` where there are over [`MOST_WAYS`].
     #[inline]
-    pub fn from(&self, network: &Network, stop_no: u32, heading: Heading) -> &[Way] {
+    pub fn from(
+        &self,
+        network: &Network,
+        stop_no: u32,
+        heading: Heading,
+    ) -> Option<Cow<'_, [Way]>> {
         let known = self.known[heading as usize].get_or_init(|| {
             (0..network.stop_places())
                 .map(|_| OnceLock::new())
                 .collect()
         });
-        known.get(stop_no as usize).map_or(&[], |ways| {
-            ways.get_or_init(|| self.find(network, stop_no, heading))
-        })
+        let Some(known) = known.get(stop_no as usize) else {
+            return Some(Cow::Borrowed(&[]));
+        };
+        if let Some(ways) = known.get() {
+            return Some(Cow::Borrowed(ways));
+        }
+        let ways = self.find(network, stop_no, heading)?;
+        if self.remembered.load(Ordering::Relaxed) > MOST_REMEMBERED {
+            return Some(ways.into());
+        }
+        let ruled = ways.iter().flat_map(|way| &way.ruled);
+        let size = ways.len() + ruled.map(|ruled| 4 + ruled.rules.len()).sum::<usize>();
+        self.remembered.fetch_add(size, Ordering::Relaxed);
+        Some(Cow::Borrowed(known.get_or_init(|| ways.into())))
     }
 
     /// To the stop itself, the rest of its station, the stops nearby, and those that its rules lead to.
-    fn find(&self, network: &Network, stop_no: u32, heading: Heading) -> Box<[Way]> {
+    fn find(&self, network: &Network, stop_no: u32, heading: Heading) -> Option<Vec<Way>> {
         let stop = network.stop(stop_no);
         let centre = stop.point.filter(|_| self.max_walk_m > 0.0);
         let mut walkable =
@@ -130,9 +151,12 @@ impl Ways {
                 });
                 ruled.names_next_vehicle |= next.names_a_vehicle();
                 ruled.rules.push(rule);
+                if ways.len() > MOST_WAYS {
+                    return None;
+                }
             }
         }
-        ways.into()
+        (ways.len() <= MOST_WAYS).then_some(ways)
     }
 }
 
@@ -145,19 +169,18 @@ impl Way {
 
     /// `None` where the change cannot be made. `vehicles` are in the rider's order; one that no rule names may be left out.
     #[inline]
-    pub fn change(
+    pub fn change_s(
         &self,
         network: &Network,
         min_change_s: i32,
         vehicles: [Option<&Pattern>; 2],
-    ) -> Option<Change> {
+    ) -> Option<i32> {
         self.decide(network, self.walk_s.max(min_change_s), 0, vehicles)
     }
 
     /// The walk at a journey's start or end. Only rules that name no route or trip speak for it, and no vehicle waits.
     pub fn on_foot_s(&self, network: &Network) -> Option<i32> {
         self.decide(network, self.walk_s, self.walk_s, [None; 2])
-            .map(|change| change.seconds)
     }
 
     /// No change this way takes less.
@@ -177,13 +200,9 @@ impl Way {
         usual_s: i32,
         timed_s: i32,
         vehicles: [Option<&Pattern>; 2],
-    ) -> Option<Change> {
-        let ordinary = Change {
-            seconds: usual_s,
-            stays_on_board: false,
-        };
+    ) -> Option<i32> {
         let Some(ruled) = &self.ruled else {
-            return Some(ordinary);
+            return Some(usual_s);
         };
         let rules = ruled
             .rules
@@ -207,11 +226,8 @@ impl Way {
         };
         match fitting.max_by_key(rank) {
             Some(rule) if rule.kind == NOT_POSSIBLE => None,
-            Some(rule) => Some(Change {
-                seconds: seconds(rule, usual_s, timed_s),
-                stays_on_board: rule.kind == IN_SEAT,
-            }),
-            None => ruled.is_walkable.then_some(ordinary),
+            Some(rule) => Some(seconds(rule, usual_s, timed_s)),
+            None => ruled.is_walkable.then_some(usual_s),
         }
     }
 }
