@@ -26,7 +26,7 @@ benchmark: benchmark us-dot; benchmark mbta-bus 12";
 
 pub const STOP_COMMANDS: &str = "
 get_stop_performance: along; along 12 --direction 0 --timepoints-only; along --stop market
-get_headways: headways 7; headways 7 --stop S7-4 --time-of-day morning";
+get_headways: headways 7; headways 7 --stop S7-4 --time-of-day morning; headways --stop S7-4";
 
 pub const ARCHIVE_COMMANDS: &str = "
 get_archive_coverage: coverage; coverage 2 --date-range 2026-06-16

@@ -304,3 +304,32 @@ fn bunching_is_not_seen_in_ordinary_jitter_and_is_placed_when_it_is_there() {
         ) >= 85.0
     );
 }
+
+/// Each route runs every ten minutes, five apart. Route 7 is four minutes late, so the gaps are 1 and 9.
+#[test]
+fn a_rider_who_takes_any_bus_waits_for_the_next_of_every_route() {
+    let trip = |n: i64| match n % 2 {
+        0 => calls("7", 0, 480 + 5 * n, "ABC", &measured(&[240; 3])),
+        _ => calls("8", 0, 480 + 5 * n, "DBE", &measured(&[0; 3])),
+    };
+    let mut rows = Vec::from_iter((0..11).flat_map(trip));
+    rows.extend(calls("9", 0, 502, "FB", &measured(&[0; 2])));
+    let folder = sealed(&rows);
+    let waits = folder.json(&words("headways --stop B"));
+    assert_has!(waits, {
+        "route_id": null, "due_count": 11, "scheduled_wait_s": 150, "actual_wait_s": 246,
+        "stops": [{ "stop_id": "B", "direction": "any" }],
+    });
+    assert_says(
+        &waits["summary"],
+        &["Any bus at stop B had a mean wait of 4.1 min"],
+    );
+    assert_has!(folder.json(&words("headways 7 --stop B")), { "actual_wait_s": 300 });
+    assert_has!(folder.json(&words("headways --stop C")), { "refused": true });
+    folder.run(&["headways"]).fails(2, &["a stop"]);
+
+    let folder = line::with_timetable(&rows, &["8-505"]);
+    folder.run(&words("ingest trips.csv --gtfs gtfs")).ok();
+    assert_has!(folder.json(&words("headways --stop B")), { "due_count": 11, "seen_count": 10, "unsure_gap_count": 1 });
+    assert_has!(folder.json(&words("headways --stop B --without route=8")), { "due_count": 6, "scheduled_wait_s": 300 });
+}

@@ -13,6 +13,7 @@ use crate::answer::declaration::{Declaration, Show, object};
 use crate::answer::envelope::Question;
 use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
+use crate::error::misuse;
 use crate::model::capability::STOPS;
 use crate::model::words::{count, number, quoted, were};
 use crate::questions::figures::disclose;
@@ -27,10 +28,10 @@ const TOOL: Declaration = Declaration {
     name: "get_headways",
     command: "headways",
     title: "How long do riders wait?",
-    description: "For a frequent route, at one stop or all along it: the scheduled, actual and excess wait of a rider who comes \
+    description: "For a frequent route, at one stop or all along it, or for any bus at a stop: the scheduled, actual and excess wait of a rider who comes \
         at random, bunching and where it begins, long gaps and regularity. It refuses where too few buses were measured.",
     example: "7 --time-of-day 07:00-19:00",
-    arguments: || arguments(ROUTE.required(), &[]),
+    arguments: || arguments(ROUTE, &[]),
     needs: &[STOPS],
     shows: &[Show::List {
         title: "Waits, in seconds",
@@ -53,6 +54,7 @@ const TOOL: Declaration = Declaration {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Headways {
+    /// Null where the wait is for any bus.
     route_id: Option<String>,
     #[serde(flatten)]
     all: Waits,
@@ -79,6 +81,9 @@ impl Question for GetHeadways {
     type Body = Headways;
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Headways>> {
+        if self.selection.trips.route_id.is_none() && self.selection.stop.is_none() {
+            misuse!("get_headways needs a route_id, or a stop for the wait for any bus there.");
+        }
         let visits = Visits::choose(cx, &self.selection)?;
         let scope = &visits.scope;
         let disclosures = disclose::of_visits(cx, scope)?;
@@ -120,10 +125,20 @@ impl Question for GetHeadways {
     }
 }
 
+fn subject(visits: &Visits<'_>) -> String {
+    match visits.are_of_any_bus() {
+        true => visits.subject().replacen("The network", "Any bus", 1),
+        false => visits.subject(),
+    }
+}
+
 fn refuse_unless_measured(visits: &Visits<'_>, all: &Waits) -> Outcome<()> {
-    let subject = visits.subject();
+    let subject = subject(visits);
     let when = visits.scope.when();
     let reason = match (all.scheduled_wait_s, all.actual_wait_s) {
+        _ if all.due_count == 0 && visits.are_of_any_bus() => {
+            format!("{subject} has no wait{when}: none was due to go on from there.")
+        }
         (Some(_), _) if all.cancelled_count == all.due_count => format!(
             "{subject} had no bus at all{when}: each of the {} due was cancelled or skipped.",
             count(all.due_count, "visit")
@@ -179,7 +194,7 @@ impl Headways {
         let mut text = format!(
             "{} had a mean wait of {}{}, for a rider who came at random. By the timetable it is {}, so the excess is {}. \
              Of {} between buses, {} bunched and {} long.",
-            visits.subject(),
+            subject(visits),
             in_minutes(all.actual_wait_s),
             visits.scope.when(),
             in_minutes(all.scheduled_wait_s),

@@ -42,7 +42,9 @@ impl<'a> VisitTally<'a> {
             timetabled.push(service_days::days(cx, service_days::around(cx, dates)));
         }
         let mut summed = None;
-        if COST_IN_TRIPS * visits.scope.most_rows() > cx.data.cache_above_rows {
+        // One stop's gaps are few, whatever the routes: the time goes on finding its visits.
+        let are_few = visits.are_of_any_bus() && measures.contains(&Measure::Gaps);
+        if !are_few && COST_IN_TRIPS * visits.scope.most_rows() > cx.data.cache_above_rows {
             let each_visit = visits.statement(sql!("stops/each_visit.sql").into());
             let mut statement = bound(
                 cx.connection,
@@ -87,6 +89,7 @@ impl<'a> VisitTally<'a> {
         let from_rows = match self.measure {
             Measure::Counted => sql!("stops/counted.sql"),
             Measure::Timed => sql!("stops/timed.sql"),
+            Measure::Gaps if self.visits.are_of_any_bus() => sql!("stops/awaited_any.sql"),
             Measure::Gaps => sql!("stops/awaited.sql"),
         };
         let statement =

@@ -127,6 +127,11 @@ impl<'a> Visits<'a> {
         Ok(visits)
     }
 
+    /// At a stop, with no route named.
+    pub fn are_of_any_bus(&self) -> bool {
+        self.scope.route.is_none() && self.stop_ids.is_some()
+    }
+
     /// `figures` is given the same choice among other trips, and its path in the answer.
     pub fn beside<T>(
         &self,
