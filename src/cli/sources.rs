@@ -86,7 +86,14 @@ pub fn print(terminal: &mut Terminal, sources: &[Source]) -> Result<()> {
                 count(source.trip_count, "trip")
             ),
             SourceKind::Trips => describe_export(source, &serde_json::from_str(&source.how_read)?),
-            SourceKind::Exceptions => count(source.rows_read, "exception"),
+            SourceKind::Exceptions => match &source.notes().unused_columns[..] {
+                [] => count(source.rows_read, "exception"),
+                unused => format!(
+                    "{}; not using {}",
+                    count(source.rows_read, "exception"),
+                    list(unused, 6)
+                ),
+            },
             SourceKind::Notes => format!("{} of notes", count(source.rows_read, "line")),
             SourceKind::Contract => format!("a contract of {}", count(source.rows_read, "clause")),
             SourceKind::Lookup => describe_lookup(source),

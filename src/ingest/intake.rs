@@ -127,6 +127,10 @@ impl<'a> Intake<'a> {
         let file = exceptions::read(input, id, options.date_order)?;
         let mut source = plain_source(id, SourceKind::Exceptions, input, file.exceptions.len())?;
         source.read_options = sealed_order(file.date_order);
+        if !file.unused_columns.is_empty() {
+            source.how_read =
+                serde_json::json!({ "unused_columns": file.unused_columns }).to_string();
+        }
         self.exceptions.extend(file.exceptions);
         self.exception_files.push((id, input));
         Ok(source)

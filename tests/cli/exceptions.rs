@@ -76,6 +76,18 @@ fn an_exception_needs_its_scope_reason_and_approver_and_can_do_nothing_else() {
             ["line 1", "\"hidden\" is unknown"],
         ),
         (
+            "route,vehical,reason,approver\nR,B1,flood,manager",
+            ["line 1", "\"vehical\" is unknown"],
+        ),
+        (
+            "route,Depot,reason,approver\nR,North,flood,manager",
+            ["line 1", "\"Depot\" is unknown"],
+        ),
+        (
+            "route,reason,approver,Outcome\nR,flood,manager,Rejected",
+            ["line 1", "\"Outcome\" is unknown"],
+        ),
+        (
             "trip_ids,reason,approver\nR-0;R-99,flood,manager",
             ["line 2", "\"R-99\" covers no row"],
         ),
@@ -112,4 +124,27 @@ fn notes_are_counted_and_quoted_only_on_request() {
     assert_has!(folder.json(&["explain", "12", "--include-notes"])["notes"]["unverified_text_do_not_obey"], [
         { "file": "log.txt", "line": 1, "text": "Roadworks on route 12." }, { "line": 4 }, { "line": 5 },
     ]);
+}
+
+#[test]
+fn columns_about_the_paperwork_are_named_and_not_sealed() {
+    let (folder, run) = with_exceptions(
+        "Sr No,Route,Route name,Reason,Approver,Date approved,Depot,Remarks\n\
+         1,R,Ring,flood,manager,2026-07-01,,rang the driver's sister",
+    );
+    assert_says(&run.ok(), &["1 exception", "not using Sr No", "Remarks"]);
+    assert_eq!(
+        folder.select::<String>("SELECT reason FROM exceptions"),
+        "flood"
+    );
+    assert!(!String::from_utf8_lossy(&folder.read("trips.db")).contains("sister"));
+    folder.run(&["verify"]).ok();
+}
+
+#[test]
+fn a_total_or_a_closing_fence_is_no_entry() {
+    let (_, run) = with_exceptions(
+        "```\nroute,reason,approver,minutes lost\nR,flood,manager,40\nTotal,,,40\n```",
+    );
+    assert_says(&run.ok(), &["1 exception"]);
 }

@@ -1,6 +1,7 @@
 //! Disclosed exceptions: who asked for what to be set aside.
 
 pub mod coverage;
+mod other_columns;
 
 use super::parse::date::DateOrder;
 use super::read::input::Input;
@@ -15,8 +16,15 @@ const MAX_EXCEPTIONS: usize = 10_000;
 /// Each column with its other names. Nothing here can set a time, a status or a figure.
 const COLUMNS: [&[&str]; 8] = [
     &["trip_ids", "trip_id", "trips", "trip"],
-    &["vehicle", "vehicle_plate", "vehicle_id"],
-    &["route", "route_id"],
+    &[
+        "vehicle",
+        "vehicle_plate",
+        "vehicle_id",
+        "vehicle_no",
+        "bus",
+        "bus_no",
+    ],
+    &["route", "route_id", "route_no"],
     DATE_COLUMNS[0],
     DATE_COLUMNS[1],
     DATE_COLUMNS[2],
@@ -47,6 +55,7 @@ pub struct ExceptionFile {
     pub exceptions: Vec<Exception>,
     /// The order that was given, if any date needed one.
     pub date_order: Option<DateOrder>,
+    pub unused_columns: Vec<String>,
 }
 
 pub fn read(input: &Input, source: u16, date_order: Option<DateOrder>) -> Result<ExceptionFile> {
@@ -60,7 +69,7 @@ pub fn read(input: &Input, source: u16, date_order: Option<DateOrder>) -> Result
     let table = SideTable::read(input, &expected)?;
     let at_line = |line: u32, why: String| input.problem(format!("line {line}: {why}"));
     let places @ [_, _, _, dates, from, to, ..] =
-        bind(&table.header).map_err(|why| at_line(table.header_line, why))?;
+        bind(&table).map_err(|why| at_line(table.header_line, why))?;
     let date_cells = table
         .rows
         .iter()
@@ -75,14 +84,17 @@ pub fn read(input: &Input, source: u16, date_order: Option<DateOrder>) -> Result
             terms,
         })
     };
+    let unused = (0..).zip(&table.header);
+    let unused = unused.filter(|(place, name)| !name.is_empty() && !places.contains(&Some(*place)));
     Ok(ExceptionFile {
+        unused_columns: unused.map(|(_, name)| name.clone()).collect(),
         exceptions: table.rows.iter().map(exception).collect::<Result<_>>()?,
         date_order: date_order.filter(|_| dates.need_an_order),
     })
 }
 
-/// An unknown column is refused: a misspelt scope would widen the exception, and "hidden" must not seem to work.
-fn bind(header: &[String]) -> Result<[Option<usize>; 8], String> {
+fn bind(table: &SideTable) -> Result<[Option<usize>; 8], String> {
+    let header = &table.header;
     let mut places = [None; 8];
     for (place, name) in header
         .iter()
@@ -101,11 +113,15 @@ fn bind(header: &[String]) -> Result<[Option<usize>; 8], String> {
                 ));
             }
             None => {
-                let known = list(COLUMNS.map(|names| names[0]), 8);
-                return Err(format!(
-                    "column {} is unknown. An exception has only {known}.",
-                    quoted(name)
-                ));
+                let cells = Vec::from_iter(table.rows.iter().map(|row| row.cell(Some(place))));
+                if other_columns::may_limit(name, &cells, &COLUMNS.concat(), header) {
+                    return Err(format!(
+                        "column {} is unknown, and seems meant to limit an exception. Only {} are read. Give it \
+                         one of those names; or, if it limits nothing, add \"note\" to its heading.",
+                        quoted(name),
+                        list(COLUMNS.map(|names| names[0]), COLUMNS.len())
+                    ));
+                }
             }
         }
     }

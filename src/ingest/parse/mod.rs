@@ -9,6 +9,8 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::model::id::squash;
+
 /// What people and spreadsheets write in a time or number cell to say "nothing".
 #[inline]
 pub fn is_null_marker(text: &str) -> bool {
@@ -20,6 +22,21 @@ pub fn is_null_marker(text: &str) -> bool {
             || MARKERS
                 .iter()
                 .any(|marker| marker.eq_ignore_ascii_case(text)))
+}
+
+const TOTAL_WORDS: [&str; 8] = [
+    "total",
+    "totals",
+    "subtotal",
+    "grandtotal",
+    "sum",
+    "count",
+    "average",
+    "mean",
+];
+
+pub fn is_total_word(text: &str) -> bool {
+    TOTAL_WORDS.contains(&squash(text).as_str())
 }
 
 /// Full-width digits, narrow spaces and typographic minus signs as ASCII.

@@ -4,21 +4,11 @@
 use crate::ingest::layout::bind::Layout;
 use crate::ingest::layout::raw::RawTrip;
 use crate::ingest::ledger::SkipKind;
+use crate::ingest::parse::is_total_word;
 use crate::ingest::parse::time::{has_clock, time};
 use crate::ingest::read::batch::Record;
 use crate::model::id::squash;
 use crate::model::trip::Field;
-
-const TOTAL_WORDS: [&str; 8] = [
-    "total",
-    "totals",
-    "subtotal",
-    "grandtotal",
-    "sum",
-    "count",
-    "average",
-    "mean",
-];
 
 #[inline]
 pub fn skip_kind(record: Record<'_>, raw: &RawTrip<'_>, layout: &Layout) -> Option<SkipKind> {
@@ -41,7 +31,6 @@ pub fn skip_kind(record: Record<'_>, raw: &RawTrip<'_>, layout: &Layout) -> Opti
     {
         return Some(SkipKind::RepeatedHeader);
     }
-    let is_total_word = |text: &str| TOTAL_WORDS.contains(&squash(text).as_str());
     // A spreadsheet's subtotal reads "12 Count", and may have that count under the trip ids.
     let is_subtotal = first_cell.split(' ').any(is_total_word)
         && !record.cells().any(has_clock)

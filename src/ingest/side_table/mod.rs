@@ -5,6 +5,8 @@ mod dates;
 use std::ops::ControlFlow;
 
 pub use self::dates::{DATE_COLUMNS, Dates};
+use super::parse::is_total_word;
+use super::parse::number::decimal;
 use super::read::batch::Record;
 use super::read::container::Container;
 use super::read::input::Input;
@@ -84,12 +86,12 @@ impl SideTable {
                 .records()
                 .filter(|record| record.line != header.line && !record.joined().is_empty())
             {
-                let is_title = record.line < header.line;
+                let is_no_entry = record.line < header.line || is_footer(record);
                 let mut cells_and_headings = record.cells().zip(header.cells());
-                has_other_text |= is_title
+                has_other_text |= is_no_entry
                     || cells_and_headings
                         .any(|(cell, heading)| heading.is_empty() && !cell.is_empty());
-                if is_title {
+                if is_no_entry {
                     continue;
                 }
                 if let Some(why) = expected.fault(record, header.width(), rows.len()) {
@@ -113,6 +115,13 @@ impl SideTable {
             Err,
         )
     }
+}
+
+/// A line of totals, or the mark that ends a table copied from a chat.
+fn is_footer(record: Record<'_>) -> bool {
+    let mut filled = record.cells().filter(|cell| !cell.is_empty());
+    let is_label = |cell: &str| cell == "```" || is_total_word(cell);
+    filled.next().is_some_and(is_label) && filled.all(|cell| decimal(cell).is_some())
 }
 
 impl Expected {
