@@ -22,6 +22,7 @@ pub mod spelling;
 pub mod standard;
 pub mod stats;
 pub mod times;
+pub mod toml_text;
 pub mod trip;
 pub mod visit;
 pub mod words;

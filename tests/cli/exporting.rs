@@ -110,7 +110,7 @@ fn tides_has_the_fields_values_and_key_of_its_schema() {
     let folder = Folder::sample();
     assert_says(
         &folder.run(&words("export --tides -o tides.csv")).ok(),
-        &["Wrote 134 rows", ": 1 row.", "without actual times: 4 rows"],
+        &["Wrote 134 rows", ": 1 row.", "without actual times: 3 rows"],
     );
     let mut reader = csv::Reader::from_path(folder.path("tides.csv")).unwrap();
     assert_eq!(

@@ -199,6 +199,8 @@ fn a_failure_comes_with_its_remedy_while_the_older_file_answers() {
             ["line 2: invalid value 'european'", "dmy"],
         ),
         ("date-order = “dmy”", ["line 2: ", "straight quotes"]),
+        (r#"gtfs = "feeds\new""#, ["line 2: ", "backslash"]),
+        (r#"gtfs = "C:\GTFS""#, ["line 2: ", "backslash"]),
         ("\naccept-faults = 'yes'", ["line 3: ", "true or false"]),
         ("db = '../other.db'", ["line 2: ", "there is no setting"]),
     ] {

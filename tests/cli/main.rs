@@ -74,6 +74,7 @@ mod timetable_outside;
 mod timetable_support;
 mod timetable_tools;
 mod timetable_world;
+mod toml_files;
 mod true_sentences;
 mod verdicts;
 mod visit_sums;

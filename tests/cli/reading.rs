@@ -1,6 +1,7 @@
 //! Exports that were once misread or refused. The small files are in `tests/cases/reading/`.
 
 mod containers;
+mod drafts;
 mod earlier_rules;
 mod headers;
 mod limits;

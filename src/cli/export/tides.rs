@@ -1,16 +1,24 @@
 //! The trips as `trips_performed`, a table of the Transit ITS Data Exchange Specification.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::cell::{self, Cell, Kind};
 use super::target::{Target, Written};
 use super::trips::{each_trip, time_kind};
+use crate::answer::context::{Conditions, Context};
+use crate::answer::envelope::read;
+use crate::answer::page::Page;
 use crate::answer::refusal::Outcome;
+use crate::error::Result;
 use crate::model::flag::Code;
+use crate::model::id::{fold, squash};
 use crate::model::kept::DIRECTION;
-use crate::model::trip::Status;
+use crate::model::trip::{Field, Status};
 use crate::model::words::count;
 use crate::questions::scope::selection::Selection;
 use crate::questions::trips::detail::Detail;
 use crate::store::dataset::Dataset;
+use crate::store::sql;
 
 /// All of the specification's, in its order, which its validator asks for.
 const FIELDS: [&str; 21] = [
@@ -45,9 +53,17 @@ pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outco
         _ => Kind::Text,
     };
     let columns = cell::columns(&FIELDS.map(|name| (name, kind(name))));
+    let links = read(data, &Conditions::bulk(), data.policy, Page::WHOLE, links)?.0;
+    // A kept column of another export may have one of these names and mean something else.
+    let of_tides = data.sources.iter().filter(|source| {
+        let id_column = source.notes().columns.remove(&Field::TripId);
+        id_column.is_some_and(|column| squash(&column) == squash("trip_id_performed"))
+    });
+    let of_tides = Vec::from_iter(of_tides.map(|source| &source.name));
+    let mut contested = BTreeSet::new();
     let mut left_out = 0;
     let mut blanked = 0;
-    let mut without_vehicle = 0;
+    let mut incomplete = 0;
     let mut written = each_trip(
         data,
         selection,
@@ -55,19 +71,36 @@ pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outco
         "trips_performed",
         &columns,
         |trip, sink| {
-            if !has_its_own_key(trip) {
+            // TIDES has one row for each date and id. To leave out any more would clear a flag.
+            let is_contested_again = has(trip, Code::ConflictingTripId)
+                && !contested
+                    .insert((trip.service_date.clone(), trip.trip_id.as_deref().map(fold)));
+            if is_contested_again || matches!(trip.status, Status::Duplicate | Status::Superseded) {
                 left_out += 1;
                 return Ok(false);
             }
-            let is_trusted = trip.status != Status::Flagged;
+            // A time that is missing casts no doubt on the others.
+            let absences = [Code::MissingTimestamp, Code::MissingDeparture].map(Code::name);
+            let is_trusted = trip.status != Status::Flagged
+                || trip.flags.iter().all(|flag| absences.contains(&&**flag));
             blanked += u64::from(!is_trusted);
-            without_vehicle += u64::from(trip.vehicle_plate.is_none());
+            incomplete += u64::from(trip.vehicle_plate.is_none() || trip.service_date.is_none());
             let [due_out, left, due_in, arrived] = trip.moments;
             let is_added = has(trip, Code::UnscheduledTrip);
+            let is_set_apart = is_added || has(trip, Code::HandedOver);
+            let link = |place: usize| links.get(&trip.row_id)?[place].as_deref();
+            let is_of_tides = of_tides.contains(&&trip.source);
+            let as_given = |name| trip.kept_value(name).filter(|_| is_of_tides);
+            let id = trip
+                .trip_id
+                .clone()
+                .unwrap_or_else(|| format!("row-{}", trip.row_id));
             let cells = FIELDS.map(|name| match name {
                 "service_date" => Cell::date(trip.service_date.as_deref()),
-                "trip_id_performed" => Cell::text(trip.trip_id.as_deref()),
+                "trip_id_performed" => Cell::Text(&id),
                 "vehicle_id" => Cell::text(trip.vehicle_plate.as_deref()),
+                "trip_id_scheduled" => Cell::text(link(0)),
+                "trip_end_stop_id" => Cell::text(link(1)),
                 "route_id" => Cell::text(trip.route_id.as_deref()),
                 "direction_id" => Cell::whole(
                     trip.kept_value(DIRECTION)
@@ -78,7 +111,8 @@ pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outco
                 "schedule_trip_end" => Cell::time(due_in),
                 "actual_trip_start" if is_trusted => Cell::time(left),
                 "actual_trip_end" if is_trusted => Cell::time(arrived),
-                "trip_type" if trip.status == Status::NotInService && !is_added => {
+                _ if as_given(name).is_some() => Cell::text(as_given(name)),
+                "trip_type" if trip.status == Status::NotInService && !is_set_apart => {
                     Cell::Text("Other not in service")
                 }
                 "trip_type" => Cell::Text("In service"),
@@ -92,14 +126,11 @@ pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outco
         },
     )?;
     let remarks = [
-        (
-            left_out,
-            "Left out, as repeated, replaced, contested, or lacking a date or an id",
-        ),
+        (left_out, "Left out, as repeated or replaced"),
         (blanked, "Flagged, and so written without actual times"),
         (
-            without_vehicle,
-            "Lacking the vehicle_id that TIDES requires",
+            incomplete,
+            "Lacking the vehicle_id or the service_date that TIDES requires",
         ),
     ];
     written.notes.extend(
@@ -111,14 +142,17 @@ pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outco
     Ok(written)
 }
 
-fn has(trip: &Detail, code: Code) -> bool {
-    trip.flags.iter().any(|flag| flag == code.name())
+/// By row: the scheduled trip, and the last stop.
+fn links(cx: &Context<'_>) -> Result<BTreeMap<i64, [Option<String>; 2]>> {
+    if !cx.connection.table_exists(None, "trip_links")? {
+        return Ok(BTreeMap::new());
+    }
+    let links = cx.rows(sql!("trips/links.sql"), &[], |row| {
+        Ok((row.get(0)?, [row.get(1)?, row.get(2)?]))
+    })?;
+    Ok(links.into_iter().collect())
 }
 
-/// TIDES has one row for each date and id.
-fn has_its_own_key(trip: &Detail) -> bool {
-    trip.service_date.is_some()
-        && trip.trip_id.is_some()
-        && !matches!(trip.status, Status::Duplicate | Status::Superseded)
-        && !has(trip, Code::ConflictingTripId)
+fn has(trip: &Detail, code: Code) -> bool {
+    trip.flags.iter().any(|flag| flag == code.name())
 }

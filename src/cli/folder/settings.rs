@@ -14,6 +14,7 @@ use wildmatch::WildMatch;
 
 use crate::cli::ingest::Ingest;
 use crate::error::{Error, Result};
+use crate::model::toml_text::{self, Fault};
 use crate::model::words::quoted;
 
 pub const FILE_NAME: &str = "tripseal.toml";
@@ -39,17 +40,15 @@ impl Settings {
         };
         // Notepad may save it with a byte order mark, or as UTF-16.
         let text = UTF_8.decode(&bytes).0;
-        let fault = |at: usize, cause: &str| {
-            let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
-            Error::Failed(format!("{FILE_NAME}, line {line}: {cause}"))
-        };
-        let table: BTreeMap<Spanned<String>, Value> = toml::from_str(&text).map_err(|error| {
-            let cause = format!(
-                "{}. Write each setting as name = \"value\", with straight quotes, and with / in a path.",
-                error.message().trim_end()
-            );
-            fault(error.span().unwrap_or_default().start, &cause)
-        })?;
+        let failed =
+            |Fault { line, message }| Error::Failed(format!("{FILE_NAME}, line {line}: {message}"));
+        let table: BTreeMap<Spanned<String>, Value> = toml_text::parse(&text)
+            .and_then(|table| toml_text::deserialize(&text, table))
+            .map_err(|fault| Fault {
+                message: fault.message + " Each setting is written as name = \"value\".",
+                ..fault
+            })
+            .map_err(failed)?;
         let mut settings = Self {
             flags: Vec::new(),
             named: Vec::new(),
@@ -59,13 +58,20 @@ impl Settings {
         for (name, value) in &table {
             settings
                 .take(&name.get_ref().replace('_', "-"), value)
-                .map_err(|cause| fault(name.span().start, &cause))?;
+                .map_err(|message| {
+                    let line = toml_text::line_at(&text, name.span().start);
+                    failed(Fault { line, message })
+                })?;
         }
         Ok(settings)
     }
 
     fn take(&mut self, name: &str, value: &Value) -> Result<(), String> {
         let words = words(value);
+        // "feeds\new" is good TOML, with a line break in it.
+        if words.iter().any(|word| word.contains(char::is_control)) {
+            return Err(toml_text::BACKSLASH.into());
+        }
         match name {
             IGNORE => {
                 let patterns = words

@@ -142,6 +142,7 @@ impl Cells {
         for (column, chosen) in std::mem::take(&mut self.columns).into_iter().zip(chosen) {
             let heading = quoted(&chosen.heading);
             match column.fault(accepts_any_text) {
+                None if chosen.is_only_if_filled && column.spellings.is_empty() => {}
                 None => self.columns.push(column),
                 Some(fault) if chosen.is_asked_for => {
                     let otherwise = if column.excess.is_none() {

@@ -29,6 +29,7 @@ pub struct Chosen {
     pub heading: String,
     /// The user named it for this export, so a fault in it stops ingest.
     pub is_asked_for: bool,
+    pub is_only_if_filled: bool,
 }
 
 impl Keep {
@@ -127,7 +128,23 @@ pub fn choose(layout: &Layout, keeps: &[Keep]) -> Result<Vec<Chosen>, String> {
             chosen.entry(names[0].into()).or_insert((column, false));
         }
     }
+    let if_filled = Vec::from_iter(
+        layout
+            .profile
+            .keep_if_filled
+            .iter()
+            .map(|name| column_name(name)),
+    );
+    for name in &if_filled {
+        let column = place(name).filter(|column| !spoken_for.contains(column));
+        if let Some(column) =
+            column.filter(|_| !refused.contains(name) && fault_in_name(name).is_none())
+        {
+            chosen.entry(name.clone()).or_insert((column, false));
+        }
+    }
     let one = |(name, (column, is_asked_for)): (String, (usize, bool))| Chosen {
+        is_only_if_filled: !is_asked_for && if_filled.contains(&name),
         name,
         column,
         heading: layout.header[column].clone(),

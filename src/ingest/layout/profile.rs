@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer};
+use toml::de::DeTable;
 
 use super::statuses::GivenWords;
 use crate::error::{Error, Result, fail};
@@ -11,8 +12,9 @@ use crate::ingest::read::decode::read_text;
 use crate::ingest::read::input::Capped;
 use crate::ingest::settings::Settings;
 use crate::model::named_enum;
+use crate::model::toml_text::{self, Fault};
 use crate::model::trip::Field;
-use crate::model::words::hex;
+use crate::model::words::{clip, hex};
 use crate::store::formats::BUILT_IN_PROFILES;
 use sha2::{Digest, Sha256};
 
@@ -40,6 +42,8 @@ pub const EXAMPLES: &[(&str, &str)] = built_in!(
     "mbta-crossings"
 );
 
+/// What a draft gives for a line that only the user can settle.
+pub const OPEN: &str = "?";
 const MAX_BYTES: u64 = 1 << 20;
 
 named_enum! {
@@ -80,6 +84,9 @@ pub struct Profile {
     /// The columns to keep, by the names that they get.
     #[serde(default)]
     pub keep: BTreeMap<String, KeptFrom>,
+    /// Columns to keep under their own names, where the export has something in them.
+    #[serde(default)]
+    pub keep_if_filled: Vec<String>,
     #[serde(default)]
     pub settings: Settings,
     #[serde(skip)]
@@ -234,6 +241,22 @@ fn sources<'de, D: Deserializer<'de>>(
         .collect()
 }
 
+fn refuse_open_line(text: &str, profile: &DeTable<'_>) -> Result<(), Fault> {
+    let tables = ["columns", "stops", "rows"].map(|name| profile.get(name)?.get_ref().as_table());
+    let lines = tables.into_iter().flatten().flat_map(|table| table.iter());
+    let open = lines.filter(|(_, value)| value.get_ref().as_str() == Some(OPEN));
+    let Some((key, _)) = open.min_by_key(|(key, _)| key.span().start) else {
+        return Ok(());
+    };
+    Err(Fault {
+        line: toml_text::line_at(text, key.span().start),
+        message: format!(
+            "the draft left {} open. Settle it: the comment there says why, and lists what may replace the \"{OPEN}\".",
+            clip(key.get_ref())
+        ),
+    })
+}
+
 impl Profile {
     /// A built-in profile by name, else a file.
     pub fn load(name_or_path: &str) -> Result<Self> {
@@ -276,7 +299,12 @@ impl Profile {
 
     pub fn parse(text: &str, origin: &str) -> Result<Self> {
         let invalid = |why: String| Error::Failed(format!("profile {origin}: {}", why.trim_end()));
-        let mut profile: Self = toml::from_str(text).map_err(|error| invalid(error.to_string()))?;
+        let mut profile: Self = toml_text::parse(text)
+            .and_then(|table| {
+                refuse_open_line(text, table.get_ref())?;
+                toml_text::deserialize(text, table)
+            })
+            .map_err(|Fault { line, message }| invalid(format!("line {line}: {message}")))?;
         profile.check().map_err(invalid)?;
         if profile.name.is_empty() {
             profile.name = "custom".into();

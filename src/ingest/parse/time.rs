@@ -256,6 +256,12 @@ pub fn by_pattern(text: &str, pattern: &str) -> Option<WrittenTime> {
     })
 }
 
+/// `0`, `0000` or `00:00`: midnight, or what a program writes for no time at all.
+#[inline]
+pub fn is_zero(text: &str) -> bool {
+    text.starts_with('0') && text.bytes().all(|c| matches!(c, b'0' | b':' | b'.'))
+}
+
 /// Whether anything in `text` is shaped like `8:05`, real or not.
 pub fn has_clock(text: &str) -> bool {
     text.as_bytes()

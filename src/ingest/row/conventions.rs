@@ -27,6 +27,8 @@ pub struct Conventions {
     /// For each time column, whether a bare midnight is a zero: what a spreadsheet makes of a
     /// formula that points at an empty cell.
     pub midnight_is_zero: [bool; 4],
+    /// It has a row per stop, and none of them has an arrival.
+    pub has_only_departures: bool,
 }
 
 /// The cell being read.
@@ -79,6 +81,7 @@ pub struct Evidence {
     /// The line and column of a formula with no saved result.
     pub uncalculated: Option<(u32, String)>,
     pub has_dated_time: bool,
+    pub has_stop_arrival: bool,
     pub statuses: StatusesRead,
     /// Bare midnights that are too far from their schedule to be times.
     pub far_midnights: [u64; 4],
@@ -210,6 +213,7 @@ impl Evidence {
         };
         Conventions {
             date_order: given_order.or(shown_order),
+            has_only_departures: layout.profile.stops.is_some() && !self.has_stop_arrival,
             column_offsets: std::array::from_fn(column_offset),
             midnight_is_zero: Field::TIMES.map(|field| self.midnight_is_zero(field)),
             usual_offset: all

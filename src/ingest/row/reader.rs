@@ -11,7 +11,7 @@ use super::skip::{is_another_header, is_misplaced_trip, skip_kind};
 use super::statuses::StatusReader;
 use super::stops::stop_row::{Cells, InFull};
 use super::stops::{Held, RollUp};
-use super::stops::{backwards, call};
+use super::stops::{backwards, call, placeholders};
 use super::times::TimeReader;
 use crate::ingest::kept::cells;
 use crate::ingest::kept::choice::Chosen;
@@ -21,6 +21,7 @@ use crate::ingest::ledger::{
     Flag, Ledger, Link, Origin, Row, SkipKind, SkippedLine, stored_day, stored_time,
 };
 use crate::ingest::parse::is_null_marker;
+use crate::ingest::parse::time::is_zero;
 use crate::ingest::read::batch::{Batch, Record};
 use crate::ingest::read::limits::MAX_UNREADABLE_LINES;
 use crate::ingest::visits::calls::Call;
@@ -130,6 +131,7 @@ impl<'a> RowReader<'a> {
                     .read(record, self.kept, &layout.profile.null);
                 self.statuses.read(record, &mut raw);
                 if self.roll_up.is_some() {
+                    placeholders::settle(&mut raw, &mut self.times);
                     let held = self.stop(record, &raw).map(|held| (held, record));
                     self.keep_if_an_end(std::mem::replace(&mut latest_stop, held));
                 } else {
@@ -244,14 +246,21 @@ impl<'a> RowReader<'a> {
         roll_up.keep_if_an_end(held, || {
             let mut raw = self.table.layout.extract(record);
             self.statuses.read_again(record, &mut raw);
+            placeholders::settle(&mut raw, &mut self.times);
+            let due_in = self.times.rough(&raw, Field::ScheduledArrival);
+            // Even just before midnight, a zero is no sign that the trip goes on.
+            let is_zero_out = due_in.is_some() && is_zero(raw.get(Field::ScheduledDeparture));
             let marks = self.table.layout.stop_marks(record).unwrap_or_default();
             InFull {
                 cells: Cells::new(&raw),
                 is_first: marks.is_first,
                 is_last: marks.is_last,
                 is_added: marks.is_added,
-                due_in: self.times.rough(&raw, Field::ScheduledArrival),
-                due_out: self.times.rough(&raw, Field::ScheduledDeparture),
+                due_in,
+                due_out: self
+                    .times
+                    .rough(&raw, Field::ScheduledDeparture)
+                    .filter(|_| !is_zero_out),
             }
         });
     }

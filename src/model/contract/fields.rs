@@ -7,25 +7,12 @@ use toml::de::{DeTable, DeValue};
 
 use super::money::exactly;
 use crate::model::day::Day;
+pub use crate::model::toml_text::{Fault, line_at};
 use crate::model::words::{is_steering, list, quoted};
 
 const MAX_TEXT_CHARS: usize = 200;
 
-#[derive(Debug)]
-pub struct Fault {
-    pub line: usize,
-    pub message: String,
-}
-
 pub type Read<T> = Result<T, Fault>;
-
-pub fn line_at(text: &str, offset: usize) -> usize {
-    1 + text
-        .bytes()
-        .take(offset)
-        .filter(|&byte| byte == b'\n')
-        .count()
-}
 
 /// One value, under its key.
 #[derive(Clone, Copy)]

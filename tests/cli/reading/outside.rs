@@ -1,21 +1,24 @@
 //! Real files that no header recognises go in at the second attempt.
 
-use super::by_starter_profile;
+use std::collections::BTreeSet;
+
 use crate::support::outside::data;
 use crate::support::{Folder, assert_has};
+
+const BUILT_IN: [(&str, &str); 7] = [
+    ("nycflights13.csv.gz", "nycflights13"),
+    ("bts-arrivals.csv", "bts-arrivals"),
+    ("hsp-london-norwich-2022.csv.gz", "national-rail-hsp"),
+    ("hsp-norwich-london-2022.csv.gz", "national-rail-hsp"),
+    ("mav-2026-03-21.csv.gz", "mav"),
+    ("mbta-timepoints-2018-10-01.csv.gz", "mbta-timepoints"),
+    ("mbta-crossings-2024-08-11.csv.gz", "mbta-crossings"),
+];
 
 #[test]
 #[ignore = "needs the outside data"]
 fn the_first_error_names_the_profile_that_fits() {
-    for (file, profile) in [
-        ("nycflights13.csv.gz", "nycflights13"),
-        ("bts-arrivals.csv", "bts-arrivals"),
-        ("hsp-london-norwich-2022.csv.gz", "national-rail-hsp"),
-        ("hsp-norwich-london-2022.csv.gz", "national-rail-hsp"),
-        ("mav-2026-03-21.csv.gz", "mav"),
-        ("mbta-timepoints-2018-10-01.csv.gz", "mbta-timepoints"),
-        ("mbta-crossings-2024-08-11.csv.gz", "mbta-crossings"),
-    ] {
+    for (file, profile) in BUILT_IN {
         let remedy = format!("Pass --profile {profile}.");
         Folder::new()
             .run(&["ingest", &data(file)])
@@ -51,13 +54,37 @@ fn the_two_mbta_layouts() {
     }
 }
 
+/// With a profile named, the draft is made from the rows and not copied from the built-in one.
 #[test]
 #[ignore = "needs the outside data"]
-fn the_starter_profile_reads_a_real_export_that_no_built_in_one_fits() {
-    let packed = std::fs::File::open(data("hsp-london-norwich-2022.csv.gz")).unwrap();
-    let export = std::io::read_to_string(flate2::read::GzDecoder::new(packed)).unwrap();
-    let scratch = Folder::new();
-    scratch.write("t.csv", export.replacen("rid", "train", 1));
-    let folder = by_starter_profile(scratch.path("t.csv").to_str().unwrap());
-    assert_has!(folder.json(&["rank"])["network"], { "trip_count": 1545, "late_count": 45 });
+fn a_draft_reads_each_real_export_as_its_built_in_profile_does() {
+    let mut incomplete = Vec::new();
+    for (file, profile) in BUILT_IN {
+        let export = data(file);
+        let folder = Folder::new();
+        let draft = folder
+            .run(&[
+                "inspect",
+                &export,
+                "--starter-profile",
+                "--profile",
+                profile,
+            ])
+            .ok();
+        folder.write("draft.toml", &draft);
+        let [built_in, drafted] = [profile, "draft.toml"].map(|profile| {
+            let ingest = ["ingest", &export, "--profile", profile, "--force"];
+            folder.run(&[&ingest[..], &["--max-delay", "24"]].concat()).ok();
+            let measured: String = folder.select(
+                "SELECT group_concat(source_line || ':' || arrival_delay_s) FROM trips WHERE status = 'clean'",
+            );
+            BTreeSet::from_iter(measured.split(',').map(String::from))
+        });
+        println!("{file}: {} of {} trips", drafted.len(), built_in.len());
+        assert_eq!(drafted.difference(&built_in).next(), None, "{draft}");
+        assert!(100 * drafted.len() > 99 * built_in.len(), "{draft}");
+        incomplete.extend((drafted != built_in).then_some(profile));
+    }
+    // Its trips that two buses shared are flagged as conflicts.
+    assert_eq!(incomplete, ["mbta-crossings"]);
 }

@@ -1,5 +1,7 @@
 //! TIDES: short turns, skipped and added stops, added trips, and the link to the timetable.
 
+use std::collections::BTreeMap;
+
 use super::{case, case_text, trip, trips, upside_down};
 use crate::support::{Folder, assert_has, assert_says, column};
 
@@ -151,5 +153,66 @@ fn runs_of_one_timetabled_id_at_a_headway_each_count() {
     assert_eq!(
         statuses.iter().filter(|status| *status == "clean").count(),
         6
+    );
+}
+
+fn records(csv: &[u8]) -> Vec<BTreeMap<String, String>> {
+    let mut reader = csv::Reader::from_reader(csv);
+    let mut records: Vec<BTreeMap<String, String>> =
+        reader.deserialize().map(Result::unwrap).collect();
+    for record in &mut records {
+        record.retain(|_, cell| !cell.is_empty());
+        record
+            .values_mut()
+            .for_each(|cell| *cell = cell.replace("+00:00", "Z"));
+    }
+    records.sort_by_key(|record| record["trip_id_performed"].clone());
+    records
+}
+
+#[test]
+fn a_round_trip_loses_nothing() {
+    let plain = case_text("tides-trips-performed.csv");
+    let fuller = plain
+        .replace("relationship\n", "relationship,route_type,ntd_mode,shape_id,pattern_id,direction_id,block_id,trip_start_stop_id\n")
+        .replace("ed\n", "ed,Bus,Commuter Bus,007,P1,1,b-9,A\n");
+    for export in [plain, fuller] {
+        let folder = Folder::with_export(&export, &[]);
+        folder.run(&["export", "--tides", "-o", "out.csv"]).ok();
+        assert_eq!(records(&folder.read("out.csv")), records(export.as_bytes()));
+    }
+}
+
+#[test]
+fn only_a_type_of_the_specification_takes_a_trip_out_of_service() {
+    let export = case_text("tides-trips-performed.csv").replacen("In service", "In servise", 1);
+    let folder = Folder::with_export(export, &[]);
+    assert_has!(trip(&folder, "p1"), { "is_late": true });
+    assert_has!(trip(&folder, "p5"), { "status": "not_in_service" });
+}
+
+#[test]
+fn departures_stand_in_where_a_table_has_no_arrivals() {
+    let export = case_text("tides-departures.csv");
+    let with_empty_columns = export
+        .replace("time\n", "time,schedule_arrival_time,actual_arrival_time\n")
+        .replace("Z\n", "Z,,\n");
+    for export in [export, with_empty_columns] {
+        assert_has!(trips(&Folder::with_export(export, &[])), [{
+            "status": "clean", "departure_delay_min": 1, "arrival_delay_min": 15,
+        }]);
+    }
+}
+
+#[test]
+fn a_trip_that_is_contested_or_has_no_id_comes_back_unmeasured() {
+    let export = "trip_id,route_id,scheduled_arrival,actual_arrival\n\
+                  A,7,2026-06-15T08:00Z,2026-06-15T08:01Z\nA,7,2026-06-15T08:00Z,2026-06-15T08:31Z\n\
+                  ,7,2026-06-15T09:00Z,2026-06-15T09:31Z\n";
+    let folder = Folder::with_export(export, &[]);
+    folder.run(&["export", "--tides", "-o", "out.csv"]).ok();
+    assert_eq!(
+        flagged(&Folder::with_export(folder.read("out.csv"), &[])),
+        ["A", "row-3"]
     );
 }

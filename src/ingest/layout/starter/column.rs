@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::ingest::layout::profile::Encoding;
-use crate::ingest::parse::time::{hhmm, since_1900, time};
+use crate::ingest::parse::time::{hhmm, is_zero, since_1900, time};
 use crate::ingest::parse::{is_null_marker, number};
 use crate::model::day::DAY_S;
 use crate::model::id::squash;
@@ -13,14 +13,19 @@ pub type Hints = &'static str;
 pub const SCHEDULED: Hints = "sched sch crs plan gepland soll aimed due timetable booked target \
                               theor prevu prévu program gtt sta std";
 pub const ACTUAL: Hints = "actual act real reel réel ist obs observ got recorded arrived departed \
-                           left prognos werkel ata atd";
+                           left werkel ata atd";
+/// Such a column may stand where an actual time does, but may hold no observation.
+pub const FORECAST: Hints = "prognos predict estim forecast expect eta etd";
 pub const ARRIVAL: Hints =
     "arr arriv an ank ankunft ankomst in end finish llegada aankomst sta ata pta";
 pub const DEPARTURE: Hints =
     "dep depart départ ab abf abfahrt out left start begin salida vertrek std atd ptd";
 pub const DELAY: Hints = "delay late versp retard retraso vertraging deviation";
 /// Numbers that are no time of day, though the name may say "time".
-const AMOUNT: Hints = "id no nr number seats elapsed duration dauer dwell headway min mins minute";
+const AMOUNT: Hints = "id no nr number seats min mins minute";
+/// Nor are these, even when they are written as 00:35.
+const DURATION: Hints =
+    "elapsed duration durée duración dauer dwell headway travel runtime running fahrzeit";
 pub const TRIP: Hints = "trip fahrt run journey course train zug rid rit viaje flight duty";
 pub const ROUTE: Hints = "route line linie ligne linea línea lijn ruta";
 pub const VEHICLE: Hints =
@@ -28,6 +33,8 @@ pub const VEHICLE: Hints =
 pub const STOP: Hints = "stop halt station location bahnhof arret arrêt parada timepoint";
 pub const SEQUENCE: Hints = "seq sequence order ordre orden folge reihen volg";
 pub const DATE: Hints = "date day tag datum betriebstag fecha jour dag";
+pub const ORIGIN: Hints = "origin origen from von";
+pub const DESTINATION: Hints = "dest to nach ziel";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -42,6 +49,9 @@ pub struct Column<'a> {
     /// One for each sampled row; empty for nothing.
     pub cells: Vec<&'a str>,
     pub kind: Kind,
+    /// For a time, each row's seconds after midnight: in UTC if it `is_instant`.
+    pub clocks: Vec<Option<i64>>,
+    pub is_instant: bool,
     words: Vec<String>,
 }
 
@@ -58,9 +68,20 @@ impl<'a> Column<'a> {
             name,
             cells: rows.iter().map(cell).collect(),
             kind: Kind::Other,
+            clocks: Vec::new(),
+            is_instant: false,
             words: words(name),
         };
         column.kind = column.kind_of_values();
+        if let Kind::Time(encoding) = column.kind {
+            let clocks = column.cells.iter().map(|cell| clock(cell, encoding));
+            column.clocks = clocks.collect();
+            let has_offset = |cell: &str| time(cell).is_some_and(|at| at.offset_min.is_some());
+            column.is_instant = match encoding {
+                Encoding::Auto => column.is_mostly(has_offset),
+                _ => matches!(encoding, Encoding::EpochSeconds | Encoding::EpochMillis),
+            };
+        }
         column
     }
 
@@ -89,10 +110,16 @@ impl<'a> Column<'a> {
         self.filled().collect::<BTreeSet<_>>().len()
     }
 
-    /// Nine in ten, since a few cells may be at fault.
+    /// Nine in ten, since a few cells may be at fault. A zero may only stand for nothing.
     pub fn is_mostly(&self, test: impl Fn(&str) -> bool) -> bool {
         let passing = self.filled().filter(|cell| test(cell)).count();
-        passing > 0 && 10 * passing >= 9 * self.filled().count()
+        let failing = self.filled().filter(|cell| !test(cell) && !is_zero(cell));
+        passing > 0 && passing >= 9 * failing.count()
+    }
+
+    /// 1 or -1 where its name says one thing or the opposite.
+    pub fn leaning(&self, towards: Hints, away: Hints) -> i32 {
+        i32::from(self.suggests(towards)) - i32::from(self.suggests(away))
     }
 
     pub fn has_dates(&self) -> bool {
@@ -113,7 +140,7 @@ impl<'a> Column<'a> {
         // A five-digit id would pass for a spreadsheet's date.
         let is_serial = is_whole && within(0.0, 1e5);
         match () {
-            () if self.suggests(DELAY) => Kind::Other,
+            () if self.suggests(DELAY) || self.suggests(DURATION) => Kind::Other,
             () if self.is_mostly(|cell| since_1900(cell).is_some()) => {
                 Kind::Time(Encoding::Since1900)
             }
@@ -139,17 +166,23 @@ impl<'a> Column<'a> {
             () => Kind::Other,
         }
     }
+}
 
-    /// Each row's seconds after midnight.
-    pub fn clocks(&self) -> impl Iterator<Item = Option<i64>> {
-        self.cells.iter().map(|cell| match self.kind {
-            Kind::Time(Encoding::Auto) => time(cell)?.clock_s.map(i64::from),
-            Kind::Time(Encoding::Hhmm) => hhmm(cell)?.clock_s.map(i64::from),
-            Kind::Time(Encoding::Since1900) => since_1900(cell),
-            Kind::Time(Encoding::EpochMillis) => number::duration_s(cell, 0.001),
-            _ => number::duration_s(cell, 1.0),
-        })
+fn clock(cell: &str, encoding: Encoding) -> Option<i64> {
+    if is_zero(cell) {
+        return None;
     }
+    let seconds = match encoding {
+        Encoding::Auto => {
+            let time = time(cell)?;
+            i64::from(time.clock_s?) - 60 * i64::from(time.offset_min.unwrap_or(0))
+        }
+        Encoding::Hhmm => hhmm(cell)?.clock_s?.into(),
+        Encoding::Since1900 => since_1900(cell)?,
+        Encoding::EpochMillis => number::duration_s(cell, 0.001)?,
+        _ => number::duration_s(cell, 1.0)?,
+    };
+    Some(seconds.rem_euclid(DAY_S))
 }
 
 /// `DueOut_2` has `due` and `out`.

@@ -1,156 +1,227 @@
-//! Guesses which columns hold the four times.
+//! Chooses the four times among the readings that make sense of the rows.
 
-use super::column::{ACTUAL, ARRIVAL, Column, DELAY, DEPARTURE, Kind, SCHEDULED};
-use crate::ingest::layout::profile::Encoding;
-use crate::ingest::parse::number;
-use crate::model::day::DAY_S;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::column::{ACTUAL, ARRIVAL, Column, DEPARTURE, Kind, SCHEDULED};
+use super::line::{Choice, Line, Toml};
+use super::reading::{Reading, is_delay, time_choice, usual_gap_s};
 use crate::model::trip::Field;
 
-/// Two columns that are usually further apart than this are not one event's scheduled and actual times.
-const LARGEST_USUAL_DELAY_S: i64 = 45 * 60;
+/// Every pair is tried, so a very wide table is cut short.
+const MOST_COLUMNS: usize = 24;
+/// A departure that is up to this long after its row's arrival is onward from there, as on a station's board.
+const LONGEST_STAND_S: i64 = 3 * 3600;
 
-pub struct TimeGuess<'a> {
-    pub field: Field,
-    pub column: &'a Column<'a>,
-    pub encoding: Encoding,
+const DEPARTURES: [Field; 2] = [Field::ScheduledDeparture, Field::ActualDeparture];
+const ARRIVALS: [Field; 2] = [Field::ScheduledArrival, Field::ActualArrival];
+
+#[derive(Default)]
+pub struct Times<'a> {
+    pub lines: BTreeMap<Field, Line<Choice<'a>>>,
+    /// Of each row's arrival, by the likeliest reading.
+    pub delays_s: Vec<Option<i64>>,
 }
 
-/// A scheduled time, and the actual time or delay that goes with it.
-struct Event<'a> {
-    scheduled: &'a Column<'a>,
-    actual: &'a Column<'a>,
+struct Chooser<'a> {
+    /// The likeliest first.
+    readings: Vec<Reading<'a>>,
+    has_row_per_stop: bool,
 }
 
-/// The median of how long after `from` a row's `to` is.
-fn usual_gap_s(from: &Column<'_>, to: &Column<'_>) -> Option<i64> {
-    let gap = |(from, to): (Option<i64>, Option<i64>)| {
-        Some((to? - from? + DAY_S / 2).rem_euclid(DAY_S) - DAY_S / 2)
+/// `trips` numbers each row's trip, where there is a row per stop.
+pub fn choose<'a>(columns: &'a [Column<'a>], trips: Option<&[usize]>) -> Times<'a> {
+    let is_clock = |column: &&Column<'_>| {
+        matches!(column.kind, Kind::Time(_)) && trips.is_none_or(|trips| moves_on(column, trips))
     };
-    let mut gaps: Vec<i64> = from.clocks().zip(to.clocks()).filter_map(gap).collect();
-    gaps.sort_unstable();
-    gaps.get(gaps.len() / 2).copied()
-}
-
-/// Timetables keep to whole minutes, and mostly to every fifth. In thousandths.
-fn roundness(column: &Column<'_>) -> usize {
-    let score = |clock: i64| 1000 * (usize::from(clock % 60 == 0) + usize::from(clock % 300 == 0));
-    column.clocks().flatten().map(score).sum::<usize>() / column.clocks().flatten().count().max(1)
-}
-
-/// 1 or -1 where a name says one thing or its opposite.
-fn leaning(column: &Column<'_>, towards: &'static str, away: &'static str) -> i32 {
-    i32::from(column.suggests(towards)) - i32::from(column.suggests(away))
-}
-
-impl<'a> Event<'a> {
-    /// How well the names fit; `None` if they, or the values, rule it out.
-    fn merit(&self) -> Option<impl Ord + use<>> {
-        let [scheduled, actual] = [self.scheduled, self.actual];
-        let sides = [scheduled, actual].map(|column| leaning(column, ARRIVAL, DEPARTURE));
-        let roles = [
-            leaning(scheduled, SCHEDULED, ACTUAL),
-            leaning(actual, ACTUAL, SCHEDULED),
-        ];
-        if sides[0] * sides[1] < 0 || roles.contains(&-1) || scheduled.place == actual.place {
-            return None;
-        }
-        let is_delay = actual.kind == Kind::Other;
-        let gap_s = if is_delay {
-            0
-        } else {
-            usual_gap_s(scheduled, actual)?
-        };
-        let named = roles[0] + roles[1] + sides[0] * sides[1];
-        let is_rounder = is_delay || roundness(scheduled) > roundness(actual) + 200;
-        let is_less_round = !is_delay && roundness(actual) > roundness(scheduled) + 200;
-        (gap_s.abs() <= LARGEST_USUAL_DELAY_S || named > 1).then_some((
-            !is_delay,
-            named,
-            is_rounder,
-            !is_less_round,
-            -gap_s.abs(),
-            gap_s >= 0,
-        ))
-    }
-
-    fn side(&self) -> i32 {
-        leaning(self.scheduled, ARRIVAL, DEPARTURE) + leaning(self.actual, ARRIVAL, DEPARTURE)
-    }
-
-    fn guesses(&self, fields: [Field; 2]) -> impl Iterator<Item = TimeGuess<'a>> + use<'a> {
-        fields
-            .into_iter()
-            .zip([self.scheduled, self.actual])
-            .map(|(field, column)| {
-                let is_in_seconds = || {
-                    column.suggests("s sec secs second sek")
-                        || (!column.suggests("min mins minute")
-                            && !column.is_mostly(|cell| {
-                                number::decimal(cell).is_some_and(|delay| delay.abs() < 120.0)
-                            }))
-                };
-                let encoding = match column.kind {
-                    Kind::Time(encoding) => encoding,
-                    _ if is_in_seconds() => Encoding::DelaySeconds,
-                    _ => Encoding::DelayMinutes,
-                };
-                TimeGuess {
-                    field,
-                    column,
-                    encoding,
-                }
-            })
-    }
-}
-
-pub fn guess<'a>(columns: &'a [Column<'a>]) -> Vec<TimeGuess<'a>> {
-    /// Every pair is tried, so a very wide table is cut short.
-    const MOST_COLUMNS: usize = 24;
-    let is_time = |column: &&Column<'_>| matches!(column.kind, Kind::Time(_));
-    let is_delay = |column: &&Column<'_>| {
-        column.suggests(DELAY) && column.is_mostly(|cell| number::decimal(cell).is_some())
-    };
-    let actuals = || {
-        columns
-            .iter()
-            .filter(|column| is_time(column) || is_delay(column))
-            .take(MOST_COLUMNS)
-    };
-    let pairs = actuals()
-        .filter(is_time)
-        .flat_map(|scheduled| actuals().map(move |actual| Event { scheduled, actual }));
-    let mut pairs: Vec<_> = pairs
-        .filter_map(|event| Some((event.merit()?, event)))
-        .collect();
-    pairs.sort_by(|a, b| b.0.cmp(&a.0));
-    let mut events = pairs.into_iter().map(|(_, event)| event);
-    let Some(best) = events.next() else {
-        return Vec::new();
-    };
-    // Where a stop has one scheduled time, it serves for both its arrival and its departure.
-    let is_apart = |other: &Event<'_>| {
-        let are_opposite = best.side() * other.side() < 0;
-        let shared = [other.scheduled, other.actual]
-            .map(|column| [best.scheduled.place, best.actual.place].contains(&column.place));
-        best.side() * other.side() <= 0
-            && (shared == [false; 2]
-                || (shared == [true, false]
-                    && are_opposite
-                    && other.scheduled.place == best.scheduled.place))
-    };
-    let other = events.find(is_apart);
-    let is_best_earlier = |other: &Event<'_>| match best.side() - other.side() {
-        0 => usual_gap_s(best.scheduled, other.scheduled) > Some(0),
-        leaning => leaning < 0,
-    };
-    let (departure, arrival) = match other {
-        Some(other) if is_best_earlier(&other) => (Some(best), other),
-        other => (other, best),
-    };
-    let departures = departure
+    let candidates = columns
         .iter()
-        .flat_map(|event| event.guesses([Field::ScheduledDeparture, Field::ActualDeparture]));
-    departures
-        .chain(arrival.guesses([Field::ScheduledArrival, Field::ActualArrival]))
-        .collect()
+        .filter(|column| is_clock(column) || is_delay(column));
+    let candidates = Vec::from_iter(candidates.take(MOST_COLUMNS));
+    let clocks = Vec::from_iter(candidates.iter().copied().filter(is_clock));
+    let mut readings = Vec::new();
+    for scheduled in &clocks {
+        for actual in &candidates {
+            readings.extend(Reading::each(scheduled, actual));
+        }
+    }
+    readings.sort_by_cached_key(|reading| {
+        let median_s = reading.median_s().unwrap_or(0);
+        let by_kind = (reading.rank(), !reading.is_of_delays(), reading.is_rounder);
+        (Reverse(by_kind), median_s.abs(), median_s < 0)
+    });
+    let chooser = Chooser {
+        readings,
+        has_row_per_stop: trips.is_some(),
+    };
+    let mut times = chooser.times();
+    chooser.add_lone_departures(&clocks, &mut times);
+    times
+}
+
+/// A stop's time changes along its trip. One that does not is the trip's own, such as its start.
+fn moves_on(column: &Column<'_>, trips: &[usize]) -> bool {
+    let mut by_trip = BTreeMap::<usize, Vec<i64>>::new();
+    for (&trip, clock) in trips.iter().zip(&column.clocks) {
+        by_trip.entry(trip).or_default().extend(clock);
+    }
+    let several = by_trip.values().filter(|clocks| clocks.len() > 1);
+    let (still, moving): (Vec<_>, Vec<_>) =
+        several.partition(|clocks| clocks.iter().all(|clock| *clock == clocks[0]));
+    still.len() <= moving.len()
+}
+
+impl<'a> Chooser<'a> {
+    fn times(&self) -> Times<'a> {
+        let mut times = Times::default();
+        let Some(best) = self.readings.first() else {
+            return times;
+        };
+        let other = self
+            .readings
+            .iter()
+            .find(|other| self.is_other_end(best, other));
+        let (departure, arrival) = match other {
+            Some(other) if self.is_departure(best, other) => (Some(best), other),
+            Some(other) => (Some(other), best),
+            // A stop's one time is both its arrival and its departure.
+            None => (self.has_row_per_stop.then_some(best), best),
+        };
+        let departure = departure.filter(|out| !self.is_onward(out.scheduled, arrival.scheduled));
+        let lines = |own: &Reading<'a>, other| self.lines(own, other, best.is_rounder);
+        if let Some(departure) = departure {
+            let lines = lines(departure, other.and(Some(arrival)));
+            times.lines.extend(DEPARTURES.into_iter().zip(lines));
+        }
+        let mut arrivals = lines(arrival, other.and(departure));
+        if arrival.side < 0 && !self.has_row_per_stop {
+            arrivals = arrival.choices().map(|choice| Line::Open {
+                why: "only a departure was found. Name the arrival, or judge trips by this",
+                choices: vec![choice],
+            });
+        }
+        times.lines.extend(ARRIVALS.into_iter().zip(arrivals));
+        times.delays_s.clone_from(&arrival.delays_s);
+        times
+    }
+
+    /// Whether one may be the departure and the other the arrival.
+    fn is_other_end(&self, best: &Reading<'_>, other: &Reading<'_>) -> bool {
+        let [own, others] = [best, other].map(Reading::columns);
+        let are_opposite = best.side * other.side < 0;
+        if others.iter().any(|place| own.contains(place)) {
+            // A stop may have one scheduled time for both, or one actual time.
+            let has_one_of_its_own = (own[0] == others[0]) != (own[1] == others[1]);
+            return self.has_row_per_stop && are_opposite && has_one_of_its_own;
+        }
+        // Where no name says which is scheduled, the columns keep one order.
+        let is_in_order = other.named_roles > 0
+            || other.is_rounder
+            || (own[0] < own[1]) == (others[0] < others[1]);
+        let is_as_well_named = best.side * other.side == 0 && other.named_roles >= best.named_roles;
+        is_in_order && !other.may_be_durations() && (are_opposite || is_as_well_named)
+    }
+
+    /// A trip leaves before it arrives, but a bus arrives at a stop before it leaves.
+    fn is_departure(&self, own: &Reading<'_>, other: &Reading<'_>) -> bool {
+        let is_earlier = || {
+            let gap_s = usual_gap_s(own.scheduled, other.scheduled).filter(|&gap_s| gap_s != 0);
+            gap_s.or_else(|| usual_gap_s(own.actual, other.actual)) >= Some(0)
+        };
+        match own.side - other.side {
+            0 => is_earlier() != self.has_row_per_stop,
+            leaning => leaning < 0,
+        }
+    }
+
+    fn is_onward(&self, departure: &Column<'_>, arrival: &Column<'_>) -> bool {
+        let stand_s = usual_gap_s(arrival, departure);
+        !self.has_row_per_stop && stand_s.is_some_and(|s| (0..LONGEST_STAND_S).contains(&s))
+    }
+
+    /// For its scheduled time and its actual one. Each is open where another column would do as well.
+    fn lines(
+        &self,
+        own: &Reading<'a>,
+        other_end: Option<&Reading<'a>>,
+        is_order_known: bool,
+    ) -> [Line<Choice<'a>>; 2] {
+        let [scheduled, actual] = own.choices();
+        let open = |why, choices| Line::Open { why, choices };
+        if own.named_roles == 0 && !own.is_rounder && !is_order_known {
+            let why = "nothing shows which of these is the timetable's";
+            return [
+                open(why, vec![scheduled.clone(), actual.clone()]),
+                open(why, vec![actual, scheduled]),
+            ];
+        }
+        if own.may_be_durations() {
+            let why = "this may be a length of time, and no time of day";
+            return [scheduled, actual].map(|choice| open(why, vec![choice]));
+        }
+        let rivals = self
+            .readings
+            .iter()
+            .filter(|rival| is_rival(own, rival, other_end));
+        let rivals = Vec::from_iter(rivals.map(Reading::choices));
+        let line = |role: usize, own: Choice<'a>| {
+            let mut choices = vec![own];
+            for rival in &rivals {
+                if choices
+                    .iter()
+                    .all(|known| known.toml() != rival[role].toml())
+                {
+                    choices.push(rival[role].clone());
+                }
+            }
+            match choices.len() {
+                1 => Line::Guess(choices.remove(0)),
+                _ => open("each of these makes sense, and they disagree", choices),
+            }
+        };
+        let actual = match line(1, actual) {
+            Line::Guess(only) if own.may_be_forecast() => {
+                open("this may be a forecast, and no observation", vec![only])
+            }
+            line => line,
+        };
+        [line(0, scheduled), actual]
+    }
+
+    /// A departure may have only its scheduled time, or only its actual one.
+    fn add_lone_departures(&self, clocks: &[&'a Column<'a>], times: &mut Times<'a>) {
+        let column =
+            |times: &Times<'a>, field| Some(times.lines.get(&field)?.settled()?.columns[0]);
+        for ((departure, arrival), role) in DEPARTURES.into_iter().zip(ARRIVALS).zip([1, -1]) {
+            let Some(arrival) = column(times, arrival) else {
+                continue;
+            };
+            let fits = |own: &&&Column<'_>| {
+                own.leaning(DEPARTURE, ARRIVAL) == 1
+                    && own.leaning(SCHEDULED, ACTUAL) == role
+                    && own.place != arrival.place
+                    && !self.is_onward(own, arrival)
+            };
+            if !times.lines.contains_key(&departure)
+                && let Some(own) = clocks.iter().find(fits)
+            {
+                times.lines.insert(departure, Line::Guess(time_choice(own)));
+            }
+        }
+    }
+}
+
+/// Whether `rival` reads the same end as `own` does, with names as good, and gets other delays.
+fn is_rival(own: &Reading<'_>, rival: &Reading<'_>, other_end: Option<&Reading<'_>>) -> bool {
+    let columns = own.columns();
+    let is_free = |(role, place): (usize, usize)| {
+        place == columns[role]
+            || (place != columns[1 - role]
+                && other_end.is_none_or(|other| !other.columns().contains(&place)))
+    };
+    rival.rank() == own.rank()
+        && rival.side * own.side >= 0
+        && rival.is_of_delays() == own.is_of_delays()
+        && rival.columns().into_iter().enumerate().all(is_free)
+        && rival.differs_from(own)
 }

@@ -5,6 +5,7 @@ pub mod call;
 mod ends;
 mod order;
 mod pattern;
+pub mod placeholders;
 pub mod stop_row;
 mod trip;
 

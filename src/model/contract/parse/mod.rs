@@ -4,17 +4,16 @@ mod clauses;
 mod limits;
 mod sums;
 
-use toml::de::DeTable;
-
 use self::sums::{Sums, by_party};
 use super::clause::{Clause, ClauseKind};
-use super::fields::{Fault, Fields, Read, line_at};
+use super::fields::{Fault, Fields, Read};
 use super::money::{Caps, Currency};
 use super::period::Length;
 use super::{Contract, Fees, Placed};
 use crate::error::{Error, Result, fail};
 use crate::model::kept::column_name;
-use crate::model::words::{clip, inert, quoted};
+use crate::model::toml_text;
+use crate::model::words::{clip, quoted};
 
 pub const MAX_BYTES: usize = 256 << 10;
 const MAX_CLAUSES: usize = 200;
@@ -29,12 +28,9 @@ pub fn parse(text: &str, file: &str) -> Result<Contract> {
         );
     }
     let read = || {
-        let table = DeTable::parse(text).map_err(|error| Fault {
-            line: line_at(text, error.span().map_or(0, |span| span.start)),
-            message: format!(
-                "this is not TOML: {}. docs/contracts.md has an example.",
-                inert(error.message().trim())
-            ),
+        let table = toml_text::parse(text).map_err(|fault| Fault {
+            message: fault.message + " docs/contracts.md has an example.",
+            ..fault
         })?;
         contract(
             &Fields::new(table.get_ref(), text, 1, "a contract"),
