@@ -11,6 +11,9 @@ const FAR_DAYS: u16 = 14;
 /// From this many, even a whole day of a very small service is in doubt.
 const VERY_FAR_DAYS: u16 = 90;
 
+/// A clock that was reset gives these dates to any number of rows.
+const DAYS_OF_1970: usize = 365;
+
 /// A date, in days since 1970, and its rows.
 type Date = (u16, u64);
 
@@ -22,15 +25,14 @@ pub fn flag(ledger: &mut Ledger) {
         }
         row_counts[usize::from(ledger.rows[place].day_no())] += 1;
     }
-    let dates = (0..=u16::MAX).zip(row_counts).skip(1);
+    let dates = (0..=u16::MAX).zip(row_counts).skip(DAYS_OF_1970);
     let dates: Vec<Date> = dates.filter(|&(_, rows)| rows > 0).collect();
     let Some(usual) = usual_dates(&dates) else {
         return;
     };
     for place in 0..ledger.rows.len() {
         let row = &ledger.rows[place];
-        let is_lone = !usual.contains(&row.day_no());
-        if let Some(day) = row.service_day().filter(|_| is_lone) {
+        if let Some(day) = row.service_day().filter(|_| !usual.contains(&row.day_no())) {
             ledger.amend(place, |row, flags| {
                 let flag = Flag::new(Code::LoneDate, Some(Field::ServiceDate), &day.to_string());
                 flags.push(match row.declared {
@@ -56,7 +58,7 @@ fn restore(ledger: &mut Ledger, place: usize) {
     }
 }
 
-/// The dates without the lone ones at either end. `None` if there are no such, or too many to be slips.
+/// The dates without the lone ones at either end.
 fn usual_dates(dates: &[Date]) -> Option<std::ops::RangeInclusive<u16>> {
     let steps = dates.array_windows().map(|[a, b]| b.0 - a.0).collect();
     // With two or three dates, the steps may be those to the slips.
@@ -78,9 +80,13 @@ fn usual_dates(dates: &[Date]) -> Option<std::ops::RangeInclusive<u16>> {
     };
     let kept = &runs[runs.iter().position(is_kept)?..=runs.iter().rposition(is_kept)?];
     let kept_rows: u64 = kept.iter().map(|run| rows_of(run)).sum();
-    let lone_rows = rows_of(dates) - kept_rows;
-    let usual = kept.first()?.first()?.0..=kept.last()?.last()?.0;
-    (lone_rows > 0 && 4 * lone_rows <= kept_rows).then_some(usual)
+    // Over one row in five is too many to be slips.
+    let kept = if 5 * kept_rows >= 4 * rows_of(dates) {
+        kept
+    } else {
+        &runs
+    };
+    Some(kept.first()?.first()?.0..=kept.last()?.last()?.0)
 }
 
 fn median<T: Ord + Copy>(mut values: Vec<T>) -> Option<T> {

@@ -224,8 +224,8 @@ flags! {
         severity: Exclude,
         believable: Both,
         brief: "a date far from all the others",
-        explanation: "The row is almost alone, two weeks or more before or after the rest, so its date is probably a \
-            slip. It is counted under no date.",
+        explanation: "The row is almost alone, two weeks or more before or after the rest, or is dated 1970, so its \
+            date is probably a slip. It is counted under no date.",
         remedy: "Correct the date, or add the exports of the days around it.",
     }
     TimesRunBackwards = "times_run_backwards" {

@@ -59,7 +59,8 @@ fn gaps_in_order_of_passing_are_the_mbtas_own_headways() {
     let gaps = sqlite3(
         &sealed(TIMEPOINTS, "mbta-timepoints"),
         "SELECT v.source_line AS line, passed_unix - lag(passed_unix) OVER (PARTITION BY direction, stop_id ORDER BY passed_unix) AS gap
-         FROM stop_visits AS v JOIN trips USING (row_id) JOIN trip_directions USING (row_id) WHERE route_id = '1' AND v.status = 'clean'",
+         FROM stop_visits AS v JOIN trips USING (row_id) JOIN trip_directions USING (row_id)
+         WHERE route_id = '1' AND (v.status = 'clean' OR fault = 'times_run_backwards')",
     );
     let text = flate2::read::GzDecoder::new(std::fs::File::open(data(TIMEPOINTS)).unwrap());
     let rows: Vec<HashMap<String, String>> = csv::Reader::from_reader(text)

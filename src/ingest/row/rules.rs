@@ -117,13 +117,8 @@ impl Judge<'_> {
 
     #[inline]
     fn offsets(&mut self, times: &mut Times) {
-        let moment = |field: Field| {
-            times.moments[field as usize]
-                .value()
-                .map(|moment| (field, moment))
-        };
-        let Some((first_field, first)) = moment(ScheduledDeparture).or(moment(ScheduledArrival))
-        else {
+        let moment = |field: Field| times.moments[field as usize].value();
+        let Some(first) = moment(ScheduledDeparture).or(moment(ScheduledArrival)) else {
             return;
         };
         for field in Field::TIMES {
@@ -135,12 +130,8 @@ impl Judge<'_> {
             }
             if !self.is_expected(field, time) {
                 self.odd_offset(field, first.offset_min, times);
-            } else if first_field == ScheduledArrival
-                && field == ActualArrival
-                && self.is_stray(first, time)
-            {
-                // With no departure to hold it against, a stray scheduled arrival would pass as a real delay.
-                self.odd_offset(ScheduledArrival, time.offset_min, times);
+            } else if field == ActualArrival {
+                self.stray_schedule(time, times);
             }
         }
     }
@@ -153,9 +144,26 @@ impl Judge<'_> {
         [by_zone, self.conventions.column_offsets[field as usize]].contains(&time.offset_min)
     }
 
-    fn is_stray(&self, scheduled: Moment, actual: Moment) -> bool {
-        let usual = self.conventions.column_offsets[ScheduledArrival as usize];
-        usual == actual.offset_min && !self.is_expected(ScheduledArrival, scheduled)
+    /// Where the actual arrival has its column's usual offset, it may be the schedule that strays. That would pass as
+    /// a real delay, or hide one.
+    #[inline]
+    fn stray_schedule(&mut self, arrived: Moment, times: &mut Times) {
+        let Conventions {
+            column_offsets,
+            usual_offset,
+            ..
+        } = *self.conventions;
+        // Actual times in UTC say nothing of the schedule's zone.
+        let is_usual = column_offsets[ScheduledArrival as usize] == arrived.offset_min
+            || (usual_offset == arrived.offset_min && usual_offset != Some(0));
+        for field in [ScheduledArrival, ScheduledDeparture] {
+            let strays =
+                |due: Moment| due.offset_min != arrived.offset_min && !self.is_expected(field, due);
+            if !is_usual || !times.moments[field as usize].value().is_some_and(strays) {
+                return;
+            }
+            self.odd_offset(field, arrived.offset_min, times);
+        }
     }
 
     fn odd_offset(&mut self, field: Field, expected_min: Option<i16>, times: &mut Times) {

@@ -44,7 +44,8 @@ fn the_two_mbta_layouts() {
             "mbta-crossings",
             41_468,
             6023,
-            5146,
+            // Trip 8316081 is at its last stop 7 minutes before it left an earlier one.
+            5146 - 1,
             966,
         ),
     ] {

@@ -34,6 +34,20 @@ fn a_lone_far_date_is_flagged_and_stretches_nothing() {
 }
 
 #[test]
+fn any_number_of_rows_dated_1970_are_flagged() {
+    let export = case_text("next-week.csv").replace("2026-06", "1970-01");
+    let folder = Folder::new();
+    folder.write("reset.csv", export);
+    folder
+        .run(&["ingest", &case("honest.csv"), "reset.csv"])
+        .ok();
+    assert_eq!(
+        (counts(&folder), &*dates(&folder)),
+        ([14, 14, 0], "2026-06-15 2026-06-21")
+    );
+}
+
+#[test]
 fn a_lone_date_is_cleared_once_other_exports_join_it() {
     let folder = Folder::ingested(&[&case("this-week-typo.csv")]);
     folder.write(

@@ -1,4 +1,4 @@
-use super::{case, counts, flagged};
+use super::{case, case_text, counts, flagged};
 use crate::support::{Folder, assert_has, assert_says};
 
 #[test]
@@ -71,4 +71,25 @@ fn a_delay_across_a_change_of_the_clocks_needs_a_zone() {
 fn a_trip_that_is_renamed_total_is_still_a_trip() {
     let export = "trip,date,route,sta,ata\nT1,2026-06-15,R,09:00,09:01\nTotal,2026-06-15,R,10:00,10:25\nTotal,,,19:00,19:26\n";
     assert_has!(Folder::with_export(export, &[]).json(&["route", "R"]), { "trip_count": 2, "late_count": 1, "flagged_count": 0 });
+}
+
+#[test]
+fn a_schedule_in_another_zone_does_not_hide_a_delay() {
+    let honest = case_text("honest.csv");
+    for (start, ids) in [("15T", "T2"), ("T", "T2 T4 T6 T8 T10 T12 T14")] {
+        let export = ["11:00", "12:00"]
+            .iter()
+            .fold(honest.clone(), |export, clock| {
+                export.replace(
+                    &format!("{start}{clock}:00+05"),
+                    &format!("{start}{clock}:00+04"),
+                )
+            });
+        assert_eq!(
+            flagged(&Folder::with_export(&export, &[]), "offset_mismatch"),
+            ids
+        );
+        let repaired = Folder::with_export(&export, &["--odd-offset", "wall-clock"]);
+        assert_has!(repaired.json(&["route", "R-1"]), { "trip_count": 14, "late_count": 7 });
+    }
 }
