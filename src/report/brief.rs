@@ -162,6 +162,7 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
             section,
         });
     }
+    let mut doubted = envelope.doubts.unwrap_or_default();
     Ok(Brief {
         version: env!("CARGO_PKG_VERSION"),
         flags: flags(selection, envelope.dates),
@@ -177,12 +178,12 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
             .map(|dates| trend(data, selection, dates, &Watch::default()))
             .transpose()?
             .flatten(),
-        leagues: leagues(data, selection)?,
+        leagues: leagues(data, selection, &mut doubted)?,
         caveats: caveats(envelope.caveats.iter().chain(&quality.envelope.caveats)),
         dates: envelope.dates,
         provenance: envelope.provenance,
         exceptions: envelope.exceptions,
-        doubts: envelope.doubts.unwrap_or_default(),
+        doubts: doubted,
         network: ranking.network,
         late_in_words: data.policy.late_in_words(),
         target_in_words: data.policy.target_in_words(),

@@ -7,6 +7,7 @@ use super::filters::day_and_month;
 use crate::answer::envelope::{ask, ask_watched};
 use crate::answer::page::Page;
 use crate::answer::refusal::{Outcome, or_refusal};
+use crate::answer::reply::Doubt;
 use crate::answer::watch::Watch;
 use crate::model::day::DateRange;
 use crate::model::kept::{DEPOT, OPERATOR, standard_name};
@@ -91,8 +92,12 @@ pub fn trend(
     Ok((weeks.len() >= LEAST_WEEKS).then(|| Columns::of("week", weeks, data.policy.target_pct())))
 }
 
-/// By owner, and then by depot, where those are kept.
-pub fn leagues(data: &Dataset, selection: &Selection) -> Outcome<Vec<Breakdown>> {
+/// By owner, and then by depot, where those are kept. Any doubt about their names is added to `doubts`.
+pub fn leagues(
+    data: &Dataset,
+    selection: &Selection,
+    doubts: &mut Vec<Doubt>,
+) -> Outcome<Vec<Breakdown>> {
     let kept = [OPERATOR, DEPOT].into_iter().filter_map(|name| {
         data.kept
             .iter()
@@ -108,5 +113,19 @@ pub fn leagues(data: &Dataset, selection: &Selection) -> Outcome<Vec<Breakdown>>
             Page::first(MEMBERS_LISTED),
         )
     };
-    kept.map(|column| Ok(league(&column.name)?.body)).collect()
+    let mut leagues = Vec::new();
+    for column in kept {
+        let answer = league(&column.name)?;
+        for doubt in answer.envelope.doubts.into_iter().flatten() {
+            if doubt.party.is_some()
+                && doubts
+                    .iter()
+                    .all(|known| known.explanation != doubt.explanation)
+            {
+                doubts.push(doubt);
+            }
+        }
+        leagues.push(answer.body);
+    }
+    Ok(leagues)
 }

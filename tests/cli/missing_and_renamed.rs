@@ -59,6 +59,11 @@ fn an_owner_whose_name_was_cut_off_is_doubted_where_owners_are_shown() {
     assert_eq!(parties("trips R-1"), ["Alpha", "Alp"]);
     assert_eq!(parties("rank --where operator=Alpha"), ["Alpha"]);
     assert_eq!(parties("rank"), [""; 0]);
+    folder.run(&["report"]).ok();
+    assert_says(
+        &String::from_utf8(folder.read("report.html")).unwrap(),
+        &["nearly the same name"],
+    );
 }
 
 /// `honest` in each of the three weeks before the one of `last`, sealed with `flags`.
@@ -220,14 +225,8 @@ fn hand_to(trip: &mut Trip, name: &str) {
     trip.id = trip.id.replace(owner(trip), name);
 }
 
-fn is_late(trip: &Trip) -> bool {
-    trip.delay_s >= Some(600)
-}
-
-type Change<'a> = &'a (dyn Fn(&mut Vec<Trip>, &mut Rng) + Sync);
-
 /// The percentage of 60 towns, each with this `change`, whose last week raises any of these doubts about any route or owner.
-fn doubted(name: &str, codes: &[&str], change: Change<'_>) -> f64 {
+fn doubted(name: &str, codes: &[&str], change: impl Fn(&mut Vec<Trip>, &mut Rng)) -> f64 {
     let answer = |seed| -> Value {
         let random = &mut Rng::with_seed(seed);
         let mut trips = town(random);
@@ -247,10 +246,12 @@ fn doubted(name: &str, codes: &[&str], change: Change<'_>) -> f64 {
     })
 }
 
+const EITHER: [&str; 2] = ["missing_departures", "renamed"];
+
 #[test]
 #[ignore = "a simulation, slow without optimisation"]
-fn ordinary_changes_of_service_seldom_raise_either() {
-    let holiday = |trips: &mut Vec<Trip>, random: &mut Rng| {
+fn a_holiday_seldom_raises_either() {
+    let rate = doubted("a holiday", &EITHER, |trips, random| {
         // With no service, Saturday's, or Sunday's.
         let (day, like) = (
             LAST_WEEK + random.i64(0..5),
@@ -265,23 +266,30 @@ fn ordinary_changes_of_service_seldom_raise_either() {
             })
             .collect();
         trips.extend(moved);
-    };
-    let retimed = |trips: &mut Vec<Trip>, random: &mut Rng| {
+    });
+    assert!(rate <= 5.0);
+}
+
+#[test]
+#[ignore = "a simulation, slow without optimisation"]
+fn nor_does_a_new_timetable() {
+    let rate = doubted("a new timetable", &EITHER, |trips, random| {
         // Every departure moves, on one route or on all, and the 13:00 may go.
-        let (from, shift, is_of_all, is_thinned) = (
-            random.i64(21..40),
-            random.i64(3..25),
-            random.bool(),
-            random.bool(),
-        );
+        let (from, shift) = (random.i64(21..40), random.i64(3..25));
+        let (is_of_all, is_thinned) = (random.bool(), random.bool());
         let is_new = |trip: &Trip| trip.day >= from && (is_of_all || trip.route == "R-10");
         trips.retain(|trip| !(is_new(trip) && is_thinned && trip.departure_min / 60 == 13));
-        trips
-            .iter_mut()
-            .filter(|trip| is_new(trip))
-            .for_each(|trip| trip.departure_min += shift);
-    };
-    let new_owner = |trips: &mut Vec<Trip>, random: &mut Rng| {
+        for trip in trips.iter_mut().filter(|trip| is_new(trip)) {
+            trip.departure_min += shift;
+        }
+    });
+    assert!(rate <= 5.0);
+}
+
+#[test]
+#[ignore = "a simulation, slow without optimisation"]
+fn nor_a_new_owner_with_its_own_buses() {
+    let rate = doubted("a new owner", &EITHER, |trips, random| {
         let from = random.i64(21..40);
         for trip in trips
             .iter_mut()
@@ -290,59 +298,61 @@ fn ordinary_changes_of_service_seldom_raise_either() {
             hand_to(trip, "Gupta");
             trip.vehicle.insert(0, 'G');
         }
-    };
-    let lost = |trips: &mut Vec<Trip>, random: &mut Rng| trips.retain(|_| random.u8(..200) > 0);
-    let changes: [(&str, Change<'_>); 4] = [
-        ("a holiday", &holiday),
-        ("a new timetable", &retimed),
-        ("a new owner with its own buses", &new_owner),
-        ("one row in 200 is lost", &lost),
-    ];
-    for (name, change) in changes {
-        assert!(
-            doubted(name, &["missing_departures", "renamed"], change) <= 5.0,
-            "{name}"
-        );
-    }
+    });
+    assert!(rate <= 5.0);
 }
 
 #[test]
 #[ignore = "a simulation, slow without optimisation"]
-fn a_week_of_rows_left_out_or_renamed_is_noticed() {
-    let is_hidden = |trip: &Trip| trip.day >= LAST_WEEK && owner(trip) == "Patel" && is_late(trip);
-    let moved_to = |name: &'static str| {
-        move |trips: &mut Vec<Trip>, _: &mut Rng| {
-            trips
-                .iter_mut()
-                .filter(|trip| is_hidden(trip))
-                .for_each(|trip| hand_to(trip, name));
-        }
-    };
-    let renumbered = |trips: &mut Vec<Trip>, _: &mut Rng| {
-        let own = trips
+fn nor_a_few_rows_lost_at_random() {
+    let rate = doubted("one row in 200 is lost", &EITHER, |trips, random| {
+        trips.retain(|_| random.u8(..200) > 0)
+    });
+    assert!(rate <= 5.0);
+}
+
+/// One owner's late trips in the last week.
+fn is_hidden(trip: &Trip) -> bool {
+    trip.day >= LAST_WEEK && owner(trip) == "Patel" && trip.delay_s >= Some(600)
+}
+
+#[test]
+#[ignore = "a simulation, slow without optimisation"]
+fn late_trips_that_are_left_out_are_noticed() {
+    let rate = doubted(
+        "late trips are left out",
+        &["missing_departures"],
+        |trips, _| trips.retain(|trip| !is_hidden(trip)),
+    );
+    assert!(rate >= 90.0);
+}
+
+#[test]
+#[ignore = "a simulation, slow without optimisation"]
+fn so_are_those_given_to_a_misspelt_or_invented_owner() {
+    let rate = doubted(
+        "late trips go to another name",
+        &["renamed"],
+        |trips, random| {
+            let name = random.choice(["Patle", "Sunrise"]).unwrap();
+            for trip in trips.iter_mut().filter(|trip| is_hidden(trip)) {
+                hand_to(trip, name);
+            }
+        },
+    );
+    assert!(rate >= 90.0);
+}
+
+#[test]
+#[ignore = "a simulation, slow without optimisation"]
+fn so_is_a_route_that_takes_a_new_name() {
+    let rate = doubted("a route takes a new name", &["renamed"], |trips, _| {
+        for trip in trips
             .iter_mut()
-            .filter(|trip| trip.day >= LAST_WEEK && trip.route == "R-10");
-        own.for_each(|trip| trip.route = "Express".into());
-    };
-    let changes: [(&str, &str, Change<'_>); 4] = [
-        (
-            "an owner's late trips are left out",
-            "missing_departures",
-            &|trips, _| trips.retain(|trip| !is_hidden(trip)),
-        ),
-        (
-            "they are given to a misspelt owner",
-            "renamed",
-            &moved_to("Patle"),
-        ),
-        (
-            "they are given to an invented owner",
-            "renamed",
-            &moved_to("Sunrise"),
-        ),
-        ("a route takes a new name", "renamed", &renumbered),
-    ];
-    for (name, code, change) in changes {
-        assert!(doubted(name, &[code], change) >= 90.0, "{name}");
-    }
+            .filter(|trip| trip.day >= LAST_WEEK && trip.route == "R-10")
+        {
+            trip.route = "Express".into();
+        }
+    });
+    assert!(rate >= 90.0);
 }

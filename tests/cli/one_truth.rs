@@ -114,12 +114,12 @@ pub fn assert_runs_its_script(folder: &Folder, line: &str) {
     let words: Vec<&str> = line.split(' ').collect();
     let mut script = printed(&folder.run(&[&words[..], &["--sql"]].concat()).ok());
     let mut ran = traced(folder, line);
+    ran.retain(|statement| !is_search(statement));
     assert!(
         !ran.concat().contains("trip_packs"),
         "{line} reads the cache"
     );
     assert!(!script.is_empty(), "{line} prints no statement");
-    ran.retain(|statement| !is_search(statement));
     script.retain(|lines| !is_search(&lines[0]));
     assert_eq!(ran.len(), script.len(), "{line} ran {ran:#?}");
     // The steps that one leaves out are held to their results by the tests in audit.rs.

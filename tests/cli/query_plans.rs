@@ -40,8 +40,11 @@ fn no_tool_scans_a_large_table() {
     let commands = [TRIP_COMMANDS, CONTRACT_COMMANDS, TIMETABLE_COMMANDS].concat();
     for (_, lines) in commands.lines().filter_map(|line| line.split_once(": ")) {
         for statement in lines.split("; ").flat_map(|line| traced(&folder, line)) {
-            // That one is about every flag in the file, and only describe_dataset asks it.
-            if !statement.contains("'common flags'") {
+            // Only describe_dataset asks the first, and the second is made once for an open file.
+            if !["'common flags'", "'a search for doubts'"]
+                .iter()
+                .any(|part| statement.contains(part))
+            {
                 assert_eq!(scans(&statement), [""; 0], "{statement}");
             }
         }

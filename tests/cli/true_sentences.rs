@@ -68,6 +68,41 @@ fn delay_that_was_inherited_raises_no_doubt_about_the_clock() {
     }
 }
 
+#[test]
+fn a_week_that_lost_its_arrivals_is_not_one_that_never_missed() {
+    for lost in [2, 7] {
+        let own = |day| Trip {
+            delay_s: Some(60 * (day % 5)).filter(|_| !(14..14 + lost).contains(&day)),
+            ..trip("R", day, 0, 0)
+        };
+        let folder = Folder::with_export(export(&Vec::from_iter((0..35).map(own))), &[]);
+        assert_has!(folder.json(&["route", "R"])["pattern"], { "finding": "cannot_tell_yet", "weeks_judged": 4 });
+    }
+}
+
+#[test]
+fn an_owner_that_hides_its_late_trips_is_not_better_nor_the_other_worse() {
+    let random = &mut Rng::with_seed(5);
+    let mut trips = weeks_of("R", random, 8, |_| 0.4);
+    let owner = |trip: &Trip| {
+        if (trip.day + trip.departure_min / 60) % 2 == 0 {
+            "A"
+        } else {
+            "B"
+        }
+        .to_owned()
+    };
+    for trip in trips.iter_mut().filter(|trip| owner(trip) == "A") {
+        trip.delay_s = trip.delay_s.filter(|&delay_s| delay_s < 600);
+    }
+    let answer = Folder::with_export(export_with("operator", &trips, owner), &[])
+        .json(&["breakdown", "operator"]);
+    assert_eq!(
+        column(&answer["groups"], "against_expected"),
+        ["rests_on_excluded_trips"; 2]
+    );
+}
+
 /// Weekdays from Monday 15 June, with ten trips on each, late with the `chance` of that day.
 fn weeks_of(route: &str, random: &mut Rng, weeks: usize, chance: impl Fn(i64) -> f64) -> Vec<Trip> {
     let mut trips = Vec::new();

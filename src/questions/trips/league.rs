@@ -11,6 +11,7 @@ use super::members::Members;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::named_enum;
+use crate::model::policy::Evidence;
 use crate::model::stats::peers::{Member, Part, day_effect, few_days_factor};
 use crate::model::stats::{SIGNIFICANCE, Share};
 use crate::model::words::{agree, clip, list, number};
@@ -37,6 +38,7 @@ named_enum! {
         Better = "better",
         Chance = "could_be_chance",
         NoPeers = "cannot_be_compared",
+        RestsOnExcluded = "rests_on_excluded_trips",
     }
 }
 
@@ -96,12 +98,37 @@ pub fn judge(
         .term()
         .within("CASE WHEN {} IN (SELECT value FROM json_each(:suspects)) THEN {} ELSE '' END");
     let days = Members::read(cx, &scope, each_suspect, &DAY)?;
+    let excluded = excluded_beyond_usual(cx, &scope, by)?;
     for (key, suspect) in suspects {
         if suspect.stands_out(&days.parts(&key), level) {
-            found.insert(key, suspect.standing);
+            let standing = suspect.allowing_for(excluded.get(&key).copied().unwrap_or(0.0));
+            found.insert(key, standing);
         }
     }
     Ok(found)
+}
+
+/// By key, how many more of its trips were flagged or cancelled than if all groups had the same share of them.
+fn excluded_beyond_usual(
+    cx: &Context<'_>,
+    scope: &Scope<'_>,
+    by: &Dimension,
+) -> Result<HashMap<String, f64>> {
+    let tally = Tally::new(scope, Grouping::counted([by.term()]));
+    let groups = tally.counts::<String>(cx, "each one's flagged and cancelled trips")?;
+    let share = |own: &Evidence| {
+        let excluded = own.flagged_trips + own.cancelled;
+        Share::new(excluded, excluded + own.clean)
+    };
+    let all = groups
+        .iter()
+        .fold(Share::default(), |all, own| all.plus(share(&own.evidence)));
+    let usual = all.late as f64 / all.total.max(1) as f64;
+    let beyond = |own: Share| own.late as f64 - usual * own.total as f64;
+    Ok(groups
+        .into_iter()
+        .map(|own| (own.key, beyond(share(&own.evidence))))
+        .collect())
 }
 
 fn by_route_and_hour<'a>(scope: &'a Scope<'a>, by: &Dimension) -> Tally<'a> {
@@ -167,6 +194,20 @@ impl Suspect {
         (suspect.member.chance(1.0) <= level).then_some(suspect)
     }
 
+    /// One that hides its late trips looks better, and makes the others look worse.
+    fn allowing_for(&self, excluded_beyond_usual: f64) -> Standing {
+        let gap = self.member.share().late as f64 - self.member.expected();
+        let explained = match self.standing {
+            Standing::Better => excluded_beyond_usual,
+            _ => -excluded_beyond_usual,
+        };
+        if 2.0 * explained >= gap {
+            Standing::RestsOnExcluded
+        } else {
+            self.standing
+        }
+    }
+
     /// Whether it still does, allowing for trips of one day being alike.
     fn stands_out(&self, days: &[Part], level: f64) -> bool {
         let own_days = days.iter().filter(|day| day.own.total > 0).count();
@@ -229,6 +270,15 @@ pub fn in_words(groups: &[Judged<'_>], expected: &HashMap<String, f64>) -> Strin
         } else {
             " The other differences could be chance."
         };
+    }
+    let unsure = list(
+        those(Standing::RestsOnExcluded).map(|own| clip(own.key)),
+        NAMED,
+    );
+    if !unsure.is_empty() {
+        text += &format!(
+            " For {unsure}, flagged and cancelled trips could explain half of the difference or more."
+        );
     }
     let alone = list(those(Standing::NoPeers).map(|own| clip(own.key)), NAMED);
     if !alone.is_empty() && groups.len() > 1 {

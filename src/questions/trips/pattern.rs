@@ -119,12 +119,20 @@ struct Week {
 impl Week {
     fn of(policy: &Policy, days: &[Counts<Day>]) -> Self {
         let own = || days.iter().map(|day| day.evidence.without_strays());
+        let all = days
+            .iter()
+            .fold(Evidence::default(), |week, day| week.plus(day.evidence));
         Self {
             monday: days[0].key,
-            verdict: policy.verdict(
-                days.iter()
-                    .fold(Evidence::default(), |week, day| week.plus(day.evidence)),
-            ),
+            verdict: match policy.verdict(all) {
+                // Trips enough ran, and were not measured. Passing over the week would hide a bad one.
+                Verdict::TooFewTrips
+                    if policy.worst_case(all.without_strays()).total >= policy.min_trips =>
+                {
+                    Verdict::Undetermined
+                }
+                verdict => verdict,
+            },
             best: own().map(|day| policy.best_case(day)).collect(),
             worst: own().map(|day| policy.worst_case(day)).collect(),
         }
@@ -169,10 +177,13 @@ fn classify(policy: &Policy, weeks: &[Week]) -> Finding {
         let at_worst = Days::of(since.iter().flat_map(|week| week.worst.iter().copied()));
         at_worst.change_since(&at_best(before)).high < 0.0
     };
+    let undetermined = weeks.len() - judged;
+    let could_be_worse = undetermined > 0
+        && (misses(weeks) == 0 || 2 * (misses(weeks) + undetermined) >= weeks.len());
     match () {
         () if since.len() >= MIN_WEEKS && recurs(before) && has_improved() => Finding::Recovered,
         () if recurs(weeks) || recurs_lately => Finding::Recurring,
-        () if 2 * judged <= weeks.len() => Finding::CannotTellYet,
+        () if could_be_worse => Finding::CannotTellYet,
         () if misses(weeks) == 0 => Finding::NeverMissed,
         () => Finding::Occasional,
     }

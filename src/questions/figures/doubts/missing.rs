@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::search::{self, Counts, ROUTE_ID, once};
+use super::search::{self, Census, ROUTE_ID, Weekly, once};
 use crate::answer::context::Context;
 use crate::answer::reply::Doubt;
 use crate::error::Result;
@@ -13,6 +13,7 @@ use crate::model::capability::SERVICE_DELIVERED;
 use crate::model::day::{DateRange, Day};
 use crate::model::doubt::DoubtCode;
 use crate::model::doubt::absences::{self, Absence, HABIT_WEEKS, MEMORY_WEEKS, fewest_to_doubt};
+use crate::model::id::natural_order;
 use crate::model::words::{clip, count, list, number, route_in_words};
 use crate::store::sql;
 
@@ -24,14 +25,17 @@ pub fn of_routes(cx: &Context<'_>, route: Option<&str>, dates: DateRange) -> Res
     if !has_history(cx, dates) {
         return Ok(doubts);
     }
-    let (counts, shortfalls) = (Counts::of(cx, ROUTE_ID)?, Shortfalls::of(cx)?);
-    for (id, short) in &shortfalls.by_route {
+    let (census, shortfalls) = (Census::of(cx, ROUTE_ID)?, Shortfalls::of(cx)?);
+    for (place, short) in &shortfalls.by_route {
+        let id = &census.names[*place].text;
         if route.is_some_and(|route| route != id) {
             continue;
         }
         let is_whole = |end: Day| dates.contains(end) && dates.contains(end.plus(-6));
-        let whole_weeks = counts.0[id].iter().filter(|(end, _)| is_whole(**end));
-        let rows = whole_weeks.map(|(_, share)| share.total).sum();
+        let whole_weeks = census.weeks[*place]
+            .iter()
+            .filter(|(end, _)| is_whole(**end));
+        let rows = whole_weeks.map(|(_, rows)| rows).sum();
         if in_weeks_of(short, dates) >= fewest_to_doubt(rows) {
             doubts.extend(Missing::of(cx, ROUTE_ID)?.doubt(cx, id, dates));
         }
@@ -58,36 +62,34 @@ fn has_history(cx: &Context<'_>, dates: DateRange) -> bool {
     (cx.meta.dates()).is_some_and(|held| held.from.plus(7 * HABIT_WEEKS) <= dates.to)
 }
 
-/// By the last day of a week.
-type Weekly = BTreeMap<Day, u64>;
-
 fn in_weeks_of(weekly: &Weekly, dates: DateRange) -> u64 {
     let weeks = weekly.range(dates.from..=dates.to.plus(6));
     weeks.map(|(_, rows)| rows).sum()
 }
 
-/// How many fewer rows a route has in a week than in the fullest of the weeks before. With none, no row need be read.
+/// How many fewer rows a route has in a week than in the fullest of the weeks before. With none, there is no search.
 #[derive(Default)]
 struct Shortfalls {
-    by_route: BTreeMap<String, Weekly>,
+    /// Each with its place in the census, in order of id.
+    by_route: Vec<(usize, Weekly)>,
     in_all: Weekly,
 }
 
 impl Shortfalls {
     fn of(cx: &Context<'_>) -> Result<Arc<Self>> {
-        let counts = Counts::of(cx, ROUTE_ID)?;
+        let census = Census::of(cx, ROUTE_ID)?;
         let last_held = cx.meta.dates().map(|held| held.to);
         cx.data.memo.get(|| {
             let mut found = Self::default();
-            for (id, weeks) in &counts.0 {
+            for (place, weeks) in census.weeks.iter().enumerate() {
                 let mut short = Weekly::new();
-                for (&earlier, full) in weeks {
+                for (&earlier, &full) in weeks {
                     let ends = (1..=MEMORY_WEEKS).map(|later| earlier.plus(7 * later));
                     for end in ends.filter(|&end| Some(end) <= last_held) {
-                        let rows = weeks.get(&end).map_or(0, |share| share.total);
-                        if rows < full.total {
+                        let rows = weeks.get(&end).copied().unwrap_or(0);
+                        if rows < full {
                             let most = short.entry(end).or_default();
-                            *most = (full.total - rows).max(*most);
+                            *most = (full - rows).max(*most);
                         }
                     }
                 }
@@ -96,8 +98,10 @@ impl Shortfalls {
                 }
                 found
                     .by_route
-                    .extend((!short.is_empty()).then(|| (id.clone(), short)));
+                    .extend((!short.is_empty()).then_some((place, short)));
             }
+            let id = |(place, _): &(usize, Weekly)| census.names[*place].text.as_str();
+            found.by_route.sort_by(|a, b| natural_order(id(a), id(b)));
             Ok(found)
         })
     }
@@ -115,11 +119,10 @@ struct Record {
 
 impl Missing {
     fn of(cx: &Context<'_>, column: &'static str) -> Result<Arc<Self>> {
-        let counts = Counts::of(cx, column)?;
+        let census = Census::of(cx, column)?;
         once(cx, column, |cx| {
-            let runs = search::runs(cx, column, counts.0.keys().map(String::as_str))?;
-            // The first is for rows that have no name.
-            let mut records = vec![Record::default(); counts.0.len() + 1];
+            let runs = census.runs(cx)?;
+            let mut records = vec![Record::default(); census.names.len() + 1];
             for absence in unexplained(cx, absences::find(&runs))? {
                 records[absence.name as usize].absences.push(absence);
             }
@@ -131,8 +134,7 @@ impl Missing {
                     *rows.or_default() += alike.len() as u64;
                 }
             }
-            let mut by_name: BTreeMap<_, _> =
-                counts.0.keys().cloned().zip(records.drain(1..)).collect();
+            let mut by_name: BTreeMap<_, _> = census.by_name(records).collect();
             by_name.retain(|_, record| !record.absences.is_empty());
             Ok(Self(by_name))
         })

@@ -1,11 +1,10 @@
 //! The doubt `renamed`.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::search::{self, Counts, ROUTE_ID, VEHICLE_PLATE, once};
+use super::search::{self, Census, ROUTE_ID, VEHICLE_PLATE, once};
 use crate::answer::context::Context;
 use crate::answer::reply::Doubt;
 use crate::error::Result;
@@ -13,9 +12,7 @@ use crate::model::aliases::{ROUTE, VEHICLE};
 use crate::model::day::{DateRange, Day};
 use crate::model::doubt::DoubtCode;
 use crate::model::doubt::renames::{Name, Rename, Sign, Suspects};
-use crate::model::stats::Share;
 use crate::model::words::{clip, count, number, quoted, route_in_words};
-use crate::store::sql;
 
 /// One for each name of a pair, where the two names were both in use, or the change was made,
 /// within `dates`. `column` is the routes', the vehicles' or a kept one.
@@ -23,10 +20,10 @@ pub fn of(cx: &Context<'_>, column: &'static str, dates: DateRange) -> Result<Ve
     let Some(called) = called(cx, column) else {
         return Ok(Vec::new());
     };
-    let found = Renames::of(cx, column, called)?;
+    let census = Census::of(cx, column)?;
     let mut doubts = Vec::new();
-    for rename in &found.renames {
-        let pair @ [a, b] = rename.names.map(|place| &found.names[place]);
+    for rename in renames(cx, column, called)?.iter() {
+        let pair @ [a, b] = rename.names.map(|place| &census.names[place]);
         let from = a.dates.from.max(b.dates.from);
         let to = a.dates.to.min(b.dates.to).max(from);
         if dates.overlap(DateRange { from, to }).is_none() {
@@ -79,16 +76,13 @@ struct Served(HashMap<String, HashSet<(u32, Day)>>);
 
 impl Served {
     fn of(cx: &Context<'_>, column: &'static str) -> Result<Arc<Self>> {
-        let counts = Counts::of(cx, column)?;
+        let census = Census::of(cx, column)?;
         once(cx, column, |cx| {
-            // The first is for rows that have no name.
-            let mut served = vec![HashSet::default(); counts.0.len() + 1];
-            for run in search::runs(cx, column, counts.0.keys().map(String::as_str))? {
+            let mut served = vec![HashSet::default(); census.names.len() + 1];
+            for run in census.runs(cx)? {
                 served[run.name as usize].insert((run.route, run.day));
             }
-            Ok(Self(
-                counts.0.keys().cloned().zip(served.drain(1..)).collect(),
-            ))
+            Ok(Self(census.by_name(served).collect()))
         })
     }
 }
@@ -130,61 +124,22 @@ fn explanation(called: &str, [a, b]: [&Name; 2], sign: Sign) -> String {
     )
 }
 
-struct Renames {
-    names: Vec<Name>,
-    renames: Vec<Rename>,
-}
-
-impl Renames {
-    fn of(cx: &Context<'_>, column: &'static str, called: &str) -> Result<Arc<Self>> {
-        let counts = Counts::of(cx, column)?;
-        once(cx, column, |cx| {
-            let names = names(cx, column, &counts)?;
-            let suspects = Suspects::among(&names, column == ROUTE_ID);
-            let mut renames = Vec::new();
-            if !suspects.is_empty() {
-                let texts = names.iter().map(|name| name.text.as_str());
-                renames = suspects.confirmed(&search::runs(cx, column, texts)?);
-            }
-            // Two names that the aliases both give are known to be two.
-            let is_given = |place: usize| {
-                cx.data
-                    .aliases
-                    .name_of(called, &names[place].text)
-                    .is_some()
-            };
-            renames.retain(|rename| !rename.names.into_iter().all(is_given));
-            Ok(Self { names, renames })
-        })
-    }
-}
-
-/// With the most trips first.
-fn names(cx: &Context<'_>, column: &str, counts: &Counts) -> Result<Vec<Name>> {
-    // A route's counts are by week, which is too coarse for its first and last date.
-    let mut exact = HashMap::<String, [Option<Day>; 2]>::default();
-    if column == ROUTE_ID {
-        exact.extend(cx.rows(sql!("doubts/route_dates.sql"), &[], |row| {
-            let day = |column| -> rusqlite::Result<_> {
-                Ok(row.get_ref(column)?.as_str_or_null()?.and_then(Day::parse))
-            };
-            Ok((
-                row.get("route_id")?,
-                [day("first_date")?, day("last_date")?],
-            ))
-        })?);
-    }
-    let mut names = Vec::new();
-    for (text, days) in &counts.0 {
-        let counted = [days.keys().next().copied(), days.keys().last().copied()];
-        if let [Some(from), Some(to)] = *exact.get(text).unwrap_or(&counted) {
-            names.push(Name {
-                text: text.clone(),
-                dates: DateRange { from, to },
-                share: days.values().copied().fold(Share::default(), Share::plus),
-            });
+/// The names are places in the census of `column`.
+fn renames(cx: &Context<'_>, column: &'static str, called: &str) -> Result<Arc<Vec<Rename>>> {
+    let census = Census::of(cx, column)?;
+    once(cx, column, |cx| {
+        let suspects = Suspects::among(&census.names, column == ROUTE_ID);
+        if suspects.is_empty() {
+            return Ok(Vec::new());
         }
-    }
-    names.sort_by_key(|name| Reverse(name.share.total));
-    Ok(names)
+        let mut renames = suspects.confirmed(&census.runs(cx)?);
+        // Two names that the aliases both give are known to be two.
+        let is_given = |place: usize| {
+            (cx.data.aliases)
+                .name_of(called, &census.names[place].text)
+                .is_some()
+        };
+        renames.retain(|rename| !rename.names.into_iter().all(is_given));
+        Ok(renames)
+    })
 }

@@ -1,25 +1,26 @@
 //! Reads what the searches for missing departures and renamed names need. They depend only on the file, so each is
-//! made once for as long as it is open, and reads the rows only where the counts give cause.
+//! made once for as long as it is open. They give no figure, and read the column cache, which the seal check has proved.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::answer::context::Context;
-use crate::error::Result;
-use crate::model::day::Day;
+use crate::error::{Error, Result};
+use crate::model::day::{DateRange, Day};
+use crate::model::doubt::renames::Name;
 use crate::model::doubt::run::Run;
 use crate::model::stats::Share;
-use crate::questions::figures::tally::Tally;
-use crate::questions::scope::rows::Scope;
-use crate::store::grouping::{Grouping, Term};
+use crate::model::trip::Status;
+use crate::store::cache::block::{Block, COLUMNS, Column};
 use crate::store::sql;
 
 pub const ROUTE_ID: &str = "route_id";
 pub const VEHICLE_PLATE: &str = "vehicle_plate";
 
-/// What `make` gives for a `column` of sql/scope/described.sql, under the sealed settings.
+/// What `make` gives for a `column` of sql/scope/described.sql.
 pub fn once<T: Send + Sync + 'static>(
     cx: &Context<'_>,
     column: &'static str,
@@ -30,82 +31,180 @@ pub fn once<T: Send + Sync + 'static>(
     if let Some(known) = by_column.get(column) {
         return Ok(known.clone());
     }
-    let made = Arc::new(cx.official().unnoted(make)?);
+    let made = Arc::new(cx.unnoted(make)?);
     by_column.insert(column, made.clone());
     Ok(made)
 }
 
-/// By name, and then by the last day of a period.
-pub struct Counts(pub BTreeMap<String, BTreeMap<Day, Share>>);
+/// Rows by the last day of a week. Weeks end as the file does, so that its last is a whole one.
+pub type Weekly = BTreeMap<Day, u64>;
 
-impl Counts {
-    /// A party's are by day. A route's are by week, which is a seventh of the work, and the last week is a whole one.
+/// The routes or parties that have a dated trip. It takes one quick pass, and shows whether a search is needed.
+pub struct Census {
+    /// With the most trips first.
+    pub names: Vec<Name>,
+    /// In the same order. They are empty but for routes.
+    pub weeks: Vec<Weekly>,
+    /// The place in a block of the column that has the names' numbers; `None` for routes.
+    place: Option<usize>,
+    /// By that number, one more than the name's place in `names`.
+    ranks: Vec<u32>,
+}
+
+impl Census {
     pub fn of(cx: &Context<'_>, column: &'static str) -> Result<Arc<Self>> {
         once(cx, column, |cx| {
-            let period = match cx.meta.dates() {
-                Some(dates) if column == ROUTE_ID => {
-                    format!("date({{}}, 'weekday {}')", (dates.to.weekday() + 1) % 7)
-                }
-                _ => "{}".into(),
-            };
-            let keys = [Term::column(column), Term::new("service_date", &period)];
-            let scope = Scope::choose_all(cx)?;
-            let mut counts = BTreeMap::<String, BTreeMap<Day, Share>>::new();
-            Tally::of(cx, &scope, Grouping::rows(keys))?.rows(
+            let (place, texts) = numbered(cx, column)?;
+            let size = texts
+                .iter()
+                .map(|(number, _)| number + 1)
+                .max()
+                .unwrap_or(0);
+            let mut seen = vec![None::<(DateRange, Share)>; size];
+            let mut weeks = vec![Vec::<(Day, u64)>::new(); size];
+            let last = cx.meta.dates().map_or(Day(0), |held| held.to);
+            each_run(
                 cx,
-                sql!("doubts/counts.sql"),
-                &[],
-                |row| {
-                    let share = Share::new(row.get("late_count")?, row.get("row_count")?);
-                    let day = Day::parse(row.get_ref("key_2")?.as_str()?);
-                    counts
-                        .entry(row.get("key")?)
-                        .or_default()
-                        .extend(day.map(|day| (day, share)));
-                    Ok(())
+                place,
+                |Run {
+                     name, day, is_late, ..
+                 }| {
+                    let Some(own) = seen.get_mut(name as usize) else {
+                        return;
+                    };
+                    let (dates, share) =
+                        own.get_or_insert((DateRange { from: day, to: day }, Share::default()));
+                    (dates.from, dates.to) = (dates.from.min(day), dates.to.max(day));
+                    *share = share.plus(Share::new(is_late.into(), 1));
+                    if place.is_none() {
+                        let weeks = &mut weeks[name as usize];
+                        match weeks.last_mut() {
+                            Some((end, rows)) if day <= *end => *rows += 1,
+                            _ => weeks.push((day.plus((last.0 - day.0).rem_euclid(7)), 1)),
+                        }
+                    }
                 },
             )?;
-            Ok(Self(counts))
+            let named = |(number, text): (usize, String)| {
+                let (dates, share) = seen[number]?;
+                Some((number, Name { text, dates, share }))
+            };
+            let mut names: Vec<(usize, Name)> = texts.into_iter().filter_map(named).collect();
+            names.sort_by_key(|(number, name)| (Reverse(name.share.total), *number));
+            let mut ranks = vec![0; size];
+            for (rank, (number, _)) in (1..).zip(&names) {
+                ranks[*number] = rank;
+            }
+            let weekly = |(number, _): &(usize, Name)| weeks[*number].iter().copied().collect();
+            Ok(Self {
+                weeks: names.iter().map(weekly).collect(),
+                names: names.into_iter().map(|(_, name)| name).collect(),
+                place,
+                ranks,
+            })
         })
+    }
+
+    /// Every dated trip, in order of route and date. Its `name` is one more than a place in `names`.
+    pub fn runs(&self, cx: &Context<'_>) -> Result<Vec<Run>> {
+        // Where each bus is a party, having buses of its own says nothing.
+        let has_buses = self.place != Some(Column::VehicleNo.into());
+        let mut runs = Vec::new();
+        each_run(cx, self.place, |run| {
+            runs.push(Run {
+                name: self.ranks.get(run.name as usize).copied().unwrap_or(0),
+                vehicle: if has_buses { run.vehicle } else { 0 },
+                ..run
+            });
+        })?;
+        Ok(runs)
+    }
+
+    /// Pairs each name with its item. The first of `items` is for the runs that have no name.
+    pub fn by_name<T>(&self, items: Vec<T>) -> impl Iterator<Item = (String, T)> {
+        let texts = self.names.iter().map(|name| name.text.clone());
+        texts.zip(items.into_iter().skip(1))
     }
 }
 
-/// Every dated trip, in order of route and date. Its `name` is one more than the place of its `column` among `names`.
-pub fn runs<'a>(
-    cx: &Context<'_>,
-    column: &'static str,
-    names: impl Iterator<Item = &'a str>,
-) -> Result<Vec<Run>> {
-    let names: HashMap<&str, u32> = names.zip(1..).collect();
-    let routes = cx.data.routes.all.iter();
-    let routes: HashMap<&str, u32> = routes
-        .map(|route| (route.id.as_str(), route.number))
-        .collect();
-    let mut vehicles = HashMap::from_iter([(String::new(), 0)]);
-    let keys = [Term::column(column)];
-    Scope::choose_all(cx)?.rows(cx, sql!("doubts/runs.sql"), &keys, &[], |row| {
-        let text = |place: usize| -> rusqlite::Result<&str> {
-            Ok(row.get_ref(place)?.as_str_or_null()?.unwrap_or_default())
-        };
-        // Where each bus is a party, having buses of its own says nothing.
-        let plate = if column == VEHICLE_PLATE {
-            ""
-        } else {
-            text(3)?
-        };
-        if !vehicles.contains_key(plate) {
-            vehicles.insert(plate.into(), vehicles.len() as u32);
+type Numbered = (Option<usize>, Vec<(usize, String)>);
+
+/// Where a block has the numbers of `column`, and the name that each stands for.
+fn numbered(cx: &Context<'_>, column: &str) -> Result<Numbered> {
+    let kept = cx.data.kept.iter().find(|kept| kept.slot() == column);
+    let (place, columns, table): (Option<usize>, _, String) = match (column, kept) {
+        (_, Some(kept)) => (
+            Some(COLUMNS + kept.number - 1),
+            "value_no, value",
+            format!("kept_values WHERE column_no = {}", kept.number),
+        ),
+        (VEHICLE_PLATE, _) => (
+            Some(Column::VehicleNo.into()),
+            "vehicle_no, vehicle_plate",
+            "vehicles".into(),
+        ),
+        ("device_id", _) => (
+            Some(Column::DeviceNo.into()),
+            "device_no, device_id",
+            "devices".into(),
+        ),
+        _ => (None, "route_no, route_id", "routes".into()),
+    };
+    let names = sql!("doubts/names.sql")
+        .fill("columns", columns)
+        .fill("table", &table);
+    Ok((
+        place,
+        cx.rows(names, &[], |row| Ok((row.get(1)?, row.get(2)?)))?,
+    ))
+}
+
+/// A run's `name` is its number in the column at `place`, or else its route's.
+fn each_run(cx: &Context<'_>, place: Option<usize>, mut visit: impl FnMut(Run)) -> Result<()> {
+    let corrected = cx.rows(sql!("doubts/corrected.sql"), &[], |row| {
+        row.get("by_row_id")
+    })?;
+    let corrected: HashSet<usize> = corrected.into_iter().collect();
+    let late_from_s = i64::from(cx.data.policy.late_from_s());
+    let mut statement = cx
+        .connection
+        .prepare_cached(sql!("doubts/blocks.sql").text)?;
+    let mut blocks = statement.query([])?;
+    while let Some(found) = blocks.next()? {
+        cx.conditions.watch.check()?;
+        let (first_row_id, route): (usize, u32) =
+            (found.get("first_row_id")?, found.get("route_no")?);
+        let block = found
+            .get_ref("packed")?
+            .as_blob()
+            .ok()
+            .and_then(Block::read);
+        let block = block.ok_or_else(|| Error::SealBroken("trip_packs is unreadable.".into()))?;
+        for row in 0..block.rows {
+            let number = |column: usize| block.get(column, row).unwrap_or(0) as u32;
+            let status = Status::ALL[number(Column::Status.into()) as usize];
+            let Some(day) = block.get(Column::Day, row) else {
+                continue;
+            };
+            if matches!(status, Status::Duplicate | Status::Superseded) {
+                continue;
+            }
+            visit(Run {
+                name: place.map_or(route, number),
+                route,
+                vehicle: number(Column::VehicleNo.into()),
+                day: Day(day),
+                minute: block
+                    .get(Column::LocalMinute, row)
+                    .map(|minute| minute as u16),
+                is_late: block
+                    .get(Column::ArrivalDelayS, row)
+                    .is_some_and(|delay_s| i64::from(delay_s) >= late_from_s),
+                is_plain: status != Status::Flagged && !corrected.contains(&(first_row_id + row)),
+            });
         }
-        Ok(Run {
-            name: names.get(text(1)?).copied().unwrap_or(0),
-            route: routes.get(text(2)?).copied().unwrap_or(0),
-            vehicle: vehicles[plate],
-            day: Day::parse(text(4)?).ok_or(rusqlite::Error::InvalidColumnIndex(4))?,
-            minute: row.get(5)?,
-            is_late: row.get::<_, Option<bool>>(6)?.unwrap_or(false),
-            is_plain: row.get(7)?,
-        })
-    })
+    }
+    Ok(())
 }
 
 /// Empty for 0.
