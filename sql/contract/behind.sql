@@ -1,40 +1,37 @@
--- One page of what counts against :party under the clauses that :clauses lists: trips, absent runs and bus-days.
-WITH {contract/events},
-behind AS (
-    SELECT period_no, clause_no, band_no, min(row_id) AS row_id, trip_id, service_date, route_id, vehicle_plate,
-           local_minute, delay_s, 1 AS count, sum(excuse IS NULL) = 0 AS excepted
-    FROM covered_trips
-    WHERE party = :party AND kind <> 'bus_day_charge' AND band_no NOT NULL
-    GROUP BY clause_no, coalesce(rivalry, row_id)
-    UNION ALL
-    SELECT period_no, clause_no, band_no, min(row_id), trip_id, service_date, route_id, vehicle_plate, local_minute, NULL,
-           count(DISTINCT stop_order), sum(excuse IS NULL) = 0
-    FROM covered_visits
-    WHERE party = :party AND band_no NOT NULL
-    GROUP BY clause_no, band_no, iif(rivalry IS NULL, row_id, service_date || trip_id || quote(local_minute))
-    UNION ALL
-    SELECT period_no, clause_no, band_no, NULL, trip_id, service_date, route_id, NULL, local_minute, NULL, 1, excuse NOT NULL
-    FROM covered_absences
-    WHERE party = :party AND band_no NOT NULL
-    UNION ALL
-    SELECT period_no, clause_no, 1, NULL, NULL, service_date, NULL, idle_plates, NULL, NULL, short_count, unexcused_count = 0
-    FROM shortfalls
+-- One page of the trips, absent runs and bus-days behind :party's lines under the clauses that :clauses lists: those that
+-- count against it, or with :held, those that money is held for.
+WITH behind AS (
+    SELECT period_no, clause_no, band_no, min(row_id) AS row_id, trip_id, date(day) AS service_date, route_id, vehicle_plate, local_minute,
+           iif(subject IN ('stops', 'excess_wait'), NULL, delay_s) AS delay_s, count(*) AS count,
+           iif(:held, worst_rate - coalesce(rate, 0), rate) AS rate, count(excuse) = count(*) AS excepted, is_witnessed,
+           CASE WHEN NOT :held THEN NULL WHEN status = 'absent' THEN 'absent' WHEN NOT is_sure THEN 'contested' ELSE 'unmeasured' END AS doubt
+    FROM judged
+    WHERE party = :party AND subject <> 'bus_day'
+      AND iif(:held, worst_rate > coalesce(rate, -1) AND excuse IS NULL AND unmeasured <> 'apart' AND (kind <> 'rate' OR is_good),
+              band_no NOT NULL AND kind <> 'rate')
+    GROUP BY clause_no, period_no, band_no, iif(subject IN ('stops', 'excess_wait'), day || quote(trip_id) || quote(local_minute), trip_key)
+    {if buses: UNION ALL
+    SELECT period_no, clause_no, 1, NULL, NULL, day, NULL, iif(:held, NULL, idle_plates), NULL, NULL,
+           iif(:held, unexcused_worst_count - unexcused_count, short_count) AS count, amount_minor,
+           NOT :held AND unexcused_count = 0, false, NULL
+    FROM shortfalls JOIN contract_bands USING (clause_no) JOIN contract_clauses USING (clause_no)
+    WHERE count > 0 AND NOT (:held AND unmeasured = 'apart')}
 ),
 page AS MATERIALIZED (
     SELECT *, count(*) OVER () AS total,
            row_number() OVER (ORDER BY period_no, clause_no, service_date, local_minute, route_id, trip_id, row_id, band_no) AS place
     FROM behind
-    WHERE clause_no IN (SELECT value FROM json_each(:clauses))
     ORDER BY place
     LIMIT :limit OFFSET :offset
 )
-SELECT 'trips.*' AS part, period, clause, kind, outcome, page.*, count * amount_minor AS amount_minor,
+SELECT iif(:held, 'held_trips.*', 'trips.*') AS part, period, clause, kind, coalesce(doubt, outcome) AS outcome, page.*,
+       count * rate AS amount_minor,
        iif(reads = 'departure', scheduled_departure_unix, scheduled_arrival_unix) AS scheduled_unix,
-       iif(delay_s IS NULL, NULL, iif(reads = 'departure', actual_departure_unix, actual_arrival_unix)) AS actual_unix,
+       iif(reads = 'departure', scheduled_departure_unix, scheduled_arrival_unix) + delay_s AS actual_unix,
        utc_offset_min, (SELECT name FROM sources WHERE source_id = trips.source_id) AS source,
        -- A realtime archive has no line to look up.
        (SELECT trips.source_line FROM sources WHERE source_id = trips.source_id AND how_read ->> 'archive' IS NULL) AS source_line
 FROM page
-JOIN contract_periods USING (period_no) JOIN contract_clauses USING (clause_no) JOIN contract_bands USING (clause_no, band_no)
+JOIN contract_periods USING (period_no) JOIN contract_clauses USING (clause_no) LEFT JOIN contract_bands USING (clause_no, band_no)
 LEFT JOIN trips ON trips.row_id = page.row_id
 ORDER BY place;

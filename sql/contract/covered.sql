@@ -1,29 +1,28 @@
--- covered(listed, judges_it)
--- A row for each trip and each clause that covers it, with the band, if any, in which it counts against its party.
-    SELECT *, (SELECT min(band_no) FROM contract_bands AS band
-               WHERE band.clause_no = covered.clause_no
-                 AND iif(state = 'measured',
-                         delay_s BETWEEN from_s AND to_s
-                             OR outcome = 'late' AND 1000000 * delay_s > grace_ppm * scheduled_run_s,
-                         outcome = state)) AS band_no
-    FROM (
-        SELECT trip.*, period_no, clause_no, kind, subject, grace_ppm,
-               iif(status = 'clean', iif(reads = 'departure', departure_delay_s, arrival_delay_s), NULL) AS delay_s,
-               CASE WHEN status IN ('cancelled', 'absent') THEN status
-                    WHEN status = 'flagged' OR reads = 'departure' AND departure_delay_s IS NULL
-                         OR grace_ppm NOT NULL AND scheduled_run_s IS NULL THEN 'unmeasured'
-                    ELSE 'measured' END AS state
-        FROM {listed} AS trip CROSS JOIN in_force USING (service_date)
-        WHERE {judges_it} AND coalesce(party = coalesce(:party, party), clause_no = 0)
-          AND (minutes IS NULL OR (local_minute - from_minute + 1440) % 1440 < minutes)
-          AND (where_count + without_count = 0 OR (
-                SELECT total(NOT is_without) = in_force.where_count AND total(is_without) = 0
-                FROM contract_conditions AS limited
-                WHERE limited.clause_no = in_force.clause_no AND value = CASE name
-                    WHEN (SELECT party FROM contracts) THEN trip.party
-                    WHEN 'route' THEN trip.route_id
-                    WHEN 'vehicle' THEN trip.vehicle_plate
-                    WHEN 'device' THEN trip.device_id
-                    WHEN 'date' THEN trip.service_date
-                    ELSE (SELECT value FROM trip_values WHERE row_id = trip.row_id AND name = limited.name) END))
-    ) AS covered
+-- A row for each trip and each clause that may cover it. `is_covered` is NULL where the row lacks what would tell.
+CREATE TEMP TABLE covered AS
+WITH {if visits: {contract/wanted},} {unless visits: {scoped},}
+{if witness: {contract/witnessed},}
+{unless witness: witnessed (sighting_no, trip_no, date, start_s, departure_unix, departure_uncertainty_s, arrival_unix,
+                            arrival_uncertainty_s, due_out_unix, due_in_unix) AS (VALUES (0, 0, 0, 0, 0, 0, 0, 0, 0, 0)),}
+{if timetable: {contract/absent},}
+{contract/claims}
+SELECT * FROM (
+    SELECT trip.*, period_no, clause_no, kind, subject, reads, grace_ppm, timepoints_only, unmeasured,
+           cancelled_band, unmeasured_band, absent_band,
+           (minutes IS NULL OR (local_minute - from_minute + 1440) % 1440 < minutes)
+           AND (where_count + without_count = 0 OR (
+               SELECT CASE WHEN total(is_without AND is_it) > 0 THEN false
+                           WHEN total(NOT is_without AND is_it) = where_count THEN true
+                           WHEN count(DISTINCT name) FILTER (WHERE NOT is_without AND is_it IS NOT false) < where_count THEN false END
+               FROM (SELECT is_without, name, value = CASE name
+                                WHEN (SELECT party FROM contracts) THEN trip.party
+                                WHEN 'route' THEN trip.route_id
+                                WHEN 'vehicle' THEN trip.vehicle_plate
+                                WHEN 'device' THEN trip.device_id
+                                WHEN 'date' THEN date(trip.day)
+                                ELSE (SELECT value FROM trip_values WHERE row_id = trip.row_id AND name = limited.name) END AS is_it
+                     FROM contract_conditions AS limited WHERE limited.clause_no = in_force.clause_no))) AS is_covered
+    FROM (SELECT * FROM shown {if timetable: UNION ALL SELECT * FROM absent_trips}) AS trip
+    CROSS JOIN in_force USING (day, counts)
+    WHERE coalesce(party = coalesce(:party, party), clause_no = 0) AND (status <> 'absent' OR holds_absent OR absent_band NOT NULL))
+WHERE is_covered IS NOT false;

@@ -1,32 +1,22 @@
--- Each day of the periods asked for, and the clauses that hold on it. Clause 0 stands for every trip.
--- Where :cached is set, it holds what would be counted from the rows. A script never sets it.
-days AS MATERIALIZED (
-    SELECT period_no, contract_no, first_date AS service_date, last_date AS until
-    FROM contract_periods
-    WHERE first_date >= :first_date AND last_date <= :last_date
+-- The clauses that hold on each day. A row with no date is put on a day of its own in each period, when every clause holds.
+-- Here and in later steps, a column is CAST because SQLite indexes a step only by columns whose type it knows.
+CREATE TEMP TABLE in_force AS
+WITH clauses AS MATERIALIZED (
+    SELECT contract_no, clause_no, kind, subject, reads, grace_ppm, first_date, last_date, weekdays, from_minute, minutes,
+           where_count, without_count, timepoints_only, unmeasured, holds_absent,
+           CASE WHEN subject IN ('stops', 'excess_wait') THEN 'visits' WHEN subject = 'bus_day' THEN 'buses' ELSE 'trips' END AS counts,
+           (SELECT band_no FROM contract_bands WHERE clause_no = own.clause_no AND outcome = 'cancelled') AS cancelled_band,
+           (SELECT band_no FROM contract_bands WHERE clause_no = own.clause_no AND outcome = 'unmeasured') AS unmeasured_band,
+           (SELECT band_no FROM contract_bands WHERE clause_no = own.clause_no AND outcome = 'absent') AS absent_band
+    FROM contract_clauses AS own
     UNION ALL
-    SELECT period_no, contract_no, date(service_date, '+1 day'), until FROM days WHERE service_date < until
-),
-in_force AS MATERIALIZED (
-    SELECT service_date, period_no, clause_no, kind, subject, reads, grace_ppm, from_minute, minutes,
-           where_count, without_count, subject IN ('stops', 'excess_wait') AS of_visits, timepoints_only
-    FROM days JOIN contract_clauses USING (contract_no)
-    WHERE service_date BETWEEN coalesce(first_date, service_date) AND coalesce(last_date, service_date)
-      AND weekdays >> (strftime('%w', service_date) + 6) % 7 & 1
-    UNION ALL
-    SELECT service_date, period_no, 0, 'all', NULL, NULL, NULL, NULL, NULL, 0, 0, false, false FROM days
-),
--- The dates on which the file has a row. No other day was measured.
-held AS MATERIALIZED (
-    SELECT DISTINCT service_date FROM scoped WHERE :cached IS NULL
-    UNION ALL
-    SELECT value FROM json_each(:cached, '$.held')
-),
-listed_trips AS NOT MATERIALIZED (
-    SELECT row_id, trip_id, service_date, route_id, vehicle_plate, device_id, key AS party, status, local_minute,
-           arrival_delay_s, departure_delay_s, scheduled_run_s, exception_set AS excuse,
-           -- Rows that contest one id are one trip where they agree on its scheduled times.
-           conflict_group || ' ' || quote(local_minute) || ' ' || quote(scheduled_run_s) AS rivalry
-    FROM scoped
-    WHERE status IN ('clean', 'flagged', 'cancelled')
+    -- Clause 0 stands for every trip.
+    SELECT contract_no, 0, 'all', NULL, NULL, NULL, NULL, NULL, 127, NULL, NULL, 0, 0, false, 'held', true, 'trips', NULL, NULL, NULL
+    FROM contracts
 )
+SELECT CAST(iif(is_dated, service_date, 'period ' || period_no) AS TEXT) AS day, period_no, clauses.*
+FROM days CROSS JOIN (SELECT true AS is_dated UNION ALL SELECT false) JOIN clauses USING (contract_no)
+WHERE iif(is_dated, service_date BETWEEN coalesce(first_date, service_date) AND coalesce(last_date, service_date)
+                    AND weekdays >> (strftime('%w', service_date) + 6) % 7 & 1,
+          service_date = until)
+  AND (:clauses IS NULL OR clause_no IN (SELECT value FROM json_each(:clauses)));

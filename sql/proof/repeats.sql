@@ -5,11 +5,13 @@ LEFT JOIN trips AS copy ON copy.row_id = d.row_id
 LEFT JOIN trips AS kept ON kept.row_id = d.kept_row_id
 WHERE copy.status IS NOT 'duplicate' OR kept.row_id IS NULL OR kept.status = 'duplicate'
    OR (d.trip_id, d.kept_trip_id) IS NOT (copy.trip_id, kept.trip_id)
-   OR (copy.route_id, copy.scheduled_departure_unix, copy.actual_departure_unix, copy.scheduled_arrival_unix,
-       copy.actual_arrival_unix, copy.vehicle_plate, copy.device_id, copy.booked_seats, copy.declared)
-      IS NOT
-      (kept.route_id, kept.scheduled_departure_unix, kept.actual_departure_unix, kept.scheduled_arrival_unix,
-       kept.actual_arrival_unix, kept.vehicle_plate, kept.device_id, kept.booked_seats, kept.declared)
+   -- They agree in each time that both have; or one bus made the same run under another schedule.
+   OR copy.route_id <> kept.route_id OR copy.declared <> kept.declared
+   OR copy.actual_departure_unix <> kept.actual_departure_unix OR copy.actual_arrival_unix <> kept.actual_arrival_unix
+   OR copy.actual_arrival_unix NOT NULL AND copy.declared IS NOT kept.declared
+   OR (copy.scheduled_departure_unix <> kept.scheduled_departure_unix OR copy.scheduled_arrival_unix <> kept.scheduled_arrival_unix)
+      AND (coalesce(copy.vehicle_plate, copy.device_id) = coalesce(kept.vehicle_plate, kept.device_id)
+           AND copy.actual_departure_unix = kept.actual_departure_unix AND copy.actual_arrival_unix = kept.actual_arrival_unix) IS NOT true
 UNION ALL
 SELECT 'corrections', 'row ' || c.row_id || ' is not superseded in trips by another row'
 FROM corrections AS c

@@ -64,16 +64,20 @@ impl Script {
         text
     }
 
-    /// The statement that was told where its figures stand by `part`.
+    /// The statement that was told where its figures stand by `part`, after any that prepare for it.
     pub fn giving(&self, part: &str) -> Option<Replay> {
         let part = Value::from(part.to_owned());
-        let step = self
-            .0
+        let is_told = |step: &Step| step.parameters.iter().any(|(_, value)| *value == part);
+        let told = &self.0[self.0.iter().position(is_told)?..];
+        let last = told
             .iter()
-            .find(|step| step.parameters.iter().any(|(_, value)| *value == part))?;
+            .position(|step| step.text().contains(":part"))
+            .unwrap_or(0);
+        let step = &told[last];
+        let earlier: String = told[..last].iter().map(Step::text).collect();
         Some(Replay {
             file: step.statement.file.name,
-            settings: step.settings(&mut BTreeMap::new()),
+            settings: step.settings(&mut BTreeMap::new()) + &earlier,
             statement: step.text(),
         })
     }

@@ -239,6 +239,8 @@ fn visits(data: &Dataset) -> Result<Option<Expected>> {
 /// A row for each line, as the query gives them.
 fn statements(data: &Dataset) -> Result<Option<Expected>> {
     const COLUMNS: &[&str] = &[
+        "payable",
+        "held",
         "deduction",
         "deduction_after_exceptions",
         "deduction_at_least",
@@ -252,8 +254,10 @@ fn statements(data: &Dataset) -> Result<Option<Expected>> {
     let (statements, script) = contract::whole_file(data)?;
     let mut rows = Vec::new();
     for own in &statements {
-        for line in &own.lines {
+        for line in own.lines.iter().chain(&own.earnings) {
             let figures = json!({
+                "payable": own.payable,
+                "held": own.held,
                 "deduction": own.deduction,
                 "deduction_after_exceptions": own.deduction_after_exceptions,
                 "deduction_at_least": own.deduction_at_least,

@@ -110,6 +110,10 @@ impl Ingest {
         for warning in misread::warnings(&data.sources, &common_flags, &data.sealed.meta) {
             terminal.hanging("Warning: ", &warning);
         }
+        let contracts = data.terms.iter().flat_map(|terms| terms.contracts());
+        for warning in contracts.filter_map(|contract| contract.rewards_cancelling()) {
+            terminal.hanging("Warning: ", &warning);
+        }
         first_look::print(terminal, &data)?;
         terminal.gap();
         terminal.paragraph(&if is_unchanged {

@@ -251,7 +251,7 @@ impl<'a> Intake<'a> {
         );
         let coverage = Coverage::new(self.exceptions, &self.ledger);
         for (source, input) in self.exception_files {
-            coverage.check_each_covers_something(source, input)?;
+            coverage.check_each_covers_something(source, input, &self.ledger)?;
         }
         Ok(Settled {
             marks_cancellations: self.exports.iter().any(|(_, how)| how.marks_cancellations)

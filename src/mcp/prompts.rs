@@ -107,9 +107,9 @@ static JOBS: [Job; 4] = [
         ],
         task: "To a party who may dispute it, and with no word of any other party, explain the statement",
         steps: &[
-            "Call get_statement with the party. Give each period's deduction, and each line with its explanation.",
+            "Call get_statement with the party. Give what is payable, deducted and held in each period, and each line with its explanation.",
             "Call it again with the clause of the largest line, and list the trips behind it with their lines in the export.",
-            "Say what exceptions, caps and unmeasured trips do to the amount.",
+            "If anything is held, call it with the clause held and list those trips. Say what exceptions and caps do to the amount.",
         ],
     },
 ];

@@ -237,9 +237,9 @@ flags! {
     }
     ConflictingTripId = "conflicting_trip_id" {
         severity: Exclude,
-        believable: Neither,
+        believable: Both,
         brief: "a copy that disagrees",
-        explanation: "Rows with this date and trip id disagree. All are flagged. A verdict counts those with the same \
+        explanation: "Copies of this trip disagree about its times, its route or whether it ran. All are flagged. A verdict counts those with the same \
             scheduled times as one trip.",
     }
     MissingId = "missing_id" {

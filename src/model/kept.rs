@@ -11,10 +11,11 @@ const MAX_NAME_CHARS: usize = 40;
 pub const OPERATOR: &str = "operator";
 pub const DEPOT: &str = "depot";
 pub const DIRECTION: &str = "direction";
+pub const KM: &str = "km";
 pub const DELAY_REASON: &str = "delay_reason";
 
 /// Kept without being asked for: each name, and then its synonyms, the likeliest first.
-pub const STANDARD: [&[&str]; 4] = [
+pub const STANDARD: [&[&str]; 5] = [
     &[
         OPERATOR,
         "operator_name",
@@ -37,6 +38,20 @@ pub const STANDARD: [&[&str]; 4] = [
         "yard",
     ],
     &[DIRECTION, "direction_id", "direction_name", "dir"],
+    &[
+        KM,
+        "kms",
+        "scheduled_km",
+        "km_scheduled",
+        "planned_km",
+        "trip_km",
+        "route_km",
+        "distance_km",
+        "length_km",
+        "trip_length_km",
+        "kilometres",
+        "kilometers",
+    ],
     &[
         DELAY_REASON,
         "delay_cause",

@@ -4,6 +4,7 @@
 //! | --- | --- |
 //! | `{stops/gaps}` | The file `sql/stops/gaps.sql`. |
 //! | `{percent(late, trips)}` | `sql/common/percent.sql`, whose first line names its arguments. Any file may take some. |
+//! | `{if buses: SQL}` | That SQL where the program says that `buses` holds, and else nothing. `unless` is the reverse. |
 //! | `{scoped}` | An argument of this file, or else a gap that the program fills. |
 //!
 //! A name that stands for nothing is an error. What a name stands for may hold other names, so order cannot matter.
@@ -72,6 +73,17 @@ impl Level<'_> {
     fn meaning(self, name: &str) -> Result<String, String> {
         if self.depth == MAX_DEPTH {
             return Err(format!("{{{name}}} includes itself"));
+        }
+        for (word, wanted) in [("if ", true), ("unless ", false)] {
+            if let Some((gap, sql)) = name
+                .strip_prefix(word)
+                .and_then(|rest| rest.split_once(':'))
+            {
+                return match self.meaning(gap)?.is_empty() == wanted {
+                    true => Ok(String::new()),
+                    false => self.expand(sql),
+                };
+            }
         }
         if let Some((name, given)) = name.strip_suffix(')').and_then(|call| call.split_once('(')) {
             return self.call(name, given);

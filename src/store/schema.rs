@@ -39,6 +39,18 @@ pub fn create(path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// The tables as the migrations up to `last` make them, or as all do.
+pub fn in_memory(last: Option<i64>) -> rusqlite::Result<Connection> {
+    let mut migrations = embedded::migrations::runner().get_migrations().clone();
+    migrations.retain(|migration| last.is_none_or(|last| i64::from(migration.version()) <= last));
+    migrations.sort_by_key(refinery::Migration::version);
+    let empty = Connection::open_in_memory()?;
+    for migration in migrations {
+        empty.execute_batch(migration.sql().unwrap_or_default())?;
+    }
+    Ok(empty)
+}
+
 /// A staged file needs no journal and no syncs: it is thrown away unless it is finished.
 pub fn open_for_writing(path: &Path) -> Result<Connection> {
     let connection = Connection::open(uri(path, "mode=rwc")?)?;

@@ -26,6 +26,11 @@ impl Statement {
         self
     }
 
+    /// For `{if gap: …}` and `{unless gap: …}`.
+    pub fn when(self, gap: &'static str, holds: bool) -> Self {
+        self.fill(gap, if holds { "true" } else { "" })
+    }
+
     /// With its gaps filled and its includes in place.
     pub fn text(&self) -> Result<String> {
         expand(self.file.text, &self.gaps).map_err(|fault| {

@@ -65,6 +65,15 @@ fn trip_ids(terms: &Terms) -> impl Iterator<Item = &str> {
     terms.trip_ids.iter().flat_map(|ids| ids.split(';'))
 }
 
+/// It names only days, and the exports have trips before them and after.
+fn is_a_holiday(terms: &Terms, ledger: &Ledger) -> bool {
+    let days = || ledger.rows.iter().filter_map(Row::service_day);
+    terms.vehicle.is_none()
+        && terms.route.is_none()
+        && days().any(|day| Some(day) < terms.first_date)
+        && days().any(|day| terms.last_date.is_some_and(|last| last < day))
+}
+
 impl Index {
     fn new(exceptions: &[Exception], ledger: &Ledger) -> Self {
         let mut index = Self::default();
@@ -258,7 +267,12 @@ impl Coverage {
     }
 
     /// A new exception that covers nothing is nearly always a misspelt id.
-    pub fn check_each_covers_something(&self, source: u16, input: &Input) -> Result<()> {
+    pub fn check_each_covers_something(
+        &self,
+        source: u16,
+        input: &Input,
+        ledger: &Ledger,
+    ) -> Result<()> {
         for (place, exception) in self
             .exceptions
             .iter()
@@ -267,7 +281,9 @@ impl Coverage {
         {
             let idle = match &self.unmatched_ids[place] {
                 Some(trip_id) => format!("trip id {}", quoted(trip_id)),
-                None if self.row_counts[place] == 0 => "this exception".into(),
+                None if self.row_counts[place] == 0 && !is_a_holiday(&exception.terms, ledger) => {
+                    "this exception".into()
+                }
                 None => continue,
             };
             return Err(input.problem(format!(

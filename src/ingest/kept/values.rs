@@ -255,14 +255,16 @@ fn renumber(
 }
 
 impl Kept {
+    /// A row's number for each column, or 0.
+    pub fn values_of(&self, place: u32) -> impl Iterator<Item = u32> {
+        let columns = self.columns.iter();
+        columns.map(move |column| column.value_nos[place as usize])
+    }
+
     /// Of copies of one trip that differ in a kept value, puts first the one that is to stand: the latest export's
     /// where later wins, and then the fullest. Copies that agree stay as they are.
     pub fn put_best_first(&self, copies: &mut [u32], rows: &[Row], corrections: Corrections) {
-        let values = |place: u32| {
-            self.columns
-                .iter()
-                .map(move |column| column.value_nos[place as usize])
-        };
+        let values = |place: u32| self.values_of(place);
         if copies
             .iter()
             .any(|&copy| values(copy).ne(values(copies[0])))

@@ -15,11 +15,12 @@ named_enum! {
         TripCharge = "trip_charge",
         BusDayCharge = "bus_day_charge",
         Target = "target",
+        Rate = "rate",
     }
 }
 
 named_enum! {
-    /// A charge's event, or a target's measure.
+    /// A charge's event, a target's measure, or what a rate is for.
     Subject {
         LateArrival = "late_arrival",
         LateDeparture = "late_departure",
@@ -33,6 +34,9 @@ named_enum! {
         Operated = "operated",
         Stops = "stops",
         ExcessWait = "excess_wait",
+        KmOperated = "km_operated",
+        Km = "km",
+        Trip = "trip",
     }
 }
 
@@ -40,6 +44,10 @@ impl Subject {
     /// It judges visits to stops, where the others judge trips.
     pub fn is_of_visits(self) -> bool {
         matches!(self, Self::Stops | Self::ExcessWait)
+    }
+
+    pub fn is_by_km(self) -> bool {
+        matches!(self, Self::Km | Self::KmOperated)
     }
 
     pub fn unit(self) -> &'static str {
@@ -67,6 +75,16 @@ named_enum! {
         Unmeasured = "unmeasured",
         Absent = "absent",
         BusDay = "bus_day",
+        Contested = "contested",
+    }
+}
+
+named_enum! {
+    /// What becomes of the amount that an unmeasured trip could cost.
+    Unmeasured {
+        Held = "held",
+        Apart = "apart",
+        Against = "against",
     }
 }
 
@@ -82,8 +100,25 @@ pub struct Clause {
     pub grace_ppm: Option<i64>,
     pub timepoints_only: bool,
     pub target: Option<Target>,
-    pub buses: Buses,
+    /// Due each day. With no number, those that have a trip listed that day.
+    pub buses: ByParty,
+    pub rate: Option<Rate>,
     pub caps: Caps,
+    pub unmeasured: Unmeasured,
+    /// A timetabled trip that the export lacks is held for, as an unmeasured one is.
+    pub holds_absent: bool,
+    /// Cancelled trips count against it by default, and not because it says so.
+    pub implies_cancelled: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Rate {
+    pub minor: ByParty,
+    /// In thousandths of a unit, for each period.
+    pub assured: ByParty,
+    /// The shares of the rate for assured units that were not run, and for units beyond them.
+    pub shortfall_ppm: i64,
+    pub excess_ppm: i64,
 }
 
 #[derive(Debug, Clone)]
@@ -120,11 +155,18 @@ pub enum Aim {
     },
 }
 
-/// How many are due each day. With neither, those that have a trip listed that day.
+/// A number for each party that is named, and for any other.
 #[derive(Debug, Clone, Default)]
-pub struct Buses {
+pub struct ByParty {
     pub named: Vec<(String, i64)>,
     pub each: Option<i64>,
+}
+
+impl ByParty {
+    pub fn of_named(&self, party: &str) -> Option<i64> {
+        let own = self.named.iter().find(|(named, _)| named == party);
+        own.map(|&(_, number)| number)
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -163,12 +205,27 @@ impl Clause {
     pub fn counts(&self, breach: Breach) -> bool {
         self.bands.iter().any(|band| band.breach == breach)
     }
-}
 
-impl Limits {
-    pub fn holds_on(&self, day: Day) -> bool {
-        self.from.is_none_or(|from| from <= day)
-            && self.to.is_none_or(|to| day <= to)
-            && self.weekdays.bits() >> day.weekday() & 1 == 1
+    /// It makes no sense for an export that cannot mark a cancellation.
+    pub fn needs_cancellations(&self) -> bool {
+        self.counts(Breach::Cancelled) && !self.implies_cancelled
+    }
+
+    /// Its buses, rates and assured units.
+    pub fn by_party(&self) -> impl Iterator<Item = &ByParty> {
+        let of_rate = self
+            .rate
+            .iter()
+            .flat_map(|rate| [&rate.minor, &rate.assured]);
+        of_rate.chain([&self.buses])
+    }
+
+    pub fn named_parties_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let of_rate = self.rate.iter_mut();
+        of_rate
+            .flat_map(|rate| [&mut rate.minor, &mut rate.assured])
+            .chain([&mut self.buses])
+            .flat_map(|numbers| &mut numbers.named)
+            .map(|(party, _)| party)
     }
 }

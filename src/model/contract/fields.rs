@@ -57,7 +57,10 @@ impl<'a> Fields<'a> {
     }
 
     pub fn get(&self, key: &str) -> Option<Field<'a>> {
-        self.asked.borrow_mut().push(key.into());
+        let mut asked = self.asked.borrow_mut();
+        if !asked.iter().any(|known| known == key) {
+            asked.push(key.into());
+        }
         self.entries.iter().copied().find(|field| field.key == key)
     }
 

@@ -2,10 +2,13 @@
 
 pub mod clause;
 mod fields;
+mod incentive;
 pub mod money;
 pub mod parse;
 pub mod period;
 pub mod words;
+
+use std::collections::BTreeSet;
 
 use self::clause::Clause;
 use self::money::{Caps, Currency};
@@ -47,14 +50,30 @@ pub struct Placed<T> {
 }
 
 impl Contract {
-    /// Wherever it gives a party a fee or a number of buses.
+    /// Wherever it gives a party a number of its own.
     pub fn named_parties_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let of_fees = self.fees.iter_mut().flat_map(|fees| &mut fees.value.named);
-        let of_buses = self
-            .clauses
-            .iter_mut()
-            .flat_map(|clause| &mut clause.buses.named);
-        of_fees.chain(of_buses).map(|(party, _)| party)
+        let of_clauses = self.clauses.iter_mut().flat_map(Clause::named_parties_mut);
+        of_fees.map(|(party, _)| party).chain(of_clauses)
+    }
+
+    /// It starts the day after `earlier` ends, on the same terms.
+    pub fn renews(&self, earlier: &Self) -> bool {
+        let terms = |contract: &Self| {
+            let clauses = contract.clauses.iter();
+            let clauses = clauses.map(|own| (own.id.clone(), contract.clause_in_words(own, None)));
+            let fees = contract.fees.as_ref().map(|fees| {
+                let named = BTreeSet::from_iter(fees.value.named.clone());
+                (named, fees.value.others)
+            });
+            (
+                contract.period,
+                contract.caps_in_words(),
+                fees,
+                BTreeSet::from_iter(clauses),
+            )
+        };
+        earlier.to.map(|to| to.plus(1)) == self.from && terms(self) == terms(earlier)
     }
 
     pub fn fault(&self, line: usize, message: impl std::fmt::Display) -> Error {

@@ -75,6 +75,17 @@ pub fn percentage(ppm: i64) -> String {
     )
 }
 
+/// Whether a decimal is zero.
+pub fn is_nothing(decimal: &str) -> bool {
+    decimal.trim_matches(['0', '.', '-']).is_empty()
+}
+
+/// `1,250.5` from thousandths.
+pub fn units(thousandths: i64) -> String {
+    let text = decimal(thousandths, 3);
+    grouped(text.trim_end_matches('0').trim_end_matches('.'))
+}
+
 /// `-125700.00` as `-125,700.00`.
 pub fn grouped(decimal: &str) -> String {
     let (sign, digits) = decimal.split_at(usize::from(decimal.starts_with('-')));

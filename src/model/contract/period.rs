@@ -1,5 +1,7 @@
 //! The periods that statements are for.
 
+use chrono::Datelike;
+
 use crate::model::day::{DateRange, Day};
 use crate::model::named_enum;
 
@@ -8,6 +10,9 @@ named_enum! {
         Week = "week",
         FourWeeks = "four_weeks",
         Month = "month",
+        HalfMonth = "half_month",
+        Quarter = "quarter",
+        HalfYear = "half_year",
     }
 }
 
@@ -25,6 +30,21 @@ impl Length {
         let whole = |day: Day| match self {
             Self::Week => day.week(),
             Self::Month => day.month(),
+            Self::HalfMonth => {
+                let DateRange { from, to } = day.month();
+                match day < from.plus(15) {
+                    true => DateRange {
+                        from,
+                        to: from.plus(14),
+                    },
+                    false => DateRange {
+                        from: from.plus(15),
+                        to,
+                    },
+                }
+            }
+            Self::Quarter => months_around(day, 3),
+            Self::HalfYear => months_around(day, 6),
             Self::FourWeeks => {
                 let first = day.plus(-(day.0 - from.unwrap_or(day).0).rem_euclid(28));
                 DateRange {
@@ -44,6 +64,12 @@ impl Length {
             let name = match self {
                 Self::Week if dates == whole => day.week_name(),
                 Self::Month if dates == whole => format!("{:.7}", day.to_string()),
+                Self::Quarter if dates == whole => {
+                    format!("{}-Q{}", day.date().year(), day.date().quarter())
+                }
+                Self::HalfYear if dates == whole => {
+                    format!("{}-H{}", day.date().year(), day.date().month().div_ceil(6))
+                }
                 _ => dates.as_argument(),
             };
             periods.push(Period {
@@ -54,5 +80,20 @@ impl Length {
             day = whole.to.plus(1);
         }
         periods
+    }
+}
+
+/// Of the runs of so many months from January, the one that has `day`.
+fn months_around(day: Day, length: u32) -> DateRange {
+    let date = day.date();
+    let before = date.month0() / length * length;
+    let month = |number| {
+        Day::from_ymd(date.year(), before + number, 1)
+            .unwrap_or(day)
+            .month()
+    };
+    DateRange {
+        from: month(1).from,
+        to: month(length).to,
     }
 }

@@ -2,17 +2,21 @@
 //! that `diff` sees any change.
 
 use super::Contract;
-use super::clause::{Aim, Band, Breach, Clause, ClauseKind, ENDLESS_S, End, Subject, Target};
-use super::money::{Caps, Currency, Sum, percentage};
+use super::clause::{
+    Aim, Band, Breach, ByParty, Clause, ClauseKind, ENDLESS_S, End, Rate, Subject, Target,
+    Unmeasured,
+};
+use super::money::{Caps, Currency, Sum, percentage, units};
 use crate::model::times::Weekdays;
 use crate::model::words::{count, duration, list};
 
 impl Contract {
     /// `own` is the party that is to read it, where only one is.
     pub fn clause_in_words(&self, clause: &Clause, own: Option<&str>) -> String {
-        let mut text = match clause.target {
-            Some(target) => self.target_in_words(clause, target),
-            None => {
+        let mut text = match (clause.target, &clause.rate) {
+            (Some(target), _) => self.target_in_words(clause, target),
+            (_, Some(rate)) => self.rate_in_words(clause, rate, own),
+            _ => {
                 let each = clause.bands.iter().map(|band| {
                     format!(
                         "{} for each {}",
@@ -26,12 +30,37 @@ impl Contract {
         if clause.kind == ClauseKind::BusDayCharge {
             text += &format!(" {}", buses_in_words(clause, own));
         }
+        text += match clause.unmeasured {
+            Unmeasured::Apart => " Nothing is held for what could not be measured.",
+            Unmeasured::Against if clause.kind == ClauseKind::TripCharge => {
+                " A trip that could not be measured is charged at the worst that its row allows."
+            }
+            _ => "",
+        };
+        if !clause.holds_absent {
+            text += " Nothing is held for a timetabled trip absent from the export.";
+        }
         text + &caps_in_words(clause.caps, &self.currency) + &self.limits_in_words(clause, own)
     }
 
     /// Sentences, each with a space before it.
     pub fn caps_in_words(&self) -> String {
         caps_in_words(self.caps, &self.currency)
+    }
+
+    fn rate_in_words(&self, clause: &Clause, rate: &Rate, own: Option<&str>) -> String {
+        let unit = clause.subject.name().replace('_', "-");
+        let amounts = by_party_in_words(&rate.minor, own, |minor| self.currency.spoken(minor));
+        let assured = by_party_in_words(&rate.assured, own, units);
+        let text = format!("Paid for each {unit} run: {amounts}.");
+        if assured.is_empty() {
+            return text;
+        }
+        format!(
+            "{text} Assured in a period: {assured}. Those not run are paid at {} of the rate, and any beyond them at {}.",
+            percentage(rate.shortfall_ppm),
+            percentage(rate.excess_ppm)
+        )
     }
 
     fn target_in_words(&self, clause: &Clause, target: Target) -> String {
@@ -123,6 +152,7 @@ fn aim_in_words(clause: &Clause, aim: Aim) -> String {
                 Subject::Arrival => "trips must arrive on time",
                 Subject::Departure => "trips must leave on time",
                 Subject::Stops => "stop visits must be on time",
+                Subject::KmOperated => "scheduled km must be run",
                 _ => "trips must be run",
             };
             let against = clause
@@ -194,19 +224,28 @@ pub fn band_in_words(clause: &Clause, band: &Band) -> String {
     format!("{unit} that {verb} {span} {}", band.breach)
 }
 
-fn buses_in_words(clause: &Clause, own: Option<&str>) -> String {
-    let named = clause
-        .buses
-        .named
-        .iter()
-        .filter(|(party, _)| own.is_none_or(|own| own == party));
-    let named = named.map(|(party, buses)| format!("{} for {party}", count(*buses as u64, "bus")));
-    let due: Vec<String> = named
-        .chain(clause.buses.each.map(|buses| count(buses as u64, "bus")))
+/// "5 for Alpha, 6"; empty where it has no number for `own`.
+fn by_party_in_words(
+    numbers: &ByParty,
+    own: Option<&str>,
+    words: impl Fn(i64) -> String,
+) -> String {
+    let named = numbers.named.iter();
+    let named = named.filter(|(party, _)| own.is_none_or(|own| own == party));
+    let mut each: Vec<String> = named
+        .map(|(party, number)| format!("{} for {party}", words(*number)))
         .collect();
+    if own.is_none() || each.is_empty() {
+        each.extend(numbers.each.map(&words));
+    }
+    each.join(", ")
+}
+
+fn buses_in_words(clause: &Clause, own: Option<&str>) -> String {
+    let due = by_party_in_words(&clause.buses, own, |buses| count(buses as u64, "bus"));
     match due.is_empty() {
         true => "A bus is due on each day that it has a trip listed.".into(),
-        false => format!("Due each day: {}.", due.join(", ")),
+        false => format!("Due each day: {due}."),
     }
 }
 

@@ -4,18 +4,21 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::reckoning::Reckoning;
+use super::steps::Detail;
 use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
-use crate::answer::reply::Remarks;
 use crate::model::contract::clause::{Breach, ClauseKind};
 use crate::model::rounding::minutes;
 use crate::model::trip::iso_time;
 use crate::model::words::quoted;
+use crate::store::contract::Terms;
 use crate::store::sql;
 use crate::store::statement::{json_list, named};
 
 /// In place of a clause's number.
 pub const EVERY_CLAUSE: &str = "all";
+/// Likewise, for the trips that money is held for under any clause.
+pub const HELD: &str = "held";
 
 /// A trip, a run absent from the export, or a day's buses not run.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -23,6 +26,7 @@ pub struct Behind {
     pub period: String,
     pub clause: String,
     pub outcome: Breach,
+    /// Empty for a row that has no usable date.
     pub service_date: String,
     pub trip_id: Option<String>,
     pub route_id: Option<String>,
@@ -35,21 +39,30 @@ pub struct Behind {
     pub delay_min: Option<f64>,
     /// 1, a day's buses not run, or the trip's stop visits that count.
     pub count: u64,
-    /// Before any cap. Null under a target, whose amount comes from a share of all trips.
+    /// Charged, or else held, before any cap. Null under a target, whose amount comes from a share of all trips.
     pub amount: Option<String>,
     /// A disclosed exception covers all of it.
     pub excepted: bool,
     pub row_id: Option<i64>,
     pub source: Option<String>,
     pub source_line: Option<u64>,
+    /// Its actual time is a witness's.
+    pub witnessed: bool,
 }
 
-/// One page, declared as `trips`, and how many there are in all.
+/// Unless the contract has a clause of that name.
+pub fn is_for_held(terms: &Terms, clause: &str) -> bool {
+    clause.eq_ignore_ascii_case(HELD)
+        && !terms
+            .clauses()
+            .any(|own| own.item.id.eq_ignore_ascii_case(HELD))
+}
+
+/// One page, and how many there are in all.
 pub fn page(
     cx: &Context<'_>,
     reckoning: &Reckoning<'_>,
     clause: &str,
-    remarks: &mut Remarks,
 ) -> Outcome<(Vec<Behind>, usize)> {
     let terms = reckoning.terms;
     let mut chosen: Vec<usize> = terms
@@ -57,7 +70,8 @@ pub fn page(
         .filter(|own| own.item.id.eq_ignore_ascii_case(clause))
         .map(|own| own.number)
         .collect();
-    if chosen.is_empty() && clause.eq_ignore_ascii_case(EVERY_CLAUSE) {
+    let is_held = is_for_held(terms, clause);
+    if is_held || chosen.is_empty() && clause.eq_ignore_ascii_case(EVERY_CLAUSE) {
         chosen = terms.clauses().map(|own| own.number).collect();
     }
     if chosen.is_empty() {
@@ -66,15 +80,21 @@ pub fn page(
             .map(|own| (&own.item.id, own.item.subject.name()));
         let refusal = Refusal::new(
             format!("The contract has no clause {}.", quoted(clause)),
-            "Ask for one of the candidates, or for all.",
+            "Ask for one of the candidates, or for all, or for held.",
         );
         return Err(refusal.with_candidates(candidates).into());
     }
     let [limit, offset] = cx.page.parameters();
-    let parameters = reckoning.parameters(cx, &[(":clauses", json_list(chosen)), limit, offset]);
+    let parameters = [
+        (":clauses", json_list(chosen)),
+        (":held", is_held.into()),
+        limit,
+        offset,
+    ];
     let mut total = 0;
-    let trips = cx.rows(
-        reckoning.statement(cx, sql!("contract/behind.sql"))?,
+    let trips = reckoning.rows(
+        cx,
+        (sql!("contract/behind.sql"), Detail::EachTrip),
         &parameters,
         |row| {
             total = row.get("total")?;
@@ -86,14 +106,19 @@ pub fn page(
             let due_out = row
                 .get::<_, Option<i64>>("local_minute")?
                 .map(|minute| format!("{:02}:{:02}", minute / 60, minute % 60));
-            let is_charge = named(row, "kind", ClauseKind::from_name)? != ClauseKind::Target;
+            let is_charge = !matches!(
+                named(row, "kind", ClauseKind::from_name)?,
+                ClauseKind::Target | ClauseKind::Rate
+            );
             let amount = terms.first().currency.decimal(row.get("amount_minor")?);
             let delay_s: Option<i64> = row.get("delay_s")?;
             Ok(Behind {
                 period: row.get("period")?,
                 clause: row.get("clause")?,
                 outcome: named(row, "outcome", Breach::from_name)?,
-                service_date: row.get("service_date")?,
+                service_date: row
+                    .get::<_, Option<String>>("service_date")?
+                    .unwrap_or_default(),
                 trip_id: row.get("trip_id")?,
                 route_id: row.get("route_id")?,
                 vehicle_plate: row.get("vehicle_plate")?,
@@ -107,9 +132,9 @@ pub fn page(
                 row_id: row.get("row_id")?,
                 source: row.get("source")?,
                 source_line: row.get("source_line")?,
+                witnessed: row.get("is_witnessed")?,
             })
         },
     )?;
-    remarks.is_page_of("trips", total);
     Ok((trips, total))
 }

@@ -1,6 +1,6 @@
 //! The doubts, repairs and exceptions that touch the statements on a page.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::figures::PartyStatement;
 use super::reckoning::Reckoning;
@@ -14,6 +14,31 @@ use crate::questions::figures::doubts::shown::Shown;
 
 const MOST_NOTES: usize = 12;
 
+/// By party and period, each reason to think that its rows are missing or under another name.
+pub fn doubted(
+    cx: &Context<'_>,
+    reckoning: &Reckoning<'_>,
+) -> Result<BTreeMap<(String, usize), Vec<Doubt>>> {
+    let terms = reckoning.terms;
+    let mut all = BTreeMap::new();
+    for party in terms
+        .parties
+        .iter()
+        .filter(|party| reckoning.party.is_none_or(|own| own == *party))
+    {
+        for period in terms
+            .periods()
+            .filter(|own| reckoning.dates.contains(own.item.dates.from))
+        {
+            let found = doubts::of_party(cx, terms.party_column(), party, period.item.dates)?;
+            if !found.is_empty() {
+                all.insert((party.clone(), period.number), found);
+            }
+        }
+    }
+    Ok(all)
+}
+
 /// The doubts about each of these parties' times, and what else touched their trips.
 pub fn add(
     cx: &Context<'_>,
@@ -23,7 +48,8 @@ pub fn add(
 ) -> Result<()> {
     let mut parties: Vec<&str> = shown.iter().map(|own| own.party.as_str()).collect();
     parties.dedup();
-    let mut found = Vec::new();
+    let mut found: Vec<Doubt> = shown.iter().flat_map(|own| own.doubts.clone()).collect();
+    found.dedup_by(|a, b| a.explanation == b.explanation);
     for (party, scope) in parties.iter().zip(reckoning.scopes_of(cx, &parties)?) {
         let among = |doubt: Doubt| Doubt {
             explanation: format!("among the trips of {}, {}", clip(party), doubt.explanation),
@@ -65,7 +91,7 @@ pub fn add(
     // An exception's scope may name another party's trips, so it is not repeated here.
     for exception in remarks.exceptions.clone().iter().take(3) {
         remarks.caveat(format!(
-            "Exception {} was approved by {}, for the reason {}. It changes only the amounts \
+            "Exception {} was approved by {}, for the reason {}. Pay follows the amounts \
              after exceptions.",
             exception.exception_id,
             quoted(&exception.approver),

@@ -5,22 +5,23 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::reckoning::Reckoning;
+use super::steps::Detail;
+use super::{disclosures, explanation};
 use crate::answer::context::{Conditions, Context};
 use crate::answer::envelope::read;
 use crate::answer::page::Page;
+use crate::answer::reply::Doubt;
 use crate::answer::script::Script;
 use crate::error::Result;
-use crate::model::contract::clause::{Aim, Clause, Subject, Target};
-use crate::model::contract::money::{grouped, percentage};
+use crate::model::contract::clause::{Clause, Subject};
 use crate::model::contract::period::Period;
-use crate::model::contract::words::{band_in_words, bonus_edge_in_words};
 use crate::model::day::DateRange;
 use crate::model::id::natural_order;
-use crate::model::words::{count, number};
 use crate::questions::figures::tally::part;
 use crate::store::contract::Numbered;
 use crate::store::dataset::Dataset;
 use crate::store::sql;
+use crate::store::statement::json_list;
 
 pub const PART: &str = "statements and their lines";
 
@@ -31,7 +32,7 @@ pub struct PartyStatement {
     pub period: String,
     pub currency: String,
     pub deduction: String,
-    /// Without the trips that a disclosed exception covers. It is not the official amount.
+    /// Without the trips that an approved exception covers. Pay rests on it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deduction_after_exceptions: Option<String>,
     /// Beside a draft's: under the sealed contract, where that has the same party and period.
@@ -42,14 +43,14 @@ pub struct PartyStatement {
     pub deduction_before_cap: String,
     /// Had every unmeasured trip been on time.
     pub deduction_at_least: String,
-    /// Had each been in every clause's worst band.
+    /// Had each been at the worst that its row allows, under every clause.
     pub deduction_at_most: String,
     pub fee: Option<String>,
     pub fee_after_deduction: Option<String>,
     /// The contract's name.
     pub contract: String,
     pub dates: DateRange,
-    /// The period reaches outside the file's dates, or has a week with no trips.
+    /// The file lacks some of the party's trips of the period, or may. It then earns no bonus.
     pub incomplete: bool,
     /// Of any party.
     pub days_with_trips: u64,
@@ -61,8 +62,31 @@ pub struct PartyStatement {
     /// In the answer's exceptions.
     pub exception_ids: Vec<u32>,
     pub lines: Vec<Line>,
+    /// The fee, less the deduction after exceptions, less what is held. Null where the contract has no fee or rate.
+    pub payable: Option<String>,
+    /// What unmeasured, contested and absent trips could still cost. It is kept back, and is no charge.
+    pub held: String,
+    /// The bonus that measured trips earn, but that does not hold at worst or in an incomplete statement.
+    pub bonus_withheld: String,
+    /// Trips that may be this party's or another's, or of another period.
+    pub contested_count: u64,
+    /// Timetabled trips of its routes that the export lacks.
+    pub absent_count: u64,
+    /// Flagged or absent trips that were judged by a witness's times.
+    pub witnessed_count: u64,
+    /// Days on which it usually runs, and has no row.
+    pub missing_days: Vec<String>,
+    /// Under each rate. They are part of the fee.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub earnings: Vec<Line>,
     #[serde(skip)]
     pub period_no: usize,
+    /// The period reaches outside the file's dates, or has a week with no row.
+    #[serde(skip)]
+    pub is_cut: bool,
+    /// Why rows may be missing or misnamed.
+    #[serde(skip)]
+    pub doubts: Vec<Doubt>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -70,7 +94,7 @@ pub struct Line {
     pub party: String,
     pub period: String,
     pub clause: String,
-    /// Trips, stop visits or bus-days that count against the party.
+    /// Trips, stop visits or bus-days that count against the party, or that earn a rate.
     pub count: u64,
     pub amount: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -83,20 +107,25 @@ pub struct Line {
     pub target: Option<Standing>,
     /// How the amount comes about.
     pub explanation: String,
+    /// Under this clause alone.
+    pub held: String,
     #[serde(skip)]
     pub clause_no: usize,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
 pub struct Standing {
-    judged_count: u64,
-    met_count: u64,
-    met_pct: Option<f64>,
+    pub judged_count: u64,
+    pub met_count: u64,
+    pub met_pct: Option<f64>,
     /// Under a target on it, which is not a share of anything.
     #[serde(skip_serializing_if = "Option::is_none")]
-    excess_wait_s: Option<f64>,
+    pub excess_wait_s: Option<f64>,
     /// Short of the target; negative when over it.
-    steps: i64,
+    pub steps: i64,
+    /// How many more trips against it would cost the next step, or a step of the bonus.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trips_to_next_step: Option<i64>,
 }
 
 #[derive(Default)]
@@ -104,40 +133,55 @@ pub struct Statements {
     /// By party, and then by period.
     pub all: Vec<PartyStatement>,
     pub total: String,
+    pub total_held: String,
+    pub total_payable: Option<String>,
 }
 
 pub fn statements(cx: &Context<'_>, reckoning: &Reckoning<'_>) -> Result<Statements> {
-    let statement = reckoning.statement(cx, sql!("contract/statements.sql"))?;
-    let parameters = reckoning.parameters(cx, &[part(PART)]);
-    cx.note(&statement, &parameters);
-    let parameters: Vec<_> = reckoning
-        .cached(cx)?
-        .into_iter()
-        .chain(parameters)
-        .collect();
+    let mut doubted = disclosures::doubted(cx, reckoning)?;
+    let own = [
+        part(PART),
+        (":doubted", json_list(Vec::from_iter(doubted.keys()))),
+        (":clauses", None::<String>.into()),
+    ];
     let periods: Vec<_> = reckoning.terms.periods().collect();
     let clauses: Vec<_> = reckoning.terms.clauses().collect();
 
     let mut found = Statements::default();
-    cx.rows_unnoted(&statement, &parameters, |row| {
-        let party: String = row.get("party")?;
-        let period = periods[row.get::<_, usize>("period_no")? - 1];
-        if found
-            .all
-            .last()
-            .is_none_or(|last| last.party != party || last.period_no != period.number)
-        {
-            found.all.push(PartyStatement::read(row, period)?);
-            found.total = row.get("total_deduction")?;
-        }
-        if let Some((clause_no, own)) = row
-            .get::<_, Option<usize>>("clause_no")?
-            .zip(found.all.last_mut())
-        {
-            own.lines.push(Line::read(row, clauses[clause_no - 1])?);
-        }
-        Ok(())
-    })?;
+    reckoning.rows(
+        cx,
+        (sql!("contract/statements.sql"), Detail::Amounts),
+        &own,
+        |row| {
+            let party: String = row.get("party")?;
+            let period = periods[row.get::<_, usize>("period_no")? - 1];
+            if found
+                .all
+                .last()
+                .is_none_or(|last| last.party != party || last.period_no != period.number)
+            {
+                found.all.push(PartyStatement {
+                    doubts: doubted.remove(&(party, period.number)).unwrap_or_default(),
+                    ..PartyStatement::read(row, period)?
+                });
+                found.total = row.get("total_deduction")?;
+                found.total_held = row.get("total_held")?;
+                found.total_payable = row.get("total_payable")?;
+            }
+            if let Some((clause_no, own)) = row
+                .get::<_, Option<usize>>("clause_no")?
+                .zip(found.all.last_mut())
+            {
+                let clause = clauses[clause_no - 1];
+                let lines = match clause.item.rate {
+                    Some(_) => &mut own.earnings,
+                    None => &mut own.lines,
+                };
+                lines.push(Line::read(row, clause)?);
+            }
+            Ok(())
+        },
+    )?;
     found.all.sort_by(|a, b| natural_order(&a.party, &b.party));
     Ok(found)
 }
@@ -194,7 +238,17 @@ impl PartyStatement {
             flagged_count: row.get("flagged_count")?,
             no_party_trip_count: row.get("no_party_trip_count")?,
             exception_ids: sorted(row, "exception_ids")?,
+            payable: row.get("payable")?,
+            held: row.get("held")?,
+            bonus_withheld: row.get("bonus_withheld")?,
+            contested_count: row.get("contested_count")?,
+            absent_count: row.get("absent_count")?,
+            witnessed_count: row.get("witnessed_count")?,
+            missing_days: sorted(row, "missing_days")?,
             lines: Vec::new(),
+            earnings: Vec::new(),
+            is_cut: row.get("is_cut")?,
+            doubts: Vec::new(),
             period_no: period.number,
         })
     }
@@ -210,15 +264,9 @@ impl Line {
                 .filter(|_| clause.item.subject != Subject::ExcessWait),
             excess_wait_s: row.get("excess_wait_s")?,
             steps: row.get("steps")?,
+            trips_to_next_step: row.get("trips_to_next_step")?,
         };
-        let mut explanation = match clause.item.target {
-            Some(target) => standing.in_words(clause.item, target),
-            None => charges_in_words(clause, &sorted(row, "bands")?),
-        };
-        let amount_before_cap: Option<String> = row.get("amount_before_cap")?;
-        if let Some(uncapped) = &amount_before_cap {
-            explanation += &format!(" That comes to {}, and is capped.", grouped(uncapped));
-        }
+        let explanation = explanation::of_line(row, clause, standing, &sorted(row, "bands")?)?;
         Ok(Self {
             party: row.get("party")?,
             period: row.get("period")?,
@@ -226,70 +274,12 @@ impl Line {
             count: row.get("count")?,
             amount: row.get("amount")?,
             amount_after_exceptions: row.get("amount_after_exceptions")?,
-            amount_before_cap,
+            amount_before_cap: row.get("amount_before_cap")?,
             unmeasured_count: row.get("unmeasured_count")?,
             target: clause.item.target.map(|_| standing),
             explanation,
+            held: row.get("amount_held")?,
             clause_no: clause.number,
         })
-    }
-}
-
-/// Each of `bands` is a band's number, and how many are in it.
-fn charges_in_words(clause: Numbered<'_, Clause>, bands: &[(usize, u64)]) -> String {
-    let each = bands.iter().map(|&(band_no, trips)| {
-        let band = &clause.item.bands[band_no - 1];
-        let rate = grouped(&clause.contract.currency.decimal(band.amount_minor));
-        format!(
-            "{} × {rate} for a {}",
-            number(trips),
-            band_in_words(clause.item, band)
-        )
-    });
-    let text = each.collect::<Vec<_>>().join("; ");
-    if text.is_empty() {
-        "Nothing to charge.".into()
-    } else {
-        text + "."
-    }
-}
-
-impl Standing {
-    fn in_words(self, clause: &Clause, target: Target) -> String {
-        let unit = clause.subject.unit();
-        let measured = match (target.aim, self.met_pct, self.excess_wait_s) {
-            (Aim::Share { target_ppm, .. }, Some(met_pct), _) => {
-                let met = match clause.subject {
-                    Subject::Arrival => "arrived on time",
-                    Subject::Departure => "left on time",
-                    Subject::Stops => "were on time",
-                    _ => "ran",
-                };
-                format!(
-                    "{} of {} ({met_pct}%) {met}, against a target of {}",
-                    number(self.met_count),
-                    count(self.judged_count, unit),
-                    percentage(target_ppm)
-                )
-            }
-            (Aim::Wait { target_s, .. }, _, Some(excess_s)) => format!(
-                "On {}, the excess wait was {excess_s} s, against a limit of {target_s} s",
-                count(self.met_count, unit)
-            ),
-            (Aim::Wait { .. }, ..) => {
-                return "The wait cannot be judged: too few buses were measured.".into();
-            }
-            (Aim::Share { .. }, ..) => return format!("No {unit} could be judged."),
-        };
-        let steps = count(self.steps.unsigned_abs(), "step");
-        let outcome = match self.steps {
-            _ if self.judged_count < target.min_trips as u64 => format!("too few {unit}s to judge"),
-            0 => "no whole step either way".into(),
-            1.. if clause.subject == Subject::ExcessWait => format!("{steps} over"),
-            1.. => format!("{steps} short"),
-            _ if target.bonus.is_none() => "met, which earns no bonus".into(),
-            _ => format!("{steps} {}", bonus_edge_in_words(target.aim)),
-        };
-        format!("{measured}: {outcome}.")
     }
 }

@@ -1,9 +1,12 @@
 //! What a contract makes of the trips.
 
-mod behind;
+pub mod behind;
 pub mod changes;
 mod disclosures;
+mod explanation;
 pub mod figures;
+mod likeness;
 mod reckoning;
 pub mod statement;
+mod steps;
 mod summary;

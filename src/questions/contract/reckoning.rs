@@ -1,23 +1,20 @@
-//! Whose trips, on which dates and under which terms; and the SQL that says so.
+//! Whose trips, on which dates and under which terms.
 
 use foldhash::HashMap;
 
 use crate::answer::context::Context;
 use crate::error::Result;
-use crate::model::contract::clause::Subject;
 use crate::model::day::DateRange;
 use crate::model::words::{clip, route_in_words};
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::dimension::ROUTE;
 use crate::questions::scope::rows::Scope;
-use crate::questions::timetable::shared::service_days;
-use crate::store::cache::clauses;
 use crate::store::contract::Terms;
-use crate::store::contract::tables::{TABLES, select};
 use crate::store::grouping::{Grouping, RowRun, Term};
-use crate::store::statement::{Parameter, Sql, Statement};
 
 const FEW_PARTIES: usize = 2;
+/// As sql/contract/accounts.sql looks back, to see on which days a party usually runs.
+const HISTORY_DAYS: i32 = 28;
 
 pub struct Reckoning<'a> {
     pub terms: &'a Terms,
@@ -27,6 +24,7 @@ pub struct Reckoning<'a> {
     pub dates: DateRange,
     /// Every party's rows, because a day or a route is judged by all of them.
     pub scope: Scope<'a>,
+    pub with_history: Scope<'a>,
 }
 
 impl<'a> Reckoning<'a> {
@@ -51,6 +49,14 @@ impl<'a> Reckoning<'a> {
             party,
             dates,
             scope: Scope::unfiltered(cx, None, Some(dates))?,
+            with_history: Scope::unfiltered(
+                cx,
+                None,
+                Some(DateRange {
+                    from: dates.from.plus(-HISTORY_DAYS),
+                    ..dates
+                }),
+            )?,
         }))
     }
 
@@ -94,53 +100,5 @@ impl<'a> Reckoning<'a> {
             }
         }
         Ok(scopes)
-    }
-
-    /// `sql`, with its `{contract/events}`.
-    pub fn statement(&self, cx: &Context<'_>, sql: Sql) -> Result<Statement> {
-        // A query's own table hides the file's of the same name.
-        let mut draft = String::new();
-        for table in TABLES.iter().filter(|_| self.is_draft) {
-            draft += &format!(
-                "{table} AS MATERIALIZED (\n    {}\n),\n",
-                select(cx.connection, table)?
-            );
-        }
-        let party = Term::column(self.terms.party_column());
-        let sql = sql.fill("draft", &draft);
-        Ok(self.scope.statement(sql, &[party], &[]))
-    }
-
-    /// With `:cached` unset.
-    pub fn parameters(&self, cx: &Context<'_>, more: &[Parameter]) -> Vec<Parameter> {
-        let mut clauses = self.terms.clauses();
-        let judges_waits = clauses.any(|clause| clause.item.subject == Subject::ExcessWait);
-        let waited_on = service_days::around(cx, self.scope.covered).filter(|_| judges_waits);
-        let own = [
-            service_days::every_route(cx),
-            service_days::days(cx, waited_on),
-            (":party", self.party.map(str::to_owned).into()),
-            (":terms", self.is_draft.then(|| self.terms.as_json()).into()),
-            (":cached", None::<String>.into()),
-        ];
-        self.scope.parameters(cx, &[&own, more].concat())
-    }
-
-    /// `:cached`, where the scope is large enough to need it.
-    pub fn cached(&self, cx: &Context<'_>) -> Result<Option<Parameter>> {
-        if self.scope.most_rows() <= cx.data.cache_above_rows {
-            return Ok(None);
-        }
-        let request = clauses::Request {
-            runs: &self.scope.runs,
-            terms: self.terms,
-            dates: self.dates,
-            party: self.party,
-            watch: &|| cx.conditions.watch.check(),
-        };
-        Ok(Some((
-            ":cached",
-            clauses::count(cx.connection, &request)?.into(),
-        )))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::behind::{self, Behind, EVERY_CLAUSE};
+use super::behind::{self, Behind, EVERY_CLAUSE, HELD};
 use super::figures::{PartyStatement, Statements, statements};
 use super::reckoning::Reckoning;
 use super::{disclosures, summary};
@@ -30,12 +30,32 @@ use crate::store::contract::{File, Sourced, Terms};
 /// More than 32 KB can hold. Each party's doubts take a pass over its trips, so a page ends here.
 const MOST_ON_A_PAGE: usize = 25;
 
+const LINE_COLUMNS: &[(&str, &str)] = &[
+    ("Party", "party"),
+    ("Period", "period"),
+    ("Clause", "clause"),
+    ("Amount", "amount"),
+    ("Why", "explanation"),
+];
+const TRIP_COLUMNS: &[(&str, &str)] = &[
+    ("Clause", "clause"),
+    ("Date", "service_date"),
+    ("Trip", "trip_id"),
+    ("Route", "route_id"),
+    ("Vehicle", "vehicle_plate"),
+    ("Outcome", "outcome"),
+    ("Delay, min", "delay_min"),
+    ("Amount", "amount"),
+    ("Excepted", "excepted"),
+    ("Line", "source_line"),
+];
+
 const TOOL: Declaration = Declaration {
     name: "get_statement",
     command: "statement",
-    title: "What each party's trips cost it under the contract",
-    description: "Gives each party's statement for each period under the sealed contract: the deduction, a line for each \
-        clause, the amount after exceptions, and the least and most that unmeasured trips could make it. Amounts are \
+    title: "What to pay each party under the contract",
+    description: "Gives each party's statement for each period under the sealed contract: what is payable, the deduction \
+        with a line for each clause, and what is held back, not charged, for unmeasured or contested trips. Amounts are \
         decimal strings, and a bonus is negative. Periods are always whole. With party and clause, it pages the trips \
         behind a line. Never work out an amount from other tools.",
     example: "--party Alpha --date-range 2026-07 --output alpha.html",
@@ -53,7 +73,7 @@ const TOOL: Declaration = Declaration {
                 "clause",
                 "clause",
                 Kind::Text,
-                "List the party's trips behind this clause, such as 4.1, or behind all.",
+                "List the party's trips behind this clause, such as 4.1; or behind all; or those held.",
             ),
             Argument::new(
                 "contract",
@@ -73,47 +93,40 @@ const TOOL: Declaration = Declaration {
             columns: &[
                 ("Party", "party"),
                 ("Period", "period"),
+                ("Payable", "payable"),
                 ("Deduction", "deduction"),
+                ("Held", "held"),
                 ("Official", "official_deduction"),
                 ("After exceptions", "deduction_after_exceptions"),
                 ("Capped", "capped"),
-                ("At least", "deduction_at_least"),
-                ("At most", "deduction_at_most"),
                 ("Trips", "trip_count"),
                 ("Flagged", "flagged_count"),
             ],
         },
         Show::List {
+            title: "Earnings",
+            path: "statements/earnings",
+            columns: LINE_COLUMNS,
+        },
+        Show::List {
             title: "Lines",
             path: "statements/lines",
-            columns: &[
-                ("Party", "party"),
-                ("Period", "period"),
-                ("Clause", "clause"),
-                ("Amount", "amount"),
-                ("Why", "explanation"),
-            ],
+            columns: LINE_COLUMNS,
         },
         Show::List {
             title: "Trips",
             path: "trips",
-            columns: &[
-                ("Clause", "clause"),
-                ("Date", "service_date"),
-                ("Trip", "trip_id"),
-                ("Route", "route_id"),
-                ("Vehicle", "vehicle_plate"),
-                ("Outcome", "outcome"),
-                ("Delay, min", "delay_min"),
-                ("Amount", "amount"),
-                ("Excepted", "excepted"),
-                ("Line", "source_line"),
-            ],
+            columns: TRIP_COLUMNS,
+        },
+        Show::List {
+            title: "Held trips",
+            path: "held_trips",
+            columns: TRIP_COLUMNS,
         },
     ],
 };
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct GetStatement {
     pub party: Option<String>,
     pub date_range: Option<String>,
@@ -126,6 +139,8 @@ pub struct Settlement {
     pub currency: String,
     /// Over every page.
     pub total_deduction: String,
+    pub total_held: String,
+    pub total_payable: Option<String>,
     /// Beside a draft's: under the sealed contract, for its periods that meet the same dates.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub official_total_deduction: Option<String>,
@@ -139,6 +154,9 @@ pub struct Settlement {
     #[serde(skip_serializing_if = "Option::is_none")]
     trips_total: Option<usize>,
     pub trips: Vec<Behind>,
+    /// With clause held: those that money is held for, each at the worst that its row allows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub held_trips: Vec<Behind>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -150,12 +168,12 @@ pub struct ClauseTerms {
 }
 
 impl GetStatement {
-    /// With every trip behind it.
-    pub fn in_full(self) -> Self {
-        Self {
-            clause: Some(EVERY_CLAUSE.into()),
-            ..self
-        }
+    /// With every trip that counts against it, and again with those held.
+    pub fn in_full(&self) -> [Self; 2] {
+        [EVERY_CLAUSE, HELD].map(|clause| Self {
+            clause: Some(clause.into()),
+            ..self.clone()
+        })
     }
 
     fn party_in(&self, cx: &Context<'_>, terms: &Terms) -> Outcome<Option<String>> {
@@ -277,23 +295,35 @@ impl Question for GetStatement {
         let listed = self
             .clause
             .as_ref()
-            .map(|clause| behind::page(cx, &reckoning, clause, &mut remarks))
+            .map(|clause| behind::page(cx, &reckoning, clause))
             .transpose()?;
         let (trips, trips_total) = listed.unzip();
+        let is_held =
+            (self.clause.as_ref()).is_some_and(|clause| behind::is_for_held(terms, clause));
+        if let Some(total) = trips_total {
+            remarks.is_page_of(if is_held { "held_trips" } else { "trips" }, total);
+        }
         let shown = on_this_page(cx, found.all, trips.as_deref(), &mut remarks);
         disclosures::add(cx, &reckoning, &shown, &mut remarks)?;
         summary += &doubts::in_words(remarks.doubts.as_deref().unwrap_or_default());
         disclosures::shorten(cx, &mut remarks);
+        let (trips, held_trips) = match trips.unwrap_or_default() {
+            held if is_held => (Vec::new(), held),
+            charged => (charged, Vec::new()),
+        };
         let body = Settlement {
             currency: terms.first().currency.code.clone(),
             total_deduction: found.total,
+            total_held: found.total_held,
+            total_payable: found.total_payable,
             official_total_deduction: official,
             statement_count,
             clauses: terms_of(&reckoning, &shown),
             statements: shown,
             rounding: "A share of a fee is rounded once, half up, to the smallest coin. Nothing else is rounded.",
             trips_total,
-            trips: trips.unwrap_or_default(),
+            trips,
+            held_trips,
         };
         Ok(remarks.reply(summary, body))
     }
@@ -368,7 +398,7 @@ fn on_this_page(
 fn terms_of(reckoning: &Reckoning<'_>, shown: &[PartyStatement]) -> Vec<ClauseTerms> {
     let used: BTreeSet<usize> = shown
         .iter()
-        .flat_map(|own| &own.lines)
+        .flat_map(|own| own.lines.iter().chain(&own.earnings))
         .map(|line| line.clause_no)
         .collect();
     let clauses: Vec<_> = reckoning

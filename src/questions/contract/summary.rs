@@ -9,7 +9,7 @@ use crate::answer::reply::Remarks;
 use crate::error::Result;
 use crate::model::capability::CANCELLATIONS;
 use crate::model::contract::clause::Breach;
-use crate::model::contract::money::grouped;
+use crate::model::contract::money::{grouped, is_nothing};
 use crate::model::day::DateRange;
 use crate::model::words::{agree, clip, count, list, number};
 use crate::questions::timetable::shared::delivered::absent_trips;
@@ -20,47 +20,146 @@ const STATED: usize = 6;
 /// `official` is the sealed contract's total, beside a draft's.
 pub fn of(reckoning: &Reckoning<'_>, found: &Statements, official: Option<&str>) -> String {
     let currency = &reckoning.terms.first().currency.code;
-    let total = outcome(currency, &found.total);
-    let mut text = match &found.all[..] {
-        [only] => format!(
-            "For {}, {} has {total}{}.{}",
-            only.period,
-            reckoning.name(&only.party),
-            cap(only),
-            alternatives(only)
-        ),
-        all => {
-            let whose = reckoning.party.map_or(String::new(), |party| {
-                format!(" of {}", reckoning.name(party))
-            });
-            let opening = format!(
-                "{}{whose} from {} come to {total}",
-                count(all.len() as u64, "statement"),
-                reckoning.dates
-            );
-            match all.len() {
-                ..=STATED => format!(
-                    "{opening}: {}.",
-                    all.iter()
-                        .map(|own| briefly(reckoning, own))
-                        .collect::<Vec<_>>()
-                        .join("; ")
-                ),
-                _ => format!("{opening}."),
-            }
-        }
+    let text = match &found.all[..] {
+        [only] => of_one(reckoning, only),
+        _ => of_many(reckoning, found, currency),
     };
-    if found.all.iter().any(|own| own.incomplete) {
-        text += " This is provisional, because the file does not hold the whole period.";
+    if !reckoning.is_draft {
+        return text;
     }
-    if reckoning.is_draft {
-        let official = official.map_or(
-            "There is no official amount to set beside it.".into(),
-            |official| format!("The sealed contract gives {}.", outcome(currency, official)),
+    let official = official.map_or(
+        "There is no official amount to set beside it.".into(),
+        |official| format!("The sealed contract gives {}.", outcome(currency, official)),
+    );
+    format!("What if the draft were the contract: {text} {official}")
+}
+
+fn of_one(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
+    let (name, currency, period) = (reckoning.name(&own.party), &own.currency, &own.period);
+    let deduction = match own
+        .deduction_after_exceptions
+        .as_ref()
+        .filter(|after| **after != own.deduction)
+    {
+        Some(after) => format!(
+            "{} after exceptions ({} before them{})",
+            outcome(currency, after),
+            signed(&own.deduction),
+            cap(own)
+        ),
+        None => outcome(currency, &own.deduction) + &cap(own),
+    };
+    let mut text = match own.payable.as_ref().zip(own.fee.as_ref()) {
+        Some((payable, fee)) => format!(
+            "Pay {name} {currency} {} for {period}: a fee of {}, with {deduction}.",
+            grouped(payable),
+            grouped(fee)
+        ),
+        None => format!("For {period}, {name} has {deduction}."),
+    };
+    if !is_nothing(&own.held) {
+        text += &format!(
+            " {} is held back, not charged, for trips that are unmeasured or in doubt.",
+            grouped(&own.held)
         );
-        text = format!("What if the draft were the contract: {text} {official}");
+    }
+    if own.witnessed_count > 0 {
+        text += &format!(
+            " The buses' own reports settled {}.",
+            count(own.witnessed_count, "trip")
+        );
+    }
+    if own.incomplete {
+        text += &format!(" This is provisional, because {}.", why_incomplete(own));
+    }
+    if !is_nothing(&own.bonus_withheld) {
+        text += &format!(
+            " A bonus of {} is withheld until the rest is measured.",
+            grouped(&own.bonus_withheld)
+        );
     }
     text
+}
+
+fn of_many(reckoning: &Reckoning<'_>, found: &Statements, currency: &str) -> String {
+    let whose = reckoning.party.map_or(String::new(), |party| {
+        format!(" of {}", reckoning.name(party))
+    });
+    let statements = format!(
+        "{}{whose} from {}",
+        count(found.all.len() as u64, "statement"),
+        reckoning.dates
+    );
+    let total = outcome(currency, &found.total);
+    let is_excepted = found
+        .all
+        .iter()
+        .any(|own| own.deduction_after_exceptions.is_some());
+    let mut text = match &found.total_payable {
+        Some(payable) => format!(
+            "Pay {currency} {} on {statements}, which have {total}{}",
+            grouped(payable),
+            if is_excepted {
+                " before exceptions"
+            } else {
+                ""
+            }
+        ),
+        None => format!("{statements} come to {total}"),
+    };
+    if !is_nothing(&found.total_held) {
+        text += &format!(
+            ", and {} held back for trips that are unmeasured or in doubt",
+            grouped(&found.total_held)
+        );
+    }
+    if found.all.len() <= STATED {
+        let each = found.all.iter().map(|own| briefly(reckoning, own));
+        text += &format!(": {}", each.collect::<Vec<_>>().join("; "));
+    }
+    text += ".";
+    let mut incomplete = found.all.iter().filter(|own| own.incomplete);
+    if let Some(first) = incomplete.next() {
+        let others = incomplete.count() as u64;
+        text += &format!(
+            " That of {} for {} is provisional, because {}{}.",
+            reckoning.name(&first.party),
+            first.period,
+            why_incomplete(first),
+            if others == 0 {
+                String::new()
+            } else {
+                format!(
+                    "; so {} {} more",
+                    agree(others, "is", "are"),
+                    number(others)
+                )
+            }
+        );
+    }
+    let witnessed = found.all.iter().map(|own| own.witnessed_count).sum();
+    if witnessed > 0 {
+        text += &format!(
+            " The buses' own reports settled {}.",
+            count(witnessed, "trip")
+        );
+    }
+    text
+}
+
+fn why_incomplete(own: &PartyStatement) -> String {
+    if !own.missing_days.is_empty() {
+        format!(
+            "it has no row for {}, when it usually runs",
+            list(&own.missing_days, 3)
+        )
+    } else if own.is_cut {
+        "the file does not hold the whole period".into()
+    } else if own.doubts.is_empty() {
+        "the file may not hold all of its trips".into()
+    } else {
+        "its trips may be missing or under another name".into()
+    }
 }
 
 /// "a deduction of INR 125,700.00".
@@ -80,48 +179,45 @@ fn signed(amount: &str) -> String {
 }
 
 fn cap(own: &PartyStatement) -> String {
-    if own.capped {
-        format!(
+    match own.capped {
+        true => format!(
             ", capped from {}",
             grouped(own.deduction_before_cap.trim_start_matches('-'))
-        )
-    } else {
-        String::new()
+        ),
+        false => String::new(),
     }
 }
 
+/// What is payable, or with no fee the deduction.
 fn briefly(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
-    let after = own
-        .deduction_after_exceptions
-        .as_ref()
-        .map(|after| format!(" ({} after exceptions)", signed(after)));
+    let mut notes = Vec::new();
+    let amount = match &own.payable {
+        Some(payable) => grouped(payable),
+        None => {
+            let after = own.deduction_after_exceptions.iter();
+            notes.extend(after.map(|after| format!("{} after exceptions", signed(after))));
+            signed(&own.deduction) + &cap(own)
+        }
+    };
+    if !is_nothing(&own.held) {
+        notes.push(format!("{} held", grouped(&own.held)));
+    }
+    if !is_nothing(&own.bonus_withheld) {
+        notes.push(format!(
+            "a bonus of {} withheld",
+            grouped(&own.bonus_withheld)
+        ));
+    }
+    let notes = if notes.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", notes.join(", "))
+    };
     format!(
-        "{} in {}, {}{}{}",
+        "{} in {}, {amount}{notes}",
         reckoning.name(&own.party),
-        own.period,
-        signed(&own.deduction),
-        cap(own),
-        after.unwrap_or_default()
+        own.period
     )
-}
-
-/// Sentences, each with a space before it.
-fn alternatives(own: &PartyStatement) -> String {
-    let mut text = String::new();
-    if let Some(after) = &own.deduction_after_exceptions {
-        text += &format!(
-            " After exceptions it would be {}.",
-            outcome(&own.currency, after)
-        );
-    }
-    if own.deduction_at_least != own.deduction_at_most {
-        text += &format!(
-            " Had every trip been measured, the deduction could be from {} to {}.",
-            grouped(&own.deduction_at_least),
-            grouped(&own.deduction_at_most)
-        );
-    }
-    text
 }
 
 pub fn caveats(
@@ -145,7 +241,7 @@ pub fn caveats(
     let nobodys: u64 = periods.values().map(|own| own.no_party_trip_count).sum();
     if nobodys > 0 {
         remarks.caveat(format!(
-            "{} {} to no {}, so nobody is charged for {}.",
+            "{} {} to no {}, so nobody is charged for {}. The cost is held against whoever ran the same bus, or else the same route.",
             count(nobodys, "trip"),
             agree(nobodys, "belongs", "belong"),
             clip(&terms.first().party.value),
@@ -155,14 +251,18 @@ pub fn caveats(
     let flagged: u64 = found.all.iter().map(|own| own.flagged_count).sum();
     if flagged > 0 {
         remarks.caveat(format!(
-            "{} of these trips {} flagged, and could not be measured. Such a trip costs nothing \
-             unless a clause says so.",
+            "{} of these trips {} flagged, and could not be measured. Such a trip is not charged \
+             unless the contract says so.",
             number(flagged),
             agree(flagged, "is", "are")
         ));
     }
     let counts = |breach| terms.clauses().any(|clause| clause.item.counts(breach));
-    if counts(Breach::Cancelled) && !cx.data.capabilities.has(CANCELLATIONS) {
+    if terms
+        .clauses()
+        .any(|clause| clause.item.needs_cancellations())
+        && !cx.data.capabilities.has(CANCELLATIONS)
+    {
         remarks.caveat("No trip in the file is marked cancelled. If the export has another word for that, it needs a profile.");
     }
     if !counts(Breach::Absent) {
@@ -214,7 +314,7 @@ fn note_part_periods(
 ) {
     let incomplete: Vec<String> = periods
         .values()
-        .filter(|own| own.incomplete)
+        .filter(|own| own.is_cut)
         .map(|own| {
             format!(
                 "{} (trips on {} of its {} days)",

@@ -9,6 +9,7 @@ use crate::answer::envelope::{Answer, ask};
 use crate::answer::page::Page;
 use crate::answer::refusal::Outcome;
 use crate::answer::reply::Doubt;
+use crate::model::contract::money::is_nothing;
 use crate::model::day::DateRange;
 use crate::model::words::shell_word;
 use crate::questions::contract::statement::{GetStatement, Settlement};
@@ -45,7 +46,13 @@ struct Approval {
 /// `question` must name a party.
 pub fn gather(data: &Dataset, question: GetStatement) -> Outcome<PartyPage> {
     let is_what_if = question.contract.is_some();
-    let Answer { body, envelope, .. } = ask(&question.in_full(), data, Page::WHOLE)?;
+    let [charged, held] = question.in_full();
+    let Answer {
+        mut body, envelope, ..
+    } = ask(&charged, data, Page::WHOLE)?;
+    if !is_nothing(&body.total_held) {
+        body.held_trips = ask(&held, data, Page::WHOLE)?.body.held_trips;
+    }
     let party = body
         .statements
         .first()

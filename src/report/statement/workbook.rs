@@ -5,6 +5,8 @@ use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet,
 use super::PartyPage;
 use crate::error::{Error, Result};
 use crate::model::words::{clip_to, inert};
+use crate::questions::contract::behind::Behind;
+use crate::questions::contract::figures::Line;
 
 const MAX_CELL_CHARS: usize = 2000;
 
@@ -86,51 +88,59 @@ fn lay_out(page: &PartyPage) -> Result<Vec<u8>, XlsxError> {
             ("Trips", 8, |own| number(own.trip_count)),
             ("Flagged", 9, |own| number(own.flagged_count)),
             ("Incomplete", 12, |own| yes_or_no(own.incomplete)),
+            ("Held", 15, |own| money(&own.held)),
+            ("Payable", 15, |own| Cell::Money(own.payable.as_deref())),
         ],
     )?;
+    let lines: &[Column<Line>] = &[
+        ("Period", 22, |line| text(&line.period)),
+        ("Clause", 10, |line| text(&line.clause)),
+        ("Count", 8, |line| number(line.count)),
+        ("Amount", 15, |line| money(&line.amount)),
+        ("After exceptions", 16, |line| {
+            Cell::Money(line.amount_after_exceptions.as_deref())
+        }),
+        ("Why", 100, |line| text(&line.explanation)),
+        ("Held", 15, |line| money(&line.held)),
+    ];
+    let statements = settlement.statements.iter();
     sheets.add(
         "Lines",
-        settlement.statements.iter().flat_map(|own| &own.lines),
-        &[
-            ("Period", 22, |line| text(&line.period)),
-            ("Clause", 10, |line| text(&line.clause)),
-            ("Count", 8, |line| number(line.count)),
-            ("Amount", 15, |line| money(&line.amount)),
-            ("After exceptions", 16, |line| {
-                Cell::Money(line.amount_after_exceptions.as_deref())
-            }),
-            ("Why", 100, |line| text(&line.explanation)),
-        ],
+        statements.clone().flat_map(|own| &own.lines),
+        lines,
     )?;
-    sheets.add(
-        "Trips",
-        &settlement.trips,
-        &[
-            ("Period", 22, |trip| text(&trip.period)),
-            ("Clause", 10, |trip| text(&trip.clause)),
-            ("Date", 12, |trip| text(&trip.service_date)),
-            ("Trip", 14, |trip| Cell::Text(trip.trip_id.as_deref())),
-            ("Route", 10, |trip| Cell::Text(trip.route_id.as_deref())),
-            ("Vehicle", 14, |trip| {
-                Cell::Text(trip.vehicle_plate.as_deref())
-            }),
-            ("Outcome", 12, |trip| text(trip.outcome.name())),
-            ("Scheduled", 26, |trip| {
-                Cell::Text(trip.scheduled.as_deref())
-            }),
-            ("Actual", 26, |trip| Cell::Text(trip.actual.as_deref())),
-            ("Delay, s", 10, |trip| {
-                Cell::Number(trip.delay_s.map(|delay_s| delay_s as f64))
-            }),
-            ("Count", 8, |trip| number(trip.count)),
-            ("Amount", 13, |trip| Cell::Money(trip.amount.as_deref())),
-            ("Excepted", 11, |trip| yes_or_no(trip.excepted)),
-            ("Source", 20, |trip| Cell::Text(trip.source.as_deref())),
-            ("Line", 9, |trip| {
-                Cell::Number(trip.source_line.map(|line| line as f64))
-            }),
-        ],
-    )?;
+    if statements.clone().any(|own| !own.earnings.is_empty()) {
+        sheets.add("Earnings", statements.flat_map(|own| &own.earnings), lines)?;
+    }
+    let trips: &[Column<Behind>] = &[
+        ("Period", 22, |trip| text(&trip.period)),
+        ("Clause", 10, |trip| text(&trip.clause)),
+        ("Date", 12, |trip| text(&trip.service_date)),
+        ("Trip", 14, |trip| Cell::Text(trip.trip_id.as_deref())),
+        ("Route", 10, |trip| Cell::Text(trip.route_id.as_deref())),
+        ("Vehicle", 14, |trip| {
+            Cell::Text(trip.vehicle_plate.as_deref())
+        }),
+        ("Outcome", 12, |trip| text(trip.outcome.name())),
+        ("Scheduled", 26, |trip| {
+            Cell::Text(trip.scheduled.as_deref())
+        }),
+        ("Actual", 26, |trip| Cell::Text(trip.actual.as_deref())),
+        ("Delay, s", 10, |trip| {
+            Cell::Number(trip.delay_s.map(|delay_s| delay_s as f64))
+        }),
+        ("Count", 8, |trip| number(trip.count)),
+        ("Amount", 13, |trip| Cell::Money(trip.amount.as_deref())),
+        ("Excepted", 11, |trip| yes_or_no(trip.excepted)),
+        ("Source", 20, |trip| Cell::Text(trip.source.as_deref())),
+        ("Line", 9, |trip| {
+            Cell::Number(trip.source_line.map(|line| line as f64))
+        }),
+    ];
+    sheets.add("Trips", &settlement.trips, trips)?;
+    if !settlement.held_trips.is_empty() {
+        sheets.add("Held trips", &settlement.held_trips, trips)?;
+    }
     sheets.add(
         "Terms and notes",
         &notes(page),

@@ -2,7 +2,6 @@
 //! it equal to the rows. Answers know only the [`stand_in::StandIn`] that is made from it, or from many visits to stops.
 
 pub mod block;
-pub mod clauses;
 mod delays;
 pub(super) mod proof;
 pub mod stand_in;

@@ -12,12 +12,13 @@ use crate::model::capability::TRIPS;
 use crate::model::contract::Contract;
 use crate::model::contract::clause::{Clause, Condition};
 use crate::model::contract::parse::parse;
+use crate::model::contract::period::Period;
 use crate::model::day::DateRange;
 use crate::model::kept::spelling;
 use crate::model::words::{agree, clip, list, quoted};
 use crate::store::kept::KeptColumn;
 use crate::store::source::Source;
-use crate::store::{aliases, rows, sql};
+use crate::store::{aliases, formats, rows, sql};
 
 /// A name that trips have values under.
 struct Column<'a> {
@@ -54,12 +55,17 @@ pub fn sealed_contracts(connection: &Connection, sources: &[Source]) -> Result<V
 
 impl File<'_> {
     pub fn sealed_terms(&self) -> Result<Option<Terms>> {
-        self.bind(sealed_contracts(self.connection, self.sources)?)
+        let mut contracts = sealed_contracts(self.connection, self.sources)?;
+        let joins_renewals = formats::read_as_sealed(
+            self.meta.count("format_version"),
+            contracts.iter_mut().map(|own| &mut own.contract),
+        );
+        self.bind(contracts, joins_renewals)
     }
 
     /// For contracts that are new to this file: it also looks for a party that has no fee.
     pub fn accept(&self, contracts: Vec<Sourced>) -> Result<Option<Terms>> {
-        let terms = self.bind(contracts)?;
+        let terms = self.bind(contracts, true)?;
         if let Some(terms) = &terms {
             terms
                 .contracts()
@@ -68,7 +74,7 @@ impl File<'_> {
         Ok(terms)
     }
 
-    fn bind(&self, mut contracts: Vec<Sourced>) -> Result<Option<Terms>> {
+    fn bind(&self, mut contracts: Vec<Sourced>, joins_renewals: bool) -> Result<Option<Terms>> {
         put_in_order(&mut contracts)?;
         let Some(first) = contracts.first().map(|first| first.contract.clone()) else {
             return Ok(None);
@@ -85,11 +91,8 @@ impl File<'_> {
         };
         let aliases = aliases::read(self.connection)?;
         let mut columns = BTreeMap::new();
-        let mut periods = Vec::new();
-        for (place, Sourced { contract, .. }) in contracts.iter_mut().enumerate() {
+        for Sourced { contract, .. } in &mut contracts {
             self.find_columns(contract, &aliases, &mut columns)?;
-            let own = contract.period.periods(contract.from, contract.to, held);
-            periods.extend(own.into_iter().map(|period| (place, period)));
             let mut clauses = std::mem::take(&mut contract.clauses);
             for clause in &mut clauses {
                 let dates = dates_judged(contract, clause, held);
@@ -99,12 +102,6 @@ impl File<'_> {
                 respell_clause(contract, clause, &columns, dates.is_some())?;
             }
             contract.clauses = clauses;
-        }
-        if periods.is_empty() {
-            fail!(
-                "{} holds on none of the trips' dates, {held}. Correct its from and to, or leave it out.",
-                clip(&first.file)
-            );
         }
         let of_parties = &columns[&first.party.value];
         let mut parties = of_parties.spellings.clone().unwrap_or_default();
@@ -120,6 +117,13 @@ impl File<'_> {
         }
         for Sourced { contract, .. } in &contracts {
             name_each_party_once(contract)?;
+        }
+        let periods = periods(&contracts, held, joins_renewals);
+        if periods.is_empty() {
+            fail!(
+                "{} holds on none of the trips' dates, {held}. Correct its from and to, or leave it out.",
+                clip(&first.file)
+            );
         }
         Ok(Some(Terms {
             contracts,
@@ -259,10 +263,11 @@ fn name_each_party_once(contract: &Contract) -> Result<()> {
         .fees
         .iter()
         .map(|fees| (fees.line, &fees.value.named));
-    let of_buses = contract
-        .clauses
-        .iter()
-        .map(|clause| (clause.line, &clause.buses.named));
+    let of_buses = contract.clauses.iter().flat_map(|clause| {
+        clause
+            .by_party()
+            .map(|numbers| (clause.line, &numbers.named))
+    });
     for (line, named) in of_fees.chain(of_buses) {
         let mut seen = std::collections::BTreeSet::new();
         if let Some((party, _)) = named.iter().find(|(party, _)| !seen.insert(party)) {
@@ -271,6 +276,20 @@ fn name_each_party_once(contract: &Contract) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Each with the place of the contract in force on its first day. A renewal on the same terms cuts no period.
+fn periods(contracts: &[Sourced], held: DateRange, joins_renewals: bool) -> Vec<(usize, Period)> {
+    let mut periods = Vec::new();
+    for run in contracts.chunk_by(|a, b| joins_renewals && b.contract.renews(&a.contract)) {
+        let (first, last) = (&run[0].contract, &run[run.len() - 1].contract);
+        for period in first.period.periods(first.from, last.to, held) {
+            let begun =
+                contracts.partition_point(|own| own.contract.from <= Some(period.dates.from));
+            periods.push((begun.saturating_sub(1), period));
+        }
+    }
+    periods
 }
 
 /// One with no last date ends the day before the next starts.
@@ -342,14 +361,15 @@ fn respell_clause(
         values.sort_unstable();
         values.dedup();
     }
-    for (party, _) in &mut clause.buses.named {
+    let line = clause.line;
+    for party in clause.named_parties_mut() {
         let column = &columns[&contract.party.value];
-        // It would be charged for every bus on every day.
+        // It would be charged for every bus on every day, or the party that was meant would go unpaid.
         if !column.respell(party) && must_match {
             return Err(contract.fault(
-                clause.line,
+                line,
                 format!(
-                    "buses names {}, which has no trip; the nearest is {}. Correct it, or add \
+                    "the clause names {}, which has no trip; the nearest is {}. Correct it, or add \
                      may_match_nothing = true to the clause.",
                     quoted(party),
                     quoted(column.nearest(party))

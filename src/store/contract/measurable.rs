@@ -6,8 +6,9 @@ use crate::model::capability::{
     CANCELLATIONS, DEPARTURES, DERIVED, SERVICE_DELIVERED, STOPS, VEHICLES, WHOLE_TRIPS,
 };
 use crate::model::contract::Contract;
-use crate::model::contract::clause::{Breach, Clause, End};
+use crate::model::contract::clause::{Breach, Clause, End, Subject, Unmeasured};
 use crate::model::day::DateRange;
+use crate::model::kept::KM;
 use crate::model::words::quoted;
 use crate::store::source::SourceKind;
 
@@ -19,6 +20,7 @@ pub fn check(
     dates: DateRange,
 ) -> Result<()> {
     let obstacle = of_stops(file, clause)?
+        .or(of_distance(file, clause)?)
         .or_else(|| of_archive(file, clause))
         .or_else(|| of_export(file, clause))
         .map(String::from)
@@ -54,8 +56,21 @@ fn of_stops(file: &File<'_>, clause: &Clause) -> Result<Option<&'static str>> {
     })
 }
 
+fn of_distance(file: &File<'_>, clause: &Clause) -> Result<Option<&'static str>> {
+    if !clause.subject.is_by_km() {
+        return Ok(None);
+    }
+    const HAS_KM: &str = "SELECT EXISTS (SELECT 1 FROM kept_values JOIN kept_columns USING (column_no) WHERE name = ? AND thousandths > 0)";
+    let has_km: bool = file.connection.query_row(HAS_KM, [KM], |row| row.get(0))?;
+    Ok((!has_km).then_some(
+        "no trip has a distance. Ingest with --keep COLUMN=km, or with a --lookup that has the columns route and km",
+    ))
+}
+
 fn of_archive(file: &File<'_>, clause: &Clause) -> Option<&'static str> {
-    let counts_unseen = clause.counts(Breach::Absent) || clause.counts(Breach::Unmeasured);
+    let counts_unseen = clause.counts(Breach::Absent)
+        || clause.counts(Breach::Unmeasured)
+        || clause.unmeasured == Unmeasured::Against;
     (counts_unseen && file.meta.capabilities().has(DERIVED)).then_some(
         "a trip that a realtime archive did not see may only have fallen in a gap in the \
          recording. Ingest an export",
@@ -71,9 +86,9 @@ fn of_export(file: &File<'_>, clause: &Clause) -> Option<&'static str> {
         && !capabilities.has(DEPARTURES)
     {
         Some("the export has no scheduled and actual departures. Ingest one that has")
-    } else if clause.counts(Breach::BusDay) && !capabilities.has(VEHICLES) {
+    } else if clause.subject == Subject::BusDay && !capabilities.has(VEHICLES) {
         Some("the export names no vehicles. Ingest one that does")
-    } else if (clause.counts(Breach::Cancelled) || is_listed_buses)
+    } else if (clause.needs_cancellations() || is_listed_buses)
         && !capabilities.has(CANCELLATIONS)
         && !has_statuses(file)
     {

@@ -1,7 +1,7 @@
 //! The rows of the contract tables, as one JSON value. Ingest inserts them, the seal check compares them, and for
 //! a draft they stand in for the tables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
@@ -10,9 +10,9 @@ use super::{Numbered, Terms};
 use crate::error::Result;
 use crate::model::contract::clause::{Aim, Clause};
 use crate::model::contract::money::{Caps, Sum};
-use crate::store::rows;
+use crate::store::{rows, schema};
 
-pub const TABLES: [&str; 7] = [
+pub const TABLES: [&str; 8] = [
     "contracts",
     "contract_periods",
     "contract_parties",
@@ -20,17 +20,31 @@ pub const TABLES: [&str; 7] = [
     "contract_bands",
     "contract_conditions",
     "contract_buses",
+    "contract_rates",
 ];
 
 /// Gives the rows of `table` from `:terms`, which [`Terms::as_json`] fills.
 pub fn select(connection: &Connection, table: &str) -> rusqlite::Result<String> {
-    let query =
-        "SELECT printf('value ->> %Q AS %s', name, name) FROM pragma_table_info(?) ORDER BY cid";
+    let query = "SELECT printf('CAST(value ->> %Q AS %s) AS %s', name, type, name) FROM pragma_table_info(?) ORDER BY cid";
     let cells: Vec<String> = rows(connection, query, [table], |row| row.get(0))?;
     Ok(format!(
         "SELECT {} FROM json_each(:terms, '$.{table}')",
         cells.join(", ")
     ))
+}
+
+/// The tables that must stand in for the file's, each with its query: every one for a draft, and else those that an
+/// older format has otherwise.
+pub fn stand_ins(file: &Connection, is_draft: bool) -> Result<Vec<(&'static str, String)>> {
+    let today = schema::in_memory(None)?;
+    let mut tables = Vec::new();
+    for table in TABLES {
+        let rows = select(&today, table)?;
+        if is_draft || rows != select(file, table)? {
+            tables.push((table, rows));
+        }
+    }
+    Ok(tables)
 }
 
 impl Terms {
@@ -64,11 +78,9 @@ impl Terms {
                 "text": contract.text,
             });
             add("contracts", with_caps(row, contract.caps));
-            let with_buses = contract
-                .clauses
-                .iter()
-                .flat_map(|clause| &clause.buses.named);
-            let mut parties: BTreeMap<_, _> = with_buses.map(|(party, _)| (party, None)).collect();
+            let numbers = contract.clauses.iter().flat_map(Clause::by_party);
+            let named = numbers.flat_map(|numbers| &numbers.named);
+            let mut parties: BTreeMap<_, _> = named.map(|(party, _)| (party, None)).collect();
             parties.extend(
                 fees.into_iter()
                     .flat_map(|fees| &fees.named)
@@ -129,6 +141,18 @@ impl Terms {
                     add("contract_conditions", row);
                 }
             }
+            if let Some(rate) = &clause.rate {
+                let named = rate.minor.named.iter().chain(&rate.assured.named);
+                for party in BTreeSet::from_iter(named.map(|(party, _)| party)) {
+                    let row = json!({
+                        "clause_no": number,
+                        "party": party,
+                        "rate_minor": rate.minor.of_named(party),
+                        "assured_units": rate.assured.of_named(party),
+                    });
+                    add("contract_rates", row);
+                }
+            }
             for (party, bus_count) in &clause.buses.named {
                 add(
                     "contract_buses",
@@ -167,7 +191,15 @@ fn clause_row(clause_no: usize, contract_no: usize, clause: &Clause) -> Value {
         "without_count": named(true),
         "timepoints_only": clause.timepoints_only,
         "bus_count": clause.buses.each,
+        "unmeasured": clause.unmeasured,
+        "holds_absent": clause.holds_absent,
     });
+    if let Some(rate) = &clause.rate {
+        row["rate_minor"] = rate.minor.each.into();
+        row["assured_units"] = rate.assured.each.into();
+        row["shortfall_ppm"] = rate.shortfall_ppm.into();
+        row["excess_ppm"] = rate.excess_ppm.into();
+    }
     if let Some(target) = clause.target {
         row["min_trips"] = target.min_trips.into();
         let aim = match target.aim {

@@ -1,5 +1,8 @@
 //! What is known of the files that earlier releases sealed.
 
+use crate::model::contract::Contract;
+use crate::model::contract::clause::Breach;
+
 /// The time zone database of format 1, whose files do not name theirs.
 pub const FIRST_TZDB: &str = "2025b";
 
@@ -45,4 +48,17 @@ pub fn implied_setting(format: u64, key: &str) -> Option<&'static str> {
         (1, "stop_late_s") => Some("300"),
         _ => None,
     }
+}
+
+/// Gives contracts the defaults that their file was sealed with, and says whether a renewal left a period whole.
+pub fn read_as_sealed<'a>(format: u64, contracts: impl Iterator<Item = &'a mut Contract>) -> bool {
+    if format != 2 {
+        return true;
+    }
+    for clause in contracts.flat_map(|contract| &mut contract.clauses) {
+        if clause.implies_cancelled {
+            clause.bands.retain(|band| band.breach != Breach::Cancelled);
+        }
+    }
+    false
 }

@@ -31,11 +31,12 @@ pub fn check(connection: &Connection, meta: &Meta) -> Proved {
         "meta",
         "capabilities does not have contract as contracts gives it"
     );
-    if !connection.table_exists(None, "contracts")? {
-        return Ok(());
-    }
     let json = terms.map(|terms| terms.as_json());
     for table in TABLES {
+        // An older format lacks some, as its definitions show.
+        if !connection.table_exists(None, table)? {
+            continue;
+        }
         let given = select(connection, table)?;
         let query = format!(
             "SELECT EXISTS (SELECT * FROM {table} EXCEPT {given}) OR EXISTS ({given} EXCEPT SELECT * FROM {table})"

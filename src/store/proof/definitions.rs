@@ -5,11 +5,7 @@ use rusqlite::Connection;
 use super::mismatch::{Mismatch, Proved, mismatch, require};
 use crate::model::words::clip;
 use crate::store::formats::earlier_release;
-use crate::store::rows;
-
-mod embedded {
-    refinery::embed_migrations!("migrations");
-}
+use crate::store::{rows, schema};
 
 /// refinery's own table, which no migration makes and no answer reads.
 const HISTORY: &str = "refinery_schema_history";
@@ -25,7 +21,7 @@ struct Definition {
 pub fn check(connection: &Connection, format: u64) -> Proved {
     require!(format > 0, "meta", "format_version is not a format");
     let last = earlier_release(format).map(|release| release.last_migration);
-    let mut expected = made_by_migrations(last)?;
+    let mut expected = definitions(&schema::in_memory(last)?)?;
     for found in definitions(connection).map_err(|error| error.within("sqlite_schema"))? {
         if found.name == HISTORY && found.kind == "table" {
             continue;
@@ -66,17 +62,6 @@ fn not_made_by_ingest(found: &Definition) -> Box<Mismatch> {
         clip(&found.name)
     );
     Mismatch::new(&found.table, what)
-}
-
-fn made_by_migrations(last: Option<i64>) -> Proved<Vec<Definition>> {
-    let mut migrations = embedded::migrations::runner().get_migrations().clone();
-    migrations.retain(|migration| last.is_none_or(|last| i64::from(migration.version()) <= last));
-    migrations.sort_by_key(refinery::Migration::version);
-    let empty = Connection::open_in_memory()?;
-    for migration in migrations {
-        empty.execute_batch(migration.sql().unwrap_or_default())?;
-    }
-    definitions(&empty)
 }
 
 fn definitions(connection: &Connection) -> Proved<Vec<Definition>> {

@@ -1,4 +1,5 @@
 //! Targets on visits to stops, and on riders' waits. The amounts are worked out by hand.
+//! A file of one day is incomplete, so every bonus here is withheld.
 
 use serde_json::{Value, json};
 
@@ -7,9 +8,9 @@ use crate::support::line::{HEADER, calls, cancelling, export, measured, with_tim
 use crate::support::outside::sqlite3;
 use crate::support::{Folder, assert_has, assert_says};
 
-const AT_STOPS: &str = "[[target]]\nclause = \"6\"\nmeasure = \"stops\"\nearly_over_min = 1\nlate_over_min = 5\n\
+pub const AT_STOPS: &str = "[[target]]\nclause = \"6\"\nmeasure = \"stops\"\nearly_over_min = 1\nlate_over_min = 5\n\
                         target_pct = 80\nstep_pct = 10\npenalty_per_step = 100\n";
-const WAIT: &str = "[[target]]\nclause = \"7\"\nmeasure = \"excess_wait\"\ntarget_min = 1\nstep_min = 0.1\n\
+pub const WAIT: &str = "[[target]]\nclause = \"7\"\nmeasure = \"excess_wait\"\ntarget_min = 1\nstep_min = 0.1\n\
                     bonus_below_min = 0.5\npenalty_per_step = 1000\nbonus_per_step = 500\n";
 
 fn prepared(rows: &[String], clauses: &str) -> Folder {
@@ -63,7 +64,7 @@ fn a_target_on_stops_counts_each_visit() {
     let folder = sealed(&rows, AT_STOPS);
     assert_has!(statement(&folder, "1"), {
         "deduction": "100.00", "deduction_at_least": "100.00", "deduction_at_most": "200.00", "trip_count": 2,
-        "lines": [{ "count": 3, "unmeasured_count": 1, "explanation": "6 of 9 stop visits (66.67%) were on time, against a target of 80%: 1 step short." }],
+        "lines": [{ "count": 3, "unmeasured_count": 1, "explanation": "6 of 9 stop visits (66.67%) were on time, against a target of 80%: 1 step short. Up to 100.00 is held." }],
     });
     assert_has!(ask(&folder, "1 --clause 6"), { "trips": [{ "outcome": "late", "count": 2 }, { "outcome": "early", "count": 1 }] });
 
@@ -82,7 +83,7 @@ fn excess_wait_is_charged_and_rewarded_by_steps() {
     // Gaps of 16 and 4 minutes are a wait of 6.8, where 5 was due.
     assert_has!(statement(&folder, "1"), { "deduction": "8000.00", "lines": [{ "target": { "excess_wait_s": 108.0, "steps": 8 } }] });
     assert_has!(folder.json(&["headways", "1"]), { "excess_wait_s": 108.0 });
-    assert_has!(statement(&folder, "2"), { "deduction": "-2500.00", "lines": [{ "target": { "excess_wait_s": 0.0, "steps": -5 } }] });
+    assert_has!(statement(&folder, "2"), { "deduction": "0.00", "bonus_withheld": "2500.00", "lines": [{ "target": { "excess_wait_s": 0.0, "steps": -5 } }] });
 }
 
 #[test]
@@ -90,13 +91,13 @@ fn excess_wait_is_charged_and_rewarded_by_steps() {
 fn an_unmeasured_bus_is_a_gap_only_where_the_clause_says_so() {
     let one_lost = buses("1", &[Some(0), Some(0), None, Some(0), Some(0)]);
     // With it, the gaps are 10, 20 and 10 minutes: a wait of 7.5, which is 15 steps over.
-    assert_has!(statement(&sealed(&one_lost, WAIT), "1"), { "deduction": "-2500.00", "deduction_at_most": "15000.00" });
+    assert_has!(statement(&sealed(&one_lost, WAIT), "1"), { "deduction": "0.00", "bonus_withheld": "2500.00", "held": "15000.00" });
     let strict = format!("{WAIT}unmeasured = \"against\"\n");
     assert_has!(statement(&sealed(&one_lost, &strict), "1"), { "deduction": "15000.00", "deduction_at_least": "-2500.00" });
 
     let two_lost = buses("1", &[Some(0), Some(0), None, None, Some(0)]);
     assert_has!(statement(&sealed(&two_lost, WAIT), "1"), {
-        "deduction": "0.00", "lines": [{ "explanation": "The wait cannot be judged: too few buses were measured." }],
+        "deduction": "0.00", "lines": [{ "explanation": "The wait cannot be judged: too few buses were measured. Up to 65,000.00 is held." }],
     });
 }
 
@@ -147,7 +148,7 @@ fn nobody_answers_for_the_rows_that_another_party_left_out() {
     for (party, contract) in [("Alpha", OPENING.to_owned() + &strict), ("1", by_route)] {
         folder.write("contract.toml", contract);
         run(&folder, &format!("{INGEST} --gtfs gtfs")).ok();
-        assert_has!(statement(&folder, party), { "deduction": "-2500.00" });
+        assert_has!(statement(&folder, party), { "bonus_withheld": "2500.00", "held": "0.00" });
     }
     let waits = folder.json(&["headways", "1", "--where", "operator=Alpha"]);
     assert_has!(waits, { "due_count": 24, "seen_count": 24, "excess_wait_s": 0 });
@@ -162,7 +163,7 @@ fn an_excepted_bus_leaves_the_official_wait_as_it_is() {
     );
     run(&folder, &format!("{INGEST} --exceptions flood.csv")).ok();
     // Gaps of 16, 4, 10 and 10 are 0.9 minutes too long a wait. The other four buses kept their times.
-    assert_has!(statement(&folder, "1"), { "deduction": "0.00", "deduction_after_exceptions": "-2500.00" });
+    assert_has!(statement(&folder, "1"), { "deduction": "0.00", "deduction_after_exceptions": "0.00", "bonus_withheld": "2500.00" });
 }
 
 #[test]

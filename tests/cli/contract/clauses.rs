@@ -4,7 +4,7 @@ use super::{INGEST, LATE, OPENING, ask, owned, prepared, run, sealed};
 use crate::support::{Folder, assert_has, assert_says, column, repo, verdict_case};
 
 #[test]
-fn an_unmeasured_trip_costs_nothing_unless_a_clause_says_so() {
+fn an_unmeasured_trip_is_not_charged_unless_a_clause_says_so() {
     // The last two rows contest one id, so they are one trip.
     let trips = [
         owned("A", "R", 0, 0, 12),
@@ -14,7 +14,7 @@ fn an_unmeasured_trip_costs_nothing_unless_a_clause_says_so() {
     ];
     let silent = ask(&sealed(&trips, LATE), "");
     assert_has!(silent["statements"], [{
-        "deduction": "200.00", "deduction_at_least": "200.00", "deduction_at_most": "600.00", "trip_count": 3, "flagged_count": 2,
+        "deduction": "200.00", "held": "400.00", "deduction_at_least": "400.00", "deduction_at_most": "600.00", "trip_count": 3, "flagged_count": 2,
     }]);
     let charged = sealed(
         &trips,
@@ -205,7 +205,8 @@ fn an_absent_trip_is_its_routes_or_its_routes_only_operators() {
     run(&shared, &format!("{INGEST} --gtfs {}", repo("data/gtfs"))).ok();
     let answer = ask(&shared, "");
     assert_has!(answer, { "total_deduction": "0.00" });
-    assert_says(&answer["caveats"], &["belong to no vehicle"]);
+    // It is held against each of the two buses.
+    assert_has!(answer, { "total_held": "200.00" });
 }
 
 #[test]

@@ -2,12 +2,15 @@
 
 mod along;
 mod clauses;
+mod held;
 mod month;
 mod page;
+mod pay;
 mod plain;
 mod property;
 mod random;
 mod sealing;
+mod spoiling;
 
 use std::sync::LazyLock;
 
@@ -63,9 +66,14 @@ fn export(trips: &[Owned]) -> String {
         } else {
             "completed"
         };
+        let line = own.trip.line();
+        let mut cells: Vec<&str> = line.split(',').collect();
+        if own.is_cancelled {
+            cells[7] = "";
+        }
         format!(
             "{},{status},\"{}\"\n",
-            own.trip.line(),
+            cells.join(","),
             own.operator.replace('"', "\"\"")
         )
     };
@@ -96,6 +104,10 @@ fn sealed(trips: &[Owned], clauses: &str) -> Folder {
     folder
 }
 
+fn paise(amount: &Value) -> i64 {
+    amount.as_str().unwrap().replace('.', "").parse().unwrap()
+}
+
 fn month_file(name: &str) -> String {
     repo(&format!("tests/cases/month/{name}"))
 }
@@ -113,18 +125,7 @@ pub fn month() -> Folder {
     folder
 }
 
-/// The answer, which must be the same from the rows and from the column cache.
 #[track_caller]
 fn ask(folder: &Folder, flags: &str) -> Value {
-    let line = format!("statement --json {flags}");
-    let [from_rows, from_cache] = ["1000000", "0"].map(|rows| {
-        let mut command = folder.command(&line.split_whitespace().collect::<Vec<_>>());
-        serde_json::from_str::<Value>(&Run::of(command.env("TRIPSEAL_CACHE_ABOVE", rows), b"").ok())
-            .unwrap()
-    });
-    assert!(
-        from_rows == from_cache,
-        "the rows give {from_rows}\nthe cache gives {from_cache}"
-    );
-    from_rows
+    serde_json::from_str(&run(folder, &format!("statement --json {flags}")).ok()).unwrap()
 }

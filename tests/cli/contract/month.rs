@@ -1,8 +1,8 @@
 //! July's amounts, which were worked out apart from tripseal, by every way of asking.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{ask, month, month_file, run};
+use super::{ask, month, month_file, paise, run};
 use crate::pack::{assert_checks_pass, checks, unzipped};
 use crate::support::mcp::Client;
 use crate::support::outside::sqlite3;
@@ -10,10 +10,6 @@ use crate::support::{Folder, assert_has, assert_says, column, repo};
 
 const DEDUCTIONS: [&str; 3] = ["125700.00", "107300.00", "70000.00"];
 const AFTER_EXCEPTIONS: [&str; 3] = ["93500.00", "86050.00", "63250.00"];
-
-fn paise(amount: &Value) -> i64 {
-    amount.as_str().unwrap().replace('.', "").parse().unwrap()
-}
 
 #[test]
 fn july_comes_to_the_rupee_through_mcp() {
@@ -30,6 +26,10 @@ fn july_comes_to_the_rupee_through_mcp() {
     assert_eq!(
         column(statements, "deduction_after_exceptions"),
         AFTER_EXCEPTIONS
+    );
+    assert_eq!(
+        column(statements, "payable"),
+        ["1406500.00", "1413950.00", "636750.00"]
     );
     assert_eq!(column(statements, "capped"), ["false", "false", "true"]);
     assert_has!(statements[2], { "period": "2026-07", "currency": "INR", "deduction_before_cap": "95600.00", "incomplete": false });

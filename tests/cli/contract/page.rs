@@ -139,7 +139,7 @@ fn it_prints_with_the_whole_statement_on_the_first_page() {
         &[
             "Gamma",
             "70,000.00",
-            "630,000.00",
+            "636,750.00",
             "Flood",
             "The terms",
             &folder.seal(),

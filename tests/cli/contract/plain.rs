@@ -75,7 +75,12 @@ impl Clause {
     }
 
     fn charge(&self, own: &Owned, unmeasured: Unmeasured, edges: &mut Edges) -> Option<i64> {
-        match (&self.rule, own.trip.delay_s) {
+        let reads_departure =
+            matches!(self.rule, Rule::Bands { event, .. } if event != "late_arrival");
+        match (
+            &self.rule,
+            own.trip.delay_s.or(reads_departure.then_some(0)),
+        ) {
             (
                 Rule::Flat {
                     event: "cancelled",
@@ -116,11 +121,15 @@ impl Target {
         if own.is_cancelled {
             return self.cancelled_against.then_some(false);
         }
-        let Some(delay_s) = own.trip.delay_s else {
+        let Some(delay_s) = own
+            .trip
+            .delay_s
+            .or((self.measure == "departure").then_some(0))
+        else {
             return match unmeasured {
                 Unmeasured::OnTime => Some(true),
                 Unmeasured::AtWorst => Some(false),
-                Unmeasured::AsAgreed if self.unmeasured_against => Some(false),
+                Unmeasured::AsAgreed if self.unmeasured == "against" => Some(false),
                 Unmeasured::AsAgreed => (self.measure == "operated").then_some(true),
             };
         };
@@ -187,27 +196,41 @@ impl Contract {
             .filter(|own| own.trip.day != EXCEPTED_DAY)
             .collect();
         let mut lines = Vec::new();
-        let [mut official, mut after, mut least, mut most] = [0; 4];
+        let [mut official, mut after, mut worst, mut least, mut most] = [0; 5];
         for (number, clause) in self.clauses.iter().enumerate() {
-            let Line { count, amount } = clause.line(&own, fee, Unmeasured::AsAgreed, edges);
-            let aside = &mut Edges::new();
+            let Line {
+                count,
+                amount: firm,
+            } = clause.line(&own, fee, Unmeasured::AsAgreed, edges);
+            let of = |trips: &[&Owned], unmeasured| {
+                clause
+                    .line(trips, fee, unmeasured, &mut Edges::new())
+                    .amount
+            };
+            let is_apart =
+                matches!(&clause.rule, Rule::Target(target) if target.unmeasured == "apart");
+            // What is deducted, and that with what is held.
+            let settle = |trips: &[&Owned]| {
+                let firm = of(trips, Unmeasured::AsAgreed);
+                let worst = if is_apart {
+                    firm
+                } else {
+                    firm.max(of(trips, Unmeasured::AtWorst))
+                };
+                [if firm < 0 { worst.min(0) } else { firm }, worst]
+            };
+            let [amount, _] = settle(&own);
             official += amount;
-            after += clause
-                .line(&unexcepted, fee, Unmeasured::AsAgreed, aside)
-                .amount;
-            least += clause
-                .line(&own, fee, Unmeasured::OnTime, aside)
-                .amount
-                .min(amount);
-            most += clause
-                .line(&own, fee, Unmeasured::AtWorst, aside)
-                .amount
-                .max(amount);
+            after += settle(&unexcepted)[0];
+            worst += settle(&unexcepted)[1];
+            least += of(&own, Unmeasured::OnTime).min(firm);
+            most += of(&own, Unmeasured::AtWorst).max(amount);
             if party == "A" || !clause.limit.toml.contains("operator") {
                 lines.push(json!({ "clause": number.to_string(), "count": count, "amount": hundredths(amount) }));
             }
         }
-        let total = |amount| hundredths(capped(amount, self.cap, self.bonus_cap, fee));
+        let within_caps = |amount| capped(amount, self.cap, self.bonus_cap, fee);
+        let total = |amount| hundredths(within_caps(amount));
         let mut statement = json!({
             "party": party,
             "period": format!("2026-W{}", 25 + week),
@@ -215,6 +238,8 @@ impl Contract {
             "capped": total(official) != hundredths(official),
             "deduction_at_least": total(least),
             "deduction_at_most": total(most),
+            "held": hundredths(within_caps(worst) - within_caps(after)),
+            "payable": hundredths(fee - within_caps(worst)),
             "lines": lines,
         });
         if unexcepted.len() < own.len() {

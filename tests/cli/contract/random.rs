@@ -33,7 +33,7 @@ pub struct Target {
     /// Without it, late starts at 5 minutes and early at 2.
     pub grace: Option<Grace>,
     pub cancelled_against: bool,
-    pub unmeasured_against: bool,
+    pub unmeasured: &'static str,
     pub pct: i64,
     pub bonus_from_pct: i64,
     pub step_pct: i64,
@@ -113,12 +113,14 @@ fn one_of<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
 
 pub fn any_trips(random: &mut Rng) -> Vec<Owned> {
     let mut trips = Vec::new();
-    for (day, route, slot) in [0, 1, 2, 6, 7, 8]
-        .into_iter()
-        .flat_map(|day| (0..10).map(move |n| (day, n / 5, n % 5)))
-    {
-        let mut own = owned(one_of(random, &PARTIES), &format!("R{route}"), day, slot, 0)
-            .on(&format!("V{}", random.u8(..3)));
+    for (day, route, slot) in (0..14).flat_map(|day| (0..6).map(move |n| (day, n % 2, n))) {
+        // Each party runs every day, so that no statement is incomplete.
+        let party = PARTIES
+            .get(slot as usize)
+            .copied()
+            .unwrap_or(one_of(random, &PARTIES));
+        let mut own =
+            owned(party, &format!("R{route}"), day, slot, 0).on(&format!("V{}", random.u8(..3)));
         let mut near = |minutes: &[i64]| 60 * one_of(random, minutes) + random.i64(-1..=1);
         own.trip.delay_s = Some(near(&[-2, 0, 0, 0, 4, 5, 6, 10, 20]));
         own.trip.left_late_s = near(&[-10, -5, -2, 0, 0, 0, 5, 10]);
@@ -179,7 +181,7 @@ fn any_clause(random: &mut Rng) -> Clause {
                     most_min: 6,
                 }),
                 cancelled_against: random.bool(),
-                unmeasured_against: random.bool(),
+                unmeasured: one_of(random, &["held", "held", "apart", "against"]),
                 pct,
                 bonus_from_pct: pct + one_of(random, &[0, 0, 10]),
                 step_pct: one_of(random, &[1, 5, 10, 25]),
@@ -293,6 +295,7 @@ impl Target {
             step_pct,
             part_steps,
             min_trips,
+            unmeasured,
             ..
         } = self;
         let window = match self.grace {
@@ -303,8 +306,11 @@ impl Target {
             None if *measure == "operated" => "not_run_from_min = 20".into(),
             None => "late_from_min = 5\nearly_over_min = 2".into(),
         };
-        let [cancelled, unmeasured] = [self.cancelled_against, self.unmeasured_against]
-            .map(|against| if against { "against" } else { "apart" });
+        let cancelled = if self.cancelled_against {
+            "against"
+        } else {
+            "apart"
+        };
         format!(
             "[[target]]\nmeasure = \"{measure}\"\n{window}\ncancelled = \"{cancelled}\"\nunmeasured = \"{unmeasured}\"\n\
              target_pct = {pct}\nbonus_from_pct = {bonus_from_pct}\nstep_pct = {step_pct}\npart_steps = {part_steps}\n\

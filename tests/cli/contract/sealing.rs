@@ -241,6 +241,14 @@ fn an_edit_to_its_tables_is_caught_though_sealed_anew() {
             "contract_buses",
             "INSERT INTO contract_buses VALUES (1, 'Alpha', 0)",
         ),
+        (
+            "contract_clauses",
+            "UPDATE contract_clauses SET unmeasured = 'apart'",
+        ),
+        (
+            "contract_rates",
+            "INSERT INTO contract_rates VALUES (1, 'Alpha', 1, NULL)",
+        ),
         ("meta", "DELETE FROM contracts"),
     ] {
         let folder = month();

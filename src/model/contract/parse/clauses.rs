@@ -1,12 +1,12 @@
-//! The three kinds of clause.
+//! The four kinds of clause.
 
 use super::limits;
 use super::sums::{Sums, by_party, percentage};
 use crate::model::contract::clause::{
-    Aim, Band, Breach, Buses, Clause, ClauseKind, ENDLESS_S, Subject, Target,
+    Aim, Band, Breach, ByParty, Clause, ClauseKind, ENDLESS_S, Rate, Subject, Target, Unmeasured,
 };
 use crate::model::contract::fields::{Field, Fields, Read};
-use crate::model::contract::money::{PCT_DECIMALS, WHOLE_PPM, exactly};
+use crate::model::contract::money::{Caps, PCT_DECIMALS, WHOLE_PPM, exactly};
 use crate::model::words::quoted;
 
 const EVENTS: [Subject; 6] = [
@@ -17,16 +17,24 @@ const EVENTS: [Subject; 6] = [
     Subject::Unmeasured,
     Subject::Absent,
 ];
-const MEASURES: [Subject; 5] = [
+const MEASURES: [Subject; 6] = [
     Subject::Arrival,
     Subject::Departure,
     Subject::Operated,
     Subject::Stops,
     Subject::ExcessWait,
+    Subject::KmOperated,
 ];
+const UNITS: [Subject; 3] = [Subject::Km, Subject::Trip, Subject::BusDay];
 const MAX_BANDS: usize = 50;
 
-pub fn read(kind: ClauseKind, mut fields: Fields<'_>, sums: Sums) -> Read<Clause> {
+/// `unmeasured` is the contract's, which a clause follows unless it has its own.
+pub fn read(
+    kind: ClauseKind,
+    mut fields: Fields<'_>,
+    sums: Sums,
+    unmeasured: Unmeasured,
+) -> Read<Clause> {
     let id = fields.required("clause", "\"4.1\"")?.words()?;
     fields.called = format!("clause {}", quoted(&id));
     let fields = &fields;
@@ -38,6 +46,7 @@ pub fn read(kind: ClauseKind, mut fields: Fields<'_>, sums: Sums) -> Read<Clause
         ClauseKind::Target => fields
             .required("measure", "\"arrival\"")?
             .choice(&MEASURES)?,
+        ClauseKind::Rate => fields.required("per", "\"km\"")?.choice(&UNITS)?,
     };
     let mut clause = Clause {
         id,
@@ -50,8 +59,15 @@ pub fn read(kind: ClauseKind, mut fields: Fields<'_>, sums: Sums) -> Read<Clause
         timepoints_only: subject.is_of_visits()
             && fields.optional("timepoints_only", Field::switch)? == Some(true),
         target: None,
-        buses: Buses::default(),
-        caps: sums.caps(fields, kind == ClauseKind::Target)?,
+        buses: ByParty::default(),
+        rate: None,
+        caps: match kind {
+            ClauseKind::Rate => Caps::default(),
+            _ => sums.caps(fields, kind == ClauseKind::Target)?,
+        },
+        unmeasured: treatment(fields)?.unwrap_or(unmeasured),
+        holds_absent: true,
+        implies_cancelled: false,
     };
     let flat = |breach| {
         Ok(vec![plain(
@@ -65,20 +81,30 @@ pub fn read(kind: ClauseKind, mut fields: Fields<'_>, sums: Sums) -> Read<Clause
         Subject::Cancelled => flat(Breach::Cancelled)?,
         Subject::Unmeasured => flat(Breach::Unmeasured)?,
         Subject::Absent => flat(Breach::Absent)?,
-        Subject::BusDay => {
-            clause.buses = fields.optional("buses", buses)?.unwrap_or_default();
+        Subject::BusDay if kind == ClauseKind::BusDayCharge => {
+            let count = |field: Field<'_>| field.number(0, 0..=100_000, "a whole number of buses");
+            clause.buses = for_each_or_by_party(fields, "buses", count)?;
             flat(Breach::BusDay)?
+        }
+        Subject::Km | Subject::Trip | Subject::BusDay => {
+            clause.rate = Some(rate(fields, sums)?);
+            clause.implies_cancelled = true;
+            vec![plain(Breach::Cancelled, 0)]
+        }
+        Subject::KmOperated => {
+            clause.target = Some(target(share(fields)?, fields, sums)?);
+            treatments(fields, &mut clause)?
         }
         Subject::ExcessWait => {
             clause.target = Some(target(wait(fields)?, fields, sums)?);
-            treatments(fields, subject)?
+            treatments(fields, &mut clause)?
         }
         Subject::Arrival | Subject::Departure | Subject::Operated | Subject::Stops => {
             clause.target = Some(target(share(fields)?, fields, sums)?);
             if matches!(subject, Subject::Arrival | Subject::Departure) {
                 clause.grace_ppm = fields.optional("grace_pct_of_run", percentage)?;
             }
-            [window(fields, &clause)?, treatments(fields, subject)?].concat()
+            [window(fields, &clause)?, treatments(fields, &mut clause)?].concat()
         }
     };
     fields.finish()?;
@@ -196,17 +222,60 @@ fn charged_bands(clause: &Fields<'_>, breach: Breach, sums: Sums) -> Read<Vec<Ba
     Ok(bands)
 }
 
-fn buses(field: Field<'_>) -> Read<Buses> {
-    let count = |field: Field<'_>| field.number(0, 0..=100_000, "a whole number of buses");
-    Ok(match field.is_table() {
-        true => Buses {
-            named: by_party(field, count)?,
-            each: None,
+pub fn treatment(fields: &Fields<'_>) -> Read<Option<Unmeasured>> {
+    fields.optional("unmeasured", |field| field.choice(Unmeasured::ALL))
+}
+
+/// One number, or a table of parties.
+fn for_each_or_by_party(
+    fields: &Fields<'_>,
+    key: &str,
+    read: impl Fn(Field<'_>) -> Read<i64>,
+) -> Read<ByParty> {
+    let mut numbers = ByParty::default();
+    match fields.get(key) {
+        Some(field) if field.is_table() => numbers.named = by_party(field, read)?,
+        Some(field) => numbers.each = Some(read(field)?),
+        None => {}
+    }
+    Ok(numbers)
+}
+
+fn rate(fields: &Fields<'_>, sums: Sums) -> Read<Rate> {
+    let each = fields.optional("amount", |field| sums.rate(field))?;
+    let named = fields.optional("amounts", |table| by_party(table, |field| sums.rate(field)))?;
+    if each.is_none() && named.is_none() {
+        return fields.missing("amount", "45.50");
+    }
+    let assured = for_each_or_by_party(fields, "assured", |field| {
+        field.number(
+            3,
+            0..=1_000_000_000_000,
+            "a number of units, with at most 3 decimals",
+        )
+    })?;
+    let share = |key| {
+        let ppm = fields.optional(key, |field| {
+            match assured.each.is_some() || !assured.named.is_empty() {
+                true => field.number(
+                    PCT_DECIMALS,
+                    0..=3 * WHOLE_PPM,
+                    "a percentage of the rate, from 0 to 300",
+                ),
+                false => field
+                    .fault("needs assured units to count from. Add a line such as: assured = 5000"),
+            }
+        })?;
+        Ok(ppm.unwrap_or(WHOLE_PPM))
+    };
+    Ok(Rate {
+        shortfall_ppm: share("shortfall_pct")?,
+        excess_ppm: share("excess_pct")?,
+        minor: ByParty {
+            named: named.unwrap_or_default(),
+            each,
         },
-        false => Buses {
-            named: Vec::new(),
-            each: Some(count(field)?),
-        },
+        assured,
     })
 }
 
@@ -290,23 +359,31 @@ fn window(fields: &Fields<'_>, clause: &Clause) -> Read<Vec<Band>> {
         .collect())
 }
 
-/// What else misses it. Only a target on trips operated counts anything without being told to.
-fn treatments(fields: &Fields<'_>, subject: Subject) -> Read<Vec<Band>> {
-    let mut bands = Vec::new();
-    let breaches: &[Breach] = match subject {
-        // A cancelled bus leaves a gap, whatever the clause says.
-        Subject::ExcessWait => &[Breach::Unmeasured],
-        Subject::Stops => &[Breach::Cancelled, Breach::Unmeasured],
-        _ => &[Breach::Cancelled, Breach::Unmeasured, Breach::Absent],
+/// What else misses it. A cancelled trip does unless the clause sets it apart.
+fn treatments(fields: &Fields<'_>, clause: &mut Clause) -> Read<Vec<Band>> {
+    let subject = clause.subject;
+    let is_against = |breach: Breach| {
+        fields.optional(breach.name(), |field| {
+            Ok(field.choice(&["against", "apart"])? == "against")
+        })
     };
-    for &breach in breaches {
-        let chosen = fields.optional(breach.name(), |field| field.choice(&["against", "apart"]))?;
-        if chosen.map_or(
-            subject == Subject::Operated && breach == Breach::Cancelled,
-            |chosen| chosen == "against",
-        ) {
-            bands.push(plain(breach, 0));
-        }
-    }
-    Ok(bands)
+    // A cancelled bus leaves a gap, whatever the clause says.
+    let cancelled = match subject {
+        Subject::ExcessWait => Some(false),
+        _ => is_against(Breach::Cancelled)?,
+    };
+    let absent = match subject.is_of_visits() {
+        true => None,
+        false => is_against(Breach::Absent)?,
+    };
+    clause.implies_cancelled =
+        cancelled.is_none() && !matches!(subject, Subject::Operated | Subject::KmOperated);
+    clause.holds_absent = absent != Some(false);
+    let counted = [
+        (Breach::Cancelled, cancelled != Some(false)),
+        (Breach::Unmeasured, clause.unmeasured == Unmeasured::Against),
+        (Breach::Absent, absent == Some(true)),
+    ];
+    let bands = counted.into_iter().filter(|(_, counts)| *counts);
+    Ok(bands.map(|(breach, _)| plain(breach, 0)).collect())
 }

@@ -5,7 +5,7 @@ mod limits;
 mod sums;
 
 use self::sums::{Sums, by_party};
-use super::clause::{Clause, ClauseKind};
+use super::clause::{Clause, ClauseKind, Unmeasured};
 use super::fields::{Fault, Fields, Read};
 use super::money::{Caps, Currency};
 use super::period::Length;
@@ -59,15 +59,16 @@ fn contract(fields: &Fields<'_>, text: &str, file: &str) -> Read<Contract> {
     if ["date", "device"].contains(&party_name.as_str()) {
         return party.unreadable("route, vehicle or a kept column such as operator");
     }
-    let (fees, caps) = fee(fields, currency.decimals)?;
+    let has_rate = fields.get(ClauseKind::Rate.name()).is_some();
+    let (fees, caps) = fee(fields, currency.decimals, has_rate)?;
     let sums = Sums {
         decimals: currency.decimals,
-        has_fee: fees.is_some(),
+        has_fee: fees.is_some() || has_rate,
     };
     let clauses = all_clauses(fields, sums)?;
     fields.finish()?;
     if !(1..=MAX_CLAUSES).contains(&clauses.len()) {
-        return fields.fault(format!("needs from 1 to {MAX_CLAUSES} clauses, each a [[trip_charge]], [[bus_day_charge]] or [[target]]."));
+        return fields.fault(format!("needs from 1 to {MAX_CLAUSES} clauses, each a [[trip_charge]], [[bus_day_charge]], [[target]] or [[rate]]."));
     }
     Ok(Contract {
         file: file.into(),
@@ -102,7 +103,7 @@ fn currency(fields: &Fields<'_>) -> Read<Currency> {
     })
 }
 
-fn fee(contract: &Fields<'_>, decimals: u32) -> Read<(Option<Placed<Fees>>, Caps)> {
+fn fee(contract: &Fields<'_>, decimals: u32, has_rate: bool) -> Read<(Option<Placed<Fees>>, Caps)> {
     let Some(fields) =
         contract.optional("fee", |field| field.table("[fee]", "a table, headed [fee]"))?
     else {
@@ -117,7 +118,8 @@ fn fee(contract: &Fields<'_>, decimals: u32) -> Read<(Option<Placed<Fees>>, Caps
     let named = amounts
         .map(|field| by_party(field, |fee| sums.large(fee)))
         .transpose()?;
-    sums.has_fee = others.is_some() || named.is_some();
+    let has_amounts = others.is_some() || named.is_some();
+    sums.has_fee = has_amounts || has_rate;
     let caps = sums.caps(&fields, true)?;
     fields.finish()?;
     let fees = Placed {
@@ -127,11 +129,12 @@ fn fee(contract: &Fields<'_>, decimals: u32) -> Read<(Option<Placed<Fees>>, Caps
             others,
         },
     };
-    Ok((sums.has_fee.then_some(fees), caps))
+    Ok((has_amounts.then_some(fees), caps))
 }
 
 /// In the order of the file.
 fn all_clauses(contract: &Fields<'_>, sums: Sums) -> Read<Vec<Clause>> {
+    let unmeasured = clauses::treatment(contract)?.unwrap_or(Unmeasured::Held);
     let mut all = Vec::new();
     for &kind in ClauseKind::ALL {
         for item in contract
@@ -144,6 +147,7 @@ fn all_clauses(contract: &Fields<'_>, sums: Sums) -> Read<Vec<Clause>> {
                 kind,
                 item.table(&called, &format!("tables, each headed {called}"))?,
                 sums,
+                unmeasured,
             )?);
         }
     }

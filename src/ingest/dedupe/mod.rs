@@ -2,6 +2,9 @@
 //!
 //! Every choice is made on the rows' contents before their position, so shuffling an export changes no figure.
 
+mod copies;
+mod routes;
+
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -48,7 +51,8 @@ pub fn resolve(ledger: &mut Ledger, kept: &Kept, corrections: Corrections) -> Re
     redirect(&mut resolution.corrections, &twins);
     resolution.corrections.extend(twins);
 
-    let renamed = across_ids(rows, kept, corrections);
+    let renamed = copies::across_ids(ledger, kept, &resolution.conflicts, corrections);
+    let rows = &mut ledger.rows;
     for &copy in renamed.keys() {
         rows[copy as usize].status = Status::Duplicate;
     }
@@ -86,13 +90,15 @@ fn under_one_id(ledger: &Ledger, kept: &Kept, corrections: Corrections) -> Resol
         trip_hash,
         same_trip,
         |group| {
-            groups.extend(resolve_one_trip(
-                ledger,
-                kept,
-                group,
-                corrections,
-                &mut resolution,
-            ));
+            routes::for_each_trip(&ledger.rows, group, |trip| {
+                groups.extend(resolve_one_trip(
+                    ledger,
+                    kept,
+                    trip,
+                    corrections,
+                    &mut resolution,
+                ));
+            });
         },
     );
     groups.sort_unstable();
@@ -104,7 +110,7 @@ fn under_one_id(ledger: &Ledger, kept: &Kept, corrections: Corrections) -> Resol
     resolution
 }
 
-/// What makes two readable rows one trip.
+/// What makes two readable rows the very same.
 fn content(row: &Row) -> impl Ord + std::hash::Hash {
     (
         row.route,
@@ -116,18 +122,23 @@ fn content(row: &Row) -> impl Ord + std::hash::Hash {
     )
 }
 
+/// The text of each time that could not be read.
+fn unreadable<'a>(
+    ledger: &'a Ledger,
+    row: &Row,
+) -> impl Iterator<Item = (Option<Field>, &'a str)> + use<'a> {
+    let flags = ledger.flags_of(row).iter();
+    let of_times = flags.filter(|flag| match flag.code {
+        Code::InvalidTimestamp => flag.field.is_some_and(|field| field.is_time()),
+        code => code == Code::MalformedRow,
+    });
+    of_times.map(|flag| (flag.field, flag.text.as_str()))
+}
+
 fn compare_content(ledger: &Ledger, a: &Row, b: &Row) -> Ordering {
-    let unreadable = |row| {
-        let flags = ledger.flags_of(row).iter();
-        let of_times = flags.filter(|flag| match flag.code {
-            Code::InvalidTimestamp => flag.field.is_some_and(|field| field.is_time()),
-            code => code == Code::MalformedRow,
-        });
-        of_times.map(|flag| (flag.field, &flag.text))
-    };
     content(a)
         .cmp(&content(b))
-        .then_with(|| unreadable(a).cmp(unreadable(b)))
+        .then_with(|| unreadable(ledger, a).cmp(unreadable(ledger, b)))
 }
 
 /// Of equal rows, the first in this order stays.
@@ -163,6 +174,7 @@ fn resolve_one_trip(
     let latest = group.iter().map(|place| row(place).source).max();
     let mut standing = Vec::new();
     let mut replaced = Vec::new();
+    let first_duplicate = resolution.duplicates.len();
     for copies in group.chunk_by_mut(|a, b| compare_content(ledger, row(a), row(b)).is_eq()) {
         kept.put_best_first(copies, &ledger.rows, corrections);
         visits::status::put_best_first(copies, ledger, corrections);
@@ -177,6 +189,18 @@ fn resolve_one_trip(
             replaced.push(copies[0])
         }
     }
+    let mut merged = BTreeMap::new();
+    for (copy, fuller) in copies::that_agree(ledger, kept, &mut standing) {
+        // A trip that was still running is completed by a later export.
+        match copies::arrival(ledger, row(&copy)).is_none()
+            && row(&copy).source < row(&fuller).source
+        {
+            true => resolution.corrections.push((copy, fuller)),
+            false => _ = merged.insert(copy, fuller),
+        }
+    }
+    redirect(&mut resolution.duplicates[first_duplicate..], &merged);
+    resolution.duplicates.extend(merged);
     standing.sort_unstable();
     resolution
         .corrections
@@ -199,7 +223,7 @@ fn twins_of_replaced(rows: &[Row], resolution: &Resolution) -> BTreeMap<u32, u32
     };
     let mut replacements = BTreeMap::new();
     for &(old, new) in &resolution.corrections {
-        if names_its_bus(row(old)) && duty(row(old)) == duty(row(new)) {
+        if bus(row(old)).is_some() && duty(row(old)) == duty(row(new)) {
             let lowest = replacements.entry(content(row(old))).or_insert(new);
             *lowest = new.min(*lowest);
         }
@@ -226,28 +250,11 @@ fn twins_of_replaced(rows: &[Row], resolution: &Resolution) -> BTreeMap<u32, u32
     twins
 }
 
-/// Without a vehicle or a device, two buses could be alike.
-fn names_its_bus(row: &Row) -> bool {
-    row.vehicle != 0 || row.device != 0
-}
-
-/// Clean rows that repeat another under a different id.
-fn across_ids(rows: &[Row], kept: &Kept, corrections: Corrections) -> BTreeMap<u32, u32> {
-    let hash = |row: &Row| {
-        (row.status == Status::Clean && names_its_bus(row))
-            .then(|| FixedState::default().hash_one(content(row)))
-    };
-    let mut renamed = BTreeMap::new();
-    for_each_group(
-        rows,
-        |row| row.route,
-        hash,
-        |a, b| content(a).cmp(&content(b)),
-        |group| {
-            group.sort_unstable_by(|&a, &b| preference(&rows[a as usize], &rows[b as usize]));
-            kept.put_best_first(group, rows, corrections);
-            renamed.extend(group[1..].iter().map(|&copy| (copy, group[0])));
-        },
-    );
-    renamed
+/// Its vehicle, or else its device. Without either, two buses could be alike.
+fn bus(row: &Row) -> Option<(u32, u32)> {
+    match (row.vehicle, row.device) {
+        (0, 0) => None,
+        (0, device) => Some((0, device)),
+        (vehicle, _) => Some((vehicle, 0)),
+    }
 }

@@ -1,0 +1,2 @@
+-- The steps that follow each leave a temporary table for the next. The sealed file is only read.
+BEGIN;

@@ -1,0 +1,2 @@
+-- Drops the steps' tables.
+ROLLBACK;

@@ -1,0 +1,187 @@
+//! Runs the files of sql/contract/ in order. Each leaves a temporary table for the next, because SQLite copies a step of
+//! one query for each use, and limits the copies.
+
+use std::collections::BTreeMap;
+
+use rusqlite::Row;
+
+use super::likeness;
+use super::reckoning::Reckoning;
+use crate::answer::context::Context;
+use crate::error::Result;
+use crate::model::capability::{DERIVED, SERVICE_DELIVERED, WITNESS};
+use crate::model::contract::clause::{Clause, Subject};
+use crate::model::flag::{Believable, Code};
+use crate::model::kept::KM;
+use crate::questions::timetable::shared::service_days;
+use crate::store::contract::tables::stand_ins;
+use crate::store::sql;
+use crate::store::statement::{Parameter, Sql, Statement, json_list};
+
+/// Of a row of `kept_values`. No trip is 10,000 km long, and the bound keeps products within 64 bits.
+const METRES: &str = "iif(thousandths BETWEEN 1 AND 10000000, thousandths, NULL)";
+
+/// What the last query reads.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    /// `judged`, in which no trip stands for another.
+    EachTrip,
+    /// `lines` and `accounts`.
+    Amounts,
+}
+
+impl Reckoning<'_> {
+    /// The rows of `last`, after the steps that it rests on.
+    pub fn rows<T>(
+        &self,
+        cx: &Context<'_>,
+        (last, detail): (Sql, Detail),
+        more: &[Parameter],
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut steps = Vec::new();
+        if self.needs_stand_ins(cx) {
+            for (table, rows) in stand_ins(cx.connection, self.is_draft)? {
+                steps.push(
+                    sql!("contract/stand_in.sql")
+                        .fill("table", table)
+                        .fill("rows", &rows),
+                );
+            }
+        }
+        steps.extend(
+            self.steps(cx, detail)
+                .map(|sql| self.filled(cx, sql, detail)),
+        );
+        let parameters = self.parameters(cx, more);
+        let run = |step: Statement| cx.rows(step, &parameters, |_| Ok(())).map(drop);
+
+        run(sql!("contract/begin.sql").into())?;
+        let found = (steps.into_iter().try_for_each(run))
+            .and_then(|()| cx.rows(self.filled(cx, last, detail), &parameters, read));
+        // A step that was interrupted has rolled back already.
+        if !cx.connection.is_autocommit() {
+            cx.rows(sql!("contract/end.sql"), &[], |_| Ok(()))?;
+        }
+        found
+    }
+
+    fn any(&self, test: fn(&Clause) -> bool) -> bool {
+        self.terms.clauses().any(|own| test(own.item))
+    }
+
+    fn counts_buses(&self) -> bool {
+        self.any(|own| own.subject == Subject::BusDay)
+    }
+
+    fn judges_waits(&self) -> bool {
+        self.any(|own| own.subject == Subject::ExcessWait)
+    }
+
+    fn has_rates(&self) -> bool {
+        self.any(|own| own.rate.is_some())
+    }
+
+    fn needs_stand_ins(&self, cx: &Context<'_>) -> bool {
+        self.is_draft || cx.data.earlier_release.is_some()
+    }
+
+    fn steps(&self, cx: &Context<'_>, detail: Detail) -> impl Iterator<Item = Sql> + use<> {
+        let amounts = detail == Detail::Amounts;
+        let steps = [
+            (sql!("contract/days.sql"), true),
+            (sql!("contract/in_force.sql"), true),
+            (sql!("contract/wide_exceptions.sql"), true),
+            (sql!("contract/rivals.sql"), true),
+            (sql!("contract/party_days.sql"), true),
+            (sql!("contract/runners.sql"), true),
+            (
+                sql!("contract/route_runners.sql"),
+                cx.data.capabilities.has(SERVICE_DELIVERED),
+            ),
+            (sql!("contract/alike.sql"), true),
+            (sql!("contract/covered.sql"), true),
+            (sql!("contract/judged.sql"), true),
+            (sql!("contract/bus_days.sql"), self.counts_buses()),
+            (sql!("contract/shortfalls.sql"), self.counts_buses()),
+            (sql!("contract/tallied.sql"), amounts),
+            (sql!("contract/accounts.sql"), amounts),
+            (
+                sql!("contract/excess_waits.sql"),
+                amounts && self.judges_waits(),
+            ),
+            (sql!("contract/counted.sql"), amounts),
+            (sql!("contract/earnings.sql"), amounts && self.has_rates()),
+            (sql!("contract/lines.sql"), amounts),
+        ];
+        steps
+            .into_iter()
+            .filter_map(|(sql, is_needed)| is_needed.then_some(sql))
+    }
+
+    fn filled(&self, cx: &Context<'_>, sql: Sql, detail: Detail) -> Statement {
+        let (terms, capabilities) = (self.terms, &cx.data.capabilities);
+        let km = cx.data.kept.iter().find(|column| column.name == KM);
+        let km = km.filter(|_| self.any(|own| own.subject.is_by_km()));
+        let longest = km.map(|km| {
+            format!(
+                "(SELECT max({METRES}) FROM kept_values WHERE column_no = {})",
+                km.number
+            )
+        });
+        let km = km.map_or("NULL".into(), |km| likeness::of_kept(METRES, km.slot()));
+        // Derived times and a witness's are each a trip's own.
+        let is_single = match detail == Detail::EachTrip || capabilities.has(DERIVED) {
+            true => "true",
+            false if capabilities.has(WITNESS) => "status = 'flagged'",
+            false => "false",
+        };
+        let like_visits = match detail {
+            Detail::EachTrip => "visit_id".into(),
+            Detail::Amounts => likeness::of_visits(terms),
+        };
+        let statement = sql
+            .fill("party", &likeness::value_of(terms.party_column()))
+            .fill("km", &km)
+            .fill("most_km", longest.as_deref().unwrap_or("0"))
+            .fill("is_single", is_single)
+            .fill(
+                "classes",
+                &format!("{km} IS NULL, {}", likeness::of_trips(terms)),
+            )
+            .fill("like_visits", &like_visits)
+            .when("buses", self.counts_buses())
+            .when("visits", self.any(|own| own.subject.is_of_visits()))
+            .when("waits", self.judges_waits())
+            .when("rates", self.has_rates())
+            .when("timetable", capabilities.has(SERVICE_DELIVERED))
+            .when("witness", capabilities.has(WITNESS))
+            .when("undated", !cx.data.stray_runs.is_empty())
+            .when("not_in_service", cx.meta.count("not_in_service_count") > 0);
+        self.with_history.statement(statement, &[], &[])
+    }
+
+    fn parameters(&self, cx: &Context<'_>, more: &[Parameter]) -> Vec<Parameter> {
+        let needs_days = cx.data.capabilities.has(WITNESS) || self.judges_waits();
+        let days = service_days::around(cx, self.scope.covered).filter(|_| needs_days);
+        let believable = Code::ALL
+            .iter()
+            .filter(|code| code.believable() != Believable::Neither);
+        let believable =
+            BTreeMap::from_iter(believable.map(|code| (code.name(), code.believable())));
+        let own = [
+            service_days::every_route(cx),
+            service_days::days(cx, days),
+            (":from_date", self.dates.from.to_string().into()),
+            (":party", self.party.map(str::to_owned).into()),
+            (
+                ":terms",
+                self.needs_stand_ins(cx)
+                    .then(|| self.terms.as_json())
+                    .into(),
+            ),
+            (":believable", json_list(believable)),
+        ];
+        self.with_history.parameters(cx, &[&own, more].concat())
+    }
+}
