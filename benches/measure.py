@@ -39,10 +39,10 @@ def median_run(runs: list[Usage]) -> Usage:
 class Server:
     """`tripseal serve`, over its real pipes."""
 
-    def __init__(self, binary: Path, db: Path) -> None:
+    def __init__(self, binary: Path, db: Path, flag: str = "--db") -> None:
         self.started = time.perf_counter()
         self.child = subprocess.Popen(
-            [binary, "serve", "--db", db], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            [binary, "serve", flag, db], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
         client = {"name": "benchmark", "version": "1"}
         self.request("initialize", {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client})

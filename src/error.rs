@@ -19,11 +19,23 @@ pub enum Error {
     /// The file is not what was sealed. Exit code 4.
     #[error("{0}")]
     SealBroken(String),
+    /// Sealing failed because of one source. Exit code 1.
+    #[doc(hidden)]
+    #[error("{message}")]
+    InSource { source_id: u16, message: String },
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// Names the source without which this failure would not have come, so that a folder can set it aside.
+    pub(crate) fn in_source(self, source_id: u16) -> Self {
+        match self {
+            Self::Failed(message) => Self::InSource { source_id, message },
+            other => other,
+        }
+    }
+
     pub(crate) fn reading(path: &Path, cause: impl Display) -> Self {
         Self::Failed(format!(
             "cannot read {}: {cause}. Check the path and its permissions.",

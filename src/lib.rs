@@ -13,6 +13,7 @@ mod answer;
 mod audit;
 mod cli;
 mod error;
+mod folder;
 mod ingest;
 mod mcp;
 mod model;

@@ -1,4 +1,4 @@
--- Every row that stands for a trip, in an order that two files share, for `diff`.
+-- Every row that stands for a trip, in an order that two files share, for `diff`; or those on a JSON list of dates.
 SELECT coalesce(service_date, '') AS day, lower(coalesce(trip_id, '')) AS id,
        trip_id, route_id, status, arrival_delay_s, vehicle_plate, device_id, booked_seats,
        scheduled_departure_unix, actual_departure_unix, scheduled_arrival_unix, actual_arrival_unix,
@@ -6,4 +6,5 @@ SELECT coalesce(service_date, '') AS day, lower(coalesce(trip_id, '')) AS id,
        {kept_values} AS kept_value_list
 FROM trips
 WHERE status NOT IN ('duplicate', 'superseded')
+  AND (?1 IS NULL OR day IN (SELECT value FROM json_each(?1)))
 ORDER BY day, id, row_id;

@@ -107,6 +107,15 @@ impl Argument {
         }
     }
 
+    /// For one that is read before the call is checked. `None` if it is unset.
+    pub fn text(&self, value: &Value) -> Option<String> {
+        let text = match self.coerce(value) {
+            Some(Value::String(text)) => text,
+            _ => Some(value).filter(|value| !value.is_null())?.to_string(),
+        };
+        Some(text).filter(|text| !text.is_empty() && text != "null")
+    }
+
     /// Agents write `12` for `"12"` and `"5"` for `5`; neither is ambiguous, so both are taken.
     pub(super) fn coerce(&self, value: &Value) -> Option<Value> {
         if matches!(self.kind, Kind::List) {

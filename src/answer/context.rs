@@ -9,6 +9,7 @@ use super::page::Page;
 use super::script::Script;
 use super::watch::Watch;
 use crate::error::Result;
+use crate::model::day::DateRange;
 use crate::model::policy::Policy;
 use crate::model::standard::Standard;
 use crate::store::cache::stand_in::StandIn;
@@ -28,14 +29,29 @@ pub struct Conditions {
     /// Beside the built-in ones.
     pub standards: Arc<Vec<Standard>>,
     pub notice: Notice,
+    /// No tool that writes a file is offered.
+    pub is_read_only: bool,
 }
 
 /// What every answer must say of the file that it comes from.
 #[derive(Clone, Default)]
 pub struct Notice {
     /// Opens the summary.
-    pub lead: Option<&'static str>,
+    pub lead: Option<String>,
     pub caveats: Vec<String>,
+    /// The most pressing first.
+    pub dated: Vec<DatedNote>,
+    /// For a reader who has no command line: what to do where a sentence names a flag.
+    pub instead_of_flag: Option<Arc<InsteadOfFlag>>,
+}
+
+type InsteadOfFlag = dyn Fn(&str) -> Option<String> + Send + Sync;
+
+/// A caveat for the answers that cover any of its dates.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct DatedNote {
+    pub dates: Vec<DateRange>,
+    pub text: String,
 }
 
 impl Conditions {

@@ -189,13 +189,14 @@ pub(super) fn run<Q: Question>(
              rules, and `tripseal verify --source` names any row that would change."
         )
     }));
-    let notice = &conditions.notice;
-    if let Some(lead) = notice.lead {
-        summary = format!("{lead} {summary}");
-    }
-    remarks
-        .caveats
-        .splice(..0, notice.caveats.iter().cloned().map(Into::into));
+    let refusal = body.as_ref().err().map(Box::as_ref);
+    super::notice::add(
+        &conditions.notice,
+        &data.set_aside,
+        refusal,
+        &mut summary,
+        &mut remarks,
+    );
     Ok(Answer {
         body,
         envelope: Envelope {

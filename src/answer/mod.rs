@@ -8,6 +8,7 @@ pub mod declaration;
 pub mod envelope;
 mod fit;
 pub mod given;
+mod notice;
 pub mod page;
 pub mod refusal;
 pub mod reply;

@@ -9,7 +9,7 @@ use super::unread::unread_in;
 use crate::error::Result;
 use crate::ingest::read::input::Input;
 use crate::ingest::realtime::files::Archive;
-use crate::ingest::rederive::{archives, match_sources};
+use crate::ingest::rederive::{archives, folders, match_sources};
 use crate::model::words::quoted;
 use crate::store::dataset::Dataset;
 use crate::store::source::{Source, SourceKind};
@@ -57,7 +57,8 @@ impl Enclosures {
             ..Self::default()
         };
         let nearby = LazyCell::new(|| files_near(&data.sealed.path));
-        let (mut archives, given) = archives::claim(sources, given)?;
+        let (mut archives, given) =
+            archives::claim(sources, &folders::expand(given, sources, &data.set_aside)?)?;
         for (source, mut matched) in sources.iter().zip(match_sources(sources, &given)?) {
             let claimed = archives.remove(&source.id);
             let is_first = || {

@@ -116,7 +116,7 @@ fn write_csv(terminal: &mut Terminal, old: &Dataset, new: &Dataset, limit: usize
     let failed = |error: &dyn std::fmt::Display| Error::writing(&std::env::temp_dir(), error);
     let columns: Vec<String> = TRIP_COLUMNS.iter().map(|column| column.1.into()).collect();
     let mut waiting = BTreeMap::new();
-    for_each_change(old, new, |change| {
+    for_each_change(old, new, None, |change| {
         let file = match waiting.entry(change.change) {
             Entry::Occupied(file) => file.into_mut(),
             Entry::Vacant(slot) => slot.insert(BufWriter::new(

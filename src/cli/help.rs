@@ -17,7 +17,7 @@ const GROUPS: [(&str, &str); 7] = [
         "stops routes departures journey fare transfers shape feed",
     ),
     ("Write documents", "report export pack"),
-    ("Check a sealed file", "verify sign diff sql"),
+    ("Check a sealed file", "verify sign diff history sql"),
     ("Set up", "serve config bundle completions"),
 ];
 

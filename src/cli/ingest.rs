@@ -4,16 +4,15 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::sources::{self, HowToRead, Sources};
+use super::sources::{self, HowToRead, Sources, WithFolders};
 use super::terminal::{Terminal, with_progress};
 use super::{config, first_look};
 use crate::error::Result;
 use crate::ingest::build::{self, Ingested};
-use crate::ingest::plan::Plan;
-use crate::ingest::read::folder::{own_outputs, passed_over};
+use crate::ingest::plan::Request;
 use crate::model::day::Day;
 use crate::model::policy::Treatment;
-use crate::model::words::{clip, list};
+use crate::model::words::clip;
 use crate::model::zone::tzdb_version;
 use crate::questions::misread::{self, COMMON_FLAGS, CommonFlag};
 use crate::store::dataset::Dataset;
@@ -55,10 +54,7 @@ pub struct Ingest {
 }
 
 impl Ingest {
-    pub fn run(self, db: &Path, terminal: &mut Terminal) -> Result<()> {
-        super::ending::clean_up_on_interrupt();
-        let mut unread = passed_over(&self.sources.files);
-        let own = own_outputs(&self.sources.files);
+    pub fn request(self) -> Result<Request> {
         let mut request = self.sources.request(self.how)?;
         request.feed_license = self.gtfs_license;
         request.realtime = self.realtime;
@@ -66,12 +62,28 @@ impl Ingest {
         request.export_date = self.export_date;
         request.settings.provider = self.provider;
         request.settings.license = self.license;
-        let plan = Plan::new(request)?;
+        Ok(request)
+    }
+
+    pub fn run(
+        self,
+        db: &Path,
+        with_folders: WithFolders<'_>,
+        terminal: &mut Terminal,
+    ) -> Result<()> {
+        super::ending::clean_up_on_interrupt();
+        let force = self.force;
+        let (request, mut survey) = with_folders(self.request()?)?;
+        let mut plan = survey.plan(request)?;
         let Ingested {
             sealed,
             is_unchanged,
             turn: _turn,
-        } = with_progress(|progress| build::ingest(&plan, db, self.force, progress))?;
+        } = with_progress(|progress| {
+            survey.seal(&mut plan, progress, |plan| {
+                build::ingest(plan, db, force, progress)
+            })
+        })?;
         let data = Dataset::new(sealed)?;
         if let Some(earlier) = &plan.earlier {
             terminal.paragraph(&format!(
@@ -82,28 +94,7 @@ impl Ingest {
             note_older_rules(terminal, earlier, &data);
         }
         sources::print(terminal, &data.sources)?;
-        let used: Vec<_> = plan.paths().chain([db.to_owned()]).collect();
-        // The comparison opens both, and to open a named pipe is to wait for a writer.
-        let can_open = |path: &Path| path.is_file() || path.is_dir();
-        let is_same = |a: &Path, b: &Path| {
-            can_open(a) && can_open(b) && same_file::is_same_file(a, b).unwrap_or(false)
-        };
-        let is_used = |path: &Path| used.iter().any(|used| is_same(path, used));
-        unread.retain(|path| !path.ancestors().any(is_used));
-        if !unread.is_empty() {
-            let names = list(unread.iter().map(|path| path.display()), 10);
-            terminal.hanging(
-                "Note: ",
-                &format!("not read: {names}. Name any that is an export."),
-            );
-        }
-        if !own.is_empty() {
-            let names = list(own.iter().map(|path| path.display()), 10);
-            terminal.hanging(
-                "Note: ",
-                &format!("passed over what tripseal wrote: {names}."),
-            );
-        }
+        sources::print_unused(terminal, &survey.unused);
         let common_flags = data.with_connection(|connection| {
             Ok(rows(connection, COMMON_FLAGS.text, [], CommonFlag::read)?)
         })?;

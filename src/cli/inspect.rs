@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::sources::{self, HowToRead, Sources};
+use super::sources::{self, HowToRead, Sources, WithFolders};
 use super::terminal::{Terminal, with_progress};
 use super::{render, table};
 use crate::answer::declaration::Show;
 use crate::error::{Result, misuse};
 use crate::ingest::build::rehearse;
 use crate::ingest::ledger::{Flag, Origin};
-use crate::ingest::plan::{Part, Plan};
+use crate::ingest::plan::Part;
 use crate::ingest::settled::Settled;
 use crate::model::capability::OF_EXPORTS;
 use crate::model::flag::Code;
@@ -90,10 +90,10 @@ pub struct Inspect {
 }
 
 impl Inspect {
-    pub fn run(self, terminal: &mut Terminal) -> Result<()> {
-        let mut request = self.sources.request(self.how)?;
+    pub fn run(self, with_folders: WithFolders<'_>, terminal: &mut Terminal) -> Result<()> {
+        let (mut request, mut survey) = with_folders(self.sources.request(self.how)?)?;
         request.read.is_inspection = true;
-        let plan = Plan::new(request)?;
+        let mut plan = survey.plan(request)?;
         if self.starter_profile {
             let Some(Part::Export(input, options)) = plan
                 .parts
@@ -108,8 +108,17 @@ impl Inspect {
                 .for_each(|line| terminal.line(line));
             return Ok(());
         }
-        let (sources, settled) = with_progress(|progress| rehearse(&plan, progress))?;
-        let found = findings(&sources, &settled)?;
+        let (sources, settled) = with_progress(|progress| {
+            survey.seal(&mut plan, progress, |plan| rehearse(plan, progress))
+        })?;
+        let mut found = findings(&sources, &settled)?;
+        if let Some(warnings) = found["warnings"].as_array_mut() {
+            let unused = [
+                survey.unused.faults_in_words(),
+                survey.unused.others_in_words(),
+            ];
+            warnings.extend(unused.concat().into_iter().map(Value::from));
+        }
         if self.json {
             return terminal.json(&found);
         }

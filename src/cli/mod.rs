@@ -38,6 +38,7 @@ use clap::{Arg, ArgMatches, Command, FromArgMatches, Subcommand, value_parser};
 use self::ending::Ending;
 use self::terminal::Terminal;
 use crate::error::{Error, Result};
+use crate::folder::{get_history, process};
 use crate::model::flag::RULES_VERSION;
 use crate::model::zone::tzdb_version;
 use crate::questions::tools::TOOLS;
@@ -71,7 +72,7 @@ enum Job {
         page: reference::Page,
     },
     /// What serve --exports runs when its folder has changed
-    #[command(hide = true, name = folder::sealing::SUBCOMMAND)]
+    #[command(hide = true, name = process::SUBCOMMAND)]
     SealThisFolder,
 }
 
@@ -100,7 +101,8 @@ fn command() -> Command {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .arg(database)
-        .subcommands(TOOLS.iter().map(ask::command));
+        .subcommands(TOOLS.iter().map(ask::command))
+        .subcommand(ask::command(&get_history::TOOL).arg(folder::served_folder()));
     help::grouped(command)
 }
 
@@ -119,7 +121,7 @@ pub fn run() -> ExitCode {
         Err(error) => {
             terminal.report(&error);
             match error {
-                Error::Failed(_) => 1,
+                Error::Failed(_) | Error::InSource { .. } => 1,
                 Error::Usage(_) => 2,
                 Error::SealBroken(_) => 4,
             }
@@ -138,11 +140,21 @@ fn dispatch(matches: &ArgMatches, terminal: &mut Terminal) -> Result<Ending> {
         return ask::run(tool, matches, &db, terminal);
     }
     let is_db_named = matches.value_source("db") == Some(ValueSource::CommandLine);
+    let flags = matches.subcommand().map_or(matches, |(_, flags)| flags);
+    if matches.subcommand_name() == Some(get_history::TOOL.command) {
+        let db = if is_db_named {
+            db
+        } else {
+            folder::newest_file(flags)?
+        };
+        return ask::run(&get_history::TOOL, flags, &db, terminal);
+    }
+    let with_folders = |request| folder::with_folders(request, flags);
     match Job::from_arg_matches(matches).map_err(|error| Error::Usage(error.to_string()))? {
-        Job::Ingest(job) => job.run(&db, terminal)?,
-        Job::Inspect(job) => job.run(terminal)?,
+        Job::Ingest(job) => job.run(&db, &with_folders, terminal)?,
+        Job::Inspect(job) => job.run(&with_folders, terminal)?,
         Job::Serve(job) => job.run(&db, is_db_named)?,
-        Job::SealThisFolder => folder::sealing::run_here(terminal)?,
+        Job::SealThisFolder => terminal.raw(&process::run_here(&folder::FLAGS)?),
         Job::Bundle(job) => job.run(terminal)?,
         Job::Verify(job) => return job.run(&db, terminal),
         Job::Sign(job) => job.run(&db, terminal)?,

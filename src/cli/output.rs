@@ -46,6 +46,7 @@ impl Replacing {
         }
         let kept = Vec::from_iter(data.kept.iter().map(|column| column.name.as_str()));
         self.check(output, &kept)?;
+        crate::folder::history::keep(&data.sealed.path);
         Ok(staging)
     }
 

@@ -5,6 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::options::one_of;
 use crate::error::Result;
+use crate::ingest::folder::subfolders::Subfolders;
 use crate::ingest::kept::choice::Keep;
 use crate::ingest::layout::profile::Profile;
 use crate::ingest::options::ReadOptions;
@@ -15,9 +16,9 @@ use crate::model::trip::Field;
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
 pub struct Reading {
-    /// A built-in profile, or a TOML file, that describes the layout
+    /// A built-in profile, or a TOML file, that describes a layout. Repeat it for several: each is for the exports that it fits
     #[arg(long, value_name = "NAME|FILE")]
-    profile: Option<String>,
+    profile: Vec<String>,
     /// Read a field from a column of another name, or with no column leave it unread
     #[arg(long, value_name = "FIELD=COLUMN", value_parser = mapping)]
     map: Vec<(Field, String)>,
@@ -39,6 +40,9 @@ pub struct Reading {
     /// Count rows with no scheduled arrival apart, where they would be flagged
     #[arg(long)]
     unscheduled_apart: bool,
+    /// Whether a folder's subfolders are zones, each with routes and trip ids of its own
+    #[arg(long, value_name = "HOW", value_parser = one_of!(Subfolders))]
+    subfolders: Option<Subfolders>,
 }
 
 fn mapping(text: &str) -> Result<(Field, String), String> {
@@ -66,9 +70,22 @@ fn status_word(text: &str) -> Result<(String, Meaning), &'static str> {
 }
 
 impl Reading {
+    pub fn other_profiles(&self) -> Result<Vec<Profile>> {
+        self.profile
+            .iter()
+            .skip(1)
+            .map(|name| Profile::load(name))
+            .collect()
+    }
+
     pub fn options(self) -> Result<ReadOptions> {
         Ok(ReadOptions {
-            profile: self.profile.as_deref().map(Profile::load).transpose()?,
+            profile: self
+                .profile
+                .first()
+                .map(|name| Profile::load(name))
+                .transpose()?,
+            subfolders: self.subfolders,
             map: self.map.into_iter().collect(),
             status: self.status.into_iter().collect(),
             date_order: self.date_order,

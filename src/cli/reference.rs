@@ -7,6 +7,7 @@ use crate::answer::declaration::schema_of;
 use crate::answer::envelope::Envelope;
 use crate::answer::refusal::Refusal;
 use crate::answer::tool::Tool;
+use crate::folder::{get_history, proposal};
 use crate::model::flag::Code;
 use crate::questions::tools::TOOLS;
 
@@ -96,7 +97,13 @@ fn tools() -> String {
         fields(&schema_of::<Envelope>().into()),
         fields(&schema_of::<Refusal>().into())
     );
-    text.extend(TOOLS.iter().map(tool));
+    text.extend(TOOLS.iter().chain([&get_history::TOOL]).map(tool));
+    text += &format!(
+        "## {}\n\n{}\n\nListed for a served folder, unless `--read-only` is given.\n\n{}",
+        proposal::TOOL.name,
+        proposal::TOOL.description,
+        fields(&schema_of::<proposal::Proposed>().into())
+    );
     text
 }
 

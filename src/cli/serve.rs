@@ -7,10 +7,10 @@ use std::sync::Arc;
 use clap::Args;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 
-use super::folder::keeper::Keeper;
 use super::options::conditions;
 use super::sign::Signers;
 use crate::error::{Error, Result, fail, misuse};
+use crate::folder::watcher::Watcher;
 use crate::mcp::source::Source;
 use crate::store::open::open_unchecked;
 
@@ -20,7 +20,7 @@ use crate::store::open::open_unchecked;
     after_help = "Example:\n  tripseal serve --db /data/trips.db\n  tripseal serve --exports /data/exports"
 )]
 pub struct Serve {
-    /// In place of --db: seal this folder's exports, with the settings in its tripseal.toml, and again whenever they change
+    /// In place of --db: seal what this folder holds, and again whenever that changes
     #[arg(long, value_name = "FOLDER", conflicts_with = "signer")]
     exports: Option<PathBuf>,
     /// What the bundle's two pickers hold. Either may be empty
@@ -31,6 +31,9 @@ pub struct Serve {
     /// Also offer run_sql, which lets an agent go round the refusals
     #[arg(long)]
     allow_sql: bool,
+    /// Do not offer the tools that write proposals and documents
+    #[arg(long, env = "TRIPSEAL_READ_ONLY", hide_env_values = true, value_parser = clap::builder::FalseyValueParser::new())]
+    read_only: bool,
     /// More standards for the benchmark tool, in TOML
     #[arg(
         long,
@@ -68,7 +71,8 @@ impl Serve {
             );
         }
         let signers = self.signers.read()?;
-        let conditions = conditions(self.standards.as_deref())?;
+        let mut conditions = conditions(self.standards.as_deref())?;
+        conditions.is_read_only = self.read_only;
         crate::mcp::serve(
             self.source(db, is_db_named)?,
             signers,
@@ -79,7 +83,11 @@ impl Serve {
 
     fn source(&self, db: &Path, is_db_named: bool) -> Result<Arc<dyn Source>> {
         if self.picked_file.is_some() || self.picked_folder.is_some() {
-            return from_pickers(self.picked_file.as_deref(), self.picked_folder.as_deref());
+            return from_pickers(
+                self.picked_file.as_deref(),
+                self.picked_folder.as_deref(),
+                self.read_only,
+            );
         }
         match &self.exports {
             Some(_) if is_db_named => misuse!(
@@ -89,7 +97,7 @@ impl Serve {
                 "{} is not a folder. Give --exports the folder that holds the exports.",
                 folder.display()
             ),
-            Some(folder) => Ok(Keeper::start(folder)?),
+            Some(folder) => watch(folder, self.read_only),
             None => {
                 // The seal is not checked yet, so this is instant.
                 open_unchecked(db)?;
@@ -97,6 +105,15 @@ impl Serve {
             }
         }
     }
+}
+
+fn watch(folder: &Path, read_only: bool) -> Result<Arc<dyn Source>> {
+    Ok(Watcher::start(
+        folder,
+        super::config::own_path()?,
+        &super::folder::FLAGS,
+        !read_only,
+    )?)
 }
 
 /// A host starts the server with no shell, which leaves `~` and `${HOME}` as they were typed.
@@ -118,7 +135,11 @@ fn is_unset(path: &Path) -> bool {
 }
 
 /// A wrong choice does not stop the server, so that the assistant can say what to pick.
-fn from_pickers(file: Option<&Path>, folder: Option<&Path>) -> Result<Arc<dyn Source>> {
+fn from_pickers(
+    file: Option<&Path>,
+    folder: Option<&Path>,
+    read_only: bool,
+) -> Result<Arc<dyn Source>> {
     let wrong = |what: String| {
         Arc::new(Error::Failed(format!(
             "{what} In the assistant's settings for the tripseal extension, pick the folder that holds the exports \
@@ -131,7 +152,7 @@ fn from_pickers(file: Option<&Path>, folder: Option<&Path>) -> Result<Arc<dyn So
                 Err(Error::Failed(why)) => wrong(why),
                 _ => Arc::new(file.to_owned()),
             },
-            [None, Some(folder)] => Keeper::start(folder)?,
+            [None, Some(folder)] => watch(folder, read_only)?,
             [None, None] => wrong("No exports have been picked yet.".into()),
         },
     )

@@ -9,6 +9,8 @@ use super::reading::Reading;
 use super::terminal::Terminal;
 use crate::error::Result;
 use crate::ingest::export::HowRead;
+use crate::ingest::folder::survey::Survey;
+use crate::ingest::folder::unused::Unused;
 use crate::ingest::options::Sheets;
 use crate::ingest::plan::Request;
 use crate::model::id::squash;
@@ -19,7 +21,7 @@ use crate::store::source::{Source, SourceKind};
 
 #[derive(Args)]
 pub struct Sources {
-    /// Exports (CSV, a workbook, Parquet, JSON Lines, .gz, .zip, or - for standard input), oldest first; a folder of them; an earlier sealed file
+    /// Exports (CSV, a workbook, Parquet, JSON Lines, .gz, .zip, or - for standard input), oldest first; a folder, whose files are known by their contents; an earlier sealed file
     #[arg(value_name = "FILE", required_unless_present = "gtfs")]
     pub files: Vec<PathBuf>,
     /// A GTFS timetable, as a zip or a folder, alone or beside exports
@@ -56,6 +58,7 @@ pub struct HowToRead {
 impl Sources {
     pub fn request(self, how: HowToRead) -> Result<Request> {
         Ok(Request {
+            other_profiles: how.reading.other_profiles()?,
             files: self.files,
             exceptions: self.exceptions,
             notes: self.notes,
@@ -180,4 +183,23 @@ fn describe_export(source: &Source, how: &HowRead) -> String {
         }),
     );
     parts.join("; ")
+}
+
+/// Adds to a request what the folders among its files hold.
+pub type WithFolders<'a> = &'a dyn Fn(Request) -> Result<(Request, Survey)>;
+
+pub fn print_unused(terminal: &mut Terminal, unused: &Unused) {
+    for fault in unused.faults_in_words() {
+        terminal.hanging("Warning: ", &fault);
+    }
+    for note in unused.others_in_words() {
+        terminal.hanging("Note: ", &note);
+    }
+    if !unused.outputs.is_empty() {
+        let names = list(&unused.outputs, 10);
+        terminal.hanging(
+            "Note: ",
+            &format!("passed over what tripseal wrote: {names}."),
+        );
+    }
 }

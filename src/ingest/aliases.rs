@@ -10,7 +10,7 @@ use super::ledger::Ledger;
 use super::read::batch::Record;
 use super::read::input::Input;
 use super::side_table::{Expected, SideTable};
-use crate::error::{Result, fail};
+use crate::error::{Error, Result, fail};
 use crate::model::aliases::{Alias, Aliases, ROUTE, VEHICLE};
 use crate::model::id::squash;
 use crate::model::kept::{MAX_VALUE_CHARS, column_name, spelling, standard_name};
@@ -98,26 +98,30 @@ impl AliasFiles {
         let mut lines = self.lines.clone();
         for line in &mut lines {
             let Some(column) = column_called(&line.column, kept) else {
-                fail!(
+                let why = format!(
                     "{}: the trips have no column {}. They have {}. Name one of those, or add it with --keep.",
                     self.place(line),
                     quoted(&line.column),
                     list([ROUTE, VEHICLE].iter().chain(kept), 20)
                 );
+                return Err(Error::Failed(why).in_source(line.source));
             };
             line.column = column.into();
         }
         let aliases = match Aliases::new(lines).map_err(|lines| *lines) {
             Ok(aliases) => aliases,
-            Err([a, b]) => fail!(
-                "{} makes {} {}, and {} makes {} {}. Give each alias one name, which is itself no alias.",
-                self.place(&a),
-                quoted(&a.alias),
-                quoted(&a.name),
-                self.place(&b),
-                quoted(&b.alias),
-                quoted(&b.name),
-            ),
+            Err([a, b]) => {
+                let why = format!(
+                    "{} makes {} {}, and {} makes {} {}. Give each alias one name, which is itself no alias.",
+                    self.place(&a),
+                    quoted(&a.alias),
+                    quoted(&a.name),
+                    self.place(&b),
+                    quoted(&b.alias),
+                    quoted(&b.name),
+                );
+                return Err(Error::Failed(why).in_source(a.source.max(b.source)));
+            }
         };
         // A sealed row no longer has the spelling that it came with.
         let is_undone = |old: &&Alias| {

@@ -14,6 +14,7 @@ use crate::model::zone::tzdb_version;
 use crate::store::contract::File;
 use crate::store::meta::Meta;
 use crate::store::open::{Sealed, Stamp, open_unchecked};
+use crate::store::set_aside::SetAside;
 use crate::store::source::{Source, SourceKind};
 use crate::store::staging::Staging;
 use crate::store::{open, schema, seal};
@@ -101,7 +102,7 @@ pub(super) fn build(
         for (id, realtime) in archives(plan, false) {
             let derived = realtime
                 .derive(id, &file, &plan.policy.rows, progress)
-                .map_err(Failure::Reading)?;
+                .map_err(|error| Failure::Reading(error.in_source(id)))?;
             intake.add_derived(&derived.source, derived.how_read, derived.ledger);
             sources[usize::from(id) - 1] = derived.source;
             records.push(derived.record);
@@ -119,6 +120,7 @@ pub(super) fn build(
     rayon::spawn(move || drop(settled));
 
     describe(plan, &sources, &mut meta);
+    SetAside::write_all(&plan.set_aside, &mut meta).map_err(Failure::Writing)?;
     if let Some(feed) = feed {
         gtfs::finish(path, &feed, plan.feed_license.as_deref(), &mut meta)
             .map_err(Failure::Writing)?;
@@ -163,7 +165,15 @@ fn write_contracts(
     };
     let terms = plan
         .contracts()
-        .and_then(|contracts| file.accept(contracts))
+        .and_then(|contracts| {
+            file.accept(contracts.clone()).map_err(|error| {
+                let misfit = (0..contracts.len())
+                    .find(|&last| file.accept(contracts[..=last].into()).is_err());
+                misfit.map_or(error.clone(), |place| {
+                    error.in_source(contracts[place].source_id)
+                })
+            })
+        })
         .map_err(Failure::Reading)?;
     meta.set_capability(CONTRACT, terms.is_some());
     terms.map_or(Ok(()), |terms| {
@@ -204,7 +214,7 @@ fn write_archives(
     for (id, realtime) in archives(plan, true) {
         let derived = realtime
             .derive(id, &file, &plan.policy.rows, progress)
-            .map_err(Failure::Reading)?;
+            .map_err(|error| Failure::Reading(error.in_source(id)))?;
         sources[usize::from(id) - 1] = derived.source;
         records.push(derived.record);
     }
@@ -226,45 +236,50 @@ fn read_parts<'a>(
     let earlier = plan.earlier.as_ref().map(Sealed::connect).transpose()?;
     let (mut sources, mut timetable) = (Vec::new(), None);
     for (id, part) in (1..).zip(&plan.parts) {
-        sources.push(match (part, &earlier) {
-            (Part::Export(input, options), _) => {
-                intake.add_export(id, input, options).map_err(|error| {
-                    gtfs::mistaken_for_export(input)
-                        .or_else(|| realtime::files::mistaken_for_export(input))
-                        .unwrap_or(error)
-                })?
-            }
-            (Part::Exceptions(input, options), _) => intake.add_exceptions(id, input, options)?,
-            (Part::Lookup(input, options), _) => intake.add_lookup(id, input, options)?,
-            (Part::Aliases(input), _) => intake.add_aliases(id, input)?,
-            (Part::Notes(input), _) => intake.add_notes(id, input)?,
-            (Part::Contract(file), _) => file.source(id)?,
-            // It stands in until the timetable is written, which an archive is read against.
-            (Part::Archive(realtime), _) => Source::plain(
-                id,
-                realtime.kind(),
-                &realtime.archive.name,
-                String::new(),
-                0,
-                0,
-            ),
-            (Part::Feed(input), _) => timetable
-                .insert(Timetable::read(id, input, progress)?)
-                .source
-                .clone(),
-            (Part::Carried(source), Some(earlier)) => {
-                if source.kind == SourceKind::Gtfs {
-                    timetable = plan
-                        .earlier
-                        .as_ref()
-                        .map(|earlier| Timetable::carried(source, earlier));
+        let mut read = || {
+            Ok(match (part, &earlier) {
+                (Part::Export(input, options), _) => {
+                    intake.add_export(id, input, options).map_err(|error| {
+                        gtfs::mistaken_for_export(input)
+                            .or_else(|| realtime::files::mistaken_for_export(input))
+                            .unwrap_or(error)
+                    })?
                 }
-                intake.carry(source, earlier).map(|()| source.clone())?
-            }
-            (Part::Carried(source), None) => {
-                fail!("{} has no sealed file to come from.", source.name)
-            }
-        });
+                (Part::Exceptions(input, options), _) => {
+                    intake.add_exceptions(id, input, options)?
+                }
+                (Part::Lookup(input, options), _) => intake.add_lookup(id, input, options)?,
+                (Part::Aliases(input), _) => intake.add_aliases(id, input)?,
+                (Part::Notes(input), _) => intake.add_notes(id, input)?,
+                (Part::Contract(file), _) => file.source(id)?,
+                // It stands in until the timetable is written, which an archive is read against.
+                (Part::Archive(realtime), _) => Source::plain(
+                    id,
+                    realtime.kind(),
+                    &realtime.archive.name,
+                    String::new(),
+                    0,
+                    0,
+                ),
+                (Part::Feed(input), _) => timetable
+                    .insert(Timetable::read(id, input, progress)?)
+                    .source
+                    .clone(),
+                (Part::Carried(source), Some(earlier)) => {
+                    if source.kind == SourceKind::Gtfs {
+                        timetable = plan
+                            .earlier
+                            .as_ref()
+                            .map(|earlier| Timetable::carried(source, earlier));
+                    }
+                    intake.carry(source, earlier).map(|()| source.clone())?
+                }
+                (Part::Carried(source), None) => {
+                    fail!("{} has no sealed file to come from.", source.name)
+                }
+            })
+        };
+        sources.push(read().map_err(|error: Error| error.in_source(id))?);
     }
     if let Some(earlier) = plan
         .earlier

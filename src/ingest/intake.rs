@@ -1,5 +1,7 @@
 //! Gathers the exports, exceptions and notes, and compares their rows.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashSet;
 use rusqlite::Connection;
 
@@ -7,6 +9,7 @@ use super::aliases::{self, AliasFiles};
 use super::exceptions::coverage::Coverage;
 use super::exceptions::{self, Exception};
 use super::export::{self, HowRead};
+use super::folder::subfolders::{self, Subfolders};
 use super::gtfs::last_stops::flag_short_trips;
 use super::kept::{self, values::Gathered};
 use super::ledger::Ledger;
@@ -37,6 +40,8 @@ pub struct Intake<'a> {
     notes: Vec<Note>,
     kept: Gathered,
     aliases: AliasFiles,
+    /// By source, where nobody has said whether subfolders are zones.
+    possible_zones: BTreeMap<u16, String>,
     carried_ledger: bool,
 }
 
@@ -54,6 +59,7 @@ impl<'a> Intake<'a> {
             notes: Vec::new(),
             kept: Gathered::default(),
             aliases: AliasFiles::default(),
+            possible_zones: BTreeMap::new(),
             carried_ledger: false,
         }
     }
@@ -71,6 +77,15 @@ impl<'a> Intake<'a> {
         }
         self.last_opened = Some(container);
         let mut ledger = export.ledger;
+        if let Some(folder) = &options.folder {
+            let lines = ledger.rows.iter().map(|row| row.line);
+            ledger.cells.add_constant(subfolders::COLUMN, folder, lines);
+            match (subfolders::zone(folder), options.subfolders) {
+                (Some(zone), Some(Subfolders::Zones)) => ledger.put_in_zone(zone),
+                (Some(zone), None) => _ = self.possible_zones.insert(id, zone.into()),
+                _ => {}
+            }
+        }
         self.kept
             .cells
             .insert(id, std::mem::take(&mut ledger.cells));
@@ -107,6 +122,16 @@ impl<'a> Intake<'a> {
         self.exports.push((input.name.clone(), export.how_read));
         self.ledger.append(ledger);
         Ok(source)
+    }
+
+    /// Whether it could join the exports that were tried before it. Its rows are not kept.
+    pub fn try_export(&mut self, input: &'a Input, options: &ReadOptions) -> Result<()> {
+        self.add_export(1, input, options)?;
+        self.ledger = Ledger::default();
+        self.check_clocks_compare().map_err(|error| {
+            self.exports.pop();
+            input.problem(error)
+        })
     }
 
     /// Trips that were derived from an archive stand where an export's would.
@@ -239,6 +264,7 @@ impl<'a> Intake<'a> {
         (self.progress)("sorting");
         let aliases = self.aliases.settle(&Vec::from_iter(self.kept.names()))?;
         self.ledger.sort(&aliases);
+        subfolders::check_none_clash(&self.ledger, &self.possible_zones)?;
         aliases::respell(&aliases, &self.ledger, &mut self.kept, &mut self.exceptions);
         let kept = self.kept.settle(&self.ledger, &aliases)?;
         (self.progress)("finding duplicates");
@@ -251,7 +277,9 @@ impl<'a> Intake<'a> {
         );
         let coverage = Coverage::new(self.exceptions, &self.ledger);
         for (source, input) in self.exception_files {
-            coverage.check_each_covers_something(source, input, &self.ledger)?;
+            coverage
+                .check_each_covers_something(source, input, &self.ledger)
+                .map_err(|error| error.in_source(source))?;
         }
         Ok(Settled {
             marks_cancellations: self.exports.iter().any(|(_, how)| how.marks_cancellations)

@@ -255,6 +255,24 @@ impl Ledger {
             .for_each(|(key, rows)| *self.labels.entry(key).or_default() += rows);
     }
 
+    /// Sets its routes and trip ids apart from any other zone's, as `North/12`.
+    pub fn put_in_zone(&mut self, zone: &str) {
+        let bare = std::mem::take(&mut self.routes);
+        let zoned = bare
+            .iter()
+            .map(|(_, id)| self.routes.number(&format!("{zone}/{id}")));
+        let routes = Vec::from_iter(std::iter::once(0).chain(zoned));
+        let as_they_are = |names: &Names| Vec::from_iter(0..=names.count() as u32);
+        self.renumber(
+            &routes,
+            &as_they_are(&self.vehicles),
+            &as_they_are(&self.devices),
+        );
+        for row in self.rows.iter_mut().filter(|row| !row.trip_id.is_empty()) {
+            row.trip_id = format!("{zone}/{}", row.trip_id).into();
+        }
+    }
+
     fn renumber(&mut self, routes: &[u32], vehicles: &[u32], devices: &[u32]) {
         self.rows.par_iter_mut().for_each(|row| {
             row.route = routes[row.route as usize];

@@ -9,12 +9,14 @@ mod earlier;
 mod exceptions;
 pub mod export;
 mod export_order;
+pub mod folder;
 pub mod gtfs;
 pub mod intake;
 #[cfg(any(test, fuzzing))]
 pub mod invariants;
 pub mod kept;
 pub mod layout;
+pub mod layouts;
 pub mod ledger;
 mod lone_dates;
 mod misread;

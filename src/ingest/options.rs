@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::folder::subfolders::Subfolders;
 use super::kept::choice::Keep;
 use super::layout::choose;
 use super::layout::find::{Part, Recognised, what_would_fit};
@@ -37,6 +38,11 @@ pub struct ReadOptions {
     pub keep: Vec<Keep>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub status: GivenWords,
+    /// The subfolder that it was found in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subfolders: Option<Subfolders>,
     /// A file that is mostly unreadable is described, not refused.
     #[serde(skip)]
     pub is_inspection: bool,
@@ -168,7 +174,7 @@ impl ReadOptions {
         }
     }
 
-    fn profiles(&self) -> Result<Vec<Profile>> {
+    pub fn profiles(&self) -> Result<Vec<Profile>> {
         static PARSED: LazyLock<Result<Vec<Profile>>> = LazyLock::new(|| {
             RECOGNISED
                 .iter()

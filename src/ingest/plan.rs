@@ -1,5 +1,6 @@
 //! What goes into a sealed file, from what the user asked for.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Result, fail, misuse};
@@ -8,9 +9,9 @@ use crate::ingest::export_order;
 use crate::ingest::gtfs;
 use crate::ingest::kept;
 use crate::ingest::layout::profile::Profile;
+use crate::ingest::layouts::Layouts;
 use crate::ingest::options::{ReadOptions, Sheets};
 use crate::ingest::parse::status;
-use crate::ingest::read::folder::expand_folders;
 use crate::ingest::read::input::Input;
 use crate::ingest::realtime::derive::Realtime;
 use crate::ingest::realtime::files::Archive;
@@ -20,9 +21,11 @@ use crate::model::capability::{ARCHIVE, DERIVED};
 use crate::model::day::Day;
 use crate::model::flag::RULES_VERSION;
 use crate::model::policy::{Policy, Treatment};
+use crate::model::words::{list, quoted};
 use crate::store::contract::Sourced;
 use crate::store::contract::bind::sealed_contracts;
 use crate::store::open::{Sealed, is_sqlite};
+use crate::store::set_aside::SetAside;
 use crate::store::source::{Source, SourceKind};
 
 /// One source. Its id is its place in the plan, from 1.
@@ -46,19 +49,27 @@ pub struct Plan {
     pub policy: Policy,
     /// It comes from a user, who can be asked what was meant, and not from a file that is being derived again.
     pub is_asked_for: bool,
+    pub is_order_known: bool,
     pub export_date: Option<Day>,
     pub provider: Option<String>,
     pub license: Option<String>,
     pub feed_license: Option<String>,
     /// Of the GTFS reference that an earlier file's feed was checked against.
     pub feed_revision: Option<String>,
+    pub set_aside: Vec<SetAside>,
 }
 
 /// The arguments of `ingest`.
 #[derive(Default)]
 pub struct Request {
-    /// Exports, folders of them, and at most one earlier sealed file.
+    /// Exports, and at most one earlier sealed file.
     pub files: Vec<PathBuf>,
+    /// Those of them that were found in a folder, each with the subfolder that it is in.
+    pub subfolders: BTreeMap<PathBuf, Option<String>>,
+    /// The files are in the order in which a folder saw them, so their names raise no doubt about it.
+    pub is_order_known: bool,
+    /// Beside that of `read`. Each is for the exports that it fits.
+    pub other_profiles: Vec<Profile>,
     pub exceptions: Vec<PathBuf>,
     pub notes: Vec<PathBuf>,
     pub lookups: Vec<PathBuf>,
@@ -76,8 +87,10 @@ pub struct Request {
 
 impl Plan {
     pub fn new(mut request: Request) -> Result<Self> {
-        let (sealed, exports): (Vec<_>, Vec<_>) = list_files(&request.files)?
-            .into_iter()
+        let (sealed, exports): (Vec<_>, Vec<_>) = request
+            .files
+            .iter()
+            .cloned()
             .partition(|path| is_sqlite(path));
         let mut plan = match sealed.as_slice() {
             [] => Self::default(),
@@ -107,10 +120,16 @@ impl Plan {
         }
         plan.is_asked_for = true;
         plan.inherit_status_words(&mut request.read)?;
-        plan.apply_settings(&request)?;
+        plan.is_order_known = request.is_order_known;
+        plan.apply_settings(&request, &[])?;
         let earlier_date = plan.export_date.filter(|_| !has_exports && !has_archive);
         plan.export_date = request.export_date.or(earlier_date);
-        let of_archive = request.read.split_off_archive(has_exports, has_archive)?;
+        let mut of_archive = request.read.split_off_archive(has_exports, has_archive)?;
+        let for_pings = request
+            .other_profiles
+            .iter()
+            .rfind(|profile| profile.pings.is_some());
+        of_archive.profile = of_archive.profile.or(for_pings.cloned());
         let carried = plan.parts.iter().filter_map(Part::carried);
         request.read.keep.extend(kept::earlier::choices(carried));
 
@@ -139,10 +158,15 @@ impl Plan {
         Ok(plan)
     }
 
-    /// Flags win over a profile's settings, and those over an earlier file's.
-    fn apply_settings(&mut self, request: &Request) -> Result<()> {
+    /// Flags win over the settings of a profile or of `others`, and those over an earlier file's.
+    fn apply_settings(&mut self, request: &Request, others: &[&Profile]) -> Result<()> {
         let inherited = self.policy.rows;
-        let of_profile = request.read.profile.iter().map(|profile| &profile.settings);
+        let of_profile = request
+            .read
+            .profile
+            .iter()
+            .chain(others.iter().copied())
+            .map(|profile| &profile.settings);
         for settings in of_profile.chain([&request.settings]) {
             settings.apply(&mut self.policy)?;
             self.provider = settings.provider.clone().or(self.provider.take());
@@ -184,7 +208,7 @@ impl Plan {
             return Ok(());
         }
         let name = |(id, part): (u16, &Part)| match part {
-            Part::Export(input, _) => Some((id, input.name.clone())),
+            Part::Export(input, _) if !self.is_order_known => Some((id, input.name.clone())),
             _ => None,
         };
         let names = (1..).zip(&self.parts).filter_map(name).collect();
@@ -197,11 +221,46 @@ impl Plan {
     }
 
     fn add_exports(&mut self, paths: &[PathBuf], request: &Request) -> Result<()> {
-        for path in paths {
-            let file = Input::open(path)?;
-            for (input, options) in request.read.for_each_of(&request.sheets, file)? {
+        let files = paths
+            .iter()
+            .map(|path| Input::open(path))
+            .collect::<Result<Vec<_>>>()?;
+        let readings = Layouts::new(&request.read, &request.other_profiles).for_each(&files);
+        let is_used = |profile: &&Profile| {
+            let mut used = readings.iter().flat_map(|reading| &reading.profile);
+            used.any(|used| used.text == profile.text)
+        };
+        self.apply_profiles(
+            request,
+            request.other_profiles.iter().filter(is_used).collect(),
+        )?;
+        for (file, mut reading) in files.into_iter().zip(readings) {
+            reading.folder = request.subfolders.get(&file.path).cloned().flatten();
+            reading.subfolders = reading.subfolders.filter(|_| reading.folder.is_some());
+            for (input, options) in reading.for_each_of(&request.sheets, file)? {
                 self.parts.push(Part::Export(input, options.into()));
             }
+        }
+        Ok(())
+    }
+
+    /// A file has one set of rules, so its profiles must agree on any that no flag gives.
+    fn apply_profiles<'a>(
+        &mut self,
+        request: &'a Request,
+        mut others: Vec<&'a Profile>,
+    ) -> Result<()> {
+        self.apply_settings(request, &others)?;
+        let one_way = self.policy;
+        others.reverse();
+        others.extend(&request.read.profile);
+        self.apply_settings(request, &others)?;
+        if self.policy != one_way {
+            fail!(
+                "the [settings] of the profiles {} differ, and one sealed file has one set of rules. Give the one that \
+                 is meant as a flag, such as --timezone.",
+                list(others.iter().map(|profile| quoted(&profile.name)), 5)
+            );
         }
         Ok(())
     }
@@ -379,25 +438,19 @@ impl Plan {
             license: meta.text("license").map(Into::into),
             feed_license: meta.text("feed_license").map(Into::into),
             feed_revision: meta.text("feed_spec_revision").map(Into::into),
+            set_aside: SetAside::read_all(meta)?,
             earlier: Some(earlier),
             is_asked_for: false,
+            is_order_known: false,
         })
     }
 
     /// Every file that will be read, and each archive's folders.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         let inputs = self.parts.iter().flat_map(|part| match part {
-            Part::Export(input, _)
-            | Part::Exceptions(input, _)
-            | Part::Lookup(input, _)
-            | Part::Aliases(input)
-            | Part::Notes(input) => {
-                vec![input.path.clone()]
-            }
-            Part::Contract(file) => vec![file.input.path.clone()],
             Part::Feed(input) => gtfs::paths(input),
             Part::Archive(realtime) => realtime.archive.paths.clone(),
-            Part::Carried(_) => Vec::new(),
+            _ => Vec::from_iter(part.path().map(Path::to_owned)),
         });
         let profiles = self.parts.iter().filter_map(|part| match part {
             Part::Export(_, options) => options.profile.as_ref()?.path.clone(),
@@ -411,6 +464,21 @@ impl Plan {
 }
 
 impl Part {
+    /// What it is read from; of an archive, the first that was given.
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Export(input, _)
+            | Self::Exceptions(input, _)
+            | Self::Lookup(input, _)
+            | Self::Aliases(input)
+            | Self::Notes(input)
+            | Self::Feed(input) => Some(&input.path),
+            Self::Contract(file) => Some(&file.input.path),
+            Self::Archive(realtime) => realtime.archive.paths.first().map(PathBuf::as_path),
+            Self::Carried(_) => None,
+        }
+    }
+
     fn carried(&self) -> Option<&Source> {
         match self {
             Self::Carried(source) => Some(source),
@@ -459,17 +527,6 @@ impl Part {
             is_witness: source.kind == SourceKind::Witness,
         })))
     }
-}
-
-/// With each folder's files in its place. A folder that will not do may be a feed.
-fn list_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    expand_folders(paths).map_err(|error| {
-        let folders = paths.iter().filter(|path| path.is_dir());
-        folders
-            .flat_map(|path| Input::open(path))
-            .find_map(|folder| gtfs::mistaken_for_export(&folder))
-            .unwrap_or(error)
-    })
 }
 
 fn sealed_options(source: &Source) -> Result<ReadOptions> {

@@ -13,17 +13,23 @@ use tokio::sync::{Semaphore, watch};
 use super::live::LiveFile;
 use super::transport::InputClosed;
 use super::{apps, completion, prompts, resources, wire};
+use crate::answer::given::Given;
+use crate::folder::proposal;
 
+use super::source::AS_OF;
 use crate::answer::context::Conditions;
-use crate::answer::declaration::Object;
+use crate::answer::declaration::{Declaration, Object, schema_of};
 use crate::answer::envelope::Question;
 use crate::answer::tool;
 use crate::answer::watch::Watch;
 use crate::error::Error;
+use crate::model::day::DateRange;
 use crate::model::words::quoted;
 use crate::questions::run_sql;
-use crate::questions::tools::{self, TOOLS};
+use crate::questions::scope::selection::DATE_RANGE;
+use crate::questions::tools::TOOLS;
 use crate::report::chat;
+use serde_json::Value;
 
 /// An unoptimised build is about ten times slower, and should give the same answers.
 const DEADLINE: Duration = Duration::from_secs(if cfg!(debug_assertions) { 300 } else { 30 });
@@ -79,8 +85,25 @@ impl Server {
         server
     }
 
-    fn allows(&self, tool: &tool::Tool) -> bool {
-        self.allow_sql || tool.name != run_sql::RunSql::TOOL.name
+    /// Those that may be called.
+    fn tools(&self) -> impl Iterator<Item = &'static tool::Tool> {
+        let is_allowed =
+            |tool: &&tool::Tool| self.allow_sql || tool.name != run_sql::RunSql::TOOL.name;
+        TOOLS
+            .iter()
+            .filter(is_allowed)
+            .chain(self.file.source.history_tool())
+    }
+
+    fn takes_proposals(&self) -> bool {
+        self.file.source.is_folder() && !self.conditions.is_read_only
+    }
+
+    fn takes_as_of(&self, tool: &tool::Tool) -> bool {
+        self.file
+            .source
+            .history_tool()
+            .is_some_and(|history| history.name != tool.name)
     }
 
     fn prompt_names(&self) -> Vec<&'static str> {
@@ -89,10 +112,10 @@ impl Server {
 
     /// The tools that the file can answer now. Listeners hear if they have changed.
     fn refresh_tools(&self) -> Vec<&'static tool::Tool> {
-        let capabilities = self.file.capabilities();
-        let listed: Vec<_> = TOOLS
-            .iter()
-            .filter(|tool| self.allows(tool) && tool.lacks(&capabilities).is_none())
+        let capabilities = self.file.listed();
+        let listed: Vec<_> = self
+            .tools()
+            .filter(|tool| tool.lacks(&capabilities).is_none())
             .collect();
         let menu = Menu {
             tools: listed.iter().map(|tool| tool.name).collect(),
@@ -128,8 +151,17 @@ impl Server {
         with_chart: bool,
         is_cancelled: Arc<dyn Fn() -> bool + Send + Sync>,
     ) -> Result<CallToolResult, Error> {
-        let notice = self.file.source.prepare(&*is_cancelled)?;
-        self.file.ask(|data| {
+        let mut arguments = arguments.clone();
+        let as_of = self
+            .takes_as_of(tool)
+            .then(|| arguments.remove(AS_OF.name))
+            .flatten();
+        let as_of = as_of.and_then(|given| AS_OF.text(&given));
+        let prepared = self.file.source.prepare(as_of.as_deref(), &*is_cancelled)?;
+        if let Some(dates) = prepared.only_dates {
+            hold_to(dates, tool, &mut arguments)?;
+        }
+        self.file.ask(&prepared.path, |data| {
             // The clocks start after the seal check, which can take longer than any query.
             let (started, closed, is_cancelled) = (
                 Instant::now(),
@@ -143,11 +175,11 @@ impl Server {
             };
             let conditions = Conditions {
                 watch: Watch::new(move || is_cancelled() || is_abandoned()).within(DEADLINE),
-                notice: notice.clone(),
+                notice: prepared.notice.clone(),
                 is_for_model: true,
                 ..self.conditions.clone()
             };
-            let mut called = tool.call(data, arguments, &conditions)?;
+            let mut called = tool.call(data, &arguments, &conditions)?;
             // The answer stands without its chart.
             let chart = with_chart
                 .then(|| chat::draw(tool, &mut called, data, &conditions))
@@ -165,6 +197,27 @@ impl Server {
     }
 }
 
+/// Keeps a call within `dates`, with words such as "this week" counting from their end.
+fn hold_to(dates: DateRange, tool: &tool::Tool, arguments: &mut Object) -> Result<(), Error> {
+    let asked = match arguments
+        .get(DATE_RANGE.name)
+        .and_then(|given| DATE_RANGE.text(given))
+    {
+        Some(text) => DateRange::parse(&text, Some(dates.to)),
+        None => Some(dates),
+    };
+    let takes_dates = (tool.arguments)()
+        .iter()
+        .any(|own| own.name == DATE_RANGE.name);
+    if let Some(asked) = asked.filter(|_| takes_dates) {
+        let shared = asked.overlap(dates);
+        let shared = shared
+            .ok_or_else(|| Error::Usage(format!("that sealing has trips of {dates} only.")))?;
+        arguments.insert(DATE_RANGE.name.into(), Value::from(shared.as_argument()));
+    }
+    Ok(())
+}
+
 fn refuse_cursor(page: Option<PaginatedRequestParams>) -> Result<(), ErrorData> {
     match page
         .and_then(|page| page.cursor)
@@ -178,18 +231,41 @@ fn refuse_cursor(page: Option<PaginatedRequestParams>) -> Result<(), ErrorData> 
     }
 }
 
-fn declare(tool: &tool::Tool, with_chart: bool) -> Tool {
+fn declare(tool: &tool::Tool, with_chart: bool, with_as_of: bool) -> Tool {
+    let mut input = tool.input_schema();
+    if with_as_of {
+        input["properties"][AS_OF.name] = AS_OF.schema();
+    }
     let annotations = ToolAnnotations::with_title(tool.title)
         .read_only(true)
         .destructive(false)
         .idempotent(true)
         .open_world(false);
-    let mut declared = Tool::new(tool.name, tool.description, tool.input_schema())
+    let mut declared = Tool::new(tool.name, tool.description, input)
         .with_title(tool.title)
         .with_raw_output_schema(tool.output_schema().into())
         .with_annotations(annotations);
     declared.meta = (with_chart && chat::has_chart(tool)).then(apps::tool_meta);
     declared
+}
+
+/// It only ever adds a file.
+fn declare_writing(tool: &Declaration, output: schemars::Schema) -> Tool {
+    let annotations = ToolAnnotations::with_title(tool.title)
+        .read_only(false)
+        .destructive(false)
+        .idempotent(false)
+        .open_world(false);
+    let mut output = output.as_object().cloned().unwrap_or_default();
+    output.remove("$schema");
+    Tool::new(tool.name, tool.description, tool.input_schema())
+        .with_title(tool.title)
+        .with_raw_output_schema(output.into())
+        .with_annotations(annotations)
+}
+
+fn failed(error: Error) -> CallToolResult {
+    CallToolResult::error(vec![ContentBlock::text(error.to_string())])
 }
 
 impl ServerHandler for Server {
@@ -221,7 +297,10 @@ impl ServerHandler for Server {
                 server
                     .refresh_tools()
                     .into_iter()
-                    .map(|tool| declare(tool, with_chart))
+                    .map(|tool| declare(tool, with_chart, server.takes_as_of(tool)))
+                    .chain(server.takes_proposals().then(|| {
+                        declare_writing(&proposal::TOOL, schema_of::<proposal::Proposed>())
+                    }))
                     .collect(),
             )
         })
@@ -233,7 +312,19 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = tools::named(&call.name).filter(|tool| self.allows(tool)) else {
+        if call.name == proposal::TOOL.name && self.takes_proposals() {
+            let source = self.file.source.clone();
+            return off_thread(move || {
+                let given = Given::check(&proposal::TOOL, &call.arguments.unwrap_or_default());
+                let proposed =
+                    given.and_then(|given| source.propose(&given, &|| context.ct.is_cancelled()));
+                proposed
+                    .map_or_else(failed, CallToolResult::structured)
+                    .into()
+            })
+            .await;
+        }
+        let Some(tool) = self.tools().find(|tool| tool.name == call.name) else {
             return Err(ErrorData::invalid_params(
                 format!(
                     "there is no tool {}; tools/list names them",
@@ -257,9 +348,7 @@ impl ServerHandler for Server {
                     with_chart,
                     Arc::new(move || token.is_cancelled()),
                 )
-                .unwrap_or_else(|error| {
-                    CallToolResult::error(vec![ContentBlock::text(error.to_string())])
-                })
+                .unwrap_or_else(failed)
                 .into()
         })
         .await
@@ -304,7 +393,7 @@ impl ServerHandler for Server {
     ) -> Result<ListPromptsResult, ErrorData> {
         refuse_cursor(page)?;
         let file = self.file.clone();
-        let capabilities = off_thread(move || file.capabilities()).await?;
+        let capabilities = off_thread(move || file.listed()).await?;
         let offered = prompts::offered(&capabilities).map(prompts::Job::declare);
         Ok(ListPromptsResult::with_all_items(offered.collect()))
     }
@@ -315,7 +404,7 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
         let file = self.file.clone();
-        let capabilities = off_thread(move || file.capabilities()).await?;
+        let capabilities = off_thread(move || file.listed()).await?;
         prompts::get(
             &request.name,
             &request.arguments.unwrap_or_default(),

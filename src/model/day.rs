@@ -127,6 +127,13 @@ impl serde::Serialize for Day {
     }
 }
 
+impl<'de> serde::Deserialize<'de> for Day {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        Self::parse(&text).ok_or_else(|| serde::de::Error::custom("not a date"))
+    }
+}
+
 impl schemars::JsonSchema for Day {
     fn schema_name() -> std::borrow::Cow<'static, str> {
         "Day".into()
@@ -138,13 +145,19 @@ impl schemars::JsonSchema for Day {
 }
 
 /// Dates from one to another, both included.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
 pub struct DateRange {
     pub from: Day,
     pub to: Day,
 }
 
 impl DateRange {
+    pub const ALL: Self = Self {
+        from: Day(i32::MIN),
+        to: Day(i32::MAX),
+    };
     pub const FORMS: &str = "a date (2026-06-15), two dates, the earlier first (2026-06-15..2026-06-19), an ISO week \
                              (2026-W25), a month (2026-06), a year (2026), \"this week\", \"last week\", \
                              \"this month\", \"last month\", \"yesterday\" or \"last Friday\"";
@@ -235,6 +248,22 @@ impl DateRange {
             to: self.to.min(other.to),
         };
         (shared.from <= shared.to).then_some(shared)
+    }
+
+    pub fn meets_any(self, others: &[Self]) -> bool {
+        others.iter().any(|&other| self.overlap(other).is_some())
+    }
+
+    /// `days`, which are in order, as ranges of consecutive dates.
+    pub fn runs(days: impl IntoIterator<Item = Day>) -> Vec<Self> {
+        let mut runs: Vec<Self> = Vec::new();
+        for day in days {
+            match runs.last_mut() {
+                Some(last) if last.to.plus(1) == day => last.to = day,
+                _ => runs.push(Self { from: day, to: day }),
+            }
+        }
+        runs
     }
 
     /// As much of its last week as it holds, if it has several.

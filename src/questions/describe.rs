@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::misread::{self, COMMON_FLAGS, CommonFlag};
+use super::missing_days::{self, MissingDays};
 use super::timetable::feed_report::Facts;
 use crate::answer::argument::{CURSOR, LIMIT};
 use crate::answer::context::Context;
@@ -43,7 +44,7 @@ const TOOL: Declaration = Declaration {
     name: "describe_dataset",
     command: "describe",
     title: "What the sealed file holds",
-    description: "Says what the sealed file holds: dates, routes, row counts, sources, the sealed settings, \
+    description: "Says what the sealed file holds: dates, missing days, routes, row counts, sources, the sealed settings, \
                   disclosed exceptions, and what cannot be answered from it and why. Call it first when unsure \
                   which routes or dates exist.",
     example: "--json",
@@ -59,6 +60,11 @@ const TOOL: Declaration = Declaration {
                 ("Rows", "rows_read"),
                 ("Measured", "clean_count"),
             ],
+        },
+        Show::List {
+            title: "Missing days",
+            path: "missing_days",
+            columns: &[("Party", "party"), ("Days", "day_count"), ("Dates", "days")],
         },
         Show::List {
             title: "Sources",
@@ -116,6 +122,7 @@ pub struct Description {
     pub accounting: Accounting,
     route_count: usize,
     routes: Vec<RouteRows>,
+    missing_days: Vec<MissingDays>,
     pub settings: Settings,
     capabilities: Capabilities,
     cannot_answer: Vec<&'static str>,
@@ -220,6 +227,8 @@ impl Question for Describe {
         } else {
             "The file holds no trip export.".into()
         };
+        let missing = missing_days::find(cx, scope.dates)?;
+        summary += &missing_days::in_words(&missing);
         let mut remarks = Remarks::default();
         remarks.extend(unread_sheets(cx));
         let common_flags = cx.rows(COMMON_FLAGS, &[], CommonFlag::read)?;
@@ -243,6 +252,7 @@ impl Question for Describe {
                 .into_iter()
                 .map(route_rows)
                 .collect(),
+            missing_days: remarks.page_of(cx.page, "missing_days", missing),
             settings: Settings::of(&cx.policy, cx.meta),
             capabilities: capabilities.clone(),
             cannot_answer: cannot_answer(capabilities),

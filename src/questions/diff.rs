@@ -16,6 +16,7 @@ use crate::answer::reply::Exception;
 use crate::error::{Error, Result};
 use crate::model::aliases::{plate_key, value_key};
 use crate::model::capability::STOPS;
+use crate::model::day::DateRange;
 use crate::model::id::fold;
 use crate::model::named_enum;
 use crate::model::rounding::minutes;
@@ -79,18 +80,18 @@ pub struct Diff {
     pub caveats: Vec<String>,
 }
 
-#[derive(Serialize)]
-struct Change {
-    name: String,
-    old: Option<String>,
-    new: Option<String>,
+#[derive(Clone, Serialize, serde::Deserialize, schemars::JsonSchema)]
+pub struct Change {
+    pub name: String,
+    pub old: Option<String>,
+    pub new: Option<String>,
 }
 
 #[derive(Serialize)]
 pub struct TripChange {
     pub change: Kind,
     trip_id: Option<String>,
-    service_date: String,
+    pub service_date: String,
     route_id: Option<String>,
     /// Given where the trip was on another route.
     old_route_id: Option<String>,
@@ -120,7 +121,7 @@ struct Trip {
 pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
     let (mut trips, mut counts): ([Vec<TripChange>; Kind::ALL.len()], [u64; Kind::ALL.len()]) =
         Default::default();
-    for_each_change(old, new, |change| {
+    for_each_change(old, new, None, |change| {
         counts[change.change as usize] += 1;
         if trips[change.change as usize].len() < limit {
             trips[change.change as usize].push(change);
@@ -147,7 +148,7 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
         trips: trips.into_iter().flatten().take(limit).collect(),
         sources_changed: between(&sources)?,
         settings_changed: between(&settings)?,
-        verdicts_changed: verdict_changes(old, new)?,
+        verdicts_changed: verdict_changes(old, new, None)?,
         exceptions_changed: between(&approvals)?,
         contract_changed: between(&contract::changes::terms)?,
         deductions_changed: between(&contract::changes::deductions)?,
@@ -193,8 +194,12 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
 }
 
 /// A route keeps its verdict however its id is spelt.
-fn verdict_changes(old: &Dataset, new: &Dataset) -> Result<Vec<Change>> {
-    let (old, new) = (verdicts(old)?, verdicts(new)?);
+pub fn verdict_changes(
+    old: &Dataset,
+    new: &Dataset,
+    dates: Option<DateRange>,
+) -> Result<Vec<Change>> {
+    let (old, new) = (verdicts(old, dates)?, verdicts(new, dates)?);
     let spellings: BTreeMap<_, _> = new.keys().map(|id| (fold(id), id.clone())).collect();
     let respelt = old
         .into_iter()
@@ -202,7 +207,10 @@ fn verdict_changes(old: &Dataset, new: &Dataset) -> Result<Vec<Change>> {
     Ok(changes(respelt.collect(), new))
 }
 
-fn changes(mut old: BTreeMap<String, String>, mut new: BTreeMap<String, String>) -> Vec<Change> {
+pub fn changes(
+    mut old: BTreeMap<String, String>,
+    mut new: BTreeMap<String, String>,
+) -> Vec<Change> {
     let names: BTreeSet<String> = old.keys().chain(new.keys()).cloned().collect();
     let all = names.into_iter().map(|name| Change {
         old: old.remove(&name),
@@ -213,7 +221,7 @@ fn changes(mut old: BTreeMap<String, String>, mut new: BTreeMap<String, String>)
 }
 
 /// How the exports were read counts as one, because it can change any figure.
-fn settings(data: &Dataset) -> Result<BTreeMap<String, String>> {
+pub fn settings(data: &Dataset) -> Result<BTreeMap<String, String>> {
     let sealed = Meta::SETTINGS
         .iter()
         .filter_map(|&key| Some((key.into(), data.sealed.meta.text(key)?.into())));
@@ -248,8 +256,10 @@ fn sources(data: &Dataset) -> Result<BTreeMap<String, String>> {
         .collect())
 }
 
-fn verdicts(data: &Dataset) -> Result<BTreeMap<String, String>> {
-    let Ok(mut ranking) = or_refusal(ask(&RankRoutes::default(), data, Page::WHOLE))? else {
+fn verdicts(data: &Dataset, dates: Option<DateRange>) -> Result<BTreeMap<String, String>> {
+    let mut question = RankRoutes::default();
+    question.selection.date_range = dates.map(DateRange::as_argument);
+    let Ok(mut ranking) = or_refusal(ask(&question, data, Page::WHOLE))? else {
         return Ok(BTreeMap::new());
     };
     let verdict = |route: Standing| {
@@ -266,7 +276,7 @@ fn verdicts(data: &Dataset) -> Result<BTreeMap<String, String>> {
         .collect())
 }
 
-fn approvals(data: &Dataset) -> Result<BTreeMap<String, String>> {
+pub fn approvals(data: &Dataset) -> Result<BTreeMap<String, String>> {
     let (all, _) = read(data, &Conditions::bulk(), data.policy, Page::WHOLE, |cx| {
         exceptions(cx, None)
     })?;
@@ -279,10 +289,11 @@ fn approvals(data: &Dataset) -> Result<BTreeMap<String, String>> {
     Ok(all.into_iter().map(approval).collect())
 }
 
-/// Walks both files in step, so that neither is held in memory.
+/// Walks both files in step, so that neither is held in memory. Among `dates`, an empty one stands for no date.
 pub fn for_each_change(
     old: &Dataset,
     new: &Dataset,
+    dates: Option<&[String]>,
     mut visit: impl FnMut(TripChange) -> Result<()>,
 ) -> Result<()> {
     let connections = [old.sealed.connect()?, new.sealed.connect()?];
@@ -307,12 +318,17 @@ pub fn for_each_change(
         .fill("kept_values", kept)
         .fill("visits", visits)
         .text()?;
+    let dates = dates.map(serde_json::to_string).transpose()?;
     let (mut old_rows, mut new_rows) = (
         connections[0].prepare(query)?,
         connections[1].prepare(query)?,
     );
-    let mut old_rows = old_rows.query_map([], reader(old, &shared))?.peekable();
-    let mut new_rows = new_rows.query_map([], reader(new, &shared))?.peekable();
+    let mut old_rows = old_rows
+        .query_map([&dates], reader(old, &shared))?
+        .peekable();
+    let mut new_rows = new_rows
+        .query_map([&dates], reader(new, &shared))?
+        .peekable();
     let (mut before, mut after) = (next_trip(&mut old_rows)?, next_trip(&mut new_rows)?);
     while let Some(key) = before
         .iter()

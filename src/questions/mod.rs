@@ -7,6 +7,7 @@ pub mod describe;
 pub mod diff;
 pub mod figures;
 pub mod misread;
+mod missing_days;
 pub mod run_sql;
 pub mod scope;
 pub mod stops;

@@ -11,6 +11,7 @@ use super::contract::Terms;
 use super::kept::KeptColumn;
 use super::memo::Memo;
 use super::routes::Routes;
+use super::set_aside::SetAside;
 use super::signature::signers::{self, KeyFile, Signer};
 use super::source::Source;
 use super::sql;
@@ -39,6 +40,7 @@ pub struct Dataset {
     pub sources: Vec<Source>,
     /// The release whose rules judged its rows, where that is not this one.
     pub earlier_release: Option<&'static str>,
+    pub set_aside: Vec<SetAside>,
     /// Its contracts, if it has any.
     pub terms: Option<Terms>,
     /// Some row was repaired, replaced, excepted or the like, which each answer that it touches must say.
@@ -88,6 +90,7 @@ impl Dataset {
             .sealed_terms()?,
             earlier_release: Source::earlier_release(&sources),
             sources,
+            set_aside: SetAside::read_all(&sealed.meta)?,
             has_disclosures,
             stray_runs: super::rows(&connection, sql!("scope/stray_runs.sql").text, [], |row| {
                 Ok([row.get(0)?, row.get(1)?])

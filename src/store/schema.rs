@@ -51,9 +51,9 @@ pub fn in_memory(last: Option<i64>) -> rusqlite::Result<Connection> {
     Ok(empty)
 }
 
-/// A staged file needs no journal and no syncs: it is thrown away unless it is finished.
+/// A staged file needs no journal, syncs or locks: it has one writer, and is thrown away unless it is finished.
 pub fn open_for_writing(path: &Path) -> Result<Connection> {
-    let connection = Connection::open(uri(path, "mode=rwc")?)?;
+    let connection = Connection::open(uri(path, "mode=rwc&nolock=1")?)?;
     connection.execute_batch(
         "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY",
     )?;

@@ -200,7 +200,7 @@ fn set_read_only(path: &Path, read_only: bool) -> io::Result<()> {
     fs::set_permissions(path, permissions)
 }
 
-fn remove_if_present(path: &Path) -> io::Result<()> {
+pub fn remove_if_present(path: &Path) -> io::Result<()> {
     // Windows may refuse to remove a read-only file.
     if cfg!(windows) {
         let _ = set_read_only(path, false);

@@ -92,12 +92,16 @@ fn what_a_folder_holds_beside_its_exports_is_named() {
     for name in ["week1.csv", "week2.dat", "log.txt", ".hidden"] {
         folder.write(&format!("weeks/{name}"), export(&day_of("R", 0, &[0])));
     }
+    folder.write("weeks/week3.csv.part", export(&day_of("R", 1, &[0])));
     let said = folder
         .run(&["ingest", "weeks", "--notes", "weeks/log.txt"])
         .ok();
     let unread = said.lines().find(|line| line.contains("not read")).unwrap();
     assert!(
-        unread.contains("week2.dat") && !unread.contains("log.txt") && !unread.contains("hidden"),
+        unread.contains("week3.csv.part")
+            && said.contains("Read week2.dat")
+            && !unread.contains("log.txt")
+            && !unread.contains("hidden"),
         "{unread}"
     );
 }

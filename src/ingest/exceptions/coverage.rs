@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::{Exception, Terms};
-use crate::error::{Result, fail};
+use crate::error::{Error, Result};
 use crate::ingest::ledger::{Ledger, Row};
 use crate::ingest::names::Names;
 use crate::ingest::read::input::Input;
@@ -252,7 +252,7 @@ impl Coverage {
                 let first_day = *first_days.entry((id, fold(&row.trip_id))).or_insert(day);
                 if first_day != day {
                     let exception = &self.exceptions[id as usize - 1];
-                    fail!(
+                    let why = format!(
                         "the exception {}, on line {} of its file, has no dates, and trip id {} runs on {first_day} and \
                          on {day}. Give it the dates that it is for. If it is in a sealed file already, seal that \
                          file's exports again with the new list.",
@@ -260,6 +260,7 @@ impl Coverage {
                         exception.line,
                         quoted(&row.trip_id)
                     );
+                    return Err(Error::Failed(why).in_source(exception.source));
                 }
             }
         }

@@ -122,6 +122,22 @@ impl Cells {
         self.push(record.line, cells.map(|cell| unless_null(cell, null)));
     }
 
+    /// Gives each of the `lines` one value, unless the export has such a column of its own.
+    pub fn add_constant(&mut self, name: &str, value: &str, lines: impl Iterator<Item = u32>) {
+        if self.columns.is_empty() {
+            self.lines = lines.collect();
+            self.lines.sort_unstable();
+        }
+        if self.columns.iter().all(|column| column.name != name) {
+            let mut column = Column {
+                name: name.into(),
+                ..Column::default()
+            };
+            column.by_line = vec![column.number(value, 0); self.lines.len()];
+            self.columns.push(column);
+        }
+    }
+
     /// Where `line` is in each column. Most exports have a trip on every line, which needs no search.
     #[inline]
     pub fn place_of(&self, line: u32) -> Option<usize> {

@@ -70,7 +70,7 @@ fn place_of(header: &[&str], names: &[&str]) -> Option<usize> {
         .find_map(|name| header.iter().position(|cell| squash(cell) == squash(name)))
 }
 
-fn is_header(record: Record<'_>) -> bool {
+pub fn is_header(record: Record<'_>) -> bool {
     let cells: Vec<&str> = record.cells().filter(|cell| !cell.is_empty()).collect();
     cells.len() > 1 && KEYS.iter().any(|names| place_of(&cells, names).is_some())
 }

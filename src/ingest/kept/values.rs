@@ -72,7 +72,9 @@ impl Gathered {
                 .find(|entry| entry.name == name)
                 .map(|entry| entry.key);
             let (spellings, mut value_nos) = match lookup_key {
-                Some(key) => self.looked_up(name, key, ledger)?,
+                Some(key) => self
+                    .looked_up(name, key, ledger)
+                    .map_err(|error| error.in_source(self.last_to_give(name)))?,
                 None => self.exported(name, &ledger.rows),
             };
             let values = renumber(&spellings, &mut value_nos, first_value_no, aliases, name);
@@ -186,6 +188,12 @@ impl Gathered {
             );
         }
         Ok((spellings, numbers))
+    }
+
+    /// The source of the last look-up that has the column `name`.
+    fn last_to_give(&self, name: &str) -> u16 {
+        let own = self.entries.iter().filter(|entry| entry.name == name);
+        own.map(|entry| entry.source).max().unwrap_or(1)
     }
 
     fn file_name(&self, entry: &Entry) -> String {

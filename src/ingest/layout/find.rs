@@ -197,6 +197,17 @@ fn recognise(
     })
 }
 
+/// The header at which one of `profiles` fits. The first few lines usually have it.
+pub fn fitting_header(
+    container: &Container<'_>,
+    part: &str,
+    profiles: &[Profile],
+) -> Option<Vec<String>> {
+    let fit = |heads: Vec<Head>| first_fit(&heads, profiles, MAX_LINES_ABOVE_HEADER + 1);
+    let found = fit(container.glance(part)).or_else(|| fit(container.heads(part).ok()?))?;
+    Some(found.layout.header)
+}
+
 /// What else would fit a table that `profiles` do not, for the message.
 pub fn what_would_fit(container: &Container<'_>, part: &str, profiles: &[Profile]) -> WouldFit {
     let heads = container.heads(part).unwrap_or_default();

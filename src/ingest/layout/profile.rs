@@ -258,6 +258,13 @@ fn refuse_open_line(text: &str, profile: &DeTable<'_>) -> Result<(), Fault> {
 }
 
 impl Profile {
+    pub fn is_built_in(name: &str) -> bool {
+        RECOGNISED
+            .iter()
+            .chain(EXAMPLES)
+            .any(|(own, _)| *own == name)
+    }
+
     /// A built-in profile by name, else a file.
     pub fn load(name_or_path: &str) -> Result<Self> {
         let mut built_in = RECOGNISED.iter().chain(EXAMPLES);

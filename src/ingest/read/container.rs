@@ -168,7 +168,7 @@ impl<'a> Container<'a> {
     }
 
     /// The first few lines' worth of bytes; none if it is not text or cannot be read.
-    pub(super) fn start_of(&self, part: &str) -> Vec<u8> {
+    pub fn start_of(&self, part: &str) -> Vec<u8> {
         let mut start = Vec::new();
         if self.is_text()
             && let Ok(mut file) = self.input.file()

@@ -1,54 +1,11 @@
-//! Finds the exports in a folder, and in the folders within it.
+//! Lists the files in a folder, and in the folders within it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::file_name::{EXPORT_ENDINGS, file_order};
-use super::own;
-use crate::error::{Error, Result, fail};
-
-/// `paths`, with each folder replaced by the exports under it, in natural order of path.
-pub fn expand_folders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for path in paths {
-        if !path.is_dir() {
-            files.push(path.clone());
-            continue;
-        }
-        let mut found = contents(path)?;
-        found.retain(|file| is_export(file) && !own::is_output(file));
-        if found.is_empty() {
-            let has_own = !own_outputs(std::slice::from_ref(path)).is_empty();
-            fail!(
-                "{} holds no export (.{}){}. Name the files.",
-                path.display(),
-                EXPORT_ENDINGS.join(", ."),
-                if has_own {
-                    " but what tripseal wrote"
-                } else {
-                    ""
-                }
-            );
-        }
-        files.extend(found);
-    }
-    Ok(files)
-}
-
-/// What [`expand_folders`] leaves out of the folders among `paths`, apart from hidden files and [`own_outputs`].
-pub fn passed_over(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let all = paths.iter().flat_map(|path| contents(path)).flatten();
-    all.filter(|file| !is_export(file)).collect()
-}
-
-/// The files in the folders among `paths` that would be taken for exports, had tripseal not written them.
-pub fn own_outputs(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let all = paths.iter().flat_map(|path| contents(path)).flatten();
-    all.filter(|file| is_export(file) && own::is_output(file))
-        .collect()
-}
+use super::file_name::file_order;
+use crate::error::{Error, Result};
 
 /// In [`file_order`].
 pub fn contents(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -82,17 +39,6 @@ pub fn is_within(path: &Path, whole: &Path) -> bool {
 }
 
 /// "~$" marks the lock file of an open workbook.
-fn is_hidden(name: &str) -> bool {
+pub fn is_hidden(name: &str) -> bool {
     name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX"
-}
-
-/// A named pipe is not one, since nothing may ever write to it. A broken link is, so that it is reported.
-fn is_export(file: &Path) -> bool {
-    let ending = file
-        .extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    EXPORT_ENDINGS.contains(&ending.as_str())
-        && fs::metadata(file).ok().is_none_or(|kind| kind.is_file())
 }

@@ -1,11 +1,8 @@
 //! Recognises tripseal's own outputs. They hold rows as they were judged, not as they were reported: read as
 //! evidence, a flagged row would come back clean.
 
-use std::collections::BTreeMap;
 use std::fs::File;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
-use std::time::SystemTime;
+use std::path::Path;
 
 use parquet::file::metadata::ParquetMetaDataReader;
 
@@ -112,23 +109,7 @@ fn has_own_header(container: &Container<'_>, part: &str) -> bool {
 
 /// For a file found in a folder. One that also holds something else is not, and ingest then asks which part is meant.
 pub fn is_output(path: &Path) -> bool {
-    type Version = (u64, Option<SystemTime>);
-    // A served folder is listed several times a second.
-    static KNOWN: Mutex<BTreeMap<PathBuf, (Version, bool)>> = Mutex::new(BTreeMap::new());
-
-    let Ok(metadata) = path.metadata() else {
-        return false;
-    };
-    let version = (metadata.len(), metadata.modified().ok());
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    match known.get(path) {
-        Some(&(seen, is_output)) if seen == version => is_output,
-        _ => {
-            let is_output = examine(path) == Some(true);
-            known.insert(path.to_owned(), (version, is_output));
-            is_output
-        }
-    }
+    examine(path) == Some(true)
 }
 
 fn examine(path: &Path) -> Option<bool> {

@@ -12,7 +12,7 @@ mod gather;
 #[cfg(any(test, fuzzing))]
 pub mod invariants;
 pub mod message;
-mod pings;
+pub mod pings;
 pub mod rows;
 mod schedule;
 mod sighting;

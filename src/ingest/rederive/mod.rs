@@ -4,6 +4,7 @@
 //! ones did, it may be a correction, and only the rows are compared.
 
 pub mod archives;
+pub mod folders;
 mod pairing;
 mod rows;
 mod tables;
@@ -86,7 +87,8 @@ fn plan_again(
 ) -> Result<Plan> {
     let mut plan = Plan::carrying(sealed.clone())?;
     let mut missing = Vec::new();
-    let (mut archives, paths) = archives::claim(sources, paths)?;
+    let (mut archives, paths) =
+        archives::claim(sources, &folders::expand(paths, sources, &plan.set_aside)?)?;
     for ((source, matched), part) in sources
         .iter()
         .zip(match_sources(sources, &paths)?)

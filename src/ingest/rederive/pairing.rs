@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use crate::error::{Result, misuse};
 use crate::ingest::gtfs;
-use crate::ingest::read::folder::expand_folders;
 use crate::ingest::read::input::Input;
 use crate::model::words::{clip, list};
 use crate::store::open::is_sqlite;
@@ -22,7 +21,14 @@ pub fn match_sources(sources: &[Source], paths: &[PathBuf]) -> Result<Vec<Option
         given.push((gtfs::folder_digest(&input)?.sha256, input, false));
     }
     let names = || list(sources.iter().map(|source| clip(&source.name)), 20);
-    for path in expand_folders(&others)? {
+    // A folder that is left turned out to be no archive.
+    let exports = Vec::from_iter(
+        sources
+            .iter()
+            .filter(|source| source.notes().archive.is_none())
+            .cloned(),
+    );
+    for path in super::folders::expand(&others, &exports, &[])? {
         if is_sqlite(&path) {
             misuse!(
                 "{} is a database, not a source. Give the files that were sealed, which are {}.",
@@ -74,7 +80,9 @@ pub fn match_sources(sources: &[Source], paths: &[PathBuf]) -> Result<Vec<Option
             }
         }
     }
-    if let Some((_, input, _)) = given.iter().find(|given| !given.2) {
+    if let Some((_, input, _)) = given.iter().find(|(sha256, _, is_used)| {
+        !is_used && sources.iter().all(|source| source.sha256 != *sha256)
+    }) {
         return Err(input.problem(format!(
             "it is not among the sealed file's sources, which are {}.",
             names()

@@ -38,7 +38,7 @@ struct Card<'a, T> {
     figure: T,
     caveats: Vec<String>,
     only: Vec<String>,
-    file_notice: Option<&'static str>,
+    file_notice: Option<&'a str>,
     late_in_words: String,
     dataset: Described,
 }
@@ -87,7 +87,7 @@ impl Asked<'_> {
                 .map(|caveat| caveat.worded(|_| "."))
                 .collect(),
             only: self.filters(),
-            file_notice: self.notice.lead,
+            file_notice: self.notice.lead.as_deref(),
             late_in_words: self.policy.late_in_words(),
             dataset: Described {
                 settings: Settings {

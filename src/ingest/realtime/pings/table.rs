@@ -109,6 +109,13 @@ pub fn read(
     outcome
 }
 
+/// Whether `line` names a time, a latitude and a longitude.
+pub fn is_header(line: Record<'_>, named: Option<&PingColumns>) -> bool {
+    let usual = PingColumns::default();
+    let mut tried = named.into_iter().chain([&usual]);
+    tried.any(|columns| Layout::bind(line, columns, None, Clock::default()).is_ok())
+}
+
 impl<'a> Layout<'a> {
     /// `Err` names a column that `header` lacks.
     fn bind(

@@ -5,9 +5,12 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::ingest::parse::time::has_clock;
+use crate::ingest::read::delimited::DELIMITERS;
 use crate::model::words::quoted;
 
-/// Some whole exports lack their last line end too, so this only delays them.
+const TAIL_BYTES: u64 = 8 << 10;
+/// A whole export may end in a short line, such as a total, so this only delays it.
 const PATIENCE: Duration = Duration::from_secs(60);
 /// Allows for a file server whose clock is behind.
 const SURELY_WHOLE_AFTER: Duration = Duration::from_secs(3600);
@@ -44,11 +47,43 @@ fn looks_cut(path: &Path) -> io::Result<bool> {
         return Ok(false);
     }
     let mut file = File::open(path)?;
-    file.seek(SeekFrom::Start(metadata.len().saturating_sub(2)))?;
-    let mut end = Vec::new();
-    file.take(2).read_to_end(&mut end)?;
-    // UTF-16 may put a zero after the line end.
-    Ok(!matches!(end[..], [.., b'\n' | b'\r'] | [b'\n' | b'\r', 0]))
+    file.seek(SeekFrom::Start(metadata.len().saturating_sub(TAIL_BYTES)))?;
+    let mut tail = Vec::new();
+    file.take(TAIL_BYTES).read_to_end(&mut tail)?;
+    // UTF-16 has a zero beside each plain character.
+    tail.retain(|&byte| byte != 0);
+    Ok(!ends_with_whole_line(&String::from_utf8_lossy(&tail)))
+}
+
+/// A last line with no line end is whole if it is shaped like those before it.
+fn ends_with_whole_line(tail: &str) -> bool {
+    if tail.ends_with(['\n', '\r', '}']) {
+        return true;
+    }
+    let mut lines = tail
+        .split(['\n', '\r'])
+        .filter(|line| !line.is_empty())
+        .rev();
+    let (Some(last), Some(before)) = (lines.next(), lines.next()) else {
+        return false;
+    };
+    let is_outside_quotes =
+        |line: &str, at: usize| line[..at].matches('"').count().is_multiple_of(2);
+    let cuts = |line: &str, delimiter: u8| {
+        let places = line.match_indices(char::from(delimiter)).map(|(at, _)| at);
+        Vec::from_iter(places.filter(|&at| is_outside_quotes(line, at)))
+    };
+    let delimiter = DELIMITERS
+        .into_iter()
+        .max_by_key(|&delimiter| cuts(before, delimiter).len());
+    let [(cells, last_cell), (usual_cells, usual_last_cell)] = [last, before].map(|line| {
+        let cuts = cuts(line, delimiter.unwrap_or(b','));
+        (cuts.len(), &line[cuts.last().map_or(0, |at| at + 1)..])
+    });
+    // A number or a name may be of any length, but a time is not.
+    let is_cut_time =
+        has_clock(usual_last_cell) && (1..usual_last_cell.len()).contains(&last_cell.len());
+    cells >= usual_cells && is_outside_quotes(last, last.len()) && !is_cut_time
 }
 
 /// The place of one of `files` that some program is writing.

@@ -4,69 +4,8 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::support::export::{day_of, export};
-use crate::support::mcp::Client;
-use crate::support::{Folder, assert_has, assert_says, repo};
-
-const OLDER: &str = "This comes from an older sealed file";
-
-/// Five trips of route A on one day, the first `late` of them late.
-fn day(day: i64, late: usize) -> String {
-    let delays: Vec<i64> = (0..5)
-        .map(|trip| if trip < late { 20 } else { 0 })
-        .collect();
-    export(&day_of("A", day, &delays))
-}
-
-/// Whole, as a copy that has finished. No pause is needed to tell, so these tests ask for none.
-fn put(folder: &Folder, name: &str, contents: impl AsRef<[u8]>) {
-    folder.write(&format!("exports/.{name}"), contents);
-    let [from, to] = [".", ""].map(|dot| folder.path(&format!("exports/{dot}{name}")));
-    std::fs::rename(from, to).unwrap();
-}
-
-fn set(folder: &Folder, settings: &str) {
-    put(
-        folder,
-        "tripseal.toml",
-        format!("settle-seconds = 0\n{settings}\n"),
-    );
-}
-
-fn with_monday() -> Folder {
-    let folder = Folder::new();
-    set(&folder, "");
-    put(&folder, "day1.csv", day(0, 1));
-    folder
-}
-
-fn serve(folder: &Folder) -> Client {
-    Client::start(folder, &["--exports", "exports"])
-}
-
-/// Route A's answer, or the error's text, once the server has done all that it will.
-fn settled(client: &mut Client) -> Value {
-    loop {
-        let mut result = client.result("get_route_performance", json!({ "route_id": "A" }));
-        if !["being sealed now", "once it is closed"]
-            .iter()
-            .any(|words| result.to_string().contains(words))
-        {
-            let answer = result.as_object_mut().unwrap().remove("structuredContent");
-            return answer.unwrap_or(result["content"][0]["text"].take());
-        }
-    }
-}
-
-fn shelved(folder: &Folder) -> Vec<String> {
-    let entries = std::fs::read_dir(folder.path("exports/sealed")).unwrap();
-    let mut names: Vec<String> = entries
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-        .collect();
-    names.retain(|name| !name.starts_with('.'));
-    names.sort();
-    names
-}
+use super::{OLDER, day, put, serve, set, settled, shelved, with_monday};
+use crate::support::{Folder, assert_has, assert_says};
 
 #[test]
 #[ignore = "slow without optimisation"]
@@ -93,46 +32,6 @@ fn a_dropped_file_changes_the_answer_and_the_earlier_one_can_be_reprinted() {
     put(&folder, "day2.csv", day(1, 3));
     assert_has!(settled(&mut client), { "trip_count": 10, "caveats": [] });
     assert_eq!(shelved(&folder).len(), 2);
-}
-
-#[test]
-#[ignore = "slow without optimisation"]
-fn trips_that_are_taken_back_are_told_of() {
-    let folder = with_monday();
-    put(&folder, "day2.csv", day(1, 3));
-    let mut client = serve(&folder);
-    settled(&mut client);
-
-    put(&folder, "day2.csv", day(1, 2));
-    let edited = [
-        "0001-to-2026-06-16.db, 0 are gone and 1 changed; 1 late trip no longer counts as late",
-        "day2.csv",
-    ];
-    assert_says(&settled(&mut client)["caveats"][0], &edited);
-
-    // Neither starting again nor saving a file as it was makes it forget.
-    drop(client);
-    put(&folder, "day1.csv", day(0, 1));
-    let mut client = serve(&folder);
-    assert_says(&settled(&mut client)["caveats"][0], &edited);
-
-    set(&folder, "ignore = 'day2.csv'");
-    assert_says(
-        &settled(&mut client)["caveats"][0],
-        &["5 are gone and 0 changed; 2 late trips", "tripseal.toml"],
-    );
-
-    // An export that only grows takes nothing back.
-    let longer = [day_of("A", 0, &[20, 0, 0, 0, 0]), day_of("A", 2, &[0; 5])];
-    put(&folder, "day1.csv", export(&longer.concat()));
-    assert_has!(settled(&mut client), { "trip_count": 10, "caveats": [] });
-
-    // One that disputes a late trip does.
-    put(&folder, "fix.csv", day(0, 0));
-    assert_says(
-        &settled(&mut client)["caveats"][0],
-        &["1 late trip no longer", "fix.csv"],
-    );
 }
 
 #[test]
@@ -170,25 +69,12 @@ fn a_failure_comes_with_its_remedy_while_the_older_file_answers() {
     settled(&mut client);
     let ambiguous = "trip_id,route_id,scheduled_arrival,actual_arrival\nX,A,06/07/2026 09:00,06/07/2026 09:30\n";
     put(&folder, "july.csv", ambiguous);
-    let stale = settled(&mut client);
-    assert_has!(stale, { "trip_count": 5 });
-    assert!(stale["summary"].as_str().unwrap().starts_with(OLDER));
+    let partial = settled(&mut client);
+    assert_has!(partial, { "trip_count": 5 });
     assert_says(
-        &stale["caveats"][0],
-        &[
-            "older file 0001-to-2026-06-15.db",
-            "july.csv",
-            "could not be sealed",
-            "tripseal.toml in that folder: date-order =",
-        ],
+        &partial["caveats"],
+        &["Set aside", "july.csv", "date-order ="],
     );
-    let pings = "timestamp,lat,lon,trip_id\n2026-06-15T08:00:00Z,51,0,A\n";
-    put(&folder, "gps.csv", pings);
-    assert_says(
-        settled(&mut client)["caveats"][0].as_str().unwrap(),
-        &["realtime = \"gps.csv\"", "ignore = [\"gps.csv\"]"],
-    );
-    std::fs::remove_file(folder.path("exports/gps.csv")).unwrap();
     for (mistake, words) in [
         (
             "date-ordre = 'dmy'",
@@ -205,7 +91,9 @@ fn a_failure_comes_with_its_remedy_while_the_older_file_answers() {
         ("db = '../other.db'", ["line 2: ", "there is no setting"]),
     ] {
         set(&folder, mistake);
-        assert_says(&settled(&mut client)["caveats"][0], &words);
+        let stale = settled(&mut client);
+        assert!(stale["summary"].as_str().unwrap().starts_with(OLDER));
+        assert_says(&stale["caveats"][0], &words);
     }
     set(&folder, "date-order = 'dmy'\ntimezone = 'Asia/Kolkata'");
     let mended = settled(&mut client);
@@ -283,16 +171,16 @@ fn a_sealed_file_that_was_edited_gives_no_figure_until_it_is_moved_out() {
 fn the_handshake_does_not_wait_and_two_servers_seal_once() {
     let folder = with_monday();
     // While this is held no sealing can end, so a handshake that waited for one would hang.
-    folder.write("exports/sealed/..inputs.json.lock", "");
+    folder.write("exports/sealed/.history.json.lock", "");
     let turn = std::fs::File::options()
         .write(true)
-        .open(folder.path("exports/sealed/..inputs.json.lock"))
+        .open(folder.path("exports/sealed/.history.json.lock"))
         .unwrap();
     turn.lock().unwrap();
     let mut clients = [serve(&folder), serve(&folder)];
     assert!(clients[0].tools().contains(&"rank_routes".into()));
     let instructions = clients[0].greeting["instructions"].as_str().unwrap();
-    assert!(instructions.len() < 2000 && instructions.contains("tripseal.toml"));
+    assert!(instructions.len() < 2000 && instructions.contains("as_of"));
     assert_eq!(shelved(&folder), [""; 0]);
     drop(turn);
     for client in &mut clients {
@@ -302,13 +190,13 @@ fn the_handshake_does_not_wait_and_two_servers_seal_once() {
 
     // With nothing changed, starting again needs no sealing, so it answers with the lock held.
     drop(clients);
-    let turn = std::fs::File::create(folder.path("exports/sealed/..inputs.json.lock")).unwrap();
+    let turn = std::fs::File::create(folder.path("exports/sealed/.history.json.lock")).unwrap();
     turn.lock().unwrap();
     assert_has!(serve(&folder).ask("rank_routes", json!({})), { "caveats": [] });
 }
 
 #[test]
-fn an_empty_folder_says_what_to_do_and_gains_tools_with_a_timetable() {
+fn an_empty_folder_lists_every_tool_and_says_what_to_do() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("exports")).unwrap();
     let mut client = serve(&folder);
@@ -324,6 +212,16 @@ fn an_empty_folder_says_what_to_do_and_gains_tools_with_a_timetable() {
         &["no sealed file to answer from", "holds no export"],
     );
 
+    let tools = client.tools();
+    for tool in [
+        "find_journey",
+        "get_statement",
+        "get_headways",
+        "get_history",
+    ] {
+        assert!(tools.contains(&tool.into()), "{tool}");
+    }
+
     // Each example in the file that it left is a real setting.
     let starter = String::from_utf8(folder.read("exports/tripseal.toml")).unwrap();
     let is_example = |line: &&str| line.split(' ').nth(2) == Some("=");
@@ -332,15 +230,48 @@ fn an_empty_folder_says_what_to_do_and_gains_tools_with_a_timetable() {
         .filter(is_example)
         .map(|line| &line[2..])
         .collect();
-    assert!(examples.len() > 8);
+    assert!(examples.len() > 6);
     set(&folder, &examples.join("\n"));
     put(&folder, "day1.csv", day(0, 1));
-    assert_says(&settled(&mut client), &["cannot read", "exceptions.csv"]);
+    assert_says(&settled(&mut client), &["no column", "driver_id"]);
+}
 
-    std::fs::remove_file(folder.path("exports/day1.csv")).unwrap();
-    set(&folder, &format!("gtfs = '{}'", repo("data/gtfs")));
+#[test]
+fn a_file_rewritten_with_its_size_and_time_kept_is_noticed() {
+    let folder = with_monday();
+    let path = folder.path("exports/day1.csv");
+    let rewrite = |late| {
+        let modified = path.metadata().unwrap().modified().unwrap();
+        assert_eq!(day(0, late).len(), day(0, 1).len());
+        let mut file = std::fs::File::options().write(true).open(&path).unwrap();
+        file.write_all(day(0, late).as_bytes()).unwrap();
+        file.set_modified(modified).unwrap();
+    };
+    let mut client = serve(&folder);
     settled(&mut client);
-    assert!(client.tools().contains(&"find_journey".into()));
+    if cfg!(unix) {
+        rewrite(2);
+        assert_has!(settled(&mut client), { "late_count": 2 });
+    }
+    drop(client);
+    rewrite(3);
+    assert_has!(settled(&mut serve(&folder)), { "late_count": 3 });
+}
+
+#[test]
+fn a_whole_export_with_no_last_line_end_is_sealed_at_once() {
+    let folder = with_monday();
+    put(&folder, "day2.csv", day(1, 3).trim_end());
+    let mut client = serve(&folder);
+    assert_has!(settled(&mut client), { "trip_count": 10, "caveats": [] });
+
+    // Cut within its last cell, which is a time.
+    let whole = super::other_vendor("2026-06-17");
+    put(&folder, "day3.csv", &whole[..whole.len() - 11]);
+    assert_says(
+        &settled(&mut client),
+        &[OLDER, "stops in the middle of a line"],
+    );
 }
 
 #[test]
