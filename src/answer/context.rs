@@ -12,7 +12,6 @@ use crate::error::Result;
 use crate::model::day::DateRange;
 use crate::model::policy::Policy;
 use crate::model::standard::Standard;
-use crate::store::cache::stand_in::StandIn;
 use crate::store::columns::{Groups, Job, Request};
 use crate::store::dataset::Dataset;
 use crate::store::meta::Meta;
@@ -117,23 +116,6 @@ impl Context<'_> {
     ) -> Result<T> {
         let found = self.rows(statement, parameters, read)?.pop();
         Ok(found.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
-    }
-
-    /// Runs the `statement` that is made of the SQL `from_rows`, or of its stand-in. The script always gets the former.
-    pub fn tallied_rows<T>(
-        &self,
-        statement: impl Fn(&str) -> Statement,
-        from_rows: &str,
-        stand_in: Option<&StandIn>,
-        mut parameters: Vec<Parameter>,
-        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
-        let Some(stand_in) = stand_in else {
-            return self.rows(statement(from_rows), &parameters, read);
-        };
-        self.note(&statement(from_rows), &parameters);
-        parameters.push(stand_in.parameter());
-        self.rows_unnoted(&statement(&stand_in.sql()), &parameters, read)
     }
 
     /// Puts in the script a statement whose result was had another way.

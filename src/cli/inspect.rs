@@ -149,7 +149,7 @@ fn findings(sources: &[Source], settled: &Settled) -> Result<Value> {
             .filter(|source| source.kind == SourceKind::Trips)
     };
     let mut meta = Meta::default();
-    settled.describe(&mut meta);
+    settled.derive(&mut meta);
     let (accounting, capabilities) = (Accounting::in_meta(&meta), meta.capabilities());
     let each = |source: &Source| {
         Ok(

@@ -22,7 +22,6 @@ mod lone_dates;
 mod misread;
 mod names;
 mod notes;
-mod observe;
 pub mod options;
 mod origin;
 pub mod parse;

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use rusqlite::Connection;
 use rusqlite::trace::{TraceEvent, TraceEventCodes};
+use rusqlite::{Connection, StatementStatus};
 
 use super::contract::File;
 use super::contract::Terms;
@@ -124,8 +124,12 @@ impl Dataset {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = idle().pop();
         let mut connection = spare.map_or_else(|| self.sealed.connect(), Ok)?;
-        if std::env::var_os("TRIPSEAL_TRACE").is_some() {
-            connection.trace_v2(TraceEventCodes::SQLITE_TRACE_STMT, Some(trace))?;
+        if let Some(what) = std::env::var_os("TRIPSEAL_TRACE") {
+            let events = match what == "steps" {
+                true => TraceEventCodes::SQLITE_TRACE_PROFILE,
+                false => TraceEventCodes::SQLITE_TRACE_STMT,
+            };
+            connection.trace_v2(events, Some(trace))?;
         }
         let outcome = work(&mut connection);
         idle().extend(KEEPS_CONNECTIONS.then_some(connection));
@@ -133,9 +137,13 @@ impl Dataset {
     }
 }
 
-/// Each statement as SQLite starts it, as a JSON string on a line of standard error.
+/// A line of standard error for each statement: its text as a JSON string as it starts, or its steps as it ends.
 fn trace(event: TraceEvent<'_>) {
-    if let TraceEvent::Stmt(statement, _) = event {
-        eprintln!("{}", serde_json::Value::from(statement.sql()));
+    match event {
+        TraceEvent::Stmt(statement, _) => eprintln!("{}", serde_json::Value::from(statement.sql())),
+        TraceEvent::Profile(statement, _) => {
+            eprintln!("{}", statement.get_status(StatementStatus::VmStep))
+        }
+        _ => {}
     }
 }

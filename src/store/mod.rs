@@ -1,10 +1,11 @@
 //! The sealed file: its schema, its seal, and safe ways to write and open it.
 
 pub mod aliases;
-pub mod cache;
+pub mod block;
 pub mod columns;
 pub mod contract;
 pub mod dataset;
+pub mod derive;
 pub mod formats;
 pub mod grouping;
 mod include;

@@ -1,7 +1,6 @@
 //! Seals a GTFS feed, alone or beside trip exports.
 
 mod bulk;
-pub mod calendar;
 mod delivery;
 mod feed;
 pub mod last_stops;

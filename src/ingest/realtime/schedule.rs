@@ -7,13 +7,13 @@ use foldhash::HashMap;
 use rusqlite::Connection;
 
 use crate::error::Result;
-use crate::ingest::gtfs::calendar::Calendar;
 use crate::ingest::ledger::stored_day;
 use crate::model::archive::Fate;
 use crate::model::clock::Clock;
 use crate::model::day::{DAY_S, Day};
 use crate::model::geo::Point;
 use crate::model::zone::zone_named;
+use crate::store::derive::calendar::Calendar;
 use crate::store::rows;
 
 /// Further than this from one day's run, a report is nearer to another's.

@@ -4,22 +4,18 @@ use std::collections::BTreeMap;
 
 use rusqlite::Connection;
 
+use super::derived::Derived;
 use crate::error::Result;
 use crate::ingest::ledger::Ledger;
-use crate::ingest::observe::Observations;
 use crate::ingest::settled::Settled;
 use crate::model::flag::Code;
 use crate::model::trip::Status;
 use crate::store::insert;
 
-pub fn write(
-    settled: &Settled,
-    observations: &Observations,
-    connection: &Connection,
-) -> Result<()> {
+pub fn write(settled: &Settled, derived: &Derived, connection: &Connection) -> Result<()> {
     row_findings(settled, connection)?;
     skipped_lines(&settled.ledger, connection)?;
-    look_ups(&settled.ledger, observations, connection)?;
+    look_ups(&settled.ledger, derived, connection)?;
     disclosures(settled, connection)
 }
 
@@ -79,7 +75,7 @@ fn skipped_lines(ledger: &Ledger, connection: &Connection) -> Result<()> {
     insert(connection, "skipped_lines", skipped)
 }
 
-fn look_ups(ledger: &Ledger, observations: &Observations, connection: &Connection) -> Result<()> {
+fn look_ups(ledger: &Ledger, derived: &Derived, connection: &Connection) -> Result<()> {
     let labels: BTreeMap<_, _> = ledger
         .labels
         .iter()
@@ -105,36 +101,12 @@ fn look_ups(ledger: &Ledger, observations: &Observations, connection: &Connectio
     let vehicles = ledger
         .vehicles
         .iter()
-        .map(|(number, plate)| (number, plate, observations.by_vehicle[number as usize]));
+        .map(|(number, plate)| (number, plate, derived.overlap_pairs[number as usize]));
     insert(connection, "vehicles", vehicles)?;
     insert(connection, "devices", ledger.devices.iter())?;
 
-    let observed = observations.by_route_day.iter();
-    let observed = observed.map(|((route, day), seen)| {
-        (
-            route,
-            day,
-            seen.overlaps_earlier,
-            seen.overlaps_elsewhere,
-            seen.shared_slots,
-        )
-    });
-    insert(connection, "observations", observed)?;
-    let mut unplaced: BTreeMap<_, u64> = BTreeMap::new();
-    for row in ledger
-        .rows
-        .iter()
-        .filter(|row| row.status == Status::Flagged && (row.route == 0 || row.day.is_none()))
-    {
-        *unplaced.entry((row.route, row.day_no())).or_default() += 1;
-    }
-    insert(
-        connection,
-        "unplaced",
-        unplaced
-            .into_iter()
-            .map(|((route, day), rows)| (route, day, rows)),
-    )
+    insert(connection, "observations", derived.observations.rows())?;
+    insert(connection, "unplaced", derived.counts.unplaced())
 }
 
 fn disclosures(settled: &Settled, connection: &Connection) -> Result<()> {

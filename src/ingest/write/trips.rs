@@ -11,9 +11,8 @@ use super::batches;
 use crate::error::Result;
 use crate::ingest::ledger::{Ledger, Row};
 use crate::ingest::settled::Settled;
-use crate::model::flag::Code;
 use crate::model::trip::{Field, Status};
-use crate::store::cache::block::{self, COLUMNS, Column, NULL, OFFSET_ASSUMED, OFFSET_REPAIRED};
+use crate::store::block::{self, NULL};
 use crate::store::pages::write::{PageFile, Record, TableWriter};
 use crate::store::schema::root_page;
 
@@ -156,9 +155,10 @@ fn write_packs(settled: &Settled, mut table: TableWriter<'_>) -> io::Result<()> 
 
 /// `run` is the rows from the place `first`.
 fn pack(settled: &Settled, first: usize, run: &[Row]) -> Vec<u8> {
-    let rows = (first..)
-        .zip(run)
-        .map(|(place, row)| packed_row(settled, place, row));
+    let rows = (first..first + run.len()).map(|place| {
+        let numbers = settled.trip(place).packed();
+        numbers.map(|(_, number)| number.map_or(NULL, |number| number as i32))
+    });
     let mut packed = block::encode(&Vec::from_iter(rows));
     for column in &settled.kept.columns {
         let numbers = column.value_nos[first..][..run.len()].iter();
@@ -166,64 +166,4 @@ fn pack(settled: &Settled, first: usize, run: &[Row]) -> Vec<u8> {
         block::append(&Vec::from_iter(numbers), &mut packed);
     }
     packed
-}
-
-#[inline]
-fn packed_row(settled: &Settled, place: usize, row: &Row) -> [i32; COLUMNS] {
-    let mut values = [NULL; COLUMNS];
-    // Only a flagged row can be out by 68 years, and then its size no longer matters.
-    let mut set = |column: Column, value: Option<i64>| {
-        values[column as usize] = value.map_or(NULL, |value| {
-            value.clamp(-i64::from(i32::MAX), i32::MAX.into()) as i32
-        });
-    };
-    let named = |number: u32| (number != 0).then_some(number.into());
-    let offset_min = row.offset_min.map_or(0, |offset| i64::from(offset.get()));
-    set(Column::Day, row.service_day().map(|day| day.0.into()));
-    set(Column::Status, Some(row.status as i64));
-    let is_assumed = settled
-        .ledger
-        .flags_of(row)
-        .iter()
-        .any(|flag| flag.code == Code::AssumedOffset);
-    let offset = if settled.is_repaired(row) {
-        OFFSET_REPAIRED
-    } else {
-        OFFSET_ASSUMED * i32::from(is_assumed)
-    };
-    set(Column::Offset, Some(offset.into()));
-    set(Column::ArrivalDelayS, row.arrival_delay_s());
-    set(
-        Column::DepartureDelayS,
-        row.between(Field::ScheduledDeparture, Field::ActualDeparture),
-    );
-    set(
-        Column::LocalMinute,
-        row.first_scheduled()
-            .map(|time| (time / 60 + offset_min).rem_euclid(1440)),
-    );
-    set(
-        Column::ScheduledRunS,
-        row.between(Field::ScheduledDeparture, Field::ScheduledArrival),
-    );
-    set(Column::VehicleNo, named(row.vehicle));
-    set(Column::DeviceNo, named(row.device));
-    set(
-        Column::BookedSeats,
-        row.booked_seats.map(|seats| seats.get().into()),
-    );
-    set(
-        Column::Capacity,
-        row.capacity.map(|seats| seats.get().into()),
-    );
-    set(
-        Column::ConflictGroup,
-        settled.conflict_group(place, row).map(Into::into),
-    );
-    set(
-        Column::ExceptionSet,
-        settled.coverage.set_of(place).map(Into::into),
-    );
-    set(Column::TripIdTag, Some(block::id_tag(&row.trip_id).into()));
-    values
 }

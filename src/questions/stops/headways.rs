@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::line::{self, AtStop, Place};
 use super::segments::Segments;
-use super::tally::VisitTally;
+use super::tally::{Measure, VisitTally};
 use super::visits::{Beside, VisitSelection, Visits, arguments};
 use super::waits::{self, FREQUENT_GAP_S, Waits, in_minutes};
 use crate::answer::context::Context;
@@ -18,7 +18,6 @@ use crate::model::capability::STOPS;
 use crate::model::words::{count, number, quoted, were};
 use crate::questions::figures::disclose;
 use crate::questions::scope::selection::ROUTE;
-use crate::store::cache::visits::Measure;
 
 /// Buses bunch at a stop where one gap in this many is bunched, and at least so many gaps.
 const BUNCHED_ONE_IN: u64 = 10;

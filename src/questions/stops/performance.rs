@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::line::{self, AtStop, Group, Place};
 use super::segments::{Segment, Segments};
-use super::tally::VisitTally;
+use super::tally::{Measure, VisitTally};
 use super::visits::{Beside, VisitSelection, Visits, arguments};
 use crate::answer::argument::{Argument, Kind};
 use crate::answer::context::Context;
@@ -24,7 +24,6 @@ use crate::model::words::{count, list, number, were};
 use crate::questions::figures::disclose;
 use crate::questions::figures::tally::part;
 use crate::questions::scope::selection::ROUTE;
-use crate::store::cache::visits::Measure;
 use crate::store::sql;
 
 const POSITIONS: [&str; 3] = ["start", "middle", "end"];

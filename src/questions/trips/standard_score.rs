@@ -12,10 +12,9 @@ use crate::model::standard::{Cancellations, Measure, Standard};
 use crate::questions::figures::tally::{Tally, part, total_part};
 use crate::questions::scope::dimension;
 use crate::questions::scope::rows::Scope;
-use crate::questions::stops::tally::VisitTally;
+use crate::questions::stops::tally::{Measure::Gaps, VisitTally};
 use crate::questions::stops::visits::Visits;
 use crate::questions::stops::waits::{self, Waits};
-use crate::store::cache::visits;
 use crate::store::grouping::{Grouping, Term};
 use crate::store::sql;
 use crate::store::statement::{Parameter, json_list};
@@ -137,12 +136,7 @@ fn at_stops(
 /// Of frequent routes, where enough buses were measured.
 fn by_waits(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Keyed>> {
     let visits = Visits::of(scope.clone());
-    let found = waits::of(
-        cx,
-        &VisitTally::of(cx, &visits, visits::Measure::Gaps)?,
-        true,
-        "the waits",
-    )?;
+    let found = waits::of(cx, &VisitTally::of(cx, &visits, Gaps)?, true, "the waits")?;
     let score = |waits: Waits| {
         Some(Score {
             measured_count: waits.seen_count,

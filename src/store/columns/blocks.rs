@@ -9,7 +9,7 @@ use rusqlite::Connection;
 
 use crate::error::{Error, Result};
 use crate::model::trip::Status;
-use crate::store::cache::block::{Block, COLUMNS, Column, MOST_COLUMNS};
+use crate::store::block::{Block, COLUMNS, Column, MOST_COLUMNS};
 use crate::store::dataset::Dataset;
 use crate::store::kept::SLOTS;
 use crate::store::{rows, sql};

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::blocks::{Piece, Read, Rows};
 use crate::error::Result;
-use crate::store::cache::block::NULL;
+use crate::store::block::NULL;
 use crate::store::statement::{Parameter, bound, json_list};
 
 /// Numbers from here are found by their place in a table, and the rest by their hash.

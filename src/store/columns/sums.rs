@@ -9,7 +9,7 @@ use super::arithmetic::{Arithmetic, NONE};
 use super::blocks::Rows;
 use super::lookup::Lookup;
 use crate::error::Result;
-use crate::store::cache::block::NULL;
+use crate::store::block::NULL;
 
 pub const MOST_DISTINCT_COLUMNS: usize = 4;
 

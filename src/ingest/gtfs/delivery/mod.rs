@@ -21,7 +21,7 @@ use super::bulk::{Bulk, Rows};
 use crate::error::Result;
 use crate::model::clock::{DATE_SPAN, date_number};
 use crate::model::day::Day;
-use crate::model::trip::Status;
+use crate::store::derive::delivery::{Outcomes, RunCounts};
 use crate::store::meta::Meta;
 use crate::store::schema;
 
@@ -116,13 +116,12 @@ fn write_counts(
     matches: &[Match<'_>],
     rows: &mut Rows<'_>,
 ) -> Result<()> {
-    let mut runs_by_service = BTreeMap::from([(0, BTreeMap::<u32, i64>::new())]);
+    let mut runs_by_service = BTreeMap::from([(0, RunCounts::default())]);
     for run in &schedule.runs {
-        *runs_by_service
+        runs_by_service
             .entry(run.route_no)
             .or_default()
-            .entry(run.service_no)
-            .or_default() += 1;
+            .add(run.service_no, 1);
     }
     for found in matches {
         runs_by_service.entry(found.route_no).or_default();
@@ -130,10 +129,7 @@ fn write_counts(
     let mut written = 0;
     for (&route_no, services) in &runs_by_service {
         for (&day, totals) in days.iter_mut() {
-            let running = services
-                .iter()
-                .filter(|(service_no, _)| schedule.calendar.runs(**service_no, day));
-            let timetabled: i64 = running.map(|(_, runs)| runs).sum();
+            let timetabled = services.on(day, &schedule.calendar);
             let rest = &matches[written..];
             let own = &rest
                 [..rest.partition_point(|found| (found.route_no, found.day) <= (route_no, day))];
@@ -143,7 +139,12 @@ fn write_counts(
             let first_no = (!own.is_empty()).then_some(written as i64 + 1);
             written += own.len();
             let last_no = first_no.map(|_| written as i64);
-            let counts @ [.., untimetabled] = tally(own);
+            let mut outcomes = Outcomes::default();
+            for found in own {
+                let by_trip_id = found.run.map(|run| run.by == MatchedBy::TripId);
+                outcomes.add(found.trip.status, by_trip_id, found.retimed);
+            }
+            let counts @ [.., untimetabled] = outcomes.columns();
             totals.timetabled += timetabled;
             totals.matched += own.len() as i64 - untimetabled;
             totals.untimetabled += untimetabled;
@@ -159,23 +160,4 @@ fn write_counts(
         }
     }
     Ok(())
-}
-
-/// The columns of `gtfs_delivery` from `observed` to `untimetabled`.
-fn tally(matches: &[Match<'_>]) -> [i64; 7] {
-    let count = |counts: &dyn Fn(&Match<'_>) -> bool| {
-        matches.iter().filter(|found| counts(found)).count() as i64
-    };
-    let with = |statuses: &[Status]| {
-        count(&|found| found.run.is_some() && statuses.contains(&found.trip.status))
-    };
-    [
-        with(&[Status::Clean]),
-        with(&[Status::Flagged, Status::Duplicate]),
-        with(&[Status::Cancelled]),
-        with(&[Status::NotInService]),
-        count(&|found| found.run.is_some_and(|run| run.by == MatchedBy::TripId)),
-        count(&|found| found.retimed),
-        count(&|found| found.run.is_none()),
-    ]
 }

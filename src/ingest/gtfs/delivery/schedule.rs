@@ -5,10 +5,10 @@ use rusqlite::Connection;
 
 use super::export_trip::ExportTrip;
 use crate::error::Result;
-use crate::ingest::gtfs::calendar::Calendar;
 use crate::model::clock::Clock;
 use crate::model::day::Day;
 use crate::model::id::fold;
+use crate::store::derive::calendar::Calendar;
 use crate::store::rows;
 
 const LONGEST_RETIMING_S: i64 = 3 * 3600;

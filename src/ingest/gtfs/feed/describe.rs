@@ -4,12 +4,12 @@ use rusqlite::Connection;
 
 use super::spec::REVISION;
 use crate::error::Result;
-use crate::ingest::gtfs::calendar::Calendar;
 use crate::model::capability::TRIPS;
 use crate::model::capability::{FARES, SERVICE_DELIVERED, SHAPES, TIMETABLE, TRANSFERS};
 use crate::model::clock::day_of;
 use crate::model::day::Day;
 use crate::model::words::{clip, list};
+use crate::store::derive::calendar::Calendar;
 use crate::store::meta::Meta;
 use crate::store::rows;
 use crate::store::source::Source;

@@ -7,8 +7,7 @@ use rusqlite::Connection;
 use super::checks::STATION;
 use crate::error::Result;
 use crate::model::geo::Point;
-use crate::model::id::fold;
-use crate::model::place_name::plain;
+use crate::store::derive::stop_keys;
 use crate::store::pattern_cache::Call;
 use crate::store::{insert, rows, schema};
 
@@ -37,31 +36,15 @@ pub fn write(path: &Path) -> Result<()> {
 
 fn write_stops(connection: &Connection) -> Result<()> {
     let mut keys = Vec::new();
-    let mut bands = Vec::new();
-    let query = "SELECT stop_no, parent_no, stop_id, coalesce(stop_code, ''), coalesce(stop_name, ''), lat_e7, lon_e7,
-                        coalesce(location_type, 0)
-                 FROM gtfs_stops";
-    rows(connection, query, [], |row| {
-        let stop_no: u32 = row.get(0)?;
-        let parent_no: Option<u32> = row.get(1)?;
-        keys.push(("id", fold(row.get_ref(2)?.as_str()?), stop_no));
-        // Entrances and the like are not places that anything calls at.
-        if row.get::<_, i64>(7)? > STATION {
-            return Ok(());
-        }
-        let name = plain(row.get_ref(4)?.as_str()?);
-        let place_no = parent_no.unwrap_or(stop_no);
-        keys.push(("code", fold(row.get_ref(3)?.as_str()?), stop_no));
-        keys.extend(
-            name.split(' ')
-                .map(|word| ("word", word.to_owned(), place_no)),
-        );
-        keys.push(("name", name, place_no));
-        let point = Point::new(row.get(5)?, row.get(6)?).filter(|_| parent_no.is_none());
-        bands.extend(point.map(|point| (point.band(), point.lon_e7, stop_no)));
-        Ok(())
+    stop_keys::each(connection, |kind, key, stop_no| {
+        keys.push((kind, key.to_owned(), stop_no))
     })?;
-    keys.retain(|(_, key, _)| !key.is_empty());
+    let query = "SELECT stop_no, lat_e7, lon_e7 FROM gtfs_stops WHERE parent_no IS NULL AND coalesce(location_type, 0) <= ?";
+    let bands = rows(connection, query, [STATION], |row| {
+        let stop_no: u32 = row.get(0)?;
+        Ok(Point::new(row.get(1)?, row.get(2)?).map(|point| (point.band(), point.lon_e7, stop_no)))
+    })?;
+    let mut bands = Vec::from_iter(bands.into_iter().flatten());
     keys.sort_unstable();
     keys.dedup();
     bands.sort_unstable();

@@ -1,8 +1,10 @@
 //! A Parquet file as records of text, written as an export would write them. Its first row is line 1.
 
+mod leaves;
 mod notes;
 
 use std::fs::File;
+use std::ops::ControlFlow;
 
 use parquet::basic::{ConvertedType, LogicalType, Repetition, TimeUnit, Type as Physical};
 use parquet::file::reader::{FileReader, SerializedFileReader};
@@ -50,26 +52,29 @@ pub fn stream(file: File, size: u64, take: &mut Take<'_>) -> Result<(), String> 
         let mut batch = Batch::default();
         let mut unpacked = 0;
         batch.push_sheet_row(NO_LINE, &header.names);
-        let mut cells = Vec::new();
-        for (line, row) in (1..u32::MAX).zip(reader.get_row_iter(None).map_err(damaged)?) {
-            cells.clear();
-            header.push_cells(row.map_err(damaged)?, fields, &mut cells);
+        let mut line = 0;
+        let flow = header.each_row(&reader, &mut |cells| {
+            line = u32::saturating_add(line, 1);
             check_record(line, cells.iter().map(String::len).sum(), cells.len())?;
-            batch.push_sheet_row(line, &cells);
-            if batch.bytes() > BATCH_BYTES {
-                unpacked += batch.bytes() as u64;
-                if unpacked > limit {
-                    return Err(too_large());
-                }
-                if take(std::mem::take(&mut batch)).is_break() {
-                    return Ok(());
-                }
+            batch.push_sheet_row(line, cells);
+            if batch.bytes() <= BATCH_BYTES {
+                return Ok(ControlFlow::Continue(()));
             }
+            unpacked += batch.bytes() as u64;
+            match unpacked > limit {
+                true => Err(too_large()),
+                false => Ok(take(std::mem::take(&mut batch))),
+            }
+        })?;
+        if flow.is_continue() {
+            let _ = take(batch);
         }
-        let _ = take(batch);
         Ok(())
     })
 }
+
+/// Whether to go on to the next row.
+type Flow = Result<ControlFlow<()>, String>;
 
 /// The columns. A struct gives one for each of its fields, named as in `position.latitude`.
 #[derive(Default)]
@@ -113,6 +118,48 @@ impl Header {
             self.names.push(name);
         }
         Ok(())
+    }
+
+    fn each_row(
+        &self,
+        reader: &SerializedFileReader<File>,
+        take: &mut dyn FnMut(&[String]) -> Flow,
+    ) -> Flow {
+        let schema = reader.metadata().file_metadata().schema_descr();
+        let mut cells = Vec::new();
+        if schema.num_columns() == 0
+            || schema
+                .columns()
+                .iter()
+                .any(|column| column.max_rep_level() > 0)
+        {
+            for row in reader.get_row_iter(None).map_err(damaged)? {
+                cells.clear();
+                self.push_cells(
+                    row.map_err(damaged)?,
+                    schema.root_schema().get_fields(),
+                    &mut cells,
+                );
+                if take(&cells)?.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+            return Ok(ControlFlow::Continue(()));
+        }
+        for place in 0..reader.num_row_groups() {
+            let group = reader.get_row_group(place).map_err(damaged)?;
+            let mut leaves = leaves::of(group.as_ref()).map_err(damaged)?;
+            for _ in 0..group.metadata().num_rows() {
+                cells.clear();
+                for (leaf, column) in leaves.iter_mut().zip(&self.columns) {
+                    cells.push(column.text_of(leaf().map_err(damaged)?));
+                }
+                if take(&cells)?.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+        }
+        Ok(ControlFlow::Continue(()))
     }
 
     fn push_cells(&self, row: Row, fields: &[TypePtr], cells: &mut Vec<String>) {

@@ -14,7 +14,7 @@ use crate::model::doubt::renames::Name;
 use crate::model::doubt::run::Run;
 use crate::model::stats::Share;
 use crate::model::trip::Status;
-use crate::store::cache::block::{Block, COLUMNS, Column};
+use crate::store::block::{Block, COLUMNS, Column};
 use crate::store::sql;
 
 pub const ROUTE_ID: &str = "route_id";

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use rusqlite::{Connection, Row};
 
-use super::calendar::{Calendar, ServiceDay};
-use super::matches::{Match, MatchProof, Outcomes};
+use super::matches::{Match, MatchProof};
 use super::patterns::Pattern;
 use crate::model::clock::{DATE_SPAN, LONGEST_SILENCE_DAYS, day_of};
 use crate::model::day::Day;
+use crate::store::derive::calendar::Calendar;
+use crate::store::derive::delivery::{Outcomes, RunCounts};
 use crate::store::proof::mismatch::{Proved, mismatch, require};
 use crate::store::proof::scan::{Contents, RowByRow, each_row};
 use crate::store::proof::trips::Export;
@@ -18,7 +19,7 @@ const DATES: &str = "gtfs_compared_dates";
 const DELIVERY: &str = "gtfs_delivery";
 
 struct ComparedDate {
-    day: ServiceDay,
+    day: Day,
     stated: DayCounts,
     /// Summed over `gtfs_delivery`.
     delivered: DayCounts,
@@ -67,23 +68,6 @@ impl Delivery {
     }
 }
 
-/// How many runs each service has.
-#[derive(Default)]
-struct RunCounts(HashMap<u32, i64>);
-
-impl RunCounts {
-    fn add(&mut self, pattern: &Pattern) {
-        *self.0.entry(pattern.service_no).or_default() +=
-            pattern.last_run_no - pattern.first_run_no + 1;
-    }
-
-    fn on(&self, day: ServiceDay, calendar: &Calendar) -> i64 {
-        let services = self.0.iter();
-        let running = services.filter(|(service_no, _)| calendar.runs(**service_no, day));
-        running.map(|(_, runs)| runs).sum()
-    }
-}
-
 pub fn check(
     contents: &Contents<'_>,
     connection: &Connection,
@@ -95,11 +79,12 @@ pub fn check(
     let mut all_runs = RunCounts::default();
     let mut runs_by_route = HashMap::<u32, RunCounts>::default();
     for pattern in patterns {
-        all_runs.add(pattern);
+        let runs = pattern.last_run_no - pattern.first_run_no + 1;
+        all_runs.add(pattern.service_no, runs);
         runs_by_route
             .entry(pattern.route_no)
             .or_default()
-            .add(pattern);
+            .add(pattern.service_no, runs);
     }
 
     let mut proof = MatchProof::new(connection, calendar, patterns, export)?;
@@ -193,7 +178,7 @@ fn read_dates(
     let columns = "date, weekday, timetabled, matched, untimetabled";
     each_row(connection, DATES, columns, |row| {
         let date = row.get(0)?;
-        let weekday = row.get(1)?;
+        let weekday: usize = row.get(1)?;
         let Some(day) = day_of(date).filter(is_in_calendar) else {
             mismatch!(
                 DATES,
@@ -214,7 +199,7 @@ fn read_dates(
         first = first.or(Some(day));
         last = Some(day);
         let compared = ComparedDate {
-            day: ServiceDay { date, weekday },
+            day,
             stated: DayCounts {
                 timetabled: row.get(2)?,
                 matched: row.get(3)?,

@@ -3,11 +3,12 @@
 use foldhash::{HashMap, HashSet, HashSetExt};
 use rusqlite::Connection;
 
-use super::calendar::{Calendar, ServiceDay};
 use super::patterns::Pattern;
-use crate::model::trip::Status;
+use crate::model::day::Day;
+use crate::store::derive::calendar::Calendar;
+use crate::store::derive::delivery::Outcomes;
 use crate::store::pages::read::Values;
-use crate::store::proof::mismatch::{Proved, mismatch, require};
+use crate::store::proof::mismatch::{Proved, require};
 use crate::store::proof::scan::{each_row, place_of};
 use crate::store::proof::trips::Export;
 
@@ -57,18 +58,6 @@ impl Match {
     }
 }
 
-/// What the matches of one route and day come to, as `gtfs_delivery` names it.
-#[derive(Default, PartialEq)]
-pub struct Outcomes {
-    pub observed: i64,
-    pub flagged: i64,
-    pub cancelled: i64,
-    pub not_in_service: i64,
-    pub by_trip_id: i64,
-    pub retimed: i64,
-    pub untimetabled: i64,
-}
-
 pub struct MatchProof<'a> {
     calendar: &'a Calendar,
     patterns: &'a [Pattern],
@@ -104,28 +93,21 @@ impl<'a> MatchProof<'a> {
     }
 
     /// `matches` are all those of one route on `day`.
-    pub fn check(&mut self, matches: &[Match], day: ServiceDay) -> Proved<Outcomes> {
+    pub fn check(&mut self, matches: &[Match], day: Day) -> Proved<Outcomes> {
         let mut outcomes = Outcomes::default();
         let mut runs_taken = HashSet::with_capacity(matches.len());
         for found in matches {
             let match_no = found.match_no;
             let row = self.export.dated_statuses.get_mut(place_of(found.row_id));
-            let count = match (row.and_then(Option::take), found.run_no) {
-                (Some(Status::Clean), Some(_)) => &mut outcomes.observed,
-                (Some(Status::Flagged | Status::Duplicate), Some(_)) => &mut outcomes.flagged,
-                (Some(Status::Cancelled), Some(_)) => &mut outcomes.cancelled,
-                (Some(Status::NotInService), Some(_)) => &mut outcomes.not_in_service,
-                (Some(Status::Clean | Status::Flagged | Status::Cancelled), None) => {
-                    &mut outcomes.untimetabled
-                }
-                _ => mismatch!(
-                    TABLE,
-                    "match {match_no} is of a row of trips that is missing, matched already or no trip of a date"
-                ),
-            };
-            *count += 1;
-            outcomes.by_trip_id += i64::from(found.is_by_trip_id);
-            outcomes.retimed += i64::from(found.is_retimed);
+            let by_trip_id = found.run_no.map(|_| found.is_by_trip_id);
+            let status = row.and_then(Option::take);
+            require!(
+                status
+                    .and_then(|status| outcomes.add(status, by_trip_id, found.is_retimed))
+                    .is_some(),
+                TABLE,
+                "match {match_no} is of a row of trips that is missing, matched already or no trip of a date"
+            );
             match found.run_no {
                 Some(run_no) => require!(
                     self.is_due(run_no, found.route_no, day) && runs_taken.insert(run_no),
@@ -142,7 +124,7 @@ impl<'a> MatchProof<'a> {
         Ok(outcomes)
     }
 
-    fn is_due(&self, run_no: i64, route_no: i64, day: ServiceDay) -> bool {
+    fn is_due(&self, run_no: i64, route_no: i64, day: Day) -> bool {
         let place = self
             .patterns
             .partition_point(|pattern| pattern.last_run_no < run_no);

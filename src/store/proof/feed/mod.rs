@@ -1,6 +1,5 @@
 //! All that is derived from a timetable's rows, and from setting the export against them.
 
-mod calendar;
 mod courses;
 mod delivery;
 mod kept_rows;
@@ -11,12 +10,12 @@ mod stop_keys;
 
 use rusqlite::Connection;
 
-use self::calendar::Calendar;
 use self::courses::Courses;
 use super::mismatch::{Proved, require};
 use super::scan::{Contents, each_row, find_nothing, side_by_side};
 use super::trips::Export;
 use crate::model::capability::{OF_FEEDS, SERVICE_DELIVERED, TIMETABLE, TRIPS};
+use crate::store::derive::calendar::Calendar;
 use crate::store::sql;
 
 pub fn check(contents: &Contents<'_>, connections: [&mut Connection; 2], export: Export) -> Proved {

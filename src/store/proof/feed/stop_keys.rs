@@ -4,9 +4,8 @@ use std::hash::{BuildHasher, RandomState};
 
 use rusqlite::Connection;
 
-use crate::model::id::fold;
-use crate::model::place_name::plain;
 use crate::model::words::quoted;
+use crate::store::derive::stop_keys;
 use crate::store::proof::mismatch::{Proved, require};
 use crate::store::proof::scan::each_row;
 
@@ -17,24 +16,8 @@ pub fn check(connection: &Connection) -> Proved {
     let random = RandomState::new();
     let digest = |kind: &str, key: &str, stop_no: i64| random.hash_one((kind, key, stop_no));
     let mut derived = Vec::new();
-    let mut expect = |kind: &str, key: &str, stop_no: i64| {
-        derived.extend((!key.is_empty()).then(|| digest(kind, key, stop_no)));
-    };
-    let columns = "stop_no, coalesce(parent_no, stop_no), coalesce(location_type, 0) <= 1, \
-                   stop_id, coalesce(stop_code, ''), coalesce(stop_name, '')";
-    each_row(connection, "gtfs_stops", columns, |row| {
-        let stop_no = row.get(0)?;
-        let place_no = row.get(1)?;
-        let is_stop_or_station: bool = row.get(2)?;
-        expect("id", &fold(row.get_ref(3)?.as_str()?), stop_no);
-        if is_stop_or_station {
-            expect("code", &fold(row.get_ref(4)?.as_str()?), stop_no);
-            let name = plain(row.get_ref(5)?.as_str()?);
-            expect("name", &name, place_no);
-            name.split(' ')
-                .for_each(|word| expect("word", word, place_no));
-        }
-        Ok(())
+    stop_keys::each(connection, |kind, key, stop_no| {
+        derived.push(digest(kind, key, stop_no))
     })?;
     derived.sort_unstable();
     derived.dedup();

@@ -12,9 +12,9 @@ use foldhash::{HashMap, HashSet};
 use rusqlite::{Connection, Row};
 
 use super::look_ups::{LookUps, Names};
-use super::row::Trip;
 use crate::model::day::Day;
 use crate::model::id::{self, fold};
+use crate::store::derive::trip::Trip;
 use crate::store::proof::mismatch::{Proved, mismatch, require};
 use crate::store::proof::scan::{each_row, place_of};
 

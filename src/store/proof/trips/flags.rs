@@ -3,10 +3,10 @@
 use ecow::EcoString;
 use rusqlite::{Connection, Rows, Statement};
 
-use super::row::Trip;
 use crate::model::flag::{Code, Severity};
 use crate::model::policy::OddOffset;
 use crate::model::trip::Status;
+use crate::store::derive::trip::Trip;
 use crate::store::proof::mismatch::{Proved, mismatch, require};
 
 pub struct Flags<'a> {

@@ -6,11 +6,11 @@ use foldhash::HashMap;
 use rusqlite::Connection;
 
 use super::look_ups::LookUps;
-use super::row::Trip;
 use crate::model::aliases::Aliases;
 use crate::model::kept::{MAX_COLUMNS, column_name, fault_in_name, thousandths};
 use crate::model::lookup::{LookupKey, Timelines};
 use crate::model::words::quoted;
+use crate::store::derive::trip::Trip;
 use crate::store::kept::{KeptColumn, lookup_entries};
 use crate::store::pages::read::Leaf;
 use crate::store::proof::mismatch::{Proved, mismatch, require};

@@ -1,29 +1,32 @@
 //! All that is derived from `trips`, proved in one pass over its rows, and a second for the overlaps.
 
+mod cache;
 mod exceptions;
 mod flags;
 mod kept;
 mod look_ups;
-mod observations;
 mod overlaps;
-pub mod row;
+mod route_days;
+mod row;
 mod totals;
 
 use rusqlite::Connection;
 
+use self::cache::CacheProof;
 use self::exceptions::Exceptions;
 use self::flags::Flags;
 use self::kept::Kept;
 use self::look_ups::{LookUps, Route};
-use self::observations::Observations;
 use self::overlaps::Stretches;
-use self::row::{Dates, Trip};
+use self::route_days::check_table;
+use self::row::Dates;
 use self::totals::Totals;
 use super::mismatch::{Proved, require};
 use super::scan::{Contents, each_batch};
 use crate::model::capability::SERVICE_DELIVERED;
 use crate::model::trip::Status;
-use crate::store::cache::proof::CacheProof;
+use crate::store::derive::observations::Observations;
+use crate::store::derive::trip::Trip;
 
 /// What the timetable's matches are held against.
 pub struct Export {
@@ -86,7 +89,8 @@ pub fn check(contents: &Contents<'_>, connection: &Connection) -> Proved<Export>
     totals.check(contents, connection, &look_ups)?;
     exceptions.check_counts(&totals.rows_by_exception_set)?;
     overlaps::check(contents, &leaves, &stretches, &look_ups, &mut observations)?;
-    observations.check(connection)?;
+    let columns = "overlaps_earlier, overlaps_elsewhere, shared_slots";
+    check_table(connection, "observations", columns, observations.rows())?;
     Ok(Export {
         routes: look_ups.route_ranges,
         dated_statuses,

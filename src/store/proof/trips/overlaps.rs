@@ -1,18 +1,16 @@
-//! Counts the pairs of trips that one vehicle is scheduled to run at once.
+//! Checks the pairs of trips that one vehicle is scheduled to run at once.
 //!
 //! That takes each vehicle's trips in order of time, and `trips` is in order of route. To sort them all would take
 //! memory in step with the file, so time is cut into periods, and only one period's rows are read and held at once.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
 use super::look_ups::LookUps;
-use super::observations::{Observations, RouteDay};
-use super::row::{Dates, Trip, status_named};
-use crate::model::trip::Status;
+use super::row::{Dates, status_named};
+use crate::store::derive::observations::{Observations, Vehicle, Window};
+use crate::store::derive::trip::{RouteDay, Trip};
 use crate::store::pages::read::{Leaf, Values, leaves_holding};
 use crate::store::proof::mismatch::{Proved, require};
 use crate::store::proof::scan::{Contents, each_batch};
@@ -103,56 +101,41 @@ impl Stretches {
     }
 }
 
-/// When a trip is scheduled to have its vehicle.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Window {
-    start: u32,
-    end: u32,
-    vehicle_no: u32,
-    route_day: RouteDay,
-    /// It neither repeats another row nor was replaced by one.
-    stands: bool,
-}
-
-impl Window {
-    /// Reads no more of a row than it must. The row has been through [`Trip::read`].
-    #[inline(always)]
-    fn read(
-        values: &mut Values<'_>,
-        period: &Range<i64>,
-        look_ups: &LookUps,
-        dates: &mut Dates,
-    ) -> Option<Self> {
-        let row_id = values.integer()?;
-        let _trip_id = values.text();
-        let date = values.text();
-        let route = values.text();
-        let status = values.text();
-        let _arrival_delay = values.integer();
-        let start = values.integer().filter(|start| period.contains(start))?;
-        let _actual_departure = values.integer();
-        let end = values.integer().filter(|&end| start < end)?;
-        let _actual_arrival = values.integer();
-        let _utc_offset = values.integer();
-        Some(Self {
-            start: start as u32,
-            end: end as u32,
-            vehicle_no: look_ups
-                .vehicles
-                .number(Some(values.text()?), row_id)
-                .ok()?,
-            route_day: RouteDay {
-                route_no: look_ups.routes.number(route, row_id).ok()?,
-                day_no: date
-                    .and_then(|text| dates.read(text))
-                    .map_or(0, |day| day.0),
-            },
-            stands: !matches!(
-                status_named(status?)?,
-                Status::Duplicate | Status::Superseded
-            ),
-        })
-    }
+/// Reads no more of a row than it must. The row has been through [`Trip::read`].
+#[inline(always)]
+fn read_window(
+    values: &mut Values<'_>,
+    period: &Range<i64>,
+    look_ups: &LookUps,
+    dates: &mut Dates,
+) -> Option<Window> {
+    let row_id = values.integer()?;
+    let _trip_id = values.text();
+    let date = values.text();
+    let route = values.text();
+    let status = values.text();
+    let _arrival_delay = values.integer();
+    let start = values.integer().filter(|start| period.contains(start))?;
+    let _actual_departure = values.integer();
+    let end = values.integer()?;
+    let _actual_arrival = values.integer();
+    let _utc_offset = values.integer();
+    let vehicle_no = look_ups
+        .vehicles
+        .number(Some(values.text()?), row_id)
+        .ok()?;
+    let route_day = RouteDay {
+        route_no: look_ups.routes.number(route, row_id).ok()?,
+        day_no: date
+            .and_then(|text| dates.read(text))
+            .map_or(0, |day| day.0),
+    };
+    Window::new(
+        vehicle_no,
+        start as u32..end as u32,
+        route_day,
+        status_named(status?)?,
+    )
 }
 
 /// Checks `vehicles.overlap_pairs`, and adds the overlaps to `observations`.
@@ -171,7 +154,7 @@ pub fn check(
         let scan = contents.scan("trips", &leaves, {
             let period = &period;
             let mut dates = Dates::default();
-            move |values| Ok(Window::read(values, period, look_ups, &mut dates))
+            move |values| Ok(read_window(values, period, look_ups, &mut dates))
         });
         each_batch(scan, |windows| {
             for window in windows.into_iter().flatten() {
@@ -180,12 +163,10 @@ pub fn check(
             Ok(())
         })?;
         for (vehicle_no, mut windows) in by_vehicle.into_iter().enumerate() {
-            // The sort is stable, so of two trips that start together the one on the earlier row is the earlier.
-            windows.sort_by_key(|window| window.start);
             let mut vehicle = busy.remove(&vehicle_no).unwrap_or_default();
-            pairs[vehicle_no] += vehicle.run(&windows, observations);
+            pairs[vehicle_no] += vehicle.run(&mut windows, observations);
             vehicle.end_trips_by(period.end, observations);
-            if !vehicle.under_way.is_empty() {
+            if vehicle.is_busy() {
                 busy.insert(vehicle_no, vehicle);
             }
         }
@@ -199,70 +180,4 @@ pub fn check(
         );
     }
     Ok(())
-}
-
-/// One vehicle, as time passes.
-#[derive(Default)]
-struct Vehicle {
-    /// The one that ends first is on top.
-    under_way: BinaryHeap<Reverse<UnderWay>>,
-    standing_under_way: i64,
-    /// Trips that have been in `under_way`.
-    begun: i64,
-    begun_by_route: HashMap<u32, i64>,
-}
-
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct UnderWay {
-    end: u32,
-    window: Window,
-    /// [`Vehicle::begun_off`] its route, as it began.
-    begun_elsewhere: i64,
-}
-
-impl Vehicle {
-    /// Begins each of `windows` in turn, and gives the new overlapping pairs of standing trips.
-    fn run(&mut self, windows: &[Window], observations: &mut Observations) -> i64 {
-        let mut pairs = 0;
-        for (place, &window) in windows.iter().enumerate() {
-            self.end_trips_by(window.start.into(), observations);
-            let next = windows.get(place + 1);
-            if !self.under_way.is_empty() {
-                observations.on(window.route_day).overlaps_earlier += self.under_way.len() as i64;
-            } else if next.is_some_and(|next| window.end <= next.start) {
-                continue;
-            }
-            if window.stands {
-                pairs += self.standing_under_way;
-                self.standing_under_way += 1;
-            }
-            let route_no = window.route_day.route_no;
-            self.begun += 1;
-            *self.begun_by_route.entry(route_no).or_default() += 1;
-            self.under_way.push(Reverse(UnderWay {
-                end: window.end,
-                window,
-                begun_elsewhere: self.begun_off(route_no),
-            }));
-        }
-        pairs
-    }
-
-    fn end_trips_by(&mut self, time: i64, observations: &mut Observations) {
-        while let Some(Reverse(trip)) = self.under_way.peek()
-            && i64::from(trip.end) <= time
-        {
-            let route_day = trip.window.route_day;
-            let elsewhere = self.begun_off(route_day.route_no) - trip.begun_elsewhere;
-            if elsewhere > 0 {
-                observations.on(route_day).overlaps_elsewhere += elsewhere;
-            }
-            self.standing_under_way -= i64::from(trip.window.stands);
-            self.under_way.pop();
-        }
-    }
-
-    fn begun_off(&self, route_no: u32) -> i64 {
-        self.begun - self.begun_by_route.get(&route_no).unwrap_or(&0)
-    }
 }

@@ -1,37 +1,11 @@
-//! A row of `trips` as the proofs see it, and what must hold within it.
-
-use ecow::EcoString;
+//! Reads a row of `trips`, and checks what must hold within it.
 
 use super::look_ups::LookUps;
 use crate::model::day::{DAY_S, Day};
 use crate::model::trip::Status;
+use crate::store::derive::trip::{Trip, seconds_between};
 use crate::store::pages::read::Values;
 use crate::store::proof::mismatch::{Proved, mismatch, require};
-
-/// The schema explains each field. Names are replaced by their numbers, with 0 for none.
-pub struct Trip {
-    pub row_id: i64,
-    /// Empty for none.
-    pub trip_id: EcoString,
-    pub day: Option<Day>,
-    pub route_no: u32,
-    pub status: Status,
-    pub arrival_delay_s: Option<i64>,
-    pub scheduled_departure: Option<u32>,
-    pub actual_departure: Option<u32>,
-    pub scheduled_arrival: Option<u32>,
-    pub utc_offset_min: Option<i16>,
-    pub vehicle_no: u32,
-    pub device_no: u32,
-    pub booked_seats: Option<u32>,
-    pub capacity: Option<u32>,
-    pub source_id: u16,
-    pub is_repaired: bool,
-    /// From `flags`, once the row has been set against them.
-    pub has_assumed_offset: bool,
-    pub conflict_group: Option<u32>,
-    pub exception_set: Option<u32>,
-}
 
 impl Trip {
     /// In the column order of `migrations/`.
@@ -115,39 +89,6 @@ impl Trip {
             exception_set,
         })
     }
-
-    /// Days since 1970, or 0 for no date.
-    #[inline]
-    pub fn day_no(&self) -> i32 {
-        self.day.map_or(0, |day| day.0)
-    }
-
-    #[inline]
-    pub fn first_scheduled(&self) -> Option<u32> {
-        self.scheduled_departure.or(self.scheduled_arrival)
-    }
-
-    #[inline]
-    pub fn departure_delay_s(&self) -> Option<i64> {
-        seconds_between(self.scheduled_departure, self.actual_departure)
-    }
-
-    #[inline]
-    pub fn scheduled_run_s(&self) -> Option<i64> {
-        seconds_between(self.scheduled_departure, self.scheduled_arrival)
-    }
-
-    /// As the generated column has it.
-    #[inline]
-    pub fn local_minute(&self) -> Option<i64> {
-        let offset_min = i64::from(self.utc_offset_min.unwrap_or(0));
-        Some((i64::from(self.first_scheduled()? / 60) + offset_min + 1440) % 1440)
-    }
-}
-
-#[inline]
-fn seconds_between(from: Option<u32>, to: Option<u32>) -> Option<i64> {
-    Some(i64::from(to?) - i64::from(from?))
 }
 
 /// Reads the next value of a row, and refuses one that ingest cannot have written. NULL is `None`.

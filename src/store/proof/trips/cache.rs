@@ -2,12 +2,9 @@
 
 use rusqlite::{Connection, OptionalExtension};
 
-use super::block::{
-    Block, COLUMNS, Column, MAX_ROWS, NULL, OFFSET_ASSUMED, OFFSET_REPAIRED, id_tag,
-};
-use crate::model::trip::Status;
+use crate::store::block::{Block, COLUMNS, Column, MAX_ROWS, NULL};
+use crate::store::derive::trip::Trip;
 use crate::store::proof::mismatch::{Proved, mismatch, require};
-use crate::store::proof::trips::row::Trip;
 
 const TABLE: &str = "trip_packs";
 
@@ -123,63 +120,16 @@ impl StoredBlock {
                 start + row as i64
             );
         }
-        let rows = Comparison {
-            block,
-            skipped,
-            trips,
-        };
-        let named = |number: u32| (number != 0).then_some(number);
-        rows.hold(Column::Day, |trip| trip.day.map(|day| day.0))?;
-        rows.hold(Column::Status, |trip| Some(trip.status as u8))?;
-        rows.hold(Column::Offset, |trip| {
-            Some(match trip.is_repaired {
-                true => OFFSET_REPAIRED,
-                false => OFFSET_ASSUMED * i32::from(trip.has_assumed_offset),
-            })
-        })?;
-        rows.hold(Column::ArrivalDelayS, |trip| match trip.status {
-            Status::Clean => trip.arrival_delay_s,
-            _ => trip.arrival_delay_s.map(capped),
-        })?;
-        rows.hold(Column::DepartureDelayS, |trip| {
-            trip.departure_delay_s().map(capped)
-        })?;
-        rows.hold(Column::LocalMinute, Trip::local_minute)?;
-        rows.hold(Column::ScheduledRunS, |trip| {
-            trip.scheduled_run_s().map(capped)
-        })?;
-        rows.hold(Column::VehicleNo, |trip| named(trip.vehicle_no))?;
-        rows.hold(Column::DeviceNo, |trip| named(trip.device_no))?;
-        rows.hold(Column::BookedSeats, |trip| trip.booked_seats)?;
-        rows.hold(Column::Capacity, |trip| trip.capacity)?;
-        rows.hold(Column::ConflictGroup, |trip| trip.conflict_group)?;
-        rows.hold(Column::ExceptionSet, |trip| trip.exception_set)?;
-        rows.hold(Column::TripIdTag, |trip| Some(id_tag(&trip.trip_id)))
-    }
-}
-
-/// The cache holds a span of over 68 years as 68 years.
-fn capped(seconds: i64) -> i64 {
-    seconds.clamp(-i64::from(i32::MAX), i32::MAX.into())
-}
-
-struct Comparison<'a> {
-    block: Block<'a>,
-    skipped: usize,
-    trips: &'a [Trip],
-}
-
-impl Comparison<'_> {
-    #[inline(always)]
-    fn hold<T: Into<i64>>(&self, column: Column, derive: impl Fn(&Trip) -> Option<T>) -> Proved {
-        for (row, trip) in (self.skipped..).zip(self.trips) {
-            let cached = self.block.get(column, row);
-            require!(
-                cached != Some(NULL) && cached.map(i64::from) == derive(trip).map(Into::into),
-                TABLE,
-                "{column:?} of row {} is not what trips gives",
-                trip.row_id
-            );
+        for (row, trip) in (skipped..).zip(trips) {
+            for (column, derived) in trip.packed() {
+                let cached = block.get(column, row);
+                require!(
+                    cached != Some(NULL) && cached.map(i64::from) == derived,
+                    TABLE,
+                    "{column:?} of row {} is not what trips gives",
+                    trip.row_id
+                );
+            }
         }
         Ok(())
     }

@@ -3,12 +3,11 @@
 use foldhash::HashMap;
 use rusqlite::Connection;
 
-use crate::error::Result;
 use crate::model::clock::{date_number, day_of};
 use crate::model::day::{DateRange, Day};
 use crate::store::rows;
 
-/// The whole calendar, for ingest. The tools ask the sealed tables one day at a time.
+/// The whole calendar. The tools ask the sealed tables one day at a time, by sql/common/runs_on.sql.
 pub struct Calendar {
     weekly: HashMap<u32, Weekly>,
     /// Whether a service is added or removed on a date.
@@ -23,7 +22,7 @@ struct Weekly {
 
 impl Calendar {
     /// Leaves out the services that no trip uses.
-    pub fn read(connection: &Connection) -> Result<Self> {
+    pub fn read(connection: &Connection) -> rusqlite::Result<Self> {
         let query = "SELECT service_no, weekdays, start_date, end_date FROM gtfs_calendar
                      WHERE service_no IN (SELECT service_no FROM gtfs_patterns)";
         let weekly = rows(connection, query, [], |row| {
@@ -36,8 +35,8 @@ impl Calendar {
                 },
             ))
         })?;
-        let query = "SELECT service_no, date, exception_type = 1 FROM gtfs_calendar_dates
-                     WHERE service_no IN (SELECT service_no FROM gtfs_patterns)";
+        let query = "SELECT service_date_no / 100000000, service_date_no % 100000000, exception_type = 1
+                     FROM gtfs_calendar_dates WHERE service_date_no / 100000000 IN (SELECT service_no FROM gtfs_patterns)";
         let changes = rows(connection, query, [], |row| {
             Ok(((row.get(0)?, row.get(1)?), row.get(2)?))
         })?;
