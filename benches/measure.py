@@ -59,8 +59,10 @@ class Server:
         return time.perf_counter() - started, json.loads(reply)["result"]
 
     def call(self, tool: str, arguments: Json, times: int = 1) -> tuple[float, Json]:
-        """The median time, and the answer."""
-        calls = [self.request("tools/call", {"name": tool, "arguments": arguments}) for _ in range(times)]
+        """The median time, and the answer. A slow call is made three times at most."""
+        calls: list[tuple[float, Json]] = []
+        while len(calls) < times and (len(calls) < 3 or sum(call[0] for call in calls) < 1):
+            calls.append(self.request("tools/call", {"name": tool, "arguments": arguments}))
         answer = calls[0][1].get("structuredContent")
         if not answer or answer.get("refused"):
             raise SystemExit(f"{tool} {arguments} gave {calls[0][1]}")
@@ -74,15 +76,15 @@ class Server:
         status = Path(f"/proc/{self.child.pid}/status").read_text()
         return int(status.split("VmHWM:")[1].split()[0]) / 1024
 
-    def flood(self, tool: str, arguments: Json, calls: int) -> None:
+    def flood(self, calls: list[tuple[str, Json]]) -> None:
         """Writes every call before it reads any reply."""
         assert self.child.stdin and self.child.stdout
-        params = {"name": tool, "arguments": arguments}
-        for number in range(calls):
+        for number, (tool, arguments) in enumerate(calls):
+            params = {"name": tool, "arguments": arguments}
             call = {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params}
             self.child.stdin.write(json.dumps(call) + "\n")
         self.child.stdin.flush()
-        if len({json.loads(self.child.stdout.readline())["id"] for _ in range(calls)}) != calls:
+        if len({json.loads(self.child.stdout.readline())["id"] for _ in calls}) != len(calls):
             raise SystemExit("a call was answered twice")
 
     def close(self) -> float:

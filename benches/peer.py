@@ -1,4 +1,4 @@
-"""DuckDB doing tripseal's job: `peer.py load CSV DB`, then `peer.py query DB`."""
+"""DuckDB doing tripseal's job: `peer.py trips|visits CSV DB` loads an export, and `peer.py query DB SQL` asks it."""
 
 import json
 import statistics
@@ -12,18 +12,14 @@ import duckdb
 LOAD = """
 CREATE TABLE trips AS
 WITH typed AS (
-    SELECT trip_id, service_date, route_id, route_label, vehicle_plate, device_id, booked_seats, capacity,
+    SELECT * EXCLUDE (scheduled_departure, actual_departure, scheduled_arrival, actual_arrival),
            TRY_CAST(scheduled_departure AS TIMESTAMPTZ) AS due_out,
            TRY_CAST(actual_departure AS TIMESTAMPTZ) AS went_out,
            TRY_CAST(scheduled_arrival AS TIMESTAMPTZ) AS due_in,
            TRY_CAST(actual_arrival AS TIMESTAMPTZ) AS came_in,
            scheduled_departure IS NOT NULL AS has_due_out, actual_departure IS NOT NULL AS has_went_out,
            actual_arrival[-6:] <> scheduled_departure[-6:] AS odd_offset
-    FROM read_csv($csv, header = true, auto_detect = false, columns = {
-        trip_id: 'VARCHAR', service_date: 'DATE', route_id: 'VARCHAR', route_label: 'VARCHAR',
-        vehicle_plate: 'VARCHAR', device_id: 'VARCHAR', scheduled_departure: 'VARCHAR',
-        actual_departure: 'VARCHAR', scheduled_arrival: 'VARCHAR', actual_arrival: 'VARCHAR',
-        booked_seats: 'INTEGER', capacity: 'INTEGER'})
+    FROM read_csv($csv, header = true, auto_detect = false, columns = {columns})
 )
 SELECT * EXCLUDE (has_due_out, has_went_out, odd_offset),
        CAST(epoch(came_in) - epoch(due_in) AS INTEGER) AS delay_s,
@@ -31,54 +27,77 @@ SELECT * EXCLUDE (has_due_out, has_went_out, odd_offset),
               OR (has_due_out AND due_out IS NULL) OR (has_went_out AND went_out IS NULL)
               OR came_in < coalesce(went_out, due_out) OR due_in < due_out
               OR abs(epoch(came_in) - epoch(due_in)) > 43200
-            THEN 'flagged' ELSE 'clean' END AS status
+            THEN 'flagged' ELSE 'clean' END AS fate
 FROM typed
 """
 DEDUPE = """
-UPDATE trips SET status = 'duplicate'
+UPDATE trips SET fate = 'duplicate'
 FROM (
     SELECT route_id, vehicle_plate, device_id, due_out, went_out, due_in, came_in, booked_seats,
            min(trip_id) AS kept
-    FROM trips WHERE status = 'clean' GROUP BY ALL HAVING count(*) > 1
+    FROM trips WHERE fate = 'clean' GROUP BY ALL HAVING count(*) > 1
 ) AS d
-WHERE status = 'clean' AND trip_id <> kept
+WHERE fate = 'clean' AND trip_id <> kept
   AND trips.route_id = d.route_id AND trips.vehicle_plate = d.vehicle_plate AND trips.device_id = d.device_id
   AND trips.due_out = d.due_out AND trips.went_out = d.went_out AND trips.due_in = d.due_in
   AND trips.came_in = d.came_in AND trips.booked_seats = d.booked_seats
 """
-FIGURES = """
-SELECT route_id, count(*), count(*) FILTER (delay_s >= 600) AS late, quantile_cont(delay_s, [0.5, 0.9]) AS q
-FROM trips WHERE status = 'clean' {where} GROUP BY route_id ORDER BY late / count(*) DESC, q[1] DESC
+# A status for each visit, repeated rows, and a row for each trip from its two ends.
+LOAD_VISITS = """
+CREATE TABLE visits AS
+WITH typed AS (
+    SELECT service_date, trip_id_performed AS trip, route_id, vehicle_id, direction_id, trip_stop_sequence AS place,
+           stop_id, stop_name, timepoint,
+           TRY_CAST(schedule_arrival_time AS TIMESTAMPTZ) AS due_in,
+           TRY_CAST(schedule_departure_time AS TIMESTAMPTZ) AS due_out,
+           TRY_CAST(actual_arrival_time AS TIMESTAMPTZ) AS came_in,
+           TRY_CAST(actual_departure_time AS TIMESTAMPTZ) AS went_out
+    FROM read_csv($csv, header = true, auto_detect = false, columns = {columns})
+)
+SELECT *, epoch(coalesce(went_out, came_in)) AS passed, epoch(coalesce(due_out, due_in)) AS due,
+       passed - due AS delay_s,
+       CASE WHEN row_number() OVER (PARTITION BY service_date, trip, place) > 1 THEN 'duplicate'
+            WHEN due IS NULL OR went_out < came_in OR abs(delay_s) > 43200 THEN 'flagged'
+            WHEN passed IS NULL THEN 'unmeasured' ELSE 'clean' END AS status
+FROM typed
 """
-QUERIES = {
-    "week": "AND route_id = 'R-12' AND service_date BETWEEN '2026-06-15' AND '2026-06-21'",
-    "year": "AND route_id = 'R-12'",
-    "all": "",
+ROLL_UP = """
+CREATE TABLE trips AS
+SELECT service_date, trip, any_value(route_id), any_value(vehicle_id), arg_min_null(due_out, place),
+       arg_min_null(went_out, place), arg_max_null(due_in, place), arg_max_null(came_in, place)
+FROM visits GROUP BY ALL
+"""
+TYPES = {
+    "service_date": "DATE",
+    "booked_seats": "INTEGER",
+    "capacity": "INTEGER",
+    "km": "DOUBLE",
+    "trip_stop_sequence": "INTEGER",
+    "timepoint": "BOOLEAN",
 }
 
 
-def load(csv: str, path: str) -> float:
+def load(kind: str, csv: str, path: str) -> float:
     """Gives the seconds taken, without Python's start-up."""
+    with open(csv) as file:
+        columns = {name: TYPES.get(name, "VARCHAR") for name in file.readline().strip().split(",")}
+    first, second = (LOAD, DEDUPE) if kind == "trips" else (LOAD_VISITS, ROLL_UP)
     started = time.perf_counter()
     with duckdb.connect(path) as db:
-        db.execute(LOAD, {"csv": csv})
-        db.execute(DEDUPE)
+        db.execute(first.format(columns=columns), {"csv": csv})
+        db.execute(second)
     return time.perf_counter() - started
 
 
-def query(path: str) -> dict[str, object]:
-    found: dict[str, object] = {"version": duckdb.__version__}
+def query(path: str, sql: str) -> dict[str, object]:
+    seconds: list[float] = []
     with duckdb.connect(path, read_only=True) as db:
-        found["statuses"] = dict(db.execute("SELECT status, count(*) FROM trips GROUP BY 1").fetchall())
-        for name, where in QUERIES.items():
-            seconds = []
-            for _ in range(21):
-                started = time.perf_counter()
-                rows = db.execute(FIGURES.format(where=where)).fetchall()
-                seconds.append(time.perf_counter() - started)
-            found[name] = {"seconds": statistics.median(seconds), "rows": rows}
-    return found
+        while len(seconds) < 3 or (len(seconds) < 21 and sum(seconds) < 1):
+            started = time.perf_counter()
+            rows = db.execute(sql).fetchall()
+            seconds.append(time.perf_counter() - started)
+    return {"seconds": statistics.median(seconds), "rows": rows}
 
 
 if __name__ == "__main__":
-    print(json.dumps(load(*sys.argv[2:4]) if sys.argv[1] == "load" else query(sys.argv[2])))
+    print(json.dumps(query(*sys.argv[2:]) if sys.argv[1] == "query" else load(*sys.argv[1:]), default=str))

@@ -1,236 +1,229 @@
-"""Measures tripseal beside DuckDB and `sqlite3 .import`, and checks that the answers agree.
+"""Measures tripseal beside DuckDB on four shapes of export, and checks that their answers agree.
 
-    python3 benches/run.py [ROWS ...]
+    python3 benches/run.py [--rows ROWS] [--shape SHAPE]... [--binary FILE]
 
-With no ROWS it measures 1 and 10 million, and then the timetable and the large inputs.
-It needs Linux, cargo, sqlite3 and about 8 GB under target/, and installs DuckDB there.
+It needs Linux, cargo and about 3 GB under target/ for a million rows, and installs DuckDB there if Python lacks it.
+The table goes to standard output, and the time of every call to standard error.
 """
 
+import argparse
+import importlib.util
 import json
-import shlex
+import shutil
 import subprocess
 import sys
-import time
+from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
-from statistics import mean, median
 
+import queries
 from measure import Json, Server, Usage, median_run, run
 
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "target" / "bench"
 TRIPSEAL = ROOT / "target" / "release" / "tripseal"
 GENERATE = ROOT / "target" / "release" / "examples" / "generate"
-PEER: list[str | Path] = [WORK / "venv" / "bin" / "python", ROOT / "benches" / "peer.py"]
+HAS_DUCKDB = importlib.util.find_spec("duckdb") is not None
+PYTHON = Path(sys.executable) if HAS_DUCKDB else WORK / "venv" / "bin" / "python"
 ROUNDS = 3
 CALLS = 21
 
-# What a release must reach, and what it works towards. Two figures are for 1 and 10 million rows.
+SHAPES = ["city", "wide", "minutes", "stops"]
+INGEST = "ingest / DuckDB"
+FORMS = "Parquet, JSON Lines or day-first ingest / the same rows as ISO CSV"
+HEADLINE = "one route's week or year, and the top ten / DuckDB"
+BREAKDOWN = "a page of a breakdown / DuckDB"
+STOPS = "one route's week of stops or headways / DuckDB"
+STATEMENTS = "every statement / ingest"
+COPIES = "`diff`; `export` to CSV or Parquet / ingest"
+DOCUMENTS = "`report`; `pack` / ingest"
+MEMORY = "peak MiB of `serve`, with eight of its worst questions at once"
+VERIFY = "`verify` / ingest"
+INGEST_MEMORY = "peak MiB of ingest"
+SIZE = "sealed file / CSV"
+SLOWEST = "seconds of the slowest other call"
+# What a release must reach, and what it works towards.
 TARGETS = {
-    "ingest / DuckDB": ("0.7", "0.4"),
-    "ingest / `sqlite3 .import`": ("0.4", "0.2"),
-    "peak memory of ingest": ("250 / 1,024", "125 / 512"),
-    "sealed file / CSV": ("0.8", "0.5"),
-    "`verify` / ingest": ("0.5", "0.25"),
-    "start to first figure / ingest": ("0.5", "0.25"),
-    "one route, one week / DuckDB": ("1.0", "0.25"),
-    "one route, the year / DuckDB": ("1.0", "0.25"),
-    "top 10, the year / DuckDB": ("1.0", "0.25"),
-    "slowest other tool / DuckDB's all-routes query": ("10 at 1M", "2 at 1M"),
-    "peak memory of serve": ("100", ""),
-    "the same after 10,000 pipelined calls": ("100", ""),
-    "slowest `--sql` script / `sqlite3 .import`": ("2 at 1M", "0.5 at 1M"),
-    "ingest / the smallest, in day order": ("12", "10"),
-    "ingest / the smallest, shuffled": ("12", "10"),
+    INGEST: ("0.65", "0.4"),
+    FORMS: ("1.5", "1"),
+    HEADLINE: ("1.0", "0.5"),
+    BREAKDOWN: ("3", "0.5"),
+    STOPS: ("2", "0.5"),
+    STATEMENTS: ("2", "0.5"),
+    COPIES: ("2", "1"),
+    DOCUMENTS: ("4", "2"),
+    MEMORY: ("250", "100"),
+    VERIFY: ("0.5", "0.25"),
+    INGEST_MEMORY: ("250", "125"),
+    SIZE: ("0.8", "0.5"),
+    SLOWEST: ("30", ""),
 }
-
-WEEK: Json = {"route_id": "12", "date_range": "2026-W25"}
-HEADLINE: dict[str, tuple[str, Json]] = {
-    "week": ("get_route_performance", WEEK),
-    "year": ("get_route_performance", {"route_id": "12"}),
-    "all": ("rank_routes", {"top": 10}),
-}
-OTHERS: list[tuple[str, Json]] = [
-    ("describe_dataset", {}),
-    ("rank_routes", {"top": 10, "late_threshold_min": 5}),
-    ("rank_routes", {"top": 10, "weekday": "weekend", "time_of_day": "morning"}),
-    ("get_route_performance", {"route_id": "12", "late_threshold_min": 5}),
-    ("list_trip_details", {"late_only": True}),
-    ("list_trip_details", {"worst_first": True}),
-    ("list_trip_details", {"trip_id": "TRIP_00000777"}),
-    ("get_data_quality_report", {}),
-    *[("break_down", {"by": by}) for by in ("day", "week", "month", "hour", "vehicle", "delay")],
-    ("explain_delay", {"route_id": "12"}),
-    ("challenge_verdict", {"route_id": "12"}),
-    ("compare_periods", {"date_range": "2026-07..2026-12", "baseline": "2026-01..2026-06"}),
-    ("benchmark", {"standard": "us-dot"}),
-]
 
 
 def prepare() -> None:
     subprocess.run(["cargo", "build", "--release", "--locked", "--bins", "--examples"], cwd=ROOT, check=True)
     WORK.mkdir(parents=True, exist_ok=True)
-    subprocess.run([sys.executable, "-m", "venv", WORK / "venv"], check=True)
-    subprocess.run([PEER[0], "-m", "pip", "install", "-qr", ROOT / "benches" / "requirements.txt"], check=True)
+    if not HAS_DUCKDB:
+        subprocess.run([sys.executable, "-m", "venv", WORK / "venv"], check=True)
+        subprocess.run([PYTHON, "-m", "pip", "install", "-qr", ROOT / "benches" / "requirements.txt"], check=True)
 
 
-def generate(name: str, rows: int, *order: str) -> Path:
-    path = WORK / name
-    with path.open("wb") as file:
-        subprocess.run([GENERATE, "city", str(rows), *order], stdout=file, check=True)
-    subprocess.run(["sync"], check=True)
-    return path
-
-
-def fresh(name: str) -> Path:
+def fresh(name: str | Path) -> Path:
     (WORK / name).unlink(missing_ok=True)
     return WORK / name
-
-
-def ingest(csv: Path, db: str = "trips.db") -> Usage:
-    return run(TRIPSEAL, "ingest", csv, "--db", fresh(db))
-
-
-def duckdb_load(csv: Path) -> Usage:
-    usage = run(*PEER, "load", csv, fresh("peer.duckdb"))
-    return Usage(float(usage.output), usage.peak_mib, "")
 
 
 def minutes(seconds: float) -> float:
     return float((Decimal(f"{seconds:.2f}") / 60).quantize(Decimal("0.1"), ROUND_HALF_UP))
 
 
-def check_agreement(server: Server, peer: Json) -> None:
-    """Every route's count, late count, median and p90, the top ten's order, and the rows by status."""
-
-    def compare(what: str, ours: object, theirs: object) -> None:
-        if ours != theirs:
-            raise SystemExit(f"{what}: tripseal gives {ours}, DuckDB {theirs}")
-
-    asked = [(WEEK, peer["week"]["rows"][0])] + [({"route_id": row[0]}, row) for row in peer["all"]["rows"]]
-    for arguments, (_, trips, late, (p50, p90)) in asked:
-        answer = server.call("get_route_performance", arguments)[1]
-        ours = [answer[field] for field in ("trip_count", "late_count", "median_delay_min", "p90_delay_min")]
-        compare(str(arguments), ours, [trips, late, minutes(p50), minutes(p90)])
-    ranked = server.call(*HEADLINE["all"])[1]["ranked"]
-    compare("the top ten", [route["route_id"] for route in ranked], [row[0] for row in peer["all"]["rows"][:10]])
-    described = server.call("describe_dataset", {})[1]
-    compare("statuses", {status: described[f"{status}_count"] for status in peer["statuses"]}, peer["statuses"])
+def agree(what: object, ours: object, theirs: object) -> None:
+    if ours != theirs:
+        raise SystemExit(f"{what}: tripseal gives {ours}, DuckDB {theirs}")
 
 
-def ratio(ours: float, theirs: float, unit: str = "s") -> str:
-    scale = 1000 if unit == "ms" else 1
-    first, second = (f"{float(f'{side * scale:.3g}'):,g}" for side in (ours, theirs))
-    return f"**{ours / theirs:.2f}** ({first} / {second} {unit})"
+class Bench:
+    """One shape, in a folder of its own."""
 
+    def __init__(self, shape: str, binary: Path) -> None:
+        self.shape, self.binary, self.folder = shape, binary, WORK / shape
+        self.csv, self.db = self.folder / "trips.csv", self.folder / "trips.db"
+        self.keep = ["--keep", "driver_id", "--keep", "km"] if shape in ("wide", "minutes") else []
+        self.timed: list[tuple[float, tuple[str, Json]]] = []
+        # For each line of the table, its worst figure and what that was of.
+        self.worst: dict[str, tuple[float, str]] = {}
 
-def measure_serving(found: dict[str, str], ingest_s: float) -> None:
-    peer: Json = json.loads(run(*PEER, "query", WORK / "peer.duckdb").output)
-    starts = []
-    for _ in range(ROUNDS):
-        server = Server(TRIPSEAL, WORK / "trips.db")
-        server.call(*HEADLINE["week"])
-        starts.append(time.perf_counter() - server.started)
-        server.close()
-    found["start to first figure / ingest"] = ratio(sorted(starts)[ROUNDS // 2], ingest_s)
+    def note(self, line: str, what: str, ours: float, theirs: float = 1) -> None:
+        print(f"{self.shape:8}{ours / theirs:9.2f} ={ours:9.4f} /{theirs:8.4f}  {what or line}", file=sys.stderr)
+        self.worst[line] = max(self.worst.get(line, (0, "")), (ours / theirs, what))
 
-    server = Server(TRIPSEAL, WORK / "trips.db")
-    check_agreement(server, peer)
-    for name, label in (("week", "one route, one week"), ("year", "one route, the year"), ("all", "top 10, the year")):
-        found[f"{label} / DuckDB"] = ratio(server.call(*HEADLINE[name], CALLS)[0], peer[name]["seconds"], "ms")
-    others = [(server.call(tool, arguments, 5)[0], tool, arguments) for tool, arguments in OTHERS]
-    for seconds, tool, arguments in others:
-        print(f"  {seconds * 1000:8.1f} ms  {tool} {json.dumps(arguments)}", file=sys.stderr)
-    slowest = max(others, key=lambda other: other[0])
-    found["slowest other tool / DuckDB's all-routes query"] = (
-        f"{ratio(slowest[0], peer['all']['seconds'], 'ms')}, `{slowest[1]}`"
-    )
-    found["handshake"] = f"{server.handshake_s * 1000:.0f} ms"
-    found["peak memory of serve"] = f"{server.peak_mib():.0f} MiB"
-    server.flood(*HEADLINE["week"], 10_000)
-    found["the same after 10,000 pipelined calls"] = f"{server.peak_mib():.0f} MiB"
-    found["exit after stdin closes"] = f"{server.close() * 1000:.0f} ms"
-    print(f"  the answers agree with DuckDB {peer['version']}", file=sys.stderr)
+    def peer(self, *arguments: str | Path) -> str:
+        return run(PYTHON, ROOT / "benches" / "peer.py", *arguments).output
 
+    def ingest(self, source: Path, db: Path, *flags: str | Path) -> Usage:
+        return run(self.binary, "ingest", source, *self.keep, *flags, "--db", fresh(db))
 
-def measure_scripts(import_s: float) -> str:
-    """Runs the `--sql` script of each call in the stock shell, once, since some take seconds."""
-    db, script = WORK / "trips.db", WORK / "script.sql"
-    server = Server(TRIPSEAL, db)
-    timed = []
-    for tool, arguments in [*HEADLINE.values(), *OTHERS]:
-        # It opens with the program's name, and closes with --db and the file's.
-        command = shlex.split(server.call(tool, arguments)[1]["provenance"]["command"])[1:-2]
-        script.write_text(run(TRIPSEAL, *command, "--db", db, "--sql").output)
-        seconds = run("sqlite3", "-readonly", db, f".read '{script}'").seconds
-        print(f"  {seconds:8.2f} s   {shlex.join(command)} --sql", file=sys.stderr)
-        timed.append((seconds, shlex.join(command)))
-    server.close()
-    seconds, slowest = max(timed)
-    return f"{ratio(seconds, import_s)}, `{slowest}`"
+    def in_turn(self, *jobs: Callable[[], Usage]) -> list[Usage]:
+        """So that a slow spell of the machine falls on all."""
+        rounds = [[job() for job in jobs] for _ in range(ROUNDS)]
+        return [median_run(list(runs)) for runs in zip(*rounds, strict=True)]
 
+    def generate(self, rows: int) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if self.shape == "city":
+            with self.csv.open("wb") as file:
+                generator = self.binary.parent / "examples" / "generate"
+                subprocess.run([generator, "city", str(rows)], stdout=file, check=True)
+        else:
+            run(PYTHON, ROOT / "benches" / "shapes.py", self.shape, str(rows), self.folder)
+        if self.shape != "stops":
+            run(PYTHON, ROOT / "benches" / "shapes.py", "forms", str(rows), self.folder)
+        subprocess.run(["sync"], check=True)
 
-def measure_growth(rows: int, smallest: int, *order: str) -> tuple[str, float]:
-    """The two sizes in turn, because the machine's speed drifts over minutes. Gives the peak memory too."""
-    csv, small_csv = generate("city.csv", rows, *order), generate("smallest.csv", smallest, *order)
+    def seal(self) -> None:
+        """The export alone, as DuckDB has it."""
 
-    def small_seconds() -> float:
-        """Over as many rows as the large run has: one second alone may fall in a fast or a slow spell."""
-        # Its own file: deleting a large one would slow the small run after it.
-        return mean(ingest(small_csv, "smallest.db").seconds for _ in range(rows // smallest))
+        def load() -> Usage:
+            kind = "visits" if self.shape == "stops" else "trips"
+            return Usage(float(self.peer(kind, self.csv, fresh(self.folder / "peer.duckdb"))), 0, "")
 
-    rounds = [(ingest(csv), small_seconds()) for _ in range(ROUNDS)]
-    large, small = median_run([turn[0] for turn in rounds]), median(turn[1] for turn in rounds)
-    return ratio(large.seconds, small) if rows > smallest else "", large.peak_mib
-
-
-def measure(rows: int, smallest: int) -> dict[str, str]:
-    print(f"{rows:,} rows", file=sys.stderr)
-    shuffled, shuffled_mib = measure_growth(rows, smallest, "shuffled")
-    in_order, _ = measure_growth(rows, smallest)
-    csv = WORK / "city.csv"
-    # In turn, so that a slow spell of the machine falls on all four.
-    rounds = [
-        (
-            ingest(csv),
-            run(TRIPSEAL, "verify", "--db", WORK / "trips.db"),
-            duckdb_load(csv),
-            run("sqlite3", fresh("import.db"), f".import --csv '{csv}' trips"),
+        ours, theirs, verify = self.in_turn(
+            lambda: self.ingest(self.csv, self.db), load, lambda: run(self.binary, "verify", "--db", self.db)
         )
-        for _ in range(ROUNDS)
-    ]
-    ours, verify, duckdb, sqlite = (median_run(list(runs)) for runs in zip(*rounds, strict=True))
-    found = {
-        "ingest / DuckDB": ratio(ours.seconds, duckdb.seconds),
-        "ingest / `sqlite3 .import`": ratio(ours.seconds, sqlite.seconds),
-        "peak memory of ingest": f"{max(ours.peak_mib, shuffled_mib):.0f} MiB (DuckDB {duckdb.peak_mib:.0f})",
-        "sealed file / CSV": ratio((WORK / "trips.db").stat().st_size / 1e9, csv.stat().st_size / 1e9, "GB"),
-        "`verify` / ingest": ratio(verify.seconds, ours.seconds),
-    }
-    measure_serving(found, ours.seconds)
-    found["slowest `--sql` script / `sqlite3 .import`"] = measure_scripts(sqlite.seconds) if rows == smallest else ""
-    found |= {"ingest / the smallest, in day order": in_order, "ingest / the smallest, shuffled": shuffled}
-    for name in ("city.csv", "smallest.csv", "smallest.db", "trips.db", "peer.duckdb", "import.db", "script.sql"):
-        fresh(name)
-    return found
+        self.note(INGEST, "", ours.seconds, theirs.seconds)
+        self.note(VERIFY, "", verify.seconds, ours.seconds)
+        self.note(INGEST_MEMORY, "", ours.peak_mib)
+        self.note(SIZE, "", self.db.stat().st_size / 1e9, self.csv.stat().st_size / 1e9)
+        if self.shape != "stops":
+            for form in ("trips.parquet", "trips.jsonl", "day-first.csv"):
+                runs = [self.ingest(self.folder / form, self.folder / "form.db") for _ in range(ROUNDS)]
+                self.note(FORMS, form, median_run(runs).seconds, ours.seconds)
+
+    def ask(self, server: Server, line: str, question: queries.Question) -> None:
+        seconds, answer = server.call(question.tool, question.arguments, CALLS)
+        self.timed.append((seconds, (question.tool, question.arguments)))
+        peer = json.loads(self.peer("query", self.folder / "peer.duckdb", question.sql))
+        self.note(line, question.name, seconds, peer["seconds"])
+        if line == HEADLINE:
+            for own in answer.get("ranked", [answer]):
+                _, trips, late, (p50, p90) = next(row for row in peer["rows"] if row[0] == own["route_id"])
+                figures = [own[field] for field in ("trip_count", "late_count", "median_delay_min", "p90_delay_min")]
+                agree(question.name, figures, [trips, late, minutes(p50), minutes(p90)])
+        elif line == STOPS:
+            agree(question.name, answer.get("on_time_count", answer.get("actual_wait_s")), peer["rows"][0][0])
+
+    def serve(self) -> None:
+        server = Server(self.binary, self.db)
+        if self.shape == "stops":
+            for question in queries.of_stops():
+                self.ask(server, STOPS, question)
+        else:
+            for question in queries.headline("2026" if self.shape == "city" else "2024"):
+                self.ask(server, HEADLINE, question)
+            for question in queries.breakdowns(has_kept_columns=bool(self.keep)):
+                self.ask(server, BREAKDOWN, question)
+        for tool, arguments in queries.others(has_stops=self.shape == "stops"):
+            seconds = server.call(tool, arguments, ROUNDS)[0]
+            self.timed.append((seconds, (tool, arguments)))
+            self.note(SLOWEST, " ".join([tool, *arguments]), seconds)
+        server.close()
+        server = Server(self.binary, self.db)
+        slowest = [call for _, call in sorted(self.timed, key=lambda timed: -timed[0])]
+        server.flood(slowest[:8])
+        self.note(MEMORY, "", server.peak_mib())
+        server.close()
+
+    def commands(self) -> None:
+        """Each is run once, with its seal check, on a file with all that the shape has."""
+        named = {"--exceptions": "exceptions.csv", "--contract": "contract.toml", "--gtfs": "gtfs"}
+        paths = {flag: self.folder / name for flag, name in named.items() if (self.folder / name).exists()}
+        flags: list[str | Path] = [word for flag, path in paths.items() for word in (flag, str(path))]
+        ingest_s = median_run([self.ingest(self.csv, self.db, *flags) for _ in range(ROUNDS)]).seconds
+        earlier, earlier_db = self.folder / "earlier.csv", self.folder / "earlier.db"
+        with earlier.open("wb") as file:
+            subprocess.run(["head", "-n", "-25", self.csv], stdout=file, check=True)
+        self.ingest(earlier, earlier_db)
+
+        def time(line: str, what: str, *arguments: str | Path) -> None:
+            self.note(line, what, run(self.binary, *arguments).seconds, ingest_s)
+
+        if "--contract" in paths:
+            time(STATEMENTS, "", "statement", "--db", self.db, "--csv")
+        time(COPIES, "diff", "diff", earlier_db, self.db)
+        for line, command, name in [
+            (COPIES, "export", "out.csv"),
+            (COPIES, "export", "out.parquet"),
+            (DOCUMENTS, "report", "out.html"),
+            (DOCUMENTS, "pack", "out.zip"),
+        ]:
+            time(line, f"{command} {Path(name).suffix}", command, "--db", self.db, "-o", fresh(self.folder / name))
+
+    def cell(self, line: str) -> str:
+        if line not in self.worst:
+            return ""
+        figure, what = self.worst[line]
+        return f"**{float(f'{figure:.2g}'):g}** {what}".strip()
 
 
 def main() -> None:
-    sizes = [int(rows) for rows in sys.argv[1:]] or [1_000_000, 10_000_000]
-    prepare()
-    results = [measure(rows, min(sizes)) for rows in sizes]
-    print("| |" + "".join(f" {rows:,} rows |" for rows in sizes) + " Bound | Aim |")
-    print("|---|" + "---|" * (len(sizes) + 2))
-    for name in results[0]:
-        cells = [*(found[name] for found in results), *TARGETS.get(name, ("", ""))]
-        print(f"| {name} | {' | '.join(cells)} |")
-    if len(sys.argv) == 1:
-        print(flush=True)
-        subprocess.run([sys.executable, ROOT / "benches" / "timetable.py", "--no-build"], check=True)
-        print(flush=True)
-        subprocess.run([sys.executable, ROOT / "benches" / "reading.py", "--binary", TRIPSEAL], check=True)
-        print(flush=True)
-        subprocess.run([sys.executable, ROOT / "benches" / "statements.py"], check=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--shape", action="append", choices=SHAPES)
+    parser.add_argument("--binary", type=Path, help="one that is built already, with examples/generate beside it")
+    asked = parser.parse_args()
+    if not asked.binary:
+        prepare()
+    benches = [Bench(shape, asked.binary or TRIPSEAL) for shape in asked.shape or SHAPES]
+    for bench in benches:
+        bench.generate(asked.rows)
+        bench.seal()
+        bench.serve()
+        bench.commands()
+        shutil.rmtree(bench.folder)
+    print(f"| At {asked.rows:,} rows | {' | '.join(bench.shape for bench in benches)} | Bound | Aim |")
+    print("|---|" + "---|" * (len(benches) + 2))
+    for line, targets in TARGETS.items():
+        print(f"| {line} | {' | '.join([*(bench.cell(line) for bench in benches), *targets])} |")
 
 
 if __name__ == "__main__":
