@@ -254,11 +254,6 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// Before any filter.
-    pub fn most_rows(&self) -> i64 {
-        self.runs.iter().map(|run| run.len()).sum()
-    }
-
     pub fn is_filtered(&self) -> bool {
         self.conditions().next().is_some()
     }

@@ -35,6 +35,9 @@ pub struct Plan {
 
 impl Plan {
     pub fn of(connection: &Connection, text: &str) -> Option<Self> {
+        // It may follow `CREATE TEMP TABLE name AS`.
+        let with = tokens(text).find(|token| token.text == "WITH" && token.depth == 0)?;
+        let (opening, text) = text.split_at(with.start);
         let original = Query::read(text)?;
         let [described, scoped] =
             ["described", "scoped"].map(|name| Select::read(&original.step(name)?.body));
@@ -58,7 +61,7 @@ impl Plan {
                 query = rewritten;
             }
         }
-        let text = query.ending_in(&query.last);
+        let text = opening.to_owned() + &query.ending_in(&query.last);
         (!tallies.is_empty()).then_some(Self { text, tallies })
     }
 }
