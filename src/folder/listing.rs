@@ -163,13 +163,11 @@ impl Listing {
             }
         }
         // The name must not depend on how the folder was spelt.
-        let whole = std::path::absolute(folder).unwrap_or_default();
+        let whole = folder.canonicalize().unwrap_or_default();
         let named = Vec::from_iter(paths.into_iter().map(|path| {
-            let absolute = std::path::absolute(&path).unwrap_or_default();
-            let name = absolute
-                .strip_prefix(&whole)
-                .unwrap_or(&absolute)
-                .to_string_lossy();
+            let missing = |_| path.file_name().unwrap_or_default().into();
+            let real: PathBuf = path.canonicalize().unwrap_or_else(missing);
+            let name = real.strip_prefix(&whole).unwrap_or(&real).to_string_lossy();
             Found {
                 name: name.replace(std::path::MAIN_SEPARATOR, "/"),
                 path,

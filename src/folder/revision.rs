@@ -7,9 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
+use crate::model::contract::money::grouped;
 use crate::model::day::{DateRange, Day};
 use crate::model::words::{agree, clip_to, count, inert, list, number};
 use crate::questions::contract;
+use crate::questions::contract::figures::PartyStatement;
 use crate::questions::diff::{self, Change, Kind, changes};
 use crate::store::dataset::Dataset;
 
@@ -208,11 +210,31 @@ fn amounts(
     let shown = all.into_iter().filter(|own| {
         Some(own.dates.from) <= last && changed.is_none_or(|changed| own.dates.meets_any(changed))
     });
-    let amount = |own: contract::figures::PartyStatement| {
+    let amount = |own: PartyStatement| {
         (
             format!("{}, {}", own.party, own.period),
-            format!("a deduction of {} {}", own.currency, own.deduction),
+            amount_in_words(&own),
         )
     };
     Ok(shown.map(amount).collect())
+}
+
+fn amount_in_words(own: &PartyStatement) -> String {
+    let deduction = grouped(
+        own.deduction_after_exceptions
+            .as_ref()
+            .unwrap_or(&own.deduction),
+    );
+    let mut text = match &own.payable {
+        Some(payable) => format!(
+            "{} {} payable (deduction {deduction}",
+            own.currency,
+            grouped(payable)
+        ),
+        None => format!("no fee (deduction {} {deduction}", own.currency),
+    };
+    if own.held.contains(|digit| ('1'..='9').contains(&digit)) {
+        text += &format!(", held {}", grouped(&own.held));
+    }
+    text + ")"
 }

@@ -126,7 +126,11 @@ impl ReadOptions {
 
     pub fn refusal(&self, table: &Unrecognised, container: &Container<'_>) -> Error {
         let profiles = self.profiles().unwrap_or_default();
-        let would_fit = what_would_fit(container, &table.part, &profiles);
+        let mut would_fit = what_would_fit(container, &table.part, &profiles);
+        // If one that was tried fits without the mapping, the slip is in the mapping.
+        would_fit.built_in.take_if(|fit| {
+            !self.map.is_empty() && profiles.iter().any(|tried| tried.name == fit.name)
+        });
         table.error(
             container,
             &would_fit,

@@ -12,6 +12,7 @@ use crate::ingest::read::batch::Record;
 use crate::ingest::read::container::Container;
 use crate::ingest::read::decode::read_text;
 use crate::ingest::read::file_name::EXPORT_ENDINGS;
+use crate::ingest::read::format::Format;
 use crate::ingest::read::input::Input;
 use crate::ingest::read::limits::MAX_LINES_ABOVE_HEADER;
 use crate::ingest::read::own;
@@ -106,11 +107,11 @@ pub fn recognise(path: &Path, layouts: &Layouts) -> Kind {
 
 fn examine(path: &Path, layouts: &Layouts) -> Result<Kind> {
     let input = Input::open(path)?;
-    if gtfs::mistaken_for_export(&input).is_some() {
-        return Ok(Kind::Timetable);
-    }
     let options = layouts.first();
     let container = options.open(&input, None)?;
+    if container.format == Format::Zip && gtfs::mistaken_for_export(&input).is_some() {
+        return Ok(Kind::Timetable);
+    }
     let first_part = container.parts.first().map_or("", String::as_str);
     // An archive counts its damaged snapshots, so those go by their name.
     if is_snapshot(&container.start_of(first_part)) || ending(path) == "pb" {
@@ -154,6 +155,11 @@ fn examine(path: &Path, layouts: &Layouts) -> Result<Kind> {
             return Err(refusal(&container, layouts));
         }
         () if may_hold_trips() => Kind::Unreadable(refusal(&container, layouts)),
+        // Either of these with a column missing must not pass for a look-up.
+        () if has_headings(&["party", "amount"]) => Kind::Rule(Rule::Ledger),
+        () if has_headings(&["reason"]) || has_headings(&["approver"]) => {
+            Kind::Rule(Rule::Exception)
+        }
         () if has(&lookup::is_header) => Kind::Rule(Rule::Lookup),
         () if container.other_format(first_part).is_some() && !container.has_parts() => {
             return Err(refusal(&container, layouts));

@@ -76,6 +76,12 @@ impl Survey {
     }
 
     fn add_evicted(&mut self, name: String, placeholder: &Found) {
+        let path = placeholder
+            .path
+            .with_file_name(name.rsplit('/').next().unwrap_or_default());
+        if path.exists() {
+            return;
+        }
         let may_hold_trips = kind::is_named_like_an_export(Path::new(&name));
         if !may_hold_trips && !placeholder.is_approved() {
             return self.unused.unread.push(name);
@@ -83,9 +89,6 @@ impl Survey {
         let cause = Error::Failed(format!(
             "{name}: it is in iCloud, and not on this computer. In the Finder, choose Keep Downloaded for the folder."
         ));
-        let path = placeholder
-            .path
-            .with_file_name(name.rsplit('/').next().unwrap_or_default());
         self.put_aside(&Found { path, name }, may_hold_trips, cause);
     }
 

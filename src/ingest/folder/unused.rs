@@ -37,7 +37,15 @@ fn names<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
 impl Fault {
     pub fn in_words(&self) -> String {
         let cause = clip_to(&self.cause.replace('\n', " "), MAX_CAUSE_CHARS);
-        format!("Set aside, while the rest was sealed: {}", inert(&cause))
+        let otherwise = if self.may_hold_trips {
+            " If it is no export, move it out of the folder."
+        } else {
+            ""
+        };
+        format!(
+            "Set aside, while the rest was sealed: {}{otherwise}",
+            inert(&cause)
+        )
     }
 }
 

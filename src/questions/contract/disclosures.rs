@@ -14,7 +14,8 @@ use crate::questions::figures::doubts::shown::Shown;
 
 const MOST_NOTES: usize = 12;
 
-/// By party and period, each reason to think that its rows are missing or under another name.
+/// By party and period, each reason to think that its rows are missing or under another name. A file that was set
+/// aside may hold any party's; every answer names it, so it adds no reason here.
 pub fn doubted(
     cx: &Context<'_>,
     reckoning: &Reckoning<'_>,
@@ -31,7 +32,8 @@ pub fn doubted(
             .filter(|own| reckoning.dates.contains(own.item.dates.from))
         {
             let found = doubts::of_party(cx, terms.party_column(), party, period.item.dates)?;
-            if !found.is_empty() {
+            let mut set_aside = cx.data.set_aside.iter();
+            if !found.is_empty() || set_aside.any(|file| file.may_cover(period.item.dates)) {
                 all.insert((party.clone(), period.number), found);
             }
         }

@@ -131,7 +131,7 @@ fn a_profile_a_mapping_or_a_kept_column_is_for_the_files_that_it_fits() {
 
     // One that fits nothing is a slip.
     let slip = words("ingest exports --force --map actual_arrival=Arived");
-    folder.run(&slip).fails(1, &["not recognised"]);
+    folder.run(&slip).fails(1, &["no column for Arived"]);
 }
 
 #[test]
@@ -174,6 +174,19 @@ fn a_file_that_cannot_be_read_is_set_aside_and_answers_on_its_dates_say_so() {
     // A file that is named is never set aside.
     let named = words("ingest exports exports/theirs.csv --force");
     folder.run(&named).fails(1, &["theirs.csv"]);
+}
+
+#[test]
+fn a_statement_is_incomplete_for_the_dates_of_a_file_that_was_set_aside() {
+    let folder = Folder::new();
+    (0..14).for_each(|number| put(&folder, &format!("{number}.csv"), day(number, 1)));
+    put(&folder, "approved/owners.toml", CONTRACT);
+    put(&folder, "theirs.csv", other_vendor("2026-06-23"));
+    ingest(&folder, "");
+    assert_has!(folder.json(&["statement"]), { "statements": [
+        { "period": "2026-W25", "incomplete": false },
+        { "period": "2026-W26", "incomplete": true },
+    ] });
 }
 
 #[test]

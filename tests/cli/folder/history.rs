@@ -70,7 +70,7 @@ fn a_change_to_earlier_trips_stays_on_answers_about_its_dates() {
         "day2.csv",
         "2026-06-16: 1 changed; 1 late trip no longer counts as late",
         "from missed_target to met_target",
-        "BUS-A, 2026-W25 from ",
+        "BUS-A, 2026-W25 from INR 9,700.00 payable (deduction 300.00) to INR 9,800.00",
     ];
     assert_says(
         &route(&mut client, json!({ "date_range": "2026-06-16" }))["caveats"],

@@ -67,13 +67,13 @@ fn a_failure_comes_with_its_remedy_while_the_older_file_answers() {
     let folder = with_monday();
     let mut client = serve(&folder);
     settled(&mut client);
-    let ambiguous = "trip_id,route_id,scheduled_arrival,actual_arrival\nX,A,06/07/2026 09:00,06/07/2026 09:30\n";
-    put(&folder, "july.csv", ambiguous);
+    let ambiguous = "trip_id,route_id,scheduled_arrival,actual_arrival\nX,A,12/06/2026 09:00,12/06/2026 09:30\n";
+    put(&folder, "friday.csv", ambiguous);
     let partial = settled(&mut client);
     assert_has!(partial, { "trip_count": 5 });
     assert_says(
         &partial["caveats"],
-        &["Set aside", "july.csv", "date-order ="],
+        &["Set aside", "friday.csv", "date-order ="],
     );
     for (mistake, words) in [
         (
@@ -272,6 +272,27 @@ fn a_whole_export_with_no_last_line_end_is_sealed_at_once() {
         &settled(&mut client),
         &[OLDER, "stops in the middle of a line"],
     );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_folder_reached_by_a_link_may_name_its_own_files_in_full() {
+    let folder = with_monday();
+    std::os::unix::fs::symlink("exports", folder.path("link")).unwrap();
+    put(
+        &folder,
+        "excused.csv",
+        "route,reason,approver\nA,Flood,Manager\n",
+    );
+    set(
+        &folder,
+        &format!(
+            "exceptions = '{}'",
+            folder.path("exports/excused.csv").display()
+        ),
+    );
+    let mut client = crate::support::mcp::Client::start(&folder, &["--exports", "link"]);
+    assert_has!(settled(&mut client), { "exceptions": [{ "reason": "Flood" }] });
 }
 
 #[test]
