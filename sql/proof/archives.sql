@@ -7,7 +7,7 @@ WITH archives AS MATERIALIZED (
             WHERE visit_id BETWEEN trips.row_id * 10000000 AND trips.row_id * 10000000 + 9999999 ORDER BY visit_id DESC),
            declared IS 'cancelled', 1
     FROM (SELECT 1 FROM archives WHERE kind = 'trips' LIMIT 1) CROSS JOIN trips
-    WHERE declared IS NOT 'not_in_service'
+    WHERE declared IS NOT 'not_in_service' OR EXISTS (SELECT 1 FROM flags WHERE flags.row_id = trips.row_id AND code = 'headway_only')
     UNION ALL
     SELECT source_id, date, departure_unix, arrival_unix, arrival_uncertainty_s, is_cancelled, -1
     FROM archive_trips WHERE source_id IN (SELECT source_id FROM archives WHERE kind = 'trips')

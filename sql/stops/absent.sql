@@ -27,7 +27,8 @@ absent_calls AS MATERIALIZED (
     CROSS JOIN timetabled_ways AS run ON run_no BETWEEN first_run_no AND last_run_no AND run.way = day.way
     CROSS JOIN gtfs_stop_times ON stop_time_no BETWEEN first_stop_time_no AND last_stop_time_no
     CROSS JOIN gtfs_stops USING (stop_no)
-    WHERE headway_s IS NULL
+    -- An export gives a run that has only a headway times of its own. A derived one has the nominal run's.
+    WHERE (headway_s IS NULL OR (SELECT value ->> 'derived' FROM meta WHERE key = 'capabilities'))
       AND {runs_on(p.service_no, day.date, weekday)}
       AND NOT EXISTS (SELECT 1 FROM gtfs_matches
                       WHERE match_no BETWEEN first_match_no AND last_match_no AND gtfs_matches.run_no = run.run_no)

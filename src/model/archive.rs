@@ -62,11 +62,18 @@ named_enum! {
         NoPosition = "no_position",
         NoTrip = "no_trip",
         UnknownTrip = "unknown_trip",
+        SeveralTrips = "several_trips",
+        Outranked = "outranked",
+        UnknownBlock = "unknown_block",
         NotThatDay = "not_that_day",
         NoStartTime = "no_start_time",
         AddedTrip = "added_trip",
         UnknownStops = "unknown_stops",
         ForecastOnly = "forecast_only",
+        TimetableOnly = "timetable_only",
+        UncertainPast = "uncertain_past",
+        NoStopTimes = "no_stop_times",
+        Withdrawn = "withdrawn",
         FarFromSchedule = "far_from_schedule",
         Jumped = "jumped",
         Stalled = "stalled",
@@ -95,13 +102,24 @@ impl Fate {
                 "It names no trip, and no export puts its bus on a timetabled one at that time."
             }
             Self::UnknownTrip => "The timetable lacks its trip.",
+            Self::SeveralTrips => "It fits more than one of the timetable's trips.",
+            Self::Outranked => "It fits a trip that other updates name by the timetable's own id.",
+            Self::UnknownBlock => "The timetable lacks its block.",
             Self::NotThatDay => "The timetable does not run its trip on that day.",
             Self::NoStartTime => {
                 "Its trip repeats at a headway, and it does not say which run it is."
             }
-            Self::AddedTrip => "Its trip was added to the timetable, so it cannot be late.",
+            Self::AddedTrip => "Its trip is not a scheduled one, so it cannot be late.",
             Self::UnknownStops => "None of its stops is on its trip.",
             Self::ForecastOnly => "Its trip was forecast, but never seen to pass a stop.",
+            Self::TimetableOnly => "It names no bus, and only repeats the timetable.",
+            Self::UncertainPast => {
+                "Its past times carry an uncertainty, which marks them as forecasts."
+            }
+            Self::NoStopTimes => "It gives no time for any stop.",
+            Self::Withdrawn => {
+                "It cancels a trip, but was withdrawn before that was due, or lingers from the day before."
+            }
             Self::FarFromSchedule => "It is hours before or after its trip was due.",
             Self::Jumped => "No bus could have got there and back in the time.",
             Self::Stalled => "The tracker repeated an old position while the bus went on.",

@@ -332,4 +332,22 @@ flags! {
         explanation: "The realtime archive shows the trip, but not when it reached its last stop. It may have a gap \
             there, or the tracker may have been off.",
     }
+    AheadOfItsTrip = "ahead_of_its_trip" {
+        severity: Exclude,
+        brief: "reports that are too early to be of it",
+        explanation: "Every time that the realtime archive shows is 20 minutes early or more. The bus was on another \
+            trip, or a clock is wrong, so none of them is used.",
+        remedy: "If a table's times name no zone and are not local, pass --timezone.",
+    }
+    ReplacedTrip = "replaced_trip" {
+        severity: Warn,
+        brief: "other stops or times than the timetable's",
+        explanation: "The realtime feed replaced or modified the trip. It is judged against the timetable all the same.",
+    }
+    HeadwayOnly = "headway_only" {
+        severity: Warn,
+        brief: "only a headway to keep",
+        explanation: "The timetable promises a headway and no times, so the trip cannot be late. It is counted apart, \
+            as not in service, but its calls count towards riders' waits.",
+    }
 }

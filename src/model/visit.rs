@@ -32,6 +32,7 @@ named_enum! {
         UnusableTrip = "unusable_trip",
         TimesRunBackwards = "times_run_backwards",
         UnknownStatus = "unknown_status",
+        HeadwayOnly = "headway_only",
     }
 }
 

@@ -256,6 +256,10 @@ fn cause_and_remedy(flag: &CommonFlag, has_row_per_stop: bool) -> String {
              stop_id is not where the trips end, leave it unread with --map stop_id=."
                 .into()
         }
+        Code::AheadOfItsTrip => {
+            "The archive's clock is probably out, or its trip ids are another timetable's. Check --timezone and --gtfs.".into()
+        }
+        Code::ReplacedTrip | Code::HeadwayOnly => flag.code.explanation().into(),
         Code::StopOrderUnsure => {
             "The rows are not in the order of the stops. Name a sequence column under [stops] in \
              the profile."

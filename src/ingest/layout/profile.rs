@@ -115,6 +115,7 @@ pub struct PingColumns {
     pub start_time: Option<String>,
     pub route_id: Option<String>,
     pub direction_id: Option<String>,
+    pub block_id: Option<String>,
 }
 
 /// A column's heading, or its number where the export has no header.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use ecow::EcoString;
+
 use crate::model::archive::{Fate, Item};
 
 /// A longer silence is a gap in the archive.
@@ -11,6 +13,8 @@ const LONGEST_SILENCE_MIN: u32 = 5;
 pub struct Account {
     read: [u64; Item::ALL.len()],
     fates: [[u64; Fate::ALL.len()]; Item::ALL.len()],
+    /// For each fate, the first in order of the trip ids that met it.
+    examples: [EcoString; Fate::ALL.len()],
     minutes: BTreeSet<u32>,
     latest_minute: u32,
 }
@@ -31,6 +35,18 @@ impl Account {
 
     pub fn count(&self, item: Item, fate: Fate) -> u64 {
         self.fates[item as usize][fate as usize]
+    }
+
+    pub fn note_example(&mut self, fate: Fate, trip_id: &str) {
+        let first = &mut self.examples[fate as usize];
+        if !trip_id.is_empty() && (first.is_empty() || trip_id < first.as_str()) {
+            *first = trip_id.into();
+        }
+    }
+
+    /// Empty if there is none.
+    pub fn example(&self, fate: Fate) -> &str {
+        &self.examples[fate as usize]
     }
 
     /// Trip updates and pings with any of `fates`.

@@ -2,23 +2,25 @@
 
 use rusqlite::Connection;
 
-use super::account::Account;
 use super::duties::Duties;
 use super::files::{Archive, Content};
 use super::gather::{Gathered, Gatherer};
-use super::pings::table;
+use super::refusal::{misfitting, nothing_seen};
 use super::rows;
 use super::schedule::Schedule;
+use super::sighting::Sighting;
+use super::table;
 use super::tables::Record;
+use super::times::Times;
 use crate::error::Result;
 use crate::ingest::Progress;
 use crate::ingest::export::HowRead;
 use crate::ingest::ledger::Ledger;
 use crate::ingest::options::ReadOptions;
-use crate::model::archive::{Fate, Item};
+use crate::model::archive::Item;
 use crate::model::clock::Clock;
 use crate::model::policy::RowPolicy;
-use crate::model::words::{count, list, number, quoted};
+use crate::model::words::number;
 use crate::store::source::{ArchiveNotes, Source, SourceKind};
 
 /// An archive in a plan.
@@ -60,7 +62,10 @@ impl Realtime {
             is_witness,
         } = self;
         let mut schedule = Schedule::read(file)?;
-        let clock = policy.timezone.map_or(schedule.clock, Clock);
+        let times = Times {
+            clock: policy.timezone.map_or(schedule.clock, Clock),
+            ..Times::on(schedule.clock)
+        };
         let covered = schedule
             .calendar
             .dates()
@@ -80,27 +85,18 @@ impl Realtime {
                 ));
                 gatherer.snapshot(bytes)
             }
-            Content::Table(input) => table::read(input, options, clock, progress, &mut |report| {
-                gatherer.row(report)
-            }),
+            Content::Table(input) => table::read(input, options, times, progress, &mut gatherer),
         })?;
-        let misfit = gatherer.misfit.take();
         let Gathered {
             sightings,
             added,
             account,
         } = gatherer.finish(progress)?;
-        if let Some(why) = misfitting(
-            &account,
-            misfit.as_deref(),
-            &covered,
-            options.accept_faults,
-            sightings.is_empty(),
-        ) {
+        let is_empty = !sightings.iter().any(Sighting::is_seen);
+        let refusal = misfitting(&account, &covered, options.accept_faults, is_empty)
+            .or_else(|| is_empty.then(|| nothing_seen(&account, *is_witness)));
+        if let Some(why) = refusal {
             return Err(archive.problem(why));
-        }
-        if sightings.is_empty() {
-            return Err(archive.problem(nothing_seen(&account, *is_witness)));
         }
 
         // As with duties, a later export cannot change what a witness leaves in the file.
@@ -159,111 +155,5 @@ impl Realtime {
             ledger,
             record,
         })
-    }
-}
-
-/// Why the archive and the timetable are not of one service: under half of the reports that name a trip fit it.
-fn misfitting(
-    account: &Account,
-    example: Option<&str>,
-    covered: &str,
-    is_accepted: bool,
-    is_empty: bool,
-) -> Option<String> {
-    use Fate::*;
-    let misfits = account.reports(&[UnknownTrip, NotThatDay, FarFromSchedule, UnknownStops]);
-    let fits = account.reports(&[
-        Used,
-        Repeated,
-        ForecastOnly,
-        Jumped,
-        Stalled,
-        OffRoute,
-        NotUnderWay,
-    ]);
-    let off_route = account.count(Item::Ping, OffRoute);
-    if is_accepted && !is_empty {
-        return None;
-    }
-    let otherwise = if is_empty {
-        ""
-    } else {
-        " If the timetable is meant to cover only a part, pass --accept-faults."
-    };
-    if misfits > fits {
-        let example = example
-            .filter(|id| !id.is_empty())
-            .map(|id| format!(" One trip that does not is {}.", quoted(id)));
-        let zone = match 2 * account.reports(&[FarFromSchedule]) > misfits {
-            true => {
-                " If the pings' times name no zone and are not local, pass --timezone, such as UTC."
-            }
-            false => "",
-        };
-        return Some(format!(
-            "only {}% of the reports that name a trip ({} of {}) fit the timetable, which covers {covered}. The rest are {}.{}{zone} \
-             Give --gtfs the feed that was in force when the archive was recorded.{otherwise}",
-            100 * fits / (fits + misfits),
-            number(fits),
-            number(fits + misfits),
-            commonest(
-                account,
-                &[UnknownTrip, NotThatDay, FarFromSchedule, UnknownStops]
-            ),
-            example.unwrap_or_default(),
-        ));
-    }
-    (10 * off_route > 9 * fits).then(|| {
-        format!(
-            "only {}% of the pings of timetabled trips ({} of {}) lie on those trips' paths. Check that latitude and longitude are not \
-             swapped, and that this is the operator's own feed.{otherwise}",
-            100 * (fits - off_route) / fits,
-            number(fits - off_route),
-            number(fits)
-        )
-    })
-}
-
-fn commonest(account: &Account, among: &[Fate]) -> String {
-    let mut found: Vec<_> = account
-        .fates()
-        .filter(|(_, fate, _)| among.contains(fate))
-        .collect();
-    found.sort_by_key(|found| std::cmp::Reverse(found.2));
-    list(
-        found.iter().map(|(item, fate, items)| {
-            format!("{} set aside as {fate}", count(*items, item.noun()))
-        }),
-        4,
-    )
-}
-
-fn nothing_seen(account: &Account, is_witness: bool) -> String {
-    let worst = account
-        .fates()
-        .filter(|found| found.1 != Fate::Used)
-        .max_by_key(|found| found.2);
-    let remedy = match worst.map(|found| found.1) {
-        Some(Fate::NoTrip) if is_witness => {
-            "The export must name each trip's vehicle or device as the pings do."
-        }
-        Some(Fate::NoTrip) => {
-            "Pings with no trip id need an export that says which bus ran which trip; or name the column under [pings] in a --profile."
-        }
-        Some(Fate::ForecastOnly) => "Record the feed every 30 seconds while the buses run.",
-        Some(Fate::NoTime) => {
-            "For a table, check --date-order, or give a pattern under [pings] in a --profile."
-        }
-        _ => {
-            "Give --realtime snapshots of TripUpdates or VehiclePositions in protocol buffers, or a table of pings whose name ends in .csv."
-        }
-    };
-    match worst {
-        Some((_, fate, _)) => format!(
-            "it shows no timetabled trip, with {}. {} {remedy}",
-            commonest(account, &Fate::ALL[1..]),
-            fate.explanation()
-        ),
-        None => format!("it holds no trip update and no ping. {remedy}"),
     }
 }

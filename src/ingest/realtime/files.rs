@@ -1,7 +1,8 @@
 //! The files of an archive, and the one hash of them all.
 
+use std::cell::Cell;
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
@@ -9,6 +10,8 @@ use sha2::{Digest, Sha256};
 use zip::ZipArchive;
 
 use super::disk_map::DiskMap;
+use super::message::MAX_SNAPSHOT_BYTES;
+use super::snapshots::{self, Halt, Metered};
 use crate::error::{Error, Result, fail};
 use crate::ingest::read::container::is_clutter;
 use crate::ingest::read::folder::{is_within, unordered_contents};
@@ -17,8 +20,6 @@ use crate::ingest::read::input::{Capped, FileDigest, Hashing, Input};
 use crate::ingest::read::limits::expansion_limit;
 use crate::model::words::{count, hex, inert, list};
 
-/// A whole country's trip updates take about half of this.
-const MAX_SNAPSHOT_BYTES: u64 = 128 << 20;
 const TABLE_ENDINGS: [&str; 7] = ["csv", "tsv", "psv", "parquet", "jsonl", "ndjson", "xlsx"];
 const PATHS_NAMED: usize = 8;
 
@@ -39,7 +40,7 @@ pub struct ArchiveDigest {
 }
 
 pub enum Content<'a> {
-    /// Its unpacked bytes; `None` if they cannot be unpacked.
+    /// In protocol buffers; `None` if it is damaged.
     Snapshot(Option<&'a [u8]>),
     Table(&'a Input),
 }
@@ -190,33 +191,27 @@ fn is_table(name: &str) -> bool {
 
 fn read_file(input: &Input, take: &mut Take<'_>) -> Result<FileDigest> {
     let unreadable = |error| input.unreadable(error);
+    let allowance = Cell::new(expansion_limit(input.size()?));
     if is_table(&input.name) {
-        take(Content::Table(input))?;
+        read_table(input, &allowance, take)?;
         return input.digest();
     }
     let mut file = Hashing::new(input.file()?);
-    let mut start = Vec::new();
-    (&mut file)
-        .take(8)
-        .read_to_end(&mut start)
-        .map_err(unreadable)?;
+    let start = start_of(&mut file, 8);
     if Format::of(&start) == Format::Zip {
-        read_zip(input, take)?;
+        read_zip(input, &allowance, take)?;
     } else {
-        let mut allowance = expansion_limit(input.size()?);
-        let bytes =
-            unpacked(start.chain(&mut file), &mut allowance).map_err(|why| input.problem(why))?;
-        take(Content::Snapshot(bytes.as_deref()))?;
+        let problem = |why| input.problem(why);
+        read_snapshots(start.chain(&mut file), &allowance, problem, take)?;
     }
     file.finish().map_err(unreadable)
 }
 
-fn read_zip(input: &Input, take: &mut Take<'_>) -> Result<()> {
+fn read_zip(input: &Input, allowance: &Cell<u64>, take: &mut Take<'_>) -> Result<()> {
     let broken = |error| {
         input.problem(format!("it cannot be read as a zip ({error}). Fetch it again, or unpack it and give the folder."))
     };
     let mut zip = ZipArchive::new(input.file()?).map_err(broken)?;
-    let mut allowance = expansion_limit(input.size()?);
     let names: Vec<String> = zip.file_names().flatten().map(Into::into).collect();
     for name in names
         .iter()
@@ -225,42 +220,72 @@ fn read_zip(input: &Input, take: &mut Take<'_>) -> Result<()> {
         let member = zip.by_name(name).map_err(broken)?;
         if is_table(name) {
             let table = Input::of_stream(
-                Capped::new(member, allowance),
+                Capped::new(member, allowance.get()),
                 &input.path.join(inert(name).trim_start_matches('/')),
             )?;
-            allowance = allowance.saturating_sub(table.size()?);
-            take(Content::Table(&table))?;
+            allowance.set(allowance.get().saturating_sub(table.size()?));
+            read_table(&table, allowance, take)?;
         } else {
-            let bytes = unpacked(member, &mut allowance)
-                .map_err(|why| input.problem(format!("{}: {why}", inert(name))))?;
-            take(Content::Snapshot(bytes.as_deref()))?;
+            let problem = |why| input.problem(format!("{}: {why}", inert(name)));
+            read_snapshots(member, allowance, problem, take)?;
         }
     }
     Ok(())
 }
 
-/// `Ok(None)` if it is damaged. What it unpacks to comes off `allowance`, and `Err` names the limit that it passed.
-fn unpacked(stream: impl Read, allowance: &mut u64) -> Result<Option<Vec<u8>>, String> {
-    let mut whole = |stream: &mut dyn Read| {
-        let mut bytes = Vec::new();
-        let read = Capped::new(stream, MAX_SNAPSHOT_BYTES.min(*allowance)).read_to_end(&mut bytes);
-        let limit = match *allowance < MAX_SNAPSHOT_BYTES {
-            true => "it unpacks to more than the limit of 200 times its size. If it is an archive, unpack it first.".into(),
-            false => format!(
-                "it is over the limit of {} MiB for a snapshot. If it is a table of pings, end its name in .csv.",
-                MAX_SNAPSHOT_BYTES >> 20
-            ),
-        };
-        *allowance = allowance.saturating_sub(bytes.len() as u64);
-        match read {
-            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Err(limit),
-            read => Ok(read.ok().map(|_| bytes)),
+/// JSON Lines may have a whole snapshot on each line, and not a row.
+fn read_table(input: &Input, allowance: &Cell<u64>, take: &mut Take<'_>) -> Result<()> {
+    let start = start_of(unpacked(input.file()?), 64);
+    let start = String::from_utf8_lossy(&start).to_lowercase();
+    let mut parts = start.split('"');
+    match (
+        parts.next().is_some_and(|before| before.contains('{')),
+        parts.next(),
+    ) {
+        (true, Some("header" | "entity" | "entities")) => {
+            read_snapshots(input.file()?, allowance, |why| input.problem(why), take)
         }
+        _ => take(Content::Table(input)),
+    }
+}
+
+/// What it unpacks to comes off `allowance`. `problem` is told of a limit that it passed.
+fn read_snapshots(
+    stream: impl Read,
+    allowance: &Cell<u64>,
+    problem: impl Fn(String) -> Error,
+    take: &mut Take<'_>,
+) -> Result<()> {
+    let plain = Metered {
+        inner: unpacked(Capped::new(stream, allowance.get())),
+        left: allowance,
     };
-    match whole(&mut { stream })? {
-        Some(bytes) if Format::of(&bytes) == Format::Gzip => {
-            whole(&mut MultiGzDecoder::new(&bytes[..]))
-        }
-        plain => Ok(plain),
+    match snapshots::read(plain, &mut |bytes| take(Content::Snapshot(bytes))) {
+        Err(Halt::Failed(error)) => Err(error),
+        _ if allowance.get() == 0 => Err(problem(
+            "it unpacks to more than the limit of 200 times its size. If it is an archive, unpack it first.".into(),
+        )),
+        Err(Halt::TooLarge) => Err(problem(format!(
+            "it is over the limit of {} MiB for a snapshot. If it is a table, end its name in .csv.",
+            MAX_SNAPSHOT_BYTES >> 20
+        ))),
+        Ok(()) => Ok(()),
+    }
+}
+
+/// As much of it as can be read. Whoever reads on meets the damage.
+fn start_of(stream: impl Read, length: u64) -> Vec<u8> {
+    let mut start = Vec::new();
+    let _ = stream.take(length).read_to_end(&mut start);
+    start
+}
+
+fn unpacked<'a>(mut stream: impl Read + 'a) -> Box<dyn Read + 'a> {
+    let start = start_of(&mut stream, 8);
+    let is_gzip = Format::of(&start) == Format::Gzip;
+    let whole = std::io::Cursor::new(start).chain(stream);
+    match is_gzip {
+        true => Box::new(MultiGzDecoder::new(whole)),
+        false => Box::new(whole),
     }
 }

@@ -1,38 +1,39 @@
 //! Sorts snapshots and pings by the trip that they are about.
 
-use std::collections::BTreeMap;
-
-use ecow::EcoString;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use sha2::{Digest, Sha256};
 
 use super::account::Account;
+use super::added::{Added, OwnName};
 use super::disk_map::DiskMap;
 use super::duties::Duties;
+use super::matching::{Match, Matcher, Moment, Named, SURELY_S};
 use super::message::{
-    DIFFERENTIAL, Snapshot, TripDescriptor, TripUpdate, VehiclePosition, trip_is, unix_seconds,
+    DIFFERENTIAL, Snapshot, StopTimeUpdate, TripUpdate, VehiclePosition, text, unix_seconds,
 };
 use super::pings::ping::{Ping, Report, point};
 use super::pings::store::Store;
 use super::pings::trips;
-use super::schedule::{Journey, Named, Schedule};
+use super::schedule::{Journey, Schedule};
 use super::sighting::Sighting;
-use super::updates::{Updates, time_of};
+use super::table::regroup::Regrouper;
+use super::times::Times;
+use super::updates::{LONGEST_STEP_S, Shown, Updates};
 use crate::error::{Result, fail};
 use crate::ingest::Progress;
 use crate::ingest::names::Names;
 use crate::model::archive::{Fate, Item};
-use crate::model::clock::{day_of, parse_time};
-use crate::model::day::Day;
 use crate::model::words::number;
 
 /// Each is held in memory until the file is written.
 const MAX_VISITS: usize = 50_000_000;
-/// A bus may keep a trip's id long after it has run it.
-const FURTHEST_PING_S: i64 = 3 * 3600;
 
-/// Trips that the timetable does not have, by day and id, each with its route.
-pub type Added = BTreeMap<(Day, EcoString), EcoString>;
+/// What a bus was doing at a ping.
+enum Work {
+    Trip(Journey),
+    /// A block, known by its first trip of the day.
+    Block(Journey),
+}
 
 pub struct Gathered {
     pub sightings: Vec<Sighting>,
@@ -44,15 +45,19 @@ pub struct Gatherer<'a, 'feed> {
     schedule: &'a mut Schedule<'feed>,
     duties: Duties,
     pub account: Account,
-    /// The first in order of the trip ids that do not fit, for a message.
-    pub misfit: Option<EcoString>,
+    matcher: Matcher,
+    times: Times<'static>,
     hashes: DiskMap,
     /// The times of snapshots that hold trip updates, and of those that hold nothing.
     of_updates: Vec<u32>,
     of_nothing: Vec<u32>,
     has_positions: bool,
-    updates: HashMap<Journey, Updates>,
+    updates: HashMap<Match, Updates>,
+    /// The latest time that an update has given.
+    spoken_of_until: i64,
+    flattened: Option<Regrouper>,
     pings: Store,
+    block_pings: Store,
     vehicles: Names,
     added: Added,
     visit_count: usize,
@@ -61,18 +66,22 @@ pub struct Gatherer<'a, 'feed> {
 impl<'a, 'feed> Gatherer<'a, 'feed> {
     pub fn new(schedule: &'a mut Schedule<'feed>, duties: Duties) -> Result<Self> {
         Ok(Self {
+            matcher: Matcher::new(schedule),
+            times: Times::on(schedule.clock),
             schedule,
             duties,
             account: Account::default(),
-            misfit: None,
             hashes: DiskMap::new()?,
             of_updates: Vec::new(),
             of_nothing: Vec::new(),
             has_positions: false,
             updates: HashMap::default(),
+            spoken_of_until: 0,
+            flattened: None,
             pings: Store::default(),
+            block_pings: Store::default(),
             vehicles: Names::default(),
-            added: Added::new(),
+            added: Added::default(),
             visit_count: 0,
         })
     }
@@ -133,35 +142,34 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
 
     fn update(&mut self, update: &TripUpdate, at: u32) -> Result<()> {
         self.account.read(Item::TripUpdate);
-        let mut events = update
+        let during = update
             .stop_time_update
             .iter()
-            .flat_map(|stop| [stop.departure, stop.arrival]);
-        let during = events.find_map(|event| time_of(event?));
-        let mut named = named(&update.trip);
-        let is_added = self.is_added(&update.trip);
-        if let Some(copy) = update
+            .find_map(StopTimeUpdate::instant);
+        let moment = Moment {
+            at: during.unwrap_or(at).into(),
+            is_during: during.is_some(),
+        };
+        let copy = update
             .trip_properties
             .as_ref()
-            .filter(|copy| is_added && !copy.trip_id.is_empty())
-        {
-            named.trip_id = &copy.trip_id;
-        }
-        let taken = match self.find(named, is_added, during.unwrap_or(at), during.is_some()) {
-            Ok(journey) => {
-                if !self.updates.contains_key(&journey) {
-                    self.make_room(journey)?;
+            .filter(|copy| !copy.trip_id.is_empty());
+        let copy = copy.map(|copy| (text(&copy.trip_id), self.times.day(&text(&copy.start_date))));
+        let own_name = copy.as_ref().map(|(id, day)| (&**id, *day));
+        let taken = match self.find(&Named::of(&update.trip, &self.times), own_name, moment) {
+            Ok(found) => {
+                if !self.updates.contains_key(&found) {
+                    self.make_room(found.journey)?;
                 }
-                let stops = self.schedule.stops(journey)?;
-                self.updates
-                    .entry(journey)
-                    .or_default()
-                    .add(update, at, journey, &stops)
+                let stops = self.schedule.stops(found.journey)?;
+                let known = self.updates.entry(found).or_default();
+                known.add(update, at, found.journey, &stops, self.schedule)
             }
             Err(fate) => Err(fate),
         };
-        if let Err(fate) = taken {
-            self.account.add(Item::TripUpdate, fate, 1);
+        match taken {
+            Ok(latest) => self.spoken_of_until = self.spoken_of_until.max(latest),
+            Err(fate) => self.account.add(Item::TripUpdate, fate, 1),
         }
         Ok(())
     }
@@ -174,24 +182,66 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
                 position.position.longitude.into(),
             ),
             vehicle: position.vehicle.names(),
-            trip: named(&position.trip),
-            is_added: self.is_added(&position.trip),
+            trip: Named::of(&position.trip, &self.times),
+            block_id: "",
         }))
     }
 
-    pub fn row(&mut self, report: Result<Report<'_>, Fate>) -> Result<()> {
+    pub fn ping_row(&mut self, report: Result<Report<'_>, Fate>) -> Result<()> {
         if let Ok(report) = &report {
             self.account.was_recording(report.at);
         }
         self.ping(report)
     }
 
+    /// A part of an update, with the time of its snapshot.
+    pub fn update_row(&mut self, row: Result<(u32, TripUpdate), Fate>) -> Result<()> {
+        match (row, &mut self.flattened) {
+            (Ok((at, update)), Some(flattened)) => flattened.add(at, update),
+            (Ok((at, update)), none) => none.insert(Regrouper::new()?).add(at, update),
+            (Err(fate), _) => {
+                self.account.read(Item::TripUpdate);
+                self.account.add(Item::TripUpdate, fate, 1);
+                Ok(())
+            }
+        }
+    }
+
+    /// An empty snapshot leaves no row. So where rows stop just as every trip ends, one is taken to have come next.
+    fn regroup(&mut self) -> Result<()> {
+        let Some(flattened) = self.flattened.take() else {
+            return Ok(());
+        };
+        let (mut before, mut emptied_at) = (0, None);
+        flattened.finish(|at, snapshot| {
+            let step_s = at - std::mem::replace(&mut before, at);
+            self.of_updates
+                .extend(emptied_at.filter(|_| step_s > LONGEST_STEP_S));
+            self.spoken_of_until = 0;
+            self.snapshot(Some(snapshot))?;
+            emptied_at = (step_s <= LONGEST_STEP_S)
+                .then(|| at + step_s)
+                .filter(|&next_at| self.spoken_of_until <= next_at.into());
+            Ok(())
+        })?;
+        self.of_updates.extend(emptied_at);
+        Ok(())
+    }
+
     fn ping(&mut self, report: Result<Report<'_>, Fate>) -> Result<()> {
         self.account.read(Item::Ping);
         match report.and_then(|report| self.place(&report)) {
-            Ok((journey, ping)) => {
+            Ok((Work::Trip(journey), ping)) => {
                 if self.pings.add(journey, ping)? {
                     self.make_room(journey)?;
+                }
+            }
+            Ok((Work::Block(first), ping)) => {
+                if self.block_pings.add(first, ping)? {
+                    let block_no = self.schedule.trip(first).block_no;
+                    for journey in self.schedule.block_on(block_no, first.day) {
+                        self.make_room(journey)?;
+                    }
                 }
             }
             Err(fate) => self.account.add(Item::Ping, fate, 1),
@@ -199,89 +249,60 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
         Ok(())
     }
 
-    fn place(&mut self, report: &Report<'_>) -> Result<(Journey, Ping), Fate> {
-        let point = report.point.ok_or(Fate::NoPosition)?;
+    fn place(&mut self, report: &Report<'_>) -> Result<(Work, Ping), Fate> {
+        use Fate::*;
+        let point = report.point.ok_or(NoPosition)?;
         let at = i64::from(report.at);
-        let mut names = report.vehicle.into_iter().filter(|name| !name.is_empty());
-        let journey = match self.find(report.trip, report.is_added, report.at, true) {
-            Err(fate @ (Fate::NoTrip | Fate::NoStartTime | Fate::UnknownTrip)) => names
-                .clone()
-                .find_map(|name| self.duties.journey_of(name, at))
-                .ok_or(fate)?,
-            found => found?,
-        };
-        if self.schedule.apart_s(journey, at) > FURTHEST_PING_S {
-            return Err(Fate::FarFromSchedule);
-        }
-        let vehicle = self.vehicles.number(names.next().unwrap_or_default());
-        Ok((
-            journey,
-            Ping {
-                vehicle,
-                at: report.at,
-                lat_e7: point.lat_e7,
-                lon_e7: point.lon_e7,
+        let mut names = report.vehicle.iter().filter(|name| !name.is_empty());
+        let work = match self.find(
+            &report.trip,
+            None,
+            Moment {
+                at,
+                is_during: true,
             },
-        ))
-    }
-
-    /// A trip that runs at a headway is called unscheduled too.
-    fn is_added(&self, trip: &TripDescriptor) -> bool {
-        match trip.schedule_relationship {
-            trip_is::ADDED | trip_is::DUPLICATED | trip_is::NEW => true,
-            trip_is::UNSCHEDULED => !self.schedule.has_trip(trip.trip_id.trim()),
-            _ => false,
+        ) {
+            Err(fate @ (NoTrip | NoStartTime | UnknownTrip | SeveralTrips)) => {
+                match names
+                    .clone()
+                    .find_map(|name| self.duties.journey_of(name, at))
+                {
+                    Some(journey) => Work::Trip(journey),
+                    None if report.block_id.is_empty() => return Err(fate),
+                    None => Work::Block(self.matcher.block(self.schedule, report.block_id, at)?),
+                }
+            }
+            found => Work::Trip(found?.journey),
+        };
+        if matches!(work, Work::Trip(journey) if self.schedule.apart_s(journey, at) > SURELY_S) {
+            return Err(FarFromSchedule);
         }
+        let ping = Ping {
+            vehicle: self.vehicles.number(names.next().map_or("", |name| name)),
+            at: report.at,
+            lat_e7: point.lat_e7,
+            lon_e7: point.lon_e7,
+        };
+        Ok((work, ping))
     }
 
     fn find(
         &mut self,
-        named: Named<'_>,
-        is_added: bool,
-        at: u32,
-        is_during: bool,
-    ) -> Result<Journey, Fate> {
-        if is_added {
-            self.note_added(named, at);
+        named: &Named<'_>,
+        own_name: OwnName<'_>,
+        moment: Moment,
+    ) -> Result<Match, Fate> {
+        if self
+            .added
+            .note(self.schedule, &self.matcher, named, own_name, moment.at)
+        {
             return Err(Fate::AddedTrip);
         }
-        self.schedule
-            .find(named, at.into(), is_during)
-            .inspect_err(|fate| {
-                if matches!(
-                    fate,
-                    Fate::UnknownTrip | Fate::NotThatDay | Fate::FarFromSchedule
-                ) && self
-                    .misfit
-                    .as_ref()
-                    .is_none_or(|first| named.trip_id < first.as_str())
-                {
-                    self.misfit = Some(named.trip_id.into());
-                }
-            })
-    }
-
-    fn note_added(&mut self, named: Named<'_>, at: u32) {
-        if named.trip_id.is_empty() || named.route_id.is_empty() {
-            return;
+        let found = self.matcher.find(self.schedule, named, moment);
+        if let Err(fate) = found {
+            self.account.note_example(fate, &named.trip_id);
         }
-        let today = self.schedule.clock.day(at.into());
-        let day = named
-            .day
-            .filter(|day| (day.0 - today.0).abs() <= 1)
-            .unwrap_or(today);
-        // A copy of a timetabled trip must not be taken for that trip.
-        let id = match self.schedule.has_trip(named.trip_id) {
-            true => format!("{} (added)", named.trip_id).into(),
-            false => named.trip_id.into(),
-        };
-        let route = self
-            .added
-            .entry((day, id))
-            .or_insert_with(|| named.route_id.into());
-        if named.route_id < route.as_str() {
-            *route = named.route_id.into();
-        }
+        found
     }
 
     fn make_room(&mut self, journey: Journey) -> Result<()> {
@@ -296,44 +317,67 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
     }
 
     pub fn finish(mut self, progress: Progress<'_>) -> Result<Gathered> {
+        self.regroup()?;
         // An empty snapshot does not say which feed it is of.
         if !self.has_positions {
             self.of_updates.append(&mut self.of_nothing);
         }
         self.of_updates.sort_unstable();
+        let Self {
+            schedule,
+            mut account,
+            mut updates,
+            ..
+        } = self;
         let mut by_pings = trips::sightings(
             self.pings,
-            self.schedule,
+            self.block_pings,
+            schedule,
             &self.vehicles,
-            &mut self.account,
+            &mut account,
             progress,
         )?;
-        let mut sightings = Vec::new();
-        for (journey, updates) in self
-            .updates
-            .into_iter()
-            .filter(|(_, updates)| updates.count > 0)
-        {
+        for (&journey, sighting) in &mut by_pings {
+            sighting.set_aside_if_far_ahead(&schedule.stops(journey)?);
+        }
+
+        updates.retain(|_, updates| updates.count > 0);
+        let run = |journey: Journey| (journey.trip, journey.start_s, journey.day);
+        let cancelled = updates
+            .iter()
+            .filter(|(_, updates)| updates.has_cancellation());
+        let cancelled = HashSet::from_iter(cancelled.map(|(found, _)| run(found.journey)));
+        let mut updates = Vec::from_iter(updates);
+        updates.sort_unstable_by_key(|(found, _)| *found);
+        let mut sightings: Vec<Sighting> = Vec::new();
+        let mut last_named = None;
+        for (Match { journey, .. }, updates) in updates {
             let count = updates.count;
-            let mut sighting = updates.finish(journey, &self.of_updates);
-            let is_seen = sighting.is_cancelled
-                || sighting
-                    .passings
-                    .iter()
-                    .any(|passing| passing.judged(false).is_some());
-            self.account.add(
-                Item::TripUpdate,
-                if is_seen {
-                    Fate::Used
-                } else {
-                    Fate::ForecastOnly
-                },
-                count,
-            );
+            if last_named.replace(journey) == Some(journey) {
+                account.add(Item::TripUpdate, Fate::Outranked, count);
+                continue;
+            }
+            let stops = schedule.stops(journey)?;
+            let follows_cancellation =
+                cancelled.contains(&(journey.trip, journey.start_s, journey.day.plus(-1)));
+            let Shown {
+                mut sighting,
+                fate,
+                was_due,
+            } = updates.finish(journey, &stops, &self.of_updates, follows_cancellation);
+            account.add(Item::TripUpdate, fate, count);
+            sighting.set_aside_if_far_ahead(&stops);
             match by_pings.remove(&journey) {
                 Some(by_pings) => sighting.add_pings(by_pings),
-                None if !is_seen => continue,
+                None if !sighting.is_seen() && !was_due => continue,
                 None => {}
+            }
+            // Where only a headway is promised, a cancelled run is a gap between the others.
+            if sighting.is_cancelled && schedule.is_nominal(journey) {
+                sighting.is_cancelled = false;
+                for passing in &mut sighting.passings {
+                    passing.is_skipped = passing.judged(false).is_none();
+                }
             }
             sightings.push(sighting);
         }
@@ -342,17 +386,7 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
         Ok(Gathered {
             sightings,
             added: self.added,
-            account: self.account,
+            account,
         })
-    }
-}
-
-fn named(trip: &TripDescriptor) -> Named<'_> {
-    Named {
-        trip_id: trip.trip_id.trim(),
-        route_id: trip.route_id.trim(),
-        direction: trip.direction_id,
-        day: trip.start_date.trim().parse().ok().and_then(day_of),
-        start_s: parse_time(trip.start_time.trim()),
     }
 }

@@ -1,4 +1,4 @@
-//! What must hold for any bytes at all in a snapshot. The fuzz target and the property tests share this.
+//! What must hold for any bytes at all in an archive. The fuzz target and the property tests share this.
 
 use rusqlite::Connection;
 
@@ -6,14 +6,23 @@ use super::duties::Duties;
 use super::gather::Gatherer;
 use super::rows;
 use super::schedule::Schedule;
+use super::snapshots::{self, Halt};
+use super::table::Layout;
+use super::times::Times;
 use crate::error::Result;
+use crate::ingest::layout::profile::PingColumns;
+use crate::ingest::read::delimited::DelimitedReader;
 use crate::model::archive::Item;
 use crate::model::policy::Policy;
 
-/// Parts the snapshots of one input.
+/// Parts the files of one input. Each is read as snapshots, joined or in JSON, and as the rows of each of these tables.
 pub const BETWEEN: u8 = 0xff;
+const HEADERS: [&str; 2] = [
+    "timestamp,lat,lon,vehicle,trip_id,block_id,route_id,start_time",
+    "feed_timestamp,trip_id,start_time,schedule_relationship,stop_sequence,stop_id,arrival_time,departure_delay,stop_time_update",
+];
 
-/// Trip `a` is a loop with a shape. Trip `b` has none, runs past midnight, and repeats at a headway.
+/// Trip `a` is a loop with a shape, and is block `k`. Trip `b` has none, runs past midnight, and repeats at a headway.
 const TIMETABLE: &str = "
     INSERT INTO gtfs_agency (agency_timezone, source_line) VALUES ('Europe/London', 1);
     INSERT INTO gtfs_routes (route_id, source_line) VALUES ('r', 1);
@@ -23,8 +32,8 @@ const TIMETABLE: &str = "
     VALUES ('x', 510000000, 0, 1), ('y', 510100000, 0, 1), ('z', NULL, NULL, 1);
     INSERT INTO gtfs_shapes VALUES (1, 's', 1, 3);
     INSERT INTO gtfs_shape_points VALUES (1, 1, 1, 510000000, 0, NULL, 1), (2, 1, 2, 510100000, 0, NULL, 1), (3, 1, 3, 510000000, 0, NULL, 1);
-    INSERT INTO gtfs_trips (trip_id, route_no, service_no, shape_no, source_line, first_stop_time_no, last_stop_time_no)
-    VALUES ('a', 1, 1, 1, 1, 1, 3), ('b', 1, 1, NULL, 1, 4, 6);
+    INSERT INTO gtfs_trips (trip_id, route_no, service_no, shape_no, source_line, first_stop_time_no, last_stop_time_no, block_id)
+    VALUES ('a', 1, 1, 1, 1, 1, 3, 'k'), ('b', 1, 1, NULL, 1, 4, 6, NULL);
     INSERT INTO gtfs_frequencies VALUES (1, 2, 0, 90000, 600, 0, 1);
     INSERT INTO gtfs_stop_times (trip_no, stop_sequence, stop_no, arrival_s, departure_s, source_line)
     VALUES (1, 1, 1, 0, 0, 1), (1, 2, 2, 120, 120, 1), (1, 3, 1, 240, 240, 1),
@@ -37,7 +46,7 @@ thread_local! {
     });
 }
 
-/// Nothing panics, every item has one fate, and the snapshots give the same visits in either order. Gives how many have a time.
+/// Nothing panics, every item has one fate, and the files give the same visits in either order. Gives how many have a time.
 pub fn snapshots(bytes: &[u8]) -> usize {
     let each = || bytes.split(|&byte| byte == BETWEEN).chain([bytes]);
     let [forwards, backwards] = FEED.with(|feed| match feed {
@@ -49,13 +58,29 @@ pub fn snapshots(bytes: &[u8]) -> usize {
     forwards.len()
 }
 
-fn visits<'a>(
-    feed: &Connection,
-    mut snapshots: impl Iterator<Item = &'a [u8]>,
-) -> Result<Vec<String>> {
+fn visits<'a>(feed: &Connection, files: impl Iterator<Item = &'a [u8]>) -> Result<Vec<String>> {
     let mut schedule = Schedule::read(feed)?;
+    let times = Times::on(schedule.clock);
     let mut gatherer = Gatherer::new(&mut schedule, Duties::default())?;
-    snapshots.try_for_each(|bytes| gatherer.snapshot(Some(bytes)))?;
+    for bytes in files {
+        if let Err(Halt::Failed(error)) =
+            snapshots::read(bytes, &mut |snapshot| gatherer.snapshot(snapshot))
+        {
+            return Err(error);
+        }
+        for header in HEADERS {
+            let text = format!("{header}\n{}", String::from_utf8_lossy(bytes));
+            let batch = DelimitedReader::new(b',', None)
+                .read(text, true)
+                .unwrap_or_default();
+            let columns = PingColumns::default();
+            if let Some(header) = batch.records().next()
+                && let Ok(layout) = Layout::bind(header, &columns, times)
+            {
+                layout.give(&batch, header, &mut gatherer)?;
+            }
+        }
+    }
     let found = gatherer.finish(&|_| {})?;
     for &item in Item::ALL {
         let with_a_fate = found
@@ -135,10 +160,25 @@ mod tests {
         .concat()
     }
 
+    /// The same trip on the next three days: as JSON, as flattened updates, and as the pings of its block.
+    fn other_forms() -> Vec<u8> {
+        let [json_at, table_at, pings_at] = [1, 2, 3].map(|days| NOW + days * 86_400);
+        let json = format!(
+            r#"{{"header":{{"timestamp":"{json_at}"}},"entity":[{{"tripUpdate":{{"trip":{{"tripId":"a"}},"stopTimeUpdate":[{{"stopId":"x","departure":{{"delay":9}}}}]}}}}]}}"#
+        );
+        let table = format!(
+            "{table_at},a,,SCHEDULED,1,x,,9,\n{table_at},a,,,,,,,\"[{{\"\"stop_id\"\":\"\"y\"\"}}]\"\n"
+        );
+        let ping = |step: u64| format!("{},51.00{step},0,bus,,k,,\n", pings_at - 120 + 10 * step);
+        [json, table, (0..8).map(ping).collect()]
+            .map(String::into_bytes)
+            .join(&BETWEEN)
+    }
+
     #[test]
     fn no_damage_to_snapshots_causes_a_panic_or_loses_an_item() {
-        let whole: Vec<u8> = (0..8).flat_map(snapshot).collect();
-        assert_eq!(snapshots(&whole), 1);
+        let whole: Vec<u8> = (0..8).flat_map(snapshot).chain(other_forms()).collect();
+        assert_eq!(snapshots(&whole), 4);
         let mut random = fastrand::Rng::with_seed(17);
         for _ in 0..300 {
             let mut bytes = whole.clone();

@@ -4,6 +4,7 @@
 //! from its state alone, so neither the order of snapshots nor their repeats can change one.
 
 mod account;
+mod added;
 pub mod derive;
 mod disk_map;
 mod duties;
@@ -11,10 +12,16 @@ pub mod files;
 mod gather;
 #[cfg(any(test, fuzzing))]
 pub mod invariants;
+mod json;
+mod matching;
 pub mod message;
-pub mod pings;
+mod pings;
+mod refusal;
 pub mod rows;
 mod schedule;
 mod sighting;
+mod snapshots;
+mod table;
 pub mod tables;
+mod times;
 mod updates;

@@ -2,8 +2,8 @@
 
 use nonmax::NonMaxI16;
 
-use super::gather::Added;
-use super::schedule::{Schedule, Stop};
+use super::added::Added;
+use super::schedule::{Journey, Schedule, Stop};
 use super::sighting::{Passing, Sighting, Timed};
 use crate::error::Result;
 use crate::ingest::kept::cells::Cells;
@@ -11,7 +11,7 @@ use crate::ingest::ledger::{Flag, Ledger, Link, Row, stored_day, stored_time};
 use crate::ingest::row::rules::excuse_times;
 use crate::ingest::visits::calls::Call;
 use crate::model::day::{Day, time_text};
-use crate::model::flag::Code;
+use crate::model::flag::{Code, RowTimes};
 use crate::model::id::tidy;
 use crate::model::policy::RowPolicy;
 use crate::model::trip::{Field, Status};
@@ -31,8 +31,11 @@ pub fn ledger(
         .any(|sighting| schedule.trip(sighting.journey).direction.is_some());
     ledger.cells = Cells::new(has_directions.then(|| "direction".to_owned()).iter());
     let mut line = 1;
+    let mut last_slot: Option<Journey> = None;
     for sighting in sightings {
-        let journey = sighting.journey;
+        let is_nominal = schedule.is_nominal(sighting.journey);
+        last_slot = is_nominal.then(|| slot(sighting.journey, last_slot, schedule));
+        let journey = last_slot.unwrap_or(sighting.journey);
         let stops = schedule.stops(journey)?;
         let trip = schedule.trip(journey);
         let mut calls = Vec::with_capacity(stops.len());
@@ -46,7 +49,11 @@ pub fn ledger(
                 stop: ledger.calls.stops.number(&stop.id),
                 ..Call::untimed(line + place as u32, role, None)
             };
-            calls.push(timed(untimed, journey.due_out, stop, passing, policy));
+            let mut call = timed(untimed, journey.due_out, stop, passing, policy);
+            if is_nominal && call.passed().is_some() {
+                call.fault.get_or_insert(Fault::HeadwayOnly);
+            }
+            calls.push(call);
         }
         let (Some(first), Some(last), Some(last_stop)) =
             (calls.first(), calls.last(), stops.last())
@@ -54,16 +61,24 @@ pub fn ledger(
             continue;
         };
         // Each run of a trip that repeats at a headway needs an id of its own.
-        let id = if trip.by_headway {
-            format!("{}@{}", trip.id, time_text(journey.start_s)).into()
+        let id = if trip.by_headway() {
+            format!("{}@{}", trip.id, time_text(sighting.journey.start_s)).into()
         } else {
             trip.id.clone()
         };
         let row = Row {
-            times: [first.times[0], first.times[1], last.times[2], last.times[3]],
+            times: [
+                first.times[0],
+                first.times[1],
+                last.times[2].filter(|_| !is_nominal),
+                last.times[3],
+            ],
             vehicle: ledger.vehicles.number(&sighting.vehicle),
             offset_min: NonMaxI16::new((schedule.clock.offset_s(journey.due_out) / 60) as i16),
-            declared: sighting.is_cancelled.then_some(Status::Cancelled),
+            declared: match is_nominal {
+                true => Some(Status::NotInService),
+                false => sighting.is_cancelled.then_some(Status::Cancelled),
+            },
             ..bare_row(
                 &id,
                 ledger.routes.number(&trip.route_id),
@@ -72,7 +87,7 @@ pub fn ledger(
                 line,
             )
         };
-        if trip.by_headway {
+        if trip.by_headway() {
             ledger.links.insert(
                 row.origin(),
                 Link {
@@ -92,12 +107,15 @@ pub fn ledger(
             .map(|direction| direction.to_string())
             .unwrap_or_default();
         ledger.cells.push(line, [direction.as_str()].into_iter());
-        let mut flags = flags(&row, last, last_stop, schedule, policy);
+        let mut flags = match is_nominal {
+            true => vec![Flag::new(Code::HeadwayOnly, Some(Field::TripId), &id)],
+            false => flags(&row, &sighting, last_stop, schedule, policy),
+        };
         line += calls.len() as u32;
         ledger.calls.by_trip.insert(row.origin(), calls);
         ledger.push(row, &mut flags);
     }
-    for (line, ((day, id), route)) in (line..).zip(added) {
+    for (line, ((day, id), route)) in (line..).zip(added.0) {
         let row = Row {
             declared: Some(Status::NotInService),
             ..bare_row(&id, ledger.routes.number(&route), day, source, line)
@@ -109,6 +127,27 @@ pub fn ledger(
         );
     }
     Ok(ledger)
+}
+
+/// The nominal departure that stands for a run where only a headway is promised, so that riders' waits are held against
+/// that headway and not against starts that the feed chose. It is the nearest, or the next if the run `before` has that.
+fn slot(run: Journey, before: Option<Journey>, schedule: &mut Schedule<'_>) -> Journey {
+    let trip = schedule.trip(run);
+    let nearest = |start_s: i64| {
+        trip.repeat_near(start_s).map_or((start_s, 0), |repeat| {
+            (
+                repeat.departure_by(start_s + repeat.headway_s / 2),
+                repeat.headway_s,
+            )
+        })
+    };
+    let (own_s, headway_s) = nearest(run.start_s);
+    let start_s = match before.filter(|before| (before.day, before.trip) == (run.day, run.trip)) {
+        Some(before) if before.start_s > own_s + headway_s => before.start_s,
+        Some(before) if before.start_s >= own_s => nearest(before.start_s + headway_s).0,
+        _ => own_s,
+    };
+    schedule.journey(run.trip, run.day, start_s)
 }
 
 fn bare_row(id: &str, route: u32, day: Day, source: u16, line: u32) -> Row {
@@ -159,36 +198,50 @@ fn timed(mut call: Call, due_out: i64, stop: &Stop, passing: &Passing, policy: &
 
 fn flags(
     row: &Row,
-    last: &Call,
+    sighting: &Sighting,
     last_stop: &Stop,
     schedule: &Schedule<'_>,
     policy: &RowPolicy,
 ) -> Vec<Flag> {
-    let of_stop = |code| Some(Flag::new(code, Some(Field::StopId), &last_stop.id));
-    let of_arrival = |code, arrived| {
-        Some(Flag::new(
+    let of_stop = |code| Flag::new(code, Some(Field::StopId), &last_stop.id);
+    let of_time = |code, field, at: Option<i64>| {
+        Flag::new(
             code,
-            Some(Field::ActualArrival),
-            &schedule.clock.iso(arrived),
-        ))
+            Some(field),
+            &at.map(|at| schedule.clock.iso(at)).unwrap_or_default(),
+        )
     };
-    let left = row
-        .time(Field::ActualDeparture)
-        .or(row.time(Field::ScheduledDeparture));
-    let flag = match (row.time(Field::ActualArrival), row.arrival_delay_s()) {
+    let arrived = row.time(Field::ActualArrival);
+    let mut flags = Vec::from_iter(match (arrived, sighting.far_ahead) {
         (None, _) if row.declared.is_some() => None,
-        (None, _) if last.is_skipped => of_stop(Code::ShortOfLastStop),
-        (None, _) => of_stop(Code::ArrivalNotSeen),
-        (Some(arrived), None) => of_arrival(Code::InvalidTimestamp, arrived),
-        (Some(arrived), Some(delay_s)) if delay_s.abs() > policy.max_delay_s => {
-            of_arrival(Code::ImplausibleDelay, arrived)
+        (None, Some(at)) => Some(of_time(
+            Code::AheadOfItsTrip,
+            Field::ActualDeparture,
+            Some(at.into()),
+        )),
+        (None, _) if sighting.passings.last().is_some_and(|last| last.is_skipped) => {
+            Some(of_stop(Code::ShortOfLastStop))
         }
-        (Some(arrived), _) if Some(arrived) < left => {
-            of_arrival(Code::ArrivalBeforeDeparture, arrived)
-        }
+        (None, _) => Some(of_stop(Code::ArrivalNotSeen)),
+        _ if row.arrival_delay_s().is_none() => Some(of_time(
+            Code::InvalidTimestamp,
+            Field::ActualArrival,
+            arrived,
+        )),
         _ => None,
+    });
+    let times = RowTimes {
+        times: Field::TIMES.map(|field| row.time(field)),
+        max_delay_s: policy.max_delay_s,
     };
-    let mut flags = Vec::from_iter(flag);
+    times.check(|code, field| flags.push(of_time(code, field, row.time(field))));
+    if sighting.is_altered {
+        flags.push(Flag::new(
+            Code::ReplacedTrip,
+            Some(Field::TripId),
+            &row.trip_id,
+        ));
+    }
     if row.declared.is_some() {
         excuse_times(&mut flags);
     }

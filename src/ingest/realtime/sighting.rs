@@ -7,6 +7,9 @@ use ecow::EcoString;
 use super::schedule::{Journey, Stop};
 use crate::model::archive::Evidence;
 
+/// No bus runs this far ahead of its timetable. One that seems to is on another trip, or its clock is an hour out.
+const FAR_AHEAD_S: i64 = 20 * 60;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Timed {
     pub at: u32,
@@ -35,11 +38,56 @@ pub struct Sighting {
     pub journey: Journey,
     pub vehicle: EcoString,
     pub is_cancelled: bool,
+    /// The feed replaced or modified it.
+    pub is_altered: bool,
+    /// The first of its times, where all were so early that they have been set aside.
+    pub far_ahead: Option<u32>,
     /// One for each stop of the trip.
     pub passings: Vec<Passing>,
 }
 
 impl Sighting {
+    pub fn new(journey: Journey, vehicle: &str, passings: Vec<Passing>) -> Self {
+        Self {
+            journey,
+            vehicle: vehicle.into(),
+            is_cancelled: false,
+            is_altered: false,
+            far_ahead: None,
+            passings,
+        }
+    }
+
+    fn timed_count(&self) -> usize {
+        self.passings
+            .iter()
+            .filter(|passing| passing.judged(false).is_some())
+            .count()
+    }
+
+    /// The archive shows something of what became of it.
+    pub fn is_seen(&self) -> bool {
+        self.is_cancelled || self.far_ahead.is_some() || self.timed_count() > 0
+    }
+
+    pub fn set_aside_if_far_ahead(&mut self, stops: &[Stop]) {
+        let timed = || {
+            self.passings
+                .iter()
+                .zip(stops)
+                .filter_map(|(passing, stop)| Some((passing.judged(false)?.at, stop)))
+        };
+        let is_far_ahead = |(at, stop): (u32, &Stop)| {
+            self.journey.due_out + i64::from(stop.due_s[0]) - i64::from(at) >= FAR_AHEAD_S
+        };
+        if let Some((first, _)) = timed().next().filter(|_| timed().all(is_far_ahead)) {
+            self.far_ahead = Some(first);
+            for passing in &mut self.passings {
+                (passing.arrival, passing.departure) = (None, None);
+            }
+        }
+    }
+
     pub fn departure(&self) -> Option<Timed> {
         self.passings.first()?.departure
     }
@@ -64,9 +112,17 @@ impl Sighting {
             .collect()
     }
 
-    /// Takes each stop's time from the pings, unless the feed reported it as past or the stop as skipped.
+    /// Takes each stop's time from the pings, unless the feed reported it as past or the stop as skipped. A bus that
+    /// ran most of the way, and to the end, was not cancelled.
     pub fn add_pings(&mut self, by_pings: Self) {
         let stops = self.passings.len();
+        if self.is_cancelled && by_pings.arrival().is_some() && 2 * by_pings.timed_count() > stops {
+            self.is_cancelled = false;
+            if self.passings.iter().all(|passing| passing.is_skipped) {
+                self.passings.fill(Passing::default());
+            }
+        }
+        self.far_ahead = self.far_ahead.or(by_pings.far_ahead);
         for (place, (own, other)) in (1..).zip(self.passings.iter_mut().zip(by_pings.passings)) {
             let basis = |passing: &Passing| {
                 let time = if place == stops {

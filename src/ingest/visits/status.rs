@@ -86,14 +86,14 @@ fn flag_contradicted(ledger: &mut Ledger, copy: u32, kept: u32) {
     }
 }
 
-/// `is_handed_over`: another bus finished the trip, and this one did call at its stops.
+/// `served_riders`: the trip is counted apart, but did call at its stops. Another bus finished it, or it has only a headway.
 #[inline]
-pub fn status(call: &Call, trip: &Row, is_handed_over: bool) -> VisitStatus {
+pub fn status(call: &Call, trip: &Row, served_riders: bool) -> VisitStatus {
     match trip.status {
         Status::Duplicate => VisitStatus::Duplicate,
         Status::Superseded => VisitStatus::Superseded,
         _ if call.is_repeat => VisitStatus::Duplicate,
-        _ if trip.declared == Some(Status::NotInService) && !is_handed_over => {
+        _ if trip.declared == Some(Status::NotInService) && !served_riders => {
             VisitStatus::NotInService
         }
         _ if call.is_skipped

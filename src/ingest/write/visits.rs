@@ -15,7 +15,7 @@ use crate::ingest::visits::status::status;
 use crate::model::capability::{STOPS, WHOLE_TRIPS};
 use crate::model::flag::Code;
 use crate::model::trip::Field;
-use crate::model::visit::{ID_SPAN, VisitStatus};
+use crate::model::visit::{Fault, ID_SPAN, VisitStatus};
 use crate::store::meta::Meta;
 use crate::store::pages::write::{Record, TableWriter};
 
@@ -23,14 +23,14 @@ const TRIPS_PER_TASK: usize = 64;
 
 /// Each call of `row`, with its status.
 fn visits<'a>(ledger: &'a Ledger, row: &'a Row) -> impl Iterator<Item = (&'a Call, VisitStatus)> {
-    let is_handed_over = ledger
+    let served_riders = ledger
         .flags_of(row)
         .iter()
-        .any(|flag| flag.code == Code::HandedOver);
+        .any(|flag| matches!(flag.code, Code::HandedOver | Code::HeadwayOnly));
     ledger
         .calls_of(row)
         .iter()
-        .map(move |call| (call, status(call, row, is_handed_over)))
+        .map(move |call| (call, status(call, row, served_riders)))
 }
 
 /// `stop_visits`, straight to pages.
@@ -131,7 +131,9 @@ pub fn describe(ledger: &Ledger, meta: &mut Meta) {
     {
         meta.set(&format!("{status}_visit_count"), visits);
     }
-    let has_stops = counts[VisitStatus::Clean as usize] > 0;
+    let mut calls = ledger.calls.by_trip.values().flatten();
+    let has_stops = counts[VisitStatus::Clean as usize] > 0
+        || calls.any(|call| call.fault == Some(Fault::HeadwayOnly));
     meta.set_capability(STOPS, has_stops);
     let with_middle = ledger
         .calls

@@ -19,6 +19,8 @@ struct Visit {
     status: VisitStatus,
     source_id: i64,
     has_line: bool,
+    /// It counts towards waits, if nothing else.
+    is_seen: bool,
 }
 
 pub fn check(contents: &Contents<'_>, connection: &Connection, export: &Export) -> Proved {
@@ -43,6 +45,7 @@ pub fn check(contents: &Contents<'_>, connection: &Connection, export: &Export) 
     let mut lines_by_source = HashMap::<i64, i64>::default();
     let mut trips_by_length = [0_u64; 2];
     let mut last_id = 0;
+    let mut has_stops = false;
     each_batch(
         contents.scan(TABLE, &visit_leaves, |values| {
             Visit::read(values, &stops, export)
@@ -65,6 +68,7 @@ pub fn check(contents: &Contents<'_>, connection: &Connection, export: &Export) 
                     );
                 }
                 last_id = visit.id;
+                has_stops |= visit.is_seen;
                 trips_by_length[0] += u64::from(order == 1);
                 trips_by_length[1] += u64::from(order == 3);
                 by_status[visit.status as usize] += 1;
@@ -85,7 +89,6 @@ pub fn check(contents: &Contents<'_>, connection: &Connection, export: &Export) 
             Some(visits).filter(|&visits| visits > 0),
         )?;
     }
-    let has_stops = by_status[VisitStatus::Clean as usize] > 0;
     contents.require_capability(STOPS, has_stops)?;
     contents.require_capability(
         WHOLE_TRIPS,
@@ -184,6 +187,7 @@ impl Visit {
             status,
             source_id: trip_source.into(),
             has_line: line.is_some(),
+            is_seen: status == VisitStatus::Clean || fault == Some(Some(Fault::HeadwayOnly)),
         })
     }
 }

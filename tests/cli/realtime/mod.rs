@@ -1,5 +1,9 @@
 //! Arrivals from GTFS-Realtime archives and GPS pings.
 
+mod cases;
+mod fate;
+mod forms;
+mod matching;
 mod outside;
 mod pings;
 mod sealing;

@@ -121,6 +121,37 @@ fn in_kingston_forecasts_are_not_counted() {
 
 #[test]
 #[ignore = "needs the outside data"]
+fn auckland_is_read_as_it_was_published_in_json() {
+    let [feed, archive] =
+        ["gtfs.zip", "tripupdates-json.zip"].map(|name| data(&format!("auckland/{name}")));
+    let folder = Folder::ingested(&["--gtfs", &feed, "--realtime", &archive, "--accept-faults"]);
+    assert_has!(folder.json(&["along"]), { "measured_count": 108, "on_time_count": 43 });
+}
+
+#[test]
+#[ignore = "needs the outside data"]
+fn kingston_joined_is_kingston_apart() {
+    let [feed, apart] = ["gtfs.zip", "tripupdates"].map(|name| data(&format!("kingston/{name}")));
+    let folder = Folder::new();
+    let files = std::fs::read_dir(&apart)
+        .unwrap()
+        .map(|file| std::fs::read(file.unwrap().path()).unwrap());
+    folder.write("joined.pb.gz", files.collect::<Vec<_>>().concat());
+    let [apart, joined] = [&apart, "joined.pb.gz"].map(|archive| {
+        folder
+            .run(&["ingest", "--force", "--gtfs", &feed, "--realtime", archive])
+            .ok();
+        rows::<(String, u32, i64, u32)>(
+            &folder,
+            "trip_id, stop_sequence, passed_unix, uncertainty_s",
+            "1",
+        )
+    });
+    assert!(apart.len() > 2000 && apart == joined);
+}
+
+#[test]
+#[ignore = "needs the outside data"]
 fn in_washington_departures_agree_with_the_stop_counter() {
     let unpacked =
         flate2::read::GzDecoder::new(File::open(data("wmata/vehicle_positions.csv.gz")).unwrap());

@@ -28,7 +28,7 @@ fn snapshots(id: &str, due_out: i64) -> [Message; 3] {
 
 const VISITS: &str = "10r ? ? ? 40r";
 
-fn gzipped(bytes: &[u8]) -> Vec<u8> {
+pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
     let mut packed = GzEncoder::new(Vec::new(), Default::default());
     packed.write_all(bytes).unwrap();
     packed.finish().unwrap()

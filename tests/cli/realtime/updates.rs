@@ -5,7 +5,11 @@ use super::wire::{Message, delayed, new, snapshot, stop, trip, update};
 use crate::support::{assert_has, assert_says};
 
 /// The feed every 30 s, while a trip due out at `due_out` runs 50 s late. Each stop leaves it once the bus has passed.
-fn predicting(named: &Message, due_out: i64, listed: impl Fn(i64, i64) -> Message) -> Vec<Message> {
+pub fn predicting(
+    named: &Message,
+    due_out: i64,
+    listed: impl Fn(i64, i64) -> Message,
+) -> Vec<Message> {
     let at_step = |step: i64| {
         let now = due_out + 30 * step;
         let times = (1..=5).map(|sequence| (sequence, due_out + 120 * (sequence - 1) + 50));
@@ -22,7 +26,7 @@ fn predicting(named: &Message, due_out: i64, listed: impl Fn(i64, i64) -> Messag
 }
 
 /// One snapshot, ten minutes on, that gives both ends as past.
-fn finished(named: Message, due_out: i64, delay_s: i64) -> Message {
+pub fn finished(named: Message, due_out: i64, delay_s: i64) -> Message {
     let now = due_out + 600 + delay_s;
     snapshot(
         now,
@@ -61,7 +65,7 @@ fn a_forecast_counts_only_where_its_stop_is_seen_to_leave_the_feed() {
 #[test]
 fn a_forecast_does_not_become_an_observation_by_growing_old() {
     let all: Vec<Message> = (1..=5)
-        .map(|sequence| stop(sequence, EIGHT + 120 * (sequence - 1)))
+        .map(|sequence| stop(sequence, EIGHT + 120 * (sequence - 1) + 5))
         .collect();
     for heard_at in [None, Some(EIGHT - 600)] {
         let frozen =
@@ -146,12 +150,12 @@ fn a_trip_is_found_after_midnight_by_headway_and_by_its_route() {
     ]);
     assert_eq!(
         folder.select::<String>(
-            "SELECT group_concat(trip_id || ' ' || arrival_delay_s, ', ') FROM trips"
+            "SELECT group_concat(trip_id || ' ' || coalesce(arrival_delay_s, status), ', ') FROM trips"
         ),
-        "day 30, often@10:00:00 10, often@10:11:00 700"
+        "day 30, often@10:00:00 not_in_service, often@10:11:00 not_in_service"
     );
     assert_eq!(fates(&folder, "trip_update"), "1 no_start_time, 3 used");
-    assert_has!(folder.json(&["delivered"]), { "observed_count": 3, "untimetabled_count": 0 });
+    assert_has!(folder.json(&["delivered"]), { "observed_count": 1, "not_in_service_count": 2, "untimetabled_count": 0 });
 }
 
 #[test]
@@ -168,26 +172,32 @@ fn cancelled_added_and_skipped() {
         // The first is put back, and misses out C.
         snapshot(
             EIGHT + 600,
-            &[update(
-                trip("day"),
-                None,
-                &[stop(1, EIGHT), skipped(3), stop(5, EIGHT + 500)],
-            )],
+            &[
+                update(
+                    trip("day"),
+                    None,
+                    &[stop(1, EIGHT), skipped(3), stop(5, EIGHT + 500)],
+                ),
+                update(trip("next").number(4, 3), None, &[]),
+            ],
         ),
         snapshot(
             EIGHT + 630,
-            &[update(
-                trip("extra").number(4, 1).with(5, "r"),
-                None,
-                &[stop(1, EIGHT)],
-            )],
+            &[
+                update(
+                    trip("extra").number(4, 1).with(5, "r"),
+                    None,
+                    &[stop(1, EIGHT)],
+                ),
+                update(trip("next").number(4, 3), None, &[]),
+            ],
         ),
         snapshot(
             EIGHT + 15_000,
             &[update(
                 trip("loop"),
                 None,
-                &[stop(1, EIGHT + 14_400), skipped(5)],
+                &[stop(1, EIGHT + 14_410), skipped(5)],
             )],
         ),
     ]);
@@ -201,18 +211,19 @@ fn cancelled_added_and_skipped() {
 
 #[test]
 fn answers_say_that_they_are_derived_and_count_what_is_too_close_to_call() {
-    let unsure = |due_out: i64, delay_s: i64| {
-        let arrival = new()
-            .number(1, 5)
-            .with(2, new().number(2, due_out + 480 + delay_s).number(3, 30));
-        let named = trip("often").with(2, format!("10:{:02}:00", (due_out - EIGHT) / 60 % 60));
-        snapshot(due_out + 2000, &[update(named, None, &[arrival])])
+    // On four Thursdays, the last stop is forecast 30 s ahead and then leaves the feed.
+    let unsure = |(week, delay_s): (i64, i64)| {
+        let arrived = EIGHT + week * 7 * 86_400 + 480 + delay_s;
+        [
+            snapshot(
+                arrived - 30,
+                &[update(trip("day"), None, &[stop(5, arrived)])],
+            ),
+            snapshot(arrived, &[]),
+        ]
     };
     // Late is from 600 s, and each is good to 30 s: 570 could be late, and 629 on time.
-    let snapshots: Vec<Message> = (0..)
-        .zip([569, 570, 629, 630])
-        .map(|(run, delay_s)| unsure(EIGHT + 7200 + 600 * run, delay_s))
-        .collect();
+    let snapshots: Vec<Message> = (0..).zip([569, 570, 629, 630]).flat_map(unsure).collect();
     let folder = sealed(&snapshots);
     let answer = folder.json(&["route", "9"]);
     assert_has!(answer, { "trip_count": 4, "late_count": 2, "too_close_count": 2 });
@@ -268,7 +279,7 @@ fn damaged_and_foreign_snapshots_are_counted_and_skipped() {
 #[test]
 fn an_archive_that_does_not_fit_is_refused_with_the_share_that_did() {
     let folder = recorded(&[
-        finished(trip("day"), EIGHT, 0),
+        finished(trip("day"), EIGHT, 5),
         finished(trip("day").with(3, "20260120"), EIGHT + 5 * 86_400, 0),
         finished(trip("other"), EIGHT, 1),
         finished(trip("another"), EIGHT, 2),

@@ -10,6 +10,7 @@ use parquet::basic::{ConvertedType, LogicalType, Repetition, TimeUnit, Type as P
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::{Field, Row};
 use parquet::schema::types::{Type, TypePtr};
+use serde_json::Value;
 
 use self::notes::{Clocks, Notes};
 use super::batch::{BATCH_BYTES, Batch, NO_LINE, Take};
@@ -228,8 +229,29 @@ impl Column {
                 timestamp(ticks, 1_000_000_000)
             }
             (Field::Long(ticks), _) => (ticks / self.ticks_a_second.unwrap_or(1)).to_string(),
+            (list @ Field::ListInternal(_), _) => json_of(&list).to_string(),
             (other, _) => other.to_string(),
         }
+    }
+}
+
+/// A list stays one cell, written as JSON Lines would have it. Times in it are seconds since 1970.
+fn json_of(value: &Field) -> Value {
+    match value {
+        Field::Null => Value::Null,
+        Field::Str(text) => text.as_str().into(),
+        Field::Bytes(bytes) => text_or_hex(bytes.data()).into(),
+        Field::TimestampMillis(ticks) => (ticks / 1000).into(),
+        Field::TimestampMicros(ticks) => (ticks / 1_000_000).into(),
+        Field::ListInternal(list) => list.elements().iter().map(json_of).collect(),
+        Field::Group(row) => row
+            .get_column_iter()
+            .map(|(name, inner)| (name.as_str(), json_of(inner)))
+            .collect(),
+        other => other
+            .to_string()
+            .parse()
+            .unwrap_or_else(|_| other.to_string().into()),
     }
 }
 

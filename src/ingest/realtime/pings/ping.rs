@@ -1,6 +1,8 @@
 //! One position of one bus.
 
-use crate::ingest::realtime::schedule::Named;
+use std::borrow::Cow;
+
+use crate::ingest::realtime::matching::Named;
 use crate::model::geo::Point;
 
 /// As a snapshot or a table gives it.
@@ -8,9 +10,10 @@ pub struct Report<'a> {
     pub at: u32,
     pub point: Option<Point>,
     /// The names that the bus goes by; some may be empty.
-    pub vehicle: [&'a str; 3],
+    pub vehicle: [Cow<'a, str>; 3],
     pub trip: Named<'a>,
-    pub is_added: bool,
+    /// The day's work that the bus is on, where it names no trip.
+    pub block_id: &'a str,
 }
 
 /// Once its trip is known.

@@ -5,6 +5,7 @@ use std::collections::btree_map::Entry;
 
 use foldhash::HashMap;
 
+use super::blocks;
 use super::course::Course;
 use super::ping::Ping;
 use super::store::{FirstPing, Store};
@@ -23,8 +24,10 @@ use crate::model::words::number;
 /// A bus often takes its next trip's id just short of the terminus, so that trip's first pings may show the arrival.
 const ONWARD_S: u32 = 300;
 
+/// `blocks` has the pings that name only a block, under its first trip of the day.
 pub fn sightings(
     store: Store,
+    blocks: Store,
     schedule: &mut Schedule<'_>,
     vehicles: &Names,
     account: &mut Account,
@@ -70,12 +73,18 @@ pub fn sightings(
         }
         found.insert(journey, together(journey, course.posts.len(), &buses));
     }
+    for (journey, buses) in blocks::runs(&blocks, schedule, vehicles, account)? {
+        let stop_count = schedule.trip(journey).stop_count();
+        found
+            .entry(journey)
+            .or_insert_with(|| together(journey, stop_count, &buses));
+    }
     Ok(found)
 }
 
 /// The courses along one shape.
 #[derive(Default)]
-struct Courses {
+pub struct Courses {
     shape_no: Option<u32>,
     shape: Vec<Point>,
     /// By the latitude and longitude of each stop.
@@ -83,7 +92,7 @@ struct Courses {
 }
 
 impl Courses {
-    fn of(&mut self, journey: Journey, schedule: &mut Schedule<'_>) -> Result<&Course> {
+    pub fn of(&mut self, journey: Journey, schedule: &mut Schedule<'_>) -> Result<&Course> {
         let shape_no = schedule.trip(journey).shape_no;
         if self.shape_no != shape_no {
             self.shape_no = shape_no;
@@ -91,7 +100,7 @@ impl Courses {
             self.by_stops.clear();
         }
         let stops = schedule.stops(journey)?;
-        let points = || stops.iter().map(|stop| stop.point);
+        let points = || stops.iter().map(|stop| stop.site.point);
         let key = points().map(|point| point.map(|point| [point.lat_e7, point.lon_e7]));
         let course = || Course::new(&Vec::from_iter(points()), &self.shape);
         Ok(self.by_stops.entry(key.collect()).or_insert_with(course))
@@ -99,9 +108,9 @@ impl Courses {
 }
 
 /// One of those that ran a trip, with its time at each stop.
-struct Bus<'a> {
-    name: &'a str,
-    times: Vec<Option<Timed>>,
+pub struct Bus<'a> {
+    pub name: &'a str,
+    pub times: Vec<Option<Timed>>,
 }
 
 /// The trip that a bus took up just after its ping `last`.
@@ -143,10 +152,9 @@ fn together(journey: Journey, stop_count: usize, buses: &[Bus<'_>]) -> Sighting 
     let furthest = buses
         .iter()
         .max_by_key(|bus| (bus.times.iter().rposition(Option::is_some), bus.name));
-    Sighting {
+    Sighting::new(
         journey,
-        vehicle: furthest.map_or("", |bus| bus.name).into(),
-        is_cancelled: false,
-        passings: (0..stop_count).map(passing).collect(),
-    }
+        furthest.map_or("", |bus| bus.name),
+        (0..stop_count).map(passing).collect(),
+    )
 }

@@ -5,6 +5,7 @@ pub const TIME: &[&str] = &[
     "vehicle.timestamp",
     "timestamp",
     "recorded_at",
+    "recorded_at_time",
     "gps_time",
     "datetime",
     "time",
@@ -30,6 +31,8 @@ pub const VEHICLE: &[&str] = &[
     "vehicle",
     "vehicle_plate",
     "vehicle_no",
+    "vehicle_ref",
+    "vehicle.id",
     "device_id",
 ];
 pub const TRIP: &[&str] = &[
@@ -37,6 +40,7 @@ pub const TRIP: &[&str] = &[
     "vehicle.trip.trip_id",
     "trip.trip_id",
     "trip_id",
+    "vehicle.trip.modified_trip.affected_trip_id",
     "trip_id_performed",
     "trip",
 ];
@@ -46,8 +50,18 @@ pub const DATE: &[&str] = &[
     "trip.start_date",
     "start_date",
 ];
-pub const START: &[&str] = &["vehicle.trip.start_time", "trip.start_time", "start_time"];
-pub const ROUTE: &[&str] = &["vehicle.trip.route_id", "trip.route_id", "route_id"];
+pub const START: &[&str] = &[
+    "vehicle.trip.start_time",
+    "trip.start_time",
+    "start_time",
+    "origin_aimed_departure_time",
+];
+pub const ROUTE: &[&str] = &[
+    "vehicle.trip.route_id",
+    "trip.route_id",
+    "route_id",
+    "line_ref",
+];
 pub const DIRECTION: &[&str] = &[
     "vehicle.trip.direction_id",
     "trip.direction_id",
@@ -57,3 +71,4 @@ pub const RELATIONSHIP: &[&str] = &[
     "vehicle.trip.schedule_relationship",
     "trip.schedule_relationship",
 ];
+pub const BLOCK: &[&str] = &["block_id", "block_ref", "block", "assignment_id"];
