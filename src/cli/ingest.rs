@@ -22,7 +22,6 @@ use crate::store::rows;
 /// Seal exports into a new file that accounts for every row
 #[derive(Args)]
 #[command(
-    mut_arg("files", |files| files.required_unless_present("realtime")),
     after_help = "Example:\n  tripseal ingest trips.csv\n  tripseal ingest june.db week5.xlsx --db july.db\n  tripseal ingest --gtfs gtfs.zip --realtime snapshots/"
 )]
 pub struct Ingest {
@@ -31,9 +30,6 @@ pub struct Ingest {
     /// A contract in TOML, for `tripseal statement`. Repeat it for contracts that follow each other
     #[arg(long, value_name = "FILE")]
     contract: Vec<PathBuf>,
-    /// Archived GTFS-Realtime snapshots (files, folders or zips) or tables of GPS pings. With no export, trips are derived from them; with one, they are a witness
-    #[arg(long, value_name = "PATH", num_args = 1..)]
-    realtime: Vec<PathBuf>,
     /// The feed's licence, where it is not that of the exports
     #[arg(long, value_name = "NAME", alias = "gtfs-licence", requires = "gtfs")]
     gtfs_license: Option<String>,
@@ -57,7 +53,6 @@ impl Ingest {
     pub fn request(self) -> Result<Request> {
         let mut request = self.sources.request(self.how)?;
         request.feed_license = self.gtfs_license;
-        request.realtime = self.realtime;
         request.contracts = self.contract;
         request.export_date = self.export_date;
         request.settings.provider = self.provider;

@@ -71,10 +71,33 @@ const SHOWS: &[Show] = &[
     },
 ];
 
-/// Show how exports would be read, and write nothing
+const OF_ARCHIVE: &[Show] = &[
+    Show::Facts(&[
+        ("Trips in the archive", "trip_count"),
+        ("With an arrival", "arrival_count"),
+    ]),
+    Show::List {
+        title: "Matched to the timetable",
+        path: "matched",
+        columns: &[("By", "by"), ("Reports", "report_count")],
+    },
+    Show::List {
+        title: "All that was read",
+        path: "items",
+        columns: &[
+            ("Item", "item"),
+            ("Count", "item_count"),
+            ("What would become of it", "explanation"),
+            ("Such as", "example_trip_id"),
+            ("Remedy", "remedy"),
+        ],
+    },
+];
+
+/// Show how exports or a realtime archive would be read, and write nothing
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  tripseal inspect trips.csv\n  tripseal inspect other.csv --starter-profile > other.toml"
+    after_help = "Example:\n  tripseal inspect trips.csv\n  tripseal inspect other.csv --starter-profile > other.toml\n  tripseal inspect --gtfs gtfs.zip --realtime snapshots/"
 )]
 pub struct Inspect {
     #[command(flatten)]
@@ -108,7 +131,7 @@ impl Inspect {
                 .for_each(|line| terminal.line(line));
             return Ok(());
         }
-        let (sources, settled) = with_progress(|progress| {
+        let (sources, settled, archive) = with_progress(|progress| {
             survey.seal(&mut plan, progress, |plan| rehearse(plan, progress))
         })?;
         let mut found = findings(&sources, &settled)?;
@@ -119,11 +142,24 @@ impl Inspect {
             ];
             warnings.extend(unused.concat().into_iter().map(Value::from));
         }
+        if let Some(archive) = archive {
+            found["archive"] = serde_json::to_value(archive)?;
+        }
         if self.json {
             return terminal.json(&found);
         }
         if !matches!(&sources[..], [only] if only.kind == SourceKind::Trips) {
             sources::print(terminal, &sources)?;
+        }
+        if let Some(archive) = found.get("archive") {
+            OF_ARCHIVE
+                .iter()
+                .for_each(|show| render::show(terminal, archive, show));
+            terminal.gap();
+            if let Some(why) = archive["refusal"].as_str() {
+                terminal.hanging("Would be refused: ", why);
+                return Ok(());
+            }
         }
         if found["how_read"].is_null() {
             return Ok(());

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::plan::{Part, Plan};
-use super::realtime::{self, derive::Realtime, tables::Record};
+use super::realtime::{self, derive::Realtime, survey::Survey, tables::Record};
 use super::settled::Settled;
 use super::{Progress, intake::Intake};
 use crate::error::{Error, Result, fail};
@@ -134,20 +134,50 @@ pub(super) fn build(
 }
 
 /// Reads and judges everything as [`build`] does, and keeps nothing.
-pub fn rehearse(plan: &Plan, progress: Progress<'_>) -> Result<(Vec<Source>, Settled)> {
+pub fn rehearse(
+    plan: &Plan,
+    progress: Progress<'_>,
+) -> Result<(Vec<Source>, Settled, Option<Survey>)> {
     let mut intake = Intake::new(plan.policy, progress);
-    let (sources, timetable) = read_parts(plan, &mut intake, progress)?;
-    if let Some(timetable) = timetable {
-        let folder =
-            tempfile::tempdir().map_err(|error| Error::writing(&std::env::temp_dir(), error))?;
-        let path = folder.path().join("feed.db");
-        schema::create(&path)?;
-        timetable.write(&path)?;
-        intake.hold_against_timetable(&schema::open_for_writing(&path)?)?;
+    let (mut sources, timetable) = read_parts(plan, &mut intake, progress)?;
+    let settle = |intake: Intake<'_>| -> Result<Settled> {
+        let settled = intake.settle()?;
+        plan.check_intent(&settled)?;
+        Ok(settled)
+    };
+    let Some(timetable) = timetable else {
+        return Ok((sources, settle(intake)?, None));
+    };
+    let folder =
+        tempfile::tempdir().map_err(|error| Error::writing(&std::env::temp_dir(), error))?;
+    let path = folder.path().join("feed.db");
+    schema::create(&path)?;
+    let feed = timetable.write(&path)?;
+    let derive = |(id, realtime): (u16, &Realtime)| {
+        realtime.derive(
+            id,
+            &schema::open_for_writing(&path)?,
+            &plan.policy.rows,
+            progress,
+        )
+    };
+    let mut survey = None;
+    for archive @ (id, _) in archives(plan, false) {
+        let derived = derive(archive)?;
+        intake.add_derived(&derived.source, derived.how_read, derived.ledger);
+        (sources[usize::from(id) - 1], survey) = (derived.source, Some(derived.survey));
     }
-    let settled = intake.settle()?;
-    plan.check_intent(&settled)?;
-    Ok((sources, settled))
+    intake.hold_against_timetable(&schema::open_for_writing(&path)?)?;
+    let settled = settle(intake)?;
+    if let Some(archive @ (id, _)) = archives(plan, true).next() {
+        let mut meta = Meta::default();
+        settled.write(&path, &mut meta)?;
+        describe(plan, &sources, &mut meta);
+        gtfs::finish(&path, &feed, None, &mut meta)?;
+        let derived = derive(archive)?;
+        (sources[usize::from(id) - 1], survey) = (derived.source, Some(derived.survey));
+    }
+    Ok((sources, settled, survey))
 }
 
 /// They go in last, because they are checked against everything else.

@@ -80,6 +80,7 @@ impl ReadOptions {
             date_order: self.date_order,
             encoding: self.encoding.clone(),
             accept_faults: self.accept_faults,
+            is_inspection: self.is_inspection,
             ..Self::default()
         })
     }

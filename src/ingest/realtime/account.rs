@@ -5,12 +5,25 @@ use std::collections::BTreeSet;
 use ecow::EcoString;
 
 use crate::model::archive::{Fate, Item};
+use crate::model::named_enum;
 
 /// A longer silence is a gap in the archive.
 const LONGEST_SILENCE_MIN: u32 = 5;
 
+named_enum! {
+    /// What told which trip a report is of.
+    MatchedBy {
+        TripId = "trip_id",
+        RouteAndStart = "route_and_start",
+        RespeltId = "respelt_trip_id",
+        Export = "vehicle_in_export",
+        Block = "block",
+    }
+}
+
 #[derive(Default)]
 pub struct Account {
+    pub matched: [u64; MatchedBy::ALL.len()],
     read: [u64; Item::ALL.len()],
     fates: [[u64; Fate::ALL.len()]; Item::ALL.len()],
     /// For each fate, the first in order of the trip ids that met it.

@@ -9,6 +9,7 @@ use super::refusal::{misfitting, nothing_seen};
 use super::rows;
 use super::schedule::Schedule;
 use super::sighting::Sighting;
+use super::survey::Survey;
 use super::table;
 use super::tables::Record;
 use super::times::Times;
@@ -37,6 +38,7 @@ pub struct Derived {
     /// Empty for a witness.
     pub ledger: Ledger,
     pub record: Record,
+    pub survey: Survey,
 }
 
 impl Realtime {
@@ -95,9 +97,10 @@ impl Realtime {
         let is_empty = !sightings.iter().any(Sighting::is_seen);
         let refusal = misfitting(&account, &covered, options.accept_faults, is_empty)
             .or_else(|| is_empty.then(|| nothing_seen(&account, *is_witness)));
-        if let Some(why) = refusal {
+        if let Some(why) = refusal.as_ref().filter(|_| !options.is_inspection) {
             return Err(archive.problem(why));
         }
+        let survey = Survey::of(&account, &sightings, *is_witness, refusal);
 
         // As with duties, a later export cannot change what a witness leaves in the file.
         let query =
@@ -154,6 +157,7 @@ impl Realtime {
             how_read,
             ledger,
             record,
+            survey,
         })
     }
 }

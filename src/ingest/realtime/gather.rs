@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use sha2::{Digest, Sha256};
 
-use super::account::Account;
+use super::account::{Account, MatchedBy};
 use super::added::{Added, OwnName};
 use super::disk_map::DiskMap;
 use super::duties::Duties;
@@ -263,14 +263,19 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
             },
         ) {
             Err(fate @ (NoTrip | NoStartTime | UnknownTrip | SeveralTrips)) => {
-                match names
+                let duty = names
                     .clone()
-                    .find_map(|name| self.duties.journey_of(name, at))
-                {
-                    Some(journey) => Work::Trip(journey),
+                    .find_map(|name| self.duties.journey_of(name, at));
+                let (work, by) = match duty {
+                    Some(journey) => (Work::Trip(journey), MatchedBy::Export),
                     None if report.block_id.is_empty() => return Err(fate),
-                    None => Work::Block(self.matcher.block(self.schedule, report.block_id, at)?),
-                }
+                    None => (
+                        Work::Block(self.matcher.block(self.schedule, report.block_id, at)?),
+                        MatchedBy::Block,
+                    ),
+                };
+                self.account.matched[by as usize] += 1;
+                work
             }
             found => Work::Trip(found?.journey),
         };
@@ -299,10 +304,10 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
             return Err(Fate::AddedTrip);
         }
         let found = self.matcher.find(self.schedule, named, moment);
-        if let Err(fate) = found {
-            self.account.note_example(fate, &named.trip_id);
-        }
-        found
+        let (found, by) =
+            found.inspect_err(|&fate| self.account.note_example(fate, &named.trip_id))?;
+        self.account.matched[by as usize] += 1;
+        Ok(found)
     }
 
     fn make_room(&mut self, journey: Journey) -> Result<()> {

@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 use ecow::EcoString;
 use foldhash::HashMap;
 
+use super::account::MatchedBy;
 use super::message::{TripDescriptor, text, trip_is};
 use super::schedule::{Journey, Schedule, Trip};
 use super::times::Times;
@@ -180,7 +181,7 @@ impl Matcher {
         schedule: &mut Schedule<'_>,
         named: &Named<'_>,
         moment: Moment,
-    ) -> Result<Match, Fate> {
+    ) -> Result<(Match, MatchedBy), Fate> {
         let has_id = !named.trip_id.is_empty();
         let found = |journey, is_by_other_id| Match {
             journey,
@@ -190,7 +191,7 @@ impl Matcher {
         // Unrelated services both have a trip 1.
         let by_id = by_id.filter(|&trip| self.disagreements(schedule, trip, named) < 2);
         let why = match by_id.map(|trip| on_its_day(schedule, trip, named, moment)) {
-            Some(Ok(journey)) => return Ok(found(journey, false)),
+            Some(Ok(journey)) => return Ok((found(journey, false), MatchedBy::TripId)),
             Some(Err(Fate::NotThatDay)) => Fate::NotThatDay,
             Some(Err(fate)) => return Err(fate),
             None if has_id || (named.start_s.is_some() && !named.route_id.is_empty()) => {
@@ -206,7 +207,9 @@ impl Matcher {
         if runs.len() > 1 && runs.iter().any(|run| respelt.contains(&run.trip)) {
             runs.retain(|run| respelt.contains(&run.trip));
         }
+        let mut by = MatchedBy::RouteAndStart;
         if runs.is_empty() {
+            by = MatchedBy::RespeltId;
             for trip in respelt {
                 if self.disagreements(schedule, trip, named) == 0 {
                     runs.extend(on_its_day(schedule, trip, named, moment));
@@ -221,7 +224,7 @@ impl Matcher {
         }
         match runs[..] {
             [] => Err(why),
-            [only] => Ok(found(only, has_id)),
+            [only] => Ok((found(only, has_id), by)),
             _ => Err(Fate::SeveralTrips),
         }
     }

@@ -21,6 +21,7 @@ pub mod rows;
 mod schedule;
 mod sighting;
 mod snapshots;
+pub mod survey;
 mod table;
 pub mod tables;
 mod times;

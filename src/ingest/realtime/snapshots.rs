@@ -101,7 +101,15 @@ fn split(mut buffer: Buffer<impl Read>, take: &mut Take<'_>) -> Result<(), Halt>
     loop {
         start += to_header(&buffer.bytes[start..]).unwrap_or(0);
         let rest = &buffer.bytes[start..];
-        match (walk(rest, is_header_last), buffer.end) {
+        let walked = match walk(rest, is_header_last) {
+            Walk::Ends(length) | Walk::RunsOut(length)
+                if !is_header_last && has_second_header(&rest[..length]) =>
+            {
+                Walk::Breaks(length)
+            }
+            walked => walked,
+        };
+        match (walked, buffer.end) {
             (Walk::Ends(length), _) => {
                 take(Some(&rest[..length]))?;
                 start += length;
@@ -165,6 +173,19 @@ fn walk(bytes: &[u8], is_header_last: bool) -> Walk {
         }
     }
     Walk::RunsOut(bytes.len() - rest.len())
+}
+
+/// A snapshot that was cut short can run into the next, and still end where a field does.
+fn has_second_header(bytes: &[u8]) -> bool {
+    let Some(own) = header(bytes) else {
+        return false;
+    };
+    // Before the version come the keys and lengths of the header and of the version. A long header's length takes two bytes.
+    let starts = memchr::memmem::find_iter(bytes, &own.gtfs_realtime_version)
+        .flat_map(|at| [4, 5].map(|back| at.saturating_sub(back)));
+    starts
+        .filter(|&start| start > 1)
+        .any(|start| has_timed_header(&bytes[start..]))
 }
 
 /// How far in a header starts: at once, or after the length or the line break that some recorders put first.

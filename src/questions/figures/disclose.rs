@@ -16,6 +16,7 @@ use crate::model::day::DateRange;
 use crate::model::doubt::DoubtCode;
 use crate::model::stats::Share;
 use crate::model::words::{agree, clip, clip_to, count, number, quoted};
+use crate::questions::archive::derived;
 use crate::questions::scope::rows::Scope;
 use crate::questions::timetable::shared::delivered::absent_trips;
 use crate::store::grouping::{Grouping, Term};
@@ -110,7 +111,7 @@ fn disclose<'a>(
     let mut found = Disclosures {
         route: scope.route,
         periods: Vec::from_iter(scope.covered),
-        of_scope: scope.caveats.clone(),
+        of_scope: [scope.caveats.clone(), derived::caveats(cx, scope)?].concat(),
         shown,
         left_out: scope
             .leaves_out()

@@ -37,7 +37,7 @@ fn a_feed_that_falls_back_on_the_timetable_shows_no_arrival() {
     let catching_up = predicting(&trip("day"), EIGHT, |sequence, time| {
         stop(sequence, time - 50 * i64::from(sequence == 5))
     });
-    assert_eq!(visits(&sealed(&catching_up), "day"), "50p 50p 50p 50p 0r");
+    assert_eq!(visits(&sealed(&catching_up), "day"), "50p 50p 50p 50p 0p");
 
     // Nor does the timetable replace what was reported.
     let reverted = snapshot(

@@ -1,9 +1,9 @@
 //! Which trip a report is about.
 
-use super::street::{EIGHT, fates, ingest, latitude, sealed, street};
+use super::street::{EIGHT, fates, ingest, latitude, recorded, sealed, street};
 use super::updates::finished;
 use super::wire::{new, trip};
-use crate::support::Folder;
+use crate::support::{Folder, assert_has, assert_says, words};
 
 fn delays(folder: &Folder) -> String {
     folder.select("SELECT group_concat(trip_id || ' ' || coalesce(arrival_delay_s, '?'), ', ' ORDER BY row_id) FROM trips")
@@ -83,4 +83,41 @@ fn a_late_bus_on_a_block_finishes_one_trip_before_it_starts_the_next() {
         assert_eq!(folder.select::<String>(minutes), expected);
         folder.run(&["verify"]).ok();
     }
+}
+
+#[test]
+fn inspect_shows_how_an_archive_would_be_matched_even_if_it_would_be_refused() {
+    let folder = recorded(&[
+        finished(trip("day"), EIGHT, 5),
+        finished(trip("x:next"), EIGHT + 1200, 5),
+        finished(new().with(5, "r").with(2, "12:00:00"), EIGHT + 14_400, 5),
+        finished(trip("other"), EIGHT, 1),
+    ]);
+    let before = folder.listing();
+    let inspect =
+        |arguments: &str| folder.json(&words(&format!("inspect --gtfs gtfs {arguments}")));
+    let found = inspect("--realtime feed");
+    assert_has!(found["archive"], { "refusal": null, "trip_count": 3, "arrival_count": 3 });
+    assert_has!(found["archive"]["matched"], [
+        { "by": "trip_id", "report_count": 1 }, { "by": "route_and_start", "report_count": 1 }, { "by": "respelt_trip_id", "report_count": 1 },
+    ]);
+    assert_has!(found["archive"]["items"][2], { "fate": "unknown_trip", "item_count": 1, "example_trip_id": "other" });
+    assert_says(
+        &inspect("--realtime feed/3.pb")["archive"]["refusal"],
+        &["only 0%", "in force"],
+    );
+    let shown = folder
+        .run(&words("inspect --gtfs gtfs --realtime feed/3.pb"))
+        .ok();
+    assert_says(&shown, &["Would be refused", "other"]);
+    assert_eq!(folder.listing(), before);
+
+    // A witness's ping that names no trip goes by the export's bus.
+    let row = "day,r,bus,2026-01-15T08:00:00Z,2026-01-15T08:08:00Z,2026-01-15T08:09:00Z";
+    folder.write("trips.csv", format!("trip_id,route_id,vehicle_plate,scheduled_departure,scheduled_arrival,actual_arrival\n{row}"));
+    folder.write(
+        "pings.csv",
+        format!("time,lat,lon,vehicle\n{},51.01,-1,bus", EIGHT + 60),
+    );
+    assert_has!(inspect("trips.csv --realtime pings.csv")["archive"]["matched"], [{ "by": "vehicle_in_export" }]);
 }

@@ -1,6 +1,6 @@
 //! Three operators' archives, against figures computed without tripseal.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 
@@ -112,11 +112,49 @@ fn in_auckland_every_delay_is_the_feeds_own() {
 #[test]
 #[ignore = "needs the outside data"]
 fn in_kingston_forecasts_are_not_counted() {
-    let along = sealed("kingston", "tripupdates").json(&["along"]);
-    let [measured, on_time] =
-        ["measured_count", "on_time_count"].map(|field| along[field].as_f64().unwrap());
-    println!("rate: Kingston, {on_time} of {measured} visits on time");
-    assert!((3100.0..3300.0).contains(&measured) && (0.67..0.71).contains(&(on_time / measured)));
+    let mut named = HashSet::new();
+    for file in std::fs::read_dir(data("kingston/tripupdates")).unwrap() {
+        let mut bytes = Vec::new();
+        flate2::read::GzDecoder::new(File::open(file.unwrap().path()).unwrap())
+            .read_to_end(&mut bytes)
+            .unwrap();
+        named.extend(
+            Feed::decode(&bytes[..])
+                .unwrap()
+                .entities
+                .into_iter()
+                .map(|entity| entity.update.trip.id),
+        );
+    }
+    let visits: Vec<(String, u8)> = rows(
+        &sealed("kingston", "tripupdates"),
+        "trip_id, delay_s BETWEEN -60 AND 300",
+        "1",
+    );
+    let on_time = |visits: &[(String, u8)]| visits.iter().filter(|visit| visit.1 == 1).count();
+    println!(
+        "rate: Kingston, {} of {} visits on time",
+        on_time(&visits),
+        visits.len()
+    );
+
+    // The outside figure, 3,198 visits and 69.3%, is of the trips that are named by the timetable's ids.
+    let (by_id, by_start): (Vec<_>, Vec<_>) = visits
+        .into_iter()
+        .partition(|visit| named.contains(&visit.0));
+    assert!(
+        (3100..3300).contains(&by_id.len())
+            && (67..71).contains(&(100 * on_time(&by_id) / by_id.len()))
+    );
+    // The others have ids of a later timetable. Their first part is still the same, which the product does not go by.
+    let first_part = |id: &String| id.split(':').next().unwrap().to_owned();
+    let first_parts = HashSet::<String>::from_iter(named.iter().map(first_part));
+    assert!(
+        by_start.len() > 400
+            && by_start
+                .iter()
+                .all(|visit| first_parts.contains(&first_part(&visit.0)))
+    );
 }
 
 #[test]

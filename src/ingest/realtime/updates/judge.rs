@@ -75,12 +75,10 @@ impl Updates {
 
         // A trip that leaves the feed short of its end has lost its tracker, and not passed its next stop.
         let has_ended = !is_cancelled && arrived.is_some();
-        let followed_until = self
-            .stops
-            .iter()
-            .map(|stop| stop.listed_at)
-            .max()
-            .unwrap_or(0);
+        let followed_until = match self.stops.iter().map(|stop| stop.listed_at).max() {
+            Some(at) if self.was_followed_at(at) => at,
+            _ => self.tracked.map_or(0, |[_, last]| last.at),
+        };
         let passing = |(place, (own, stop)): (usize, (&AtStop, &Stop))| {
             if own.skipped_at > 0 && own.skipped_at == own.listed_at {
                 return Passing {
@@ -161,7 +159,7 @@ impl Updates {
         let gone_at = snapshots.after(stop.listed_at).filter(|_| may_have_left);
         stop.events.map(|event| {
             let (said, time) = event.time(stop.listed_at, gone_at, self.was_seen_out(snapshots))?;
-            (said.is_tracked || self.was_on_time_at(said)).then_some(time)
+            (said.is_tracked || self.was_followed_at(said.at)).then_some(time)
         })
     }
 
@@ -183,12 +181,12 @@ impl Updates {
 
     /// A feed with no bus to follow repeats the timetable. So does one whose bus is exactly on time, which shows in
     /// updates on both sides that do have a bus, or in one close by that has it nearly on time.
-    fn was_on_time_at(&self, said: Said) -> bool {
+    fn was_followed_at(&self, at: u32) -> bool {
         let is_close = |tracked: Tracked| {
-            tracked.at.abs_diff(said.at) <= MARGIN_S && tracked.off_timetable_s <= LONGEST_LEAD_S
+            tracked.at.abs_diff(at) <= MARGIN_S && tracked.off_timetable_s <= LONGEST_LEAD_S
         };
         self.tracked.is_some_and(|[first, last]| {
-            (first.at..=last.at).contains(&said.at) || is_close(first) || is_close(last)
+            (first.at..=last.at).contains(&at) || is_close(first) || is_close(last)
         })
     }
 }
