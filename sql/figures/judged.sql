@@ -1,5 +1,6 @@
 -- Each group's rows by status, its late share and its verdict.
 {strays},
+{close_calls},
 by_status AS (
     SELECT key, key_2, key_3, sum(row_count) AS rows_read,
            sum(row_count * (status = 'clean')) AS clean_count,
@@ -22,8 +23,10 @@ anywhere AS (
 with_strays AS (
     SELECT by_status.*, flagged_trips AS unmeasured_count,
            coalesce(keyless_late, 0) + coalesce(may_be_late, 0) AS strays_late,
-           coalesce(keyless_on_time, 0) + coalesce(may_be_on_time, 0) AS strays_on_time
+           coalesce(keyless_on_time, 0) + coalesce(may_be_on_time, 0) AS strays_on_time,
+           coalesce(close_on_time, 0) AS close_on_time, coalesce(close_late, 0) AS close_late
     FROM anywhere CROSS JOIN by_status LEFT JOIN strays ON strays.key = by_status.key AND is_outside
+    LEFT JOIN close_calls ON close_calls.key IS by_status.key AND close_calls.key_2 IS by_status.key_2 AND close_calls.key_3 IS by_status.key_3
 ),
 -- What --cancelled and --unmeasured make of the trips that have no usable arrival.
 treated AS (
@@ -42,8 +45,8 @@ judged AS (
            {percent(on_time, clean_count)} AS on_time_pct,
            10000 * on_time >= target_basis_points * (clean_count + against) AS is_within_target,
            CASE WHEN clean_count + against < min_trips THEN 'too_few_trips'
-                WHEN 10000 * on_time >= target_basis_points * (clean_count + against + may_be_late) THEN 'met_target'
-                WHEN 10000 * (on_time + may_be_on_time) >= target_basis_points * (clean_count + against + may_be_on_time)
+                WHEN 10000 * (on_time - close_on_time) >= target_basis_points * (clean_count + against + may_be_late) THEN 'met_target'
+                WHEN 10000 * (on_time + close_late + may_be_on_time) >= target_basis_points * (clean_count + against + may_be_on_time)
                     THEN 'undetermined'
                 ELSE 'missed_target' END AS verdict
     FROM policy CROSS JOIN treated

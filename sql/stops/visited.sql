@@ -1,7 +1,7 @@
 -- The visits of the trips in scope that were due to serve riders; and those of them at the stop and time asked for.
 visited AS NOT MATERIALIZED (
     SELECT scoped.row_id, route_id, service_date, exception_set, direction, visit_id, stop_order, stop_id, call_no, position,
-           is_timepoint, visit.status, fault, due_unix, passed_unix, delay_s,
+           is_timepoint, visit.status, fault, due_unix, passed_unix, delay_s, uncertainty_s,
            visit.scheduled_departure_unix AS due_out, visit.actual_departure_unix AS went_out,
            visit.scheduled_arrival_unix AS due_in, visit.actual_arrival_unix AS came_in,
            (:stops IS NULL OR stop_id IN (SELECT value FROM json_each(:stops))) IS true

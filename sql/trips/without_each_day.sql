@@ -7,6 +7,7 @@ others AS (
            sum(clean_count) OVER () - clean_count AS trip_count, sum(late_count) OVER () - late_count AS late_count,
            sum(cancelled) OVER () - cancelled AS cancelled,
            sum(flagged_trips) OVER () - flagged_trips AS flagged_trips,
+           sum(close_on_time) OVER () - close_on_time AS close_on_time, sum(close_late) OVER () - close_late AS close_late,
            coalesce(outside_late, 0) - strays_late + coalesce(keyless_late, 0) AS strays_late,
            coalesce(outside_on_time, 0) - strays_on_time + coalesce(keyless_on_time, 0) AS strays_on_time
     FROM anywhere CROSS JOIN judged
@@ -14,7 +15,7 @@ others AS (
 SELECT 'without_each_day.*' AS part, key, trip_count, late_count,
        {percent(late_count, trip_count)} AS late_pct,
        {percent(trip_count - late_count, trip_count)} AS on_time_pct,
-       cancelled, flagged_trips, strays_late, strays_on_time
+       cancelled, flagged_trips, strays_late, strays_on_time, close_on_time, close_late
 FROM others
 WHERE own_count > 0
 ORDER BY key;

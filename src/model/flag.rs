@@ -334,6 +334,7 @@ flags! {
     }
     AheadOfItsTrip = "ahead_of_its_trip" {
         severity: Exclude,
+        believable: Neither,
         brief: "reports that are too early to be of it",
         explanation: "Every time that the realtime archive shows is 20 minutes early or more. The bus was on another \
             trip, or a clock is wrong, so none of them is used.",
@@ -341,11 +342,13 @@ flags! {
     }
     ReplacedTrip = "replaced_trip" {
         severity: Warn,
+        believable: Both,
         brief: "other stops or times than the timetable's",
         explanation: "The realtime feed replaced or modified the trip. It is judged against the timetable all the same.",
     }
     HeadwayOnly = "headway_only" {
         severity: Warn,
+        believable: Both,
         brief: "only a headway to keep",
         explanation: "The timetable promises a headway and no times, so the trip cannot be late. It is counted apart, \
             as not in service, but its calls count towards riders' waits.",

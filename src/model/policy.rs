@@ -104,6 +104,9 @@ pub struct Evidence {
     /// Flagged trips. Rows that share a date, an id and their scheduled times count once.
     pub flagged_trips: u64,
     pub strays: Strays,
+    /// Clean trips whose derived arrival is too close to the threshold to call, by the side on which they are counted.
+    pub close_on_time: u64,
+    pub close_late: u64,
 }
 
 /// Flagged rows that lack a route or a date, and may belong among some trips.
@@ -136,6 +139,8 @@ impl Evidence {
             cancelled: self.cancelled + other.cancelled,
             flagged_trips: self.flagged_trips + other.flagged_trips,
             strays: other.strays,
+            close_on_time: self.close_on_time + other.close_on_time,
+            close_late: self.close_late + other.close_late,
         }
     }
 }
@@ -194,13 +199,15 @@ impl Policy {
     pub fn worst_case(&self, evidence: Evidence) -> Share {
         let unknown =
             self.treated(evidence, Treatment::Doubtful) + self.strays(evidence).may_be_late;
-        self.judged(evidence).plus(Share::new(unknown, unknown))
+        self.judged(evidence)
+            .plus(Share::new(unknown + evidence.close_on_time, unknown))
     }
 
     /// With every doubtful trip that ran on time.
     pub fn best_case(&self, evidence: Evidence) -> Share {
         let flagged = u64::from(self.unmeasured == Treatment::Doubtful) * evidence.flagged_trips;
-        self.judged(evidence).plus(Share::new(
+        let late = evidence.late - evidence.close_late;
+        self.judged(Evidence { late, ..evidence }).plus(Share::new(
             0,
             flagged + self.strays(evidence).may_be_on_time,
         ))

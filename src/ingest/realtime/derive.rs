@@ -8,7 +8,6 @@ use super::gather::{Gathered, Gatherer};
 use super::refusal::{misfitting, nothing_seen};
 use super::rows;
 use super::schedule::Schedule;
-use super::sighting::Sighting;
 use super::survey::Survey;
 use super::table;
 use super::tables::Record;
@@ -93,8 +92,8 @@ impl Realtime {
             sightings,
             added,
             account,
+            is_empty,
         } = gatherer.finish(progress)?;
-        let is_empty = !sightings.iter().any(Sighting::is_seen);
         let refusal = misfitting(&account, &covered, options.accept_faults, is_empty)
             .or_else(|| is_empty.then(|| nothing_seen(&account, *is_witness)));
         if let Some(why) = refusal.as_ref().filter(|_| !options.is_inspection) {

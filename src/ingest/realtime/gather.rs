@@ -39,6 +39,8 @@ pub struct Gathered {
     pub sightings: Vec<Sighting>,
     pub added: Added,
     pub account: Account,
+    /// No trip has pings, a time or a cancellation.
+    pub is_empty: bool,
 }
 
 pub struct Gatherer<'a, 'feed> {
@@ -184,6 +186,7 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
             vehicle: position.vehicle.names(),
             trip: Named::of(&position.trip, &self.times),
             block_id: "",
+            is_unscheduled: false,
         }))
     }
 
@@ -262,13 +265,15 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
                 is_during: true,
             },
         ) {
-            Err(fate @ (NoTrip | NoStartTime | UnknownTrip | SeveralTrips)) => {
+            Err(fate @ (NoTrip | NoStartTime | UnknownTrip | SeveralTrips | AddedTrip))
+                if fate != AddedTrip || report.is_unscheduled =>
+            {
                 let duty = names
                     .clone()
                     .find_map(|name| self.duties.journey_of(name, at));
                 let (work, by) = match duty {
                     Some(journey) => (Work::Trip(journey), MatchedBy::Export),
-                    None if report.block_id.is_empty() => return Err(fate),
+                    None if report.block_id.is_empty() || fate == AddedTrip => return Err(fate),
                     None => (
                         Work::Block(self.matcher.block(self.schedule, report.block_id, at)?),
                         MatchedBy::Block,
@@ -346,6 +351,7 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
             sighting.set_aside_if_far_ahead(&schedule.stops(journey)?);
         }
 
+        let has_pings = !by_pings.is_empty();
         updates.retain(|_, updates| updates.count > 0);
         let run = |journey: Journey| (journey.trip, journey.start_s, journey.day);
         let cancelled = updates
@@ -389,6 +395,7 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
         sightings.extend(by_pings.into_values());
         sightings.sort_unstable_by_key(|sighting| sighting.journey);
         Ok(Gathered {
+            is_empty: !has_pings && !sightings.iter().any(Sighting::is_seen),
             sightings,
             added: self.added,
             account,

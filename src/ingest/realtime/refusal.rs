@@ -109,10 +109,6 @@ pub fn nothing_seen(account: &Account, is_witness: bool) -> String {
             fate.explanation(),
             remedy(fate, is_witness)
         ),
-        None if account.read_count(Item::Ping) > 0 => format!(
-            "its pings time no stop. {}",
-            remedy(Fate::Stalled, is_witness)
-        ),
         None => format!(
             "it holds no trip update and no ping. {}",
             remedy(Fate::NoBuses, is_witness)

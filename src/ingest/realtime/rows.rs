@@ -233,6 +233,7 @@ fn flags(
     let times = RowTimes {
         times: Field::TIMES.map(|field| row.time(field)),
         max_delay_s: policy.max_delay_s,
+        is_wall_clock: false,
     };
     times.check(|code, field| flags.push(of_time(code, field, row.time(field))));
     if sighting.is_altered {

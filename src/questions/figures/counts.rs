@@ -56,6 +56,8 @@ pub fn evidence(row: &Row<'_>) -> rusqlite::Result<Evidence> {
             may_be_on_time: row.get("strays_on_time")?,
         },
         cancelled: row.get("cancelled")?,
+        close_on_time: row.get("close_on_time")?,
+        close_late: row.get("close_late")?,
     })
 }
 

@@ -279,7 +279,7 @@ impl Disclosures<'_> {
     pub fn caveats(&self, cx: &Context<'_>) -> Vec<Caveat> {
         let mut caveats = Vec::new();
         if cx.data.capabilities.has(DERIVED) {
-            caveats.push("Actual times are derived from a realtime archive, not read from an export. Each has a stated uncertainty, and counts at its best estimate.".into());
+            caveats.push("Actual times are derived from a realtime archive, not read from an export. Each has a stated uncertainty. Counts go by the best estimate, and a verdict must hold either way.".into());
         }
         if self.repaired > 0 {
             let rows = count(self.repaired, "row");

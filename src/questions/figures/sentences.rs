@@ -32,6 +32,12 @@ impl Measures {
                 "row",
                 " with no route or date",
             ),
+            (
+                Treatment::Doubtful,
+                self.evidence.close_on_time + self.evidence.close_late,
+                "trip",
+                " too close to call",
+            ),
         ];
         let named = kinds
             .into_iter()

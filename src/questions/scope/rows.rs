@@ -11,6 +11,7 @@ use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::context::Context;
 use crate::answer::refusal::{Halt, Outcome, Refusal};
 use crate::error::{Error, Result};
+use crate::model::capability::DERIVED;
 use crate::model::day::DateRange;
 use crate::model::words::{agree, count};
 use crate::store::grouping::{RowRun, Term};
@@ -38,6 +39,8 @@ pub struct Scope<'a> {
     pub runs: Vec<RowRun>,
     /// The runs hold no row of another route or date.
     runs_are_exact: bool,
+    /// Their times come from a realtime archive, and each has an uncertainty.
+    pub is_derived: bool,
     /// What the choice of these rows makes it necessary to say.
     pub caveats: Vec<Caveat>,
 }
@@ -135,6 +138,7 @@ impl<'a> Scope<'a> {
             bound: Vec::new(),
             runs,
             runs_are_exact: narrowing == dates,
+            is_derived: cx.data.capabilities.has(DERIVED),
             caveats: Vec::new(),
         })
     }

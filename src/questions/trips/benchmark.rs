@@ -209,7 +209,7 @@ fn worse_first(a: &RouteScores, b: &RouteScores) -> Ordering {
         .then_with(|| natural_order(&a.route_id, &b.route_id))
 }
 
-/// The answer that holds whether the `doubtful` trips were all on time or none was.
+/// The answer that holds whether the `doubtful` trips and those too close to call were all on time or none was.
 fn meets_target(standard: &Standard, score: Score, doubtful: u64) -> Option<bool> {
     let windows = [standard.arrival, standard.departure]
         .iter()
@@ -217,8 +217,12 @@ fn meets_target(standard: &Standard, score: Score, doubtful: u64) -> Option<bool
         .count() as u64;
     let unknown = score.unknown_count.unwrap_or(doubtful * windows);
     let needed = (standard.target_pct? * 100.0).round() as u64 * (score.measured_count + unknown);
-    let [at_worst, at_best] = [score.on_time_count, score.on_time_count + unknown]
-        .map(|on_time| on_time * 10_000 >= needed);
+    let [close_inside, close_outside] = score.close_counts;
+    let [at_worst, at_best] = [
+        score.on_time_count.saturating_sub(close_inside),
+        score.on_time_count + close_outside + unknown,
+    ]
+    .map(|on_time| on_time * 10_000 >= needed);
     (at_worst == at_best && standard.measure != Measure::Headway).then_some(at_worst)
 }
 
@@ -362,8 +366,13 @@ fn summary(scope: &Scope<'_>, found: &Benchmark, has_enough: bool) -> String {
             format!(" That is too few trips to judge against its target of {target}%.")
         }
         (Some(target), None) => {
+            let close = if found.scores.official.close_counts == [0; 2] {
+                ""
+            } else {
+                " or times too close to call"
+            };
             format!(
-                " Whether it met its target of {target}% is undetermined: flagged trips could tip it."
+                " Whether it met its target of {target}% is undetermined: flagged trips{close} could tip it."
             )
         }
         (Some(target), Some(meets)) => {

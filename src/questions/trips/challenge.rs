@@ -21,6 +21,7 @@ use crate::model::rounding::minutes;
 use crate::model::search::first_where;
 use crate::model::stats::{Share, compare_shares};
 use crate::model::words::{count, duration};
+use crate::questions::archive::derived::Delays;
 use crate::questions::figures::counts::{LateShare, evidence};
 use crate::questions::figures::disclose::judge;
 use crate::questions::figures::measures::Figures;
@@ -180,10 +181,14 @@ impl Question for ChallengeVerdict {
             share: share.into(),
             meets_target: policy.meets_target(share),
         };
+        let derived = Delays::of(cx, &scope)?;
         let mut challenge = Challenge {
             route_id: route.id.to_string(),
-            holds_for_thresholds: holds(cx, &by_delay, evidence)?,
-            thresholds: at_thresholds(cx, &by_delay, evidence)?,
+            holds_for_thresholds: match &derived {
+                Some(delays) => holds_either_way(policy, delays, evidence),
+                None => holds(cx, &by_delay, evidence)?,
+            },
+            thresholds: at_thresholds(cx, &by_delay, derived.as_ref(), evidence)?,
             if_flagged_all_late: case(all_against.worst_case(evidence)),
             if_flagged_all_on_time: case(doubting.best_case(evidence)),
             trips_to_change_verdict: trips_to_change(policy, evidence),
@@ -210,6 +215,7 @@ impl Question for ChallengeVerdict {
 fn at_thresholds(
     cx: &Context<'_>,
     by_delay: &Tally<'_>,
+    derived: Option<&Delays>,
     evidence: Evidence,
 ) -> Result<Vec<AtThreshold>> {
     let usual = THRESHOLDS_MIN.iter().map(|minutes| minutes * 60);
@@ -228,9 +234,12 @@ fn at_thresholds(
                 late_threshold_s: policy.threshold_s,
                 late_threshold_min: policy.threshold_min(),
                 share,
-                verdict: policy.verdict(Evidence {
-                    late: share.late_count,
-                    ..evidence
+                verdict: policy.verdict(match derived {
+                    Some(delays) => delays.judged_by(&policy, evidence),
+                    None => Evidence {
+                        late: share.late_count,
+                        ..evidence
+                    },
                 }),
             })
         },
@@ -273,6 +282,30 @@ fn holds(cx: &Context<'_>, by_delay: &Tally<'_>, evidence: Evidence) -> Result<O
             from_s,
             to_s,
         }))
+    })
+}
+
+/// The same for derived times, where which trips are too close to call moves with the threshold.
+fn holds_either_way(policy: &Policy, delays: &Delays, evidence: Evidence) -> Option<Holds> {
+    let verdict =
+        Some(policy.verdict(evidence)).filter(|&verdict| verdict != Verdict::TooFewTrips)?;
+    let is_same = |threshold_s: usize| {
+        let policy = Policy {
+            threshold_s: threshold_s as i32,
+            ..*policy
+        };
+        policy.verdict(delays.judged_by(&policy, evidence)) == verdict
+    };
+    let own_s = policy.threshold_s as usize;
+    let from_s = first_where(own_s, is_same) as i32;
+    let above_s = (MAX_THRESHOLD_S as usize).saturating_sub(own_s);
+    let to_s = (own_s + first_where(above_s, |more| !is_same(own_s + more + 1))) as i32;
+    let to_s = Some(to_s).filter(|&to_s| to_s < MAX_THRESHOLD_S);
+    Some(Holds {
+        from_min: minutes(from_s),
+        to_min: to_s.map(minutes),
+        from_s,
+        to_s,
     })
 }
 

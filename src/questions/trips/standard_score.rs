@@ -34,6 +34,9 @@ pub struct Score {
     /// Visits that were not measured; `None` where it is scored on trips.
     #[serde(skip)]
     pub unknown_count: Option<u64>,
+    /// Derived times that are too close to call: those counted as on time, and the others.
+    #[serde(skip)]
+    pub close_counts: [u64; 2],
 }
 
 /// By route, with `None` for all together.
@@ -56,10 +59,29 @@ pub fn score(
     ];
     let scores = match standard.is_scored_at_stops(&cx.data.capabilities) {
         true if standard.measure == Measure::Headway => by_waits(cx, scope)?,
-        true => at_stops(cx, scope, standard, &common)?,
+        true => at_stops(cx, scope, standard, &common, false)?,
         false => at_the_ends(cx, scope, standard, &common)?,
     };
-    Ok(scores.into_iter().collect())
+    let mut scores = ByRoute::from_iter(scores);
+    // Only the visits at a trip's ends know how uncertain its times are.
+    if let Some(all) = scores
+        .get_mut(&None)
+        .filter(|all| scope.is_derived && all.unknown_count.is_none())
+    {
+        let parts = [
+            total_part("for the close calls"),
+            part("for the close calls"),
+            common[2].clone(),
+        ];
+        let ends = at_stops(cx, scope, standard, &parts, true)?;
+        all.close_counts = ends
+            .into_iter()
+            .find(|(route, _)| route.is_none())
+            .unwrap_or_default()
+            .1
+            .close_counts;
+    }
+    Ok(scores)
 }
 
 type Keyed = (Option<String>, Score);
@@ -72,6 +94,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Keyed> {
         excess_wait_s: None,
         row_count: row.get("row_count")?,
         unknown_count: row.get("unknown_count").ok(),
+        close_counts: ["close_inside", "close_outside"].map(|column| row.get(column).unwrap_or(0)),
     };
     Ok((
         if row.get("is_total")? {
@@ -118,8 +141,10 @@ fn at_stops(
     scope: &Scope<'_>,
     standard: &Standard,
     common: &[Parameter],
+    ends_only: bool,
 ) -> Result<Vec<Keyed>> {
     let own = [
+        (":ends_only", ends_only.into()),
         (":arrival", standard.arrival.map(json_list).into()),
         (":departure", standard.departure.map(json_list).into()),
         (":midpoint", standard.midpoint.map(json_list).into()),

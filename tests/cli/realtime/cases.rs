@@ -179,3 +179,19 @@ fn however_six_trips_are_named_three_are_twelve_minutes_late() {
         );
     }
 }
+
+/// Each bus stands short of its last stop from when it is due there until 25 minutes later.
+#[test]
+fn a_time_whose_uncertainty_spans_the_line_gives_no_pass() {
+    let folder = Folder::new();
+    ingest(&folder, "gps/held-short.csv", &[]).ok();
+    let answer = folder.json(&["route", "1"]);
+    assert_has!(answer, { "late_count": 0, "too_close_count": 5, "verdict": "undetermined" });
+    assert_says(
+        &answer["summary"],
+        &["5 trips too close to call could tip it"],
+    );
+    assert_has!(folder.json(&["rank"])["routes"][0], { "verdict": "undetermined" });
+    assert_has!(folder.json(&["benchmark", "sbb"]), { "on_time_pct": 100.0, "meets_target": null });
+    assert_has!(folder.json(&["route", "1", "--threshold", "40"]), { "verdict": "met_target" });
+}

@@ -146,15 +146,13 @@ fn in_kingston_forecasts_are_not_counted() {
         (3100..3300).contains(&by_id.len())
             && (67..71).contains(&(100 * on_time(&by_id) / by_id.len()))
     );
-    // The others have ids of a later timetable. Their first part is still the same, which the product does not go by.
+    // The others have ids of a later timetable. But for one trip, their first part is still the same, which the product does not go by.
     let first_part = |id: &String| id.split(':').next().unwrap().to_owned();
     let first_parts = HashSet::<String>::from_iter(named.iter().map(first_part));
-    assert!(
-        by_start.len() > 400
-            && by_start
-                .iter()
-                .all(|visit| first_parts.contains(&first_part(&visit.0)))
-    );
+    let alike = by_start
+        .iter()
+        .filter(|visit| first_parts.contains(&first_part(&visit.0)));
+    assert_eq!((alike.count(), by_start.len()), (416, 422));
 }
 
 #[test]

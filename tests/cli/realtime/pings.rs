@@ -248,7 +248,7 @@ fn pings_with_no_trip_id_go_by_the_exports_vehicle_and_times() {
         "bus-7",
         &(-2..50).map(held_up).collect::<Track>(),
     ));
-    ingest(&folder, "--realtime pings.csv").fails(1, &["no_trip", "need an export"]);
+    ingest(&folder, "--realtime pings.csv").fails(1, &["no_trip", "add an export"]);
 
     let export = |arrived: &str, zone: &str| {
         let times = ["08:00:00", "08:00:00", "08:08:00", arrived]
@@ -279,7 +279,9 @@ fn a_ping_may_name_its_trip_in_either_column_or_by_the_exports_own_id() {
         "pings.csv",
         format!("{header}\n{}", rows(",day", "7", &steady())),
     );
-    ingest(&folder, "--realtime pings.csv").ok();
+    ingest(&folder, "--realtime pings.csv").fails(1, &["added_trip", "trip_id_performed"]);
+    folder.write("pings.toml", "[pings]\ntrip_id = 'trip_id_performed'");
+    ingest(&folder, "--realtime pings.csv --profile pings.toml").ok();
     assert_eq!(visits(&folder, "day"), STEADY);
 
     folder.write(

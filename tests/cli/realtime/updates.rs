@@ -227,6 +227,12 @@ fn answers_say_that_they_are_derived_and_count_what_is_too_close_to_call() {
     let folder = sealed(&snapshots);
     let answer = folder.json(&["route", "9"]);
     assert_has!(answer, { "trip_count": 4, "late_count": 2, "too_close_count": 2 });
+    // At a target of half, that is 1 on time at worst and 3 at best.
+    ingest(&folder, "--realtime feed --target 50 --min-trips 4").ok();
+    let challenge = folder.json(&["challenge", "9"]);
+    assert_has!(challenge, { "verdict": "undetermined", "holds_for_thresholds": { "from_s": 541, "to_s": 600 } });
+    assert_has!(folder.json(&["route", "9", "--threshold", "9"]), { "verdict": "missed_target" });
+    assert_has!(folder.json(&["route", "9", "--threshold", "10.5"]), { "verdict": "met_target" });
     assert_says(&answer["summary"], &["derived", "2 trips are too close"]);
     assert_has!(folder.json(&["route", "9", "--threshold", "5"]), { "too_close_count": 0 });
     assert_says(

@@ -14,6 +14,8 @@ pub struct Report<'a> {
     pub trip: Named<'a>,
     /// The day's work that the bus is on, where it names no trip.
     pub block_id: &'a str,
+    /// Its trip's id is the operator's own, so only an export can put it on one of the timetable's.
+    pub is_unscheduled: bool,
 }
 
 /// Once its trip is known.

@@ -122,6 +122,7 @@ impl<'a> PingLayout<'a> {
                 },
             },
             block_id,
+            is_unscheduled,
         })
     }
 }
