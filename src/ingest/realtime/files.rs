@@ -11,7 +11,8 @@ use zip::ZipArchive;
 
 use super::disk_map::DiskMap;
 use super::message::MAX_SNAPSHOT_BYTES;
-use super::snapshots::{self, Halt, Metered};
+use super::snapshots;
+use super::stream::{Halt, Metered};
 use crate::error::{Error, Result, fail};
 use crate::ingest::read::container::is_clutter;
 use crate::ingest::read::folder::{is_within, unordered_contents};

@@ -14,11 +14,12 @@ use super::message::{
 use super::pings::ping::{Ping, Report, point};
 use super::pings::store::Store;
 use super::pings::trips;
+use super::regroup::Regrouper;
 use super::schedule::{Journey, Schedule};
 use super::sighting::Sighting;
-use super::table::regroup::Regrouper;
 use super::times::Times;
-use super::updates::{LONGEST_STEP_S, Shown, Updates};
+use super::updates::judge::{LONGEST_STEP_S, Shown};
+use super::updates::last_word::Updates;
 use crate::error::{Result, fail};
 use crate::ingest::Progress;
 use crate::ingest::names::Names;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::message::*;
-use super::snapshots::{Halt, Metered, Take};
+use super::stream::{Halt, Metered, Take};
 
 /// Of one entity, with its indentation.
 const MAX_JSON_ENTITY_BYTES: u64 = 4 << 20;

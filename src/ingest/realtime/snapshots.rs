@@ -1,45 +1,19 @@
 //! A stream of bytes as the snapshots in it. Recorders append to one file, and protocol buffers alone would read the
 //! lot as one snapshot with the last one's time, which makes every forecast look past.
 
-use std::cell::Cell;
-use std::io::{self, BufReader, Read};
+use std::io::{BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use prost::Message;
 
 use super::json;
 use super::message::{ENTITY, FeedHeader, HEADER, MAX_SNAPSHOT_BYTES, next_field, unix_seconds};
-use crate::error::Error;
+use super::stream::{Halt, Take};
 
 const FIRST_READ_BYTES: usize = 1 << 20;
 /// A field that runs on further than this past the bytes in hand is damage, and no reason to read more.
 const LONGEST_FIELD_BYTES: usize = 16 << 20;
 const LONGEST_HEADER_BYTES: usize = 4096;
-
-/// Takes a snapshot in protocol buffers, or `None` for one that is damaged.
-pub type Take<'a> = dyn FnMut(Option<&[u8]>) -> Result<(), Error> + 'a;
-
-pub enum Halt {
-    TooLarge,
-    Failed(Error),
-}
-
-/// Fails once `left` bytes have been read through it.
-pub struct Metered<'a, R> {
-    pub inner: R,
-    pub left: &'a Cell<u64>,
-}
-
-impl<R: Read> Read for Metered<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.inner.read(buffer)?;
-        self.left.set(self.left.get().saturating_sub(read as u64));
-        match self.left.get() {
-            0 => Err(io::ErrorKind::FileTooLarge.into()),
-            _ => Ok(read),
-        }
-    }
-}
 
 /// Gives `take` at least one.
 pub fn read(stream: impl Read, take: &mut Take<'_>) -> Result<(), Halt> {

@@ -51,6 +51,8 @@ struct Update {
 struct Trip {
     #[prost(string, tag = "1")]
     id: String,
+    #[prost(string, tag = "3")]
+    date: String,
 }
 
 #[derive(Message)]
@@ -123,12 +125,12 @@ fn in_kingston_forecasts_are_not_counted() {
                 .unwrap()
                 .entities
                 .into_iter()
-                .map(|entity| entity.update.trip.id),
+                .map(|entity| format!("{}:{}", entity.update.trip.id, entity.update.trip.date)),
         );
     }
     let visits: Vec<(String, u8)> = rows(
         &sealed("kingston", "tripupdates"),
-        "trip_id, delay_s BETWEEN -60 AND 300",
+        "trip_id || ':' || replace(service_date, '-', ''), delay_s BETWEEN -60 AND 300",
         "1",
     );
     let on_time = |visits: &[(String, u8)]| visits.iter().filter(|visit| visit.1 == 1).count();

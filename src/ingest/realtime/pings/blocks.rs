@@ -3,11 +3,11 @@
 
 use foldhash::HashMap;
 
+use super::course::Courses;
 use super::ping::Ping;
 use super::store::Store;
-use super::timing::times;
+use super::timing::{Bus, times};
 use super::track::follow;
-use super::trips::{Bus, Courses};
 use crate::error::Result;
 use crate::ingest::names::Names;
 use crate::ingest::realtime::account::Account;

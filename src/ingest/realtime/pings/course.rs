@@ -1,7 +1,11 @@
 //! A trip's path, with its stops along it.
 
+use std::collections::BTreeMap;
+
 use super::chain::Chains;
 use super::path::{Map, Path, Spot};
+use crate::error::Result;
+use crate::ingest::realtime::schedule::{Journey, Schedule};
 use crate::model::geo::Point;
 
 /// How far from a shape a ping may be, and how far a stop.
@@ -69,6 +73,31 @@ impl Course {
             .flatten()
             .next_back()
             .map_or(0.0, |post| post.along_m)
+    }
+}
+
+/// The courses along one shape.
+#[derive(Default)]
+pub struct Courses {
+    shape_no: Option<u32>,
+    shape: Vec<Point>,
+    /// By the latitude and longitude of each stop.
+    by_stops: BTreeMap<Vec<Option<[i32; 2]>>, Course>,
+}
+
+impl Courses {
+    pub fn of(&mut self, journey: Journey, schedule: &mut Schedule<'_>) -> Result<&Course> {
+        let shape_no = schedule.trip(journey).shape_no;
+        if self.shape_no != shape_no {
+            self.shape_no = shape_no;
+            self.shape = schedule.shape(shape_no)?;
+            self.by_stops.clear();
+        }
+        let stops = schedule.stops(journey)?;
+        let points = || stops.iter().map(|stop| stop.site.point);
+        let key = points().map(|point| point.map(|point| [point.lat_e7, point.lon_e7]));
+        let course = || Course::new(&Vec::from_iter(points()), &self.shape);
+        Ok(self.by_stops.entry(key.collect()).or_insert_with(course))
     }
 }
 

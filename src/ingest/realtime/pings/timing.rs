@@ -20,6 +20,12 @@ const STAND_M: f64 = 1000.0;
 /// How long a bus may be off its path between such a zone and the road.
 const LONGEST_DETOUR_S: u32 = 300;
 
+/// One of the buses that ran a trip, with its time at each stop.
+pub struct Bus<'a> {
+    pub name: &'a str,
+    pub times: Vec<Option<Timed>>,
+}
+
 /// For each stop its departure, and for the last its arrival.
 pub fn times(fixes: &[Fix], course: &Course) -> Vec<Option<Timed>> {
     let [first, between @ .., last] = &course.posts[..] else {

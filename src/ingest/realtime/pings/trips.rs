@@ -6,10 +6,10 @@ use std::collections::btree_map::Entry;
 use foldhash::HashMap;
 
 use super::blocks;
-use super::course::Course;
+use super::course::Courses;
 use super::ping::Ping;
 use super::store::{FirstPing, Store};
-use super::timing::{LONGEST_GAP_S, times};
+use super::timing::{Bus, LONGEST_GAP_S, times};
 use super::track::follow;
 use crate::error::Result;
 use crate::ingest::Progress;
@@ -18,7 +18,6 @@ use crate::ingest::realtime::account::Account;
 use crate::ingest::realtime::schedule::{Journey, Schedule};
 use crate::ingest::realtime::sighting::{Passing, Sighting, Timed};
 use crate::model::archive::Item;
-use crate::model::geo::Point;
 use crate::model::words::number;
 
 /// A bus often takes its next trip's id just short of the terminus, so that trip's first pings may show the arrival.
@@ -80,37 +79,6 @@ pub fn sightings(
             .or_insert_with(|| together(journey, stop_count, &buses));
     }
     Ok(found)
-}
-
-/// The courses along one shape.
-#[derive(Default)]
-pub struct Courses {
-    shape_no: Option<u32>,
-    shape: Vec<Point>,
-    /// By the latitude and longitude of each stop.
-    by_stops: BTreeMap<Vec<Option<[i32; 2]>>, Course>,
-}
-
-impl Courses {
-    pub fn of(&mut self, journey: Journey, schedule: &mut Schedule<'_>) -> Result<&Course> {
-        let shape_no = schedule.trip(journey).shape_no;
-        if self.shape_no != shape_no {
-            self.shape_no = shape_no;
-            self.shape = schedule.shape(shape_no)?;
-            self.by_stops.clear();
-        }
-        let stops = schedule.stops(journey)?;
-        let points = || stops.iter().map(|stop| stop.site.point);
-        let key = points().map(|point| point.map(|point| [point.lat_e7, point.lon_e7]));
-        let course = || Course::new(&Vec::from_iter(points()), &self.shape);
-        Ok(self.by_stops.entry(key.collect()).or_insert_with(course))
-    }
-}
-
-/// One of those that ran a trip, with its time at each stop.
-pub struct Bus<'a> {
-    pub name: &'a str,
-    pub times: Vec<Option<Timed>>,
 }
 
 /// The trip that a bus took up just after its ping `last`.

@@ -1,12 +1,13 @@
 //! Tables of pings, and of trip updates as archivers flatten them.
 
+mod header;
 mod headings;
 mod pings;
-pub mod regroup;
 mod updates;
 
 use std::ops::ControlFlow;
 
+use self::header::Header;
 use self::pings::PingLayout;
 use self::updates::UpdateLayout;
 use super::gather::Gatherer;
@@ -15,12 +16,10 @@ use crate::error::Result;
 use crate::ingest::Progress;
 use crate::ingest::layout::profile::PingColumns;
 use crate::ingest::options::ReadOptions;
-use crate::ingest::parse::is_null_marker;
 use crate::ingest::read::batch::{Batch, Record};
 use crate::ingest::read::input::Input;
 use crate::ingest::read::limits::MAX_LINES_ABOVE_HEADER;
 use crate::model::archive::Fate;
-use crate::model::id::squash;
 use crate::model::words::{self, list, quoted};
 
 pub fn read(
@@ -85,39 +84,6 @@ pub fn read(
         }
     })?;
     outcome
-}
-
-/// Finds columns by their headings, in which case and punctuation do not count.
-struct Header(Vec<String>);
-
-impl Header {
-    fn of(record: Record<'_>) -> Self {
-        let plain = |heading| {
-            let squashed = squash(heading);
-            squashed
-                .strip_prefix("entity")
-                .unwrap_or(&squashed)
-                .to_owned()
-        };
-        Self(record.cells().map(plain).collect())
-    }
-
-    fn place(&self, name: &str) -> Option<usize> {
-        let name = squash(name);
-        let name = name.strip_prefix("entity").unwrap_or(&name);
-        self.0.iter().position(|heading| heading == name)
-    }
-
-    fn first(&self, names: &[&str]) -> Option<usize> {
-        names.iter().find_map(|name| self.place(name))
-    }
-}
-
-/// Empty where there is no such column, or it says "nothing".
-fn cell(record: Record<'_>, column: Option<usize>) -> &str {
-    let text = column.map(|column| record.cell(column));
-    text.filter(|text| !is_null_marker(text))
-        .unwrap_or_default()
 }
 
 pub enum Layout<'a> {

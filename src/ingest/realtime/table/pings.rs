@@ -1,6 +1,7 @@
 //! A row as a ping: TIDES `vehicle_locations`, flattened VehiclePositions, or any layout that a profile describes.
 
-use super::{Header, cell, headings};
+use super::header::{Header, cell};
+use super::headings;
 use crate::ingest::layout::profile::PingColumns;
 use crate::ingest::read::batch::Record;
 use crate::ingest::realtime::matching::Named;
@@ -33,11 +34,7 @@ pub struct PingLayout<'a> {
 
 impl<'a> PingLayout<'a> {
     /// `Err` names a column that `header` lacks.
-    pub(super) fn bind(
-        header: &Header,
-        named: &'a PingColumns,
-        times: Times<'a>,
-    ) -> Result<Self, String> {
+    pub fn bind(header: &Header, named: &'a PingColumns, times: Times<'a>) -> Result<Self, String> {
         let given = |name: &String| {
             header
                 .place(name)

@@ -1,6 +1,6 @@
 //! A row as a part of a TripUpdate: one of its stops, or a list of them all.
 
-use super::{Header, cell};
+use super::header::{Header, cell};
 use crate::ingest::read::batch::Record;
 use crate::ingest::realtime::json;
 use crate::ingest::realtime::message::*;
@@ -59,7 +59,7 @@ pub struct UpdateLayout<'a> {
 
 impl<'a> UpdateLayout<'a> {
     /// `None` if it has no sign of being such a table. `Err` names a column that it lacks.
-    pub(super) fn bind(header: &Header, times: Times<'a>) -> Option<Result<Self, &'static str>> {
+    pub fn bind(header: &Header, times: Times<'a>) -> Option<Result<Self, &'static str>> {
         let find = |owners: &[&str], name: &str| {
             owners
                 .iter()

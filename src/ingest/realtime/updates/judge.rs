@@ -1,6 +1,6 @@
 //! What the last word on a trip shows.
 
-use super::{AtStop, Event, LONGEST_LEAD_S, Said, Tracked, Updates};
+use super::last_word::{AtStop, Event, LONGEST_LEAD_S, Said, Tracked, Updates};
 use crate::ingest::realtime::schedule::{Journey, Stop};
 use crate::ingest::realtime::sighting::{Passing, Sighting, Timed};
 use crate::model::archive::{Basis, Evidence, Fate};

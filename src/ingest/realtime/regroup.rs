@@ -3,9 +3,9 @@
 use prost::Message;
 use sha2::{Digest, Sha256};
 
+use super::disk_map::DiskMap;
+use super::message::*;
 use crate::error::{Result, fail};
-use crate::ingest::realtime::disk_map::DiskMap;
-use crate::ingest::realtime::message::*;
 
 /// Neighbouring rows of one update are stored together, up to this many.
 const MOST_STOPS_HELD: usize = 1000;
