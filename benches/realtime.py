@@ -1,6 +1,7 @@
 """Pings and snapshots beside `sqlite3 .import`: `python3 benches/realtime.py [PINGS ...]`, or 1 and 10 million."""
 
 import csv
+import json
 import shutil
 import struct
 import sys
@@ -65,11 +66,50 @@ def snapshots() -> None:
         shutil.rmtree(folder)
 
 
+def write_updates(path: Path, copies: int) -> None:
+    """The town's trips as TripUpdates in JSON Lines or CSV, a minute late, fetched `copies` times in each minute."""
+    with (TOWN / "pings.csv").open() as file:
+        first = datetime.fromisoformat(next(csv.DictReader(file))["event_timestamp"])
+    midnight = int(first.replace(hour=0, minute=0, second=0).timestamp())
+    calls: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    with (TOWN / "gtfs" / "stop_times.txt").open() as file:
+        for row in csv.DictReader(file):
+            hour, minute, second = map(int, row["arrival_time"].split(":"))
+            calls[row["trip_id"]].append(
+                (int(row["stop_sequence"]), midnight + 3600 * hour + 60 * minute + second + 60)
+            )
+    with path.open("w") as file:
+        if path.suffix == ".csv":
+            file.write("feed_timestamp,trip_id,stop_sequence,arrival_time\n")
+        for at in range(midnight + 5 * 3600, midnight + 23 * 3600, 60 // copies):
+            running = {trip: own for trip, own in calls.items() if own[0][1] - 120 < at < own[-1][1]}
+            ahead = {trip: [call for call in own if call[1] > at] for trip, own in running.items()}
+            if path.suffix == ".csv":
+                file.writelines(f"{at},{trip},{place},{time}\n" for trip, own in ahead.items() for place, time in own)
+                continue
+            entities = []
+            for trip, own in ahead.items():
+                stops = [{"stopSequence": place, "arrival": {"time": str(time)}} for place, time in own]
+                entities.append({"tripUpdate": {"trip": {"tripId": trip}, "stopTimeUpdate": stops}})
+            file.write(json.dumps({"header": {"timestamp": str(at)}, "entity": entities}) + "\n")
+
+
+def updates() -> None:
+    for name in ("updates.jsonl", "updates.csv"):
+        for copies in (1, 10):
+            path = WORK / name
+            run(sys.executable, __file__, "updates", path, str(copies))
+            ours = ingest(path)
+            print(f"| {path.stat().st_size >> 20} MiB of {name} | {ours.cpu_s:.1f} s | | | {ours.peak_mib:.0f} MiB |")
+            path.unlink()
+
+
 def main(sizes: list[int]) -> None:
     print("| | CPU | `sqlite3 .import` | Ratio | Peak memory |")
     for size in sizes:
         table(size)
     snapshots()
+    updates()
     shutil.rmtree(TOWN)
     for name in ("trips.db", "peer.db"):
         fresh(name)
@@ -78,6 +118,8 @@ def main(sizes: list[int]) -> None:
 if __name__ == "__main__":
     if sys.argv[1:2] == ["snapshots"]:
         write_snapshots(Path(sys.argv[2]), int(sys.argv[3]))
+    elif sys.argv[1:2] == ["updates"]:
+        write_updates(Path(sys.argv[2]), int(sys.argv[3]))
     else:
         prepare()
         main([int(pings) for pings in sys.argv[1:]] or [1_000_000, 10_000_000])

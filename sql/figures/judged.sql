@@ -1,6 +1,6 @@
 -- Each group's rows by status, its late share and its verdict.
 {strays},
-{close_calls},
+{if derived: {archive/close_calls},}
 by_status AS (
     SELECT key, key_2, key_3, sum(row_count) AS rows_read,
            sum(row_count * (status = 'clean')) AS clean_count,
@@ -24,9 +24,11 @@ with_strays AS (
     SELECT by_status.*, flagged_trips AS unmeasured_count,
            coalesce(keyless_late, 0) + coalesce(may_be_late, 0) AS strays_late,
            coalesce(keyless_on_time, 0) + coalesce(may_be_on_time, 0) AS strays_on_time,
-           coalesce(close_on_time, 0) AS close_on_time, coalesce(close_late, 0) AS close_late
+           {if derived: coalesce(close_on_time, 0) AS close_on_time, coalesce(close_late, 0) AS close_late}
+           {unless derived: 0 AS close_on_time, 0 AS close_late}
     FROM anywhere CROSS JOIN by_status LEFT JOIN strays ON strays.key = by_status.key AND is_outside
-    LEFT JOIN close_calls ON close_calls.key IS by_status.key AND close_calls.key_2 IS by_status.key_2 AND close_calls.key_3 IS by_status.key_3
+    {if derived: LEFT JOIN close_calls ON close_calls.key IS by_status.key AND close_calls.key_2 IS by_status.key_2
+                                     AND close_calls.key_3 IS by_status.key_3}
 ),
 -- What --cancelled and --unmeasured make of the trips that have no usable arrival.
 treated AS (

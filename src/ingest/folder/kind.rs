@@ -16,7 +16,7 @@ use crate::ingest::read::format::Format;
 use crate::ingest::read::input::Input;
 use crate::ingest::read::limits::MAX_LINES_ABOVE_HEADER;
 use crate::ingest::read::own;
-use crate::ingest::realtime::pings;
+use crate::ingest::realtime::{json, table};
 use crate::model::id::squash;
 use crate::model::named_enum;
 
@@ -144,7 +144,7 @@ fn examine(path: &Path, layouts: &Layouts) -> Result<Kind> {
         container.parts.iter().any(is_it)
     };
     Ok(match () {
-        () if has(&|line| pings::table::is_header(line, layouts.pings())) => Kind::Archive,
+        () if has(&|line| table::is_header(line, layouts.pings())) => Kind::Archive,
         () if has_headings(&["column", "alias", "name"]) => Kind::Rule(Rule::Aliases),
         () if has_headings(&["party", "kind", "amount"]) => Kind::Rule(Rule::Ledger),
         () if has_headings(&["reason", "approver"]) || has_headings(&["reason", "approvedby"]) => {
@@ -182,7 +182,7 @@ fn refusal(container: &Container<'_>, layouts: &Layouts) -> Error {
 
 /// A GTFS-Realtime message starts with its header, and that with its version.
 fn is_snapshot(start: &[u8]) -> bool {
-    matches!(start, [0x0a, _, 0x0a, 1..=8, b'1' | b'2', ..])
+    matches!(start, [0x0a, _, 0x0a, 1..=8, b'1' | b'2', ..]) || json::starts_snapshot(start)
 }
 
 /// It goes by the keys alone, so that a file with a slip in it still gets its own reader's message.

@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 use zip::ZipArchive;
 
 use super::disk_map::DiskMap;
+use super::json;
 use super::message::MAX_SNAPSHOT_BYTES;
 use super::snapshots;
 use super::stream::{Halt, Metered};
@@ -236,17 +237,9 @@ fn read_zip(input: &Input, allowance: &Cell<u64>, take: &mut Take<'_>) -> Result
 
 /// JSON Lines may have a whole snapshot on each line, and not a row.
 fn read_table(input: &Input, allowance: &Cell<u64>, take: &mut Take<'_>) -> Result<()> {
-    let start = start_of(unpacked(input.file()?), 64);
-    let start = String::from_utf8_lossy(&start).to_lowercase();
-    let mut parts = start.split('"');
-    match (
-        parts.next().is_some_and(|before| before.contains('{')),
-        parts.next(),
-    ) {
-        (true, Some("header" | "entity" | "entities")) => {
-            read_snapshots(input.file()?, allowance, |why| input.problem(why), take)
-        }
-        _ => take(Content::Table(input)),
+    match json::starts_snapshot(&start_of(unpacked(input.file()?), 64)) {
+        true => read_snapshots(input.file()?, allowance, |why| input.problem(why), take),
+        false => take(Content::Table(input)),
     }
 }
 

@@ -15,8 +15,16 @@ use super::stream::{Halt, Metered, Take};
 /// Of one entity, with its indentation.
 const MAX_JSON_ENTITY_BYTES: u64 = 4 << 20;
 
+/// Whether a file that starts so holds snapshots, and not rows.
+pub fn starts_snapshot(start: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(start).to_lowercase();
+    let mut parts = start.split('"');
+    let is_json = parts.next().is_some_and(|before| before.contains('{'));
+    is_json && matches!(parts.next(), Some("header" | "entity" | "entities"))
+}
+
 /// One snapshot, a list of them, or several one after another.
-pub fn read(mut text: impl BufRead, take: &mut Take<'_>) -> Result<(), Halt> {
+pub(super) fn read(mut text: impl BufRead, take: &mut Take<'_>) -> Result<(), Halt> {
     let left = Cell::new(0);
     let mut writer = Writer {
         take,

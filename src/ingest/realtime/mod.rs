@@ -12,7 +12,7 @@ pub mod files;
 mod gather;
 #[cfg(any(test, fuzzing))]
 pub mod invariants;
-mod json;
+pub mod json;
 mod matching;
 pub mod message;
 mod pings;
@@ -24,7 +24,7 @@ mod sighting;
 mod snapshots;
 mod stream;
 pub mod survey;
-mod table;
+pub mod table;
 pub mod tables;
 mod times;
 mod updates;

@@ -78,7 +78,7 @@ struct Counts {
     /// The archive was recording from when they were due out until they were due in.
     recorded_count: u64,
     in_gap_count: u64,
-    /// At any point, or as cancelled.
+    /// At any point, as cancelled, or only as listed when they were due.
     seen_count: u64,
     arrival_count: u64,
 }

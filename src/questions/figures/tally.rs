@@ -115,10 +115,6 @@ impl<'a> Tally<'a> {
             Measure::Measured => sql!("figures/measured.sql"),
             Measure::Daily => sql!("figures/daily.sql"),
         };
-        let close_calls = match self.scope.is_derived {
-            true => sql!("archive/close_calls.sql"),
-            false => sql!("archive/no_close_calls.sql"),
-        };
         let is_wanted = |(key, (name, _)): (&str, &Parameter)| {
             format!("({key} IS NULL OR {key} IN (SELECT value FROM json_each({name})))")
         };
@@ -132,7 +128,7 @@ impl<'a> Tally<'a> {
                 "each_key",
                 &["key, ", "key_2, ", "key_3, "][..keys.len()].concat(),
             )
-            .fill("close_calls", close_calls.text)
+            .when("derived", self.scope.is_derived)
             .fill("judged", sql!("figures/judged.sql").text);
         self.scope.statement(sql, keys, filters)
     }

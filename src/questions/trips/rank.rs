@@ -106,7 +106,7 @@ pub struct Ranking {
     pub unranked: Vec<Unranked>,
     /// Every route that missed the target, whatever the cause and wherever it ranks.
     missed_routes: Vec<String>,
-    /// Routes whose flagged or cancelled trips could tip the verdict.
+    /// Routes whose trips of unknown outcome could tip the verdict.
     undetermined_routes: Vec<String>,
 }
 

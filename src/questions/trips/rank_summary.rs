@@ -95,7 +95,7 @@ pub fn undetermined(routes: &[&Scored<'_>]) -> Option<String> {
         _ => format!("{} of them {}", number(meet), agree(meet, "meets", "meet")),
     };
     Some(format!(
-        "{names} {} undetermined: flagged or cancelled trips could tip the verdict. On measured trips alone, {measured} \
+        "{names} {} undetermined: trips of unknown outcome could tip the verdict. On measured trips alone, {measured} \
          the target.",
         agree(total, "is", "are")
     ))

@@ -191,7 +191,26 @@ fn a_time_whose_uncertainty_spans_the_line_gives_no_pass() {
         &answer["summary"],
         &["5 trips too close to call could tip it"],
     );
-    assert_has!(folder.json(&["rank"])["routes"][0], { "verdict": "undetermined" });
+    assert_says(
+        &folder.json(&["rank"])["summary"],
+        &["Route 1 is undetermined"],
+    );
     assert_has!(folder.json(&["benchmark", "sbb"]), { "on_time_pct": 100.0, "meets_target": null });
     assert_has!(folder.json(&["route", "1", "--threshold", "40"]), { "verdict": "met_target" });
+}
+
+#[test]
+fn a_folder_knows_json_and_flattened_updates_by_their_contents() {
+    for archive in ["json-snapshots/feed.zip", "updates-table/updates.parquet"] {
+        let folder = Folder::new();
+        let (own, name) = archive.split_once('/').unwrap();
+        folder.write(
+            &format!("all/{name}"),
+            std::fs::read(case(archive)).unwrap(),
+        );
+        folder
+            .run(&["ingest", "all", "--gtfs", &case(&format!("{own}/gtfs"))])
+            .ok();
+        assert_has!(folder.json(&["route", "7"]), { "trip_count": 6, "late_count": 3 });
+    }
 }

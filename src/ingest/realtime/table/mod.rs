@@ -20,9 +20,11 @@ use crate::ingest::read::batch::{Batch, Record};
 use crate::ingest::read::input::Input;
 use crate::ingest::read::limits::MAX_LINES_ABOVE_HEADER;
 use crate::model::archive::Fate;
+use crate::model::clock::Clock;
+use crate::model::id::squash;
 use crate::model::words::{self, list, quoted};
 
-pub fn read(
+pub(super) fn read(
     input: &Input,
     options: &ReadOptions,
     times: Times<'_>,
@@ -86,7 +88,24 @@ pub fn read(
     outcome
 }
 
-pub enum Layout<'a> {
+/// Whether `line` heads pings or flattened updates. A bare `timestamp` and `arrival_time` could as well be an export's.
+pub fn is_header(line: Record<'_>, named: Option<&PingColumns>) -> bool {
+    let usual = PingColumns::default();
+    let is_of_a_feed = |heading: &str| {
+        ["tripupdate", "feedtimestamp", "headertimestamp"]
+            .iter()
+            .any(|mark| squash(heading).contains(mark))
+    };
+    named.into_iter().chain([&usual]).any(|columns| {
+        match Layout::bind(line, columns, Times::on(Clock::default())) {
+            Ok(Layout::Pings(_)) => true,
+            Ok(Layout::Updates(_)) => line.cells().any(is_of_a_feed),
+            Err(_) => false,
+        }
+    })
+}
+
+pub(super) enum Layout<'a> {
     Pings(Box<PingLayout<'a>>),
     Updates(Box<UpdateLayout<'a>>),
 }
