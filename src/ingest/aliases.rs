@@ -9,7 +9,7 @@ use super::kept::values::Gathered;
 use super::ledger::Ledger;
 use super::read::batch::Record;
 use super::read::input::Input;
-use super::side_table::{Expected, SideTable};
+use super::side_table::{Expected, SideTable, Unread};
 use crate::error::{Error, Result, fail};
 use crate::model::aliases::{Alias, Aliases, ROUTE, VEHICLE};
 use crate::model::id::squash;
@@ -51,8 +51,8 @@ impl AliasFiles {
         Ok(())
     }
 
-    /// Gives the number of its lines.
-    pub fn read(&mut self, input: &Input, source: u16) -> Result<usize> {
+    /// Gives the number of its lines, and what else it holds.
+    pub fn read(&mut self, input: &Input, source: u16) -> Result<(usize, Unread)> {
         let table = SideTable::read(input, &EXPECTED)?;
         let places = HEADINGS.map(|name| table.header.iter().position(|cell| squash(cell) == name));
         for row in &table.rows {
@@ -77,7 +77,10 @@ impl AliasFiles {
             });
         }
         self.file_names.insert(source, input.name.clone());
-        Ok(table.rows.len())
+        Ok((
+            table.rows.len(),
+            table.unread(|place| places.contains(&Some(place))),
+        ))
     }
 
     pub fn carry(&mut self, source: &Source, earlier: &Connection) -> Result<()> {

@@ -138,8 +138,10 @@ fn add_links(connection: &Connection, ledger: &mut Ledger) -> Result<()> {
 
 pub fn exceptions(connection: &Connection, source: u16) -> Result<Vec<Exception>> {
     let query =
-        "SELECT source_line, trip_ids, vehicle_plate, route_id, first_date, last_date, reason, approver
+        "SELECT source_line, trip_ids, vehicle_plate, route_id, first_date, last_date, reason, approver,
+                        exception_id
                  FROM exceptions WHERE source_id = ? ORDER BY exception_id";
+    let mut public = crate::store::public_reasons::read(connection)?;
     Ok(rows(connection, query, [source], |row| {
         let terms = Terms {
             trip_ids: row.get(1)?,
@@ -149,6 +151,7 @@ pub fn exceptions(connection: &Connection, source: u16) -> Result<Vec<Exception>
             last_date: Day::parse(text(row, 5)?),
             reason: row.get(6)?,
             approver: row.get(7)?,
+            public_reason: public.remove(&row.get::<_, u32>(8)?),
         };
         Ok(Exception {
             source,

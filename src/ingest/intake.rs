@@ -152,10 +152,7 @@ impl<'a> Intake<'a> {
         let file = exceptions::read(input, id, options.date_order)?;
         let mut source = plain_source(id, SourceKind::Exceptions, input, file.exceptions.len())?;
         source.read_options = sealed_order(file.date_order);
-        if !file.unused_columns.is_empty() {
-            source.how_read =
-                serde_json::json!({ "unused_columns": file.unused_columns }).to_string();
-        }
+        source.how_read = serde_json::to_string(&file.unread)?;
         self.exceptions.extend(file.exceptions);
         self.exception_files.push((id, input));
         Ok(source)
@@ -165,16 +162,21 @@ impl<'a> Intake<'a> {
         let file = kept::lookup::read(input, id, options.date_order, &options.keep)?;
         self.kept.entries.extend(file.entries);
         self.kept.file_names.insert(id, input.name.clone());
+        let mut how_read = serde_json::to_value(&file.unread)?;
+        how_read["kept"] = serde_json::to_value(&file.asked_for)?;
         Ok(Source {
-            how_read: serde_json::json!({ "kept": file.asked_for, "unused_columns": file.unused_columns, "has_other_text": file.has_other_text }).to_string(),
+            how_read: how_read.to_string(),
             read_options: sealed_order(file.date_order),
             ..plain_source(id, SourceKind::Lookup, input, file.row_count)?
         })
     }
 
     pub fn add_aliases(&mut self, id: u16, input: &Input) -> Result<Source> {
-        let line_count = self.aliases.read(input, id)?;
-        plain_source(id, SourceKind::Aliases, input, line_count)
+        let (line_count, unread) = self.aliases.read(input, id)?;
+        Ok(Source {
+            how_read: serde_json::to_string(&unread)?,
+            ..plain_source(id, SourceKind::Aliases, input, line_count)?
+        })
     }
 
     pub fn add_notes(&mut self, id: u16, input: &Input) -> Result<Source> {

@@ -289,9 +289,7 @@ impl Question for Describe {
 /// In the order in which they first come.
 fn unread_columns(sources: &[Source]) -> Vec<String> {
     let mut seen = BTreeSet::new();
-    let all = sources
-        .iter()
-        .flat_map(|source| source.notes().unused_columns);
+    let all = sources.iter().flat_map(Source::keepable_columns);
     all.map(|name| clip(&name))
         .filter(|name| seen.insert(name.clone()))
         .collect()

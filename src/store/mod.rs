@@ -17,6 +17,7 @@ pub mod open;
 pub mod pages;
 pub mod pattern_cache;
 mod proof;
+pub mod public_reasons;
 pub mod routes;
 pub mod schema;
 pub mod seal;

@@ -157,6 +157,17 @@ impl Source {
         serde_json::from_str(&self.how_read).unwrap_or_default()
     }
 
+    /// The headings that `--keep` could have named.
+    pub fn keepable_columns(&self) -> Vec<String> {
+        let notes = self.notes();
+        match self.kind {
+            SourceKind::Trips | SourceKind::Lookup if notes.archive.is_none() => {
+                notes.unused_columns
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// How its profile and `--map` read it, where that is not each standard column as it stands.
     pub fn reading(&self) -> Vec<String> {
         self.notes().reading

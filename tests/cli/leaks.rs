@@ -64,6 +64,14 @@ fn planted() -> Folder {
     let folder = Folder::new();
     folder.write("trips.csv", planted_export());
     folder.write("fleet.csv", FLEET);
+    folder.write(
+        "waived.csv",
+        "By PLANTED\ndates,reason,approver\n2026-06-10,Fog,Ops\n",
+    );
+    folder.write(
+        "names.csv",
+        "column,alias,name,note\nroute,R-01,R-1,PLANTED\n",
+    );
     std::fs::copy(
         repo("tests/cases/defaults/late.toml"),
         folder.path("late.toml"),
@@ -76,12 +84,12 @@ fn planted() -> Folder {
 fn no_planted_text_is_in_the_sealed_file_or_any_output() {
     let folder = planted();
     for line in [
-        "ingest trips.csv --lookup fleet.csv --contract late.toml",
+        "ingest trips.csv --lookup fleet.csv --exceptions waived.csv --aliases names.csv --contract late.toml",
         "describe --json",
         "quality --json",
         "trips --json",
         "review --json",
-        "verify --source trips.csv fleet.csv late.toml",
+        "verify --source trips.csv fleet.csv waived.csv names.csv late.toml",
         "report -o out.html",
         "statement Alpha -o out-alpha.html",
         "statement Alpha -o out-alpha.xlsx",
@@ -95,7 +103,8 @@ fn no_planted_text_is_in_the_sealed_file_or_any_output() {
         assert!(!has_mark(said.as_bytes()), "{line}: {said}");
     }
     for name in folder.listing() {
-        let is_planted = ["trips.csv", "fleet.csv"].contains(&name.as_str());
+        let is_planted =
+            ["trips.csv", "fleet.csv", "waived.csv", "names.csv"].contains(&name.as_str());
         assert_eq!(has_mark(&folder.read(&name)), is_planted, "{name}");
     }
     assert_has!(folder.json(&["quality"]), { "clean_count": 12, "flagged_count": 11, "skipped_line_count": 3 });
@@ -198,4 +207,51 @@ fn a_pack_names_what_it_leaves_out_and_holds_it_when_told() {
     let folder = Folder::with_export(unheaded, &[]);
     folder.run(&["pack"]).ok();
     assert!(!has_mark(&folder.read("audit.zip")));
+}
+
+#[test]
+fn a_partys_page_shows_no_reason_that_may_be_about_another() {
+    let folder = Folder::new();
+    // Beta has no row on the 20th: its bus never ran.
+    folder.write(
+        "waived.csv",
+        "trip_ids,route,dates,reason,public_reason,approver\n\
+         ,,2026-06-16,PLANTED fell ill,,Ops\n\
+         ,,2026-06-20,PLANTED stayed at home,,Ops\n\
+         T6,,2026-06-17,Stuck behind Beta and PLANTED,,Ops\n\
+         T8,,2026-06-18,PLANTED crashed,Road blocked,Ops\n\
+         ,R-1,2026-06-19,Burst tyre,,Ops\n",
+    );
+    let [export, contract] = [
+        case("defaults/two-owners"),
+        repo("tests/cases/defaults/late.toml"),
+    ];
+    folder
+        .run(&[
+            "ingest",
+            &export,
+            "--contract",
+            &contract,
+            "--exceptions",
+            "waived.csv",
+            "--db",
+            "first.db",
+        ])
+        .ok();
+    folder.run(&words("ingest first.db")).ok();
+    for page in ["alpha.html", "alpha.xlsx"] {
+        folder.run(&["statement", "Alpha", "-o", page]).ok();
+        assert!(!has_mark(&folder.read(page)), "{page}");
+    }
+    let answer = folder.json(&["statement", "Alpha"]);
+    assert!(!has_mark(answer.to_string().as_bytes()));
+    let withheld = "Not shown, as it may concern another party";
+    assert_eq!(
+        column(&answer["exceptions"], "reason"),
+        [withheld, withheld, withheld, "Road blocked", "Burst tyre"]
+    );
+    assert_says(
+        &folder.json(&["statement"])["exceptions"],
+        &["PLANTED fell ill"],
+    );
 }

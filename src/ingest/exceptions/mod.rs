@@ -5,7 +5,7 @@ mod other_columns;
 
 use super::parse::date::DateOrder;
 use super::read::input::Input;
-use super::side_table::{DATE_COLUMNS, Dates, Expected, Line, SideTable};
+use super::side_table::{DATE_COLUMNS, Dates, Expected, Line, SideTable, Unread};
 use crate::error::Result;
 use crate::model::day::Day;
 use crate::model::id::squash;
@@ -14,7 +14,7 @@ use crate::model::words::{list, quoted};
 const MAX_EXCEPTIONS: usize = 10_000;
 
 /// Each column with its other names. Nothing here can set a time, a status or a figure.
-const COLUMNS: [&[&str]; 8] = [
+const COLUMNS: [&[&str]; 9] = [
     &["trip_ids", "trip_id", "trips", "trip"],
     &[
         "vehicle",
@@ -30,6 +30,7 @@ const COLUMNS: [&[&str]; 8] = [
     DATE_COLUMNS[2],
     &["reason"],
     &["approver", "approved_by"],
+    &["public_reason"],
 ];
 
 #[derive(Debug, Clone)]
@@ -49,13 +50,15 @@ pub struct Terms {
     pub last_date: Option<Day>,
     pub reason: String,
     pub approver: String,
+    /// What one party's statement shows in place of the reason.
+    pub public_reason: Option<String>,
 }
 
 pub struct ExceptionFile {
     pub exceptions: Vec<Exception>,
     /// The order that was given, if any date needed one.
     pub date_order: Option<DateOrder>,
-    pub unused_columns: Vec<String>,
+    pub unread: Unread,
 }
 
 pub fn read(input: &Input, source: u16, date_order: Option<DateOrder>) -> Result<ExceptionFile> {
@@ -84,18 +87,16 @@ pub fn read(input: &Input, source: u16, date_order: Option<DateOrder>) -> Result
             terms,
         })
     };
-    let unused = (0..).zip(&table.header);
-    let unused = unused.filter(|(place, name)| !name.is_empty() && !places.contains(&Some(*place)));
     Ok(ExceptionFile {
-        unused_columns: unused.map(|(_, name)| name.clone()).collect(),
+        unread: table.unread(|place| places.contains(&Some(place))),
         exceptions: table.rows.iter().map(exception).collect::<Result<_>>()?,
         date_order: date_order.filter(|_| dates.need_an_order),
     })
 }
 
-fn bind(table: &SideTable) -> Result<[Option<usize>; 8], String> {
+fn bind(table: &SideTable) -> Result<[Option<usize>; 9], String> {
     let header = &table.header;
-    let mut places = [None; 8];
+    let mut places = [None; 9];
     for (place, name) in header
         .iter()
         .enumerate()
@@ -129,7 +130,17 @@ fn bind(table: &SideTable) -> Result<[Option<usize>; 8], String> {
 }
 
 fn terms(
-    [trip_ids, vehicle, route, dates, from, to, reason, approver]: [&str; 8],
+    [
+        trip_ids,
+        vehicle,
+        route,
+        dates,
+        from,
+        to,
+        reason,
+        approver,
+        public_reason,
+    ]: [&str; 9],
     spelling: &Dates,
 ) -> Result<Terms, String> {
     for (name, text) in [("reason", reason), ("approver", approver)] {
@@ -154,6 +165,7 @@ fn terms(
         last_date,
         reason: reason.into(),
         approver: approver.into(),
+        public_reason: given(public_reason),
     };
     if terms.trip_ids.is_none()
         && vehicle.is_empty()

@@ -9,7 +9,7 @@ use crate::ingest::parse::date::DateOrder;
 use crate::ingest::parse::is_null_marker;
 use crate::ingest::read::batch::Record;
 use crate::ingest::read::input::Input;
-use crate::ingest::side_table::{DATE_COLUMNS, Dates, Expected, SideTable};
+use crate::ingest::side_table::{DATE_COLUMNS, Dates, Expected, SideTable, Unread};
 use crate::model::id::squash;
 use crate::model::kept::{MAX_COLUMNS, MAX_VALUE_CHARS, column_name, fault_in_name};
 use crate::model::lookup::{Entry, LookupKey};
@@ -59,9 +59,7 @@ pub struct LookupFile {
     pub date_order: Option<DateOrder>,
     /// The heading of each column that is kept only because it was named, by its name.
     pub asked_for: BTreeMap<String, String>,
-    /// The headings of those that would have had to be.
-    pub unused_columns: Vec<String>,
-    pub has_other_text: bool,
+    pub unread: Unread,
 }
 
 fn place_of(header: &[&str], names: &[&str]) -> Option<usize> {
@@ -127,19 +125,17 @@ pub fn read(
         (None, None) => LookupKey::Date,
     };
     let mut names = header.clone();
-    let (mut asked_for, mut unused_columns) = (BTreeMap::new(), Vec::new());
+    let mut asked_for = BTreeMap::new();
     for place in personal_columns(&table) {
         let heading = header[place].to_owned();
         let keep = keeps.iter().find(|keep| asks_for(keep, &heading));
         names[place] = keep.map_or("", |keep| &keep.name);
-        match keep {
-            Some(keep) => _ = asked_for.insert(keep.name.clone(), heading),
-            None => unused_columns.push(heading),
-        }
+        asked_for.extend(keep.map(|keep| (keep.name.clone(), heading)));
     }
+    let unread = table.unread(|place| !names[place].is_empty());
     let columns = given_columns(&names, &keys).map_err(|why| at_line(table.header_line, why))?;
     if columns.is_empty() {
-        let remedy = match unused_columns.first() {
+        let remedy = match unread.unused_columns.first() {
             Some(heading) => format!(
                 "{} may be about a person, and is kept only if --keep names it.",
                 quoted(heading)
@@ -204,8 +200,7 @@ pub fn read(
         row_count: table.rows.len(),
         date_order: date_order.filter(|_| spelling.need_an_order),
         asked_for,
-        unused_columns,
-        has_other_text: table.has_other_text,
+        unread,
     })
 }
 

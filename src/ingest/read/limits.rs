@@ -14,7 +14,7 @@ pub const MAX_UNREADABLE_LINES: u64 = 100_000;
 /// A cell that a file leaves out, or repeats by reference, costs the file nothing and its reader as much as any other.
 /// So a table may come to this many cells for each that is written, once it is past [`CELLS_UNCOUNTED`].
 pub const MAX_CELLS_PER_WRITTEN: u64 = 50;
-const CELLS_UNCOUNTED: u64 = 5_000_000;
+const CELLS_UNCOUNTED: u64 = 1_000_000;
 
 pub fn is_too_sparse(cells: u64, written: u64) -> bool {
     cells > CELLS_UNCOUNTED + written.saturating_mul(MAX_CELLS_PER_WRITTEN)

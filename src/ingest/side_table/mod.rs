@@ -28,8 +28,15 @@ pub struct SideTable {
     pub header_line: u32,
     pub header: Vec<String>,
     pub rows: Vec<Line>,
-    /// The file has a title, a cell under no heading, or another sheet.
-    pub has_other_text: bool,
+    has_other_text: bool,
+}
+
+/// What a file holds besides what is sealed, as its source's `how_read` records it.
+#[derive(serde::Serialize)]
+pub struct Unread {
+    pub unused_columns: Vec<String>,
+    /// A title, a cell under no heading, or another sheet.
+    has_other_text: bool,
 }
 
 pub struct Line {
@@ -47,6 +54,15 @@ impl Line {
 }
 
 impl SideTable {
+    pub fn unread(&self, is_read: impl Fn(usize) -> bool) -> Unread {
+        let columns = self.header.iter().enumerate();
+        let unused = columns.filter(|&(place, heading)| !heading.is_empty() && !is_read(place));
+        Unread {
+            unused_columns: unused.map(|(_, heading)| heading.clone()).collect(),
+            has_other_text: self.has_other_text,
+        }
+    }
+
     pub fn read(input: &Input, expected: &Expected) -> Result<Self> {
         let container = Container::open(input, None)?;
         let parts = container

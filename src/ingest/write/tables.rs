@@ -135,6 +135,10 @@ fn disclosures(settled: &Settled, connection: &Connection) -> Result<()> {
             )
         });
     insert(connection, "exceptions", exceptions)?;
+    let public = (1_u32..).zip(&coverage.exceptions);
+    let public =
+        public.filter_map(|(id, exception)| Some((id, exception.terms.public_reason.as_ref()?)));
+    insert(connection, "public_reasons", public)?;
     insert(
         connection,
         "exception_sets",

@@ -89,6 +89,9 @@ pub fn add(
         remarks
             .exceptions
             .retain(|exception| ids.contains(&exception.exception_id));
+        if let Some(party) = reckoning.party {
+            super::reasons::limit_to(cx, reckoning.terms, party, &mut remarks.exceptions)?;
+        }
     }
     // An exception's scope may name another party's trips, so it is not repeated here.
     for exception in remarks.exceptions.clone().iter().take(3) {

@@ -6,6 +6,7 @@ mod disclosures;
 mod explanation;
 pub mod figures;
 mod likeness;
+mod reasons;
 mod reckoning;
 pub mod statement;
 mod steps;

@@ -43,7 +43,7 @@ pub fn unknown(cx: &Context<'_>, argument: &str, built_in: &[&str], name: &str) 
         .data
         .sources
         .iter()
-        .flat_map(|source| source.notes().unused_columns)
+        .flat_map(|source| source.keepable_columns())
         .find(|heading| [squash(name), squash(name) + "id"].contains(&squash(heading)));
     let (reason, remedy) = match (unread, standard_name(name)) {
         (Some(heading), _) => (

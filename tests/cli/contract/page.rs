@@ -84,7 +84,7 @@ fn it_holds_nothing_of_any_other_party() {
     let folder = prepared(&trips, &contract);
     folder.write(
         "waived.csv",
-        "trip_ids,reason,approver\nR-0;THEIRS-0,Fog,Ops\nTHEIRS-0,Private,Ops\n",
+        "trip_ids,reason,public_reason,approver\nR-0;THEIRS-0,Private,Fog,Ops\nTHEIRS-0,Private,,Ops\n",
     );
     run(&folder, &format!("{INGEST} --exceptions waived.csv")).ok();
     for question in [&["Own"][..], &["Own", "--draft", "contract.toml"]] {

@@ -1,0 +1,46 @@
+//! What one party may read of each exception's reason, which may have been written about another.
+
+use std::collections::BTreeSet;
+
+use crate::answer::context::Context;
+use crate::answer::reply::Exception;
+use crate::error::Result;
+use crate::model::kept::column_name;
+use crate::store::contract::Terms;
+use crate::store::{public_reasons, sql};
+
+const WITHHELD: &str = "Not shown, as it may concern another party";
+
+/// Each reason becomes its public one. With none, it stays only where it concerns `party` alone.
+pub fn limit_to(
+    cx: &Context<'_>,
+    terms: &Terms,
+    party: &str,
+    exceptions: &mut [Exception],
+) -> Result<()> {
+    let query = sql!("contract/shared_exceptions.sql")
+        .fill("party", &super::likeness::value_of(terms.party_column()));
+    let shared = cx.rows(query, &[(":party", party.to_owned().into())], |row| {
+        row.get::<_, u32>("exception_id")
+    })?;
+    let shared = BTreeSet::from_iter(shared);
+    let as_words = |text: &str| format!("_{}_", column_name(text));
+    // A party that is a number, as a route may be, cannot be told from any other number.
+    let others = terms
+        .parties
+        .iter()
+        .filter(|other| *other != party && other.contains(char::is_alphabetic));
+    let others = Vec::from_iter(others.map(|other| as_words(other)));
+    let mut public = public_reasons::read(cx.connection)?;
+    for exception in exceptions {
+        let words = as_words(&exception.reason).replace(&as_words(party), "_");
+        if let Some(reason) = public.remove(&exception.exception_id) {
+            exception.reason = reason;
+        } else if shared.contains(&exception.exception_id)
+            || others.iter().any(|other| words.contains(other))
+        {
+            exception.reason = WITHHELD.into();
+        }
+    }
+    Ok(())
+}
