@@ -3,12 +3,12 @@ WITH {scoped},
 {stops/visited},
 {tallied},
 losses AS MATERIALIZED (
-    SELECT key, sum(lost_s) AS lost_s, sum(trips) AS trips, count(DISTINCT date(service_date, '-6 days', 'weekday 1')) AS weeks,
+    SELECT key, sum(lost_s) AS lost_s, sum(trips) AS trips,
            json_group_array(json_array(service_date, lost_s, trips)) AS day_list
     FROM (SELECT * FROM daily_losses ORDER BY key, service_date)
     GROUP BY key
 )
-SELECT 'each segment' AS part, key, coalesce(trips, 0) AS trip_count, coalesce(weeks, 0) AS weeks, day_list,
+SELECT 'each segment' AS part, key, coalesce(trips, 0) AS trip_count, day_list,
        max(median_s) FILTER (WHERE kind = 'scheduled') AS scheduled_median_s,
        max(median_s) FILTER (WHERE kind = 'actual') AS actual_median_s,
        max(p10_s) FILTER (WHERE kind = 'actual') AS actual_p10_s,

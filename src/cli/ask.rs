@@ -8,7 +8,9 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_pars
 use serde_json::Value;
 
 use super::ending::Ending;
+use super::export::timetable;
 use super::options::conditions;
+use super::output::{self, Replacing};
 use super::sign::Signers;
 use super::terminal::Terminal;
 use super::{csv, render, statement, trips_csv};
@@ -24,6 +26,7 @@ use crate::ingest::contract;
 use crate::ingest::read::input::Input;
 use crate::model::geo::Point;
 use crate::questions::contract::statement::GetStatement;
+use crate::questions::retime::propose::ProposeTimetable;
 use crate::questions::run_sql;
 use crate::questions::trips::benchmark;
 use crate::questions::trips::break_down::DELAY;
@@ -124,7 +127,10 @@ pub fn command(tool: &'static Tool) -> Command {
         );
     }
     if tool.name == GetStatement::TOOL.name {
-        command = command.args(statement::output_flags());
+        command = command.args(output::flags(statement::HELP));
+    }
+    if tool.name == ProposeTimetable::TOOL.name {
+        command = command.args(output::flags(timetable::HELP));
     }
     if !lists(tool).is_empty() {
         let choices = PossibleValuesParser::new(
@@ -214,9 +220,16 @@ pub fn run(
     let signers =
         Signers::from_arg_matches(matches).map_err(|error| Error::Usage(error.to_string()))?;
     let data = signers.open(db)?;
-    if let Ok(Some(output)) = matches.try_get_one::<PathBuf>(statement::OUTPUT) {
+    if let Ok(Some(output)) = matches.try_get_one::<PathBuf>(output::OUTPUT) {
+        let replacing = Replacing {
+            force: matches.get_flag(output::FORCE),
+        };
+        if tool.name == ProposeTimetable::TOOL.name {
+            let question = Given::check(tool, &given)?.question()?;
+            return timetable::write(&data, &question, output, &replacing, terminal);
+        }
         let question = Given::check(tool, &given)?.question()?;
-        return statement::write(&data, question, output, matches, &documents, terminal);
+        return statement::write(&data, question, output, &replacing, &documents, terminal);
     }
     if let Ok(Some(list)) = matches.try_get_one::<String>("csv") {
         return as_csv(tool, list, &data, &given, &conditions, terminal);

@@ -6,7 +6,7 @@ const GROUPS: [(&str, &str); 7] = [
     ("Seal exports", "sample inspect ingest"),
     (
         "Ask about trips",
-        "describe review route rank breakdown explain compare challenge benchmark trips quality",
+        "describe review route rank breakdown explain retime compare challenge benchmark trips quality",
     ),
     (
         "Ask about stops, money and positions",

@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use clap::Args;
-use zip::ZipArchive;
+use clap::{Arg, ArgAction, Args, value_parser};
+use zip::{DateTime, ZipArchive};
 
 use crate::error::{Error, Result, fail, misuse};
+use crate::ingest::gtfs::rewrite;
 use crate::ingest::read::input::Input;
 use crate::ingest::read::own;
 use crate::store::dataset::Dataset;
@@ -22,6 +23,29 @@ const PAGE_MARK: &str = "\n<meta name=\"generator\" content=\"tripseal ";
 const UNSAVED_WORKBOOK: &str = "<cp:lastModifiedBy></cp:lastModifiedBy>\
     <dcterms:created xsi:type=\"dcterms:W3CDTF\">1980-01-01T00:00:00Z</dcterms:created>\
     <dcterms:modified xsi:type=\"dcterms:W3CDTF\">1980-01-01T00:00:00Z</dcterms:modified>";
+
+/// Not "output", which is the group of flags that exclude each other.
+pub const OUTPUT: &str = "page";
+pub const FORCE: &str = "force";
+
+/// For a tool that can write its answer to a file.
+pub fn flags(help: &'static str) -> [Arg; 2] {
+    let output = Arg::new(OUTPUT)
+        .long("output")
+        .short('o')
+        .value_name("FILE")
+        .value_parser(value_parser!(PathBuf))
+        .help(help)
+        .help_heading("Output")
+        .group("output");
+    let force = Arg::new(FORCE)
+        .long(FORCE)
+        .action(ArgAction::SetTrue)
+        .requires(OUTPUT)
+        .help("Replace a file at --output that tripseal did not write")
+        .help_heading("Output");
+    [output, force]
+}
 
 #[derive(Args)]
 pub struct Replacing {
@@ -109,7 +133,13 @@ fn is_own_zip(mut zip: ZipArchive<File>) -> bool {
     let is_bundle = names.iter().any(|name| name.starts_with("server/tripseal"));
     // Whatever is added to a pack comes after its list of hashes.
     let ends_in_sums = names.last().is_some_and(|last| last.contains("SHA256SUMS"));
-    is_workbook || is_bundle || (own::is_pack(&names) && ends_in_sums)
+    // Another program gives whatever it adds or edits a date.
+    let is_feed = zip.comment() == rewrite::MARK.as_bytes()
+        && (0..zip.len()).all(|place| {
+            let file = zip.by_index_raw(place);
+            file.is_ok_and(|file| file.last_modified() == Some(DateTime::DEFAULT))
+        });
+    is_workbook || is_bundle || is_feed || (own::is_pack(&names) && ends_in_sums)
 }
 
 fn start_of(file: impl Read) -> String {

@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgAction, ArgMatches, value_parser};
-
 use super::ending::Ending;
 use super::output::Replacing;
 use super::render;
@@ -15,34 +13,14 @@ use crate::questions::contract::statement::GetStatement;
 use crate::report::{self, statement};
 use crate::store::dataset::Dataset;
 
-/// Not "output", which is the group of flags that exclude each other.
-pub const OUTPUT: &str = "page";
-const FORCE: &str = "force";
-
-pub fn output_flags() -> [Arg; 2] {
-    let output = Arg::new(OUTPUT)
-        .long("output")
-        .short('o')
-        .value_name("FILE")
-        .value_parser(value_parser!(PathBuf))
-        .help("Write one party's statement, with the trips behind it, as .html or .xlsx")
-        .help_heading("Output")
-        .group("output");
-    let force = Arg::new(FORCE)
-        .long(FORCE)
-        .action(ArgAction::SetTrue)
-        .requires(OUTPUT)
-        .help("Replace a file at --output that tripseal did not write")
-        .help_heading("Output");
-    [output, force]
-}
+pub const HELP: &str = "Write one party's statement, with the trips behind it, as .html or .xlsx";
 
 /// `inputs` are never overwritten.
 pub fn write(
     data: &Dataset,
     question: GetStatement,
     output: &Path,
-    flags: &ArgMatches,
+    replacing: &Replacing,
     inputs: &[PathBuf],
     terminal: &mut Terminal,
 ) -> Result<Ending> {
@@ -63,8 +41,7 @@ pub fn write(
         misuse!("--output lists the trips behind every clause. Leave out --clause.");
     }
     super::ending::clean_up_on_interrupt();
-    let force = flags.get_flag(FORCE);
-    let staging = Replacing { force }.begin(output, data, inputs)?;
+    let staging = replacing.begin(output, data, inputs)?;
     let page = with_progress(|progress| {
         progress("writing the statement");
         or_refusal(statement::gather(data, question))

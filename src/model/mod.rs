@@ -16,6 +16,7 @@ pub mod mode;
 pub mod moment;
 pub mod place_name;
 pub mod policy;
+pub mod retime;
 pub mod rounding;
 pub mod search;
 pub mod spelling;

@@ -8,6 +8,7 @@ pub mod diff;
 pub mod figures;
 pub mod misread;
 mod missing_days;
+pub mod retime;
 pub mod run_sql;
 pub mod scope;
 pub mod stops;

@@ -2,6 +2,7 @@
 
 use super::archive::{coverage, witness};
 use super::contract::statement::GetStatement;
+use super::retime::propose::ProposeTimetable;
 use super::stops::{headways, performance};
 use super::timetable::{
     delivered, departures, fare, feed_report, journey, routes, shape, stops, transfers,
@@ -22,6 +23,7 @@ pub static TOOLS: &[Tool] = &[
     Tool::of::<review::ReviewPeriod>(),
     Tool::of::<break_down::BreakDown>(),
     Tool::of::<explain::ExplainDelay>(),
+    Tool::of::<ProposeTimetable>(),
     Tool::of::<challenge::ChallengeVerdict>(),
     Tool::of::<compare::ComparePeriods>(),
     Tool::of::<benchmark::ScoreByStandard>(),

@@ -38,6 +38,11 @@ impl Axis {
     pub fn over(values: impl Iterator<Item = f64> + Clone, most_steps: f64) -> Self {
         let least = values.clone().fold(0.0, f64::min);
         let most = values.fold(least + 1.0, f64::max).max(0.0);
+        Self::between(least, most, most_steps)
+    }
+
+    /// One that need not reach zero.
+    pub fn between(least: f64, most: f64, most_steps: f64) -> Self {
         let step = round_step(most - least, most_steps);
         let places = (least / step as f64).floor() as i64..=(most / step as f64).ceil() as i64;
         Self {

@@ -49,7 +49,8 @@ fn only_a_host_that_can_show_charts_hears_of_them() {
             "get_route_performance",
             "rank_routes",
             "review_period",
-            "break_down"
+            "break_down",
+            "propose_timetable"
         ]
     );
     assert_has!(rich[1]["resources"].as_array_mut().unwrap().pop().unwrap(), { "uri": PAGE });
@@ -167,6 +168,24 @@ fn seen(folder: &Folder, calls: Value) -> Vec<Value> {
         );
     }
     charts.iter().map(|chart| chart["light"].clone()).collect()
+}
+
+#[test]
+#[ignore = "needs Chromium, and Node with tests/clients installed"]
+fn chromium_draws_a_proposal() {
+    let calls = json!([
+        ["propose_timetable", { "route_id": "3" }],
+        ["propose_timetable", {}],
+        ["propose_timetable", { "route_id": "1" }],
+    ]);
+    let charts = seen(&Folder::month(), calls);
+    for chart in &charts[..2] {
+        assert_says(
+            &chart["text"],
+            &["R-03", "08:13 → 08:", "60 → 8", "nobody there sooner"],
+        );
+    }
+    assert_says(&charts[2]["text"], &["No change", "18:41"]);
 }
 
 #[test]

@@ -88,6 +88,11 @@ fn the_stops_page_shows_real_output() {
 }
 
 #[test]
+fn the_retiming_page_shows_real_output() {
+    worked_through("docs/retiming.md");
+}
+
+#[test]
 fn the_realtime_page_shows_real_output() {
     worked_through("docs/realtime.md");
 }

@@ -34,6 +34,9 @@ const CHANGED: &[&str] = &[
     "actual_p90_s",
 ];
 
+/// What it says is gone.
+const REMOVED: [&str; 2] = ["run_time_to_meet_target_min", "advised_run_min"];
+
 const FORMATS: [u32; 2] = [1, 2];
 
 /// With the file of that format as `trips.db`.
@@ -57,6 +60,7 @@ fn recorded(format: u32, name: &str) -> Vec<(String, String)> {
 /// Where `now` no longer has what `then` had. It may have more fields.
 fn losses(path: &str, then: &Value, now: Option<&Value>, may_change: bool) -> Vec<String> {
     match (then, now) {
+        (_, None) if REMOVED.iter().any(|name| path.ends_with(name)) => Vec::new(),
         (_, None) => vec![format!("{path} is gone")],
         (Value::Object(then), Some(Value::Object(now))) => {
             let of_field = |(name, then): (&String, &Value)| {
@@ -105,7 +109,10 @@ fn csv_keeps_its_released_columns_in_order_and_adds_only_at_the_end() {
         let folder = released(format);
         for (arguments, header) in recorded(format, "headers") {
             let csv = folder.run(&arguments.split(' ').collect::<Vec<_>>()).ok();
-            let then: Vec<&str> = header.split(',').collect();
+            let then: Vec<&str> = header
+                .split(',')
+                .filter(|name| !REMOVED.contains(name))
+                .collect();
             let now = csv.lines().next().unwrap().split(',').take(then.len());
             assert_eq!(
                 now.collect::<Vec<_>>(),

@@ -48,6 +48,7 @@ mod query_plans;
 mod reading;
 mod realtime;
 mod report;
+mod retime;
 mod rows;
 mod saved_forms;
 mod seal;

@@ -50,11 +50,10 @@ fn check_answers(answers: &[Value]) {
     assert_has!(answers[4], { "cancelled_count": 77 });
     assert_has!(answers[5], { "left_5_min_early_count": 93, "trip_count": 273 });
     assert_has!(answers[6]["knock_on"], { "late_count": 88, "after_late_inbound_count": 88 });
-    assert_eq!(
-        column(&answers[6]["run_times"], "run_time_to_meet_target_min"),
-        ["null"]
+    assert_says(
+        &answers[6]["summary"],
+        &["Without the inherited delay, the target is met"],
     );
-    assert_says(&answers[6]["summary"], &["run time needs no change"]);
     let items = answers[7]["items"].as_array().unwrap();
     let worse: Vec<_> = items
         .iter()

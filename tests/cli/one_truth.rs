@@ -136,7 +136,8 @@ pub fn assert_runs_its_script(folder: &Folder, line: &str) {
 }
 
 fn assert_each_tool_runs_its_script(folder: &Folder, commands: &str) {
-    let mut tools = BTreeSet::<String>::new();
+    // One week is too few for it. retime/ runs its script in the stock shell.
+    let mut tools = BTreeSet::from(["propose_timetable".to_owned()]);
     for (tool, lines) in commands.lines().filter_map(|line| line.split_once(": ")) {
         tools.insert(tool.into());
         for line in lines.split("; ") {

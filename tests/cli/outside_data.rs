@@ -76,9 +76,10 @@ fn mumbai_verdicts() {
         "bus_or_route": { "points_to": "route", "this_bus_elsewhere": { "late_count": 0, "trip_count": 15 } },
     });
     assert_says(&twelve["caveats"], &["MH-12-5512 has overlapping trips"]);
-    assert_eq!(
-        column(&twelve["run_times"], "run_time_to_meet_target_min"),
-        ["null", "null"]
+    let refusal = folder.json(&["retime"]);
+    assert_says(
+        &refusal["reason"],
+        &["in 1 week", "due in two places at once"],
     );
     assert_has!(folder.json(&["explain", "27"])["bus_or_route"], { "points_to": "cannot_be_told" });
     assert_has!(folder.json(&["explain", "21"])["minutes_lost"], { "total_min": 41, "before_leaving_min": 35 });

@@ -24,10 +24,7 @@ fn the_slow_segment_and_the_bunching_that_were_planted_are_found() {
         folder.json(&words("explain 12"))["summary"]
             .as_str()
             .unwrap(),
-        &[
-            "lose their time between \"Market\" and \"Bridge\"",
-            "Allowing",
-        ],
+        &["lose their time between \"Market\" and \"Bridge\""],
     );
     assert_has!(folder.json(&words("headways 7"))["bunching_begins"], [{ "direction": "0", "stop_name": "College" }]);
     assert_has!(folder.json(&words("headways 7 --direction 1")), { "bunched_count": 0, "bunching_begins": [] });

@@ -133,31 +133,6 @@ fn bus_or_route_follows_the_evidence() {
 
 #[test]
 #[ignore = "slow without optimisation"]
-fn a_run_time_is_offered_only_from_20_trips_over_3_weeks_and_would_have_worked() {
-    let trips = |days: &[i64], run_min: i64| -> Vec<Trip> {
-        let taken = |place: i64| 60 + place;
-        (0..)
-            .zip(days)
-            .map(|(place, &day)| Trip {
-                run_min,
-                ..trip("R", day, 2, taken(place) - run_min)
-            })
-            .collect()
-    };
-    let days: Vec<i64> = (0..20).collect();
-    assert_has!(sealed(&trips(&days[..19], 60)).json(&["explain", "R"])["run_times"], [
-        { "run_time_to_meet_target_min": null, "actual_shortest_min": 60, "actual_longest_min": 78 },
-    ]);
-    // 16 of 20 must be on time; the 16th takes 75 minutes, and may be 9 late.
-    let answer = sealed(&trips(&days, 60)).json(&["explain", "R"]);
-    assert_has!(answer["run_times"], [{ "time_of_day": "morning", "weeks": 3, "run_time_to_meet_target_min": 66 }]);
-    assert_says(&answer["caveats"], &["gets nobody there sooner"]);
-    assert_has!(sealed(&trips(&days, 66)).json(&["route", "R"]), { "verdict": "met_target" });
-    assert_has!(sealed(&trips(&days, 65)).json(&["route", "R"]), { "verdict": "missed_target" });
-}
-
-#[test]
-#[ignore = "slow without optimisation"]
 fn groups_and_filters() {
     let early = Trip {
         left_late_s: -61,

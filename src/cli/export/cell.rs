@@ -9,6 +9,8 @@ pub enum Kind {
     Real,
     Truth,
     Text,
+    /// Text that needs a wide column.
+    Sentence,
     Date,
     Instant,
     /// A time with no zone.

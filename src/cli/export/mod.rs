@@ -6,6 +6,7 @@ mod parquet;
 mod target;
 mod text;
 mod tides;
+pub mod timetable;
 mod trips;
 mod workbook;
 

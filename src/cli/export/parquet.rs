@@ -40,7 +40,7 @@ pub fn open(path: &Path, columns: &[Column], facts: &[Fact]) -> Result<Box<dyn S
         Kind::Whole => format!("OPTIONAL INT64 {name};"),
         Kind::Real => format!("OPTIONAL DOUBLE {name};"),
         Kind::Truth => format!("OPTIONAL BOOLEAN {name};"),
-        Kind::Text => format!("OPTIONAL BYTE_ARRAY {name} (STRING);"),
+        Kind::Text | Kind::Sentence => format!("OPTIONAL BYTE_ARRAY {name} (STRING);"),
         Kind::Date => format!("OPTIONAL INT32 {name} (DATE);"),
         Kind::Instant => format!("OPTIONAL INT64 {name} (TIMESTAMP(MICROS,true));"),
         Kind::WallClock => format!("OPTIONAL INT64 {name} (TIMESTAMP(MICROS,false));"),

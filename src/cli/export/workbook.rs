@@ -56,10 +56,10 @@ pub fn open(
         .set_name(title)?
         .set_freeze_panes(1, 0)?;
     for (place, column) in (0..).zip(columns) {
-        let content = if matches!(column.kind, Kind::Instant | Kind::WallClock) {
-            19
-        } else {
-            11
+        let content = match column.kind {
+            Kind::Sentence => 70,
+            Kind::Instant | Kind::WallClock => 19,
+            _ => 11,
         };
         table.set_column_width(place, content.max(column.name.len() + 4) as f64)?;
         table.write_string_with_format(0, place, &column.name, &bold)?;

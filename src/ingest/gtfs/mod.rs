@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use self::feed::Feed;
 use self::feed::archive::Archive;
+pub use self::feed::rewrite;
 use crate::error::{Error, Result};
 use crate::ingest::Progress;
 use crate::ingest::read::input::{FileDigest, Input};

@@ -75,7 +75,7 @@ fn is_marked(container: &Container<'_>) -> bool {
         Format::Parquet => container.input.file().is_ok_and(is_parquet),
         Format::Zip => is_pack(&container.parts),
         format if format.is_workbook() => {
-            let tables = ["Trips", "Breakdown", "trips_performed"];
+            let tables = ["Trips", "Breakdown", "Timetable", "trips_performed"];
             CLOSING_SHEETS.iter().any(has) && tables.iter().any(has)
         }
         _ => memchr::memmem::find(&container.start_of(""), TIDES_MARK.as_bytes()).is_some(),

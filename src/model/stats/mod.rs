@@ -5,6 +5,7 @@ pub mod days;
 pub mod drift;
 pub mod mean;
 pub mod peers;
+pub mod percentile;
 mod share;
 
 pub use self::share::{Independent, Interval, Share, compare_shares, newcombe, wilson};

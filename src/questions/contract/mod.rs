@@ -7,7 +7,7 @@ mod explanation;
 pub mod figures;
 mod likeness;
 mod reasons;
-mod reckoning;
+pub mod reckoning;
 pub mod statement;
 mod steps;
 mod summary;

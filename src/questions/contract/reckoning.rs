@@ -1,6 +1,7 @@
 //! Whose trips, on which dates and under which terms.
 
 use foldhash::HashMap;
+use rusqlite::types::Value;
 
 use crate::answer::context::Context;
 use crate::error::Result;
@@ -25,6 +26,8 @@ pub struct Reckoning<'a> {
     /// Every party's rows, because a day or a route is judged by all of them.
     pub scope: Scope<'a>,
     pub with_history: Scope<'a>,
+    /// Trips to judge on a proposed timetable, as sql/contract/replayed.sql has them.
+    pub replayed: Option<Value>,
 }
 
 impl<'a> Reckoning<'a> {
@@ -46,6 +49,7 @@ impl<'a> Reckoning<'a> {
         Ok(Some(Self {
             terms,
             is_draft: false,
+            replayed: None,
             party,
             dates,
             scope: Scope::unfiltered(cx, None, Some(dates))?,

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use rusqlite::Row;
+use rusqlite::types::Value;
 
 use super::likeness;
 use super::reckoning::Reckoning;
@@ -48,6 +49,14 @@ impl Reckoning<'_> {
                         .fill("rows", &rows),
                 );
             }
+        }
+        if self.replayed.is_some() {
+            let replay = [
+                sql!("contract/replayed.sql"),
+                sql!("contract/replayed_rows.sql"),
+                sql!("contract/replayed_trips.sql"),
+            ];
+            steps.extend(replay.map(Statement::from));
         }
         steps.extend(
             self.steps(cx, detail)
@@ -181,6 +190,7 @@ impl Reckoning<'_> {
                     .into(),
             ),
             (":believable", json_list(believable)),
+            (":replayed", self.replayed.clone().unwrap_or(Value::Null)),
         ];
         self.with_history.parameters(cx, &[&own, more].concat())
     }

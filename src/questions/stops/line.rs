@@ -74,7 +74,10 @@ pub fn placed<T>(groups: Vec<Group<String, T>>) -> Vec<Group<Place, T>> {
 pub type StopNames = BTreeMap<String, String>;
 
 pub fn names<'a>(cx: &Context<'_>, places: impl Iterator<Item = &'a Place>) -> Result<StopNames> {
-    let ids: BTreeSet<&str> = places.map(|place| place.stop_id.as_str()).collect();
+    names_of(cx, &places.map(|place| place.stop_id.as_str()).collect())
+}
+
+pub fn names_of(cx: &Context<'_>, ids: &BTreeSet<&str>) -> Result<StopNames> {
     let found = cx.rows(
         sql!("stops/names.sql"),
         &[(":stop_ids", json_list(ids))],

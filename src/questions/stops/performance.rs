@@ -77,7 +77,6 @@ const TOOL: Declaration = Declaration {
                 ("Slow", "actual_p90_s"),
                 ("Dwell", "dwell_median_s"),
                 ("Lost", "mean_lost_s"),
-                ("Allow, min", "advised_run_min"),
             ],
         },
         Show::List {

@@ -14,11 +14,8 @@ use crate::model::stats::mean::{LEAST_DAYS, chance_above_zero};
 use crate::model::words::{count, duration, quoted};
 use crate::store::sql;
 
-/// Less than this a trip is no finding, and no reason to change a timetable.
+/// Less than this a trip is no finding.
 const LEAST_LOSS_S: i64 = 60;
-/// Less evidence than this could be one bad week, and a timetable lasts months.
-const ADVICE_TRIPS: u64 = 20;
-const ADVICE_WEEKS: u64 = 3;
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Segment {
@@ -40,8 +37,6 @@ pub struct Segment {
     mean_lost_s: Option<i64>,
     /// True for the one that loses most, where that is more than the others by more than chance.
     pub is_slow: bool,
-    /// The median run, in whole minutes, where it is a minute over the schedule on 20 trips in 3 weeks.
-    pub advised_run_min: Option<i64>,
     #[serde(skip)]
     pub ends: [Place; 2],
     #[serde(skip)]
@@ -72,16 +67,6 @@ impl Segments {
                 found.dwell_median_s = row.get("dwell_median_s")?;
                 return Ok(());
             };
-            let trip_count = row.get("trip_count")?;
-            let scheduled_median_s: Option<f64> = row.get("scheduled_median_s")?;
-            let actual_median_s: Option<f64> = row.get("actual_median_s")?;
-            let has_evidence =
-                trip_count >= ADVICE_TRIPS && row.get::<_, u64>("weeks")? >= ADVICE_WEEKS;
-            let overrun = actual_median_s
-                .zip(scheduled_median_s)
-                .filter(|(actual, scheduled)| {
-                    has_evidence && actual - scheduled >= LEAST_LOSS_S as f64
-                });
             found.all.push(Segment {
                 direction: ends[0].direction.clone(),
                 from_stop_id: ends[0].stop_id.clone(),
@@ -89,15 +74,14 @@ impl Segments {
                 to_stop_id: ends[1].stop_id.clone(),
                 ends,
                 to_stop_name: None,
-                trip_count,
-                scheduled_median_s,
-                actual_median_s,
+                trip_count: row.get("trip_count")?,
+                scheduled_median_s: row.get("scheduled_median_s")?,
+                actual_median_s: row.get("actual_median_s")?,
                 actual_p10_s: row.get("actual_p10_s")?,
                 actual_p90_s: row.get("actual_p90_s")?,
                 dwell_median_s: row.get("dwell_median_s")?,
                 mean_lost_s: row.get("mean_lost_s")?,
                 is_slow: false,
-                advised_run_min: overrun.map(|(actual, _)| (actual / 60.0).round() as i64),
                 days: serde_json::from_str(
                     row.get_ref("day_list")?.as_str_or_null()?.unwrap_or("[]"),
                 )
@@ -189,11 +173,8 @@ impl Segments {
             seconds(worst.actual_median_s),
             seconds(worst.actual_p90_s.map(|slow_s| slow_s as f64)),
         );
-        match (worst.is_slow, worst.advised_run_min) {
-            (true, Some(minutes)) => format!(
-                " Buses lose their time {stretch} Allowing {minutes} min there would match what the buses do."
-            ),
-            (true, None) => format!(" Buses lose their time {stretch}"),
+        match worst.is_slow {
+            true => format!(" Buses lose their time {stretch}"),
             _ if worst.days.len() < LEAST_DAYS => format!(
                 " Most was lost {stretch} Under {LEAST_DAYS} days are too few to rule out chance."
             ),

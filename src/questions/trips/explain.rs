@@ -67,7 +67,6 @@ const TOOL: Declaration = Declaration {
                 ("Actual", "actual_median_min"),
                 ("Shortest", "actual_shortest_min"),
                 ("Longest", "actual_longest_min"),
-                ("To meet target", "run_time_to_meet_target_min"),
             ],
         },
         Show::List {
@@ -100,7 +99,7 @@ pub struct Explanation {
     #[serde(flatten)]
     unusual: UnusualTrips,
     run_times: Vec<RunTime>,
-    /// Where the export has a row per stop: the slow segment, and any whose run time should change.
+    /// Where the export has a row per stop: the slow segment, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     segments: Option<Vec<Segment>>,
     notes: Notes,
@@ -197,7 +196,10 @@ impl Question for ExplainDelay {
             disclosures.settle(DoubtCode::ClockShift);
         }
         let run_times = run_times::by_time_of_day(cx, &duties)?;
-        summary += &run_times::advice(&run_times, &cx.policy, &mut remarks);
+        summary += run_times::sentence(&run_times, &cx.policy);
+        if asked.grounds.measured_verdict == Verdict::MissedTarget {
+            remarks.caveat("With four weeks of trips, propose_timetable says which departures need other times.");
+        }
         let segments = match cx.data.capabilities.has(WHOLE_TRIPS) {
             true => Some(slow_segments(cx, &scope, &mut summary)?),
             false => None,
@@ -229,9 +231,7 @@ fn slow_segments(
     let mut found = Segments::of(cx, &VisitTally::of(cx, &visits, Timed)?)?;
     found.name(&line::names(cx, found.places())?);
     *summary += &found.in_words(cx.policy.min_trips);
-    found
-        .all
-        .retain(|segment| segment.is_slow || segment.advised_run_min.is_some());
+    found.all.retain(|segment| segment.is_slow);
     Ok(found.all)
 }
 

@@ -5,6 +5,7 @@ mod card;
 mod routes;
 mod statement;
 mod stops;
+mod timetable;
 
 use self::card::Asked;
 use super::page::lay_out;
@@ -34,8 +35,9 @@ const fn chart<Q: card::Drawn>() -> (&'static str, Draw) {
     })
 }
 
-static CHARTS: [(&str, Draw); 6] = {
+static CHARTS: [(&str, Draw); 7] = {
     use crate::questions::contract::statement::GetStatement;
+    use crate::questions::retime::propose::ProposeTimetable;
     use crate::questions::stops::performance::StopPerformance;
     use crate::questions::trips::{break_down, rank, review, route};
     [
@@ -43,6 +45,7 @@ static CHARTS: [(&str, Draw); 6] = {
         chart::<rank::RankRoutes>(),
         chart::<review::ReviewPeriod>(),
         chart::<break_down::BreakDown>(),
+        chart::<ProposeTimetable>(),
         chart::<StopPerformance>(),
         chart::<GetStatement>(),
     ]

@@ -13,6 +13,7 @@ mod file;
 mod look_ups;
 mod patterns;
 mod read;
+pub mod rewrite;
 mod spec;
 mod stop_times;
 pub mod value;
