@@ -81,11 +81,7 @@ fn assert_survives(feed: &str) {
     let trips = Vec::from_iter(working_days(20).map(|day| trip("X", day, 0, 0)));
     let folder = Folder::with_export(export(&trips), &["--gtfs", feed, "--accept-faults"]);
     let again = read_back(&folder);
-    let faults = "SELECT count(*) FROM gtfs_faults WHERE severity = 'warn'";
-    assert_eq!(
-        again.select::<u64>("SELECT count(*) FROM gtfs_faults"),
-        folder.select::<u64>(faults)
-    );
+    assert_eq!(again.select::<u64>("SELECT count(*) FROM gtfs_faults"), 0);
     let tables = "agency stops routes calendar calendar_dates shapes shape_points trips stop_times frequencies transfers \
                   fare_attributes fare_rules feed_info stop_extras route_extras trip_extras";
     for table in words(tables) {
