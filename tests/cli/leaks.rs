@@ -255,3 +255,23 @@ fn a_partys_page_shows_no_reason_that_may_be_about_another() {
         &["PLANTED fell ill"],
     );
 }
+
+#[test]
+#[ignore = "slow without optimisation"]
+fn a_pack_leaves_out_pings_that_name_their_drivers() {
+    let folder = Folder::new();
+    folder.run(&words("sample --pings")).ok();
+    let pings = String::from_utf8(folder.read("town/pings.csv")).unwrap();
+    let pings = pings
+        .replace('\n', ",PLANTED\n")
+        .replacen("PLANTED", "driver", 1);
+    folder.write("town/pings.csv", pings);
+    folder
+        .run(&words("ingest --gtfs town/gtfs --realtime town/pings.csv"))
+        .ok();
+    assert_says(
+        &folder.run(&["pack"]).ok(),
+        &["lacks \"pings.csv\"", "\"driver\""],
+    );
+    assert!(!has_mark(&folder.read("audit.zip")));
+}

@@ -77,6 +77,7 @@ impl Realtime {
             Duties::default()
         };
         let mut gatherer = Gatherer::new(&mut schedule, duties)?;
+        let mut unused_columns = std::collections::BTreeSet::new();
         let digest = archive.read(&mut |content| match content {
             Content::Snapshot(bytes) => {
                 progress(&format!(
@@ -86,7 +87,8 @@ impl Realtime {
                 ));
                 gatherer.snapshot(bytes)
             }
-            Content::Table(input) => table::read(input, options, times, progress, &mut gatherer),
+            Content::Table(input) => table::read(input, options, times, progress, &mut gatherer)
+                .map(|unread| unused_columns.extend(unread)),
         })?;
         let Gathered {
             sightings,
@@ -125,6 +127,7 @@ impl Realtime {
                 .iter()
                 .map(|column| (column.name.clone(), column.name.clone()))
                 .collect(),
+            unused_columns: unused_columns.into_iter().collect(),
             ..HowRead::of_archive(ArchiveNotes {
                 paths: archive.path_names.clone(),
                 file_count: digest.file_count,

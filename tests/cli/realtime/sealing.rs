@@ -302,7 +302,7 @@ fn an_auditor_gets_the_same_hash_and_figures() {
     check(&folder, &["route", "2"], &["late_count", "too_close_count"]);
     check(&folder, &["along", "2"], &["on_time_count"]);
     folder.run(&["report"]).ok();
-    folder.run(&["pack", "--output", "pack.zip"]).ok();
+    folder.run(&words("pack --include-unread -o pack.zip")).ok();
     bash(&folder, "unzip -q pack.zip && cd audit-*/ && cmp sources/2-pings.csv ../pings.csv && sqlite3 -readonly trips.db < checks/figures.sql").ok();
 }
 

@@ -14,7 +14,7 @@ use crate::ingest::read::limits::{
 };
 
 /// Text that costs as much to read as a cell does.
-const BYTES_PER_CELL: usize = 64;
+const BYTES_PER_CELL: usize = 8;
 
 pub struct Rows<'a, 'b> {
     outline: &'a Outline,

@@ -24,13 +24,14 @@ use crate::model::clock::Clock;
 use crate::model::id::squash;
 use crate::model::words::{self, list, quoted};
 
+/// Gives the headings of the columns that it did not read.
 pub(super) fn read(
     input: &Input,
     options: &ReadOptions,
     times: Times<'_>,
     progress: Progress<'_>,
     gatherer: &mut Gatherer<'_, '_>,
-) -> Result<()> {
+) -> Result<Vec<String>> {
     let container = options.open(input, None)?;
     let part = container.parts.first().map_or("", String::as_str);
     let profile = options.profile.as_ref();
@@ -85,7 +86,12 @@ pub(super) fn read(
             ControlFlow::Break(())
         }
     })?;
-    outcome
+    let headings = Header::of(header);
+    let _ = Layout::fit(&headings, columns, times);
+    let unread = (0..)
+        .zip(header.cells())
+        .filter(|&(place, heading)| !heading.is_empty() && !headings.was_found(place));
+    outcome.map(|()| unread.map(|(_, heading)| heading.to_owned()).collect())
 }
 
 /// Whether `line` heads pings or flattened updates. A bare `timestamp` and `arrival_time` could as well be an export's.
@@ -117,10 +123,13 @@ impl<'a> Layout<'a> {
         named: &'a PingColumns,
         times: Times<'a>,
     ) -> Result<Self, String> {
-        let header = Header::of(header);
+        Self::fit(&Header::of(header), named, times)
+    }
+
+    fn fit(header: &Header, named: &'a PingColumns, times: Times<'a>) -> Result<Self, String> {
         match (
-            PingLayout::bind(&header, named, times),
-            UpdateLayout::bind(&header, times),
+            PingLayout::bind(header, named, times),
+            UpdateLayout::bind(header, times),
         ) {
             (Ok(pings), _) => Ok(Self::Pings(pings.into())),
             (_, Some(Ok(updates))) => Ok(Self::Updates(updates.into())),
