@@ -4,6 +4,7 @@ It lives through the last DAYS days one at a time, and from the files that are k
 """
 
 import shutil
+import subprocess
 import sys
 import time
 from collections import defaultdict
@@ -11,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from measure import Server, run
-from run import TRIPSEAL, WORK, fresh, generate, prepare, ratio
+from run import GENERATE, TRIPSEAL, WORK, fresh, prepare
 
 DAYS = 40
 MIB = 1 << 20
@@ -51,7 +52,10 @@ def measure(binary: Path, city: Path, folder: Path) -> None:
         days.append(fresh_answer_s(server))
         if number % 8 == 0:
             ingests.append(run(binary, "ingest", *sorted(folder.glob("*.csv")), "--db", fresh("trips.db")).seconds)
-    print(f"| one more day, until its answer / ingest | {ratio(median(days), median(ingests))} | 1.5 |")
+    day_s, ingest_s = median(days), median(ingests)
+    print(
+        f"| one more day, until its answer / ingest | {day_s / ingest_s:.2f} ({day_s:.2f} / {ingest_s:.2f} s) | 1.5 |"
+    )
 
     sealed = sorted((folder / "sealed").glob("*.db"))
     (folder / files[0][0]).touch()
@@ -69,4 +73,6 @@ def measure(binary: Path, city: Path, folder: Path) -> None:
 
 if __name__ == "__main__":
     prepare()
-    measure(TRIPSEAL, generate("city.csv", int(sys.argv[1]) if sys.argv[1:] else 1_000_000), WORK / "served")
+    with fresh("year.csv").open("wb") as file:
+        subprocess.run([GENERATE, "city", sys.argv[1] if sys.argv[1:] else "1000000"], stdout=file, check=True)
+    measure(TRIPSEAL, WORK / "year.csv", WORK / "served")

@@ -189,11 +189,10 @@ pub(super) fn run<Q: Question>(
              rules, and `tripseal verify --source` names any row that would change."
         )
     }));
-    let refusal = body.as_ref().err().map(Box::as_ref);
     super::notice::add(
         &conditions.notice,
-        &data.set_aside,
-        refusal,
+        data,
+        body.is_err(),
         &mut summary,
         &mut remarks,
     );

@@ -46,7 +46,7 @@ fn run_as<Q: Question>(
 ) -> Result<Called> {
     let Answer {
         body,
-        envelope,
+        mut envelope,
         lists,
         script,
     } = run(&given.question::<Q>()?, given, data, conditions, page)?;
@@ -54,6 +54,8 @@ fn run_as<Q: Question>(
         Ok(body) => (object(&body)?, Some(Box::new(body) as _), None, script),
         Err(refusal) => (object(&refusal)?, None, Some(refusal), Script::default()),
     };
+    let doubts = envelope.doubts.as_deref().unwrap_or_default();
+    super::notice::add_remedies(&conditions.notice, &body, doubts, &mut envelope.caveats);
     Ok(Called {
         answer: Answer {
             body,

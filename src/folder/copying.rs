@@ -65,7 +65,8 @@ fn ends_with_whole_line(tail: &str) -> bool {
         .filter(|line| !line.is_empty())
         .rev();
     let (Some(last), Some(before)) = (lines.next(), lines.next()) else {
-        return false;
+        // It has no row yet, so it will be named as not read, and need hold nothing up.
+        return true;
     };
     let is_outside_quotes =
         |line: &str, at: usize| line[..at].matches('"').count().is_multiple_of(2);

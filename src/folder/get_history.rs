@@ -173,7 +173,10 @@ fn explanation(sealing: &Sealing) -> String {
     }
     let mut text = files_changed(sealing);
     if !sealing.added_dates.is_empty() {
-        text += &format!(" The new rows are of {}.", list(&sealing.added_dates, 3));
+        text += &format!(
+            " The exports that came cover {}.",
+            list(&sealing.added_dates, 3)
+        );
     }
     if !sealing.set_aside.is_empty() {
         text += &format!(

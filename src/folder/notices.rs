@@ -58,7 +58,8 @@ pub fn revisions(history: &History, number: u32) -> impl Iterator<Item = DatedNo
 /// How to do in a folder what a message says to do with a flag. Only the flag's name is taken from the message, which
 /// may quote a file.
 pub fn instead_of_flag(flags: &Flags, may_propose: bool, message: &str) -> Option<String> {
-    let words = message.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
+    // One that opens a bracket only says what was done.
+    let words = message.split(|c: char| !c.is_ascii_alphanumeric() && !"-(".contains(c));
     let flag = words
         .filter_map(|word| word.strip_prefix("--"))
         .find_map(|name| flags.named(name))?;

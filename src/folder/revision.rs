@@ -41,6 +41,8 @@ pub struct Reach {
     pub dates: Option<Vec<String>>,
     /// Trips that are added on these count as a change.
     pub revised: Vec<DateRange>,
+    /// The amounts for these have only been added to, unless trips of their period changed.
+    pub added_to: Vec<DateRange>,
 }
 
 impl Revision {
@@ -74,9 +76,13 @@ impl Revision {
         }
         if reach.dates.is_none() || found.trip_count() > 0 {
             found.verdicts_changed = verdicts(old, new, &found.dates)?;
-            let periods = reach.dates.is_some().then_some(&found.dates[..]);
-            found.amounts_changed =
-                changes(amounts(old, old, periods)?, amounts(new, old, periods)?);
+            let last = old.sealed.meta.dates().map(|dates| dates.to);
+            let is_shown = |period: DateRange| {
+                let may_differ = reach.dates.is_none() && !period.meets_any(&reach.added_to);
+                Some(period.from) <= last && (may_differ || period.meets_any(&found.dates))
+            };
+            let [before, after] = [old, new].map(|data| amounts(data, is_shown));
+            found.amounts_changed = changes(before?, after?);
         }
         found.shorten(MOST_RECORDED);
         Ok(found)
@@ -199,24 +205,22 @@ fn verdicts(old: &Dataset, new: &Dataset, changed: &[DateRange]) -> Result<Vec<C
     Ok(found)
 }
 
-/// Of the periods that had begun in the `old` file, and that meet `changed` if it is given.
 fn amounts(
     data: &Dataset,
-    old: &Dataset,
-    changed: Option<&[DateRange]>,
+    is_shown: impl Fn(DateRange) -> bool,
 ) -> Result<BTreeMap<String, String>> {
     let (all, _) = contract::figures::whole_file(data)?;
-    let last = old.sealed.meta.dates().map(|dates| dates.to);
-    let shown = all.into_iter().filter(|own| {
-        Some(own.dates.from) <= last && changed.is_none_or(|changed| own.dates.meets_any(changed))
-    });
     let amount = |own: PartyStatement| {
         (
             format!("{}, {}", own.party, own.period),
             amount_in_words(&own),
         )
     };
-    Ok(shown.map(amount).collect())
+    Ok(all
+        .into_iter()
+        .filter(|own| is_shown(own.dates))
+        .map(amount)
+        .collect())
 }
 
 fn amount_in_words(own: &PartyStatement) -> String {

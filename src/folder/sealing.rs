@@ -209,8 +209,23 @@ fn describe(
     if let Ok(old) = Dataset::open(path) {
         dates.extend(dates_of(&old, &removed)?.into_iter().map(|(date, _)| date));
         let dates = (!reaches_all).then_some(dates);
-        let revision = Revision::between(&old, new, &Reach { dates, revised })?;
-        sealing.revision = (rules_changed || revision.trip_count() > 0).then_some(revision);
+        let added_to = if rules_changed {
+            Vec::new()
+        } else {
+            sealing.added_dates.clone()
+        };
+        let revision = Revision::between(
+            &old,
+            new,
+            &Reach {
+                dates,
+                revised,
+                added_to,
+            },
+        )?;
+        // A witness changes no trip, but it can release what was held.
+        let changes_figures = revision.trip_count() > 0 || !revision.amounts_changed.is_empty();
+        sealing.revision = (rules_changed || changes_figures).then_some(revision);
     }
     Ok(Some(sealing))
 }

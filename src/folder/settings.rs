@@ -14,7 +14,7 @@ use wildmatch::WildMatch;
 use super::proposal;
 use crate::error::{Error, Result};
 use crate::ingest::folder::files::{
-    DOCUMENTS, Found, PROPOSALS, SETTINGS_FILE, approved_files, under,
+    APPROVED, DOCUMENTS, Found, PROPOSALS, SETTINGS_FILE, approved_files, under,
 };
 use crate::ingest::folder::kind::{Rule, toml_rule};
 use crate::ingest::layout::profile::Profile;
@@ -238,8 +238,9 @@ impl Settings {
     }
 }
 
-/// Leaves a file of examples to edit, unless there are settings already.
+/// Leaves a place for approved files, and examples to edit unless there are settings already.
 pub fn write_starter(folder: &Path) -> std::io::Result<()> {
+    let _ = std::fs::create_dir(folder.join(APPROVED));
     std::fs::File::create_new(folder.join(SETTINGS_FILE))?.write_all(include_bytes!("starter.toml"))
 }
 

@@ -90,12 +90,11 @@ fn compare(
         fail!("{}", fault.cause);
     }
     let is_it = |name: &str| draft.path.file_name().is_some_and(|own| own == name);
-    if new
-        .sources
-        .iter()
-        .any(|source| source.kind == SourceKind::Trips && is_it(&source.name))
+    let mut as_sealed = new.sources.iter().filter(|source| is_it(&source.name));
+    if ![Rule::Settings, Rule::Profile].contains(&kind)
+        && as_sealed.all(|source| source.kind == SourceKind::Trips)
     {
-        fail!("it would be read as trips, and trips cannot be proposed.");
+        fail!("the folder would not read it as {kind}. Call again with no text, for an example.");
     }
     if kind == Rule::Profile && new.sources.iter().all(|source| source.profile != text) {
         let cause = unused.faults.iter().find(|fault| fault.may_hold_trips);
@@ -123,6 +122,7 @@ fn compare(
     let reach = Reach {
         dates: None,
         revised: vec![DateRange::ALL],
+        added_to: Vec::new(),
     };
     let changes = Revision::between(&old, &new, &reach)?;
     let mut in_words = changes.in_words();

@@ -91,7 +91,11 @@ fn a_change_to_earlier_trips_stays_on_answers_about_its_dates() {
 
     // What was taken away and put back is told both times.
     remove(&folder, "day3.csv");
-    settled(&mut client);
+    assert_says(&settled(&mut client)["caveats"], &["2026-06-17: 5 gone"]);
+    assert_says(
+        &route(&mut client, json!({ "date_range": "2026-06-17" }))["caveats"],
+        &["5 gone"],
+    );
     put(&folder, "day3.csv", day(2, 0));
     assert_says(
         &settled(&mut client)["caveats"],

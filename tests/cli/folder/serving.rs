@@ -71,6 +71,7 @@ fn a_failure_comes_with_its_remedy_while_the_older_file_answers() {
     put(&folder, "friday.csv", ambiguous);
     let partial = settled(&mut client);
     assert_has!(partial, { "trip_count": 5 });
+    assert_says(&partial["summary"], &["Trips may be missing"]);
     assert_says(
         &partial["caveats"],
         &["Set aside", "friday.csv", "date-order ="],
@@ -264,6 +265,12 @@ fn a_whole_export_with_no_last_line_end_is_sealed_at_once() {
     put(&folder, "day2.csv", day(1, 3).trim_end());
     let mut client = serve(&folder);
     assert_has!(settled(&mut client), { "trip_count": 10, "caveats": [] });
+
+    put(&folder, "empty.csv", "");
+    assert_says(
+        &settled(&mut client)["caveats"][0],
+        &["not read", "empty.csv"],
+    );
 
     // Cut within its last cell, which is a time.
     let whole = super::other_vendor("2026-06-17");
