@@ -24,7 +24,7 @@ absent_trips AS (
            NULL AS km, iif(is_party, route_id, owner.party) AS party, coalesce(is_party OR is_only, false) AS is_own,
            (SELECT trip_id FROM gtfs_trips WHERE trip_no = run.trip_no) AS trip_id, service_date AS day, route_id,
            NULL AS vehicle_plate, NULL AS device_id, 'absent' AS status, run.start_s / 60 % 1440 AS local_minute,
-           end_s - run.start_s AS scheduled_run_s, excuse, sighting_no NOT NULL AS is_witnessed, false AS may_repeat,
+           end_s - run.start_s AS scheduled_run_s, excuse AS exception, sighting_no NOT NULL AS is_witnessed, false AS may_repeat,
            departure_unix - due_out_unix AS departure_s, departure_uncertainty_s AS departure_give_s,
            sighting_no NOT NULL AS is_departure_measured,
            arrival_unix - due_in_unix AS arrival_s, arrival_uncertainty_s AS arrival_give_s,

@@ -8,14 +8,17 @@ WITH trip_counts AS MATERIALIZED (
            sum(trip_count * (status = 'absent')) AS absent_count, sum(trip_count * is_witnessed) AS witnessed_count,
            coalesce(sum(trip_count * overlap), 0) AS overlap,
            -- A trip's excuse is a set of exceptions. That of an absent run is one exception.
-           group_concat(DISTINCT iif(status = 'absent', excuse, (
+           group_concat(DISTINCT iif(status = 'absent' OR excuse < 0, abs(excuse), (
                SELECT group_concat(exception_id) FROM exception_sets WHERE exception_set = excuse))) AS exception_ids
     FROM (SELECT party, period_no, trip_count, is_own, is_sure, status, is_witnessed, excuse, overlap FROM tallied WHERE clause_no = 0
           UNION ALL
           -- A party that the contract names has a statement even if it has no trip.
           SELECT party, period_no, 0, true, true, 'clean', false, NULL, NULL
           FROM contract_parties JOIN (SELECT DISTINCT contract_no, period_no FROM days) USING (contract_no)
-          WHERE party = coalesce(:party, party))
+          WHERE party = coalesce(:party, party)
+          {if ledger: UNION ALL
+          SELECT party, period_no, 0, true, true, 'clean', false, NULL, NULL
+          FROM ledger JOIN days ON service_date = date WHERE party = coalesce(:party, party)})
     GROUP BY party, period_no
 ),
 -- A period is cut where it reaches outside the file's dates, or has seven days running with no row and no exception.
@@ -53,6 +56,8 @@ lacking AS MATERIALIZED (
       AND (2 * (by_weekday ->> weekday) >= week_count OR week_count = 1 AND weekday < 5 AND runs_on_weekdays)
       AND NOT EXISTS (SELECT 1 FROM wide_exceptions AS e
                       WHERE e.service_date = day.service_date AND coalesce(coalesce(vehicle_plate, route_id) = lower(habits.party), true))
+      {if waivers: AND NOT EXISTS (SELECT 1 FROM {contract/waivers_of(day.service_date, NULL, NULL, NULL, NULL)}
+                                   AND decision = 'approved' AND of_party = habits.party AND of_clause IS NULL)}
       {if timetable: AND NOT coalesce(service_date BETWEEN (SELECT value FROM meta WHERE key = 'feed_first_compared_date')
                                         AND (SELECT value FROM meta WHERE key = 'feed_last_compared_date')
                        AND (SELECT total(timetabled) = 0 AND count(*) > 0 FROM route_runners AS own

@@ -67,7 +67,7 @@ shown AS (
            iif(scheduled_departure_unix IS NULL
                AND EXISTS (SELECT 1 FROM flags WHERE row_id = trips.row_id AND column_name = 'scheduled_departure'),
                NULL, local_minute) AS local_minute,
-           scheduled_arrival_unix - scheduled_departure_unix AS scheduled_run_s, exception_set AS excuse,
+           scheduled_arrival_unix - scheduled_departure_unix AS scheduled_run_s, exception_set AS exception,
            seen.sighting_no NOT NULL AS is_witnessed, faults & 4 AND seen.sighting_no IS NULL AS may_repeat,
            -- A witness's times are set against the row's schedule, unless that is far from the timetable's.
            coalesce(iif(faults IN (0, 2), departure_delay_s, NULL),

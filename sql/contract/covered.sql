@@ -9,6 +9,12 @@ WITH {if visits: {contract/wanted},} {unless visits: {scoped},}
 SELECT * FROM (
     SELECT trip.*, period_no, clause_no, kind, subject, reads, grace_ppm, timepoints_only, unmeasured,
            cancelled_band, unmeasured_band, absent_band,
+           {unless waivers: exception AS excuse,}
+           {if waivers: -- A waiver's id is made negative, to tell it from a set of exceptions.
+           coalesce(exception, (SELECT -{contract/granted()} FROM {contract/waivers_of(trip.day, trip.trip_id, trip.vehicle_plate, trip.route_id, trip.local_minute)}
+                                AND coalesce(of_party = trip.party, true) AND coalesce(of_clause = clause, true))) AS excuse,
+           (SELECT group_concat(exception_id) FROM {contract/waivers_of(trip.day, trip.trip_id, trip.vehicle_plate, trip.route_id, trip.local_minute)}
+            AND clause_no = 0 AND coalesce(of_party = trip.party, true)) AS waiver_ids,}
            (minutes IS NULL OR (local_minute - from_minute + 1440) % 1440 < minutes)
            AND (where_count + without_count = 0 OR (
                SELECT CASE WHEN total(is_without AND is_it) > 0 THEN false
@@ -24,5 +30,6 @@ SELECT * FROM (
                      FROM contract_conditions AS limited WHERE limited.clause_no = in_force.clause_no))) AS is_covered
     FROM (SELECT * FROM shown {if timetable: UNION ALL SELECT * FROM absent_trips}) AS trip
     CROSS JOIN in_force USING (day, counts)
-    WHERE coalesce(party = coalesce(:party, party), clause_no = 0) AND (status <> 'absent' OR holds_absent OR absent_band NOT NULL))
+    WHERE coalesce(party = coalesce(:party, party), clause_no = 0) AND (status <> 'absent' OR holds_absent OR absent_band NOT NULL)
+      AND (status <> 'not_in_service' OR clause_no = 0 OR subject = 'excess_wait'))
 WHERE is_covered IS NOT false;

@@ -20,5 +20,6 @@ FROM (SELECT exception_id FROM exception_sets JOIN covered USING (exception_set)
       WHERE NOT is_own OR (exception_id IN (SELECT exception_id FROM broad) AND trip_route IN others_routes)
       UNION
       SELECT exception_id FROM broad
-      WHERE route_id IN others_routes OR (route_id IS NULL AND EXISTS (SELECT 1 FROM others_routes)))
+      WHERE route_id IN others_routes OR (route_id IS NULL AND EXISTS (SELECT 1 FROM others_routes))
+      {if waivers: UNION SELECT exception_id FROM waivers WHERE party IS NOT :party})
 ORDER BY exception_id;

@@ -17,7 +17,9 @@ FROM (SELECT party, period_no, clause_no, day, idle_plates,
              coalesce(excused_count, 0) AS excused_count, coalesce(unsure_excused_count, 0) AS unsure_excused_count,
              max(0, coalesce(bus_count, listed_count) - coalesce(ran_count, 0)) AS short_count,
              coalesce(bus_count - coalesce(sure_count, 0), most_idle_count) AS worst_count,
-             (SELECT min(exception_id) FROM wide_exceptions WHERE service_date = day AND coalesce(vehicle_plate, route_id) IS NULL) AS excuse
+             coalesce((SELECT min(exception_id) FROM wide_exceptions WHERE service_date = day AND coalesce(vehicle_plate, route_id) IS NULL),
+                      {if waivers: (SELECT {contract/granted()} FROM {contract/waivers_of(day, NULL, NULL, NULL, NULL)}
+                                    AND coalesce(of_party = fleets.party, true) AND coalesce(of_clause = clause, true)),} NULL) AS excuse
       FROM fleets JOIN in_force USING (clause_no, period_no)
       LEFT JOIN bus_days USING (party, period_no, clause_no, day)
       WHERE day IN (SELECT service_date FROM party_days)

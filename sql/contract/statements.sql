@@ -18,11 +18,37 @@ capped AS (
                  '%.' || decimals || 'f' AS format, substr('1000', 1, decimals + 1) * 1.0 AS unit
           FROM fees CROSS JOIN contracts USING (contract_no) LEFT JOIN added USING (party, period_no))
 ),
+-- What the ledger says of each statement, in minor units.
+booked AS MATERIALIZED (
+    {if ledger: SELECT party, period_no, sum(minor) FILTER (WHERE kind = 'paid') AS paid,
+           sum(minor * (kind = 'fine')) AS fines, sum(minor * (kind = 'credit')) AS credits
+    FROM (SELECT *, thousandths / substr('1000', 1, 4 - (SELECT decimals FROM contracts)) AS minor FROM ledger)
+    JOIN days ON service_date = date
+    GROUP BY party, period_no}
+    {unless ledger: SELECT NULL AS party, NULL AS period_no, NULL AS paid, NULL AS fines, NULL AS credits}
+),
+-- Only a period that has a payment is brought forward: one that has none is still to be paid on its own statement.
+balanced AS (
+    SELECT *, sum(payable - paid) OVER (PARTITION BY party ORDER BY period_no ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS earlier
+    FROM (SELECT *, fee - final_deduction - held - coalesce(fines - credits, 0) AS payable
+          FROM capped LEFT JOIN booked USING (party, period_no))
+),
+waived AS MATERIALIZED (
+    {if waivers: SELECT CAST(party AS TEXT) AS party, CAST(period_no AS INTEGER) AS period_no, group_concat(waiver_ids) AS waiver_ids
+    FROM (SELECT party, period_no, waiver_ids FROM covered WHERE waiver_ids NOT NULL
+          UNION SELECT of_party, waived_in, exception_id FROM waiver_days WHERE of_party NOT NULL AND of_trips IS NULL)
+    GROUP BY 1, 2}
+    {unless waivers: SELECT NULL AS party, NULL AS period_no, NULL AS waiver_ids}
+),
 statements AS MATERIALIZED (
     SELECT party, period_no, period, currency, format, unit,
-           {contract/money(fee - final_deduction - held)} AS payable, {contract/money(deduction)} AS deduction,
+           {contract/money(payable)} AS payable, {contract/money(deduction)} AS deduction,
            {contract/money(iif(all_exception_ids IS NULL, NULL, final_deduction))} AS deduction_after_exceptions,
-           {contract/money(held)} AS held,
+           {contract/money(held)} AS held, final_deduction + held AS kept_back_minor,
+           {contract/money(coalesce(fines, 0))} AS fines, {contract/money(coalesce(credits, 0))} AS credits,
+           {contract/money(coalesce(paid, 0))} AS paid, {contract/money(payable - coalesce(paid, 0))} AS balance,
+           {contract/money(coalesce(earlier, 0))} AS brought_forward,
+           {contract/money(payable - coalesce(paid, 0) + coalesce(earlier, 0))} AS due,
            {contract/money(final_deduction - {contract/within_caps(sum_with_bonus)})} AS bonus_withheld,
            deduction <> coalesce(sum_official, 0) AS capped, {contract/money(coalesce(sum_official, 0))} AS deduction_before_cap,
            {contract/money({contract/within_caps(sum_least)})} AS deduction_at_least,
@@ -30,12 +56,13 @@ statements AS MATERIALIZED (
            {contract/money(fee)} AS fee, {contract/money(fee - deduction)} AS fee_after_deduction,
            trip_count, flagged_count, contested_count, absent_count, witnessed_count, no_party_trip_count,
            days_with_trips, incomplete, is_cut, missing_days,
-           (SELECT json_group_array(DISTINCT value) FROM json_each('[' || all_exception_ids || ']')) AS exception_ids,
+           (SELECT json_group_array(DISTINCT value) FROM json_each('[' || coalesce(all_exception_ids || ',' || waiver_ids, all_exception_ids, waiver_ids) || ']')) AS exception_ids,
            {contract/money(total_deduction)} AS total_deduction, {contract/money(total_held)} AS total_held,
            {contract/money(total_payable)} AS total_payable
     FROM (SELECT *, sum(deduction) OVER () AS total_deduction, sum(held) OVER () AS total_held,
-                 sum(fee - final_deduction - held) OVER () AS total_payable
-          FROM capped)
+                 sum(payable) OVER () AS total_payable
+          FROM balanced WHERE period_no >= :first_period_no)
+    LEFT JOIN waived USING (party, period_no)
     ORDER BY party, period_no
 )
 SELECT :part AS part, own.party, period, currency, payable, deduction, deduction_after_exceptions, own.held, bonus_withheld, capped,
@@ -62,7 +89,7 @@ SELECT :part AS part, own.party, period, currency, payable, deduction, deduction
        deduction_before_cap, deduction_at_least, deduction_at_most, fee, fee_after_deduction,
        trip_count, flagged_count, contested_count, absent_count, witnessed_count, no_party_trip_count,
        days_with_trips, own.incomplete, is_cut, missing_days, own.exception_ids, own.period_no, terms.clause_no,
-       total_deduction, total_held, total_payable
+       fines, credits, paid, balance, brought_forward, due, kept_back_minor, total_deduction, total_held, total_payable
 FROM statements AS own
 LEFT JOIN contract_clauses AS terms
        ON own.period_no * 1000000 + terms.clause_no IN (SELECT period_no * 1000000 + clause_no FROM in_force WHERE day NOT LIKE 'period%')

@@ -3,5 +3,5 @@ views AS MATERIALIZED (
     SELECT column1 AS view, column2 AS sees, column3 AS excuses
     FROM (VALUES ('official', 'firm', false), ('least', 'best', false), ('most', 'worst', false),
                  ('after_exceptions', 'firm', true), ('most_after_exceptions', 'worst', true))
-    WHERE NOT excuses OR EXISTS (SELECT 1 FROM exceptions)
+    WHERE NOT excuses OR EXISTS (SELECT 1 FROM exceptions) {if waivers: OR true}
 )

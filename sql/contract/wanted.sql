@@ -9,7 +9,9 @@ like_days AS MATERIALIZED (
 ),
 wanted AS NOT MATERIALIZED (
     SELECT row_id, party, period_no, service_date, vehicle_plate, {km} AS km,
-           iif({is_single} OR conflict_group NOT NULL OR row_id IN (SELECT kept_row_id FROM rivals), NULL, json_array(
+           iif({is_single} OR conflict_group NOT NULL OR row_id IN (SELECT kept_row_id FROM rivals)
+               {if waivers: OR EXISTS (SELECT 1 FROM {contract/waivers_of(service_date, trip_id, vehicle_plate, route_id, local_minute)}
+                                       AND coalesce(of_party = party, true))}, NULL, json_array(
                like_day, exception_set, {classes},
                iif(party IS NULL, json_array(period_no, vehicle_plate, route_id), NULL),
                iif(status = 'clean' AND actual_departure_unix NOT NULL AND scheduled_departure_unix NOT NULL, NULL, json_array(

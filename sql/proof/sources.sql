@@ -2,7 +2,7 @@
 SELECT 'sources', 'source ' || source_id || ' is misnumbered, of no known kind, or does not say how it was read'
 FROM sources
 WHERE source_id NOT BETWEEN 1 AND (SELECT count(*) FROM sources)
-   OR kind NOT IN ('trips', 'exceptions', 'notes', 'gtfs', 'lookup', 'contract', 'witness', 'aliases')
+   OR kind NOT IN ('trips', 'exceptions', 'notes', 'gtfs', 'lookup', 'contract', 'witness', 'aliases', 'ledger')
    OR (kind = 'trips') <> (trip_count > 0)
    OR NOT json_valid(how_read)
 UNION ALL

@@ -40,6 +40,9 @@ pub struct Exception {
     pub approver: String,
     /// Rows in its whole scope, late or not.
     pub row_count: u64,
+    /// Of one that only statements heed: approved, claimed or rejected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]

@@ -11,6 +11,8 @@ pub struct SharedSteps {
     uses: BTreeMap<(String, String), usize>,
     /// By name: `VIEW` or `TABLE`, and all that it was made from.
     in_force: BTreeMap<String, (&'static str, String)>,
+    /// What is made in one is rolled back, so nothing is shared into it or out of it.
+    is_in_transaction: bool,
 }
 
 impl SharedSteps {
@@ -26,12 +28,21 @@ impl SharedSteps {
         Self {
             uses,
             in_force: BTreeMap::new(),
+            is_in_transaction: false,
         }
     }
 
     /// The script's lines for its next statement. Steps that it never reads are left out.
     pub fn state(&mut self, sql: &str, parameters: &[Parameter]) -> String {
         let mut lines = String::new();
+        let first_word = tokens(sql).next().map(|token| token.text);
+        if first_word == Some("BEGIN") || self.is_in_transaction {
+            self.is_in_transaction = first_word != Some("ROLLBACK");
+            for (name, (kind, _)) in std::mem::take(&mut self.in_force) {
+                let _ = writeln!(lines, "DROP {kind} temp.{name};");
+            }
+            return lines + sql;
+        }
         let query = Query::read(sql);
         // A temporary table would hide one of the file's that has its name.
         for word in words(sql).filter(|word| {

@@ -39,6 +39,9 @@ pub struct Sources {
     /// A table of column,alias,name, which makes a route, a vehicle or a kept value count as another
     #[arg(long, value_name = "FILE")]
     aliases: Vec<PathBuf>,
+    /// A table of party,date,kind,amount,reason,approver: what was paid, and fines and credits
+    #[arg(long, value_name = "FILE")]
+    ledger: Vec<PathBuf>,
     /// An operations log in plain text. It changes no figure
     #[arg(long, value_name = "FILE")]
     notes: Vec<PathBuf>,
@@ -67,6 +70,7 @@ impl Sources {
             notes: self.notes,
             lookups: self.lookup,
             aliases: self.aliases,
+            ledgers: self.ledger,
             feed: self.gtfs,
             realtime: self.realtime,
             read: how.reading.options()?,
@@ -104,6 +108,7 @@ pub fn print(terminal: &mut Terminal, sources: &[Source]) -> Result<()> {
             SourceKind::Notes => format!("{} of notes", count(source.rows_read, "line")),
             SourceKind::Contract => format!("a contract of {}", count(source.rows_read, "clause")),
             SourceKind::Lookup => describe_lookup(source),
+            SourceKind::Ledger => format!("a ledger of {}", count(source.rows_read, "line")),
             SourceKind::Aliases => format!("{} of aliases", count(source.rows_read, "line")),
             SourceKind::Gtfs => count(source.rows_read, "timetable row"),
         };

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::dealings::Dealings;
 use super::plan::{Part, Plan};
 use super::realtime::{self, derive::Realtime, survey::Survey, tables::Record};
 use super::settled::Settled;
@@ -111,7 +112,8 @@ pub(super) fn build(
             .hold_against_timetable(&file)
             .map_err(Failure::Writing)?;
     }
-    let settled = intake.settle().map_err(Failure::Reading)?;
+    let mut settled = intake.settle().map_err(Failure::Reading)?;
+    let dealings = std::mem::take(&mut settled.dealings);
     plan.check_intent(&settled).map_err(Failure::Reading)?;
     progress("writing");
     let mut meta = Meta::default();
@@ -126,7 +128,7 @@ pub(super) fn build(
             .map_err(Failure::Writing)?;
         write_archives(plan, path, &mut sources, records, &mut meta, progress)?;
     }
-    write_contracts(plan, path, &sources, &mut meta)?;
+    write_contracts(plan, path, &sources, dealings, &mut meta)?;
     progress("sealing");
     let seal = finish(path, &sources, &meta).map_err(Failure::Writing)?;
     meta.set("seal", &seal);
@@ -185,6 +187,7 @@ fn write_contracts(
     plan: &Plan,
     path: &Path,
     sources: &[Source],
+    mut dealings: Dealings,
     meta: &mut Meta,
 ) -> Result<(), Failure> {
     let connection = schema::open_for_writing(path).map_err(Failure::Writing)?;
@@ -206,6 +209,10 @@ fn write_contracts(
         })
         .map_err(Failure::Reading)?;
     meta.set_capability(CONTRACT, terms.is_some());
+    dealings
+        .check(&connection, terms.as_ref(), sources)
+        .map_err(Failure::Reading)?;
+    dealings.write(&connection).map_err(Failure::Writing)?;
     terms.map_or(Ok(()), |terms| {
         terms.write(&connection).map_err(Failure::Writing)
     })
@@ -279,6 +286,7 @@ fn read_parts<'a>(
                     intake.add_exceptions(id, input, options)?
                 }
                 (Part::Lookup(input, options), _) => intake.add_lookup(id, input, options)?,
+                (Part::Ledger(input, options), _) => intake.add_ledger(id, input, options)?,
                 (Part::Aliases(input), _) => intake.add_aliases(id, input)?,
                 (Part::Notes(input), _) => intake.add_notes(id, input)?,
                 (Part::Contract(file), _) => file.source(id)?,

@@ -9,9 +9,11 @@ use super::ledger::{
 };
 use super::notes::Note;
 use crate::error::Result;
+use crate::model::contract::dealings::{Decision, Waiver};
 use crate::model::day::Day;
 use crate::model::flag::{Code, Severity};
 use crate::model::trip::{Field, Status};
+use crate::store::public_reasons;
 use crate::store::rows;
 use crate::store::statement::named;
 
@@ -137,28 +139,45 @@ fn add_links(connection: &Connection, ledger: &mut Ledger) -> Result<()> {
 }
 
 pub fn exceptions(connection: &Connection, source: u16) -> Result<Vec<Exception>> {
-    let query =
-        "SELECT source_line, trip_ids, vehicle_plate, route_id, first_date, last_date, reason, approver,
-                        exception_id
-                 FROM exceptions WHERE source_id = ? ORDER BY exception_id";
-    let mut public = crate::store::public_reasons::read(connection)?;
-    Ok(rows(connection, query, [source], |row| {
-        let terms = Terms {
-            trip_ids: row.get(1)?,
-            vehicle: row.get(2)?,
-            route: row.get(3)?,
-            first_date: Day::parse(text(row, 4)?),
-            last_date: Day::parse(text(row, 5)?),
-            reason: row.get(6)?,
-            approver: row.get(7)?,
-            public_reason: public.remove(&row.get::<_, u32>(8)?),
-        };
-        Ok(Exception {
-            source,
-            line: row.get(0)?,
-            terms,
-        })
-    })?)
+    let mut public = public_reasons::read(connection)?;
+    let mut all = Vec::new();
+    for (table, is_waiver) in [("exceptions", false), ("waivers", true)] {
+        if !connection.table_exists(None, table)? {
+            continue;
+        }
+        let query = format!("SELECT * FROM {table} WHERE source_id = ? ORDER BY exception_id");
+        all.extend(rows(connection, &query, [source], |row| {
+            let day = |column| {
+                row.get::<_, Option<String>>(column)
+                    .map(|text| Day::parse(&text?))
+            };
+            let waiver = || -> rusqlite::Result<Waiver> {
+                Ok(Waiver {
+                    status: named(row, "status", Decision::from_name)?,
+                    party: row.get("party")?,
+                    clause: row.get("clause")?,
+                    hours: Option::zip(row.get("from_minute")?, row.get("minutes")?),
+                })
+            };
+            let terms = Terms {
+                trip_ids: row.get("trip_ids")?,
+                vehicle: row.get("vehicle_plate")?,
+                route: row.get("route_id")?,
+                first_date: day("first_date")?,
+                last_date: day("last_date")?,
+                reason: row.get("reason")?,
+                approver: row.get("approver")?,
+                public_reason: public.remove(&row.get::<_, u32>("exception_id")?),
+                waiver: is_waiver.then(waiver).transpose()?,
+            };
+            Ok(Exception {
+                source,
+                line: row.get("source_line")?,
+                terms,
+            })
+        })?);
+    }
+    Ok(all)
 }
 
 pub fn notes(connection: &Connection, source: u16) -> Result<Vec<Note>> {

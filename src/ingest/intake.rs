@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use rusqlite::Connection;
 
 use super::aliases::{self, AliasFiles};
+use super::dealings::{self, Dealings};
 use super::exceptions::coverage::Coverage;
 use super::exceptions::{self, Exception};
 use super::export::{self, HowRead};
@@ -24,6 +25,7 @@ use super::visits;
 use super::{Progress, dedupe, earlier};
 use crate::error::{Result, fail};
 use crate::model::policy::Policy;
+use crate::store::contract::dealings::entries;
 use crate::store::kept::lookup_entries;
 use crate::store::source::{Source, SourceKind};
 
@@ -40,6 +42,7 @@ pub struct Intake<'a> {
     notes: Vec<Note>,
     kept: Gathered,
     aliases: AliasFiles,
+    dealings: Dealings,
     /// By source, where nobody has said whether subfolders are zones.
     possible_zones: BTreeMap<u16, String>,
     carried_ledger: bool,
@@ -59,6 +62,7 @@ impl<'a> Intake<'a> {
             notes: Vec::new(),
             kept: Gathered::default(),
             aliases: AliasFiles::default(),
+            dealings: Dealings::default(),
             possible_zones: BTreeMap::new(),
             carried_ledger: false,
         }
@@ -179,6 +183,17 @@ impl<'a> Intake<'a> {
         })
     }
 
+    pub fn add_ledger(&mut self, id: u16, input: &Input, options: &ReadOptions) -> Result<Source> {
+        let file = dealings::ledger::read(input, id, options.date_order)?;
+        let source = Source {
+            how_read: serde_json::to_string(&file.unread)?,
+            read_options: sealed_order(file.date_order),
+            ..plain_source(id, SourceKind::Ledger, input, file.entries.len())?
+        };
+        self.dealings.entries.extend(file.entries);
+        Ok(source)
+    }
+
     pub fn add_notes(&mut self, id: u16, input: &Input) -> Result<Source> {
         let notes = notes::read(input, id)?;
         let source = plain_source(id, SourceKind::Notes, input, notes.len())?;
@@ -212,6 +227,12 @@ impl<'a> Intake<'a> {
                 self.kept.file_names.insert(source.id, source.name.clone());
             }
             SourceKind::Aliases => self.aliases.carry(source, earlier)?,
+            SourceKind::Ledger => {
+                let entries = entries(earlier)?.into_iter();
+                self.dealings
+                    .entries
+                    .extend(entries.filter(|entry| entry.source == source.id));
+            }
             SourceKind::Notes => self.notes.extend(earlier::notes(earlier, source.id)?),
             _ => {}
         }
@@ -277,12 +298,22 @@ impl<'a> Intake<'a> {
             &resolution.duplicates,
             self.policy.corrections,
         );
-        let coverage = Coverage::new(self.exceptions, &self.ledger);
-        for (source, input) in self.exception_files {
-            coverage
-                .check_each_covers_something(source, input, &self.ledger)
-                .map_err(|error| error.in_source(source))?;
+        let exceptions = self.exceptions.into_iter();
+        let (plain, waivers) = exceptions.partition(|own| own.terms.waiver.is_none());
+        let [coverage, waived] = [plain, waivers].map(|own| Coverage::new(own, &self.ledger));
+        for &(source, input) in &self.exception_files {
+            for own in [&coverage, &waived] {
+                own.check_each_covers_something(source, input, &self.ledger)
+                    .map_err(|error| error.in_source(source))?;
+            }
         }
+        waived.check_ids_have_dates(&self.ledger)?;
+        waived.check_ids_have_routes(&self.ledger)?;
+        self.dealings.waivers = waived
+            .exceptions
+            .into_iter()
+            .zip(waived.row_counts)
+            .collect();
         Ok(Settled {
             marks_cancellations: self.exports.iter().any(|(_, how)| how.marks_cancellations)
                 && self
@@ -292,6 +323,7 @@ impl<'a> Intake<'a> {
             wall_clock,
             policy: self.policy,
             ledger: self.ledger,
+            dealings: self.dealings,
             resolution,
             kept,
             aliases,

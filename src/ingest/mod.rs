@@ -4,7 +4,8 @@
 mod aliases;
 pub mod build;
 pub mod contract;
-pub mod dedupe;
+pub mod dealings;
+mod dedupe;
 mod earlier;
 mod exceptions;
 pub mod export;

@@ -34,6 +34,7 @@ pub enum Part {
     Exceptions(Input, Box<ReadOptions>),
     Notes(Input),
     Aliases(Input),
+    Ledger(Input, Box<ReadOptions>),
     Lookup(Input, Box<ReadOptions>),
     Feed(Input),
     Contract(Box<ContractFile>),
@@ -74,6 +75,7 @@ pub struct Request {
     pub notes: Vec<PathBuf>,
     pub lookups: Vec<PathBuf>,
     pub aliases: Vec<PathBuf>,
+    pub ledgers: Vec<PathBuf>,
     pub contracts: Vec<PathBuf>,
     pub feed: Option<PathBuf>,
     /// Together they are one archive.
@@ -217,7 +219,8 @@ impl Plan {
             &settled.ledger.rows,
             &settled.resolution.corrections,
         )?;
-        settled.coverage.check_ids_have_dates(&settled.ledger)
+        settled.coverage.check_ids_have_dates(&settled.ledger)?;
+        settled.coverage.check_ids_have_routes(&settled.ledger)
     }
 
     fn add_exports(&mut self, paths: &[PathBuf], request: &Request) -> Result<()> {
@@ -265,7 +268,7 @@ impl Plan {
         Ok(())
     }
 
-    /// Exceptions, notes, look-ups and aliases. Either of the last two replaces an earlier one of its name.
+    /// Exceptions, notes, look-ups, ledgers and aliases. Each of the last three replaces an earlier one of its name.
     fn add_side_files(&mut self, request: &Request, lookups: Vec<Input>) -> Result<()> {
         let options = || Box::new(request.read.clone());
         for path in &request.exceptions {
@@ -279,6 +282,13 @@ impl Plan {
             let name = input.name.clone();
             self.put(Part::Lookup(input, options()), |source| {
                 source.kind == SourceKind::Lookup && source.name == name
+            });
+        }
+        for path in &request.ledgers {
+            let input = Input::open(path)?;
+            let name = input.name.clone();
+            self.put(Part::Ledger(input, options()), |source| {
+                source.kind == SourceKind::Ledger && source.name == name
             });
         }
         for path in &request.aliases {
@@ -469,6 +479,7 @@ impl Part {
         match self {
             Self::Export(input, _)
             | Self::Exceptions(input, _)
+            | Self::Ledger(input, _)
             | Self::Lookup(input, _)
             | Self::Aliases(input)
             | Self::Notes(input)
@@ -500,6 +511,7 @@ impl Part {
             SourceKind::Exceptions => Self::Exceptions(input, options.into()),
             SourceKind::Notes => Self::Notes(input),
             SourceKind::Aliases => Self::Aliases(input),
+            SourceKind::Ledger => Self::Ledger(input, options.into()),
             SourceKind::Lookup => {
                 let keep = kept::earlier::choices([source].into_iter());
                 Self::Lookup(input, ReadOptions { keep, ..options }.into())

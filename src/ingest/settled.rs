@@ -1,5 +1,6 @@
 //! The rows of every export, once they have been compared with each other.
 
+use super::dealings::Dealings;
 use super::dedupe::Resolution;
 use super::exceptions::coverage::Coverage;
 use super::kept::values::Kept;
@@ -15,6 +16,7 @@ pub struct Settled {
     pub(super) policy: Policy,
     pub ledger: Ledger,
     pub kept: Kept,
+    pub(super) dealings: Dealings,
     pub(super) aliases: Aliases,
     pub(super) resolution: Resolution,
     pub(super) coverage: Coverage,

@@ -8,6 +8,7 @@ use rusqlite::{Connection, StatementStatus};
 
 use super::contract::File;
 use super::contract::Terms;
+use super::contract::dealings::Dealings;
 use super::kept::KeptColumn;
 use super::memo::Memo;
 use super::routes::Routes;
@@ -43,6 +44,7 @@ pub struct Dataset {
     pub set_aside: Vec<SetAside>,
     /// Its contracts, if it has any.
     pub terms: Option<Terms>,
+    pub dealings: Dealings,
     /// Some row was repaired, replaced, excepted or the like, which each answer that it touches must say.
     pub has_disclosures: bool,
     /// The runs of rows that lack a route or a date: the first and last row of each.
@@ -90,6 +92,7 @@ impl Dataset {
             .sealed_terms()?,
             earlier_release: Source::earlier_release(&sources),
             sources,
+            dealings: Dealings::read(&connection)?,
             set_aside: SetAside::read_all(&sealed.meta)?,
             has_disclosures,
             stray_runs: super::rows(&connection, sql!("scope/stray_runs.sql").text, [], |row| {

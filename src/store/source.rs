@@ -20,6 +20,7 @@ named_enum! {
         Contract = "contract",
         Witness = "witness",
         Aliases = "aliases",
+        Ledger = "ledger",
     }
 }
 

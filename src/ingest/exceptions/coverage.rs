@@ -10,7 +10,9 @@ use crate::error::{Error, Result};
 use crate::ingest::ledger::{Ledger, Row};
 use crate::ingest::names::Names;
 use crate::ingest::read::input::Input;
+use crate::model::contract::dealings::Decision;
 use crate::model::id::{self, fold};
+use crate::model::trip::Status;
 use crate::model::words::quoted;
 
 #[derive(Debug, Default)]
@@ -267,6 +269,47 @@ impl Coverage {
         Ok(())
     }
 
+    /// Ids may restart on each route, and one route's excuse must not cover them all.
+    pub fn check_ids_have_routes(&self, ledger: &Ledger) -> Result<()> {
+        let is_unplaced = |id: &&u32| {
+            let terms = &self.exceptions[**id as usize - 1].terms;
+            let has_party = terms
+                .waiver
+                .as_ref()
+                .is_some_and(|waiver| waiver.party.is_some());
+            terms.trip_ids.is_some()
+                && terms.route.is_none()
+                && terms.vehicle.is_none()
+                && !has_party
+        };
+        let sets = self.sets.iter();
+        let unplaced: HashMap<u32, u32> = sets
+            .filter_map(|(ids, &set)| Some((set, *ids.iter().find(is_unplaced)?)))
+            .collect();
+        let mut first_routes = HashMap::default();
+        for (row, set) in ledger.rows.iter().zip(&self.set_of_row) {
+            let Some(&id) = unplaced.get(set).filter(|_| row.status == Status::Clean) else {
+                continue;
+            };
+            let first = *first_routes
+                .entry((row.day, fold(&row.trip_id)))
+                .or_insert(row.route);
+            if first != row.route {
+                let exception = &self.exceptions[id as usize - 1];
+                let why = format!(
+                    "the exception {}, on line {} of its file, names trip id {}, which both {} and {} use. Give it its route.",
+                    quoted(&exception.terms.reason),
+                    exception.line,
+                    quoted(&row.trip_id),
+                    quoted(ledger.routes.name(first)),
+                    quoted(ledger.routes.name(row.route))
+                );
+                return Err(Error::Failed(why).in_source(exception.source));
+            }
+        }
+        Ok(())
+    }
+
     /// A new exception that covers nothing is nearly always a misspelt id.
     pub fn check_each_covers_something(
         &self,
@@ -279,6 +322,14 @@ impl Coverage {
             .iter()
             .enumerate()
             .filter(|(_, exception)| exception.source == source)
+            // A claim may be about a trip that the export lacks.
+            .filter(|(_, exception)| {
+                exception
+                    .terms
+                    .waiver
+                    .as_ref()
+                    .is_none_or(|own| own.status == Decision::Approved)
+            })
         {
             let idle = match &self.unmatched_ids[place] {
                 Some(trip_id) => format!("trip id {}", quoted(trip_id)),

@@ -1,5 +1,6 @@
 //! Disclosed exceptions: who asked for what to be set aside.
 
+pub mod claims;
 pub mod coverage;
 mod other_columns;
 
@@ -7,14 +8,16 @@ use super::parse::date::DateOrder;
 use super::read::input::Input;
 use super::side_table::{DATE_COLUMNS, Dates, Expected, Line, SideTable, Unread};
 use crate::error::Result;
+use crate::model::contract::dealings::{CLAIM_HEADING, Decision, Waiver};
 use crate::model::day::Day;
 use crate::model::id::squash;
+use crate::model::times::Window;
 use crate::model::words::{list, quoted};
 
 const MAX_EXCEPTIONS: usize = 10_000;
 
 /// Each column with its other names. Nothing here can set a time, a status or a figure.
-const COLUMNS: [&[&str]; 9] = [
+const COLUMNS: [&[&str]; 13] = [
     &["trip_ids", "trip_id", "trips", "trip"],
     &[
         "vehicle",
@@ -31,6 +34,10 @@ const COLUMNS: [&[&str]; 9] = [
     &["reason"],
     &["approver", "approved_by"],
     &["public_reason"],
+    &["status", "decision"],
+    &["party", "operator", "owner"],
+    &["clause"],
+    &["time_of_day", "hours"],
 ];
 
 #[derive(Debug, Clone)]
@@ -52,6 +59,7 @@ pub struct Terms {
     pub approver: String,
     /// What one party's statement shows in place of the reason.
     pub public_reason: Option<String>,
+    pub waiver: Option<Waiver>,
 }
 
 pub struct ExceptionFile {
@@ -65,11 +73,20 @@ pub fn read(input: &Input, source: u16, date_order: Option<DateOrder>) -> Result
     let expected = Expected {
         rows_are: "exceptions",
         max_rows: MAX_EXCEPTIONS,
-        is_header: |record| record.cells().any(|cell| squash(cell) == "reason"),
+        is_header: |record| {
+            record.cells().any(|cell| squash(cell) == "reason") || claims::is_header(record)
+        },
         without_header: "an exceptions file is a table with the columns reason and approver, and a scope: trip_ids, vehicle, \
                          route or dates. No such header was found.",
     };
     let table = SideTable::read(input, &expected)?;
+    if table
+        .header
+        .iter()
+        .any(|heading| squash(heading) == squash(CLAIM_HEADING))
+    {
+        return claims::read(input, source, &table);
+    }
     let at_line = |line: u32, why: String| input.problem(format!("line {line}: {why}"));
     let places @ [_, _, _, dates, from, to, ..] =
         bind(&table).map_err(|why| at_line(table.header_line, why))?;
@@ -94,9 +111,9 @@ pub fn read(input: &Input, source: u16, date_order: Option<DateOrder>) -> Result
     })
 }
 
-fn bind(table: &SideTable) -> Result<[Option<usize>; 9], String> {
+fn bind(table: &SideTable) -> Result<[Option<usize>; 13], String> {
     let header = &table.header;
-    let mut places = [None; 9];
+    let mut places = [None; 13];
     for (place, name) in header
         .iter()
         .enumerate()
@@ -140,11 +157,19 @@ fn terms(
         reason,
         approver,
         public_reason,
-    ]: [&str; 9],
+        status,
+        party,
+        clause,
+        hours,
+    ]: [&str; 13],
     spelling: &Dates,
 ) -> Result<Terms, String> {
+    let waiver = waiver([status, party, clause, hours])?;
+    let is_a_claim = waiver
+        .as_ref()
+        .is_some_and(|waiver| waiver.status == Decision::Claimed);
     for (name, text) in [("reason", reason), ("approver", approver)] {
-        if text.is_empty() {
+        if text.is_empty() && !(is_a_claim && name == "approver") {
             return Err(format!(
                 "the {name} is empty. Every exception needs a scope, a reason and an approver."
             ));
@@ -166,13 +191,49 @@ fn terms(
         reason: reason.into(),
         approver: approver.into(),
         public_reason: given(public_reason),
+        waiver,
     };
     if terms.trip_ids.is_none()
         && vehicle.is_empty()
         && route.is_empty()
+        && party.is_empty()
         && first_date.or(last_date).is_none()
     {
         return Err("the scope is empty. Give trip_ids, a vehicle, a route or dates.".into());
     }
     Ok(terms)
+}
+
+/// `None` for an exception that is approved, and has none of these limits.
+fn waiver([status, party, clause, hours]: [&str; 4]) -> Result<Option<Waiver>, String> {
+    let given = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
+    let status = match status {
+        "" => Decision::Approved,
+        _ => Decision::from_name(&squash(status)).ok_or_else(|| {
+            format!(
+                "the status {} is not approved, claimed or rejected. Write one of those.",
+                quoted(status)
+            )
+        })?,
+    };
+    let window = |text: String| {
+        Window::parse(&text).ok_or_else(|| {
+            format!(
+                "time_of_day takes {}; not {}.",
+                Window::FORMS,
+                quoted(&text)
+            )
+        })
+    };
+    let waiver = Waiver {
+        status,
+        party: given(party),
+        clause: given(clause),
+        hours: given(hours)
+            .map(window)
+            .transpose()?
+            .map(|own| (own.from_minute, own.minutes)),
+    };
+    let is_plain = status == Decision::Approved && [party, clause, hours] == [""; 3];
+    Ok((!is_plain).then_some(waiver))
 }

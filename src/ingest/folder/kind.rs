@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::ingest::exceptions::{self, claims};
 use crate::ingest::gtfs;
 use crate::ingest::kept::lookup;
 use crate::ingest::layout::find::Part;
@@ -71,6 +72,8 @@ pub enum Kind {
     Timetable,
     Archive,
     Rule(Rule),
+    /// A party's statement, come back with claims in it. They change no pay, so they count wherever they lie.
+    Claims,
     /// tripseal wrote it.
     Output,
     Other,
@@ -96,13 +99,37 @@ pub fn recognise(path: &Path, layouts: &Layouts) -> Kind {
         return Kind::Rule(rule);
     }
     if own::is_output(path) {
-        return Kind::Output;
+        return if has_claims(path) {
+            Kind::Claims
+        } else {
+            Kind::Output
+        };
     }
     match examine(path, layouts) {
         Ok(kind) => kind,
         Err(error) if is_named_like_an_export(path) => Kind::Unreadable(error),
         Err(_) => Kind::Other,
     }
+}
+
+/// One that cannot be read is taken to have some, so that its fault is told.
+fn has_claims(path: &Path) -> bool {
+    let look = || -> Result<bool> {
+        let input = Input::open(path)?;
+        let container = Container::open(&input, None)?;
+        let heads = Vec::from_iter(
+            container
+                .parts
+                .iter()
+                .flat_map(|part| container.heads(part))
+                .flatten(),
+        );
+        Ok(heads
+            .iter()
+            .any(|head| head.records.records().any(claims::is_header))
+            && !exceptions::read(&input, 0, None).is_ok_and(|file| file.exceptions.is_empty()))
+    };
+    look().unwrap_or(false)
 }
 
 fn examine(path: &Path, layouts: &Layouts) -> Result<Kind> {
@@ -146,6 +173,7 @@ fn examine(path: &Path, layouts: &Layouts) -> Result<Kind> {
     Ok(match () {
         () if has(&|line| table::is_header(line, layouts.pings())) => Kind::Archive,
         () if has_headings(&["column", "alias", "name"]) => Kind::Rule(Rule::Aliases),
+        () if has(&claims::is_header) => Kind::Claims,
         () if has_headings(&["party", "kind", "amount"]) => Kind::Rule(Rule::Ledger),
         () if has_headings(&["reason", "approver"]) || has_headings(&["reason", "approvedby"]) => {
             Kind::Rule(Rule::Exception)
@@ -208,7 +236,15 @@ pub fn toml_rule(path: &Path) -> Option<Rule> {
     match () {
         () if !is_named_so && !starts_like_toml => None,
         () if has(&["[columns", "[pings", "columns"]) => Some(Rule::Profile),
-        () if has(&["currency", "party", "period", "[[trip_charge", "[[target"]) => {
+        () if has(&[
+            "currency",
+            "party",
+            "period",
+            "[[trip_charge",
+            "[[target",
+            "[[rate",
+        ]) =>
+        {
             Some(Rule::Contract)
         }
         () => (is_named_so || first.contains('=')).then_some(Rule::Settings),

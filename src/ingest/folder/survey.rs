@@ -111,10 +111,10 @@ impl Survey {
             }
             Kind::Rule(Rule::Settings | Rule::Profile) => return,
             Kind::Rule(Rule::Contract) => return self.add_contract(file),
-            Kind::Rule(Rule::Exception) => &mut request.exceptions,
+            Kind::Claims | Kind::Rule(Rule::Exception) => &mut request.exceptions,
             Kind::Rule(Rule::Aliases) => &mut request.aliases,
             Kind::Rule(Rule::Lookup) => &mut request.lookups,
-            Kind::Rule(Rule::Ledger) => return self.unused.unread.push(name),
+            Kind::Rule(Rule::Ledger) => &mut request.ledgers,
         };
         list.push(path.clone());
         self.taken.insert(path, name);

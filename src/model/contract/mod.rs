@@ -1,6 +1,7 @@
 //! A contract: data that says what punctuality costs each party. docs/contracts.md describes its file.
 
 pub mod clause;
+pub mod dealings;
 mod fields;
 mod incentive;
 pub mod money;

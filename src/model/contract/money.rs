@@ -46,6 +46,10 @@ impl Currency {
         decimal(minor, self.decimals)
     }
 
+    pub fn thousandths_in_minor(&self) -> i64 {
+        10_i64.pow(3 - self.decimals)
+    }
+
     /// `INR 125,700.00`.
     pub fn spoken(&self, minor: i64) -> String {
         format!("{} {}", self.code, grouped(&self.decimal(minor)))

@@ -7,6 +7,7 @@ use super::reckoning::Reckoning;
 use crate::answer::context::Context;
 use crate::answer::reply::{Doubt, Remarks};
 use crate::error::Result;
+use crate::model::contract::dealings::Decision;
 use crate::model::words::{clip, number, quoted};
 use crate::questions::figures::disclose::{self, scan};
 use crate::questions::figures::doubts;
@@ -27,10 +28,9 @@ pub fn doubted(
         .iter()
         .filter(|party| reckoning.party.is_none_or(|own| own == *party))
     {
-        for period in terms
-            .periods()
-            .filter(|own| reckoning.dates.contains(own.item.dates.from))
-        {
+        for period in terms.periods().filter(|own| {
+            (reckoning.first_judged..=reckoning.dates.to).contains(&own.item.dates.from)
+        }) {
             let found = doubts::of_party(cx, terms.party_column(), party, period.item.dates)?;
             let mut set_aside = cx.data.set_aside.iter();
             if !found.is_empty() || set_aside.any(|file| file.may_cover(period.item.dates)) {
@@ -95,13 +95,16 @@ pub fn add(
     }
     // An exception's scope may name another party's trips, so it is not repeated here.
     for exception in remarks.exceptions.clone().iter().take(3) {
-        remarks.caveat(format!(
-            "Exception {} was approved by {}, for the reason {}. Pay follows the amounts \
-             after exceptions.",
+        let (id, reason, approver) = (
             exception.exception_id,
+            quoted(&exception.reason),
             quoted(&exception.approver),
-            quoted(&exception.reason)
-        ));
+        );
+        remarks.caveat(match exception.status.as_deref().and_then(Decision::from_name) {
+            Some(Decision::Claimed) => format!("Exception {id} is only claimed, for the reason {reason}. It changes no pay until it is approved."),
+            Some(Decision::Rejected) => format!("Exception {id}, for the reason {reason}, was rejected by {approver}."),
+            _ => format!("Exception {id} was approved by {approver}, for the reason {reason}. Pay follows the amounts after exceptions."),
+        });
     }
     Ok(())
 }

@@ -78,9 +78,10 @@ fn earnings_in_words(
     })
 }
 
-/// Each of `bands` is a band's number, and how many are in it.
+/// Each of `bands` is a band's number, and some trips that are in it. They are in order.
 fn charges_in_words(clause: Numbered<'_, Clause>, bands: &[(usize, u64)]) -> String {
-    let each = bands.iter().map(|&(band_no, trips)| {
+    let each = bands.chunk_by(|a, b| a.0 == b.0).map(|alike| {
+        let (band_no, trips) = (alike[0].0, alike.iter().map(|own| own.1).sum());
         let band = &clause.item.bands[band_no - 1];
         let rate = grouped(&clause.contract.currency.decimal(band.amount_minor));
         format!(

@@ -62,7 +62,7 @@ pub struct PartyStatement {
     /// In the answer's exceptions.
     pub exception_ids: Vec<u32>,
     pub lines: Vec<Line>,
-    /// The fee, less the deduction after exceptions, less what is held. Null where the contract has no fee or rate.
+    /// The fee, less the deduction after exceptions, less what is held, with any fines and credits. Null where the contract has no fee or rate.
     pub payable: Option<String>,
     /// What unmeasured, contested and absent trips could still cost. It is kept back, and is no charge.
     pub held: String,
@@ -76,17 +76,40 @@ pub struct PartyStatement {
     pub witnessed_count: u64,
     /// Days on which it usually runs, and has no row.
     pub missing_days: Vec<String>,
+    /// What approving its open claims would add to what is payable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub disputed: Option<String>,
+    /// Where there is a ledger.
+    #[serde(flatten)]
+    pub account: Option<Account>,
     /// Under each rate. They are part of the fee.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub earnings: Vec<Line>,
     #[serde(skip)]
     pub period_no: usize,
+    /// The deduction after exceptions, and what is held.
+    #[serde(skip)]
+    kept_back_minor: i64,
     /// The period reaches outside the file's dates, or has a week with no row.
     #[serde(skip)]
     pub is_cut: bool,
     /// Why rows may be missing or misnamed.
     #[serde(skip)]
     pub doubts: Vec<Doubt>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Account {
+    /// They are in what is payable, as credits are.
+    pub fines: String,
+    pub credits: String,
+    pub paid: String,
+    /// What is payable, less what was paid.
+    pub balance: Option<String>,
+    /// The balances of earlier periods that have a payment.
+    pub brought_forward: String,
+    /// The last two together.
+    pub due: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -138,11 +161,33 @@ pub struct Statements {
 }
 
 pub fn statements(cx: &Context<'_>, reckoning: &Reckoning<'_>) -> Result<Statements> {
+    let mut agreed = worked_out(cx, reckoning, false)?;
+    if cx.data.dealings.has_claims {
+        let currency = &reckoning.terms.first().currency;
+        // Claims change no party and no period, so the two lists go together.
+        for (own, claimed) in agreed
+            .all
+            .iter_mut()
+            .zip(worked_out(cx, reckoning, true)?.all)
+        {
+            own.disputed = Some(currency.decimal(own.kept_back_minor - claimed.kept_back_minor));
+        }
+    }
+    Ok(agreed)
+}
+
+/// With `claims`, as if every open claim were approved.
+fn worked_out(cx: &Context<'_>, reckoning: &Reckoning<'_>, claims: bool) -> Result<Statements> {
+    let has_ledger = reckoning.has_ledger(cx);
     let mut doubted = disclosures::doubted(cx, reckoning)?;
     let own = [
-        part(PART),
+        part(if claims {
+            "the same, were the claims approved"
+        } else {
+            PART
+        }),
         (":doubted", json_list(Vec::from_iter(doubted.keys()))),
-        (":clauses", None::<String>.into()),
+        (":claims", claims.into()),
     ];
     let periods: Vec<_> = reckoning.terms.periods().collect();
     let clauses: Vec<_> = reckoning.terms.clauses().collect();
@@ -162,6 +207,7 @@ pub fn statements(cx: &Context<'_>, reckoning: &Reckoning<'_>) -> Result<Stateme
             {
                 found.all.push(PartyStatement {
                     doubts: doubted.remove(&(party, period.number)).unwrap_or_default(),
+                    account: has_ledger.then(|| Account::read(row)).transpose()?,
                     ..PartyStatement::read(row, period)?
                 });
                 found.total = row.get("total_deduction")?;
@@ -246,10 +292,26 @@ impl PartyStatement {
             witnessed_count: row.get("witnessed_count")?,
             missing_days: sorted(row, "missing_days")?,
             lines: Vec::new(),
+            disputed: None,
+            account: None,
+            kept_back_minor: row.get("kept_back_minor")?,
             earnings: Vec::new(),
             is_cut: row.get("is_cut")?,
             doubts: Vec::new(),
             period_no: period.number,
+        })
+    }
+}
+
+impl Account {
+    fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
+        Ok(Self {
+            fines: row.get("fines")?,
+            credits: row.get("credits")?,
+            paid: row.get("paid")?,
+            balance: row.get("balance")?,
+            brought_forward: row.get("brought_forward")?,
+            due: row.get("due")?,
         })
     }
 }

@@ -19,7 +19,8 @@ pub fn limit_to(
     exceptions: &mut [Exception],
 ) -> Result<()> {
     let query = sql!("contract/shared_exceptions.sql")
-        .fill("party", &super::likeness::value_of(terms.party_column()));
+        .fill("party", &super::likeness::value_of(terms.party_column()))
+        .when("waivers", cx.data.dealings.has_waivers);
     let shared = cx.rows(query, &[(":party", party.to_owned().into())], |row| {
         row.get::<_, u32>("exception_id")
     })?;

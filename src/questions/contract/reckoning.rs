@@ -5,7 +5,7 @@ use rusqlite::types::Value;
 
 use crate::answer::context::Context;
 use crate::error::Result;
-use crate::model::day::DateRange;
+use crate::model::day::{DateRange, Day};
 use crate::model::words::{clip, route_in_words};
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::dimension::ROUTE;
@@ -19,12 +19,15 @@ const HISTORY_DAYS: i32 = 28;
 
 pub struct Reckoning<'a> {
     pub terms: &'a Terms,
-    pub is_draft: bool,
+    /// The terms are not the sealed ones. It follows "What if".
+    pub what_if: Option<&'a str>,
     pub party: Option<&'a str>,
     /// Whole periods.
     pub dates: DateRange,
     /// Every party's rows, because a day or a route is judged by all of them.
     pub scope: Scope<'a>,
+    /// Earlier than those where a period that was paid has a balance to bring forward.
+    pub first_judged: Day,
     pub with_history: Scope<'a>,
     /// Trips to judge on a proposed timetable, as sql/contract/replayed.sql has them.
     pub replayed: Option<Value>,
@@ -46,10 +49,22 @@ impl<'a> Reckoning<'a> {
         }) else {
             return Ok(None);
         };
+        let is_paid = |own: &DateRange| {
+            cx.data
+                .dealings
+                .first_payment
+                .is_some_and(|paid| paid <= own.to)
+        };
+        let first_paid = terms
+            .periods()
+            .map(|period| period.item.dates)
+            .find(is_paid);
+        let first_judged = first_paid.map_or(dates.from, |paid| paid.from.min(dates.from));
         Ok(Some(Self {
             terms,
-            is_draft: false,
+            what_if: None,
             replayed: None,
+            first_judged,
             party,
             dates,
             scope: Scope::unfiltered(cx, None, Some(dates))?,
@@ -57,11 +72,20 @@ impl<'a> Reckoning<'a> {
                 cx,
                 None,
                 Some(DateRange {
-                    from: dates.from.plus(-HISTORY_DAYS),
+                    from: first_judged.plus(-HISTORY_DAYS),
                     ..dates
                 }),
             )?,
         }))
+    }
+
+    /// The ledger is of the sealed contract's parties, and in its currency.
+    pub fn has_ledger(&self, cx: &Context<'_>) -> bool {
+        let is_alike = |sealed: &Terms| {
+            sealed.party_column() == self.terms.party_column()
+                && sealed.first().currency == self.terms.first().currency
+        };
+        !cx.data.dealings.entry_dates.is_empty() && cx.data.terms.as_ref().is_some_and(is_alike)
     }
 
     /// For a sentence.

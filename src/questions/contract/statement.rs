@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::behind::{self, Behind, EVERY_CLAUSE, HELD};
 use super::figures::{PartyStatement, Statements, statements};
+use super::ledger::{self, LedgerLine};
 use super::reckoning::Reckoning;
-use super::{disclosures, summary};
+use super::split::{self, Share};
+use super::{disclosures, summary, what_if};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
@@ -17,15 +19,14 @@ use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::error::{Error, Result};
 use crate::model::capability::{CONTRACT, Capability, TRIPS};
-use crate::model::contract::parse::parse;
 use crate::model::day::DateRange;
 use crate::model::kept::fold_value;
 use crate::model::words::quoted;
 use crate::questions::figures::doubts;
 use crate::questions::scope::dates::Dates;
-use crate::questions::scope::selection::DATE_RANGE;
+use crate::questions::scope::selection::{DATE_RANGE, WITHOUT};
 use crate::questions::scope::value_name;
-use crate::store::contract::{File, Sourced, Terms};
+use crate::store::contract::Terms;
 
 /// More than 32 KB can hold. Each party's doubts take a pass over its trips, so a page ends here.
 const MOST_ON_A_PAGE: usize = 25;
@@ -81,6 +82,13 @@ const TOOL: Declaration = Declaration {
                 Kind::Document,
                 "A draft contract in TOML, to try in place of the sealed one. The answer is then marked as a what-if.",
             ),
+            WITHOUT,
+            Argument::new(
+                "by",
+                "by",
+                Kind::Choice(&["route", "vehicle"]),
+                "Split the party's amounts by route or by bus.",
+            ),
             LIMIT,
             CURSOR,
         ]
@@ -96,6 +104,9 @@ const TOOL: Declaration = Declaration {
                 ("Payable", "payable"),
                 ("Deduction", "deduction"),
                 ("Held", "held"),
+                ("Disputed", "disputed"),
+                ("Paid", "paid"),
+                ("Due", "due"),
                 ("Official", "official_deduction"),
                 ("After exceptions", "deduction_after_exceptions"),
                 ("Capped", "capped"),
@@ -119,6 +130,29 @@ const TOOL: Declaration = Declaration {
             columns: TRIP_COLUMNS,
         },
         Show::List {
+            title: "Split",
+            path: "split",
+            columns: &[
+                ("Route or bus", "key"),
+                ("Trips", "trip_count"),
+                ("Earned", "earned"),
+                ("Charged", "charged"),
+                ("After exceptions", "charged_after_exceptions"),
+                ("Against targets", "against_target_count"),
+            ],
+        },
+        Show::List {
+            title: "Ledger",
+            path: "ledger",
+            columns: &[
+                ("Party", "party"),
+                ("Date", "date"),
+                ("Kind", "kind"),
+                ("Amount", "amount"),
+                ("Reason", "reason"),
+            ],
+        },
+        Show::List {
             title: "Held trips",
             path: "held_trips",
             columns: TRIP_COLUMNS,
@@ -132,6 +166,9 @@ pub struct GetStatement {
     pub date_range: Option<String>,
     pub clause: Option<String>,
     pub contract: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub without: Vec<String>,
+    pub by: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -157,6 +194,11 @@ pub struct Settlement {
     /// With clause held: those that money is held for, each at the worst that its row allows.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub held_trips: Vec<Behind>,
+    /// With by.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub split: Vec<Share>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ledger: Vec<LedgerLine>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -183,7 +225,13 @@ impl GetStatement {
             .as_ref()
             .map(|text| value_name::find(cx, called, "name", &terms.parties, text))
             .transpose()?;
-        if self.clause.is_some() && party.is_none() {
+        if self.clause.is_some() && self.by.is_some() {
+            return Err(Error::Usage(
+                "clause and by each give a list. Ask for one at a time.".into(),
+            )
+            .into());
+        }
+        if (self.clause.is_some() || self.by.is_some()) && party.is_none() {
             let refusal = Refusal::new(
                 "Trips are listed for one party at a time.",
                 "Ask again with a party; see candidates.",
@@ -209,36 +257,6 @@ impl GetStatement {
         remarks.extend(dates.caveats);
         Ok(dates.range)
     }
-
-    fn draft(&self, cx: &Context<'_>) -> Outcome<Option<Terms>> {
-        let Some(text) = &self.contract else {
-            return Ok(None);
-        };
-        let contract = parse(text, "the draft").map_err(|error| Error::Usage(error.to_string()))?;
-        if cx.meta.count("format_version") == 1 {
-            return Err(Refusal::new(
-                "A file of format 1 cannot be judged by a contract.",
-                "Ingest its sources again, and try the draft on that.",
-            )
-            .into());
-        }
-        let file = File {
-            connection: cx.connection,
-            meta: cx.meta,
-            sources: &cx.data.sources,
-        };
-        file.accept(vec![Sourced {
-            source_id: 0,
-            contract,
-        }])
-        .map_err(|error| {
-            Refusal::new(
-                format!("This file cannot be judged by it: {error}"),
-                "Change the draft and ask again.",
-            )
-            .into()
-        })
-    }
 }
 
 impl Question for GetStatement {
@@ -254,9 +272,10 @@ impl Question for GetStatement {
     }
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Settlement>> {
-        let draft = self.draft(cx)?;
+        let draft = what_if::of(cx, self.contract.as_deref(), &self.without)?;
         let terms = draft
             .as_ref()
+            .map(|draft| &draft.terms)
             .or(cx.data.terms.as_ref())
             .ok_or_else(|| Refusal::new(CONTRACT.without, "Ingest with --contract."))?;
         let party = self.party_in(cx, terms)?;
@@ -268,7 +287,7 @@ impl Question for GetStatement {
         let reckoning = Reckoning::new(cx, terms, party.as_deref(), asked)?
             .ok_or_else(|| no_period(terms, asked))?;
         let reckoning = Reckoning {
-            is_draft: draft.is_some(),
+            what_if: draft.as_ref().map(|draft| draft.in_words.as_str()),
             ..reckoning
         };
         remarks.dates = Some(reckoning.dates);
@@ -303,7 +322,18 @@ impl Question for GetStatement {
         if let Some(total) = trips_total {
             remarks.is_page_of(if is_held { "held_trips" } else { "trips" }, total);
         }
-        let shown = on_this_page(cx, found.all, trips.as_deref(), &mut remarks);
+        let (shown, split) = match &self.by {
+            Some(key) => {
+                let split = remarks.page_of(cx.page, "split", split::by(cx, &reckoning, key)?);
+                summary = summary::of_split(&reckoning, &split, key) + &summary;
+                (on_this_page(cx, found.all, Some(&[]), &mut remarks), split)
+            }
+            None => (
+                on_this_page(cx, found.all, trips.as_deref(), &mut remarks),
+                Vec::new(),
+            ),
+        };
+        let ledger = ledger::lines(cx, &reckoning, &shown, &mut remarks)?;
         disclosures::add(cx, &reckoning, &shown, &mut remarks)?;
         summary += &doubts::in_words(remarks.doubts.as_deref().unwrap_or_default());
         disclosures::shorten(cx, &mut remarks);
@@ -324,6 +354,8 @@ impl Question for GetStatement {
             trips_total,
             trips,
             held_trips,
+            split,
+            ledger,
         };
         Ok(remarks.reply(summary, body))
     }

@@ -42,7 +42,7 @@ impl Reckoning<'_> {
     ) -> Result<Vec<T>> {
         let mut steps = Vec::new();
         if self.needs_stand_ins(cx) {
-            for (table, rows) in stand_ins(cx.connection, self.is_draft)? {
+            for (table, rows) in stand_ins(cx.connection, self.what_if.is_some())? {
                 steps.push(
                     sql!("contract/stand_in.sql")
                         .fill("table", table)
@@ -62,7 +62,7 @@ impl Reckoning<'_> {
             self.steps(cx, detail)
                 .map(|sql| self.filled(cx, sql, detail)),
         );
-        let parameters = self.parameters(cx, more);
+        let parameters = self.parameters(cx, detail, more);
         let run = |step: Statement| cx.rows(step, &parameters, |_| Ok(())).map(drop);
 
         run(sql!("contract/begin.sql").into())?;
@@ -92,7 +92,7 @@ impl Reckoning<'_> {
     }
 
     fn needs_stand_ins(&self, cx: &Context<'_>) -> bool {
-        self.is_draft || cx.data.earlier_release.is_some()
+        self.what_if.is_some() || cx.data.earlier_release.is_some()
     }
 
     fn steps(&self, cx: &Context<'_>, detail: Detail) -> impl Iterator<Item = Sql> + use<> {
@@ -101,6 +101,10 @@ impl Reckoning<'_> {
             (sql!("contract/days.sql"), true),
             (sql!("contract/in_force.sql"), true),
             (sql!("contract/wide_exceptions.sql"), true),
+            (
+                sql!("contract/waiver_days.sql"),
+                cx.data.dealings.has_waivers,
+            ),
             (sql!("contract/rivals.sql"), true),
             (sql!("contract/party_days.sql"), true),
             (sql!("contract/runners.sql"), true),
@@ -162,6 +166,8 @@ impl Reckoning<'_> {
             .when("buses", self.counts_buses())
             .when("visits", self.any(|own| own.subject.is_of_visits()))
             .when("waits", self.judges_waits())
+            .when("waivers", cx.data.dealings.has_waivers)
+            .when("ledger", self.has_ledger(cx))
             .when("rates", self.has_rates())
             .when("timetable", capabilities.has(SERVICE_DELIVERED))
             .when("witness", capabilities.has(WITNESS))
@@ -170,9 +176,22 @@ impl Reckoning<'_> {
         self.with_history.statement(statement, &[], &[])
     }
 
-    fn parameters(&self, cx: &Context<'_>, more: &[Parameter]) -> Vec<Parameter> {
+    fn parameters(&self, cx: &Context<'_>, detail: Detail, more: &[Parameter]) -> Vec<Parameter> {
+        let from = match detail {
+            Detail::EachTrip => self.dates.from,
+            Detail::Amounts => self.first_judged,
+        };
+        let first_shown = self
+            .terms
+            .periods()
+            .find(|own| own.item.dates.from == self.dates.from);
+        // Unless `more` sets them.
+        let unset = [":claims", ":clauses"]
+            .into_iter()
+            .filter(|name| more.iter().all(|(own, _)| own != name));
+        let unset = Vec::from_iter(unset.map(|name| (name, None::<String>.into())));
         let needs_days = cx.data.capabilities.has(WITNESS) || self.judges_waits();
-        let days = service_days::around(cx, self.scope.covered).filter(|_| needs_days);
+        let days = service_days::around(cx, self.with_history.covered).filter(|_| needs_days);
         let believable = Code::ALL
             .iter()
             .filter(|code| code.believable() != Believable::Neither);
@@ -181,7 +200,11 @@ impl Reckoning<'_> {
         let own = [
             service_days::every_route(cx),
             service_days::days(cx, days),
-            (":from_date", self.dates.from.to_string().into()),
+            (":from_date", from.to_string().into()),
+            (
+                ":first_period_no",
+                first_shown.map(|own| own.number as i64).into(),
+            ),
             (":party", self.party.map(str::to_owned).into()),
             (
                 ":terms",
@@ -192,6 +215,7 @@ impl Reckoning<'_> {
             (":believable", json_list(believable)),
             (":replayed", self.replayed.clone().unwrap_or(Value::Null)),
         ];
-        self.with_history.parameters(cx, &[&own, more].concat())
+        self.with_history
+            .parameters(cx, &[&own, &unset[..], more].concat())
     }
 }

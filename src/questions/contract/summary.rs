@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::figures::{PartyStatement, Statements};
 use super::reckoning::Reckoning;
+use super::split::Share;
 use crate::answer::context::Context;
 use crate::answer::reply::Remarks;
 use crate::error::Result;
@@ -24,14 +25,14 @@ pub fn of(reckoning: &Reckoning<'_>, found: &Statements, official: Option<&str>)
         [only] => of_one(reckoning, only),
         _ => of_many(reckoning, found, currency),
     };
-    if !reckoning.is_draft {
+    let Some(what_if) = reckoning.what_if else {
         return text;
-    }
+    };
     let official = official.map_or(
         "There is no official amount to set beside it.".into(),
         |official| format!("The sealed contract gives {}.", outcome(currency, official)),
     );
-    format!("What if the draft were the contract: {text} {official}")
+    format!("What if {what_if}: {text} {official}")
 }
 
 fn of_one(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
@@ -63,6 +64,7 @@ fn of_one(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
             grouped(&own.held)
         );
     }
+    text += &dealings(own);
     if own.witnessed_count > 0 {
         text += &format!(
             " The buses' own reports settled {}.",
@@ -79,6 +81,52 @@ fn of_one(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
         );
     }
     text
+}
+
+/// Sentences on the ledger and on open claims, each with a space before it.
+fn dealings(own: &PartyStatement) -> String {
+    let mut text = String::new();
+    let mut say = |amount: &String, sentence: &str| {
+        if !is_nothing(amount) {
+            text += &sentence.replace("{}", &grouped(amount));
+        }
+    };
+    if let Some(account) = &own.account {
+        say(&account.fines, " Fines take off {}.");
+        say(&account.credits, " Credits add {}.");
+        say(&account.paid, " {} has been paid.");
+        say(
+            &account.brought_forward,
+            " {} is brought forward from earlier periods.",
+        );
+    }
+    own.disputed
+        .iter()
+        .for_each(|amount| say(amount, " Open claims dispute {}."));
+    match own
+        .account
+        .as_ref()
+        .and_then(|account| account.due.as_ref())
+        .filter(|due| own.payable.as_ref() != Some(due))
+    {
+        Some(due) if is_nothing(due) => text + " Nothing more is due.",
+        Some(due) => format!("{text} That leaves {} due now.", grouped(due)),
+        None => text,
+    }
+}
+
+/// A sentence, with a space after it.
+pub fn of_split(reckoning: &Reckoning<'_>, split: &[Share], key: &str) -> String {
+    match split.first().filter(|most| !is_nothing(&most.charged)) {
+        Some(most) => format!(
+            "The {key} charged most is {}: {} {} on {}. ",
+            most.key.as_deref().map_or("unnamed".into(), clip),
+            reckoning.terms.first().currency.code,
+            grouped(&most.charged),
+            count(most.trip_count, "trip")
+        ),
+        None => format!("No {key} has a charge on its trips. "),
+    }
 }
 
 fn of_many(reckoning: &Reckoning<'_>, found: &Statements, currency: &str) -> String {
@@ -202,6 +250,20 @@ fn briefly(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
     if !is_nothing(&own.held) {
         notes.push(format!("{} held", grouped(&own.held)));
     }
+    notes.extend(
+        own.disputed
+            .iter()
+            .filter(|amount| !is_nothing(amount))
+            .map(|amount| format!("{} disputed", grouped(amount))),
+    );
+    let due = own
+        .account
+        .as_ref()
+        .and_then(|account| account.due.as_ref());
+    notes.extend(
+        due.filter(|due| own.payable.as_ref() != Some(due))
+            .map(|due| format!("{} due now", grouped(due))),
+    );
     if !is_nothing(&own.bonus_withheld) {
         notes.push(format!(
             "a bonus of {} withheld",
@@ -228,11 +290,10 @@ pub fn caveats(
     remarks: &mut Remarks,
 ) -> Result<()> {
     let terms = reckoning.terms;
-    if reckoning.is_draft {
-        remarks.caveats.insert(
-            0,
-            "This is a what-if under a draft contract, not the official amount.".into(),
-        );
+    if reckoning.what_if.is_some() {
+        remarks
+            .caveats
+            .insert(0, "This is a what-if, not the official amount.".into());
     }
     note_dates(cx, reckoning, asked, remarks);
     let periods: BTreeMap<usize, &PartyStatement> =

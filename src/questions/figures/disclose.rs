@@ -23,6 +23,7 @@ use crate::store::grouping::{Grouping, Term};
 use crate::store::routes::Route;
 use crate::store::source::Source;
 use crate::store::sql;
+use crate::store::statement::Statement;
 use crate::store::statement::json_list;
 
 /// The rest are paged by `describe_dataset`.
@@ -353,15 +354,18 @@ pub fn shorten_exceptions(exceptions: &mut Vec<Exception>, most: usize) {
 
 /// Those in any of `sets`, or else every one.
 pub fn exceptions(cx: &Context<'_>, sets: Option<&BTreeSet<i64>>) -> Result<Vec<Exception>> {
-    const TERMS: [(&str, &str); 5] = [
+    const TERMS: [(&str, &str); 8] = [
         ("trip_ids", "trips"),
         ("vehicle_plate", "vehicle"),
         ("route_id", "route"),
         ("first_date", "from"),
         ("last_date", "to"),
+        ("party", "party"),
+        ("clause", "clause"),
+        ("time_of_day", "hours"),
     ];
     cx.rows(
-        sql!("file/exceptions.sql"),
+        Statement::from(sql!("file/exceptions.sql")).when("waivers", cx.data.dealings.has_waivers),
         &[(":exception_sets", sets.map(json_list).into())],
         |row| {
             let mut scope = Vec::new();
@@ -377,6 +381,7 @@ pub fn exceptions(cx: &Context<'_>, sets: Option<&BTreeSet<i64>>) -> Result<Vec<
                 reason: row.get("reason")?,
                 approver: row.get("approver")?,
                 row_count: row.get("row_count")?,
+                status: row.get("status")?,
             })
         },
     )

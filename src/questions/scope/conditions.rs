@@ -75,6 +75,19 @@ pub fn without(cx: &Context<'_>, texts: &[String]) -> Outcome<(Vec<Filter>, Stri
     ))
 }
 
+/// Each name, as a contract would write it, with its values.
+pub fn by_name(
+    cx: &Context<'_>,
+    argument: &str,
+    texts: &[String],
+) -> Outcome<Vec<(String, Vec<String>)>> {
+    let named = |(column, condition): (&str, Condition<'_>)| match column {
+        "service_date" => ("date".into(), condition.values),
+        _ => (condition.dimension.name.into(), condition.values),
+    };
+    Ok(read(cx, argument, texts)?.into_iter().map(named).collect())
+}
+
 /// By column.
 fn read<'a>(
     cx: &Context<'a>,

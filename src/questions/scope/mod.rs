@@ -1,6 +1,6 @@
 //! Choosing the rows that a question is about.
 
-mod conditions;
+pub mod conditions;
 pub mod dates;
 pub mod dimension;
 pub mod kept;

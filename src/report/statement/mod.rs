@@ -41,11 +41,12 @@ struct Approval {
     exception_id: u32,
     reason: String,
     approver: String,
+    status: Option<String>,
 }
 
 /// `question` must name a party.
 pub fn gather(data: &Dataset, question: GetStatement) -> Outcome<PartyPage> {
-    let is_what_if = question.contract.is_some();
+    let is_what_if = question.contract.is_some() || !question.without.is_empty();
     let [charged, held] = question.in_full();
     let Answer {
         mut body, envelope, ..
@@ -68,6 +69,7 @@ pub fn gather(data: &Dataset, question: GetStatement) -> Outcome<PartyPage> {
         exception_id: exception.exception_id,
         reason: exception.reason,
         approver: exception.approver,
+        status: exception.status,
     });
     Ok(PartyPage {
         version: env!("CARGO_PKG_VERSION"),

@@ -4,6 +4,7 @@ use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet,
 
 use super::PartyPage;
 use crate::error::{Error, Result};
+use crate::model::contract::dealings::CLAIM_HEADING;
 use crate::model::words::{clip_to, inert};
 use crate::questions::contract::behind::Behind;
 use crate::questions::contract::figures::Line;
@@ -34,6 +35,12 @@ fn yes_or_no(truth: bool) -> Cell<'static> {
 
 /// A heading, a width in characters, and an item's cell.
 type Column<T> = (&'static str, u16, fn(&T) -> Cell<'_>);
+
+struct Listed<'a> {
+    trip: &'a Behind,
+    is_held: bool,
+    party: &'a str,
+}
 
 pub fn write(page: &PartyPage) -> Result<Vec<u8>> {
     lay_out(page).map_err(|error| {
@@ -112,35 +119,49 @@ fn lay_out(page: &PartyPage) -> Result<Vec<u8>, XlsxError> {
     if statements.clone().any(|own| !own.earnings.is_empty()) {
         sheets.add("Earnings", statements.flat_map(|own| &own.earnings), lines)?;
     }
-    let trips: &[Column<Behind>] = &[
-        ("Period", 22, |trip| text(&trip.period)),
-        ("Clause", 10, |trip| text(&trip.clause)),
-        ("Date", 12, |trip| text(&trip.service_date)),
-        ("Trip", 14, |trip| Cell::Text(trip.trip_id.as_deref())),
-        ("Route", 10, |trip| Cell::Text(trip.route_id.as_deref())),
-        ("Vehicle", 14, |trip| {
-            Cell::Text(trip.vehicle_plate.as_deref())
-        }),
-        ("Outcome", 12, |trip| text(trip.outcome.name())),
-        ("Scheduled", 26, |trip| {
-            Cell::Text(trip.scheduled.as_deref())
-        }),
-        ("Actual", 26, |trip| Cell::Text(trip.actual.as_deref())),
-        ("Delay, s", 10, |trip| {
-            Cell::Number(trip.delay_s.map(|delay_s| delay_s as f64))
-        }),
-        ("Count", 8, |trip| number(trip.count)),
-        ("Amount", 13, |trip| Cell::Money(trip.amount.as_deref())),
-        ("Excepted", 11, |trip| yes_or_no(trip.excepted)),
-        ("Source", 20, |trip| Cell::Text(trip.source.as_deref())),
-        ("Line", 9, |trip| {
-            Cell::Number(trip.source_line.map(|line| line as f64))
-        }),
-    ];
-    sheets.add("Trips", &settlement.trips, trips)?;
-    if !settlement.held_trips.is_empty() {
-        sheets.add("Held trips", &settlement.held_trips, trips)?;
-    }
+    let charged = settlement.trips.iter().map(|trip| (trip, false));
+    let trips = charged.chain(settlement.held_trips.iter().map(|trip| (trip, true)));
+    let trips = Vec::from_iter(trips.map(|(trip, is_held)| Listed {
+        trip,
+        is_held,
+        party: &page.party,
+    }));
+    sheets.add(
+        "Trips",
+        &trips,
+        &[
+            ("Period", 22, |own| text(&own.trip.period)),
+            ("Clause", 10, |own| text(&own.trip.clause)),
+            ("Date", 12, |own| text(&own.trip.service_date)),
+            ("Trip", 14, |own| Cell::Text(own.trip.trip_id.as_deref())),
+            ("Route", 10, |own| Cell::Text(own.trip.route_id.as_deref())),
+            ("Vehicle", 14, |own| {
+                Cell::Text(own.trip.vehicle_plate.as_deref())
+            }),
+            ("Outcome", 12, |own| text(own.trip.outcome.name())),
+            ("Scheduled", 26, |own| {
+                Cell::Text(own.trip.scheduled.as_deref())
+            }),
+            ("Actual", 26, |own| Cell::Text(own.trip.actual.as_deref())),
+            ("Delay, s", 10, |own| {
+                Cell::Number(own.trip.delay_s.map(|delay_s| delay_s as f64))
+            }),
+            ("Count", 8, |own| number(own.trip.count)),
+            ("Amount", 13, |own| {
+                Cell::Money(own.trip.amount.as_deref().filter(|_| !own.is_held))
+            }),
+            ("Excepted", 11, |own| yes_or_no(own.trip.excepted)),
+            ("Source", 20, |own| Cell::Text(own.trip.source.as_deref())),
+            ("Line", 9, |own| {
+                Cell::Number(own.trip.source_line.map(|line| line as f64))
+            }),
+            ("Held", 13, |own| {
+                Cell::Money(own.trip.amount.as_deref().filter(|_| own.is_held))
+            }),
+            ("Party", 14, |own| text(own.party)),
+            (CLAIM_HEADING, 50, |_| Cell::Text(None)),
+        ],
+    )?;
     sheets.add(
         "Terms and notes",
         &notes(page),
@@ -170,7 +191,10 @@ fn notes(page: &PartyPage) -> Vec<(String, String)> {
     for exception in &page.exceptions {
         add(
             &format!("Exception {}", exception.exception_id),
-            format!("{}; approved by {}", exception.reason, exception.approver),
+            match exception.status.as_deref().unwrap_or("approved") {
+                "claimed" => format!("{}; claimed, and not yet decided", exception.reason),
+                status => format!("{}; {status} by {}", exception.reason, exception.approver),
+            },
         );
     }
     page.doubts.iter().for_each(|doubt| {
@@ -185,6 +209,18 @@ fn notes(page: &PartyPage) -> Vec<(String, String)> {
     page.attribution
         .iter()
         .for_each(|attribution| add("Data", attribution.clone()));
+    for line in &page.settlement.ledger {
+        add(
+            &format!("Ledger, {}", line.date),
+            format!("{} {}: {}", line.kind, line.amount, line.reason),
+        );
+    }
+    add(
+        "To dispute a trip",
+        format!(
+            "Write why under \"{CLAIM_HEADING}\" on the sheet Trips, and send this workbook back."
+        ),
+    );
     add("Seal", page.seal.clone());
     page.signed_by
         .iter()

@@ -1,6 +1,7 @@
 //! The contracts of a sealed file. Their text is sealed, and every `contract*` table follows from it.
 
 pub mod bind;
+pub mod dealings;
 mod measurable;
 pub mod tables;
 
@@ -59,6 +60,10 @@ impl<T> Clone for Numbered<'_, T> {
 impl Terms {
     pub fn first(&self) -> &Contract {
         &self.contracts[0].contract
+    }
+
+    pub fn sourced(&self) -> &[Sourced] {
+        &self.contracts
     }
 
     pub fn contracts(&self) -> impl Iterator<Item = &Contract> {

@@ -2,6 +2,7 @@
 
 mod along;
 mod clauses;
+mod dealings;
 mod held;
 mod month;
 mod page;
