@@ -72,11 +72,15 @@ impl<'a> UpdateLayout<'a> {
         let stop_list =
             find(OF_UPDATE, "stop_time_update").or(find(OF_UPDATE, "stop_time_updates"));
         let delay = find(&["trip_update", "trip"], "delay");
-        events
-            .as_flattened()
-            .iter()
-            .chain([&stop_list, &delay])
-            .find_map(|column| *column)?;
+        let mut timed = events.as_flattened().iter().chain([&stop_list, &delay]);
+        if timed.all(Option::is_none) {
+            let lack =
+                "a column for the arrival or the departure. Head it arrival_time, or arrival_delay";
+            return header
+                .place("feed_timestamp")
+                .and(find(OF_STOP, "stop_sequence"))
+                .map(|_| Err(lack));
+        }
 
         let trip = ["trip_id", "start_time", "start_date"].map(|name| find(OF_TRIP, name));
         let route = find(OF_TRIP, "route_id");
