@@ -237,8 +237,18 @@ fn amount_in_words(own: &PartyStatement) -> String {
         ),
         None => format!("no fee (deduction {} {deduction}", own.currency),
     };
-    if own.held.contains(|digit| ('1'..='9').contains(&digit)) {
-        text += &format!(", held {}", grouped(&own.held));
+    let fields = serde_json::to_value(own).unwrap_or_default();
+    let is_some = |amount: &&str| amount.contains(|digit| ('1'..='9').contains(&digit));
+    let amount = |name: &str| fields[name].as_str().filter(is_some);
+    // Until something is paid, the balance only repeats what is payable.
+    let balance = amount("paid").map(|_| "balance");
+    for name in ["held", "disputed", "brought_forward", "paid"]
+        .into_iter()
+        .chain(balance)
+    {
+        text.extend(
+            amount(name).map(|amount| format!(", {} {}", name.replace('_', " "), grouped(amount))),
+        );
     }
     text + ")"
 }
