@@ -1,7 +1,12 @@
 -- Each party's buses on each day. A bus ran if it has a trip that was not cancelled. A trip that names no bus may be
 -- one more, or not: nothing is charged for it, and nothing is paid on it.
 CREATE TEMP TABLE bus_days AS
-WITH {contract/wanted}
+WITH {contract/wanted({unless fleet_sizes: service_date || coalesce(vehicle_plate, '') IN in_doubt AND} true)},
+-- Where no number of buses is due or paid for, a bus that plainly ran changes nothing, and is not read.
+in_doubt AS MATERIALIZED (
+    SELECT service_date || coalesce(vehicle_plate, '') FROM scoped
+    WHERE status <> 'clean' OR vehicle_plate IS NULL OR key IS NULL OR row_id IN (SELECT kept_row_id FROM rivals)
+)
 SELECT {contract/line_key()}, CAST(day AS TEXT) AS day,
        count(vehicle_plate) FILTER (WHERE is_own) AS listed_count, sum(ran) AS ran_count,
        sum(earns) AS earning_count,

@@ -62,7 +62,8 @@ route_owners AS MATERIALIZED (
 -- Each delay is NULL unless it can be believed, and the truth may be `give` seconds from it either way.
 shown AS (
     SELECT counts, named.row_id, trip_key, likeness, copy_count, km,
-           coalesce(named_party, guess.value) AS party, named_party NOT NULL AND (is_listed OR kept_row_id NOT NULL) AS is_own,
+           coalesce(named_party, guess.value) AS party,
+           named_party NOT NULL AND (is_listed OR kept_row_id NOT NULL) AND named.row_id NOT IN echoes AS is_own,
            trip_id, day, route_id, vehicle_plate, device_id, named.status,
            iif(scheduled_departure_unix IS NULL
                AND EXISTS (SELECT 1 FROM flags WHERE row_id = trips.row_id AND column_name = 'scheduled_departure'),
@@ -79,10 +80,7 @@ shown AS (
                OR seen.sighting_no NOT NULL AS is_departure_measured,
            coalesce(arrival_unix - iif(abs(scheduled_arrival_unix - due_in_unix) < 3600, scheduled_arrival_unix, due_in_unix),
                     iif(faults & 2, NULL, arrival_delay_s)) AS arrival_s,
-           coalesce(arrival_uncertainty_s,
-                    (SELECT uncertainty_s FROM stop_visits
-                     WHERE visit_id BETWEEN trips.row_id * 10000000 AND trips.row_id * 10000000 + 9999999 ORDER BY visit_id DESC),
-                    0) AS arrival_give_s,
+           coalesce(arrival_uncertainty_s, {archive/arrival_uncertainty(trips.row_id)}, 0) AS arrival_give_s,
            faults = 0 AND arrival_delay_s NOT NULL OR seen.sighting_no NOT NULL AS is_arrival_measured,
            declared IS NOT 'cancelled' OR coalesce(actual_departure_unix, actual_arrival_unix) NOT NULL AS may_have_run,
            declared IS NULL AND (NOT faults & 1 AND actual_departure_unix NOT NULL OR NOT faults & 2 AND actual_arrival_unix NOT NULL)

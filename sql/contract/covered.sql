@@ -1,6 +1,6 @@
 -- A row for each trip and each clause that may cover it. `is_covered` is NULL where the row lacks what would tell.
 CREATE TEMP TABLE covered AS
-WITH {if visits: {contract/wanted},} {unless visits: {scoped},}
+WITH {if visits: {contract/wanted(true)},} {unless visits: {scoped},}
 {if witness: {contract/witnessed},}
 {unless witness: witnessed (sighting_no, trip_no, date, start_s, departure_unix, departure_uncertainty_s, arrival_unix,
                             arrival_uncertainty_s, due_out_unix, due_in_unix) AS (VALUES (0, 0, 0, 0, 0, 0, 0, 0, 0, 0)),}

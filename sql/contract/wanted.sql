@@ -1,5 +1,4 @@
--- For speed, trips that no clause can tell apart share a `likeness`, and one of them is judged for all.
--- A trip with none is judged on its own.
+-- wanted(condition): those of the party's trips that meet it.
 {contract/party_trips},
 -- SQLite takes a window's result for one row and will not index it, so such a step ends in a GROUP BY that merges nothing.
 like_days AS MATERIALIZED (
@@ -7,9 +6,11 @@ like_days AS MATERIALIZED (
                    FROM (SELECT day, period_no, group_concat(clause_no) AS clause_list FROM in_force GROUP BY day))
     GROUP BY service_date
 ),
+-- For speed, trips that no clause can tell apart share a `likeness`, and one of them is judged for all.
+-- A trip with none is judged on its own.
 wanted AS NOT MATERIALIZED (
     SELECT row_id, party, period_no, service_date, vehicle_plate, {km} AS km,
-           iif({is_single} OR conflict_group NOT NULL OR row_id IN (SELECT kept_row_id FROM rivals)
+           iif({is_single} OR conflict_group NOT NULL OR row_id IN (SELECT kept_row_id FROM rivals UNION SELECT row_id FROM echoes)
                {if waivers: OR EXISTS (SELECT 1 FROM {contract/waivers_of(service_date, trip_id, vehicle_plate, route_id, local_minute)}
                                        AND coalesce(of_party = party, true))}, NULL, json_array(
                like_day, exception_set, {classes},
@@ -18,7 +19,8 @@ wanted AS NOT MATERIALIZED (
                    status, declared, actual_departure_unix IS NULL, actual_arrival_unix IS NULL,
                    (SELECT group_concat(code || quote(column_name)) FROM flags WHERE row_id = trips.row_id))))) AS likeness
     FROM party_trips AS trips CROSS JOIN like_days USING (service_date)
-    WHERE :party IS NULL OR coalesce(party = :party, true) OR conflict_group NOT NULL OR row_id IN (SELECT kept_row_id FROM rivals)
+    WHERE {condition}
+      AND (:party IS NULL OR coalesce(party = :party, true) OR conflict_group NOT NULL OR row_id IN (SELECT kept_row_id FROM rivals))
     -- Here and below, this keeps SQLite from working a column out again wherever it is named.
     LIMIT -1 OFFSET 0
 )

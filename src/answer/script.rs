@@ -8,6 +8,7 @@ use rusqlite::types::Value;
 use super::shared_steps::SharedSteps;
 use crate::model::words::{hex, inert, is_steering};
 use crate::store::statement::{Parameter, Statement};
+use crate::store::syntax::words;
 
 /// Parameters that only tell SQLite where to look. A script leaves them unset, so that it trusts no look-up.
 pub const HINTS: [&str; 5] = [
@@ -71,7 +72,7 @@ impl Script {
         let told = &self.0[self.0.iter().position(is_told)?..];
         let last = told
             .iter()
-            .position(|step| step.text().contains(":part"))
+            .position(|step| words(&step.text()).any(|word| word == ":part"))
             .unwrap_or(0);
         let step = &told[last];
         let earlier: String = told[..last].iter().map(Step::text).collect();

@@ -8,7 +8,7 @@ use std::num::NonZeroU32;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use super::{bus, content, preference, unreadable};
+use super::compare::{bus, content, preference, unreadable};
 use crate::ingest::kept::values::Kept;
 use crate::ingest::ledger::{Ledger, Row};
 use crate::ingest::repeats::for_each_group;
@@ -98,14 +98,13 @@ pub fn that_agree(ledger: &Ledger, kept: &Kept, accounts: &mut Vec<u32>) -> Vec<
     merged
 }
 
-/// What shows that two rows of a route, which arrived at the same moment, are one run.
+/// What shows that two rows of one bus, which arrived at the same moment, are one run.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Clue {
-    /// One bus that also left at the same moment, whatever it was due to do.
-    BusAndDeparture((u32, u32), Option<NonZeroU32>),
-    BusAndSchedule((u32, u32), Option<NonZeroU32>),
-    /// For a row that names no bus, and repeats one that does.
-    Schedule(Option<NonZeroU32>),
+    /// It also left at the same moment, whatever it was due to do.
+    Left(NonZeroU32),
+    /// It was due in at the same moment, and no departure time differs.
+    DueIn(NonZeroU32),
 }
 
 /// Rows that repeat another under a different id, or under none, each with that row. `contested` ones are left alone.
@@ -115,57 +114,48 @@ pub fn across_ids(
     contested: &BTreeMap<u32, u32>,
     corrections: Corrections,
 ) -> BTreeMap<u32, u32> {
-    let arrived = |row: &Row| (row.route, row.times[Field::ActualArrival as usize]);
+    let arrived = |row: &Row| {
+        (
+            row.route,
+            bus(row),
+            row.times[Field::ActualArrival as usize],
+        )
+    };
     let hash = |row: &Row| {
         let is_of_a_run =
             matches!(row.status, Status::Clean | Status::Flagged) && row.declared.is_none();
-        (is_of_a_run && arrived(row).1.is_some())
-            .then(|| FixedState::default().hash_one(arrived(row)))
+        let own @ (_, Some(_), Some(_)) = arrived(row) else {
+            return None;
+        };
+        is_of_a_run.then(|| FixedState::default().hash_one(own))
     };
     let row = |place: u32| &ledger.rows[place as usize];
     let mut renamed = BTreeMap::new();
-    let mut standing: HashMap<Clue, u32> = HashMap::default();
     let compare = |a: &Row, b: &Row| arrived(a).cmp(&arrived(b));
-    for_each_group(
-        &ledger.rows,
-        |row| row.route,
-        hash,
-        compare,
-        |group| {
-            put_fullest_first(ledger, kept, group, corrections);
-            standing.clear();
-            for &place in group.iter().filter(|&place| !contested.contains_key(place)) {
-                let own = row(place);
-                let [due_out, left, due_in, _] = own.times;
-                let clues = match bus(own) {
-                    // A flagged row's actual times may be a filler that many of its bus's trips share.
-                    Some(bus) => [
-                        (left.is_some() && own.status == Status::Clean)
-                            .then_some(Clue::BusAndDeparture(bus, left)),
-                        due_in.map(|_| Clue::BusAndSchedule(bus, due_in)),
-                    ],
-                    None => [due_in.map(|_| Clue::Schedule(due_in)), None],
-                };
-                let is_the_same = |clue: Clue, fuller: u32| {
-                    let [its_due_out, its_left, ..] = row(fuller).times;
-                    matches!(clue, Clue::BusAndDeparture(..))
-                        || agree(left, its_left) && agree(due_out, its_due_out)
-                };
-                let repeated = clues.into_iter().flatten().find_map(|clue| {
-                    standing
-                        .get(&clue)
-                        .copied()
-                        .filter(|&fuller| is_the_same(clue, fuller))
-                });
-                if let Some(fuller) = repeated {
-                    renamed.insert(place, fuller);
-                } else if bus(own).is_some() {
-                    for clue in clues.into_iter().flatten().chain([Clue::Schedule(due_in)]) {
-                        standing.entry(clue).or_insert(place);
-                    }
-                }
+    let merge = |group: &mut [u32]| {
+        put_fullest_first(ledger, kept, group, corrections);
+        let mut standing: HashMap<Clue, u32> = HashMap::default();
+        for &place in group.iter().filter(|&place| !contested.contains_key(place)) {
+            let [due_out, left, due_in, _] = row(place).times;
+            // A flagged row's actual times may be a filler that many of its bus's trips share.
+            let trusted = left.filter(|_| row(place).status == Status::Clean);
+            let clues = [trusted.map(Clue::Left), due_in.map(Clue::DueIn)];
+            let repeated = clues.iter().flatten().find_map(|clue| {
+                let fuller = *standing.get(clue)?;
+                let [its_due_out, its_left, ..] = row(fuller).times;
+                let is_the_same = matches!(clue, Clue::Left(_))
+                    || agree(left, its_left) && agree(due_out, its_due_out);
+                is_the_same.then_some(fuller)
+            });
+            match repeated {
+                Some(fuller) => _ = renamed.insert(place, fuller),
+                None => clues
+                    .into_iter()
+                    .flatten()
+                    .for_each(|clue| _ = standing.entry(clue).or_insert(place)),
             }
-        },
-    );
+        }
+    };
+    for_each_group(&ledger.rows, |row| row.route, hash, compare, merge);
     renamed
 }

@@ -2,21 +2,21 @@
 //!
 //! Every choice is made on the rows' contents before their position, so shuffling an export changes no figure.
 
+mod compare;
 mod copies;
 mod routes;
 
-use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
+use self::compare::{bus, compare_content, content, preference};
 use super::kept::values::Kept;
 use super::ledger::{Ledger, Row};
 use super::repeats::for_each_group;
 use super::visits;
-use crate::model::flag::Code;
-use crate::model::id::{self, compare_folded, natural_order};
+use crate::model::id::{self, compare_folded};
 use crate::model::policy::Corrections;
 use crate::model::trip::{Field, Status};
 
@@ -110,55 +110,6 @@ fn under_one_id(ledger: &Ledger, kept: &Kept, corrections: Corrections) -> Resol
     resolution
 }
 
-/// What makes two readable rows the very same.
-fn content(row: &Row) -> impl Ord + std::hash::Hash {
-    (
-        row.route,
-        row.times,
-        row.vehicle,
-        row.device,
-        row.booked_seats.map(|seats| seats.get()),
-        row.declared,
-    )
-}
-
-/// The text of each time that could not be read.
-fn unreadable<'a>(
-    ledger: &'a Ledger,
-    row: &Row,
-) -> impl Iterator<Item = (Option<Field>, &'a str)> + use<'a> {
-    let flags = ledger.flags_of(row).iter();
-    let of_times = flags.filter(|flag| match flag.code {
-        Code::InvalidTimestamp => flag.field.is_some_and(|field| field.is_time()),
-        code => code == Code::MalformedRow,
-    });
-    of_times.map(|flag| (flag.field, flag.text.as_str()))
-}
-
-fn compare_content(ledger: &Ledger, a: &Row, b: &Row) -> Ordering {
-    content(a)
-        .cmp(&content(b))
-        .then_with(|| unreadable(ledger, a).cmp(unreadable(ledger, b)))
-}
-
-/// Of equal rows, the first in this order stays.
-fn preference(a: &Row, b: &Row) -> Ordering {
-    let rest = |row: &Row| {
-        (
-            row.day,
-            row.source,
-            row.first_flag.is_some(),
-            row.capacity,
-            row.offset_min,
-            row.line,
-        )
-    };
-    a.status
-        .cmp(&b.status)
-        .then_with(|| natural_order(&a.trip_id, &b.trip_id))
-        .then_with(|| rest(a).cmp(&rest(b)))
-}
-
 /// Settles rows that share a date and id, and gives back those left in conflict.
 fn resolve_one_trip(
     ledger: &Ledger,
@@ -248,13 +199,4 @@ fn twins_of_replaced(rows: &[Row], resolution: &Resolution) -> BTreeMap<u32, u32
         }
     }
     twins
-}
-
-/// Its vehicle, or else its device. Without either, two buses could be alike.
-fn bus(row: &Row) -> Option<(u32, u32)> {
-    match (row.vehicle, row.device) {
-        (0, 0) => None,
-        (0, device) => Some((0, device)),
-        (vehicle, _) => Some((vehicle, 0)),
-    }
 }

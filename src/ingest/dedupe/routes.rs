@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::bus;
+use super::compare::bus;
 use crate::ingest::ledger::Row;
 
 /// Calls `visit` with each two or more of `group` that are one trip: those of one route, and those of other routes

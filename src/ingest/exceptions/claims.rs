@@ -1,6 +1,6 @@
 //! A party's own workbook, come back with claims written in it. Whatever else it says, they are only claimed.
 
-use super::{Exception, ExceptionFile, Terms};
+use super::terms::{Exception, ExceptionFile, Terms};
 use crate::error::Result;
 use crate::ingest::read::batch::Record;
 use crate::ingest::read::input::Input;

@@ -3,13 +3,14 @@
 pub mod claims;
 pub mod coverage;
 mod other_columns;
+mod terms;
 
+pub use self::terms::{Exception, ExceptionFile, Terms};
 use super::parse::date::DateOrder;
 use super::read::input::Input;
-use super::side_table::{DATE_COLUMNS, Dates, Expected, Line, SideTable, Unread};
+use super::side_table::{DATE_COLUMNS, Dates, Expected, Line, SideTable};
 use crate::error::Result;
 use crate::model::contract::dealings::{CLAIM_HEADING, Decision, Waiver};
-use crate::model::day::Day;
 use crate::model::id::squash;
 use crate::model::times::Window;
 use crate::model::words::{list, quoted};
@@ -39,35 +40,6 @@ const COLUMNS: [&[&str]; 13] = [
     &["clause"],
     &["time_of_day", "hours"],
 ];
-
-#[derive(Debug, Clone)]
-pub struct Exception {
-    pub source: u16,
-    pub line: u32,
-    pub terms: Terms,
-}
-
-/// A row is covered when it matches every part of the scope that is given.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Terms {
-    pub trip_ids: Option<String>,
-    pub vehicle: Option<String>,
-    pub route: Option<String>,
-    pub first_date: Option<Day>,
-    pub last_date: Option<Day>,
-    pub reason: String,
-    pub approver: String,
-    /// What one party's statement shows in place of the reason.
-    pub public_reason: Option<String>,
-    pub waiver: Option<Waiver>,
-}
-
-pub struct ExceptionFile {
-    pub exceptions: Vec<Exception>,
-    /// The order that was given, if any date needed one.
-    pub date_order: Option<DateOrder>,
-    pub unread: Unread,
-}
 
 pub fn read(input: &Input, source: u16, date_order: Option<DateOrder>) -> Result<ExceptionFile> {
     let expected = Expected {

@@ -211,6 +211,11 @@ impl Clause {
         self.counts(Breach::Cancelled) && !self.implies_cancelled
     }
 
+    /// It charges for each bus that has a trip listed and did not run, and not against a number.
+    pub fn counts_listed_buses(&self) -> bool {
+        self.counts(Breach::BusDay) && self.buses.each.is_none() && self.buses.named.is_empty()
+    }
+
     /// Its buses, rates and assured units.
     pub fn by_party(&self) -> impl Iterator<Item = &ByParty> {
         let of_rate = self

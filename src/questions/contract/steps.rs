@@ -16,6 +16,7 @@ use crate::model::flag::{Believable, Code};
 use crate::model::kept::KM;
 use crate::questions::timetable::shared::service_days;
 use crate::store::contract::tables::stand_ins;
+use crate::store::grouping::Term;
 use crate::store::sql;
 use crate::store::statement::{Parameter, Sql, Statement, json_list};
 
@@ -106,6 +107,7 @@ impl Reckoning<'_> {
                 cx.data.dealings.has_waivers,
             ),
             (sql!("contract/rivals.sql"), true),
+            (sql!("contract/echoes.sql"), true),
             (sql!("contract/party_days.sql"), true),
             (sql!("contract/runners.sql"), true),
             (
@@ -164,6 +166,10 @@ impl Reckoning<'_> {
             )
             .fill("like_visits", &like_visits)
             .when("buses", self.counts_buses())
+            .when(
+                "fleet_sizes",
+                self.any(|own| own.subject == Subject::BusDay && !own.counts_listed_buses()),
+            )
             .when("visits", self.any(|own| own.subject.is_of_visits()))
             .when("waits", self.judges_waits())
             .when("waivers", cx.data.dealings.has_waivers)
@@ -173,7 +179,8 @@ impl Reckoning<'_> {
             .when("witness", capabilities.has(WITNESS))
             .when("undated", !cx.data.stray_runs.is_empty())
             .when("not_in_service", cx.meta.count("not_in_service_count") > 0);
-        self.with_history.statement(statement, &[], &[])
+        self.with_history
+            .statement(statement, &[Term::column(terms.party_column())], &[])
     }
 
     fn parameters(&self, cx: &Context<'_>, detail: Detail, more: &[Parameter]) -> Vec<Parameter> {

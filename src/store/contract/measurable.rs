@@ -79,16 +79,13 @@ fn of_archive(file: &File<'_>, clause: &Clause) -> Option<&'static str> {
 
 fn of_export(file: &File<'_>, clause: &Clause) -> Option<&'static str> {
     let capabilities = file.meta.capabilities();
-    let is_listed_buses = clause.counts(Breach::BusDay)
-        && clause.buses.each.is_none()
-        && clause.buses.named.is_empty();
     if (clause.reads() == Some(End::Departure) || clause.grace_ppm.is_some())
         && !capabilities.has(DEPARTURES)
     {
         Some("the export has no scheduled and actual departures. Ingest one that has")
     } else if clause.subject == Subject::BusDay && !capabilities.has(VEHICLES) {
         Some("the export names no vehicles. Ingest one that does")
-    } else if (clause.needs_cancellations() || is_listed_buses)
+    } else if (clause.needs_cancellations() || clause.counts_listed_buses())
         && !capabilities.has(CANCELLATIONS)
         && !has_statuses(file)
     {

@@ -219,7 +219,7 @@ fn the_pack_checks_every_statement() {
     run(
         &folder,
         &format!(
-            "pack --source {}",
+            "pack --include-unread --source {}",
             ["month.csv.gz", "contract.toml", "flood.csv"]
                 .map(month_file)
                 .join(" ")

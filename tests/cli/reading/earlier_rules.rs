@@ -93,11 +93,16 @@ const MISREAD: [&str; 4] = [
     "with-depot.csv",
 ];
 
-fn misread_by_rules_1() -> Folder {
-    let packed = std::fs::File::open(repo("tests/formats/format-1-misread.db.gz")).unwrap();
+fn unpacked(name: &str) -> Folder {
+    let packed = std::fs::File::open(repo(&format!("tests/formats/{name}.db.gz"))).unwrap();
     let folder = Folder::new();
     let mut sealed = std::fs::File::create(folder.path("trips.db")).unwrap();
     std::io::copy(&mut flate2::read::GzDecoder::new(packed), &mut sealed).unwrap();
+    folder
+}
+
+fn misread_by_rules_1() -> Folder {
+    let folder = unpacked("format-1-misread");
     for name in MISREAD {
         folder.write(name, std::fs::read(case(name)).unwrap());
     }
@@ -160,4 +165,39 @@ fn a_file_built_on_one_still_verifies_against_all_its_sources() {
     folder
         .run(&[&["verify", "--db", "next.db", "--source"], &sources[..]].concat())
         .ok();
+}
+
+#[test]
+fn an_honest_file_of_format_2_is_never_called_edited_and_keeps_its_terms() {
+    let verify = |folder: &Folder, sources: &[&str]| {
+        let paths = Vec::from_iter(
+            sources
+                .iter()
+                .map(|name| repo(&format!("tests/cases/defaults/{name}"))),
+        );
+        let words = ["verify", "--source"]
+            .into_iter()
+            .chain(paths.iter().map(String::as_str));
+        folder.run(&Vec::from_iter(words))
+    };
+    let folder = unpacked("format-2-contract");
+    verify(
+        &folder,
+        &["status-cancelled.csv", "renew-1.toml", "renew-2.toml"],
+    )
+    .ok();
+    // Its renewal cut the week in two, and its target set cancelled trips apart.
+    assert_has!(folder.json(&["statement"]), { "total_deduction": "0.00", "statement_count": 2 });
+    folder.run(&["ingest", "trips.db", "--db", "today.db"]).ok();
+    assert_has!(folder.json(&["statement", "--db", "today.db"]), { "total_deduction": "3000.00", "statement_count": 1 });
+
+    let judged_otherwise = verify(
+        &unpacked("format-2-copies"),
+        &["overlap-1.csv", "overlap-2.csv"],
+    );
+    assert_eq!(judged_otherwise.code, Some(3));
+    assert_says(
+        &(judged_otherwise.out + &judged_otherwise.err),
+        &["release 0.2", "Trip T2"],
+    );
 }
