@@ -237,17 +237,24 @@ fn amount_in_words(own: &PartyStatement) -> String {
         ),
         None => format!("no fee (deduction {} {deduction}", own.currency),
     };
-    let fields = serde_json::to_value(own).unwrap_or_default();
-    let is_some = |amount: &&str| amount.contains(|digit| ('1'..='9').contains(&digit));
-    let amount = |name: &str| fields[name].as_str().filter(is_some);
+    let is_some = |amount: &&String| amount.contains(|digit| ('1'..='9').contains(&digit));
+    let account = own.account.as_ref();
     // Until something is paid, the balance only repeats what is payable.
-    let balance = amount("paid").map(|_| "balance");
-    for name in ["held", "disputed", "brought_forward", "paid"]
-        .into_iter()
-        .chain(balance)
-    {
+    let paid = account.filter(|account| is_some(&&account.paid));
+    for (name, amount) in [
+        ("held", Some(&own.held)),
+        ("disputed", own.disputed.as_ref()),
+        (
+            "brought forward",
+            account.map(|account| &account.brought_forward),
+        ),
+        ("paid", paid.map(|account| &account.paid)),
+        ("balance", paid.and_then(|account| account.balance.as_ref())),
+    ] {
         text.extend(
-            amount(name).map(|amount| format!(", {} {}", name.replace('_', " "), grouped(amount))),
+            amount
+                .filter(is_some)
+                .map(|amount| format!(", {name} {}", grouped(amount))),
         );
     }
     text + ")"

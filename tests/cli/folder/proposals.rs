@@ -68,6 +68,16 @@ fn a_proposal_says_what_it_would_change_and_does_nothing_until_it_is_approved() 
         &faulty["summary"],
         &["not saved: proposal-4-exception.csv", "line 2"],
     );
+
+    // The fee is 10,000, and one trip is late.
+    let payment =
+        "party,date,kind,amount,reason,approver\nBUS-A,2026-06-15,paid,9000,Advance,Accounts\n";
+    assert_says(
+        &propose(&mut client, "ledger", payment)["summary"],
+        &["paid 9,000.00, balance 900.00"],
+    );
+    let to_nobody = propose(&mut client, "ledger", &payment.replace("BUS-A", "BUS-Z"));
+    assert_has!(to_nobody, { "refused": true });
 }
 
 #[test]
