@@ -17,7 +17,8 @@ WITH used_dates (date) AS (
     UNION ALL SELECT 'feed_timezone', min(agency_timezone) FROM gtfs_agency
     UNION ALL SELECT 'feed_timezone', max(agency_timezone) FROM gtfs_agency
     UNION ALL SELECT 'feed_version', min(feed_version) FROM gtfs_feed_info
-    UNION ALL SELECT 'feed_sha256', sha256 FROM sources WHERE kind = 'gtfs'
+    UNION ALL SELECT 'feed_sha256', sha256 FROM sources
+              WHERE kind = 'gtfs' AND (SELECT count(*) FROM sources WHERE kind = 'gtfs') = 1
     UNION ALL SELECT 'feed_stop_count', count(*) FROM gtfs_stops
     UNION ALL SELECT 'feed_route_count', count(*) FROM gtfs_routes
     UNION ALL SELECT 'feed_trip_count', max(trip_no) FROM gtfs_trips

@@ -13,7 +13,7 @@ WITH exports AS (
         (SELECT group_concat(sha256, ',')
                 OVER (ORDER BY source_id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
          FROM exports WHERE NOT is_same_file),
-        (SELECT sha256 FROM sources WHERE kind = 'gtfs'))
+        (SELECT value FROM meta WHERE key = 'feed_sha256'))
     UNION ALL SELECT 'export_date', (SELECT value FROM meta WHERE key = 'last_service_date')
               FROM meta WHERE key = 'export_date_inferred' AND value = 'true'
     UNION ALL SELECT 'late_threshold_s', late_threshold_s FROM settings
@@ -22,7 +22,7 @@ WITH exports AS (
 ), capabilities (name, holds) AS (
     SELECT 'cancellations', max(how_read ->> 'marks_cancellations') AND min(how_read ->> 'could_mark_cancellations')
     FROM exports
-    UNION ALL SELECT 'timetable', count(*) FROM sources WHERE kind = 'gtfs'
+    UNION ALL SELECT 'timetable', count(*) > 0 FROM sources WHERE kind = 'gtfs'
 )
 SELECT 'meta', key || ' should be ' || quote(derived.value) || ', not ' || quote(meta.value)
 FROM derived LEFT JOIN meta USING (key)

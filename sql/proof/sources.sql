@@ -15,6 +15,7 @@ FROM sources AS s
 WHERE rows_read <> CASE kind
         WHEN 'notes' THEN (SELECT count(*) FROM notes WHERE source_id = s.source_id)
     WHEN 'gtfs' THEN (SELECT coalesce(sum(rows_read), 0) FROM gtfs_files)
+                     - (SELECT coalesce(sum(rows_read), 0) FROM sources WHERE kind = 'gtfs' AND source_id <> s.source_id)
     END
 UNION ALL
 SELECT 'skipped_lines', 'line ' || source_line || ' is of no export in sources'

@@ -1,4 +1,4 @@
--- The runs of each of a list of routes on the service day :date (:weekday 0 is Monday), or under any service if that
+-- The runs of each of a list of routes on the service day :date (:weekday 0 is Monday), or under any service of the version if that
 -- is NULL. With :stop_nos or :place_stop_nos, only those that call at a stop of that list.
 SELECT r.route_no, sum(last_run_no - first_run_no + 1) AS trip_count,
        min(start_s) AS first_departure_s, max(end_s) AS last_arrival_s
@@ -9,5 +9,6 @@ WHERE (:stop_nos IS NULL OR pattern_no IN (
         SELECT pattern_no FROM json_each(:stop_nos) AS here CROSS JOIN gtfs_pattern_stops ON stop_no = here.value))
   AND (:place_stop_nos IS NULL OR pattern_no IN (
         SELECT pattern_no FROM json_each(:place_stop_nos) AS here CROSS JOIN gtfs_pattern_stops ON stop_no = here.value))
+  AND p.service_no BETWEEN :first_service_no AND :last_service_no
   AND (:date IS NULL OR {runs_on(p.service_no, :date, :weekday)})
 GROUP BY r.route_no;

@@ -6,5 +6,6 @@ CROSS JOIN gtfs_patterns ON pattern_no BETWEEN first_pattern_no AND last_pattern
 CROSS JOIN gtfs_runs AS run ON run_no BETWEEN first_run_no AND last_run_no
 CROSS JOIN gtfs_trips AS t ON t.trip_no = run.trip_no
 CROSS JOIN gtfs_shapes USING (shape_no)
+WHERE t.service_no BETWEEN :first_service_no AND :last_service_no
 GROUP BY shape_no, direction_id
 ORDER BY trip_count DESC, shape_no, direction_id;

@@ -6,6 +6,7 @@ WITH longest AS (
     CROSS JOIN gtfs_patterns ON pattern_no BETWEEN first_pattern_no AND last_pattern_no
     CROSS JOIN gtfs_runs AS run ON run_no = first_run_no
     CROSS JOIN gtfs_trips AS t ON t.trip_no = run.trip_no
+    WHERE t.service_no BETWEEN :first_service_no AND :last_service_no
     ORDER BY last_stop_time_no - first_stop_time_no DESC, t.trip_no
     LIMIT 1
 )

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::terminal::{Terminal, with_progress};
 use super::{csv, render};
 use crate::answer::declaration::Show;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, misuse};
 use crate::questions::diff::{diff, for_each_change};
 use crate::store::dataset::Dataset;
 
@@ -55,6 +55,11 @@ const SHOWS: &[Show] = &[
         columns: &[("Exception", "name"), ("Old", "old"), ("New", "new")],
     },
     Show::List {
+        title: "Timetable",
+        path: "timetable_changed",
+        columns: &[("Route", "name"), ("Old", "old"), ("New", "new")],
+    },
+    Show::List {
         title: "Contract",
         path: "contract_changed",
         columns: &[("Term", "name"), ("Old", "old"), ("New", "new")],
@@ -77,8 +82,8 @@ const SHOWS: &[Show] = &[
 pub struct Diff {
     /// The earlier sealed file
     old: PathBuf,
-    /// The later one
-    new: PathBuf,
+    /// The later one. Without it, the last two versions of the first file's timetable are compared
+    new: Option<PathBuf>,
     /// The most trips to list [default: 50, or all with --csv]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -93,13 +98,19 @@ pub struct Diff {
 impl Diff {
     pub fn run(self, terminal: &mut Terminal) -> Result<()> {
         let old = Dataset::open(&self.old)?;
-        let new = Dataset::open(&self.new)?;
+        let later = self.new.as_deref().map(Dataset::open).transpose()?;
+        if later.is_none() && old.versions.all().is_empty() {
+            misuse!(
+                "diff needs a second sealed file, unless the first holds versions of a timetable."
+            );
+        }
+        let new = later.as_ref().unwrap_or(&old);
         if self.csv {
-            return write_csv(terminal, &old, &new, self.limit.unwrap_or(usize::MAX));
+            return write_csv(terminal, &old, new, self.limit.unwrap_or(usize::MAX));
         }
         let found = with_progress(|progress| {
             progress("comparing");
-            diff(&old, &new, self.limit.unwrap_or(50))
+            diff(&old, new, self.limit.unwrap_or(50))
         })?;
         let fields = serde_json::to_value(&found)?;
         if self.json {

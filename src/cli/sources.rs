@@ -24,9 +24,9 @@ pub struct Sources {
     /// Exports (CSV, a workbook, Parquet, JSON Lines, .gz, .zip, or - for standard input), oldest first; a folder, whose files are known by their contents; an earlier sealed file
     #[arg(value_name = "FILE", required_unless_present_any = ["gtfs", "realtime"])]
     pub files: Vec<PathBuf>,
-    /// A GTFS timetable, as a zip or a folder, alone or beside exports
+    /// A GTFS timetable, as a zip or a folder, alone or beside exports. Repeat it for each version
     #[arg(long, value_name = "FEED")]
-    gtfs: Option<PathBuf>,
+    gtfs: Vec<PathBuf>,
     /// Archived GTFS-Realtime snapshots (protocol buffers or JSON; files, folders or zips), or tables of GPS pings or trip updates. With no export, trips are derived from them; with one, they are a witness
     #[arg(long, value_name = "PATH", num_args = 1..)]
     realtime: Vec<PathBuf>,
@@ -71,7 +71,7 @@ impl Sources {
             lookups: self.lookup,
             aliases: self.aliases,
             ledgers: self.ledger,
-            feed: self.gtfs,
+            feeds: self.gtfs,
             realtime: self.realtime,
             read: how.reading.options()?,
             sheets: Sheets {

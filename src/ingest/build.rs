@@ -8,7 +8,8 @@ use super::realtime::{self, derive::Realtime, survey::Survey, tables::Record};
 use super::settled::Settled;
 use super::{Progress, intake::Intake};
 use crate::error::{Error, Result, fail};
-use crate::ingest::gtfs::{self, Timetable};
+use crate::ingest::gtfs;
+use crate::ingest::gtfs::versions::{Feeds, Timetable};
 use crate::model::capability::CONTRACT;
 use crate::model::flag::RULES_VERSION;
 use crate::model::zone::tzdb_version;
@@ -271,7 +272,7 @@ fn read_parts<'a>(
     progress: Progress<'_>,
 ) -> Result<(Vec<Source>, Option<Timetable<'a>>)> {
     let earlier = plan.earlier.as_ref().map(Sealed::connect).transpose()?;
-    let (mut sources, mut timetable) = (Vec::new(), None);
+    let (mut sources, mut feeds) = (Vec::new(), Feeds::default());
     for (id, part) in (1..).zip(&plan.parts) {
         let mut read = || {
             Ok(match (part, &earlier) {
@@ -299,16 +300,10 @@ fn read_parts<'a>(
                     0,
                     0,
                 ),
-                (Part::Feed(input), _) => timetable
-                    .insert(Timetable::read(id, input, progress)?)
-                    .source
-                    .clone(),
+                (Part::Feed(input), _) => feeds.read(id, input, progress)?,
                 (Part::Carried(source), Some(earlier)) => {
-                    if source.kind == SourceKind::Gtfs {
-                        timetable = plan
-                            .earlier
-                            .as_ref()
-                            .map(|earlier| Timetable::carried(source, earlier));
+                    if let (SourceKind::Gtfs, Some(sealed)) = (source.kind, &plan.earlier) {
+                        feeds.carry(source, sealed);
                     }
                     intake.carry(source, earlier).map(|()| source.clone())?
                 }
@@ -329,7 +324,7 @@ fn read_parts<'a>(
             earlier.path.display()
         );
     }
-    Ok((sources, timetable))
+    Ok((sources, feeds.timetable()?))
 }
 
 fn describe(plan: &Plan, sources: &[Source], meta: &mut Meta) {

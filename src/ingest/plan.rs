@@ -77,7 +77,8 @@ pub struct Request {
     pub aliases: Vec<PathBuf>,
     pub ledgers: Vec<PathBuf>,
     pub contracts: Vec<PathBuf>,
-    pub feed: Option<PathBuf>,
+    /// Versions of one timetable.
+    pub feeds: Vec<PathBuf>,
     /// Together they are one archive.
     pub realtime: Vec<PathBuf>,
     pub feed_license: Option<String>,
@@ -138,11 +139,11 @@ impl Plan {
         plan.add_exports(&exports, &request)?;
         plan.add_side_files(&request, lookups)?;
         plan.add_contracts(&request.contracts)?;
-        if let Some(path) = &request.feed {
-            plan.add_feed(Input::open(path)?);
+        for path in &request.feeds {
+            plan.add_feed(Input::open(path)?)?;
         }
         plan.feed_license = request.feed_license.or(plan.feed_license);
-        plan.check_earlier_archives(has_exports, request.feed.as_deref())?;
+        plan.check_earlier_archives(has_exports, &request.feeds)?;
         if has_archive {
             plan.add_archive(Archive::open(&request.realtime)?, of_archive)?;
         }
@@ -316,11 +317,28 @@ impl Plan {
         Ok(())
     }
 
-    /// A file holds one feed, and a new one does not inherit the old one's licence.
-    fn add_feed(&mut self, feed: Input) {
-        self.put(Part::Feed(feed), |source| source.kind == SourceKind::Gtfs);
+    /// A new feed does not inherit the old one's licence.
+    fn add_feed(&mut self, feed: Input) -> Result<()> {
+        let is_feed = |source: &Source| source.kind == SourceKind::Gtfs;
+        let carried = self.parts.iter().filter_map(Part::carried);
+        let replaces = match (
+            &Vec::from_iter(carried.filter(|source| is_feed(source)))[..],
+            &self.earlier,
+        ) {
+            ([], _) | (_, None) => false,
+            ([_], Some(earlier)) => gtfs::versions::replaces(&feed, &earlier.meta)?,
+            (several, _) => {
+                let sha256 = gtfs::folder_digest(&feed)?.sha256;
+                if several.iter().any(|source| source.sha256 == sha256) {
+                    return Ok(());
+                }
+                false
+            }
+        };
+        self.put(Part::Feed(feed), |source| replaces && is_feed(source));
         self.feed_license = None;
         self.feed_revision = None;
+        Ok(())
     }
 
     fn add_archive(&mut self, archive: Archive, options: ReadOptions) -> Result<()> {
@@ -359,7 +377,7 @@ impl Plan {
     }
 
     /// What an archive showed rests on the timetable, and on whether there was an export.
-    fn check_earlier_archives(&self, adds_export: bool, feed: Option<&Path>) -> Result<()> {
+    fn check_earlier_archives(&self, adds_export: bool, feeds: &[PathBuf]) -> Result<()> {
         let Some(earlier) = self
             .earlier
             .as_ref()
@@ -374,17 +392,16 @@ impl Plan {
                  export with --gtfs and --realtime in its place, and the archive will be a witness."
             );
         }
-        let Some(feed) = feed else { return Ok(()) };
-        let sha256 = gtfs::folder_digest(&Input::open(feed)?)?.sha256;
-        if Source::read_all(&earlier.connect()?)?
-            .iter()
-            .all(|source| source.sha256 != sha256)
-        {
-            fail!(
-                "{path} holds a realtime archive that was read against its own timetable, which therefore cannot be \
-                 replaced. Start a new file for {}.",
-                feed.display()
-            );
+        let sealed = Source::read_all(&earlier.connect()?)?;
+        for feed in feeds {
+            let sha256 = gtfs::folder_digest(&Input::open(feed)?)?.sha256;
+            if sealed.iter().all(|source| source.sha256 != sha256) {
+                fail!(
+                    "{path} holds a realtime archive that was read against its own timetable, which therefore cannot be \
+                     replaced or added to. Start a new file for {}.",
+                    feed.display()
+                );
+            }
         }
         Ok(())
     }
@@ -490,7 +507,7 @@ impl Part {
         }
     }
 
-    fn carried(&self) -> Option<&Source> {
+    pub fn carried(&self) -> Option<&Source> {
         match self {
             Self::Carried(source) => Some(source),
             _ => None,

@@ -6,8 +6,8 @@ use std::iter::Peekable;
 use rusqlite::types::Value as Cell;
 use serde::Serialize;
 
-use super::contract;
 use super::trips::rank::{RankRoutes, Standing};
+use super::{contract, timetable};
 use crate::answer::context::Conditions;
 use crate::answer::envelope::{ask, read};
 use crate::answer::page::Page;
@@ -74,6 +74,8 @@ pub struct Diff {
     settings_changed: Vec<Change>,
     verdicts_changed: Vec<Change>,
     exceptions_changed: Vec<Change>,
+    /// By route.
+    timetable_changed: Vec<Change>,
     /// Clauses and fees, in words.
     contract_changed: Vec<Change>,
     deductions_changed: Vec<Change>,
@@ -132,6 +134,7 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
     let between = |read: &dyn Fn(&Dataset) -> Result<BTreeMap<String, String>>| {
         Ok::<_, Error>(changes(read(old)?, read(new)?))
     };
+    let [old_routes, new_routes] = timetable::changes::routes(old, new)?;
     let mut found = Diff {
         summary: String::new(),
         old_seal: old.sealed.seal.clone(),
@@ -150,6 +153,7 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
         settings_changed: between(&settings)?,
         verdicts_changed: verdict_changes(old, new, None)?,
         exceptions_changed: between(&approvals)?,
+        timetable_changed: changes(old_routes, new_routes),
         contract_changed: between(&contract::changes::terms)?,
         deductions_changed: between(&contract::changes::deductions)?,
         caveats: Vec::new(),
@@ -171,6 +175,10 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
         count(found.exceptions_changed.len() as u64, "exception"),
         count(found.verdicts_changed.len() as u64, "verdict"),
     );
+    if !found.timetable_changed.is_empty() {
+        let routes = count(found.timetable_changed.len() as u64, "route");
+        found.summary += &format!(" The later timetable changes {routes}.");
+    }
     if old.terms.is_some() || new.terms.is_some() {
         found.summary += &format!(
             " Under the contract, {} and {} changed.",
@@ -240,7 +248,7 @@ pub fn settings(data: &Dataset) -> Result<BTreeMap<String, String>> {
         .collect())
 }
 
-/// A replaced timetable or new notes change no trip, and show only here.
+/// New notes change no trip, and show only here.
 fn sources(data: &Dataset) -> Result<BTreeMap<String, String>> {
     let mut hashes = BTreeMap::<_, Vec<String>>::new();
     for source in &data.sources {

@@ -16,6 +16,7 @@ use super::set_aside::SetAside;
 use super::signature::signers::{self, KeyFile, Signer};
 use super::source::Source;
 use super::sql;
+use super::versions::Versions;
 use crate::error::Result;
 use crate::model::aliases::Aliases;
 use crate::model::capability::Capabilities;
@@ -39,6 +40,7 @@ pub struct Dataset {
     pub kept: Vec<KeptColumn>,
     pub aliases: Aliases,
     pub sources: Vec<Source>,
+    pub versions: Versions,
     /// The release whose rules judged its rows, where that is not this one.
     pub earlier_release: Option<&'static str>,
     pub set_aside: Vec<SetAside>,
@@ -94,6 +96,7 @@ impl Dataset {
             sources,
             dealings: Dealings::read(&connection)?,
             set_aside: SetAside::read_all(&sealed.meta)?,
+            versions: Versions::read(&connection)?,
             has_disclosures,
             stray_runs: super::rows(&connection, sql!("scope/stray_runs.sql").text, [], |row| {
                 Ok([row.get(0)?, row.get(1)?])

@@ -29,6 +29,7 @@ pub mod staging;
 pub mod statement;
 pub mod syntax;
 mod uri;
+pub mod versions;
 
 pub use include::sql_files;
 

@@ -75,6 +75,7 @@ mod timetable_names;
 mod timetable_outside;
 mod timetable_support;
 mod timetable_tools;
+mod timetable_versions;
 mod timetable_world;
 mod toml_files;
 mod true_sentences;

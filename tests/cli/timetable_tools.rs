@@ -356,7 +356,7 @@ fn a_stop_with_no_pickup_has_no_departure() {
 #[test]
 fn look_ups_scan_no_table() {
     // These are meant to read all of a table: a small one, or one that is read once and then remembered.
-    let whole = "any_service fare_files fare_products fare_terms fares files leg_rules longest_run named_stops \
+    let whole = "any_service block_runs linked_trips transfer_versions fare_files fare_products fare_terms fares files leg_rules longest_run named_stops \
         network_patterns network_stops route route_fares routes routes_linked_alike rows_kept running_services \
         timeframes transfer_rules translated_names";
     let whole: Vec<&str> = whole.split_whitespace().collect();

@@ -117,6 +117,11 @@ fn feed(data: &Dataset, answer: &Answer<Proposal>, target: &Target<'_>) -> Outco
         let reason = "There is no GTFS feed to put the new times in: the file holds no timetable.";
         return Err(Refusal::new(reason, "Ingest with --gtfs, or write an .xlsx.").into());
     }
+    if !data.versions.all().is_empty() {
+        let reason = "A GTFS feed is one version of a timetable, and the file holds several.";
+        let remedy = "Write an .xlsx, or ingest the latest version alone, with its exports.";
+        return Err(Refusal::new(reason, remedy).into());
+    }
     let changed = &answer.body.departures[..answer.body.changed_count as usize];
     let ((changes, lacking), _) =
         read(data, &Conditions::bulk(), data.policy, Page::WHOLE, |cx| {

@@ -164,20 +164,17 @@ impl Survey {
         for contract in std::mem::take(&mut self.contracts).into_values() {
             request.contracts.push(self.take(contract));
         }
-        if request.feed.is_none() {
-            request.feed = self.timetables.pop().map(|feed| self.take(feed));
-        }
-        let used = request
-            .feed
-            .iter()
-            .map(|feed| feed.display().to_string())
-            .collect::<String>();
+        // A timetable that is named is the only one.
+        let named = request.feeds.first().map(|feed| feed.display().to_string());
         for feed in std::mem::take(&mut self.timetables) {
-            self.unused.replaced.push((feed.name, used.clone()));
+            match &named {
+                Some(named) => self.unused.replaced.push((feed.name, named.clone())),
+                None => request.feeds.push(self.take(feed)),
+            }
         }
         let archive = std::mem::take(&mut self.archive);
         match archive.first() {
-            Some(first) if request.feed.is_none() => {
+            Some(first) if request.feeds.is_empty() => {
                 let cause = format!(
                     "{}: a realtime archive needs the timetable that the buses ran to. Put that in the folder too.",
                     first.name
@@ -188,7 +185,7 @@ impl Survey {
                 archive.into_iter().map(|file| self.take(file)),
             )),
         }
-        if request.files.is_empty() && request.feed.is_none() {
+        if request.files.is_empty() && request.feeds.is_empty() {
             return Err(self.nothing_to_seal());
         }
         Plan::new(request)

@@ -10,6 +10,7 @@ use crate::model::flag::Code;
 use crate::model::id::{compare_folded, fold};
 use crate::model::trip::{Field, Status};
 use crate::store::rows;
+use crate::store::versions::Versions;
 
 /// `feed` is a file that holds the timetable's tables.
 pub fn flag_short_trips(feed: &Connection, ledger: &mut Ledger) -> Result<()> {
@@ -21,18 +22,23 @@ pub fn flag_short_trips(feed: &Connection, ledger: &mut Ledger) -> Result<()> {
         link.is_some_and(|link| !link.stop_id.is_empty())
     };
     let may_stop_short = |flag: &Flag| flag.code == Code::MayStopShort;
-    let mut places_by_id: HashMap<String, Vec<usize>> = HashMap::default();
+    let versions = Versions::read(feed)?;
+    let mut places_by_id: HashMap<(usize, String), Vec<usize>> = HashMap::default();
     for (place, row) in ledger.rows.iter().enumerate() {
         let is_in_doubt = || ledger.flags_of(row).iter().any(may_stop_short);
         if (row.status == Status::Clean || is_in_doubt()) && names_its_stop(row) {
-            let id = ledger.timetabled_id(row);
+            let id = (
+                versions.number_on(row.service_day()),
+                ledger.timetabled_id(row),
+            );
             places_by_id.entry(id).or_default().push(place);
         }
     }
-    let query = "SELECT trip_id, first_stop_time_no, last_stop_time_no FROM gtfs_trips WHERE first_stop_time_no";
-    let trips: Vec<(String, i64, i64)> = rows(feed, query, [], |row| row.try_into())?;
-    for (id, first, last) in trips {
-        let Some(places) = places_by_id.remove(&fold(&id)) else {
+    let query = "SELECT trip_no, trip_id, first_stop_time_no, last_stop_time_no FROM gtfs_trips WHERE first_stop_time_no";
+    let trips: Vec<(u32, String, i64, i64)> = rows(feed, query, [], |row| row.try_into())?;
+    for (trip_no, id, first, last) in trips {
+        let Some(places) = places_by_id.remove(&(versions.number_of_trip(trip_no), fold(&id)))
+        else {
             continue;
         };
         let query = "SELECT stop_id FROM gtfs_stop_times JOIN gtfs_stops USING (stop_no)

@@ -4,57 +4,18 @@ mod bulk;
 mod delivery;
 mod feed;
 pub mod last_stops;
+pub mod versions;
 
 use std::path::{Path, PathBuf};
 
-use self::feed::Feed;
 use self::feed::archive::Archive;
 pub use self::feed::rewrite;
 use crate::error::{Error, Result};
-use crate::ingest::Progress;
 use crate::ingest::read::input::{FileDigest, Input};
 use crate::model::capability::SERVICE_DELIVERED;
 use crate::store::meta::Meta;
-use crate::store::open::Sealed;
 use crate::store::schema;
 use crate::store::source::Source;
-
-/// A feed on its way into a sealed file.
-pub struct Timetable<'a> {
-    pub source: Source,
-    origin: Origin<'a>,
-}
-
-enum Origin<'a> {
-    Read(Feed),
-    Carried(&'a Sealed),
-}
-
-impl<'a> Timetable<'a> {
-    pub fn read(id: u16, input: &Input, progress: Progress<'_>) -> Result<Self> {
-        let (feed, source) = Feed::read(id, input, progress)?;
-        Ok(Self {
-            source,
-            origin: Origin::Read(feed),
-        })
-    }
-
-    pub fn carried(source: &Source, earlier: &'a Sealed) -> Self {
-        Self {
-            source: source.clone(),
-            origin: Origin::Carried(earlier),
-        }
-    }
-
-    /// Writes the feed's own tables. No connection may be open on `path`.
-    pub fn write(self, path: &Path) -> Result<Source> {
-        match self.origin {
-            Origin::Read(feed) => feed.write(path)?,
-            Origin::Carried(earlier) => feed::carry::copy(earlier, path)?,
-        }
-        Ok(self.source)
-    }
-}
 
 /// Says in `meta` what the written feed holds, and sets the exports against it. They must be in the file and
 /// described in `meta` already, and no connection open on it.

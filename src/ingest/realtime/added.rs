@@ -28,7 +28,11 @@ impl Added {
     ) -> bool {
         let timetabled = |id| {
             matcher
-                .trip_with_id(schedule, id)
+                .trip_with_id(
+                    schedule,
+                    id,
+                    named.day.unwrap_or_else(|| schedule.clock.day(at)),
+                )
                 .map(|trip| &schedule.trips[trip as usize])
         };
         let copied = match named.relationship {

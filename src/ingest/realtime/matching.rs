@@ -73,7 +73,8 @@ pub struct Match {
 type Trips = Vec<u32>;
 
 pub struct Matcher {
-    by_id: HashMap<EcoString, u32>,
+    /// Each version of the timetable may have a trip with an id.
+    by_id: HashMap<EcoString, Trips>,
     /// By route id and the minute due out.
     by_start: HashMap<(EcoString, i64), Trips>,
     /// Most archives never need it.
@@ -150,10 +151,12 @@ impl Matcher {
                 .or_default()
                 .push(place);
         }
+        let mut by_id = HashMap::<_, Trips>::default();
+        for (place, trip) in trips() {
+            by_id.entry(trip.id.clone()).or_default().push(place);
+        }
         Self {
-            by_id: trips()
-                .map(|(place, trip)| (trip.id.clone(), place))
-                .collect(),
+            by_id,
             by_start,
             loosely: OnceCell::new(),
             block_days: HashMap::default(),
@@ -164,16 +167,54 @@ impl Matcher {
         self.loosely.get_or_init(|| Loosely::of(&schedule.trips))
     }
 
-    /// A place in [`Schedule::trips`].
-    pub fn trip_with_id(&self, schedule: &Schedule<'_>, id: &str) -> Option<u32> {
-        let in_another_case = || match self.loosely(schedule).by_id.get(&fold(id))?[..] {
-            [only] => Some(only),
-            _ => None,
+    /// Places in [`Schedule::trips`].
+    fn trips_with_id(&self, schedule: &Schedule<'_>, id: &str) -> &[u32] {
+        let in_another_case = || {
+            let alike = self.loosely(schedule).by_id.get(&fold(id))?;
+            let id_of = |trip: u32| &schedule.trips[trip as usize].id;
+            let are_one = alike.iter().all(|&trip| id_of(trip) == id_of(alike[0]));
+            are_one.then_some(alike)
         };
         match id {
-            "" => None,
-            _ => self.by_id.get(id).copied().or_else(in_another_case),
+            "" => &[],
+            _ => (self.by_id.get(id).or_else(in_another_case)).map_or(&[], |trips| trips),
         }
+    }
+
+    /// A place in [`Schedule::trips`], of the version in force on `day`.
+    pub fn trip_with_id(&self, schedule: &Schedule<'_>, id: &str, day: Day) -> Option<u32> {
+        let versions = &schedule.versions;
+        let mut trips = self.trips_with_id(schedule, id).iter().copied();
+        trips.find(|&trip| {
+            versions.number_of_trip(schedule.trips[trip as usize].trip_no)
+                == versions.number_on(Some(day))
+        })
+    }
+
+    /// The nearest run of a trip with the report's id, or else why there is none. `None` if no trip has that id.
+    fn run_by_id(
+        &self,
+        schedule: &mut Schedule<'_>,
+        named: &Named<'_>,
+        moment: Moment,
+    ) -> Option<Result<Journey, Fate>> {
+        let runs = self
+            .trips_with_id(schedule, &named.trip_id)
+            .iter()
+            .filter_map(|&trip| {
+                // Unrelated services both have a trip 1.
+                if self.disagreements(schedule, trip, named) >= 2 {
+                    return None;
+                }
+                let run = on_its_day(schedule, trip, named, moment);
+                let nearness = match run {
+                    Ok(run) => (0, schedule.apart_s(run, moment.at)),
+                    Err(fate) => (1, (fate == Fate::NotThatDay).into()),
+                };
+                Some((nearness, run))
+            });
+        runs.min_by_key(|&(nearness, _)| nearness)
+            .map(|(_, run)| run)
     }
 
     pub fn find(
@@ -187,10 +228,7 @@ impl Matcher {
             journey,
             is_by_other_id,
         };
-        let by_id = self.trip_with_id(schedule, &named.trip_id);
-        // Unrelated services both have a trip 1.
-        let by_id = by_id.filter(|&trip| self.disagreements(schedule, trip, named) < 2);
-        let why = match by_id.map(|trip| on_its_day(schedule, trip, named, moment)) {
+        let why = match self.run_by_id(schedule, named, moment) {
             Some(Ok(journey)) => return Ok((found(journey, false), MatchedBy::TripId)),
             Some(Err(Fate::NotThatDay)) => Fate::NotThatDay,
             Some(Err(fate)) => return Err(fate),

@@ -15,6 +15,7 @@ use crate::model::geo::Point;
 use crate::model::zone::zone_named;
 use crate::store::derive::calendar::Calendar;
 use crate::store::rows;
+use crate::store::versions::Versions;
 
 pub struct Trip {
     pub trip_no: u32,
@@ -114,6 +115,7 @@ pub struct Schedule<'a> {
     feed: &'a Connection,
     pub clock: Clock,
     pub calendar: Calendar,
+    pub versions: Versions,
     /// In order of `trip_no`.
     pub trips: Vec<Trip>,
     pub blocks: Names,
@@ -182,6 +184,7 @@ impl<'a> Schedule<'a> {
             feed,
             clock: Clock(zone_named(&zone).unwrap_or_default()),
             calendar: Calendar::read(feed)?,
+            versions: Versions::read(feed)?,
             blocks,
             block_trips,
             sites: sites.into_iter().collect(),

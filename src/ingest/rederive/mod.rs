@@ -119,6 +119,16 @@ fn plan_again(
             None => found.unchecked.push(source.name.clone()),
         }
     }
+    // Versions are merged, so none can be derived again without the others.
+    let is_feed = |source: &Source| source.kind == SourceKind::Gtfs;
+    if plan.parts.iter().filter_map(Part::carried).any(is_feed) {
+        for (source, part) in sources.iter().zip(&mut plan.parts) {
+            if matches!(part, Part::Feed(_)) {
+                *part = Part::Carried(source.clone());
+                found.unchecked.push(source.name.clone());
+            }
+        }
+    }
     if !missing.is_empty() {
         fail!(
             "--source needs every export that was sealed, because rows are compared across them. Add {}.",

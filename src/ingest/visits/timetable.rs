@@ -9,6 +9,7 @@ use crate::ingest::ledger::{Ledger, Origin, stored_time};
 use crate::model::id::fold;
 use crate::model::visit::StopRole;
 use crate::store::rows;
+use crate::store::versions::Versions;
 
 struct Timetabled {
     stop: u32,
@@ -18,22 +19,28 @@ struct Timetabled {
     is_timepoint: bool,
 }
 
-/// `feed` is a file that holds the timetable's tables. Trips are found in it by their ids.
+/// `feed` is a file that holds the timetable's tables. Trips are found in it by their ids, in the version of their date.
 pub fn complete(feed: &Connection, ledger: &mut Ledger) -> Result<()> {
     if ledger.calls.by_trip.is_empty() {
         return Ok(());
     }
-    let mut by_id = HashMap::<String, Vec<Origin>>::default();
+    let versions = Versions::read(feed)?;
+    let mut by_id = HashMap::<(usize, String), Vec<Origin>>::default();
     for row in &ledger.rows {
         if !ledger.calls_of(row).is_empty() {
-            let id = ledger.timetabled_id(row);
+            let id = (
+                versions.number_on(row.service_day()),
+                ledger.timetabled_id(row),
+            );
             by_id.entry(id).or_default().push(row.origin());
         }
     }
     let calls = &mut ledger.calls;
-    let query = "SELECT trip_id, first_stop_time_no, last_stop_time_no FROM gtfs_trips WHERE first_stop_time_no";
-    for (id, first, last) in rows::<(String, i64, i64)>(feed, query, [], |row| row.try_into())? {
-        let Some(origins) = by_id.remove(&fold(&id)) else {
+    let query = "SELECT trip_no, trip_id, first_stop_time_no, last_stop_time_no FROM gtfs_trips WHERE first_stop_time_no";
+    for (trip_no, id, first, last) in
+        rows::<(u32, String, i64, i64)>(feed, query, [], |row| row.try_into())?
+    {
+        let Some(origins) = by_id.remove(&(versions.number_of_trip(trip_no), fold(&id))) else {
             continue;
         };
         let query = "SELECT stop_id, stop_sequence, arrival_s, departure_s, timepoint IS NOT 0 AND filled IS NOT 2

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::shared::delivered::{Counts, Delivery, RouteDay, RouteTotal, Subject, compared_part};
 use super::shared::excluded::excluded_rows;
 use super::shared::routes::{self, ROUTE};
+use super::shared::versions;
 use super::shared::when::{calendar_dates, service_day};
 use crate::answer::argument::{Argument, CURSOR, LIMIT};
 use crate::answer::caveat::Pointer;
@@ -374,6 +375,8 @@ fn add_caveats(
         ));
     }
     remarks.extend(excluded_rows(cx));
+    let version = versions::named(cx, remarks.dates);
+    remarks.extend(version);
     Ok(())
 }
 

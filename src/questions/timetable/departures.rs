@@ -12,6 +12,7 @@ use super::shared::places::Place;
 use super::shared::punctuality::Punctuality;
 use super::shared::routes::{ROUTE, Routes};
 use super::shared::stops::StopName;
+use super::shared::versions;
 use super::shared::when::{Asked, DATE, TIME};
 use super::shared::window::{Window, zone_name};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
@@ -204,6 +205,8 @@ impl Question for NextDepartures {
         remarks.extend(place.part_caveat(cx)?);
         remarks.extend(place.zone_caveat(cx));
         remarks.extend(excluded_rows(cx));
+        let version = versions::named(cx, remarks.dates);
+        remarks.extend(version);
         remarks.is_page_of("departures", due.len());
 
         let departures = on_page.map(|due| {

@@ -12,6 +12,7 @@ use super::shared::find_stop::{self, FROM, TO};
 use super::shared::lines::{self, Hints};
 use super::shared::places::Place;
 use super::shared::routes::ROUTE;
+use super::shared::versions;
 use super::shared::when::{Asked, DATE, TIME, check_day};
 use crate::answer::argument::{Argument, CURSOR, LIMIT};
 use crate::answer::context::Context;
@@ -166,6 +167,7 @@ impl Question for GetFare {
         }
         remarks.extend(files.caveats());
         remarks.extend(excluded_rows(cx));
+        remarks.extend(versions::named(cx, None));
         let found = FareList {
             total: fares.len(),
             needs_a_change,

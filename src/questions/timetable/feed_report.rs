@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::shared::versions::InForce;
 use super::shared::when::calendar_dates;
 use crate::answer::argument::{CURSOR, LIMIT};
 use crate::answer::context::Context;
@@ -117,6 +118,9 @@ impl Facts {
 pub struct Report {
     #[serde(flatten)]
     facts: Facts,
+    /// Where there are several. The counts above are then of them all, merged.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    versions: Vec<InForce>,
     files: Vec<File>,
     fault_count: usize,
     faults: Vec<Fault>,
@@ -183,6 +187,12 @@ impl Question for FeedReport {
         })?;
         remarks.is_page_of("faults", fault_count);
         let mut summary = facts.sentences();
+        let versions = cx.data.versions.all().iter();
+        let versions = Vec::from_iter(versions.map(|version| InForce::of(cx, version)));
+        if !versions.is_empty() {
+            let names = list(versions.iter().map(InForce::in_words), 4);
+            summary += &format!(" It has {} versions: {names}.", versions.len());
+        }
         remarks.dates = facts.valid_dates;
         let unread = list(
             files
@@ -196,6 +206,7 @@ impl Question for FeedReport {
         }
         let found = Report {
             facts,
+            versions,
             files,
             fault_count,
             faults,

@@ -13,6 +13,7 @@ use super::shared::excluded::excluded_rows;
 use super::shared::find_stop::{FROM, TO};
 use super::shared::modes::{self, MODE};
 use super::shared::stops::StopName;
+use super::shared::versions;
 use super::shared::when::{Asked, DATE, TIME};
 use super::shared::window::{Window, zone_name};
 use super::terminus::{MAX_POINT_WALK_M, Terminus, too_far};
@@ -269,6 +270,8 @@ impl Question for FindJourney {
             }
         }
         remarks.extend(excluded_rows(cx));
+        let version = versions::named(cx, remarks.dates);
+        remarks.extend(version);
         let plan = Plan {
             from: start.name.clone(),
             to: end.name.clone(),

@@ -1,5 +1,6 @@
 //! The questions about the timetable, one to a file.
 
+pub mod changes;
 pub mod delivered;
 pub mod departures;
 pub mod fare;

@@ -14,6 +14,7 @@ use super::shared::routes::Route;
 use super::shared::stop_search::{StopSearch, around};
 use super::shared::stops::StopName;
 use super::shared::towns;
+use super::shared::versions;
 use super::shared::when::{self, Asked, DATE};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
@@ -213,7 +214,9 @@ impl Question for FindRoutes {
         };
         let found: Vec<&Line> = candidates
             .into_iter()
-            .filter(|line| day.is_none() || service(line).is_some())
+            .filter(|line| {
+                (day.is_none() && cx.data.versions.all().is_empty()) || service(line).is_some()
+            })
             .collect();
 
         let total = found.len();
@@ -242,10 +245,15 @@ impl Question for FindRoutes {
             remarks.extend(stop.part_caveat(cx)?);
         }
         remarks.extend(excluded_rows(cx));
+        remarks.extend(versions::named(cx, day.and(dates)));
         let stops = match found.as_slice() {
             [only] => cx.rows(
                 sql!("timetable/route_stops.sql"),
-                &[(":route_nos", only.route_list())],
+                &[
+                    &[(":route_nos", only.route_list())][..],
+                    &versions::services(cx, day),
+                ]
+                .concat(),
                 |row| StopName::read(row, 0),
             )?,
             _ => Vec::new(),
@@ -337,7 +345,12 @@ fn services(
         (":stop_nos", at_stop.map(json_list).into()),
         (":place_stop_nos", in_area.map(json_list).into()),
     ];
-    let parameters = [&scope[..], &when::service_day(day)].concat();
+    let parameters = [
+        &scope[..],
+        &when::service_day(day),
+        &versions::services(cx, day),
+    ]
+    .concat();
     let services = cx.rows(sql!("timetable/route_service.sql"), &parameters, |row| {
         let service = Service {
             trip_count: row.get("trip_count")?,

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::shared::excluded::excluded_rows;
 use super::shared::lines::{self, Chosen, Hints, Line};
 use super::shared::routes::ROUTE;
+use super::shared::versions;
 use crate::answer::argument::{Argument, Kind};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
@@ -125,7 +126,11 @@ impl Question for RouteShape {
         remarks.extend(caveat);
         let shapes = cx.rows(
             sql!("timetable/route_shapes.sql"),
-            &[(":route_nos", line.route_list())],
+            &[
+                &[(":route_nos", line.route_list())][..],
+                &versions::services(cx, None),
+            ]
+            .concat(),
             |row| {
                 Ok(Shape {
                     shape_id: row.get("shape_id")?,
@@ -175,6 +180,7 @@ impl Question for RouteShape {
             ));
         }
         remarks.extend(excluded_rows(cx));
+        remarks.extend(versions::named(cx, None));
         let coordinates = kept
             .into_iter()
             .map(|place| [points[place].lon(), points[place].lat()])

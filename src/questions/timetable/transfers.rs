@@ -8,6 +8,7 @@ use super::shared::find_stop::{self, STOP, TO};
 use super::shared::places::Place;
 use super::shared::routes::Routes;
 use super::shared::stops::{Stop, StopName};
+use super::shared::versions::{self, TransferVersions};
 use crate::answer::argument::{Argument, CURSOR, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
@@ -120,6 +121,8 @@ impl Question for TransferRules {
         }
         let routes = Routes::of(cx)?;
         let line = |route_no: Option<u32>| Some(routes.numbered(route_no?)?.name().to_owned());
+        let versions = TransferVersions::of(cx)?;
+        let latest = cx.data.versions.number_on(None);
         let page = cx.page;
         let mut total = 0;
         let mut by_kind = [0; KINDS.len()];
@@ -134,6 +137,9 @@ impl Question for TransferRules {
                 ),
             ];
             cx.rows(sql!("timetable/transfers.sql"), &range, |row| {
+                if versions.number(row.get("transfer_no")?) != latest {
+                    return Ok(());
+                }
                 let transfer_type = row.get::<_, usize>("transfer_type")?.min(KINDS.len() - 1);
                 if page.holds(total) {
                     let min_transfer_s: Option<i64> = row.get("min_transfer_time")?;
@@ -167,6 +173,7 @@ impl Question for TransferRules {
         let between = end("from", from) + &end("to", to);
         let summary = summary(&between, by_kind);
         remarks.extend(excluded_rows(cx));
+        remarks.extend(versions::named(cx, None));
         let found = TransferList { total, transfers };
         Ok(remarks.reply(summary, found))
     }

@@ -1,6 +1,7 @@
 //! From a GTFS feed to the timetable's tables. A bad row becomes a fault; `Err` means that what is left
 //! is not a timetable.
 
+mod account;
 pub mod archive;
 pub mod carry;
 mod checks;
@@ -11,88 +12,89 @@ mod fares_v2;
 mod fault;
 mod file;
 mod look_ups;
+pub mod merge;
 mod patterns;
 mod read;
 pub mod rewrite;
 mod spec;
 mod stop_times;
+pub mod tables;
 pub mod value;
-mod write;
+pub mod write;
 
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
+use self::account::Account;
 use self::archive::Archive;
 use self::file::FeedFile;
-use self::patterns::Pattern;
 use self::spec::Spec;
+use self::tables::Tables;
 use self::value::{Ids, Space};
 use crate::error::Result;
 use crate::ingest::Progress;
 use crate::ingest::read::input::Input;
+use crate::model::day::Day;
 use crate::model::flag::Severity;
 use crate::model::words::list;
 use crate::store::source::{Source, SourceKind};
 
-/// A feed that has been read and checked.
-pub struct Feed {
-    /// One for each file that can be imported.
-    tables: Vec<FeedFile>,
-    /// Every file in the feed.
-    files: Vec<String>,
-    service_ids: Vec<String>,
-    shape_ids: Vec<String>,
-    patterns: Vec<Pattern>,
-}
+/// Reads and checks one feed.
+pub fn read(id: u16, input: &Input, progress: Progress<'_>) -> Result<(Tables, Source)> {
+    let archive = Archive::open(input)?;
+    let mut feed = Reader::new(&archive, progress)?.read_all()?;
+    feed.files.sort_by_key(|table| table.spec.file);
+    feed.files
+        .iter_mut()
+        .try_for_each(|table| read::recall_faulty_rows(&archive, table))?;
+    feed.account = Account::of(&archive.files, &feed.files);
 
-impl Feed {
-    pub fn read(id: u16, input: &Input, progress: Progress<'_>) -> Result<(Self, Source)> {
-        let archive = Archive::open(input)?;
-        check_required_files(&archive)?;
-        let mut feed = Reader {
-            archive: &archive,
-            ids: Ids::default(),
-            progress,
-        }
-        .read_all()?;
-        feed.tables.sort_by_key(|table| table.spec.file);
-        feed.tables
-            .iter_mut()
-            .try_for_each(|table| read::recall_faulty_rows(&archive, table))?;
-
-        let digest =
-            archive.digest(|file| Some(feed.table(file)?.reading.as_ref()?.digest.clone()))?;
-        let rows_read = feed
-            .tables
-            .iter()
-            .flat_map(|table| &table.reading)
-            .map(|reading| reading.rows_read)
-            .sum();
-        let how_read = match &archive.zip_folder {
-            Some(folder) => serde_json::json!({ "format": "zip", "folder": folder }),
-            None => serde_json::json!({ "format": "folder" }),
-        };
-        let source = Source::plain(
+    let digest = archive.digest(|file| {
+        let table = feed.files.iter().find(|table| table.spec.file == file)?;
+        Some(table.reading.as_ref()?.digest.clone())
+    })?;
+    let readings = feed.files.iter().flat_map(|table| &table.reading);
+    let rows_read = readings.map(|reading| reading.rows_read).sum();
+    let how_read = match &archive.zip_folder {
+        Some(folder) => serde_json::json!({ "format": "zip", "folder": folder }),
+        None => serde_json::json!({ "format": "folder" }),
+    };
+    let source = Source {
+        how_read: how_read.to_string(),
+        ..Source::plain(
             id,
             SourceKind::Gtfs,
             &input.name,
             digest.sha256,
             digest.size_bytes,
             rows_read,
-        );
-        Ok((
-            feed,
-            Source {
-                how_read: how_read.to_string(),
-                ..source
-            },
-        ))
-    }
+        )
+    };
+    Ok((feed, source))
+}
 
-    fn table(&self, file: &str) -> Option<&FeedFile> {
-        self.tables.iter().find(|table| table.spec.file == file)
-    }
+/// Its first service date and its time zone, without reading its stop times.
+pub fn start_and_zone(input: &Input) -> Result<(Option<Day>, String)> {
+    let archive = Archive::open(input)?;
+    let mut reader = Reader::new(&archive, &|_| {})?;
+    let zone = zone(&reader.keyed(&spec::AGENCY)?).to_owned();
+    let (calendars, _) = reader.services()?;
+    let place = spec::TRIPS.place("service_id");
+    let mut used = HashSet::default();
+    read::read(&archive, &spec::TRIPS, &reader.ids, |values| {
+        used.extend(place.and_then(|place| values[place]))
+    })?;
+    let is_used = |service_no| used.contains(&service_no);
+    Ok((tables::first_date(calendars.each_ref(), is_used), zone))
+}
+
+fn zone(agency: &FeedFile) -> &str {
+    agency.text("agency_timezone", 0)
+}
+
+pub fn zone_of(feed: &Tables) -> &str {
+    zone(&feed[&spec::AGENCY])
 }
 
 fn check_required_files(archive: &Archive<'_>) -> Result<()> {
@@ -127,8 +129,17 @@ struct Reader<'a> {
     progress: Progress<'a>,
 }
 
-impl Reader<'_> {
-    fn read_all(mut self) -> Result<Feed> {
+impl<'a> Reader<'a> {
+    fn new(archive: &'a Archive<'a>, progress: Progress<'a>) -> Result<Self> {
+        check_required_files(archive)?;
+        Ok(Self {
+            archive,
+            ids: Ids::default(),
+            progress,
+        })
+    }
+
+    fn read_all(mut self) -> Result<Tables> {
         let mut agency = self.declaring(&spec::AGENCY, Space::Agency)?;
         self.check_one_timezone(&agency)?;
         let mut stops = self.declaring(&spec::STOPS, Space::Stop)?;
@@ -173,14 +184,8 @@ impl Reader<'_> {
             checks::agency_named(table, agency_count);
         }
 
-        (self.progress)("grouping the timetable's trips");
-        let patterns = patterns::group(&trips, &stop_times, &frequencies, &by_headway, &transfers)
+        patterns::check_run_count(&frequencies)
             .map_err(|why| self.archive.problem(spec::FREQUENCIES.file, why))?;
-        routes.derive_ranges(
-            patterns
-                .iter()
-                .map(|pattern| Some(pattern.line.route_no as usize - 1)),
-        );
 
         let mut tables = vec![
             agency,
@@ -202,12 +207,12 @@ impl Reader<'_> {
             self.translations()?,
         ]);
         tables.extend(fares_v2);
-        Ok(Feed {
-            tables,
-            files: self.archive.files.clone(),
+        Ok(Tables {
+            files: tables,
             service_ids,
             shape_ids,
-            patterns,
+            by_headway,
+            ..Tables::default()
         })
     }
 

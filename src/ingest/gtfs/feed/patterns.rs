@@ -88,8 +88,7 @@ pub fn group(
     frequencies: &FeedFile,
     by_headway: &HashSet<i64>,
     transfers: &FeedFile,
-) -> Result<Vec<Pattern>, String> {
-    check_run_count(frequencies)?;
+) -> Vec<Pattern> {
     let headways: HashMap<_, _> = frequencies
         .groups("trip_id")
         .into_iter()
@@ -151,13 +150,13 @@ pub fn group(
             );
         }
     }
-    Ok(lines
+    lines
         .into_iter()
         .flat_map(|(line, runs)| without_overtaking(&line, runs, times))
-        .collect())
+        .collect()
 }
 
-fn check_run_count(frequencies: &FeedFile) -> Result<(), String> {
+pub fn check_run_count(frequencies: &FeedFile) -> Result<(), String> {
     let runs = frequencies.rows().map(|row| {
         let span = frequencies["end_time"].at(row) - frequencies["start_time"].at(row);
         (span as u64).div_ceil(frequencies["headway_secs"].at(row) as u64)

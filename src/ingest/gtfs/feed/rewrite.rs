@@ -11,41 +11,14 @@ use rusqlite::types::ValueRef;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
-use super::fare_spec::*;
 use super::spec::*;
+use super::tables::{SPECS, space_of};
 use super::value::{Kind, Space};
 use crate::model::day::time_text;
 use crate::store::rows;
 
 /// The zip's comment, by which tripseal knows it again.
 pub const MARK: &str = "A timetable proposed by tripseal";
-
-const FILES: [Spec; 24] = [
-    AGENCY,
-    STOPS,
-    ROUTES,
-    CALENDAR,
-    CALENDAR_DATES,
-    SHAPES,
-    TRIPS,
-    STOP_TIMES,
-    FREQUENCIES,
-    TRANSFERS,
-    FARE_ATTRIBUTES,
-    FARE_RULES,
-    FEED_INFO,
-    ATTRIBUTIONS,
-    TRANSLATIONS,
-    AREAS,
-    STOP_AREAS,
-    NETWORKS,
-    ROUTE_NETWORKS,
-    TIMEFRAMES,
-    RIDER_CATEGORIES,
-    FARE_MEDIA,
-    FARE_PRODUCTS,
-    FARE_LEG_RULES,
-];
 
 /// `shifts` are the seconds to add, by `stop_time_no`. Gives what the original feed had that was never sealed.
 pub fn zip(
@@ -65,7 +38,7 @@ pub fn zip(
     let files: Vec<(String, Option<u64>, Option<u64>, Option<String>)> =
         rows(connection, listed, [], |row| row.try_into())?;
     for (file, kept, excluded, ignored) in files {
-        let (Some(spec), Some(kept)) = (FILES.iter().find(|spec| spec.file == file), kept) else {
+        let (Some(spec), Some(kept)) = (SPECS.iter().find(|spec| spec.file == file), kept) else {
             lacking.push(file);
             continue;
         };
@@ -171,15 +144,11 @@ fn sealed_fields(connection: &Connection, spec: &Spec) -> rusqlite::Result<(Stri
 
 /// With ids in place of row numbers, and without the times that were only interpolated.
 fn cell(spec: &Spec, field: &Field, column: &str) -> String {
-    let space = match field.kind() {
-        Kind::Time if spec.file == STOP_TIMES.file => {
-            return format!("iif(own.filled IS 2, NULL, {column})");
-        }
-        Kind::Reference(space) => space,
-        _ if field.name() == "parent_station" => Space::Stop,
-        _ if field.name() == "service_id" => Space::Service,
-        _ if field.name() == "shape_id" => Space::Shape,
-        _ => return column.into(),
+    if field.kind() == Kind::Time && spec.file == STOP_TIMES.file {
+        return format!("iif(own.filled IS 2, NULL, {column})");
+    }
+    let Some(space) = space_of(spec, field) else {
+        return column.into();
     };
     let (table, id) = match space {
         Space::Agency => (AGENCY.table, "agency_id"),

@@ -4,133 +4,126 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::file::FeedFile;
-use super::patterns::Pattern;
-use super::{Feed, look_ups, spec};
+use super::patterns::{self, Pattern};
+use super::spec::{FREQUENCIES, ROUTES, SHAPES, STOP_TIMES, TRANSFERS, TRIPS};
+use super::tables::Tables;
+use super::{look_ups, spec};
 use crate::error::Result;
 use crate::ingest::gtfs::bulk::{Bulk, Rows};
-use crate::model::clock::DATE_SPAN;
-use crate::model::flag::Severity;
+use crate::model::clock::{DATE_SPAN, date_number};
 use crate::store::pages::write::Record;
 use crate::store::pattern_cache::Call;
 
-impl Feed {
-    /// No connection may be open on `path`.
-    pub fn write(&self, path: &Path) -> Result<()> {
-        let mut bulk = Bulk::open(path)?;
-        bulk.table("gtfs_files", |rows| self.write_files(rows))?;
-        bulk.table("gtfs_faults", |rows| {
-            self.tables
-                .iter()
-                .try_for_each(|table| write_faults(table, rows))
-        })?;
-        bulk.table("gtfs_services", |rows| {
-            self.service_ids
-                .iter()
-                .try_for_each(|id| rows.add(|row| row.text(id)))
-        })?;
-        for table in &self.tables {
-            bulk.table(table.spec.table, |rows| write_rows(table, rows))?;
-            if let Some(extras) = &table.spec.extras {
-                bulk.table(extras.table, |rows| write_extras(table, rows))?;
-            }
-            if table.spec.file == spec::SHAPES.file {
-                bulk.table("gtfs_shapes", |rows| self.write_shapes(table, rows))?;
-            } else if table.spec.file == spec::STOP_TIMES.file {
-                self.write_patterns(table, &mut bulk)?;
-            }
-        }
-        bulk.finish()?;
-        look_ups::write(path)
-    }
+/// No connection may be open on `path`.
+pub fn write(mut feed: Tables, path: &Path) -> Result<()> {
+    let patterns = patterns::group(
+        &feed[&TRIPS],
+        &feed[&STOP_TIMES],
+        &feed[&FREQUENCIES],
+        &feed.by_headway,
+        &feed[&TRANSFERS],
+    );
+    let routes = patterns
+        .iter()
+        .map(|pattern| Some(pattern.line.route_no as usize - 1));
+    feed.file_mut(&ROUTES).derive_ranges(routes);
 
-    fn write_files(&self, rows: &mut Rows<'_>) -> Result<()> {
-        for file in &self.files {
-            let Some((table, reading)) = self
-                .table(file)
-                .and_then(|table| Some((table, table.reading.as_ref()?)))
-            else {
-                rows.add(|row| {
-                    (0..7).fold(row.text(file).integer(0), |row, _| {
-                        row.optional(None::<i64>)
-                    })
-                })?;
-                continue;
-            };
-            let kept = table.lines.len() as u64;
-            let warnings = table
-                .faults
-                .iter()
-                .filter(|fault| fault.severity == Severity::Warn)
-                .count() as u64;
-            let counts = [
-                reading.rows_read,
-                kept,
-                reading.rows_read - kept,
-                warnings,
-                reading.blank_lines,
-            ];
-            rows.add(|row| {
-                row.text(file).integer(1).text(&reading.digest.sha256);
-                let row = counts
-                    .iter()
-                    .fold(row, |row, &count| row.integer(count as i64));
-                row.text_or_null(&reading.ignored_columns.join(","))
-            })?;
-        }
-        Ok(())
-    }
-
-    fn write_shapes(&self, points: &FeedFile, rows: &mut Rows<'_>) -> Result<()> {
-        self.shape_ids
+    let mut bulk = Bulk::open(path)?;
+    feed.account.write(&mut bulk)?;
+    bulk.table("gtfs_services", |rows| {
+        feed.service_ids
             .iter()
-            .zip(points.groups("shape_id"))
-            .try_for_each(|(id, points)| {
-                rows.add(|row| {
-                    row.text(id)
-                        .integer(points.start as i64 + 1)
-                        .integer(points.end as i64)
-                })
-            })
+            .try_for_each(|id| rows.add(|row| row.text(id)))
+    })?;
+    for table in &feed.files {
+        bulk.table(table.spec.table, |rows| write_rows(table, rows))?;
+        if let Some(extras) = &table.spec.extras {
+            bulk.table(extras.table, |rows| write_extras(table, rows))?;
+        }
+        if table.spec.file == SHAPES.file {
+            bulk.table("gtfs_shapes", |rows| {
+                write_shapes(&feed.shape_ids, table, rows)
+            })?;
+        } else if table.spec.file == STOP_TIMES.file {
+            write_patterns(&patterns, table, &mut bulk)?;
+        }
     }
+    write_versions(&feed, &mut bulk)?;
+    bulk.finish()?;
+    look_ups::write(path)
+}
 
-    fn write_patterns(&self, stop_times: &FeedFile, bulk: &mut Bulk) -> Result<()> {
-        bulk.table("gtfs_runs", |rows| {
-            self.patterns
-                .iter()
-                .flat_map(|pattern| &pattern.runs)
-                .try_for_each(|run| {
-                    rows.add(|row| {
-                        row.integer(run.trip_no)
-                            .integer(run.shift_s)
-                            .integer(run.start_s)
-                            .integer(run.end_s);
-                        row.optional(run.headway_s)
+fn write_versions(feed: &Tables, bulk: &mut Bulk) -> Result<()> {
+    bulk.table("gtfs_versions", |rows| {
+        feed.versions.iter().try_for_each(|version| {
+            rows.add(|row| {
+                row.integer(version.source_id)
+                    .text_or_null(version.feed_version.as_deref().unwrap_or_default())
+                    .integer(date_number(version.first_date))
+                    .optional(version.last_date.map(date_number));
+                [&version.services, &version.trips]
+                    .into_iter()
+                    .fold(row, |row, range| {
+                        row.integer(*range.start()).integer(*range.end())
                     })
-                })
-        })?;
-        let mut runs_before = 0;
-        bulk.table("gtfs_patterns", |rows| {
-            self.patterns.iter().try_for_each(|pattern| {
-                let Pattern { line, runs } = pattern;
-                let first_run_no = runs_before + 1;
-                runs_before += runs.len() as i64;
+            })
+        })
+    })?;
+    bulk.table("gtfs_transfer_versions", |rows| {
+        let mut numbers = feed.transfer_versions.iter();
+        numbers.try_for_each(|&version_no| rows.add(|row| row.integer(version_no)))
+    })
+}
+
+fn write_shapes(ids: &[String], points: &FeedFile, rows: &mut Rows<'_>) -> Result<()> {
+    ids.iter()
+        .zip(points.groups("shape_id"))
+        .try_for_each(|(id, points)| {
+            rows.add(|row| {
+                row.text(id)
+                    .integer(points.start as i64 + 1)
+                    .integer(points.end as i64)
+            })
+        })
+}
+
+fn write_patterns(patterns: &[Pattern], stop_times: &FeedFile, bulk: &mut Bulk) -> Result<()> {
+    bulk.table("gtfs_runs", |rows| {
+        patterns
+            .iter()
+            .flat_map(|pattern| &pattern.runs)
+            .try_for_each(|run| {
                 rows.add(|row| {
-                    row.integer(line.route_no)
-                        .integer(line.service_no)
-                        .optional(line.trip_no);
-                    row.integer(first_run_no).integer(runs_before);
-                    row.optional(runs.first().map(|run| run.start_s))
-                        .optional(runs.last().map(|run| run.end_s));
-                    row.blob(&Call::pack(&line.calls))
+                    row.integer(run.trip_no)
+                        .integer(run.shift_s)
+                        .integer(run.start_s)
+                        .integer(run.end_s);
+                    row.optional(run.headway_s)
                 })
             })
-        })?;
-        bulk.table("gtfs_pattern_times", |rows| {
-            self.patterns
-                .iter()
-                .try_for_each(|pattern| rows.add(|row| row.blob(&pattern.packed_times(stop_times))))
+    })?;
+    let mut runs_before = 0;
+    bulk.table("gtfs_patterns", |rows| {
+        patterns.iter().try_for_each(|pattern| {
+            let Pattern { line, runs } = pattern;
+            let first_run_no = runs_before + 1;
+            runs_before += runs.len() as i64;
+            rows.add(|row| {
+                row.integer(line.route_no)
+                    .integer(line.service_no)
+                    .optional(line.trip_no);
+                row.integer(first_run_no).integer(runs_before);
+                row.optional(runs.first().map(|run| run.start_s))
+                    .optional(runs.last().map(|run| run.end_s));
+                row.blob(&Call::pack(&line.calls))
+            })
         })
-    }
+    })?;
+    bulk.table("gtfs_pattern_times", |rows| {
+        patterns
+            .iter()
+            .try_for_each(|pattern| rows.add(|row| row.blob(&pattern.packed_times(stop_times))))
+    })
 }
 
 fn write_rows(table: &FeedFile, rows: &mut Rows<'_>) -> Result<()> {
@@ -186,25 +179,4 @@ fn write_values<'a>(
         };
     }
     record
-}
-
-fn write_faults(table: &FeedFile, rows: &mut Rows<'_>) -> Result<()> {
-    let texts = table
-        .reading
-        .iter()
-        .flat_map(|reading| &reading.faulty_rows);
-    for (faults, text) in table.faults.chunk_by(|a, b| a.line == b.line).zip(texts) {
-        for fault in faults {
-            rows.add(|row| {
-                row.text(table.spec.file)
-                    .integer(fault.line)
-                    .text(fault.severity.name())
-                    .text(fault.code.name());
-                row.text_or_null(fault.field_name(table.spec))
-                    .text(&fault.reason(table.spec))
-                    .text(text)
-            })?;
-        }
-    }
-    Ok(())
 }

@@ -87,5 +87,6 @@ fn stop_lines(stops: Option<Stops<'_>>) -> Vec<String> {
     }
     let ends = stops.ends.into_iter().flatten().zip(["first", "last"]);
     lines.extend(ends.map(|(test, key)| Line::Guess(test).text(key)));
+    lines.push("# whole_trips = true  # if every trip has a row for each of its stops".into());
     lines
 }

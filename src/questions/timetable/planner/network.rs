@@ -8,6 +8,7 @@ use super::heading::Heading;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::geo::Point;
+use crate::questions::timetable::shared::versions::TransferVersions;
 use crate::store::pattern_cache::{Call, Times};
 use crate::store::sql;
 
@@ -52,6 +53,8 @@ pub struct Rule {
     pub ends: [RuleEnd; 2],
     pub kind: u8,
     pub seconds: Option<i32>,
+    /// Of the timetable.
+    pub version_no: usize,
 }
 
 pub struct RuleEnd {
@@ -277,6 +280,7 @@ fn read_patterns(cx: &Context<'_>, calls: &mut Vec<Call>) -> Result<Vec<Pattern>
 }
 
 fn read_rules(cx: &Context<'_>) -> Result<Vec<Rule>> {
+    let versions = TransferVersions::of(cx)?;
     cx.look_up(sql!("timetable/transfer_rules.sql"), [], |row| {
         let end = |first: usize| -> rusqlite::Result<RuleEnd> {
             Ok(RuleEnd {
@@ -290,6 +294,7 @@ fn read_rules(cx: &Context<'_>) -> Result<Vec<Rule>> {
             .map(|seconds| bounded(seconds.max(0)));
         Ok(Rule {
             ends: [end(0)?, end(3)?],
+            version_no: versions.number(row.get(8)?),
             kind: row.get(6)?,
             seconds,
         })

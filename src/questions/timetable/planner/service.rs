@@ -90,7 +90,11 @@ impl<'a> Service<'a> {
             days,
             length_s,
             is_usable,
-            ways: Ways::of(cx, terms.max_walk_m)?,
+            ways: Ways::of(
+                cx,
+                terms.max_walk_m,
+                cx.data.versions.number_on(Some(window.day)),
+            )?,
         })
     }
 

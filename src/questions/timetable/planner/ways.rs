@@ -47,9 +47,10 @@ struct Ruled {
     rules: Vec<u32>,
 }
 
-/// Every stop's ways, for one longest walk. Each is worked out when a search first needs it.
+/// Every stop's ways, for one longest walk and one version's rules. Each is worked out when a search first needs it.
 pub struct Ways {
     max_walk_m: f64,
+    version_no: usize,
     /// By heading, and then by stop number.
     known: [OnceLock<Vec<OfStop>>; 2],
     remembered: AtomicUsize,
@@ -62,14 +63,15 @@ type OfStop = OnceLock<Box<[Way]>>;
 struct LastUsed(Mutex<Option<Arc<Ways>>>);
 
 impl Ways {
-    pub fn of(cx: &Context<'_>, max_walk_m: f64) -> Result<Arc<Self>> {
+    pub fn of(cx: &Context<'_>, max_walk_m: f64, version_no: usize) -> Result<Arc<Self>> {
         let last = cx.data.memo.get(|| Ok(LastUsed::default()))?;
         let mut last = last.0.lock().unwrap_or_else(PoisonError::into_inner);
-        last.take_if(|ways| ways.max_walk_m != max_walk_m);
+        last.take_if(|ways| (ways.max_walk_m, ways.version_no) != (max_walk_m, version_no));
         Ok(last
             .get_or_insert_with(|| {
                 Arc::new(Self {
                     max_walk_m,
+                    version_no,
                     known: Default::default(),
                     remembered: AtomicUsize::new(0),
                 })
@@ -130,7 +132,14 @@ impl Ways {
         };
         let mut ways: Vec<Way> = walkable.into_iter().map(way_to).collect();
         for rule in network.rules_at(stop_no, heading) {
-            let [_, next] = heading.ordered(network.rules[rule as usize].ends.each_ref());
+            let Rule {
+                ends, version_no, ..
+            } = &network.rules[rule as usize];
+            // One that names a trip can fit only in its own version.
+            if *version_no != self.version_no && ends.iter().all(|end| end.trip_no.is_none()) {
+                continue;
+            }
+            let [_, next] = heading.ordered(ends.each_ref());
             for &other_no in network
                 .platforms(next.stop_no)
                 .iter()

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::places::{Place, routes_calling_at};
 use super::routes::{Route, Routes};
 use super::stops::Stop;
+use super::versions;
 use crate::answer::context::Context;
 use crate::answer::reply::Remarks;
 use crate::error::Result;
@@ -105,8 +106,11 @@ pub fn rides(
         (":to_stop_nos", to.stop_list()),
         (":route_nos", route_nos.map(json_list).into()),
     ];
-    let direct: Vec<(u32, u32, usize, usize)> =
-        cx.rows(sql!("timetable/rides.sql"), &ends, |row| row.try_into())?;
+    let direct: Vec<(u32, u32, usize, usize)> = cx.rows(
+        sql!("timetable/rides.sql"),
+        &[&ends[..], &versions::services(cx, None)].concat(),
+        |row| row.try_into(),
+    )?;
     let routes = Routes::of(cx)?;
     let mut rides = Vec::new();
     for (pattern_no, route_no, first, last) in direct {

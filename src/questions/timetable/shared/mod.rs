@@ -16,5 +16,6 @@ pub mod stop_search;
 pub mod stops;
 pub mod towns;
 pub mod translations;
+pub mod versions;
 pub mod when;
 pub mod window;

@@ -14,7 +14,7 @@ use crate::store::statement::Parameter;
 pub struct Window {
     pub clock: Clock,
     /// The date as it was asked.
-    day: Day,
+    pub day: Day,
     /// The time that was asked: `from` or `until`.
     asked: i64,
     pub from: i64,

@@ -43,6 +43,13 @@ pub fn check(contents: &Contents<'_>, connections: [&mut Connection; 2], export:
             if contents.meta.count("format_version") > 1 {
                 find_nothing(connection, &[sql!("proof/feed_extras.sql")])?;
             }
+            if contents
+                .tables
+                .iter()
+                .any(|table| table.name == "gtfs_versions")
+            {
+                find_nothing(connection, &[sql!("proof/feed_versions.sql")])?;
+            }
             stop_keys::check(connection)
         },
     );
