@@ -39,7 +39,7 @@ SELECT :part AS part, judged.key, judged.key_2, verdict, clean_count AS trip_cou
        CASE WHEN clean.seated_count THEN coalesce(clean.late_seats, 0) END AS seats_on_late_trips,
        CASE WHEN clean.seated_count THEN (coalesce(clean.late_seat_s, 0) + 30) / 60 END AS rider_minutes_lost,
        {percent(clean.load_seats, clean.load_capacity)} AS load_pct,
-       cancelled, flagged_trips, strays_late, strays_on_time, close_on_time, close_late, median_cs / 10 AS median_ds
+       cancelled, flagged_trips, seen_late, strays_late, strays_on_time, close_on_time, close_late, median_cs / 10 AS median_ds
 FROM judged
 LEFT JOIN clean ON clean.key IS judged.key AND clean.key_2 IS judged.key_2
 LEFT JOIN tallied AS called_off ON called_off.key IS judged.key AND called_off.key_2 IS judged.key_2 AND called_off.status = 'cancelled'

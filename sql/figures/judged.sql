@@ -1,6 +1,7 @@
 -- Each group's rows by status, its late share and its verdict.
 {strays},
 {if derived: {archive/close_calls},}
+{figures/seen_late},
 by_status AS (
     SELECT key, key_2, key_3, sum(row_count) AS rows_read,
            sum(row_count * (status = 'clean')) AS clean_count,
@@ -21,12 +22,13 @@ anywhere AS (
     FROM strays
 ),
 with_strays AS (
-    SELECT by_status.*, flagged_trips AS unmeasured_count,
+    SELECT by_status.*, flagged_trips AS unmeasured_count, coalesce(seen_late, 0) AS seen_late,
            coalesce(keyless_late, 0) + coalesce(may_be_late, 0) AS strays_late,
            coalesce(keyless_on_time, 0) + coalesce(may_be_on_time, 0) AS strays_on_time,
            {if derived: coalesce(close_on_time, 0) AS close_on_time, coalesce(close_late, 0) AS close_late}
            {unless derived: 0 AS close_on_time, 0 AS close_late}
     FROM anywhere CROSS JOIN by_status LEFT JOIN strays ON strays.key = by_status.key AND is_outside
+    LEFT JOIN seen_late ON seen_late.key IS by_status.key AND seen_late.key_2 IS by_status.key_2 AND seen_late.key_3 IS by_status.key_3
     {if derived: LEFT JOIN close_calls ON close_calls.key IS by_status.key AND close_calls.key_2 IS by_status.key_2
                                      AND close_calls.key_3 IS by_status.key_3}
 ),
@@ -36,7 +38,8 @@ treated AS (
            cancelled * (cancelled_are = 'against') + unmeasured_count * (unmeasured_are = 'against') AS against,
            cancelled * (cancelled_are = 'doubtful') + unmeasured_count * (unmeasured_are = 'doubtful')
                + strays_late * (unmeasured_are <> 'apart') AS may_be_late,
-           unmeasured_count * (unmeasured_are = 'doubtful')
+           seen_late * (unmeasured_are = 'doubtful') AS surely_late,
+           (unmeasured_count - seen_late) * (unmeasured_are = 'doubtful')
                + strays_on_time * (unmeasured_are <> 'apart') AS may_be_on_time,
            clean_count - late_count AS on_time
     FROM policy CROSS JOIN with_strays
@@ -48,7 +51,7 @@ judged AS (
            10000 * on_time >= target_basis_points * (clean_count + against) AS is_within_target,
            CASE WHEN clean_count + against < min_trips THEN 'too_few_trips'
                 WHEN 10000 * (on_time - close_on_time) >= target_basis_points * (clean_count + against + may_be_late) THEN 'met_target'
-                WHEN 10000 * (on_time + close_late + may_be_on_time) >= target_basis_points * (clean_count + against + may_be_on_time)
+                WHEN 10000 * (on_time + close_late + may_be_on_time) >= target_basis_points * (clean_count + against + surely_late + may_be_on_time)
                     THEN 'undetermined'
                 ELSE 'missed_target' END AS verdict
     FROM policy CROSS JOIN treated

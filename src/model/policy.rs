@@ -103,6 +103,8 @@ pub struct Evidence {
     pub cancelled: u64,
     /// Flagged trips. Rows that share a date, an id and their scheduled times count once.
     pub flagged_trips: u64,
+    /// Of those, the ones that arrived late and whose fault is in something else.
+    pub seen_late: u64,
     pub strays: Strays,
     /// Clean trips whose derived arrival is too close to the threshold to call, by the side on which they are counted.
     pub close_on_time: u64,
@@ -138,6 +140,7 @@ impl Evidence {
             late: self.late + other.late,
             cancelled: self.cancelled + other.cancelled,
             flagged_trips: self.flagged_trips + other.flagged_trips,
+            seen_late: self.seen_late + other.seen_late,
             strays: other.strays,
             close_on_time: self.close_on_time + other.close_on_time,
             close_late: self.close_late + other.close_late,
@@ -203,12 +206,12 @@ impl Policy {
             .plus(Share::new(unknown + evidence.close_on_time, unknown))
     }
 
-    /// With every doubtful trip that ran on time.
+    /// With every doubtful trip that ran on time, unless it was seen to be late.
     pub fn best_case(&self, evidence: Evidence) -> Share {
         let flagged = u64::from(self.unmeasured == Treatment::Doubtful) * evidence.flagged_trips;
         let late = evidence.late - evidence.close_late;
         self.judged(Evidence { late, ..evidence }).plus(Share::new(
-            0,
+            evidence.seen_late.min(flagged),
             flagged + self.strays(evidence).may_be_on_time,
         ))
     }

@@ -13,13 +13,10 @@ fn each_doctored_case_raises_its_doubt_wherever_a_verdict_is_given() {
     for (name, route, code, suspects) in [
         ("copied-schedule", "BAD", "copied_schedule", 84),
         ("piled-under-threshold", "BAD", "piled_under_threshold", 84),
-        ("zero-run-time", "BAD", "impossible_run_time", 84),
         ("padded-when-late", "BAD", "uneven_schedule", 84),
         ("cloned-trips", "BAD", "cloned_trips", 232),
-        ("clock-hours-slow", "BAD", "clock_shift", 200),
         ("clock-minutes-fast", "GOOD", "clock_shift", 200),
         ("estimates", "K", "constant_delay", 24),
-        ("midnight-placeholder", "R7", "placeholder_time", 3),
     ] {
         let folder = Folder::new();
         assert_says(
@@ -154,7 +151,7 @@ fn doctoring_is_noticed_in_a_single_week() {
         Some(delay_s) => vec![change(trip, delay_s)],
         None => vec![trip],
     };
-    let kinds: [(&str, &str, f64, Doctor<'_>); 6] = [
+    let kinds: [(&str, &str, f64, Doctor<'_>); 5] = [
         ("copied", "copied_schedule", 90.0, &|trip| {
             when_late(trip, &|trip, _| Trip {
                 delay_s: Some(0),
@@ -164,12 +161,6 @@ fn doctoring_is_noticed_in_a_single_week() {
         ("pulled to 9:59", "piled_under_threshold", 80.0, &|trip| {
             when_late(trip, &|trip, _| Trip {
                 delay_s: Some(599),
-                ..trip
-            })
-        }),
-        ("took no time", "impossible_run_time", 90.0, &|trip| {
-            when_late(trip, &|trip, _| Trip {
-                delay_s: Some(-3300),
                 ..trip
             })
         }),

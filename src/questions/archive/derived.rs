@@ -3,7 +3,6 @@
 use crate::answer::caveat::Caveat;
 use crate::answer::context::Context;
 use crate::error::Result;
-use crate::model::policy::{Evidence, Policy};
 use crate::model::words::{agree, count};
 use crate::questions::scope::rows::Scope;
 use crate::store::sql;
@@ -34,39 +33,4 @@ pub fn caveats(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Caveat>> {
         .chain(by_headway)
         .map(Caveat::from)
         .collect())
-}
-
-/// Each delay and its uncertainty, with the number of clean trips that have them.
-pub struct Delays(Vec<(i32, i32, u64)>);
-
-impl Delays {
-    /// `None` for an export's, which state no uncertainty.
-    pub fn of(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Option<Self>> {
-        let read = || {
-            scope.rows(cx, sql!("archive/delays.sql"), &[], &[], |row| {
-                Ok((
-                    row.get("arrival_delay_s")?,
-                    row.get("uncertainty_s")?,
-                    row.get("trip_count")?,
-                ))
-            })
-        };
-        Ok(scope.is_derived.then(read).transpose()?.map(Self))
-    }
-
-    /// `evidence` as it would be at the threshold of `policy`.
-    pub fn judged_by(&self, policy: &Policy, evidence: Evidence) -> Evidence {
-        let [surely, late, possibly] = [-1, 0, 1].map(|way| {
-            let late = self.0.iter().filter(|(delay_s, uncertainty_s, _)| {
-                delay_s + way * uncertainty_s >= policy.late_from_s()
-            });
-            late.map(|delays| delays.2).sum::<u64>()
-        });
-        Evidence {
-            late,
-            close_on_time: possibly - late,
-            close_late: late - surely,
-            ..evidence
-        }
-    }
 }

@@ -1,8 +1,6 @@
 //! Runs the files of sql/contract/ in order. Each leaves a temporary table for the next, because SQLite copies a step of
 //! one query for each use, and limits the copies.
 
-use std::collections::BTreeMap;
-
 use rusqlite::Row;
 use rusqlite::types::Value;
 
@@ -12,13 +10,13 @@ use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::capability::{DERIVED, SERVICE_DELIVERED, WITNESS};
 use crate::model::contract::clause::{Clause, Subject};
-use crate::model::flag::{Believable, Code};
 use crate::model::kept::KM;
+use crate::questions::figures::tally::believable;
 use crate::questions::timetable::shared::service_days;
 use crate::store::contract::tables::stand_ins;
 use crate::store::grouping::Term;
 use crate::store::sql;
-use crate::store::statement::{Parameter, Sql, Statement, json_list};
+use crate::store::statement::{Parameter, Sql, Statement};
 
 /// Of a row of `kept_values`. No trip is 10,000 km long, and the bound keeps products within 64 bits.
 const METRES: &str = "iif(thousandths BETWEEN 1 AND 10000000, thousandths, NULL)";
@@ -199,11 +197,6 @@ impl Reckoning<'_> {
         let unset = Vec::from_iter(unset.map(|name| (name, None::<String>.into())));
         let needs_days = cx.data.capabilities.has(WITNESS) || self.judges_waits();
         let days = service_days::around(cx, self.with_history.covered).filter(|_| needs_days);
-        let believable = Code::ALL
-            .iter()
-            .filter(|code| code.believable() != Believable::Neither);
-        let believable =
-            BTreeMap::from_iter(believable.map(|code| (code.name(), code.believable())));
         let own = [
             service_days::every_route(cx),
             service_days::days(cx, days),
@@ -219,8 +212,8 @@ impl Reckoning<'_> {
                     .then(|| self.terms.as_json())
                     .into(),
             ),
-            (":believable", json_list(believable)),
             (":replayed", self.replayed.clone().unwrap_or(Value::Null)),
+            believable(),
         ];
         self.with_history
             .parameters(cx, &[&own, &unset[..], more].concat())

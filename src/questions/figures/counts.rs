@@ -51,6 +51,7 @@ pub fn evidence(row: &Row<'_>) -> rusqlite::Result<Evidence> {
         clean: row.get("trip_count")?,
         late: row.get("late_count")?,
         flagged_trips: row.get("flagged_trips")?,
+        seen_late: row.get("seen_late")?,
         strays: Strays {
             may_be_late: row.get("strays_late")?,
             may_be_on_time: row.get("strays_on_time")?,

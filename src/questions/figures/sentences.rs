@@ -48,6 +48,16 @@ impl Measures {
         )
     }
 
+    /// What makes a miss, beside the measured trips that were late.
+    pub fn other_causes_in_words(&self, policy: &Policy) -> String {
+        let seen_late = self.evidence.seen_late;
+        let against =
+            Some(self.treated_in_words(policy, Treatment::Against)).filter(|text| !text.is_empty());
+        let flagged = (seen_late > 0 && policy.unmeasured == Treatment::Doubtful)
+            .then(|| count(seen_late, "flagged trip") + " that arrived late");
+        list(against.into_iter().chain(flagged), 2)
+    }
+
     pub fn verdict_in_words(&self, policy: &Policy) -> String {
         let target = policy.target_in_words();
         let against = self.treated_in_words(policy, Treatment::Against);
@@ -57,7 +67,18 @@ impl Measures {
         } else {
             "misses"
         };
+        let seen_late = self.evidence.seen_late;
+        let best = policy.best_case(self.evidence);
         match self.verdict {
+            Verdict::MissedTarget if seen_late > 0 && policy.unmeasured == Treatment::Doubtful => {
+                format!(
+                    "{} arrived late too, so at least {} of {} {} not on time, which misses {target}.",
+                    count(seen_late, "flagged trip"),
+                    number(best.late),
+                    number(best.total),
+                    agree(best.late, "was", "were")
+                )
+            }
             Verdict::TooFewTrips => format!(
                 "{} {} too few for a verdict; it takes {}.",
                 count(judged.total, "trip"),

@@ -1,11 +1,12 @@
 //! A scope's rows, tallied by group. The queries that give figures all read such a tally.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::Row;
 
 use crate::answer::context::Context;
 use crate::error::Result;
+use crate::model::flag::{Believable, Code};
 use crate::questions::scope::rows::Scope;
 use crate::store::columns::Groups;
 use crate::store::grouping::{Grouping, Measure};
@@ -83,7 +84,7 @@ impl<'a> Tally<'a> {
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
         let is_keyed = (":is_keyed", (!self.grouping.keys.is_empty()).into());
-        let parameters = [parameters, &self.wanted, &[is_keyed]].concat();
+        let parameters = [parameters, &self.wanted, &[is_keyed, believable()]].concat();
         cx.rows(
             self.statement(sql),
             &self.scope.parameters(cx, &parameters),
@@ -132,6 +133,15 @@ impl<'a> Tally<'a> {
             .fill("judged", sql!("figures/judged.sql").text);
         self.scope.statement(sql, keys, filters)
     }
+}
+
+/// By flag, which ends of a trip it leaves to be believed.
+pub fn believable() -> Parameter {
+    let codes = Code::ALL
+        .iter()
+        .map(|code| (code.name(), code.believable()));
+    let codes = codes.filter(|&(_, ends)| ends != Believable::Neither);
+    (":believable", json_list(BTreeMap::from_iter(codes)))
 }
 
 /// Says where in the answer a query's figures stand.

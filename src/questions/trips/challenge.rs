@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::delays::Delays;
 use super::shape::Shaped;
 use super::{histogram, pattern};
 use crate::answer::argument::{CURSOR, LIMIT};
@@ -21,7 +22,6 @@ use crate::model::rounding::minutes;
 use crate::model::search::first_where;
 use crate::model::stats::{Share, compare_shares};
 use crate::model::words::{count, duration};
-use crate::questions::archive::derived::Delays;
 use crate::questions::figures::counts::{LateShare, evidence};
 use crate::questions::figures::disclose::judge;
 use crate::questions::figures::measures::Figures;
@@ -181,14 +181,11 @@ impl Question for ChallengeVerdict {
             share: share.into(),
             meets_target: policy.meets_target(share),
         };
-        let derived = Delays::of(cx, &scope)?;
+        let delays = Delays::of(cx, &by_delay)?;
         let mut challenge = Challenge {
             route_id: route.id.to_string(),
-            holds_for_thresholds: match &derived {
-                Some(delays) => holds_either_way(policy, delays, evidence),
-                None => holds(cx, &by_delay, evidence)?,
-            },
-            thresholds: at_thresholds(cx, &by_delay, derived.as_ref(), evidence)?,
+            holds_for_thresholds: holds(policy, &delays, evidence),
+            thresholds: at_thresholds(cx, &by_delay, &delays, evidence)?,
             if_flagged_all_late: case(all_against.worst_case(evidence)),
             if_flagged_all_on_time: case(doubting.best_case(evidence)),
             trips_to_change_verdict: trips_to_change(policy, evidence),
@@ -215,7 +212,7 @@ impl Question for ChallengeVerdict {
 fn at_thresholds(
     cx: &Context<'_>,
     by_delay: &Tally<'_>,
-    derived: Option<&Delays>,
+    delays: &Delays,
     evidence: Evidence,
 ) -> Result<Vec<AtThreshold>> {
     let usual = THRESHOLDS_MIN.iter().map(|minutes| minutes * 60);
@@ -234,59 +231,14 @@ fn at_thresholds(
                 late_threshold_s: policy.threshold_s,
                 late_threshold_min: policy.threshold_min(),
                 share,
-                verdict: policy.verdict(match derived {
-                    Some(delays) => delays.judged_by(&policy, evidence),
-                    None => Evidence {
-                        late: share.late_count,
-                        ..evidence
-                    },
-                }),
+                verdict: policy.verdict(delays.judged_by(&policy, evidence)),
             })
         },
     )
 }
 
 /// A higher threshold only ever makes fewer trips late, so each verdict holds over one unbroken range.
-fn holds(cx: &Context<'_>, by_delay: &Tally<'_>, evidence: Evidence) -> Result<Option<Holds>> {
-    let verdict = cx.policy.verdict(evidence);
-    if verdict == Verdict::TooFewTrips {
-        return Ok(None);
-    }
-    let is_same = |late: usize| {
-        cx.policy.verdict(Evidence {
-            late: late as u64,
-            ..evidence
-        }) == verdict
-    };
-    let late = evidence.late as usize;
-    let fewest = first_where(late, is_same);
-    let most = late
-        + first_where(evidence.clean as usize - late, |more| {
-            !is_same(late + more + 1)
-        });
-    let parameters = [
-        (":fewest_late", (fewest as i64).into()),
-        (":most_late", (most as i64).into()),
-    ];
-    by_delay.row(cx, sql!("trips/edges.sql"), &parameters, |row| {
-        let boundary_s = cx.policy.late_from_s() - cx.policy.threshold_s;
-        let threshold = |column| {
-            row.get::<_, Option<i32>>(column)
-                .map(|delay_s| delay_s.map(|delay_s| delay_s - boundary_s))
-        };
-        let from_s = threshold("must_not_be_late_s")?.map_or(0, |late_at_s| (late_at_s + 1).max(0));
-        let to_s = threshold("must_be_late_s")?.filter(|&to_s| to_s < MAX_THRESHOLD_S);
-        Ok(Some(Holds {
-            from_min: minutes(from_s),
-            to_min: to_s.map(minutes),
-            from_s,
-            to_s,
-        }))
-    })
-}
-
-/// The same for derived times, where which trips are too close to call moves with the threshold.
-fn holds_either_way(policy: &Policy, delays: &Delays, evidence: Evidence) -> Option<Holds> {
+fn holds(policy: &Policy, delays: &Delays, evidence: Evidence) -> Option<Holds> {
     let verdict =
         Some(policy.verdict(evidence)).filter(|&verdict| verdict != Verdict::TooFewTrips)?;
     let is_same = |threshold_s: usize| {

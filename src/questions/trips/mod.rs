@@ -7,6 +7,7 @@ pub mod bus_or_route;
 pub mod challenge;
 mod change;
 pub mod compare;
+mod delays;
 pub mod detail;
 pub mod explain;
 mod fleet;

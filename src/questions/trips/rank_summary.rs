@@ -1,7 +1,7 @@
 //! A ranking in words. A route's place in it must never hide that it missed the target, or cannot be judged.
 
 use super::rank_order::{Order, Scored};
-use crate::model::policy::{Policy, Treatment, Verdict};
+use crate::model::policy::{Policy, Verdict};
 use crate::model::words::{agree, count, list, number};
 
 /// How many routes a sentence describes before it counts the rest.
@@ -66,7 +66,7 @@ pub fn missed(policy: &Policy, routes: &[&Scored<'_>]) -> Option<String> {
         format!(
             "{} (with {})",
             own.route.name(),
-            own.figures.treated_in_words(policy, Treatment::Against)
+            own.figures.other_causes_in_words(policy)
         )
     });
     let names = list(

@@ -184,13 +184,18 @@ impl Findings<'_> {
         let unmeasured = figures.grounds.unmeasured_count;
         let ran = figures.trip_count + unmeasured;
         if figures.verdict == Verdict::MissedTarget {
-            let judged = self.policy.judged(figures.evidence);
+            let beyond = |share: Share| {
+                share
+                    .late
+                    .saturating_sub(self.policy.late_allowed(share.total))
+            };
             let explanation = format!(
                 "was late on {}. {}",
                 figures.late_in_words(),
                 figures.verdict_in_words(self.policy)
             );
-            let excess = judged.late - self.policy.late_allowed(judged.total);
+            let excess = beyond(self.policy.judged(figures.evidence))
+                .max(beyond(self.policy.best_case(figures.evidence)));
             self.add(
                 Kind::MissedTarget,
                 route,

@@ -48,7 +48,10 @@ impl Shaped {
                 .iter()
                 .map(|day| policy.best_case(day.evidence.without_strays())),
         );
-        let is_within = |evidence| policy.meets_target(policy.judged(evidence));
+        let is_within = |evidence| {
+            policy.meets_target(policy.judged(evidence))
+                && policy.meets_target(policy.best_case(evidence))
+        };
         let beyond_chance = !is_within(evidence)
             && (pattern == Finding::Recurring
                 || at_best.chance_at(policy.allowed()) <= SIGNIFICANCE);

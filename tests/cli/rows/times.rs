@@ -1,5 +1,5 @@
 use super::{case, case_text, counts, flagged};
-use crate::support::{Folder, assert_has, assert_says};
+use crate::support::{Folder, assert_has, assert_says, verdict_case};
 
 #[test]
 fn impossible_times_are_flagged() {
@@ -91,5 +91,60 @@ fn a_schedule_in_another_zone_does_not_hide_a_delay() {
         );
         let repaired = Folder::with_export(&export, &["--odd-offset", "wall-clock"]);
         assert_has!(repaired.json(&["route", "R-1"]), { "trip_count": 14, "late_count": 7 });
+    }
+}
+
+#[test]
+fn a_late_arrival_is_not_excused_by_a_garbled_departure() {
+    let export = case_text("garbled-departure.csv");
+    let folder = Folder::with_export(&export, &[]);
+    let answer = folder.json(&["route", "R-1"]);
+    assert_has!(answer, { "trip_count": 7, "flagged_count": 7, "verdict": "missed_target" });
+    assert_says(
+        &answer["summary"],
+        &["7 flagged trips arrived late too, so at least 7 of 14"],
+    );
+    assert_says(
+        &folder.json(&["rank"])["summary"],
+        &["R-1 (with 7 flagged trips that arrived late)"],
+    );
+    assert_has!(folder.json(&["route", "R-1", "--threshold", "30"]), { "verdict": "undetermined" });
+    assert_says(
+        &folder.json(&["review"])["summary"],
+        &["Missed the target: R-1"],
+    );
+    // Two late trips of 14 would meet the target, and the third latest is 26 minutes late.
+    assert_has!(folder.json(&["challenge", "R-1"]), { "holds_for_thresholds": { "to_min": 26 } });
+
+    // This arrival is late too, but may be of anywhere.
+    let unclear = export
+        .replace("No GPS", "")
+        .replace("+05:30,Completed\nT3", "+05:30,Breakdown\nT3");
+    let folder = Folder::with_export(unclear, &["--target", "55"]);
+    assert_has!(folder.json(&["route", "R-1"]), { "late_count": 6, "verdict": "undetermined" });
+}
+
+#[test]
+fn a_row_with_no_route_is_not_on_time_by_an_impossible_arrival() {
+    let export = case_text("am-pm.csv").replace("R-1,Alpha,2026-06-15", ",Alpha,2026-06-15");
+    let export = export
+        .replace(" 06:22", " 18:02")
+        .replace(" 06:23", " 18:03");
+    let folder = Folder::with_export(export, &["--target", "90"]);
+    assert_has!(folder.json(&["route", "R-1"]), { "trip_count": 6, "verdict": "undetermined" });
+}
+
+#[test]
+fn doctored_times_that_cannot_be_real_are_flagged_row_by_row() {
+    for (name, rows) in [
+        ("zero-run-time", 84),
+        ("clock-hours-slow", 200),
+        ("midnight-placeholder", 3),
+    ] {
+        assert_eq!(
+            counts(&Folder::ingested(&[&verdict_case(name)]))[1],
+            rows,
+            "{name}"
+        );
     }
 }

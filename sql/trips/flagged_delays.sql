@@ -1,0 +1,5 @@
+-- The flagged trips whose delay can be believed, by that delay.
+WITH {scoped}
+SELECT 'for other thresholds' AS part, arrival_delay_s, 0 AS uncertainty_s, count(*) AS trip_count
+FROM ({figures/sound_arrivals(true)})
+GROUP BY 2;
