@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Deserializer};
 use toml::de::DeTable;
 
-use super::statuses::GivenWords;
 use crate::error::{Error, Result, fail};
+use crate::ingest::parse::status::GivenWords;
 use crate::ingest::read::decode::read_text;
 use crate::ingest::read::input::Capped;
 use crate::ingest::settings::Settings;

@@ -1,15 +1,10 @@
 //! The columns of an export that say what became of a trip. They are read under any profile.
 
-use std::collections::BTreeMap;
-
 use super::binder::split_note;
 use super::binding::{BoundTest, unless_null};
 use crate::ingest::parse::is_null_marker;
-use crate::ingest::parse::status::{Glossary, Heading, Meaning};
+use crate::ingest::parse::status::{GivenWords, Glossary, Heading, Meaning};
 use crate::ingest::read::batch::Record;
-
-/// What `--status` says that words mean.
-pub type GivenWords = BTreeMap<String, Meaning>;
 
 /// In `--status`, it stands for every word that is not known.
 const ANY_OTHER: &str = "*";

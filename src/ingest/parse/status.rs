@@ -21,6 +21,9 @@ named_enum! {
     }
 }
 
+/// What `--status` says that words mean.
+pub type GivenWords = BTreeMap<String, Meaning>;
+
 #[derive(Default, Deserialize)]
 struct Vocabulary {
     filler: Vec<String>,

@@ -3,7 +3,8 @@
 //! Rows are read under a guess at these while the evidence is gathered. If the evidence says
 //! otherwise the file is read again, so the result never depends on which rows came first.
 
-use super::statuses::StatusesRead;
+use std::collections::BTreeSet;
+
 use crate::ingest::layout::bind::Layout;
 use crate::ingest::parse::date::{DateOrder, WrittenDate};
 use crate::ingest::parse::time::WrittenTime;
@@ -68,6 +69,15 @@ impl Sightings {
 struct OffsetUses {
     offset_min: i16,
     count: u64,
+}
+
+/// What an export's statuses turned out to be.
+#[derive(Debug, Default)]
+pub struct StatusesRead {
+    /// The headings of the columns that count.
+    pub columns: Vec<String>,
+    /// Words that are not known, and were taken to mean that the trip ran.
+    pub assumed: BTreeSet<String>,
 }
 
 #[derive(Debug, Default)]

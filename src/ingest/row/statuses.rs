@@ -1,10 +1,9 @@
 //! Reads what a row's status says of it, and flags the words that are not known.
 
-use std::collections::BTreeSet;
-
 use ecow::EcoString;
 use foldhash::HashMap;
 
+use super::conventions::StatusesRead;
 use super::rules::add_flag;
 use crate::ingest::layout::bind::Layout;
 use crate::ingest::layout::raw::RawTrip;
@@ -30,15 +29,6 @@ pub struct StatusReader<'a> {
     layout: &'a Layout,
     /// For each of the layout's status columns.
     words: Vec<HashMap<EcoString, Word>>,
-}
-
-/// What an export's statuses turned out to be.
-#[derive(Debug, Default)]
-pub struct StatusesRead {
-    /// The headings of the columns that count.
-    pub columns: Vec<String>,
-    /// Words that are not known, and were taken to mean that the trip ran.
-    pub assumed: BTreeSet<String>,
 }
 
 impl<'a> StatusReader<'a> {
