@@ -12,7 +12,9 @@
 mod answer;
 mod audit;
 mod cli;
+mod documents;
 mod error;
+mod export;
 mod folder;
 mod ingest;
 mod mcp;

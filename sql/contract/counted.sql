@@ -8,7 +8,7 @@ SELECT party, period_no, clause_no, view, sees, excuses,
        sum(coalesce(km, 1000 * trip_count) * is_in * is_met) AS met,
        sum(coalesce(iif(sees = 'worst', most_km, km), 1000 * trip_count) * is_in * (own_rate NOT NULL)) AS against,
        coalesce(sum(trip_count * is_in * own_rate), 0) AS charges,
-       json_group_array(json_array(band_no, trip_count)) FILTER (WHERE view = 'official' AND band_no NOT NULL) AS bands,
+       json_group_array(json_array(band_no, trip_count)) FILTER (WHERE sees = 'firm' AND is_in AND band_no NOT NULL) AS bands,
        NULL AS exception_ids
 FROM (SELECT *, is_earned OR NOT (excuses AND excuse NOT NULL) AS is_in,
              CASE sees WHEN 'firm' THEN rate WHEN 'best' THEN best_rate ELSE worst_rate END AS own_rate,

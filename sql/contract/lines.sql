@@ -35,6 +35,10 @@ gathered AS (
     SELECT {contract/line_key()},
            min(view <> 'official'), kind, unmeasured <> 'apart' AS holds, incomplete, amount AS firm, uncapped,
            steps, excess_tenths, met, judged, met_count, against_count, unmeasured_count, bands, exception_ids,
+           -- The same after exceptions, for the line's explanation.
+           group_concat(json_object('steps', steps, 'excess_tenths', excess_tenths, 'met', met, 'judged', judged, 'met_count', met_count,
+                                    'against_count', against_count, 'uncapped', uncapped, 'bands', json(bands)))
+               FILTER (WHERE view = 'after_exceptions') AS after,
            -- It is above the deduction only for a trip that is not charged, though its row shows it late.
            iif(sum(against_count) FILTER (WHERE view = 'least') > against_count, sum(amount) FILTER (WHERE view = 'least'),
                min(amount, coalesce(sum(amount) FILTER (WHERE view = 'least'), amount))) AS best,

@@ -57,11 +57,18 @@ statements AS MATERIALIZED (
            trip_count, flagged_count, contested_count, absent_count, witnessed_count, no_party_trip_count,
            days_with_trips, incomplete, is_cut, missing_days,
            (SELECT json_group_array(DISTINCT value) FROM json_each('[' || coalesce(all_exception_ids || ',' || waiver_ids, all_exception_ids, waiver_ids) || ']')) AS exception_ids,
+           {contract/money(iif(all_exception_ids IS NULL, NULL, nullif(sum_after, final_deduction)))} AS deduction_after_exceptions_before_cap,
+           {contract/money(party_deduction)} AS party_deduction, {contract/money(party_final_deduction)} AS party_final_deduction,
+           {contract/money(party_held)} AS party_held, {contract/money(party_payable)} AS party_payable,
+           {contract/money(party_due)} AS party_due,
            {contract/money(total_deduction)} AS total_deduction, {contract/money(total_held)} AS total_held,
            {contract/money(total_payable)} AS total_payable
     FROM (SELECT *, sum(deduction) OVER () AS total_deduction, sum(held) OVER () AS total_held,
-                 sum(payable) OVER () AS total_payable
-          FROM balanced WHERE period_no >= :first_period_no)
+                 sum(payable) OVER () AS total_payable, sum(deduction) OVER own AS party_deduction,
+                 sum(final_deduction) OVER own AS party_final_deduction, sum(held) OVER own AS party_held, sum(payable) OVER own AS party_payable,
+                 sum(payable - coalesce(paid, 0)) OVER own + coalesce(first_value(earlier) OVER own, 0) AS party_due
+          FROM balanced WHERE period_no >= :first_period_no
+          WINDOW own AS (PARTITION BY party ORDER BY period_no ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING))
     LEFT JOIN waived USING (party, period_no)
     ORDER BY party, period_no
 )
@@ -86,6 +93,13 @@ SELECT :part AS part, own.party, period, currency, payable, deduction, deduction
        (20000 * met + judged) / (2 * judged) / 100.0 AS met_pct, excess_tenths / 10.0 AS excess_wait_s,
        {if rates: units, assured, earnings.rate_minor,}
        coalesce(unmeasured_count, 0) AS unmeasured_count, bands,
+       after ->> 'steps' AS steps_after, after ->> 'met_count' AS met_count_after, after ->> 'bands' AS bands_after,
+       (after ->> 'met_count') + (after ->> 'against_count') AS judged_count_after,
+       after ->> 'met' AS met_units_after, after ->> 'judged' AS judged_units_after,
+       (20000 * (after ->> 'met') + (after ->> 'judged')) / (2 * (after ->> 'judged')) / 100.0 AS met_pct_after,
+       (after ->> 'excess_tenths') / 10.0 AS excess_wait_s_after, after_exceptions <> firm_after AS is_bonus_cut_after,
+       {contract/money(nullif(after ->> 'uncapped', firm_after))} AS amount_before_cap_after,
+       deduction_after_exceptions_before_cap, party_deduction, party_final_deduction, party_held, party_payable, party_due,
        deduction_before_cap, deduction_at_least, deduction_at_most, fee, fee_after_deduction,
        trip_count, flagged_count, contested_count, absent_count, witnessed_count, no_party_trip_count,
        days_with_trips, own.incomplete, is_cut, missing_days, own.exception_ids, own.period_no, terms.clause_no,

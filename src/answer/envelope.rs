@@ -95,7 +95,7 @@ pub struct Provenance {
     export_date_inferred: bool,
     late_threshold_min: f64,
     /// True where the threshold is not the sealed one, or the call left trips out or brought a draft contract.
-    what_if: bool,
+    pub what_if: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attribution: Option<String>,
     /// Gives this answer again; with --sql, a script for the sqlite3 shell.
@@ -103,7 +103,7 @@ pub struct Provenance {
 }
 
 /// A question's own fields, or why there are none.
-pub type Found<Q> = Result<<Q as Question>::Body, Box<Refusal>>;
+type Found<T> = Result<T, Box<Refusal>>;
 
 /// The answer, unclipped, to a question that the program itself put together.
 pub fn ask<Q: Question>(question: &Q, data: &Dataset, page: Page) -> Outcome<Answer<Q::Body>> {
@@ -117,6 +117,17 @@ pub fn ask_watched<Q: Question>(
     watch: &Watch,
     page: Page,
 ) -> Outcome<Answer<Q::Body>> {
+    ask_by(question, data, watch, page, |cx| question.answer(cx))
+}
+
+/// An [`ask_watched`] that `answer` answers in the question's place, as it has done part of the work already.
+pub fn ask_by<Q: Question, T>(
+    question: &Q,
+    data: &Dataset,
+    watch: &Watch,
+    page: Page,
+    answer: impl FnOnce(&Context<'_>) -> Outcome<Reply<T>>,
+) -> Outcome<Answer<T>> {
     let conditions = Conditions {
         watch: watch.clone(),
         ..Conditions::bulk()
@@ -126,7 +137,14 @@ pub fn ask_watched<Q: Question>(
         envelope,
         lists,
         script,
-    } = run(question, &Given::of(question)?, data, &conditions, page)?;
+    } = run(
+        question,
+        &Given::of(question)?,
+        data,
+        &conditions,
+        page,
+        answer,
+    )?;
     let body = body.map_err(super::refusal::Halt::Refused)?;
     Ok(Answer {
         body,
@@ -137,13 +155,14 @@ pub fn ask_watched<Q: Question>(
 }
 
 /// `Err` is a bad argument or a failure; a refusal is `Ok`.
-pub(super) fn run<Q: Question>(
+pub(super) fn run<Q: Question, T>(
     question: &Q,
     given: &Given,
     data: &Dataset,
     conditions: &Conditions,
     page: Page,
-) -> Result<Answer<Found<Q>>> {
+    answer: impl FnOnce(&Context<'_>) -> Outcome<Reply<T>>,
+) -> Result<Answer<Found<T>>> {
     let policy = data.policy.at_threshold(question.threshold_min());
     let (outcome, script) = read(data, conditions, policy, page, |cx| {
         or_refusal(match data.capabilities.first_lacking(question.needs()) {
@@ -152,7 +171,7 @@ pub(super) fn run<Q: Question>(
                 "describe_dataset says what this file can answer.",
             )
             .into()),
-            None => question.answer(cx),
+            None => answer(cx),
         })
     })?;
     let Reply {

@@ -43,6 +43,17 @@ pub struct Exception {
     /// Of one that only statements heed: approved, claimed or rejected.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<String>,
+    #[serde(skip)]
+    pub limits: Limits,
+}
+
+/// The part of an exception's scope that names nobody's trips or buses.
+#[derive(Debug, Clone, Serialize)]
+pub struct Limits {
+    pub from: Option<String>,
+    pub to: Option<String>,
+    pub hours: Option<String>,
+    pub is_of_named_trips: bool,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]

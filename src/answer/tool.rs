@@ -44,12 +44,15 @@ fn run_as<Q: Question>(
     conditions: &Conditions,
     page: Page,
 ) -> Result<Called> {
+    let question = given.question::<Q>()?;
     let Answer {
         body,
         mut envelope,
         lists,
         script,
-    } = run(&given.question::<Q>()?, given, data, conditions, page)?;
+    } = run(&question, given, data, conditions, page, |cx| {
+        question.answer(cx)
+    })?;
     let (body, typed, refusal, script) = match body {
         Ok(body) => (object(&body)?, Some(Box::new(body) as _), None, script),
         Err(refusal) => (object(&refusal)?, None, Some(refusal), Script::default()),

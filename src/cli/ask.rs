@@ -22,12 +22,14 @@ use crate::answer::envelope::{Answer, Question};
 use crate::answer::given::Given;
 use crate::answer::tool::Tool;
 use crate::error::{Error, Result, misuse};
+use crate::export::flat;
 use crate::ingest::contract;
 use crate::ingest::read::input::Input;
 use crate::model::geo::Point;
 use crate::questions::contract::statement::GetStatement;
 use crate::questions::retime::propose::ProposeTimetable;
 use crate::questions::run_sql;
+use crate::questions::tools::caveat_in_commands;
 use crate::questions::trips::benchmark;
 use crate::questions::trips::break_down::DELAY;
 use crate::questions::trips::list::ListTrips;
@@ -285,7 +287,7 @@ fn as_csv(
     }
     for caveat in &page.answer.envelope.caveats {
         if is_one_page || caveat.pointer != Some(Pointer::NextPage) {
-            terminal.remark(&format!("note: {}", render::caveat(caveat)));
+            terminal.remark(&format!("note: {}", caveat_in_commands(caveat)));
         }
     }
     let mut fields = Value::from(std::mem::take(&mut page.answer.body));
@@ -294,7 +296,7 @@ fn as_csv(
     } else {
         list
     };
-    let columns = csv::columns(&(tool.body_schema)().into(), path);
+    let columns = flat::columns(&(tool.body_schema)().into(), path);
     csv::write_header(terminal, &fields, path, &columns)?;
     if streams {
         let given = Given::check(tool, &given)?;
@@ -305,7 +307,7 @@ fn as_csv(
         return Ok(Ending::Done);
     }
     loop {
-        terminal.raw(&csv::encode_rows(&render::items(&fields, path), &columns)?);
+        terminal.raw(&csv::encode_rows(&flat::items(&fields, path), &columns)?);
         terminal.finish()?;
         let Some(cursor) = page.next_cursor().filter(|_| !is_one_page) else {
             return Ok(Ending::Done);
@@ -330,10 +332,10 @@ fn main_list(tool: &Tool, given: &Object, fields: &Value, terminal: &Terminal) -
     }
     .copied()
     .unwrap_or_default();
-    if render::items(fields, main).is_empty() {
+    if flat::items(fields, main).is_empty() {
         for other in lists
             .iter()
-            .filter(|other| !render::items(fields, other).is_empty())
+            .filter(|other| !flat::items(fields, other).is_empty())
         {
             terminal.remark(&format!(
                 "note: {main} is empty, but --csv={other} has rows."

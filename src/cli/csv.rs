@@ -1,55 +1,12 @@
 //! A list as CSV, with nothing in it that a spreadsheet would run.
 
-use std::borrow::Cow;
-
 use serde_json::Value;
 
-use super::render::{at, text};
+use super::render::text;
 use super::terminal::Terminal;
-use crate::answer::added::is_added;
 use crate::error::{Error, Result};
+use crate::export::flat::{at, disarmed};
 use crate::model::contract::money::exactly;
-use crate::model::words::{inert, is_steering};
-
-/// The paths of a list's columns, from the JSON schema of the answer, so that they never depend on the rows.
-/// Those that were added to a released list come last.
-pub fn columns(schema: &Value, list: &str) -> Vec<String> {
-    fn leaves(schema: &Value, path: &str, found: &mut [Vec<String>; 2]) {
-        match schema["properties"].as_object() {
-            Some(fields) => fields.iter().for_each(|(name, field)| {
-                leaves(
-                    field,
-                    format!("{path}/{name}").trim_start_matches('/'),
-                    found,
-                )
-            }),
-            None => found[usize::from(is_added(schema))].push(path.to_owned()),
-        }
-    }
-    fn step<'a>(schema: &'a Value, name: &str) -> &'a Value {
-        let field = &schema["properties"][name];
-        field.get("items").unwrap_or(field)
-    }
-    let mut found = Default::default();
-    leaves(list.split('/').fold(schema, step), "", &mut found);
-    found.concat()
-}
-
-/// Text that starts as a formula would gets an apostrophe.
-pub fn disarmed(text: &str) -> Cow<'_, str> {
-    let text = if text.contains(is_steering) {
-        inert(text).into()
-    } else {
-        Cow::from(text)
-    };
-    match text
-        .trim_start()
-        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-    {
-        true => format!("'{text}").into(),
-        false => text,
-    }
-}
 
 /// Amounts are decimal strings, and a bonus has a minus sign.
 fn is_negative_amount(text: &str) -> bool {

@@ -16,7 +16,7 @@ const GROUPS: [(&str, &str); 7] = [
         "Ask about the timetable",
         "stops routes departures journey fare transfers shape feed",
     ),
-    ("Write documents", "report export pack"),
+    ("Write documents", "document report export pack"),
     ("Check a sealed file", "verify sign diff history sql"),
     ("Set up", "serve config bundle completions"),
 ];

@@ -5,6 +5,7 @@ mod bundle;
 mod config;
 mod csv;
 mod diff;
+mod document;
 mod ending;
 mod export;
 mod first_look;
@@ -15,6 +16,7 @@ mod inspect;
 mod options;
 mod output;
 mod pack;
+mod page;
 mod reading;
 mod reference;
 mod render;
@@ -52,6 +54,7 @@ enum Job {
     Verify(verify::Verify),
     Sign(sign::Sign),
     Diff(diff::Diff),
+    Document(document::Document),
     Report(report::Report),
     Export(export::Export),
     Pack(pack::Pack),
@@ -159,6 +162,7 @@ fn dispatch(matches: &ArgMatches, terminal: &mut Terminal) -> Result<Ending> {
         Job::Verify(job) => return job.run(&db, terminal),
         Job::Sign(job) => job.run(&db, terminal)?,
         Job::Diff(job) => job.run(terminal)?,
+        Job::Document(job) => return job.run(&db, terminal),
         Job::Report(job) => return job.run(&db, terminal),
         Job::Export(job) => return job.run(&db, terminal),
         Job::Pack(job) => return job.run(&db, terminal),

@@ -7,6 +7,7 @@ use crate::answer::declaration::schema_of;
 use crate::answer::envelope::Envelope;
 use crate::answer::refusal::Refusal;
 use crate::answer::tool::Tool;
+use crate::documents::order;
 use crate::folder::{get_history, proposal};
 use crate::model::flag::Code;
 use crate::questions::tools::TOOLS;
@@ -98,12 +99,25 @@ fn tools() -> String {
         fields(&schema_of::<Refusal>().into())
     );
     text.extend(TOOLS.iter().chain([&get_history::TOOL]).map(tool));
-    text += &format!(
-        "## {}\n\n{}\n\nListed for a served folder, unless `--read-only` is given.\n\n{}",
-        proposal::TOOL.name,
-        proposal::TOOL.description,
-        fields(&schema_of::<proposal::Proposed>().into())
-    );
+    for (tool, listed, answer) in [
+        (
+            order::TOOL,
+            "Listed where the file has trips",
+            schema_of::<order::Made>(),
+        ),
+        (
+            proposal::TOOL,
+            "Listed for a served folder",
+            schema_of::<proposal::Proposed>(),
+        ),
+    ] {
+        text += &format!(
+            "## {}\n\n{}\n\n{listed}, unless `--read-only` is given.\n\n{}",
+            tool.name,
+            tool.description,
+            fields(&answer.into())
+        );
+    }
     text
 }
 

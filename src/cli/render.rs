@@ -1,38 +1,17 @@
 //! An answer, for a person at a terminal.
 
-use std::borrow::Cow;
-
 use serde_json::Value;
 
 use super::table;
 use super::terminal::Terminal;
-use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::declaration::Show;
 use crate::answer::envelope::Answer;
 use crate::answer::refusal::Refusal;
 use crate::answer::tool::Called;
+use crate::export::flat::{at, items};
 use crate::model::day::Day;
 use crate::model::flag::Code;
-use crate::questions::tools::TOOLS;
-
-pub fn at<'a>(value: &'a Value, path: &str) -> &'a Value {
-    path.split('/').fold(value, |value, name| &value[name])
-}
-
-/// Where `path` passes through a list, those of all its items.
-pub fn items<'a>(value: &'a Value, path: &str) -> Cow<'a, [Value]> {
-    match path
-        .split_once('/')
-        .map(|(name, rest)| (&value[name], rest))
-    {
-        Some((Value::Array(outer), rest)) => outer
-            .iter()
-            .flat_map(|item| items(item, rest).into_owned())
-            .collect(),
-        Some((inner, rest)) => items(inner, rest),
-        None => value[path].as_array().map_or(&[][..], Vec::as_slice).into(),
-    }
-}
+use crate::questions::tools::{caveat_in_commands, in_commands};
 
 /// Empty for null.
 pub fn text(value: &Value) -> String {
@@ -104,28 +83,13 @@ pub fn in_words(code: &str) -> String {
     }
 }
 
-/// The program's own words for an agent, with commands in place of tools.
-fn in_commands(words: &str) -> String {
-    let renamed = TOOLS.iter().filter(|tool| tool.name != tool.command);
-    renamed.fold(words.to_owned(), |words, tool| {
-        words.replace(tool.name, &format!("`tripseal {}`", tool.command))
-    })
-}
-
-pub fn caveat(caveat: &Caveat) -> String {
-    caveat.worded(|pointer| match pointer {
-        Pointer::NextPage => ".".into(),
-        _ => in_commands(pointer.in_tools()),
-    })
-}
-
 pub fn answer(terminal: &mut Terminal, called: &Called, shows: &[Show]) {
     let Answer { body, envelope, .. } = &called.answer;
     match &called.refusal {
         Some(refused) => refusal(terminal, refused),
         None => figures(terminal, &envelope.summary, &body.clone().into(), shows),
     }
-    notes(terminal, envelope.caveats.iter().map(caveat));
+    notes(terminal, envelope.caveats.iter().map(caveat_in_commands));
     // The summary has room for the first few.
     let doubts = envelope.doubts.iter().flatten();
     for doubt in doubts.filter(|doubt| !envelope.summary.contains(&doubt.explanation)) {

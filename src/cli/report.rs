@@ -7,14 +7,15 @@ use clap::Args;
 use super::ending::Ending;
 use super::options::Choosing;
 use super::output::Replacing;
+use super::page::PageFile;
 use super::render;
 use super::sign::Signers;
 use super::terminal::{Terminal, with_progress};
 use crate::answer::refusal::or_refusal;
-use crate::error::{Error, Result, misuse};
+use crate::error::{Error, Result};
 use crate::report::review;
 
-/// Write a printable review as one HTML file
+/// Write a printable review as one HTML or PDF file
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  tripseal report --date-range \"this week\" --output review.html"
@@ -33,18 +34,10 @@ pub struct Report {
 
 impl Report {
     pub fn run(self, db: &Path, terminal: &mut Terminal) -> Result<Ending> {
-        if self
-            .output
-            .extension()
-            .is_some_and(|ending| ending.eq_ignore_ascii_case("pdf"))
-        {
-            misuse!(
-                "the report is HTML. Name an .html file with --output, and print it to PDF from a browser."
-            );
-        }
+        let file = PageFile::new(&self.output)?;
         super::ending::clean_up_on_interrupt();
         let data = self.signers.open(db)?;
-        let staging = self.replacing.begin(&self.output, &data, &[])?;
+        let staging = self.replacing.begin(&file.path, &data, &[])?;
         let review = with_progress(|progress| {
             progress("writing the report");
             or_refusal(review(&data, &self.choosing.selection()))
@@ -55,13 +48,12 @@ impl Report {
                 Ok(Ending::Refused)
             }
             Ok(page) => {
-                std::fs::write(staging.path(), page)
-                    .map_err(|error| Error::writing(&self.output, error))?;
+                std::fs::write(staging.path(), file.contents(page)?)
+                    .map_err(|error| Error::writing(&file.path, error))?;
                 staging.publish(false)?;
-                let output = self.output.display();
-                terminal.paragraph(&format!(
-                    "Wrote {output}. Open it in a browser; it prints on A4."
-                ));
+                let output = file.path.display();
+                terminal.paragraph(&format!("Wrote {output}. It prints on A4."));
+                file.note(terminal);
                 Ok(Ending::Done)
             }
         }

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 
-use super::csv::{disarmed, encode};
+use super::csv::encode;
 use super::terminal::Terminal;
 use crate::answer::context::Conditions;
 use crate::answer::envelope::read;
@@ -13,6 +13,7 @@ use crate::answer::page::Page;
 use crate::answer::refusal::or_refusal;
 use crate::answer::watch::Watch;
 use crate::error::{Error, Result};
+use crate::export::flat::disarmed;
 use crate::questions::trips::detail::Detail;
 use crate::questions::trips::list::ListTrips;
 use crate::store::dataset::Dataset;

@@ -261,10 +261,14 @@ const KEEP_ENDING: &str = "keep";
 
 /// Marks the file at `sealed` as one that a document came from, if it is a served folder's.
 pub fn keep(sealed: &Path) {
-    if Store::around(sealed).record_path().is_file() {
+    if is_of_served_folder(sealed) {
         // Whoever cannot write there can still have the document, and its file can be made again.
         let _ = fs::File::create_new(sealed.with_added_extension(KEEP_ENDING));
     }
+}
+
+pub fn is_of_served_folder(sealed: &Path) -> bool {
+    Store::around(sealed).record_path().is_file()
 }
 
 /// The files in the order in which the folder saw them. `None` if it has never been served.

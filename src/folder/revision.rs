@@ -228,12 +228,13 @@ fn amount_in_words(own: &PartyStatement) -> String {
         own.deduction_after_exceptions
             .as_ref()
             .unwrap_or(&own.deduction),
+        &own.currency,
     );
     let mut text = match &own.payable {
         Some(payable) => format!(
             "{} {} payable (deduction {deduction}",
             own.currency,
-            grouped(payable)
+            grouped(payable, &own.currency)
         ),
         None => format!("no fee (deduction {} {deduction}", own.currency),
     };
@@ -254,7 +255,7 @@ fn amount_in_words(own: &PartyStatement) -> String {
         text.extend(
             amount
                 .filter(is_some)
-                .map(|amount| format!(", {name} {}", grouped(amount))),
+                .map(|amount| format!(", {name} {}", grouped(amount, &own.currency))),
         );
     }
     text + ")"

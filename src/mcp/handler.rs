@@ -10,10 +10,12 @@ use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::{Semaphore, watch};
 
+use super::documents::Documents;
 use super::live::LiveFile;
 use super::transport::InputClosed;
 use super::{apps, completion, prompts, resources, wire};
 use crate::answer::given::Given;
+use crate::documents::order;
 use crate::folder::proposal;
 
 use super::source::AS_OF;
@@ -54,6 +56,7 @@ pub struct Server {
     conditions: Conditions,
     input_closed: InputClosed,
     turns: Arc<Semaphore>,
+    documents: Arc<Documents>,
     menu: watch::Sender<Menu>,
 }
 
@@ -80,6 +83,7 @@ impl Server {
             input_closed,
             turns,
             menu: watch::Sender::default(),
+            documents: Arc::default(),
         };
         server.refresh_tools();
         server
@@ -97,6 +101,10 @@ impl Server {
 
     fn takes_proposals(&self) -> bool {
         self.file.source.is_folder() && !self.conditions.is_read_only
+    }
+
+    fn makes_documents(&self) -> bool {
+        !self.conditions.is_read_only && order::TOOL.lacks(&self.file.listed()).is_none()
     }
 
     fn takes_as_of(&self, tool: &tool::Tool) -> bool {
@@ -298,6 +306,11 @@ impl ServerHandler for Server {
                     .refresh_tools()
                     .into_iter()
                     .map(|tool| declare(tool, with_chart, server.takes_as_of(tool)))
+                    .chain(
+                        server
+                            .makes_documents()
+                            .then(|| declare_writing(&order::TOOL, schema_of::<order::Made>())),
+                    )
                     .chain(server.takes_proposals().then(|| {
                         declare_writing(&proposal::TOOL, schema_of::<proposal::Proposed>())
                     }))
@@ -320,6 +333,18 @@ impl ServerHandler for Server {
                     given.and_then(|given| source.propose(&given, &|| context.ct.is_cancelled()));
                 proposed
                     .map_or_else(failed, CallToolResult::structured)
+                    .into()
+            })
+            .await;
+        }
+        if call.name == order::TOOL.name && !self.conditions.is_read_only {
+            let server = self.clone();
+            return off_thread(move || {
+                let arguments = call.arguments.unwrap_or_default();
+                server
+                    .documents
+                    .make(&server.file, &arguments, &context)
+                    .unwrap_or_else(failed)
                     .into()
             })
             .await;
@@ -381,8 +406,12 @@ impl ServerHandler for Server {
         request: ReadResourceRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let file = self.file.clone();
-        let contents = off_thread(move || resources::read(&request.uri, &file)).await??;
+        let server = self.clone();
+        let read = move || match server.documents.read(&request.uri) {
+            Some(read) => read.map_err(|error| ErrorData::internal_error(error.to_string(), None)),
+            None => resources::read(&request.uri, &server.file),
+        };
+        let contents = off_thread(read).await??;
         Ok(ReadResourceResult::new(vec![contents]).into())
     }
 

@@ -76,7 +76,7 @@ impl LiveFile {
     }
 
     /// A missing signature is looked for again at each call, since a file is signed after it is sealed.
-    fn dataset_at(&self, path: &Path) -> Result<Arc<Dataset>> {
+    pub fn dataset_at(&self, path: &Path) -> Result<Arc<Dataset>> {
         let data = self.verified(path)?;
         data.require_signers(&self.signers)?;
         Ok(data)

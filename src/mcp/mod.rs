@@ -2,6 +2,7 @@
 
 mod apps;
 mod completion;
+mod documents;
 mod handler;
 mod live;
 mod prompts;

@@ -102,6 +102,16 @@ impl Day {
         }
     }
 
+    fn quarter(self) -> DateRange {
+        let earlier = self.date().month0() % 3;
+        let first = (0..earlier).fold(self.month(), |month, _| month.from.plus(-1).month());
+        let last = (earlier..2).fold(self.month(), |month, _| month.to.plus(1).month());
+        DateRange {
+            from: first.from,
+            to: last.to,
+        }
+    }
+
     /// The ISO week, as `2026-W25`.
     pub fn week_name(self) -> String {
         let week = self.date().iso_week();
@@ -159,8 +169,8 @@ impl DateRange {
         to: Day(i32::MAX),
     };
     pub const FORMS: &str = "a date (2026-06-15), two dates, the earlier first (2026-06-15..2026-06-19), an ISO week \
-                             (2026-W25), a month (2026-06), a year (2026), \"this week\", \"last week\", \
-                             \"this month\", \"last month\", \"yesterday\" or \"last Friday\"";
+                             (2026-W25), a month (2026-06, July), a quarter (2026-Q3), a year (2026), \"this week\", \"last week\", \"last 2 weeks\", \
+                             \"this month\", \"last month\", \"yesterday\", \"Friday\" or \"last Friday\"";
 
     /// Reads any of [`Self::FORMS`]. Words count from `latest`.
     pub fn parse(text: &str, latest: Option<Day>) -> Option<Self> {
@@ -171,15 +181,19 @@ impl DateRange {
         {
             return Some(range);
         }
+        let end = |text: &str| Self::period(text).or_else(|| Self::in_words(text.trim(), latest?));
         Self::period(&text).or_else(|| {
             // "October" has a "to" of its own.
             ["..", " to ", "to", ",", ":", "//", "/"]
                 .iter()
                 .find_map(|joiner| {
                     let (from, to) = text.split_once(joiner)?;
+                    let to = end(to)?.to;
+                    // "Monday to Friday" starts on the Monday before that Friday.
+                    let named = latest.and_then(|_| Self::latest_named(from.trim(), to));
                     let range = Self {
-                        from: Self::period(from)?.from,
-                        to: Self::period(to)?.to,
+                        from: named.or_else(|| end(from))?.from,
+                        to,
                     };
                     (range.from <= range.to).then_some(range)
                 })
@@ -192,17 +206,79 @@ impl DateRange {
             "last week" => return Some(today.plus(-7).week()),
             "this month" => return Some(today.month()),
             "last month" => return Some(today.month().from.plus(-1).month()),
+            "this quarter" => return Some(today.quarter()),
+            "last quarter" => return Some(today.quarter().from.plus(-1).quarter()),
             "today" => today,
             "yesterday" => today.plus(-1),
             _ => {
-                let name = text.strip_prefix("last ")?;
-                let is_named = |day: &Day| {
-                    name.len() >= 3 && WEEKDAYS[day.weekday()].to_lowercase().starts_with(name)
+                let Some(rest) = text.strip_prefix("last ").or(text.strip_prefix("past ")) else {
+                    return Self::latest_named(text, today);
                 };
-                (1..=7).map(|back| today.plus(-back)).find(is_named)?
+                return Self::up_to(today, rest).or_else(|| {
+                    let named = Self::latest_named(rest, today)?;
+                    if named.contains(today) {
+                        Self::latest_named(rest, named.from.plus(-1))
+                    } else {
+                        Some(named)
+                    }
+                });
             }
         };
         Some(Self { from: day, to: day })
+    }
+
+    /// "friday", "july", "8 july" or "july 8": the latest that has begun by `today`.
+    fn latest_named(text: &str, today: Day) -> Option<Self> {
+        let (name, date) = match text.split_once(' ') {
+            Some((date, name)) if date.starts_with(|c: char| c.is_ascii_digit()) => {
+                (name, Some(date))
+            }
+            Some((name, date)) => (name, Some(date)),
+            None => (text, None),
+        };
+        let date = date.map(|date| {
+            date.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h'])
+                .parse::<u32>()
+        });
+        let date = date.transpose().ok()?;
+        let is_named = |full: &str| name.len() >= 3 && full.to_lowercase().starts_with(name);
+        (0..366).map(|back| today.plus(-back)).find_map(|day| {
+            let (alone, is_of_month) = (
+                Self { from: day, to: day },
+                is_named(MONTHS[day.date().month0() as usize]),
+            );
+            match date {
+                Some(date) => (is_of_month && day.date().day() == date).then_some(alone),
+                None if is_of_month => Some(day.month()),
+                None => is_named(WEEKDAYS[day.weekday()]).then_some(alone),
+            }
+        })
+    }
+
+    /// "2 weeks", "ten days" or "3 months", of which `today` is the last day.
+    fn up_to(today: Day, text: &str) -> Option<Self> {
+        const NUMBERS: [&str; 12] = [
+            "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
+            "eleven", "twelve",
+        ];
+        let (count, unit) = text.split_once(' ')?;
+        let in_words = (1..)
+            .zip(NUMBERS)
+            .find_map(|(number, word)| (word == count).then_some(number));
+        let count: u16 = in_words
+            .or(count.parse().ok())
+            .filter(|count| (1..=1000).contains(count))?;
+        let next = today.plus(1);
+        let from = match unit.trim_end_matches('s') {
+            "day" => next.plus(-i32::from(count)),
+            "week" => next.plus(-7 * i32::from(count)),
+            "month" => next
+                .date()
+                .checked_sub_months(Months::new(count.into()))?
+                .into(),
+            _ => return None,
+        };
+        Some(Self { from, to: today })
     }
 
     fn period(text: &str) -> Option<Self> {
@@ -216,6 +292,14 @@ impl DateRange {
                 from: Day::from_ymd(year, 1, 1)?,
                 to: Day::from_ymd(year, 12, 31)?,
             });
+        }
+        if let Some((digits, quarter)) = text.split_once('q') {
+            let quarter = quarter
+                .parse::<u32>()
+                .ok()
+                .filter(|quarter| (1..=4).contains(quarter))?;
+            return Day::from_ymd(year(digits.trim_end_matches(['-', ' ']))?, 3 * quarter, 1)
+                .map(Day::quarter);
         }
         if let Some((name, digits)) = text.split_once(' ') {
             let month = MONTHS

@@ -12,6 +12,7 @@ use super::trips::{
     benchmark, break_down, challenge, compare, explain, list, quality, rank, route,
 };
 use super::{describe, run_sql};
+use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::tool::Tool;
 
 pub static TOOLS: &[Tool] = &[
@@ -46,4 +47,19 @@ pub static TOOLS: &[Tool] = &[
 
 pub fn named(name: &str) -> Option<&'static Tool> {
     TOOLS.iter().find(|tool| tool.name == name)
+}
+
+/// The program's own words for an agent, with commands in place of tools.
+pub fn in_commands(words: &str) -> String {
+    let renamed = TOOLS.iter().filter(|tool| tool.name != tool.command);
+    renamed.fold(words.to_owned(), |words, tool| {
+        words.replace(tool.name, &format!("`tripseal {}`", tool.command))
+    })
+}
+
+pub fn caveat_in_commands(caveat: &Caveat) -> String {
+    caveat.worded(|pointer| match pointer {
+        Pointer::NextPage => ".".into(),
+        _ => in_commands(pointer.in_tools()),
+    })
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::columns::Columns;
 use super::heatmap::{Cell, Frame, Heatmap};
 use super::late_route::Section;
-use super::management::{Attention, leagues, trend};
+use super::management::{Attention, leagues, money, operator, trend};
 use super::scale::{Delays, ShareScale};
 use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::envelope::{Answer, Provenance, Question, ask};
@@ -18,6 +18,7 @@ use crate::answer::watch::Watch;
 use crate::error::Result;
 use crate::model::day::DateRange;
 use crate::model::words::shell_word;
+use crate::questions::contract::statement::Settlement;
 use crate::questions::describe::{Describe, Description};
 use crate::questions::figures::doubts;
 use crate::questions::figures::measures::Figures;
@@ -40,6 +41,8 @@ pub struct Brief {
     version: &'static str,
     /// What a command needs to cover the same trips.
     flags: String,
+    operator: Option<String>,
+    money: Option<Answer<Settlement>>,
     only: Vec<String>,
     left_out: Option<LeftOut>,
     attention: Option<Attention>,
@@ -166,6 +169,8 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
     Ok(Brief {
         version: env!("CARGO_PKG_VERSION"),
         flags: flags(selection, envelope.dates),
+        operator: operator(data),
+        money: money(data, selection)?,
         only: selection.only.clone(),
         left_out: envelope.left_out,
         attention: envelope

@@ -42,8 +42,10 @@ pub fn register(environment: &mut Environment<'_>) {
     environment.add_filter("date", |text: Option<&str>| {
         text.and_then(Day::parse).map_or(MISSING.into(), date)
     });
-    environment.add_filter("money", |amount: Option<&str>| {
-        amount.map_or(MISSING.into(), |amount| grouped(amount).replace('-', "−"))
+    environment.add_filter("money", |amount: Option<&str>, currency: &str| {
+        amount.map_or(MISSING.into(), |amount| {
+            grouped(amount, currency).replace('-', "−")
+        })
     });
     environment.add_filter("duration", duration);
     environment.add_filter("along", along);

@@ -56,6 +56,7 @@ impl Section {
         let worst = ListTrips {
             late_only: true,
             worst_first: true,
+            without_excepted: true,
             selection: route.clone(),
             ..ListTrips::default()
         };

@@ -1,16 +1,18 @@
-//! The parts of the report that she manages by: what needs attention, the trend, and the owners and depots.
+//! The parts of the report that she manages by: what needs attention, the trend, the money, and the owners and depots.
 
 use serde::Serialize;
 
 use super::columns::{Columns, Period};
 use super::filters::day_and_month;
-use crate::answer::envelope::{ask, ask_watched};
+use crate::answer::envelope::{Answer, ask, ask_watched};
 use crate::answer::page::Page;
 use crate::answer::refusal::{Outcome, or_refusal};
 use crate::answer::reply::Doubt;
 use crate::answer::watch::Watch;
+use crate::error::Result;
 use crate::model::day::DateRange;
-use crate::model::kept::{DEPOT, OPERATOR, standard_name};
+use crate::model::kept::{DEPOT, OPERATOR, column_name, standard_name};
+use crate::questions::contract::statement::{GetStatement, Settlement};
 use crate::questions::scope::selection::Selection;
 use crate::questions::trips::break_down::{BreakDown, Breakdown};
 use crate::questions::trips::review::{Review, ReviewPeriod};
@@ -128,4 +130,34 @@ pub fn leagues(
         leagues.push(answer.body);
     }
     Ok(leagues)
+}
+
+/// Whoever issues the statements, or else provided the data.
+pub fn operator(data: &Dataset) -> Option<String> {
+    let contracts = data.terms.iter().flat_map(|terms| terms.contracts());
+    let issuer = contracts
+        .filter_map(|own| own.letterhead.issuer.as_deref())
+        .last();
+    issuer.or(data.sealed.meta.text("provider")).map(Into::into)
+}
+
+/// `None` of a report on other trips than all, or one party's: no statement is of just those.
+pub fn money(data: &Dataset, selection: &Selection) -> Result<Option<Answer<Settlement>>> {
+    let Some(terms) = data.terms.as_ref().filter(|_| selection.without.is_empty()) else {
+        return Ok(None);
+    };
+    let pairs = Vec::from_iter(selection.only.iter().map(|pair| pair.split_once('=')));
+    let party = match pairs[..] {
+        [] => None,
+        [Some((name, party))] if column_name(name) == terms.first().party.value => {
+            Some(party.trim().into())
+        }
+        _ => return Ok(None),
+    };
+    let question = GetStatement {
+        party,
+        date_range: selection.date_range.clone(),
+        ..GetStatement::default()
+    };
+    Ok(or_refusal(ask(&question, data, Page::first(MEMBERS_LISTED)))?.ok())
 }

@@ -24,13 +24,30 @@ impl Outbox {
                 quoted(file_name)
             );
         }
-        if contents.len() > self.most_bytes_a_file {
+        self.check_size(contents.len() as u64)?;
+        let folder = self.with_room_for(1, parent)?;
+        let path = folder.join(file_name);
+        let mut file = File::create_new(&path).map_err(|error| Error::writing(&path, error))?;
+        file.write_all(contents).map_err(|error| {
+            let _ = fs::remove_file(&path);
+            Error::writing(&path, error)
+        })?;
+        Ok(path)
+    }
+
+    pub fn check_size(&self, bytes: u64) -> Result<()> {
+        if bytes > self.most_bytes_a_file as u64 {
             let limit = number(self.most_bytes_a_file as u64 >> 10);
             fail!(
                 "a file in {}/ is limited to {limit} KiB. Ask for less at a time.",
                 self.name
             );
         }
+        Ok(())
+    }
+
+    /// The folder, if it is a real one and can take so many more files.
+    pub fn with_room_for(&self, files: usize, parent: &Path) -> Result<PathBuf> {
         let folder = parent.join(self.name);
         let unwritable = |error| Error::writing(&folder, error);
         match fs::create_dir(&folder) {
@@ -45,19 +62,13 @@ impl Outbox {
                 folder.display()
             );
         }
-        if folder.read_dir().map_err(unwritable)?.count() >= self.most_files {
+        if folder.read_dir().map_err(unwritable)?.count() + files > self.most_files {
             let limit = number(self.most_files as u64);
             fail!(
-                "{} holds its limit of {limit} files. Delete those that are no longer needed.",
+                "{} would pass its limit of {limit} files. Delete those that are no longer needed.",
                 folder.display()
             );
         }
-        let path = folder.join(file_name);
-        let mut file = File::create_new(&path).map_err(|error| Error::writing(&path, error))?;
-        file.write_all(contents).map_err(|error| {
-            let _ = fs::remove_file(&path);
-            Error::writing(&path, error)
-        })?;
-        Ok(path)
+        Ok(folder)
     }
 }

@@ -258,7 +258,7 @@ fn chromium_draws_the_month_and_its_statements() {
     ]);
     let charts = seen(&folder, calls);
     let says = |place: usize, words: &[&str]| assert_says(&charts[place]["text"], words);
-    says(0, &["INR 303,000.00", "125,700.00", "After exceptions"]);
+    says(0, &["INR 3,03,000.00", "1,25,700.00", "After exceptions"]);
     says(1, &["Alpha: deductions by clause", "4.1", "5.1"]);
     says(2, &["Worse", "The trend"]);
     says(3, &["Alpha", "Beta", "Gamma", "Against others"]);

@@ -48,13 +48,13 @@ fn listed(client: &mut Client) -> (Vec<String>, usize) {
 #[test]
 fn the_tool_list_is_short_and_the_instructions_name_real_tools() {
     let (of_a_plain_export, plain) = listed(&mut Client::start(&Folder::sample(), &[]));
-    assert!(plain < 18_000, "{plain} bytes");
+    assert!(plain < 19_000, "{plain} bytes");
 
     let folder = with_everything();
     let mut client = Client::start(&folder, &["--allow-sql"]);
     let (names, everything) = listed(&mut client);
     println!("{plain} bytes for a plain export, {everything} with everything");
-    assert!(everything < 36_000, "{everything} bytes");
+    assert!(everything < 38_000, "{everything} bytes");
     for name in [
         "get_headways",
         "get_statement",

@@ -121,12 +121,53 @@ fn each_item_of_a_review_comes_with_a_call_that_answers() {
 
 #[test]
 #[ignore = "slow without optimisation"]
+fn an_answer_opens_with_what_was_asked() {
+    let folder = Folder::month();
+    let ask = |line: &str| folder.json(&crate::support::words(line));
+    let opens = |line: &str, start: &str| {
+        let summary = ask(line)["summary"].to_string();
+        assert!(summary[1..].starts_with(start), "{summary}");
+    };
+    opens(
+        "breakdown day --date-range July",
+        "2026-07-08 had the most late trips, 91 of 91",
+    );
+    opens(
+        "breakdown route --order-by cancellations --date-range 2026-Q3",
+        "Worst first: R-06, which cancelled 77 of 276",
+    );
+    assert_says(
+        &ask("route 1 --date-range 2026-07-06,2026-07-10")["caveats"][0],
+        &["the range 2026-07-06 to 2026-07-10"],
+    );
+
+    let by_load = ask("breakdown load");
+    let full = by_load["groups"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|group| group["key"] == "50-74%");
+    let expected: i64 = folder.select(
+        "SELECT count(*) FROM trips WHERE status = 'clean' AND 1.0 * booked_seats / capacity >= 0.5 AND 1.0 * booked_seats / capacity < 0.75",
+    );
+    assert_eq!(full.unwrap()["trip_count"], expected);
+}
+
+#[test]
+#[ignore = "slow without optimisation"]
 fn dates_in_words_count_from_the_last_trip() {
     let folder = Folder::month();
     for (text, from, to) in [
         ("yesterday", "2026-07-30", "2026-07-30"),
         ("last Friday", "2026-07-24", "2026-07-24"),
         ("last tue", "2026-07-28", "2026-07-28"),
+        ("Friday", "2026-07-31", "2026-07-31"),
+        ("June", "2026-06-01", "2026-06-30"),
+        ("8th July", "2026-07-08", "2026-07-08"),
+        ("July 6 to July 10", "2026-07-06", "2026-07-10"),
+        ("Monday to Wednesday", "2026-07-27", "2026-07-29"),
+        ("last 2 weeks", "2026-07-18", "2026-07-31"),
+        ("past two months", "2026-06-01", "2026-07-31"),
         ("this month", "2026-07-01", "2026-07-31"),
         ("Last Month", "2026-06-01", "2026-06-30"),
     ] {

@@ -144,7 +144,7 @@ fn assert_each_tool_runs_its_script(folder: &Folder, commands: &str) {
             assert_runs_its_script(folder, line);
         }
     }
-    let listed = Client::start(folder, &[]).tools();
+    let listed = Client::start(folder, &["--read-only"]).tools();
     assert_eq!(tools, BTreeSet::from_iter(listed));
 }
 

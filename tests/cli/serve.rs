@@ -41,7 +41,7 @@ fn tools_are_declared_as_hosts_need() {
         .as_array()
         .unwrap()
     {
-        assert_has!(tool, { "annotations": { "readOnlyHint": true }, "inputSchema": { "type": "object" }, "outputSchema": { "type": "object" } });
+        assert_has!(tool, { "annotations": { "readOnlyHint": tool["name"] != "make_document" }, "inputSchema": { "type": "object" }, "outputSchema": { "type": "object" } });
         assert!(tool["description"].as_str().unwrap().len() < 2048);
         assert!(
             tool["inputSchema"]["properties"]

@@ -249,7 +249,7 @@ fn the_worst_come_first_when_asked_for() {
     assert_says(
         &buses["summary"],
         &[
-            "A had the most, 3 of 10",
+            "A had the most late trips, 3 of 10",
             "highest share was B, with 2 of 5",
         ],
     );

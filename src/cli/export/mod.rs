@@ -1,26 +1,19 @@
 //! `tripseal export`: the trips, or a breakdown, as a file for another program.
 
-mod breakdown;
-mod cell;
-mod parquet;
-mod target;
-mod text;
-mod tides;
 pub mod timetable;
-mod trips;
-mod workbook;
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use self::target::{Format, Target, Written};
 use super::ending::Ending;
 use super::options::Choosing;
 use super::output::Replacing;
 use super::render;
 use super::sign::Signers;
 use super::terminal::{Terminal, with_progress};
+use crate::export::target::{Format, Target, Written};
+use crate::export::{breakdown, tides, trips};
 
 use crate::answer::refusal::or_refusal;
 use crate::error::{Result, misuse};

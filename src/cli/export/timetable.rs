@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use super::cell::{Cell, Kind, columns};
-use super::target::{Format, Target, notes};
 use crate::answer::context::Conditions;
 use crate::answer::envelope::{Answer, ask, read};
 use crate::answer::page::Page;
@@ -13,6 +11,8 @@ use crate::cli::output::Replacing;
 use crate::cli::render;
 use crate::cli::terminal::Terminal;
 use crate::error::{Error, Result, misuse};
+use crate::export::cell::{Cell, Kind, columns};
+use crate::export::target::{Format, Target, notes};
 use crate::ingest::gtfs::rewrite;
 use crate::model::capability::TIMETABLE;
 use crate::model::words::{count, list, route_in_words};

@@ -34,6 +34,18 @@ pub struct Contract {
     /// On all clauses together.
     pub caps: Caps,
     pub clauses: Vec<Clause>,
+    pub letterhead: Letterhead,
+}
+
+/// What a statement's page says of who sent it, and how to answer. It changes no amount.
+#[derive(Debug, Clone, Default)]
+pub struct Letterhead {
+    pub issuer: Option<String>,
+    /// Starts each statement's number.
+    pub number_prefix: Option<String>,
+    /// After the period's last day.
+    pub dispute_days: Option<i32>,
+    pub dispute_contact: Option<String>,
 }
 
 /// For each period, in minor units.

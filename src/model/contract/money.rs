@@ -1,6 +1,6 @@
 //! Money, in whole minor units.
 
-use crate::model::words::number;
+const IN_LAKHS: [&str; 5] = ["INR", "NPR", "BDT", "BTN", "PKR"];
 
 /// Shares are in parts per million, so a percentage has this many decimals.
 pub const PCT_DECIMALS: u32 = 4;
@@ -50,9 +50,13 @@ impl Currency {
         10_i64.pow(3 - self.decimals)
     }
 
-    /// `INR 125,700.00`.
+    pub fn grouped(&self, minor: i64) -> String {
+        grouped(&self.decimal(minor), &self.code)
+    }
+
+    /// `INR 1,25,700.00`.
     pub fn spoken(&self, minor: i64) -> String {
-        format!("{} {}", self.code, grouped(&self.decimal(minor)))
+        format!("{} {}", self.code, self.grouped(minor))
     }
 }
 
@@ -87,16 +91,19 @@ pub fn is_nothing(decimal: &str) -> bool {
 /// `1,250.5` from thousandths.
 pub fn units(thousandths: i64) -> String {
     let text = decimal(thousandths, 3);
-    grouped(text.trim_end_matches('0').trim_end_matches('.'))
+    grouped(text.trim_end_matches('0').trim_end_matches('.'), "")
 }
 
-/// `-125700.00` as `-125,700.00`.
-pub fn grouped(decimal: &str) -> String {
+/// `-1250000.00` as `-1,250,000.00`, or in a currency of lakhs and crores as `-12,50,000.00`.
+pub fn grouped(decimal: &str, currency: &str) -> String {
     let (sign, digits) = decimal.split_at(usize::from(decimal.starts_with('-')));
     let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
-    whole.parse().map_or_else(
-        |_| decimal.to_owned(),
-        |whole| format!("{sign}{}{fraction}", number(whole)),
+    let (high, low) = whole.as_bytes().split_at(whole.len().saturating_sub(3));
+    let width = if IN_LAKHS.contains(&currency) { 2 } else { 3 };
+    let groups = high.rchunks(width).rev().chain([low]);
+    format!(
+        "{sign}{}{fraction}",
+        Vec::from_iter(groups.map(String::from_utf8_lossy)).join(",")
     )
 }
 
@@ -130,6 +137,10 @@ mod tests {
             [percentage(500), percentage(WHOLE_PPM), percentage(0)],
             ["0.05%", "100%", "0%"]
         );
-        assert_eq!(grouped("-1234567.50"), "-1,234,567.50");
+        assert_eq!(grouped("-1234567.50", "EUR"), "-1,234,567.50");
+        assert_eq!(
+            ["0.50", "999", "1000", "100000", "-123456789.50"].map(|amount| grouped(amount, "INR")),
+            ["0.50", "999", "1,000", "1,00,000", "-12,34,56,789.50"]
+        );
     }
 }

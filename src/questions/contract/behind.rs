@@ -48,6 +48,8 @@ pub struct Behind {
     pub source_line: Option<u64>,
     /// Its actual time is a witness's.
     pub witnessed: bool,
+    #[serde(skip)]
+    pub party: String,
 }
 
 /// Unless the contract has a clause of that name.
@@ -133,6 +135,7 @@ pub fn page(
                 source: row.get("source")?,
                 source_line: row.get("source_line")?,
                 witnessed: row.get("is_witnessed")?,
+                party: row.get("party")?,
             })
         },
     )?;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::figures::PartyStatement;
+use super::reasons;
 use super::reckoning::Reckoning;
 use crate::answer::context::Context;
 use crate::answer::reply::{Doubt, Remarks};
@@ -90,7 +91,17 @@ pub fn add(
             .exceptions
             .retain(|exception| ids.contains(&exception.exception_id));
         if let Some(party) = reckoning.party {
-            super::reasons::limit_to(cx, reckoning.terms, party, &mut remarks.exceptions)?;
+            let private = match reckoning.known {
+                Some(known) => known.private.clone(),
+                None => reasons::private(cx, reckoning.terms)?.into(),
+            };
+            reasons::limit_to(
+                cx,
+                reckoning.terms,
+                party,
+                &private,
+                &mut remarks.exceptions,
+            )?;
         }
     }
     // An exception's scope may name another party's trips, so it is not repeated here.

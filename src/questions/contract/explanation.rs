@@ -9,17 +9,20 @@ use crate::model::contract::words::{band_in_words, bonus_edge_in_words};
 use crate::model::words::{count, number};
 use crate::store::contract::Numbered;
 
-/// `row` is one of sql/contract/statements.sql.
+/// `row` is one of sql/contract/statements.sql, and `view` ends the names of the columns to read.
 pub fn of_line(
     row: &Row<'_>,
     clause: Numbered<'_, Clause>,
     standing: Standing,
     bands: &[(usize, u64)],
+    view: &str,
 ) -> rusqlite::Result<String> {
+    let currency = &clause.contract.currency.code;
+    let of_view = |column: &str| format!("{column}{view}");
     let mut text = match (clause.item.target, &clause.item.rate) {
         (Some(target), _) => {
-            let km = |column| {
-                row.get::<_, Option<i64>>(column)
+            let km = |column: &str| {
+                row.get::<_, Option<i64>>(&*of_view(column))
                     .map(|km| units(km.unwrap_or(0)))
             };
             standing.in_words(clause.item, target, [km("met_units")?, km("judged_units")?])
@@ -27,10 +30,16 @@ pub fn of_line(
         (_, Some(rate)) => earnings_in_words(row, clause, rate)?,
         _ => charges_in_words(clause, bands),
     };
-    if let Some(uncapped) = row.get_ref("amount_before_cap")?.as_str_or_null()? {
-        text += &format!(" That comes to {}, and is capped.", grouped(uncapped));
+    if let Some(uncapped) = row
+        .get_ref(&*of_view("amount_before_cap"))?
+        .as_str_or_null()?
+    {
+        text += &format!(
+            " That comes to {}, and is capped.",
+            grouped(uncapped, currency)
+        );
     }
-    if row.get("is_bonus_cut")? {
+    if row.get(&*of_view("is_bonus_cut"))? {
         text += match row.get("incomplete")? {
             true => " An incomplete statement has no bonus.",
             false => {
@@ -40,7 +49,7 @@ pub fn of_line(
     }
     let held = row.get_ref("amount_held")?.as_str()?;
     if !is_nothing(held) {
-        text += &format!(" Up to {} is held.", grouped(held));
+        text += &format!(" Up to {} is held.", grouped(held, currency));
     }
     Ok(text)
 }
@@ -51,7 +60,7 @@ fn earnings_in_words(
     rate: &Rate,
 ) -> rusqlite::Result<String> {
     let run: i64 = row.get("units")?;
-    let price = grouped(&clause.contract.currency.decimal(row.get("rate_minor")?));
+    let price = clause.contract.currency.grouped(row.get("rate_minor")?);
     let unit = clause.item.subject.name().replace('_', "-");
     let of = |thousandths| {
         let plural = if thousandths == 1000 || unit == "km" {
@@ -83,7 +92,7 @@ fn charges_in_words(clause: Numbered<'_, Clause>, bands: &[(usize, u64)]) -> Str
     let each = bands.chunk_by(|a, b| a.0 == b.0).map(|alike| {
         let (band_no, trips) = (alike[0].0, alike.iter().map(|own| own.1).sum());
         let band = &clause.item.bands[band_no - 1];
-        let rate = grouped(&clause.contract.currency.decimal(band.amount_minor));
+        let rate = clause.contract.currency.grouped(band.amount_minor);
         format!(
             "{} × {rate} for a {}",
             number(trips),

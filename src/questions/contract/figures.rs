@@ -15,7 +15,7 @@ use crate::answer::script::Script;
 use crate::error::Result;
 use crate::model::contract::clause::{Clause, Subject};
 use crate::model::contract::period::Period;
-use crate::model::day::DateRange;
+use crate::model::day::{DateRange, Day};
 use crate::model::id::natural_order;
 use crate::questions::figures::tally::part;
 use crate::store::contract::Numbered;
@@ -85,6 +85,13 @@ pub struct PartyStatement {
     /// Under each rate. They are part of the fee.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub earnings: Vec<Line>,
+    /// Where the cap applies after exceptions: the sum of its lines then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deduction_after_exceptions_before_cap: Option<String>,
+    #[serde(skip)]
+    pub party_totals: PartyTotals,
+    #[serde(skip)]
+    pub reference: Reference,
     #[serde(skip)]
     pub period_no: usize,
     /// The deduction after exceptions, and what is held.
@@ -96,6 +103,26 @@ pub struct PartyStatement {
     /// Why rows may be missing or misnamed.
     #[serde(skip)]
     pub doubts: Vec<Doubt>,
+}
+
+/// Of all of one party's statements in an answer.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct PartyTotals {
+    pub deduction: String,
+    deduction_after_exceptions: String,
+    pub held: String,
+    pub payable: Option<String>,
+    /// Less what was paid, and with what is brought forward.
+    due: Option<String>,
+}
+
+/// How a statement is known, and how it is disputed.
+#[derive(Debug, Clone, Serialize)]
+pub struct Reference {
+    pub issuer: Option<String>,
+    pub number: String,
+    pub dispute_by: Option<Day>,
+    pub dispute_contact: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -132,6 +159,9 @@ pub struct Line {
     pub explanation: String,
     /// Under this clause alone.
     pub held: String,
+    /// Where it differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation_after_exceptions: Option<String>,
     #[serde(skip)]
     pub clause_no: usize,
 }
@@ -299,7 +329,36 @@ impl PartyStatement {
             is_cut: row.get("is_cut")?,
             doubts: Vec::new(),
             period_no: period.number,
+            deduction_after_exceptions_before_cap: row
+                .get("deduction_after_exceptions_before_cap")?,
+            party_totals: PartyTotals {
+                deduction: row.get("party_deduction")?,
+                deduction_after_exceptions: row.get("party_final_deduction")?,
+                held: row.get("party_held")?,
+                payable: row.get("party_payable")?,
+                due: row.get("party_due")?,
+            },
+            reference: Reference::of(row.get_ref("party")?.as_str()?, period),
         })
+    }
+}
+
+impl Reference {
+    fn of(party: &str, period: Numbered<'_, Period>) -> Self {
+        let head = &period.contract.letterhead;
+        let parts = head
+            .number_prefix
+            .as_deref()
+            .into_iter()
+            .chain([period.item.name.as_str(), party]);
+        Self {
+            issuer: head.issuer.clone(),
+            number: Vec::from_iter(parts).join("/"),
+            dispute_by: head
+                .dispute_days
+                .map(|days| period.item.dates.to.plus(days)),
+            dispute_contact: head.dispute_contact.clone(),
+        }
     }
 }
 
@@ -318,17 +377,24 @@ impl Account {
 
 impl Line {
     fn read(row: &Row<'_>, clause: Numbered<'_, Clause>) -> rusqlite::Result<Self> {
-        let standing = Standing {
-            judged_count: row.get("judged_count")?,
-            met_count: row.get("met_count")?,
-            met_pct: row
-                .get::<_, Option<f64>>("met_pct")?
-                .filter(|_| clause.item.subject != Subject::ExcessWait),
-            excess_wait_s: row.get("excess_wait_s")?,
-            steps: row.get("steps")?,
-            trips_to_next_step: row.get("trips_to_next_step")?,
+        let explained = |view: &str| {
+            let column = |name: &str| format!("{name}{view}");
+            let standing = Standing {
+                judged_count: row.get(&*column("judged_count"))?,
+                met_count: row.get(&*column("met_count"))?,
+                met_pct: row
+                    .get::<_, Option<f64>>(&*column("met_pct"))?
+                    .filter(|_| clause.item.subject != Subject::ExcessWait),
+                excess_wait_s: row.get(&*column("excess_wait_s"))?,
+                steps: row.get(&*column("steps"))?,
+                trips_to_next_step: row.get("trips_to_next_step")?,
+            };
+            explanation::of_line(row, clause, standing, &sorted(row, &column("bands"))?, view)
+                .map(|text| (standing, text))
         };
-        let explanation = explanation::of_line(row, clause, standing, &sorted(row, "bands")?)?;
+        let (standing, explanation) = explained("")?;
+        let is_excepted = row.get::<_, Option<i64>>("steps_after")?.is_some();
+        let after = is_excepted.then(|| explained("_after")).transpose()?;
         Ok(Self {
             party: row.get("party")?,
             period: row.get("period")?,
@@ -339,6 +405,9 @@ impl Line {
             amount_before_cap: row.get("amount_before_cap")?,
             unmeasured_count: row.get("unmeasured_count")?,
             target: clause.item.target.map(|_| standing),
+            explanation_after_exceptions: after
+                .map(|(_, text)| text)
+                .filter(|text| *text != explanation),
             explanation,
             held: row.get("amount_held")?,
             clause_no: clause.number,

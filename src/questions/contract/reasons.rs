@@ -1,6 +1,6 @@
 //! What one party may read of each exception's reason, which may have been written about another.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use crate::answer::context::Context;
 use crate::answer::reply::Exception;
@@ -11,20 +11,26 @@ use crate::store::{public_reasons, sql};
 
 const WITHHELD: &str = "Not shown, as it may concern another party";
 
+/// By its id, the one party that an exception reaches, where there is only one.
+pub type Private = BTreeMap<u32, String>;
+
+pub fn private(cx: &Context<'_>, terms: &Terms) -> Result<Private> {
+    let query = sql!("contract/private_exceptions.sql")
+        .fill("party", &super::likeness::value_of(terms.party_column()))
+        .when("waivers", cx.data.dealings.has_waivers);
+    Ok(Private::from_iter(cx.rows(query, &[], |row| {
+        Ok((row.get("exception_id")?, row.get("party")?))
+    })?))
+}
+
 /// Each reason becomes its public one. With none, it stays only where it concerns `party` alone.
 pub fn limit_to(
     cx: &Context<'_>,
     terms: &Terms,
     party: &str,
+    private: &Private,
     exceptions: &mut [Exception],
 ) -> Result<()> {
-    let query = sql!("contract/shared_exceptions.sql")
-        .fill("party", &super::likeness::value_of(terms.party_column()))
-        .when("waivers", cx.data.dealings.has_waivers);
-    let shared = cx.rows(query, &[(":party", party.to_owned().into())], |row| {
-        row.get::<_, u32>("exception_id")
-    })?;
-    let shared = BTreeSet::from_iter(shared);
     let as_words = |text: &str| format!("_{}_", column_name(text));
     // A party that is a number, as a route may be, cannot be told from any other number.
     let others = terms
@@ -37,7 +43,9 @@ pub fn limit_to(
         let words = as_words(&exception.reason).replace(&as_words(party), "_");
         if let Some(reason) = public.remove(&exception.exception_id) {
             exception.reason = reason;
-        } else if shared.contains(&exception.exception_id)
+        } else if private
+            .get(&exception.exception_id)
+            .is_none_or(|own| own != party)
             || others.iter().any(|other| words.contains(other))
         {
             exception.reason = WITHHELD.into();

@@ -1,7 +1,11 @@
 //! Whose trips, on which dates and under which terms.
 
+use std::rc::Rc;
+
 use foldhash::HashMap;
 use rusqlite::types::Value;
+
+use super::reasons::Private;
 
 use crate::answer::context::Context;
 use crate::error::Result;
@@ -25,12 +29,22 @@ pub struct Reckoning<'a> {
     /// Whole periods.
     pub dates: DateRange,
     /// Every party's rows, because a day or a route is judged by all of them.
-    pub scope: Scope<'a>,
+    pub scope: Scope<'static>,
     /// Earlier than those where a period that was paid has a balance to bring forward.
     pub first_judged: Day,
-    pub with_history: Scope<'a>,
+    pub with_history: Scope<'static>,
     /// Trips to judge on a proposed timetable, as sql/contract/replayed.sql has them.
     pub replayed: Option<Value>,
+    pub known: Option<&'a Known>,
+}
+
+/// What was found for one party along with every other, and would take a pass over all their trips to find again.
+pub struct Known {
+    /// The rows of the routes that it ran.
+    pub runs: Vec<RowRun>,
+    pub private: Rc<Private>,
+    /// The reckoning's scope, and the same with its history.
+    pub scopes: Rc<[Scope<'static>; 2]>,
 }
 
 impl<'a> Reckoning<'a> {
@@ -40,6 +54,16 @@ impl<'a> Reckoning<'a> {
         terms: &'a Terms,
         party: Option<&'a str>,
         asked: DateRange,
+    ) -> Result<Option<Self>> {
+        Self::knowing(cx, terms, party, asked, None)
+    }
+
+    pub fn knowing(
+        cx: &Context<'_>,
+        terms: &'a Terms,
+        party: Option<&'a str>,
+        asked: DateRange,
+        known: Option<&'a Known>,
     ) -> Result<Option<Self>> {
         let periods = terms.periods().map(|period| period.item.dates);
         let met = periods.filter(|dates| dates.overlap(asked).is_some());
@@ -60,22 +84,24 @@ impl<'a> Reckoning<'a> {
             .map(|period| period.item.dates)
             .find(is_paid);
         let first_judged = first_paid.map_or(dates.from, |paid| paid.from.min(dates.from));
+        let from = first_judged.plus(-HISTORY_DAYS);
+        let [scope, with_history] = match known {
+            Some(known) => (*known.scopes).clone(),
+            None => [
+                Scope::unfiltered(cx, None, Some(dates))?,
+                Scope::unfiltered(cx, None, Some(DateRange { from, ..dates }))?,
+            ],
+        };
         Ok(Some(Self {
             terms,
             what_if: None,
             replayed: None,
+            known,
             first_judged,
             party,
             dates,
-            scope: Scope::unfiltered(cx, None, Some(dates))?,
-            with_history: Scope::unfiltered(
-                cx,
-                None,
-                Some(DateRange {
-                    from: first_judged.plus(-HISTORY_DAYS),
-                    ..dates
-                }),
-            )?,
+            scope,
+            with_history,
         }))
     }
 
@@ -98,10 +124,14 @@ impl<'a> Reckoning<'a> {
 
     /// The rows of one party.
     pub fn scope_of(&self, party: &str) -> Scope<'a> {
-        self.scope.narrowed(
+        let mut scope = self.scope.narrowed(
             Term::new(self.terms.party_column(), "{} = :party"),
             &[(":party", party.to_owned().into())],
-        )
+        );
+        if let Some(known) = self.known {
+            scope.runs.clone_from(&known.runs);
+        }
+        scope
     }
 
     /// The same for each of `parties`. Where they are many, each reads only the routes that it ran.

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::behind::{self, Behind, EVERY_CLAUSE, HELD};
+use super::behind::{self, Behind};
 use super::figures::{PartyStatement, Statements, statements};
 use super::ledger::{self, LedgerLine};
-use super::reckoning::Reckoning;
+use super::reckoning::{Known, Reckoning};
 use super::split::{self, Share};
 use super::{disclosures, summary, what_if};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
@@ -210,14 +210,6 @@ pub struct ClauseTerms {
 }
 
 impl GetStatement {
-    /// With every trip that counts against it, and again with those held.
-    pub fn in_full(&self) -> [Self; 2] {
-        [EVERY_CLAUSE, HELD].map(|clause| Self {
-            clause: Some(clause.into()),
-            ..self.clone()
-        })
-    }
-
     fn party_in(&self, cx: &Context<'_>, terms: &Terms) -> Outcome<Option<String>> {
         let called = &terms.first().party.value;
         let party = self
@@ -272,6 +264,26 @@ impl Question for GetStatement {
     }
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Settlement>> {
+        self.reckon(cx, None, |reckoning, asked, remarks| {
+            self.settle(
+                cx,
+                reckoning,
+                asked,
+                Found::of(cx, reckoning, asked)?,
+                remarks,
+            )
+        })
+    }
+}
+
+impl GetStatement {
+    /// Gives `then` whose trips are meant and under which terms, the dates as they were asked for, and the remarks so far.
+    pub(super) fn reckon<T>(
+        &self,
+        cx: &Context<'_>,
+        known: Option<&Known>,
+        then: impl FnOnce(&Reckoning<'_>, DateRange, Remarks) -> Outcome<T>,
+    ) -> Outcome<T> {
         let draft = what_if::of(cx, self.contract.as_deref(), &self.without)?;
         let terms = draft
             .as_ref()
@@ -284,7 +296,7 @@ impl Question for GetStatement {
             ..Remarks::default()
         };
         let asked = self.dates(cx, &mut remarks)?;
-        let reckoning = Reckoning::new(cx, terms, party.as_deref(), asked)?
+        let reckoning = Reckoning::knowing(cx, terms, party.as_deref(), asked, known)?
             .ok_or_else(|| no_period(terms, asked))?;
         let reckoning = Reckoning {
             what_if: draft.as_ref().map(|draft| draft.in_words.as_str()),
@@ -292,29 +304,29 @@ impl Question for GetStatement {
         };
         remarks.dates = Some(reckoning.dates);
 
-        let mut found = statements(cx, &reckoning)?;
-        if found.all.is_empty() {
-            let whose = party.as_ref().map_or("No party has a".into(), |party| {
-                format!("{} has no", quoted(party))
-            });
-            return Err(Refusal::new(
-                format!("{whose} trip from {}.", reckoning.dates),
-                "Ask about other dates.",
-            )
-            .into());
-        }
-        let official = match &draft {
-            Some(_) => set_beside_official(cx, &reckoning, asked, &mut found)?,
-            None => None,
-        };
-        let mut summary = summary::of(&reckoning, &found, official.as_deref());
-        summary::caveats(cx, &reckoning, &found, asked, &mut remarks)?;
+        then(&reckoning, asked, remarks)
+    }
+
+    pub(super) fn settle(
+        &self,
+        cx: &Context<'_>,
+        reckoning: &Reckoning<'_>,
+        asked: DateRange,
+        Found {
+            statements: found,
+            official,
+        }: Found,
+        mut remarks: Remarks,
+    ) -> Outcome<Reply<Settlement>> {
+        let terms = reckoning.terms;
+        let mut summary = summary::of(reckoning, &found, official.as_deref());
+        summary::caveats(cx, reckoning, &found, asked, &mut remarks)?;
 
         let statement_count = found.all.len();
         let listed = self
             .clause
             .as_ref()
-            .map(|clause| behind::page(cx, &reckoning, clause))
+            .map(|clause| behind::page(cx, reckoning, clause))
             .transpose()?;
         let (trips, trips_total) = listed.unzip();
         let is_held =
@@ -324,8 +336,8 @@ impl Question for GetStatement {
         }
         let (shown, split) = match &self.by {
             Some(key) => {
-                let split = remarks.page_of(cx.page, "split", split::by(cx, &reckoning, key)?);
-                summary = summary::of_split(&reckoning, &split, key) + &summary;
+                let split = remarks.page_of(cx.page, "split", split::by(cx, reckoning, key)?);
+                summary = summary::of_split(reckoning, &split, key) + &summary;
                 (on_this_page(cx, found.all, Some(&[]), &mut remarks), split)
             }
             None => (
@@ -333,8 +345,8 @@ impl Question for GetStatement {
                 Vec::new(),
             ),
         };
-        let ledger = ledger::lines(cx, &reckoning, &shown, &mut remarks)?;
-        disclosures::add(cx, &reckoning, &shown, &mut remarks)?;
+        let ledger = ledger::lines(cx, reckoning, &shown, &mut remarks)?;
+        disclosures::add(cx, reckoning, &shown, &mut remarks)?;
         summary += &doubts::in_words(remarks.doubts.as_deref().unwrap_or_default());
         disclosures::shorten(cx, &mut remarks);
         let (trips, held_trips) = match trips.unwrap_or_default() {
@@ -348,7 +360,7 @@ impl Question for GetStatement {
             total_payable: found.total_payable,
             official_total_deduction: official,
             statement_count,
-            clauses: terms_of(&reckoning, &shown),
+            clauses: terms_of(reckoning, &shown),
             statements: shown,
             rounding: "A share of a fee is rounded once, half up, to the smallest coin. Nothing else is rounded.",
             trips_total,
@@ -358,6 +370,36 @@ impl Question for GetStatement {
             ledger,
         };
         Ok(remarks.reply(summary, body))
+    }
+}
+
+pub(super) struct Found {
+    pub statements: Statements,
+    /// Beside a what-if, the sealed contract's total deduction.
+    pub official: Option<String>,
+}
+
+impl Found {
+    pub fn of(cx: &Context<'_>, reckoning: &Reckoning<'_>, asked: DateRange) -> Outcome<Self> {
+        let mut found = statements(cx, reckoning)?;
+        if found.all.is_empty() {
+            let whose = reckoning.party.map_or("No party has a".into(), |party| {
+                format!("{} has no", quoted(party))
+            });
+            return Err(Refusal::new(
+                format!("{whose} trip from {}.", reckoning.dates),
+                "Ask about other dates.",
+            )
+            .into());
+        }
+        let official = match reckoning.what_if {
+            Some(_) => set_beside_official(cx, reckoning, asked, &mut found)?,
+            None => None,
+        };
+        Ok(Self {
+            statements: found,
+            official,
+        })
     }
 }
 

@@ -45,7 +45,7 @@ fn of_one(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
         Some(after) => format!(
             "{} after exceptions ({} before them{})",
             outcome(currency, after),
-            signed(&own.deduction),
+            signed(&own.deduction, &own.currency),
             cap(own)
         ),
         None => outcome(currency, &own.deduction) + &cap(own),
@@ -53,15 +53,15 @@ fn of_one(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
     let mut text = match own.payable.as_ref().zip(own.fee.as_ref()) {
         Some((payable, fee)) => format!(
             "Pay {name} {currency} {} for {period}: a fee of {}, with {deduction}.",
-            grouped(payable),
-            grouped(fee)
+            grouped(payable, &own.currency),
+            grouped(fee, &own.currency)
         ),
         None => format!("For {period}, {name} has {deduction}."),
     };
     if !is_nothing(&own.held) {
         text += &format!(
             " {} is held back, not charged, for trips that are unmeasured or in doubt.",
-            grouped(&own.held)
+            grouped(&own.held, &own.currency)
         );
     }
     text += &dealings(own);
@@ -77,7 +77,7 @@ fn of_one(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
     if !is_nothing(&own.bonus_withheld) {
         text += &format!(
             " A bonus of {} is withheld until the rest is measured.",
-            grouped(&own.bonus_withheld)
+            grouped(&own.bonus_withheld, &own.currency)
         );
     }
     text
@@ -88,7 +88,7 @@ fn dealings(own: &PartyStatement) -> String {
     let mut text = String::new();
     let mut say = |amount: &String, sentence: &str| {
         if !is_nothing(amount) {
-            text += &sentence.replace("{}", &grouped(amount));
+            text += &sentence.replace("{}", &grouped(amount, &own.currency));
         }
     };
     if let Some(account) = &own.account {
@@ -110,7 +110,10 @@ fn dealings(own: &PartyStatement) -> String {
         .filter(|due| own.payable.as_ref() != Some(due))
     {
         Some(due) if is_nothing(due) => text + " Nothing more is due.",
-        Some(due) => format!("{text} That leaves {} due now.", grouped(due)),
+        Some(due) => format!(
+            "{text} That leaves {} due now.",
+            grouped(due, &own.currency)
+        ),
         None => text,
     }
 }
@@ -122,7 +125,7 @@ pub fn of_split(reckoning: &Reckoning<'_>, split: &[Share], key: &str) -> String
             "The {key} charged most is {}: {} {} on {}. ",
             most.key.as_deref().map_or("unnamed".into(), clip),
             reckoning.terms.first().currency.code,
-            grouped(&most.charged),
+            grouped(&most.charged, &reckoning.terms.first().currency.code),
             count(most.trip_count, "trip")
         ),
         None => format!("No {key} has a charge on its trips. "),
@@ -146,7 +149,7 @@ fn of_many(reckoning: &Reckoning<'_>, found: &Statements, currency: &str) -> Str
     let mut text = match &found.total_payable {
         Some(payable) => format!(
             "Pay {currency} {} on {statements}, which have {total}{}",
-            grouped(payable),
+            grouped(payable, currency),
             if is_excepted {
                 " before exceptions"
             } else {
@@ -158,7 +161,7 @@ fn of_many(reckoning: &Reckoning<'_>, found: &Statements, currency: &str) -> Str
     if !is_nothing(&found.total_held) {
         text += &format!(
             ", and {} held back for trips that are unmeasured or in doubt",
-            grouped(&found.total_held)
+            grouped(&found.total_held, currency)
         );
     }
     if found.all.len() <= STATED {
@@ -210,19 +213,19 @@ fn why_incomplete(own: &PartyStatement) -> String {
     }
 }
 
-/// "a deduction of INR 125,700.00".
+/// "a deduction of INR 1,25,700.00".
 fn outcome(currency: &str, amount: &str) -> String {
     match amount.strip_prefix('-') {
-        Some(bonus) => format!("a bonus of {currency} {}", grouped(bonus)),
-        None => format!("a deduction of {currency} {}", grouped(amount)),
+        Some(bonus) => format!("a bonus of {currency} {}", grouped(bonus, currency)),
+        None => format!("a deduction of {currency} {}", grouped(amount, currency)),
     }
 }
 
 /// "1,750.00", or "a bonus of 100.00".
-fn signed(amount: &str) -> String {
+fn signed(amount: &str, currency: &str) -> String {
     match amount.strip_prefix('-') {
-        Some(bonus) => format!("a bonus of {}", grouped(bonus)),
-        None => grouped(amount),
+        Some(bonus) => format!("a bonus of {}", grouped(bonus, currency)),
+        None => grouped(amount, currency),
     }
 }
 
@@ -230,7 +233,10 @@ fn cap(own: &PartyStatement) -> String {
     match own.capped {
         true => format!(
             ", capped from {}",
-            grouped(own.deduction_before_cap.trim_start_matches('-'))
+            grouped(
+                own.deduction_before_cap.trim_start_matches('-'),
+                &own.currency
+            )
         ),
         false => String::new(),
     }
@@ -240,21 +246,23 @@ fn cap(own: &PartyStatement) -> String {
 fn briefly(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
     let mut notes = Vec::new();
     let amount = match &own.payable {
-        Some(payable) => grouped(payable),
+        Some(payable) => grouped(payable, &own.currency),
         None => {
             let after = own.deduction_after_exceptions.iter();
-            notes.extend(after.map(|after| format!("{} after exceptions", signed(after))));
-            signed(&own.deduction) + &cap(own)
+            notes.extend(
+                after.map(|after| format!("{} after exceptions", signed(after, &own.currency))),
+            );
+            signed(&own.deduction, &own.currency) + &cap(own)
         }
     };
     if !is_nothing(&own.held) {
-        notes.push(format!("{} held", grouped(&own.held)));
+        notes.push(format!("{} held", grouped(&own.held, &own.currency)));
     }
     notes.extend(
         own.disputed
             .iter()
             .filter(|amount| !is_nothing(amount))
-            .map(|amount| format!("{} disputed", grouped(amount))),
+            .map(|amount| format!("{} disputed", grouped(amount, &own.currency))),
     );
     let due = own
         .account
@@ -262,12 +270,12 @@ fn briefly(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
         .and_then(|account| account.due.as_ref());
     notes.extend(
         due.filter(|due| own.payable.as_ref() != Some(due))
-            .map(|due| format!("{} due now", grouped(due))),
+            .map(|due| format!("{} due now", grouped(due, &own.currency))),
     );
     if !is_nothing(&own.bonus_withheld) {
         notes.push(format!(
             "a bonus of {} withheld",
-            grouped(&own.bonus_withheld)
+            grouped(&own.bonus_withheld, &own.currency)
         ));
     }
     let notes = if notes.is_empty() {

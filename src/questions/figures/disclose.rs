@@ -9,7 +9,7 @@ use super::left_out;
 use super::tally::Tally;
 use crate::answer::caveat::{Caveat, Pointer};
 use crate::answer::context::Context;
-use crate::answer::reply::{Doubt, Exception, LeftOut, Remarks, Reply};
+use crate::answer::reply::{Doubt, Exception, LeftOut, Limits, Remarks, Reply};
 use crate::error::Result;
 use crate::model::capability::DERIVED;
 use crate::model::day::DateRange;
@@ -382,6 +382,12 @@ pub fn exceptions(cx: &Context<'_>, sets: Option<&BTreeSet<i64>>) -> Result<Vec<
                 approver: row.get("approver")?,
                 row_count: row.get("row_count")?,
                 status: row.get("status")?,
+                limits: Limits {
+                    from: row.get("first_date")?,
+                    to: row.get("last_date")?,
+                    hours: row.get("time_of_day")?,
+                    is_of_named_trips: row.get::<_, Option<String>>("trip_ids")?.is_some(),
+                },
             })
         },
     )

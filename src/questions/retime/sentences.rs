@@ -85,7 +85,7 @@ impl Proposed<'_> {
             false => " That still misses the target.",
         };
         let money = self.backtest.deductions.as_ref().map_or(String::new(), |own| {
-            let [before, after] = [&own.deduction, &own.proposed_deduction].map(|amount| grouped(amount));
+            let [before, after] = [&own.deduction, &own.proposed_deduction].map(|amount| grouped(amount, &own.currency));
             format!(" The deductions for {} would have been {} {after}, against the official {before}.", own.dates, own.currency)
         });
         format!(

@@ -37,6 +37,12 @@ impl Dates {
             );
             dates.caveats.insert(0, caveat.into());
         }
+        if text.contains(',') && range.day_count() > 2 {
+            let caveat = format!(
+                "Two dates with a comma are taken as the range {range}. For single days, give where a date= for each."
+            );
+            dates.caveats.insert(0, caveat.into());
+        }
         Ok(dates)
     }
 

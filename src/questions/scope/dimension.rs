@@ -7,7 +7,7 @@ use super::{kept, value_name};
 use crate::answer::argument::{Argument, Kind, unreadable};
 use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
-use crate::model::capability::{Capability, DEVICES, VEHICLES};
+use crate::model::capability::{Capability, DEVICES, SEATS, VEHICLES};
 use crate::model::day::WEEKDAYS;
 use crate::model::id::{natural_order, squash};
 use crate::model::times::{BAND_HOURS, BANDS, Weekdays, Window};
@@ -159,8 +159,26 @@ pub static DEVICE: Dimension = Dimension {
     ..as_it_is("device", "device_id")
 };
 
+const LOADS: [&str; 5] = ["0-24%", "25-49%", "50-74%", "75-99%", "100% or more"];
+
+/// Booked seats over capacity.
+static LOAD: Dimension = Dimension {
+    order: &LOADS,
+    needs: Some(SEATS),
+    ..key("load", "booked_seats", || {
+        let cases = LOADS
+            .iter()
+            .enumerate()
+            .map(|(quarters, name)| format!("WHEN {quarters} THEN '{name}' "));
+        format!(
+            "CASE min(4, 4 * {{}} / capacity) {}END",
+            cases.collect::<String>()
+        )
+    })
+};
+
 /// Those that a caller may name.
-pub static DIMENSIONS: [&Dimension; 10] = [
+pub static DIMENSIONS: [&Dimension; 11] = [
     &DAY,
     &WEEK,
     &MONTH,
@@ -171,6 +189,7 @@ pub static DIMENSIONS: [&Dimension; 10] = [
     &ROUTE,
     &VEHICLE,
     &DEVICE,
+    &LOAD,
 ];
 
 /// One condition on the rows of a scope.
@@ -204,6 +223,8 @@ impl<'a> Dimension<'a> {
         let found = DIMENSIONS
             .into_iter()
             .find(is_it)
+            // An export may have a load of its own.
+            .filter(|own| own.name != LOAD.name || kept::column(cx, name).is_none())
             .copied()
             .or_else(|| kept::column(cx, name).map(Self::kept));
         found.ok_or_else(|| kept::unknown(cx, argument, &built_in, name))
@@ -236,6 +257,9 @@ impl<'a> Dimension<'a> {
     /// Refuses, saying what is `possible`, where the export lacks it.
     pub fn check(&self, cx: &Context<'_>, possible: &str) -> Outcome<()> {
         match self.needs.filter(|&need| !cx.data.capabilities.has(need)) {
+            Some(lacking) if self.name == LOAD.name => {
+                Err(Refusal::new(lacking.without, possible).into())
+            }
             Some(_) => {
                 Err(Refusal::new(format!("The export names no {}s.", self.name), possible).into())
             }

@@ -18,8 +18,8 @@ pub const DATE_RANGE: Argument = Argument::new(
     "date_range",
     "date-range",
     Kind::Text,
-    "2026-06-15, 2026-06-15..2026-06-19, 2026-06, this week, last month or last Friday. Default: all.\nAlso 2026-W25, \
-     2026 and yesterday. Words count from the file's last trip.",
+    "2026-06-15, 2026-06-15..2026-06-19, 2026-06, July, last 2 weeks or Friday. Default: all.\nAlso 2026-W25, \
+     2026-Q3, 2026, this week, last month and yesterday. Words count from the file's last trip.",
 );
 pub const THRESHOLD: Argument = Argument::new(
     "late_threshold_min",

@@ -7,15 +7,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::amounts::{self, Amounts, Summed};
-use super::group_order::Ordered;
+use super::group_order::{self, Ordered};
 use super::histogram::{self, Histogram};
 use super::league::{self, AgainstPeers};
+use super::rank_order::Order;
 use crate::answer::added::Added;
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
-use crate::answer::refusal::Outcome;
+use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::error::misuse;
 use crate::model::capability::TRIPS;
@@ -44,7 +45,7 @@ const TOOL: Declaration = Declaration {
             "by",
             "by",
             Kind::Text,
-            "day, week, month, weekday, hour, time_of_day, departure, route, vehicle, device, delay, or a kept column.",
+            "day, week, month, weekday, hour, time_of_day, departure, route, vehicle, device, load, delay, or a kept column.",
         );
         let then_by = Argument::new(
             "then_by",
@@ -64,9 +65,16 @@ const TOOL: Declaration = Declaration {
             Kind::Switch,
             "By late share, with groups of too few trips last.",
         );
+        // Firm evidence needs each group's days.
+        let order_by = Argument::new(
+            "order_by",
+            "order-by",
+            Kind::Choice(&Order::NAMES[..5]),
+            "Worst first by this, as in rank_routes.",
+        );
         with_filters(
             &[by.required().positional(), ROUTE, DATE_RANGE, THRESHOLD],
-            &[then_by, sum, worst_first, LIMIT, CURSOR],
+            &[then_by, sum, worst_first, order_by, LIMIT, CURSOR],
         )
     },
     needs: &[TRIPS],
@@ -167,6 +175,10 @@ pub struct BreakDown {
     pub sum: Option<String>,
     #[serde(default)]
     pub worst_first: bool,
+    pub order_by: Option<Order>,
+    /// As a document does, where nobody asked which group was worst.
+    #[serde(skip)]
+    pub opens_with_total: bool,
     #[serde(flatten)]
     pub selection: Selection,
 }
@@ -175,6 +187,7 @@ impl BreakDown {
     pub fn by(by: &str, selection: &Selection) -> Self {
         Self {
             by: by.into(),
+            opens_with_total: true,
             selection: selection.clone(),
             ..Self::default()
         }
@@ -217,6 +230,13 @@ impl Question for BreakDown {
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Breakdown>> {
         let keys = self.keys(cx)?;
+        if let Some(lacking) = self
+            .order_by
+            .and_then(Order::needs)
+            .filter(|&need| !cx.data.capabilities.has(need))
+        {
+            return Err(Refusal::new(lacking.without, "Ask for another order.").into());
+        }
         let terms: Vec<Term> = keys.iter().map(Dimension::term).collect();
         let scope = Scope::choose(cx, &self.selection)?;
         let ([tally], disclosures) = judge(cx, &scope, [Grouping::measured(terms.clone())])?;
@@ -226,10 +246,11 @@ impl Question for BreakDown {
         let page = ordered
             .as_mut()
             .map(|ordered| ordered.page(cx, self.worst_first));
-        let page = page.unwrap_or_default();
+        let first_page = page.unwrap_or_default();
         let group_count = ordered.as_ref().map_or(0, Ordered::count);
         // Only the groups that are shown are measured.
-        let wanted = (page.len() < group_count).then_some(&page[..]);
+        let wanted =
+            (first_page.len() < group_count && self.order_by.is_none()).then_some(&first_page[..]);
         let Grouped { total, groups } =
             tally
                 .wanting(wanted)
@@ -240,7 +261,12 @@ impl Question for BreakDown {
             .map(|name| amounts::sum(cx, &scope, name, &terms, wanted))
             .transpose()?;
 
-        let mut summary = total.sentences(&scope, &cx.policy);
+        let ranked = self.order_by.filter(|_| ordered.is_some());
+        let (page, mut summary) = match ranked {
+            Some(order) => group_order::ranked(cx, order, &groups),
+            None => (first_page.clone(), String::new()),
+        };
+        let overall = total.sentences(&scope, &cx.policy);
         remarks.extend(total.caveats(&scope));
         let mut delays = None;
         let mut peers = BTreeMap::new();
@@ -299,7 +325,11 @@ impl Question for BreakDown {
             })
         };
         let groups = page.into_iter().filter_map(group).collect();
-        summary.extend(summed.as_ref().map(Summed::in_words));
+        let sums = summed.as_ref().map(Summed::in_words).unwrap_or_default();
+        let summary = match self.opens_with_total || delays.is_some() {
+            true => format!("{overall}{summary}{sums}"),
+            false => format!("{sums}{summary} {overall}").trim_start().to_owned(),
+        };
         let breakdown = Breakdown {
             by: keys.first().map_or(DELAY, |by| by.name).into(),
             then_by: keys.get(1).map(|by| by.name.into()),

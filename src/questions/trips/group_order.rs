@@ -4,13 +4,14 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 
 use super::league::{Judged, Standing};
+use super::rank_order::{Order, Scored};
 use crate::answer::context::Context;
 use crate::answer::reply::Remarks;
 use crate::error::Result;
 use crate::model::stats::{Share, compare_shares};
-use crate::model::words::{agree, clip, count, number};
+use crate::model::words::{agree, clip, count, number, quoted};
 use crate::questions::figures::counts::LateShare;
-use crate::questions::figures::measures::Keys;
+use crate::questions::figures::measures::{Figures, Keys};
 use crate::questions::figures::tally::{CLEAN, LATE, ROWS, Tally};
 use crate::questions::scope::dimension::Dimension;
 use crate::store::columns::{self, Groups};
@@ -98,7 +99,14 @@ impl<'a> Ordered<'a> {
             .groups
             .value(group, 1)
             .map(|key| format!(" and {}", clip(key)));
-        clip(self.groups.value(group, 0).unwrap_or_default()) + &second.unwrap_or_default()
+        let first = self.groups.value(group, 0).unwrap_or_default();
+        // A value such as "in" would read as a word of the sentence.
+        let first = if first.starts_with(char::is_lowercase) {
+            quoted(first)
+        } else {
+            clip(first)
+        };
+        first + &second.unwrap_or_default()
     }
 
     fn counted(&self, groups: usize) -> String {
@@ -155,12 +163,7 @@ impl<'a> Ordered<'a> {
             .count() as u64
             - 1;
         let mut text = format!(
-            " {} of the {} had a late trip; {}{} had the most, {}.",
-            match with_late.len() {
-                all if all == measured => "Each".into(),
-                some => number(some as u64),
-            },
-            self.counted(measured),
+            " {}{} had the most late trips, {}.",
             self.name(most),
             match ties {
                 0 => String::new(),
@@ -179,6 +182,43 @@ impl<'a> Ordered<'a> {
                 LateShare::from(share(highest))
             );
         }
-        Some(text)
+        let some = match with_late.len() {
+            all if all == measured => "Each".into(),
+            some => number(some as u64),
+        };
+        Some(format!(
+            "{text} {some} of the {} had a late trip.",
+            self.counted(measured)
+        ))
     }
+}
+
+/// A page of `groups` in one of the orders of a ranking, and a sentence on the worst, with a space before it.
+pub fn ranked(cx: &Context<'_>, order: Order, groups: &[(Keys, Figures)]) -> (Vec<Keys>, String) {
+    const NAMED: usize = 3;
+    let scored = groups
+        .iter()
+        .map(|(keys, figures)| Scored::new(keys, figures.clone(), None, order, &cx.policy));
+    let mut all = Vec::from_iter(scored);
+    let has_too_few = |own: &Scored<'_, Keys>| own.share.total < cx.policy.min_trips;
+    all.sort_by(|a, b| {
+        let standing = |own: &Scored<'_, Keys>| (has_too_few(own), own.share.total == 0);
+        standing(a)
+            .cmp(&standing(b))
+            .then_with(|| order.worse_first(a, b))
+            .then(a.route.cmp(b.route))
+    });
+    let worst = all
+        .iter()
+        .filter(|own| !has_too_few(own) && own.share.late > 0 && own.route[0].is_some());
+    let worst = Vec::from_iter(worst.take(NAMED).map(|own| {
+        let name = Vec::from_iter(own.route.iter().flatten().map(|key| clip(key))).join(" and ");
+        order.under_name(&name, own)
+    }));
+    let sentence = match worst[..] {
+        [] => format!(" No group with enough trips had {}.", order.fault()),
+        _ => format!(" Worst first: {}.", worst.join("; ")),
+    };
+    let page = all.iter().skip(cx.page.offset).take(cx.page.limit);
+    (page.map(|own| own.route.clone()).collect(), sentence)
 }

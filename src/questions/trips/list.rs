@@ -167,6 +167,9 @@ pub struct ListTrips {
     pub status: Option<Status>,
     #[serde(default)]
     pub worst_first: bool,
+    /// For the report, whose few places should go to trips that nothing excuses.
+    #[serde(skip)]
+    pub without_excepted: bool,
     #[serde(flatten)]
     pub selection: Selection,
 }
@@ -205,9 +208,11 @@ impl Question for ListTrips {
                 count(totals.flagged_in_scope, "flagged row")
             ));
         }
+        // Asked for the late or the cancelled ones, how many there are is the answer.
+        let is_count = self.late_only || self.early_only || self.status.is_some();
         let only_trip = trips
             .first()
-            .filter(|_| total == 1 && self.trip_id.is_some());
+            .filter(|_| total == 1 && (self.trip_id.is_some() || !is_count));
         let mut summary = match only_trip {
             Some(trip) => one_trip_in_words(trip, &cx.policy.late_in_words()),
             None => self.in_words(&scope, &totals, &cx.policy.late_in_words()),
@@ -265,7 +270,10 @@ impl ListTrips {
     }
 
     fn scope<'a>(&self, cx: &Context<'a>) -> Outcome<Scope<'a>> {
-        let scope = self.with_trip_id(cx, &Scope::choose(cx, &self.selection)?)?;
+        let mut scope = self.with_trip_id(cx, &Scope::choose(cx, &self.selection)?)?;
+        if self.without_excepted {
+            scope = scope.narrowed(Term::new("exception_set", "{} IS NULL"), &[]);
+        }
         if !self.early_only {
             return Ok(scope);
         }

@@ -25,8 +25,9 @@ named_enum! {
     }
 }
 
-pub struct Scored<'a> {
-    pub route: &'a Route,
+/// A route, or in a league table any other group.
+pub struct Scored<'a, T = Route> {
+    pub route: &'a T,
     pub figures: Figures,
     /// Of its late share.
     pub interval: Option<Interval>,
@@ -36,9 +37,9 @@ pub struct Scored<'a> {
     pub share: Share,
 }
 
-impl<'a> Scored<'a> {
+impl<'a, T> Scored<'a, T> {
     pub fn new(
-        route: &'a Route,
+        route: &'a T,
         figures: Figures,
         days: Option<&Days>,
         order: Order,
@@ -96,7 +97,7 @@ impl Order {
         }
     }
 
-    pub fn worse_first(self, a: &Scored<'_>, b: &Scored<'_>) -> Ordering {
+    pub fn worse_first<T>(self, a: &Scored<'_, T>, b: &Scored<'_, T>) -> Ordering {
         let first = match self {
             Self::RiderMinutes => b.rider_minutes().cmp(&a.rider_minutes()),
             Self::FirmEvidence => b.least_share().total_cmp(&a.least_share()),
@@ -118,6 +119,10 @@ impl Order {
 
     /// "R-12, late on 6 of 8 trips (75%)".
     pub fn in_words(self, own: &Scored<'_>) -> String {
+        self.under_name(&own.route.name(), own)
+    }
+
+    pub fn under_name<T>(self, name: &str, own: &Scored<'_, T>) -> String {
         let Share { late, total } = own.share;
         let trips = format!(
             "{} of {} ({}%)",
@@ -140,6 +145,6 @@ impl Order {
                 percent_of_one(own.least_share())
             ),
         };
-        format!("{}, {how}", own.route.name())
+        format!("{name}, {how}")
     }
 }

@@ -3,6 +3,7 @@
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 
 use super::PartyPage;
+use crate::answer::reply::Limits;
 use crate::error::{Error, Result};
 use crate::model::contract::dealings::CLAIM_HEADING;
 use crate::model::words::{clip_to, inert};
@@ -109,6 +110,9 @@ fn lay_out(page: &PartyPage) -> Result<Vec<u8>, XlsxError> {
         }),
         ("Why", 100, |line| text(&line.explanation)),
         ("Held", 15, |line| money(&line.held)),
+        ("Why, after exceptions", 100, |line| {
+            Cell::Text(line.explanation_after_exceptions.as_deref())
+        }),
     ];
     let statements = settlement.statements.iter();
     sheets.add(
@@ -177,6 +181,25 @@ fn lay_out(page: &PartyPage) -> Result<Vec<u8>, XlsxError> {
 fn notes(page: &PartyPage) -> Vec<(String, String)> {
     let mut notes = vec![("Summary".to_owned(), page.summary.clone())];
     let mut add = |about: &str, text: String| notes.push((about.into(), text));
+    for own in &page.references {
+        let parts = [
+            own.issuer
+                .as_ref()
+                .map(|issuer| format!(", issued by {issuer}")),
+            own.dispute_by.map(|day| format!(". Dispute it by {day}")),
+            own.dispute_contact
+                .as_ref()
+                .map(|contact| format!(". Send disputes to {contact}")),
+        ];
+        add(
+            "Statement",
+            format!(
+                "No. {}{}.",
+                own.number,
+                String::from_iter(parts.into_iter().flatten())
+            ),
+        );
+    }
     for own in &page.settlement.clauses {
         let about = own
             .clause
@@ -190,7 +213,11 @@ fn notes(page: &PartyPage) -> Vec<(String, String)> {
     );
     for exception in &page.exceptions {
         add(
-            &format!("Exception {}", exception.exception_id),
+            &format!(
+                "Exception {}{}",
+                exception.exception_id,
+                dates_of(&exception.limits)
+            ),
             match exception.status.as_deref().unwrap_or("approved") {
                 "claimed" => format!("{}; claimed, and not yet decided", exception.reason),
                 status => format!("{}; {status} by {}", exception.reason, exception.approver),
@@ -227,6 +254,13 @@ fn notes(page: &PartyPage) -> Vec<(String, String)> {
         .for_each(|signer| add("Signed by", signer.to_string()));
     add("To check", page.command.clone());
     notes
+}
+
+fn dates_of(limits: &Limits) -> String {
+    let ends = [("from", &limits.from), ("to", &limits.to)];
+    ends.iter()
+        .filter_map(|(word, day)| Some(format!(" {word} {}", day.as_ref()?)))
+        .collect()
 }
 
 struct Sheets<'a> {

@@ -6,6 +6,7 @@ mod dealings;
 mod held;
 mod month;
 mod page;
+mod papers;
 mod pay;
 mod plain;
 mod property;

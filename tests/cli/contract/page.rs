@@ -50,7 +50,7 @@ fn it_gives_the_amounts_the_terms_and_each_trip() {
                 "70,000.00",
                 "95,600.00",
                 "63,250.00",
-                "Flood",
+                "Not shown",
                 "Head of operations",
                 "10% of the fee",
                 &folder.seal(),
@@ -99,7 +99,7 @@ fn it_holds_nothing_of_any_other_party() {
         }
     }
     run(&folder, "statement --output all.html").fails(2, &["--party"]);
-    run(&folder, "statement Own --output own.pdf").fails(2, &["print the HTML"]);
+    run(&folder, "statement Own --output own.doc").fails(2, &[".pdf"]);
     run(&folder, "statement Nobody --output own.html").fails(3, &["Nobody"]);
 }
 
@@ -129,18 +129,17 @@ fn it_prints_with_the_whole_statement_on_the_first_page() {
     let folder = month();
     run(
         &folder,
-        "statement Gamma --date-range 2026-07 --output page.html",
+        "statement Gamma --date-range 2026-07 --output page.pdf",
     )
     .ok();
-    let print = r#""${TRIPSEAL_CHROMIUM:-chromium}" --headless --no-sandbox --disable-background-networking --user-data-dir=profile \
-        --no-pdf-header-footer --print-to-pdf=page.pdf page.html; pdftotext -l 1 page.pdf -"#;
+    let print = "pdftotext -l 1 page.pdf -";
     assert_says(
         &bash(&folder, print).ok(),
         &[
             "Gamma",
             "70,000.00",
-            "636,750.00",
-            "Flood",
+            "6,36,750.00",
+            "8 Jul 2026",
             "The terms",
             &folder.seal(),
         ],

@@ -210,6 +210,87 @@ fn no_argument_or_cell_makes_it_write_elsewhere_or_change_a_figure() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
+fn nor_does_any_make_a_document_elsewhere_or_change_a_figure() {
+    let folder = with_monday();
+    let long = "बस".repeat(19);
+    for (number, bus) in (1..).zip(["../approved/x.csv", "/tmp/..", "..", "C:\\CON", &long]) {
+        put(
+            &folder,
+            &format!("more{number}.csv"),
+            day(number, 3).replace("BUS-A", bus),
+        );
+    }
+    put(&folder, "approved/contract.toml", CONTRACT);
+    let mut client = serve(&folder);
+    let answer = once_settled(&mut client, "get_statement", json!({}));
+    client.ask("propose_change", json!({ "kind": "contract" }));
+    let before = snapshot(folder.root());
+
+    let mut file_count = 0;
+    for arguments in [
+        json!({ "kind": "statement" }),
+        json!({ "kind": "statement", "format": "xlsx" }),
+        json!({ "kind": "spreadsheet", "format": "csv", "where": ["vehicle=../approved/x.csv"] }),
+        json!({ "kind": "report", "party": "../approved/x.csv" }),
+        json!({ "kind": "pack" }),
+    ] {
+        let made = client.ask("make_document", arguments);
+        assert_has!(made, { "refused": false });
+        file_count += made["files"].as_array().unwrap().len();
+    }
+    for arguments in [
+        json!({ "kind": "../approved/x" }),
+        json!({ "kind": "report", "format": "../x.toml" }),
+        json!({ "kind": "report", "output": "../x.html" }),
+        json!({ "kind": "report", "date_range": "../../x" }),
+        json!({ "kind": "spreadsheet", "by": "../../x" }),
+        json!({ "kind": "statement", "party": "../../nobody" }),
+    ] {
+        let result = client.result("make_document", arguments);
+        assert!(
+            result["isError"] == true || result["structuredContent"]["refused"] == true,
+            "{result}"
+        );
+    }
+    let mut after = snapshot(folder.root());
+    let documents = folder.path("exports/documents");
+    assert_eq!(
+        after
+            .extract_if(.., |path, _| path.parent() == Some(&documents))
+            .count(),
+        file_count
+    );
+    // The mark that keeps a sealing whose figures were sent out.
+    let is_mark =
+        |path: &PathBuf| !before.contains_key(path) && path.parent().unwrap().ends_with("sealed");
+    assert_eq!(
+        Vec::from_iter(
+            after
+                .extract_if(.., |path, _| is_mark(path))
+                .map(|(_, bytes)| bytes.len())
+        ),
+        [0]
+    );
+    assert!(after == before, "{:?}", after.keys());
+    assert_eq!(
+        once_settled(&mut client, "get_statement", json!({})),
+        answer
+    );
+
+    #[cfg(unix)]
+    {
+        std::fs::remove_dir_all(&documents).unwrap();
+        std::os::unix::fs::symlink("approved", &documents).unwrap();
+        assert_says(
+            &client.error("make_document", json!({ "kind": "spreadsheet" })),
+            &["is a link"],
+        );
+        assert_eq!(snapshot(&folder.path("exports/approved")).len(), 1);
+    }
+}
+
+#[test]
 fn it_is_declared_as_writing_and_a_switch_turns_it_off() {
     let folder = with_monday();
     let listed = serve(&folder).request("tools/list", json!({}));
@@ -222,6 +303,9 @@ fn it_is_declared_as_writing_and_a_switch_turns_it_off() {
 
     let mut client = Client::start(&folder, &["--exports", "exports", "--read-only"]);
     assert!(!client.tools().contains(&"propose_change".into()));
+    assert!(!client.tools().contains(&"make_document".into()));
+    let call = json!({ "name": "make_document", "arguments": { "kind": "report" } });
+    assert_says(&client.request("tools/call", call)["error"], &["no tool"]);
     let call = json!({ "name": "propose_change", "arguments": { "kind": "settings", "text": "target = 1" } });
     assert_says(&client.request("tools/call", call)["error"], &["no tool"]);
     assert_says(

@@ -66,6 +66,7 @@ fn contract(fields: &Fields<'_>, text: &str, file: &str) -> Read<Contract> {
         has_fee: fees.is_some() || has_rate,
     };
     let clauses = all_clauses(fields, sums)?;
+    let letterhead = letterhead(fields)?;
     fields.finish()?;
     if !(1..=MAX_CLAUSES).contains(&clauses.len()) {
         return fields.fault(format!("needs from 1 to {MAX_CLAUSES} clauses, each a [[trip_charge]], [[bus_day_charge]], [[target]] or [[rate]]."));
@@ -85,6 +86,20 @@ fn contract(fields: &Fields<'_>, text: &str, file: &str) -> Read<Contract> {
         fees,
         caps,
         clauses,
+        letterhead,
+    })
+}
+
+fn letterhead(fields: &Fields<'_>) -> Read<super::Letterhead> {
+    let words = |key| fields.optional(key, |field| field.words());
+    let days = fields.optional("dispute_days", |field| {
+        field.number(0, 1..=366, "a whole number of days, from 1 to 366")
+    })?;
+    Ok(super::Letterhead {
+        issuer: words("issuer")?,
+        number_prefix: words("number_prefix")?,
+        dispute_days: days.map(|days| days as i32),
+        dispute_contact: words("dispute_contact")?,
     })
 }
 

@@ -6,8 +6,8 @@ use super::cell::{self, Column, Fact, Sink};
 use super::{parquet, text, workbook};
 use crate::answer::envelope::Envelope;
 use crate::answer::refusal::Outcome;
-use crate::cli::render;
 use crate::error::Error;
+use crate::questions::tools::caveat_in_commands;
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -73,5 +73,5 @@ impl Target<'_> {
 }
 
 pub fn notes(envelope: &Envelope) -> Vec<String> {
-    envelope.caveats.iter().map(render::caveat).collect()
+    envelope.caveats.iter().map(caveat_in_commands).collect()
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::cell::{Cell, Column, Failure, Sink};
-use crate::cli::csv::disarmed;
+use super::flat::disarmed;
 use crate::ingest::read::own::TIDES_MARK;
 
 pub fn open(path: &Path, columns: &[Column]) -> Result<Box<dyn Sink>, Failure> {

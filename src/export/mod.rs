@@ -1,0 +1,11 @@
+//! The trips, or a breakdown, as a file for another program.
+
+pub mod breakdown;
+pub mod cell;
+pub mod flat;
+mod parquet;
+pub mod target;
+mod text;
+pub mod tides;
+pub mod trips;
+mod workbook;
