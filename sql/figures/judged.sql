@@ -1,5 +1,5 @@
 -- Each group's rows by status, its late share and its verdict.
-{strays},
+{if has_strays: {strays}}{unless has_strays: strays AS (SELECT NULL AS key, 0 AS is_outside, 0 AS may_be_late, 0 AS may_be_on_time WHERE false)},
 {if derived: {archive/close_calls},}
 {figures/seen_late},
 by_status AS (

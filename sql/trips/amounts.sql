@@ -1,9 +1,10 @@
 -- The sum of a kept number, by what became of the trips. The keys are the group's two, and the number as written.
 WITH {scoped},
 {tallied},
+numbers AS MATERIALIZED (SELECT value, thousandths FROM kept_values WHERE column_no = :column_no),
 amounts AS MATERIALIZED (
     SELECT key, key_2, status, trip_count * thousandths AS thousandths, trip_count * (key_3 IS NULL) AS lacking
-    FROM tallied LEFT JOIN kept_values ON column_no = :column_no AND value = key_3
+    FROM tallied LEFT JOIN numbers ON value = key_3
     WHERE status IN ('clean', 'flagged', 'cancelled')
 )
 SELECT :part AS part, coalesce(key, :all) AS key, key_2,

@@ -1,6 +1,5 @@
 //! What every question shares: its declaration, its arguments, and the envelope of its answer.
 
-pub mod added;
 pub mod argument;
 pub mod caveat;
 pub mod context;

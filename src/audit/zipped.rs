@@ -14,6 +14,8 @@ use crate::store::signature::key::Key;
 
 /// Short of 4 GiB, because data that does not compress grows a little.
 const ZIP64_FROM_BYTES: u64 = 4_000_000_000;
+/// From here, packing tightly would take several times as long as sealing did.
+const QUICK_FROM_BYTES: u64 = 16 << 20;
 
 pub struct Zipped<'a> {
     /// Dropped after a failed write, it would try to finish the zip and print an error of its own.
@@ -54,6 +56,7 @@ impl<'a> Zipped<'a> {
     fn add(&mut self, name: &str, contents: impl Read, size_bytes: u64) -> io::Result<FileDigest> {
         let options = SimpleFileOptions::default()
             .compression_method(CompressionMethod::Deflated)
+            .compression_level((size_bytes >= QUICK_FROM_BYTES).then_some(1))
             .last_modified_time(DateTime::DEFAULT)
             .system(System::Unix)
             .unix_permissions(0o644)

@@ -296,7 +296,7 @@ fn as_csv(
     } else {
         list
     };
-    let columns = flat::columns(&(tool.body_schema)().into(), path);
+    let columns = flat::columns(tool.command, &(tool.body_schema)().into(), path);
     csv::write_header(terminal, &fields, path, &columns)?;
     if streams {
         let given = Given::check(tool, &given)?;

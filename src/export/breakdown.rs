@@ -24,7 +24,7 @@ pub fn write(data: &Dataset, question: &BreakDown, target: &Target<'_>) -> Outco
     let fields = serde_json::to_value(&answer.body).map_err(Error::from)?;
     let groups = items(&fields, list);
     // A column of nulls would have no type, and says nothing.
-    let mut paths = flat::columns(&schema_of::<Breakdown>().into(), list);
+    let mut paths = flat::columns("breakdown", &schema_of::<Breakdown>().into(), list);
     paths.retain(|path| path == "key" || groups.iter().any(|group| !at(group, path).is_null()));
     paths.sort_by_key(|path| !path.starts_with("key"));
     let column = |path: &String| {
@@ -79,7 +79,7 @@ pub fn is_header(header: &[&str]) -> bool {
     ]
     .into_iter()
     .any(|(list, telling)| {
-        let paths = flat::columns(&schema, list);
+        let paths = flat::columns("breakdown", &schema, list);
         let is_figure = |name: &&str| paths.iter().any(|path| path.replace('/', "_") == *name);
         header.contains(&telling) && header.iter().skip(2).all(is_figure)
     })

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::answer::added::is_added;
 use crate::model::words::{inert, is_steering};
 
 pub fn at<'a>(value: &'a Value, path: &str) -> &'a Value {
@@ -26,10 +25,13 @@ pub fn items<'a>(value: &'a Value, path: &str) -> Cow<'a, [Value]> {
     }
 }
 
+/// A command, one of its lists, and its header as released, where that is not in the order of the answer's fields.
+const RELEASED: &str = include_str!("csv_columns.tsv");
+
 /// The paths of a list's columns, from the JSON schema of the answer, so that they never depend on the rows.
-/// Those that were added to a released list come last.
-pub fn columns(schema: &Value, list: &str) -> Vec<String> {
-    fn leaves(schema: &Value, path: &str, found: &mut [Vec<String>; 2]) {
+/// Those that its released header lacks come last.
+pub fn columns(command: &str, schema: &Value, list: &str) -> Vec<String> {
+    fn leaves(schema: &Value, path: &str, found: &mut Vec<String>) {
         match schema["properties"].as_object() {
             Some(fields) => fields.iter().for_each(|(name, field)| {
                 leaves(
@@ -38,16 +40,23 @@ pub fn columns(schema: &Value, list: &str) -> Vec<String> {
                     found,
                 )
             }),
-            None => found[usize::from(is_added(schema))].push(path.to_owned()),
+            None => found.push(path.to_owned()),
         }
     }
     fn step<'a>(schema: &'a Value, name: &str) -> &'a Value {
         let field = &schema["properties"][name];
         field.get("items").unwrap_or(field)
     }
-    let mut found = Default::default();
+    let mut found = Vec::new();
     leaves(list.split('/').fold(schema, step), "", &mut found);
-    found.concat()
+    let start = format!("{command}\t{list}\t");
+    let header = RELEASED.lines().find_map(|line| line.strip_prefix(&start));
+    found.sort_by_cached_key(|path| {
+        let name = path.replace('/', "_");
+        let place = header.and_then(|header| header.split(',').position(|own| own == name));
+        place.unwrap_or(usize::MAX)
+    });
+    found
 }
 
 /// Text that starts as a formula would gets an apostrophe.

@@ -7,5 +7,6 @@ mod parquet;
 pub mod target;
 mod text;
 pub mod tides;
+pub mod trip_stream;
 pub mod trips;
 mod workbook;

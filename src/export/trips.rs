@@ -2,6 +2,7 @@
 
 use super::cell::{self, Cell, Column, Failure, Kind, Sink};
 use super::target::{Target, Written, notes};
+use super::trip_stream;
 use crate::answer::context::{Conditions, Context};
 use crate::answer::envelope::{ask, read};
 use crate::answer::page::Page;
@@ -154,17 +155,14 @@ pub fn each_trip(
     };
     let totals = ask(&question, data, Page::first(0))?;
     let mut sink = target.open(title, columns, totals.body.total, &totals.envelope)?;
-    let mut rows = Ok(0);
-    read(data, &Conditions::bulk(), data.policy, Page::WHOLE, |cx| {
-        Ok(question.each(cx, |trip| {
-            if let Ok(so_far) = rows {
-                rows = write(&trip, sink.as_mut()).map(|is_written| so_far + u64::from(is_written));
-            }
-        })?)
+    let mut rows = 0;
+    trip_stream::in_batches(data, &question, 0, |batch| {
+        for trip in batch {
+            rows += u64::from(write(trip, sink.as_mut()).map_err(|error| target.failure(error))?);
+        }
+        Ok(())
     })?;
-    let rows = rows
-        .and_then(|rows| sink.finish().map(|()| rows))
-        .map_err(|error| target.failure(error))?;
+    sink.finish().map_err(|error| target.failure(error))?;
     Ok(Written {
         rows,
         notes: notes(&totals.envelope),

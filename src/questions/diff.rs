@@ -6,6 +6,7 @@ use std::iter::Peekable;
 use rusqlite::types::Value as Cell;
 use serde::Serialize;
 
+use super::diff_digest::rows_that_may_differ;
 use super::trips::rank::{RankRoutes, Standing};
 use super::{contract, timetable};
 use crate::answer::context::Conditions;
@@ -297,7 +298,7 @@ pub fn approvals(data: &Dataset) -> Result<BTreeMap<String, String>> {
     Ok(all.into_iter().map(approval).collect())
 }
 
-/// Walks both files in step, so that neither is held in memory. Among `dates`, an empty one stands for no date.
+/// Walks both files in step, over the trips that may differ. Among `dates`, an empty one stands for no date.
 pub fn for_each_change(
     old: &Dataset,
     new: &Dataset,
@@ -322,20 +323,23 @@ pub fn for_each_change(
     } else {
         "NULL"
     };
-    let query = &sql!("file/standing_trips.sql")
-        .fill("kept_values", kept)
-        .fill("visits", visits)
-        .text()?;
+    let statement = sql!("file/standing_trips.sql").fill("visits", visits);
     let dates = dates.map(serde_json::to_string).transpose()?;
+    let [old_ids, new_ids] =
+        rows_that_may_differ([old, new], &statement, dates.as_deref(), &shared)?;
+    let query = &statement
+        .fill("kept_values", kept)
+        .when("chosen", true)
+        .text()?;
     let (mut old_rows, mut new_rows) = (
         connections[0].prepare(query)?,
         connections[1].prepare(query)?,
     );
     let mut old_rows = old_rows
-        .query_map([&dates], reader(old, &shared))?
+        .query_map((&dates, &old_ids), reader(old, &shared))?
         .peekable();
     let mut new_rows = new_rows
-        .query_map([&dates], reader(new, &shared))?
+        .query_map((&dates, &new_ids), reader(new, &shared))?
         .peekable();
     let (mut before, mut after) = (next_trip(&mut old_rows)?, next_trip(&mut new_rows)?);
     while let Some(key) = before

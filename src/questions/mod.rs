@@ -5,6 +5,7 @@ pub mod archive;
 pub mod contract;
 pub mod describe;
 pub mod diff;
+mod diff_digest;
 pub mod figures;
 pub mod misread;
 mod missing_days;

@@ -19,6 +19,7 @@ pub mod pattern_cache;
 mod proof;
 pub mod public_reasons;
 pub mod routes;
+pub mod row;
 pub mod schema;
 pub mod seal;
 mod seal_text;

@@ -6,20 +6,18 @@ use std::path::Path;
 
 use crate::model::day::time_text;
 
-pub(super) const AGENCY: &str = "agency_id,agency_name,agency_url,agency_timezone\n\
+pub const AGENCY: &str = "agency_id,agency_name,agency_url,agency_timezone\n\
                       SYN,Synthetic Buses,https://example.com,Asia/Kolkata\n";
-pub(super) const CALENDAR_HEADER: &str =
+pub const CALENDAR_HEADER: &str =
     "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date";
-pub(super) const TRIPS_HEADER: &str =
-    "route_id,service_id,trip_id,trip_headsign,direction_id,shape_id";
-pub(super) const STOP_TIMES_HEADER: &str =
-    "trip_id,arrival_time,departure_time,stop_id,stop_sequence";
+pub const TRIPS_HEADER: &str = "route_id,service_id,trip_id,trip_headsign,direction_id,shape_id";
+pub const STOP_TIMES_HEADER: &str = "trip_id,arrival_time,departure_time,stop_id,stop_sequence";
 
-pub(super) fn clock(seconds: i32) -> String {
+pub fn clock(seconds: i32) -> String {
     time_text(seconds.into())
 }
 
-pub(super) fn write_file(
+pub fn write_file(
     folder: &Path,
     name: &str,
     header: &str,
@@ -32,7 +30,7 @@ pub(super) fn write_file(
     out.flush()
 }
 
-pub(super) fn made_up_word(random: &mut fastrand::Rng) -> String {
+pub fn made_up_word(random: &mut fastrand::Rng) -> String {
     let letters = [
         &b"BCDGHJKLMNPRSTV"[..],
         b"aeiou",

@@ -21,11 +21,8 @@ const NAMES: [&str; 8] = [
     "Harbour",
 ];
 const SEGMENT_S: i64 = 300;
-/// Monday 1 June 2026, and 1 January.
+/// Monday 1 June 2026.
 const SAMPLE_FROM: Day = Day(20_605);
-const CITY_FROM: Day = Day(20_454);
-const CITY_ROUTES: u32 = 100;
-const CITY_STOPS: usize = 20;
 
 struct Route {
     number: u32,
@@ -60,44 +57,14 @@ pub fn write_sample_stops(mut out: impl Write) -> io::Result<()> {
     writeln!(out, "{HEADER}")?;
     for day in (0..19).filter(|day| day % 7 < 5) {
         for route in [&plain, &slow] {
-            route.write_day(SAMPLE_FROM.plus(day), usize::MAX, &mut random, &mut out)?;
-        }
-    }
-    out.flush()
-}
-
-/// About `visits` rows, over as many days as that takes at 160,000 a day.
-pub fn write_city_stops(visits: usize, out: impl Write) -> io::Result<()> {
-    let mut out = io::BufWriter::with_capacity(1 << 18, out);
-    let mut random = Rng::with_seed(16);
-    writeln!(out, "{HEADER}")?;
-    let mut left = visits / CITY_STOPS;
-    for (day, number) in (0..).flat_map(|day| (1..=CITY_ROUTES).map(move |number| (day, number))) {
-        let route = Route {
-            number,
-            stops: CITY_STOPS,
-            trips_each_way: 40,
-            headway_s: 600,
-            slow_to: Some(number as usize % CITY_STOPS),
-            bunches_at: None,
-        };
-        left -= route.write_day(CITY_FROM.plus(day), left, &mut random, &mut out)?;
-        if left == 0 {
-            break;
+            route.write_day(SAMPLE_FROM.plus(day), &mut random, &mut out)?;
         }
     }
     out.flush()
 }
 
 impl Route {
-    /// Gives how many trips it wrote, which is at most `most`.
-    fn write_day(
-        &self,
-        day: Day,
-        most: usize,
-        random: &mut Rng,
-        out: &mut impl Write,
-    ) -> io::Result<usize> {
+    fn write_day(&self, day: Day, random: &mut Rng, out: &mut impl Write) -> io::Result<()> {
         let time = |seconds: i64| {
             iso_time(
                 day.midnight_s() + seconds - 60 * i64::from(OFFSET_MIN),
@@ -105,10 +72,8 @@ impl Route {
             )
         };
         let number = self.number;
-        let trips = (0..self.trips_each_way)
-            .flat_map(|slot| [(slot, 0), (slot, 1)])
-            .take(most);
-        for (slot, direction) in trips.clone() {
+        let trips = (0..self.trips_each_way).flat_map(|slot| [(slot, 0), (slot, 1)]);
+        for (slot, direction) in trips {
             let is_held_up = slot % 3 == 0;
             let mut delay_s = random.i64(-20..90);
             for order in 0..self.stops {
@@ -150,6 +115,6 @@ impl Route {
                 )?;
             }
         }
-        Ok(trips.count())
+        Ok(())
     }
 }

@@ -5,14 +5,14 @@ use std::io::{self, Write};
 use crate::model::day::Day;
 use crate::model::trip::iso_time;
 
-pub(super) const HEADER: &str = "trip_id,service_date,route_id,route_label,vehicle_plate,device_id,scheduled_departure,\
+pub const HEADER: &str = "trip_id,service_date,route_id,route_label,vehicle_plate,device_id,scheduled_departure,\
                       actual_departure,scheduled_arrival,actual_arrival,booked_seats,capacity";
 /// India's.
 const OFFSET_MIN: i32 = 330;
 
 /// One way for a row to be wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fault {
+pub enum Fault {
     ArrivesBeforeLeaving,
     ImpossibleClock,
     ArrivalInUtc,
@@ -23,22 +23,22 @@ pub(super) enum Fault {
 /// A made-up trip.
 #[derive(Debug, Clone)]
 pub struct Trip {
-    pub(super) trip_id: String,
-    pub(super) day: Day,
-    pub(super) route: u32,
-    pub(super) vehicle: u32,
+    pub trip_id: String,
+    pub day: Day,
+    pub route: u32,
+    pub vehicle: u32,
     /// Seconds after local midnight.
-    pub(super) departure_s: i32,
-    pub(super) run_s: i32,
-    pub(super) departure_delay_s: i32,
-    pub(super) arrival_delay_s: i32,
-    pub(super) booked_seats: u32,
-    pub(super) fault: Option<Fault>,
+    pub departure_s: i32,
+    pub run_s: i32,
+    pub departure_delay_s: i32,
+    pub arrival_delay_s: i32,
+    pub booked_seats: u32,
+    pub fault: Option<Fault>,
 }
 
 impl Trip {
     /// `more` follows its own cells.
-    pub(super) fn write(&self, out: &mut impl Write, more: &str) -> io::Result<()> {
+    pub fn write(&self, out: &mut impl Write, more: &str) -> io::Result<()> {
         let time = |seconds: i32| {
             iso_time(
                 self.day.midnight_s() + i64::from(seconds - 60 * OFFSET_MIN),

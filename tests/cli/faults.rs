@@ -13,7 +13,7 @@ use crate::support::{Folder, assert_has, assert_says, repo};
 /// The sample sealed as `trips.db`, beside an export big enough to be caught in the middle of.
 fn with_city() -> Folder {
     let folder = Folder::sample();
-    tripseal::synthetic::write_city(
+    crate::generate::city::write_city(
         20_000,
         false,
         std::fs::File::create(folder.path("city.csv")).unwrap(),

@@ -81,3 +81,10 @@ mod toml_files;
 mod true_sentences;
 mod verdicts;
 mod weeks;
+
+#[path = "../../examples/generate"]
+mod generate {
+    pub mod city;
+    pub mod city_feed;
+    pub mod country;
+}

@@ -63,7 +63,7 @@ fn every_table_that_the_page_writer_writes_is_sound() {
 fn tables_of_many_pages_and_long_rows_are_sound() {
     let folder = Folder::new();
     let mut city = Vec::new();
-    tripseal::synthetic::write_city(12_000, false, &mut city).unwrap();
+    crate::generate::city::write_city(12_000, false, &mut city).unwrap();
     let last = String::from_utf8_lossy(&city)
         .lines()
         .last()
@@ -71,7 +71,7 @@ fn tables_of_many_pages_and_long_rows_are_sound() {
         .to_owned();
     city.extend(format!("{}{last}\n", "long".repeat(3000)).bytes());
     folder.write("city.csv", city);
-    tripseal::synthetic::write_city_feed(40_000, &folder.path("feed")).unwrap();
+    crate::generate::city_feed::write_city_feed(40_000, &folder.path("feed")).unwrap();
     folder.run(&["ingest", "city.csv", "--gtfs", "feed"]).ok();
     assert_eq!(integrity_check(&folder), "ok");
     folder.run(&["verify"]).ok();

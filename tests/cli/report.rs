@@ -36,7 +36,7 @@ fn days(days: std::ops::Range<i64>, delays_min: &[i64]) -> Vec<Trip> {
 
 fn city() -> Folder {
     let mut city = Vec::new();
-    tripseal::synthetic::write_city(73_000, false, &mut city).unwrap();
+    crate::generate::city::write_city(73_000, false, &mut city).unwrap();
     Folder::with_export(city, &[])
 }
 

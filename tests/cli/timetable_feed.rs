@@ -473,7 +473,7 @@ fn the_references_newer_fields_are_kept_beside_the_released_tables() {
 #[ignore = "slow without optimisation"]
 fn the_benchmarks_country_is_a_sound_feed_that_can_be_crossed() {
     let folder = Folder::new();
-    tripseal::synthetic::write_country_feed(56_000, &folder.path("feed")).unwrap();
+    crate::generate::country::write_country_feed(56_000, &folder.path("feed")).unwrap();
     folder.run(&["ingest", "--gtfs", "feed"]).ok();
     assert_eq!(faults(&folder), [""; 0]);
     let journey = folder.json(&["journey", "de:0:0:0", "de:3:99:0", "2026-06-16", "08:00"]);

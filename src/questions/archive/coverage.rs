@@ -19,6 +19,7 @@ use crate::questions::scope::dates::Dates;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE};
 use crate::questions::timetable::delivered::subject;
 use crate::questions::timetable::shared::service_days;
+use crate::store::row;
 use crate::store::sql;
 use crate::store::statement::{json_list, named};
 
@@ -71,7 +72,7 @@ const TOOL: Declaration = Declaration {
     ],
 };
 
-#[derive(Clone, Copy, Default, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Serialize, JsonSchema, Deserialize)]
 struct Counts {
     /// The sum of the next two.
     timetabled_count: u64,
@@ -146,13 +147,7 @@ impl Question for ArchiveCoverage {
         let mut hours = Vec::new();
         let mut routes = Vec::new();
         cx.rows(sql!("archive/coverage.sql"), &parameters, |row| {
-            let counts = Counts {
-                timetabled_count: row.get("timetabled_count")?,
-                recorded_count: row.get("recorded_count")?,
-                in_gap_count: row.get("in_gap_count")?,
-                seen_count: row.get("seen_count")?,
-                arrival_count: row.get("arrival_count")?,
-            };
+            let counts = row::read(row)?;
             match row.get_ref("part")?.as_str()? {
                 "hours.*" => hours.push(Hour {
                     hour: row.get("key")?,

@@ -1,7 +1,7 @@
 //! Trips that the positions show ran, and that the export leaves out of every figure.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::answer::context::Context;
 use crate::error::Result;
@@ -11,9 +11,10 @@ use crate::model::rounding::minutes;
 use crate::model::words::{agree, clip, count, number};
 use crate::questions::scope::rows::Scope;
 use crate::questions::timetable::shared::service_days;
+use crate::store::row;
 use crate::store::sql;
 
-#[derive(Clone, Copy, Default, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Serialize, JsonSchema, Deserialize)]
 pub struct Totals {
     /// Seen to reach their last stop, but not measured in the export.
     pub unmeasured_count: u64,
@@ -51,11 +52,7 @@ pub fn find(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Option<(Totals, Vec<T
     ];
     let mut totals = Totals::default();
     let trips = cx.rows(sql!("archive/unmeasured.sql"), &parameters, |row| {
-        totals = Totals {
-            unmeasured_count: row.get("unmeasured_count")?,
-            unmeasured_late_count: row.get("unmeasured_late_count")?,
-            absent_count: row.get("absent_count")?,
-        };
+        totals = row::read(row)?;
         Ok(Trip {
             trip_id: clip(row.get_ref("trip_id")?.as_str()?),
             service_date: day_of(row.get("date")?),

@@ -4,10 +4,9 @@ use foldhash::HashMap;
 use rusqlite::Row;
 use rusqlite::types::FromSql;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::tally::{Tally, part};
-use crate::answer::added::Added;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::day::Day;
@@ -17,6 +16,7 @@ use crate::model::stats::Share;
 use crate::model::stats::days::Days;
 use crate::model::words::{count, number};
 use crate::store::grouping::Term;
+use crate::store::row;
 use crate::store::sql;
 
 #[derive(Debug, Clone)]
@@ -34,12 +34,12 @@ pub struct LateDays {
 }
 
 /// A bare count of late trips.
-#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema, Deserialize)]
 pub struct LateShare {
     pub trip_count: u64,
     pub late_count: u64,
     pub late_pct: Option<f64>,
-    pub on_time_pct: Added<Option<f64>>,
+    pub on_time_pct: Option<f64>,
 }
 
 pub fn clean() -> Term {
@@ -133,12 +133,7 @@ impl Tally<'_> {
 
 impl LateShare {
     pub fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        Ok(Self {
-            trip_count: row.get("trip_count")?,
-            late_count: row.get("late_count")?,
-            late_pct: row.get("late_pct")?,
-            on_time_pct: Added(row.get("on_time_pct")?),
-        })
+        row::read::<Self>(row)
     }
 
     pub fn share(self) -> Share {
@@ -153,7 +148,7 @@ impl From<Share> for LateShare {
             trip_count: total,
             late_count: late,
             late_pct: percent(late, total),
-            on_time_pct: Added(percent(total - late, total)),
+            on_time_pct: percent(total - late, total),
         }
     }
 }

@@ -3,12 +3,11 @@
 use foldhash::HashMap;
 use rusqlite::Row;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::counts::{LateShare, evidence};
 use super::disclose::Disclosures;
 use super::tally::{Tally, part};
-use crate::answer::added::Added;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::capability::CANCELLATIONS;
@@ -17,6 +16,7 @@ use crate::model::rounding::percent_of_one;
 use crate::model::stats::{self, Share};
 use crate::questions::scope::rows::Scope;
 use crate::store::grouping::Term;
+use crate::store::row;
 use crate::store::sql;
 use crate::store::statement::named;
 
@@ -41,7 +41,7 @@ pub struct Measures {
     /// On-time trips over clean, flagged and cancelled ones; null where cancellations are unknown.
     pub on_time_of_scheduled_pct: Option<f64>,
     #[serde(flatten)]
-    pub grounds: Added<Grounds>,
+    pub grounds: Grounds,
     /// Unrounded, for ranking.
     #[serde(skip)]
     pub median_ds: Option<i64>,
@@ -52,7 +52,7 @@ pub struct Measures {
 }
 
 /// What a verdict rests on, beside the late share.
-#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema, Deserialize)]
 pub struct Grounds {
     /// Of clean trips.
     pub on_time_pct: Option<f64>,
@@ -88,7 +88,7 @@ pub struct Figures {
     pub adjusted: Option<Box<Measures>>,
     /// In a what-if, the figure under the sealed settings.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub official: Option<Added<Official>>,
+    pub official: Option<Official>,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
@@ -99,10 +99,10 @@ pub struct Riders {
     /// Booked seats over capacity.
     load_pct: Option<f64>,
     #[serde(flatten)]
-    pub sizes: Added<Sizes>,
+    pub sizes: Sizes,
 }
 
-#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema, Deserialize)]
 pub struct Sizes {
     /// How early those trips left; null where none did.
     pub early_departure_mean_min: Option<f64>,
@@ -237,28 +237,13 @@ impl Measures {
             flagged_or_excluded_count: row.get("flagged_or_excluded_count")?,
             cancelled_count: row.get("cancelled_count")?,
             on_time_of_scheduled_pct: row.get("on_time_of_scheduled_pct")?,
-            grounds: Added(Grounds {
-                on_time_pct: row.get("on_time_pct")?,
-                not_on_time_count: row.get("not_on_time_count")?,
-                not_on_time_pct: row.get("not_on_time_pct")?,
-                measured_verdict: named(row, "measured_verdict", Verdict::from_name)?,
-                unmeasured_count: row.get("unmeasured_count")?,
-                coverage_pct: row.get("coverage_pct")?,
-                late_unmeasured_to_miss: row.get("late_unmeasured_to_miss")?,
-                cancelled_arrived_count: row.get("cancelled_arrived_count")?,
-                cancelled_max_delay_min: row.get("cancelled_max_delay_min")?,
-            }),
+            grounds: row::read(row)?,
             median_ds: row.get("median_ds")?,
             riders: Riders {
                 early_departure_count: row.get("early_departure_count")?,
                 seats_on_late_trips: row.get("seats_on_late_trips")?,
                 load_pct: row.get("load_pct")?,
-                sizes: Added(Sizes {
-                    early_departure_mean_min: row.get("early_departure_mean_min")?,
-                    early_departure_max_min: row.get("early_departure_max_min")?,
-                    left_5_min_early_count: row.get("left_5_min_early_count")?,
-                    rider_minutes_lost: row.get("rider_minutes_lost")?,
-                }),
+                sizes: row::read(row)?,
             },
             evidence,
         })
@@ -304,7 +289,7 @@ impl Measures {
             trip_count: self.trip_count,
             late_count: self.late_count,
             late_pct: self.late_pct,
-            on_time_pct: Added(self.grounds.on_time_pct),
+            on_time_pct: self.grounds.on_time_pct,
         }
     }
 }
@@ -316,11 +301,9 @@ impl Figures {
             adjusted: left
                 .filter(|left| left.row_count() < asked.row_count())
                 .map(Box::new),
-            official: official.map(|official| {
-                Added(Official {
-                    verdict: official.verdict,
-                    share: official.late_in_words(),
-                })
+            official: official.map(|official| Official {
+                verdict: official.verdict,
+                share: official.late_in_words(),
             }),
             asked,
         }

@@ -39,6 +39,8 @@ pub struct Scope<'a> {
     pub runs: Vec<RowRun>,
     /// The runs hold no row of another route or date.
     runs_are_exact: bool,
+    /// The file has flagged rows that lack a route or a date.
+    has_strays: bool,
     /// Their times come from a realtime archive, and each has an uncertainty.
     pub is_derived: bool,
     /// What the choice of these rows makes it necessary to say.
@@ -138,6 +140,7 @@ impl<'a> Scope<'a> {
             bound: Vec::new(),
             runs,
             runs_are_exact: narrowing == dates,
+            has_strays: !cx.data.stray_runs.is_empty(),
             is_derived: cx.data.capabilities.has(DERIVED),
             caveats: Vec::new(),
         })
@@ -297,6 +300,7 @@ impl<'a> Scope<'a> {
             &[&self.terms(false), filters].concat(),
             self.runs.len() > 1,
         )
+        .when("has_strays", self.has_strays)
     }
 
     /// Its own, and then `more`.

@@ -24,6 +24,7 @@ use crate::model::words::{count, list, number, were};
 use crate::questions::figures::disclose;
 use crate::questions::figures::tally::part;
 use crate::questions::scope::selection::ROUTE;
+use crate::store::row;
 use crate::store::sql;
 
 const POSITIONS: [&str; 3] = ["start", "middle", "end"];
@@ -95,7 +96,7 @@ const TOOL: Declaration = Declaration {
     ],
 };
 
-#[derive(Clone, Copy, Default, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Serialize, JsonSchema, Deserialize)]
 pub struct Punctuality {
     /// Clean visits: the only ones in any figure.
     pub measured_count: u64,
@@ -274,19 +275,7 @@ impl Counted {
 
 impl Punctuality {
     fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        Ok(Self {
-            measured_count: row.get("measured_count")?,
-            on_time_count: row.get("on_time_count")?,
-            early_count: row.get("early_count")?,
-            late_count: row.get("late_count")?,
-            on_time_pct: row.get("on_time_pct")?,
-            median_delay_s: row.get("median_delay_s")?,
-            p10_delay_s: row.get("p10_delay_s")?,
-            p90_delay_s: row.get("p90_delay_s")?,
-            unmeasured_count: row.get("unmeasured_count")?,
-            flagged_count: row.get("flagged_count")?,
-            skipped_count: row.get("skipped_count")?,
-        })
+        row::read::<Self>(row)
     }
 
     /// "4,900 of 9,413 visits (52.1%)".

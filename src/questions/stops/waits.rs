@@ -2,7 +2,7 @@
 
 use rusqlite::Row;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::line::Group;
 use super::tally::VisitTally;
@@ -10,12 +10,13 @@ use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::rounding::tenths;
 use crate::questions::figures::tally::part;
+use crate::store::row;
 use crate::store::sql;
 
 /// With five buses an hour or more, riders come without looking at the timetable.
 pub const FREQUENT_GAP_S: i64 = 720;
 
-#[derive(Clone, Copy, Default, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Serialize, JsonSchema, Deserialize)]
 pub struct Waits {
     /// Visits that were due, cancelled ones too.
     pub due_count: u64,
@@ -76,21 +77,7 @@ pub fn of(
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Waits> {
-    Ok(Waits {
-        due_count: row.get("due_count")?,
-        seen_count: row.get("seen_count")?,
-        cancelled_count: row.get("cancelled_count")?,
-        scheduled_gap_s: row.get("scheduled_gap_s")?,
-        scheduled_wait_s: row.get("scheduled_wait_s")?,
-        actual_wait_s: row.get("actual_wait_s")?,
-        excess_wait_s: row.get("excess_wait_s")?,
-        sure_wait_s: row.get("sure_wait_s")?,
-        gap_count: row.get("gap_count")?,
-        unsure_gap_count: row.get("unsure_gap_count")?,
-        bunched_count: row.get("bunched_count")?,
-        long_gap_count: row.get("long_gap_count")?,
-        regular_pct: row.get("regular_pct")?,
-    })
+    row::read::<Waits>(row)
 }
 
 /// "5.7 min".

@@ -15,6 +15,7 @@ use crate::model::capability::TIMETABLE;
 use crate::model::day::{DateRange, Day};
 use crate::model::words::{count, list, quoted, were};
 use crate::store::meta::Meta;
+use crate::store::row;
 use crate::store::sql;
 
 const TOOL: Declaration = Declaration {
@@ -137,7 +138,7 @@ struct File {
     ignored_columns: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema, Deserialize)]
 struct Fault {
     file: String,
     source_line: u32,
@@ -176,14 +177,7 @@ impl Question for FeedReport {
             (":most", (cx.page.limit as i64).into()),
         ];
         let faults = cx.rows(sql!("timetable/faults.sql"), &page, |row| {
-            Ok(Fault {
-                file: row.get("file")?,
-                source_line: row.get("source_line")?,
-                severity: row.get("severity")?,
-                code: row.get("code")?,
-                reason: row.get("reason")?,
-                raw_text: row.get("raw_text")?,
-            })
+            row::read::<Fault>(row)
         })?;
         remarks.is_page_of("faults", fault_count);
         let mut summary = facts.sentences();

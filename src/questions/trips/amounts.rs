@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
@@ -12,9 +12,10 @@ use crate::questions::figures::tally::{Tally, part};
 use crate::questions::scope::kept;
 use crate::questions::scope::rows::Scope;
 use crate::store::grouping::{Grouping, Term};
+use crate::store::row;
 use crate::store::sql;
 
-#[derive(Clone, Copy, Default, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Serialize, JsonSchema, Deserialize)]
 pub struct Amounts {
     /// Over clean, flagged and cancelled trips.
     scheduled: f64,
@@ -70,13 +71,7 @@ pub fn sum(
         ];
         let tally = Tally::new(scope, grouping).wanting(wanted);
         tally.rows(cx, sql!("trips/amounts.sql"), &parameters, |row| {
-            let amounts = Amounts {
-                scheduled: row.get("scheduled")?,
-                operated: row.get("operated")?,
-                unmeasured: row.get("unmeasured")?,
-                lost: row.get("lost")?,
-                lacking_count: row.get("lacking_count")?,
-            };
+            let amounts = row::read(row)?;
             let keys: Keys = [row.get("key")?, row.get("key_2")?];
             Ok((keys, amounts))
         })

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::standard_score::{Score, score};
-use crate::answer::added::Added;
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show, object};
@@ -200,7 +199,7 @@ impl Question for ScoreByStandard {
 
 /// By excess wait where there is one, and then by the share on time.
 fn worse_first(a: &RouteScores, b: &RouteScores) -> Ordering {
-    let wait_s = |score: Score| score.excess_wait_s.map_or(0.0, |Added(wait_s)| wait_s);
+    let wait_s = |score: Score| score.excess_wait_s.unwrap_or(0.0);
     let share = |score: Score| score.on_time_count as f64 / score.measured_count.max(1) as f64;
     let [of_a, of_b] = [a, b].map(|route| route.scores.official);
     wait_s(of_b)
@@ -327,7 +326,7 @@ fn summary(scope: &Scope<'_>, found: &Benchmark, has_enough: bool) -> String {
     };
     let state = |score: &Score| {
         if let Some(wait_s) = score.excess_wait_s {
-            return format!("{} on its frequent service", in_minutes(Some(wait_s.0)));
+            return format!("{} on its frequent service", in_minutes(Some(wait_s)));
         }
         let share = score
             .on_time_pct

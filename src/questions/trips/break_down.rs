@@ -11,7 +11,6 @@ use super::group_order::{self, Ordered};
 use super::histogram::{self, Histogram};
 use super::league::{self, AgainstPeers};
 use super::rank_order::Order;
-use crate::answer::added::Added;
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
@@ -143,12 +142,12 @@ pub struct Group {
     riders: Riders,
     /// The second key, with then_by.
     #[serde(skip_serializing_if = "Option::is_none")]
-    key_2: Option<Added<Option<String>>>,
+    key_2: Option<Option<String>>,
     /// For a kept column.
     #[serde(flatten)]
-    peers: Option<Added<AgainstPeers>>,
+    peers: Option<AgainstPeers>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    sum: Option<Added<Amounts>>,
+    sum: Option<Amounts>,
 }
 
 impl Group {
@@ -164,7 +163,7 @@ impl Group {
     }
 
     pub fn second_key(&self) -> Option<&str> {
-        self.key_2.as_ref()?.0.as_deref()
+        self.key_2.as_ref()?.as_deref()
     }
 }
 
@@ -311,15 +310,11 @@ impl Question for BreakDown {
             let figures = figures.remove(&own)?;
             let sum = summed
                 .as_ref()
-                .map(|summed| Added(summed.groups.get(&own).copied().unwrap_or_default()));
+                .map(|summed| summed.groups.get(&own).copied().unwrap_or_default());
             let [key, key_2] = own;
             Some(Group {
-                key_2: (keys.len() > 1).then_some(Added(key_2)),
-                peers: key
-                    .as_ref()
-                    .and_then(|key| peers.get(key))
-                    .copied()
-                    .map(Added),
+                key_2: (keys.len() > 1).then_some(key_2),
+                peers: key.as_ref().and_then(|key| peers.get(key)).copied(),
                 sum,
                 ..Group::new(key, figures)
             })
@@ -335,7 +330,7 @@ impl Question for BreakDown {
             then_by: keys.get(1).map(|by| by.name.into()),
             route_id: scope.route.map(|route| route.id.to_string()),
             overall: Group {
-                sum: summed.map(|summed| Added(summed.total)),
+                sum: summed.map(|summed| summed.total),
                 ..Group::new(Some("all".into()), total)
             },
             group_count,

@@ -14,6 +14,7 @@ use crate::model::words::quoted;
 use crate::model::zone::{Zone, zone_offset_min};
 use crate::questions::figures::tally::part;
 use crate::questions::scope::rows::Scope;
+use crate::store::kept::KeptColumn;
 use crate::store::sql;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -128,18 +129,27 @@ pub fn rows<T>(
     let statement = scope
         .statement(sql!("trips/list.sql"), &[], &[])
         .fill("order", order)
-        .fill(
-            "kept_values",
-            if cx.data.kept.is_empty() {
-                "NULL"
-            } else {
-                sql!("trips/kept_values.sql").text
-            },
-        );
+        .fill("kept_values", &kept_values(cx));
     let parameters = [page.parameters().as_slice(), &[part(path)]].concat();
     cx.rows(statement, &scope.parameters(cx, &parameters), |row| {
         Detail::read(row, cx.policy.rows.timezone).map(&mut take)
     })
+}
+
+/// A JSON list with `name=value` or null for each kept column. The view `trip_values` would take three times as long.
+fn kept_values(cx: &Context<'_>) -> String {
+    let pair = |column: &KeptColumn| {
+        format!(
+            "(SELECT name || '=' || value FROM kept_values CROSS JOIN kept_columns USING (column_no) WHERE value_no = {})",
+            column.slot()
+        )
+    };
+    match Vec::from_iter(cx.data.kept.iter().map(pair)).join(",\n           ") {
+        pairs if pairs.is_empty() => "NULL".into(),
+        pairs => format!(
+            "(SELECT json_array({pairs})\n        FROM kept_trips WHERE row_id = trips.row_id)"
+        ),
+    }
 }
 
 fn from_json<T: DeserializeOwned + Default>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
@@ -210,7 +220,11 @@ impl Detail {
             exception_ids,
             source: row.get(20)?,
             source_line: row.get(21)?,
-            kept_values: from_json(row, 25)?,
+            kept_values: Vec::from_iter(
+                from_json::<Vec<Option<String>>>(row, 25)?
+                    .into_iter()
+                    .flatten(),
+            ),
             kept,
         })
     }

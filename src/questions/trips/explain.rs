@@ -32,6 +32,7 @@ use crate::questions::stops::tally::{Measure::Timed, VisitTally};
 use crate::questions::stops::visits::Visits;
 use crate::store::dataset::Dataset;
 use crate::store::grouping::Grouping;
+use crate::store::row;
 use crate::store::sql;
 
 const UNUSUAL_SHOWN: usize = 10;
@@ -105,7 +106,7 @@ pub struct Explanation {
     notes: Notes,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema, Deserialize)]
 pub struct MinutesLost {
     /// Late trips with both departure times.
     late_count: u64,
@@ -244,12 +245,7 @@ impl MinutesLost {
 
     fn of(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Option<Self>> {
         let mut lost = scope.rows(cx, sql!("trips/minutes_lost.sql"), &[], &[], |row| {
-            Ok(Self {
-                late_count: row.get("late_count")?,
-                total_min: row.get("total_min")?,
-                before_leaving_min: row.get("before_leaving_min")?,
-                on_the_road_min: row.get("on_the_road_min")?,
-            })
+            row::read::<Self>(row)
         })?;
         Ok(lost.pop())
     }

@@ -14,7 +14,7 @@ use crate::model::id::natural_order;
 use crate::model::rounding::minutes;
 use crate::model::stats::Share;
 use crate::model::words::{clip, count};
-use crate::questions::figures::tally::Tally;
+use crate::questions::figures::tally::{CLEAN, ROWS, Tally};
 use crate::questions::scope::dimension::DAY;
 use crate::questions::scope::rows::Scope;
 use crate::store::grouping::{Grouping, Term};
@@ -88,17 +88,22 @@ impl Schedule {
     pub fn read(cx: &Context<'_>, tallies: [&Tally<'_>; 2], days: usize) -> Result<Self> {
         let mut routes = BTreeMap::<String, Slots>::new();
         for tally in tallies {
-            tally.rows(cx, sql!("trips/departure_times.sql"), &[], |row| {
-                let route = routes.entry(row.get("route_id")?).or_default();
-                route.has_clean_trip |= row.get::<_, bool>("has_clean_trip")?;
-                if let (Some(minute), Some(run_s @ 0..)) =
-                    (row.get("minute")?, row.get::<_, Option<i64>>("run_s")?)
-                {
+            let slots = tally.groups::<3>(cx, "the timetable as it was run")?;
+            for slot in &slots.each {
+                let Some(route_id) = slots.value(slot, 0) else {
+                    continue;
+                };
+                let route = routes.entry(route_id.into()).or_default();
+                route.has_clean_trip |= slot.counts[CLEAN] > 0;
+                let minute = slots.value(slot, 1).and_then(|minute| minute.parse().ok());
+                let run_s = slots
+                    .value(slot, 2)
+                    .and_then(|run_s| run_s.parse::<i64>().ok());
+                if let (Some(minute), Some(run_s @ 0..)) = (minute, run_s) {
                     *route.trips.entry(Departure { minute, run_s }).or_default() +=
-                        row.get::<_, i64>("trip_count")?;
+                        i64::from(slot.counts[ROWS]);
                 }
-                Ok(())
-            })?;
+            }
         }
         Ok(Self {
             routes,

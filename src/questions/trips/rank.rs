@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::rank_order::{Order, Scored};
 use super::rank_summary;
-use crate::answer::added::Added;
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
@@ -125,7 +124,7 @@ pub struct Ranked {
     /// The 95% interval for that gap, in percentage points.
     gap_to_next_interval: Option<Interval>,
     #[serde(flatten)]
-    riders: Added<Riders>,
+    riders: Riders,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -136,7 +135,7 @@ pub struct Unranked {
     #[serde(flatten)]
     pub figures: Figures,
     #[serde(flatten)]
-    riders: Added<Riders>,
+    riders: Riders,
 }
 
 /// A route's place in a ranking.
@@ -301,7 +300,7 @@ impl Ranked {
             late_pct_interval: own.interval.map(Into::into),
             close_call_with_next: gap.is_some_and(|gap| gap.includes_zero()),
             gap_to_next_interval: gap.map(Into::into),
-            riders: Added(own.figures.riders),
+            riders: own.figures.riders,
             figures: own.figures.clone(),
         }
     }
@@ -318,7 +317,7 @@ impl Unranked {
                 Order::EarlyDepartures => WhyUnranked::NoEarlyDepartures,
                 _ => WhyUnranked::NoLateTrips,
             },
-            riders: Added(own.figures.riders),
+            riders: own.figures.riders,
             figures: own.figures.clone(),
         }
     }

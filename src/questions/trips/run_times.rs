@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::knock_on::Duties;
-use crate::answer::added::Added;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::policy::Policy;
@@ -21,7 +20,7 @@ pub struct RunTime {
     trip_count: u64,
     late_count: u64,
     /// Those that are late even without what they inherited from the trip before.
-    own_late_count: Added<u64>,
+    own_late_count: u64,
     weeks: usize,
     scheduled_median_min: Option<f64>,
     actual_median_min: Option<f64>,
@@ -40,7 +39,7 @@ pub fn by_time_of_day(cx: &Context<'_>, duties: &Duties<'_>) -> Result<Vec<RunTi
             time_of_day,
             trip_count: row.get("trip_count")?,
             late_count: row.get("late_count")?,
-            own_late_count: Added(row.get("own_late_count")?),
+            own_late_count: row.get("own_late_count")?,
             weeks: row.get("weeks")?,
             scheduled_median_min: row.get("scheduled_median_min")?,
             actual_median_min: row.get("actual_median_min")?,
@@ -59,7 +58,7 @@ pub fn sentence(bands: &[RunTime], policy: &Policy) -> &'static str {
             .iter()
             .any(|band| !policy.meets_target(Share::new(late(band), band.trip_count)))
     };
-    if any_misses(|band| band.late_count) && !any_misses(|band| band.own_late_count.0) {
+    if any_misses(|band| band.late_count) && !any_misses(|band| band.own_late_count) {
         return " Without the inherited delay, the target is met.";
     }
     ""

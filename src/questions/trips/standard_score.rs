@@ -5,7 +5,6 @@ use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::answer::added::Added;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::standard::{Cancellations, Measure, Standard};
@@ -27,7 +26,7 @@ pub struct Score {
     pub on_time_pct: Option<f64>,
     /// For a standard of headways, in place of the two above.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub excess_wait_s: Option<Added<f64>>,
+    pub excess_wait_s: Option<f64>,
     /// Of every status.
     #[serde(skip)]
     pub row_count: u64,
@@ -165,7 +164,7 @@ fn by_waits(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Keyed>> {
     let score = |waits: Waits| {
         Some(Score {
             measured_count: waits.seen_count,
-            excess_wait_s: Some(Added(waits.excess_wait_s?)),
+            excess_wait_s: Some(waits.excess_wait_s?),
             row_count: waits.due_count,
             unknown_count: Some(0),
             ..Score::default()

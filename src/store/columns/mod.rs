@@ -30,7 +30,8 @@ use crate::error::Result;
 
 const MOST_PLANS: usize = 200;
 /// A tally of more rows than this uses every core, and may hold a group for each row. So they take turns.
-const LARGE_ROWS: usize = 40_000;
+/// It is far fewer in a debug build, so that the tests' small files are shared between cores too.
+const LARGE_ROWS: usize = if cfg!(debug_assertions) { 300 } else { 40_000 };
 
 /// What is remembered for as long as the file is open.
 struct Shared {

@@ -3,7 +3,7 @@
 use rusqlite::Row;
 use rusqlite::types::Value;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::when::{calendar_dates, is_vouched_for};
 use crate::answer::caveat::{Caveat, Pointer};
@@ -16,10 +16,11 @@ use crate::model::clock::{LONGEST_SILENCE_DAYS, date_number, day_of};
 use crate::model::day::{DateRange, Day};
 use crate::model::words::{agree, clip, count, list, number, route_in_words};
 use crate::store::routes::Route;
+use crate::store::row;
 use crate::store::sql;
 use crate::store::statement::{Parameter, json_list};
 
-#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema, Deserialize)]
 pub struct Counts {
     /// The sum of the next five.
     pub timetabled_count: u64,
@@ -219,21 +220,7 @@ impl Delivery {
     ) -> Result<Vec<T>> {
         let parameters = [&self.parameters[..], &[(":by", by.to_owned().into())]].concat();
         cx.rows(sql!("timetable/delivery.sql"), &parameters, |row| {
-            read(
-                row,
-                Counts {
-                    timetabled_count: row.get("timetabled_count")?,
-                    observed_count: row.get("observed_count")?,
-                    flagged_count: row.get("flagged_count")?,
-                    cancelled_count: row.get("cancelled_count")?,
-                    not_in_service_count: row.get("not_in_service_count")?,
-                    absent_count: row.get("absent_count")?,
-                    untimetabled_count: row.get("untimetabled_count")?,
-                    matched_by_trip_id: row.get("matched_by_trip_id")?,
-                    matched_by_route_and_departure: row.get("matched_by_route_and_departure")?,
-                    retimed_count: row.get("retimed_count")?,
-                },
-            )
+            read(row, row::read(row)?)
         })
     }
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use super::feed::{
+use tripseal::synthetic::feed::{
     AGENCY, CALENDAR_HEADER, STOP_TIMES_HEADER, TRIPS_HEADER, clock, made_up_word, write_file,
 };
 

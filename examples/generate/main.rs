@@ -9,13 +9,18 @@
 //! cargo run --release --example generate country-feed 35000000 country-gtfs
 //! ```
 
+mod city;
+mod city_feed;
+mod country;
+
 use std::error::Error;
 use std::io::stdout;
 
-use tripseal::synthetic::{
-    Town, sample_week, write_city, write_city_feed, write_city_stops, write_country_feed,
-    write_export, write_sample_feed,
-};
+use tripseal::synthetic::{Town, sample_week, write_export, write_sample_feed};
+
+use self::city::write_city;
+use self::city_feed::write_city_feed;
+use self::country::write_country_feed;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -23,7 +28,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         ["week"] => write_export(sample_week(), stdout())?,
         ["city", rows] => write_city(rows.parse()?, false, stdout())?,
         ["city", rows, "shuffled"] => write_city(rows.parse()?, true, stdout())?,
-        ["city-stops", visits] => write_city_stops(visits.parse()?, stdout())?,
         ["town", routes, days, folder] => Town {
             routes: routes.parse()?,
             days: days.parse()?,
@@ -37,7 +41,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         _ => {
             return Err(
-                "usage: generate week | city ROWS [shuffled] | city-stops ROWS | town ROUTES DAYS DIR | week-feed DIR | city-feed ROWS DIR | country-feed ROWS DIR"
+                "usage: generate week | city ROWS [shuffled] | town ROUTES DAYS DIR | week-feed DIR | city-feed ROWS DIR | country-feed ROWS DIR"
                     .into(),
             );
         }

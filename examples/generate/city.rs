@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::trip::{Fault, Trip, write_export};
-use crate::model::day::Day;
+use tripseal::synthetic::Day;
+use tripseal::synthetic::{Fault, Trip, write_export};
 
 const ROUTES: u64 = 200;
 const DAYS: u64 = 365;

@@ -7,8 +7,8 @@ use std::path::Path;
 
 use fastrand::Rng;
 
-use super::feed::{CALENDAR_HEADER, made_up_word, write_file};
-use crate::model::day::time_text;
+use tripseal::synthetic::feed::{CALENDAR_HEADER, made_up_word, write_file};
+use tripseal::synthetic::time_text;
 
 /// With this, 35 million stop times make 2,500 towns, 1.6 million trips and 500,000 stops.
 const STOP_TIMES_PER_TOWN: usize = 14_000;
