@@ -44,6 +44,7 @@ pub fn time_text(seconds: i64) -> String {
 pub struct Day(pub i32);
 
 impl Day {
+    /// `None` for a date that does not exist.
     pub fn from_ymd(year: i32, month: u32, day: u32) -> Option<Self> {
         NaiveDate::from_ymd_opt(year, month, day).map(Self::from)
     }
@@ -65,14 +66,17 @@ impl Day {
         Self::from_ymd(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?)
     }
 
+    /// As the calendar has it.
     pub fn date(self) -> NaiveDate {
         NaiveDate::from_epoch_days(self.0).unwrap_or_default()
     }
 
+    /// Its start, in local seconds since 1970.
     pub fn midnight_s(self) -> i64 {
         i64::from(self.0) * DAY_S
     }
 
+    /// So many days later.
     pub fn plus(self, days: i32) -> Self {
         Self(self.0 + days)
     }
@@ -82,6 +86,7 @@ impl Day {
         (self.0 + 3).rem_euclid(7) as usize
     }
 
+    /// From its Monday to its Sunday.
     pub fn week(self) -> DateRange {
         let monday = self.plus(-(self.weekday() as i32));
         DateRange {
@@ -90,6 +95,7 @@ impl Day {
         }
     }
 
+    /// The whole of its month.
     pub fn month(self) -> DateRange {
         let first = self.plus(-(self.date().day0() as i32));
         let next = first
