@@ -2,7 +2,7 @@
 SELECT 'kept_columns', 'column ' || column_no || ' is misnumbered, or out of the order of names'
 FROM (SELECT *, lag(name) OVER (ORDER BY column_no) AS name_before FROM kept_columns)
 WHERE column_no NOT BETWEEN 1 AND min(16, (SELECT count(*) FROM kept_columns)) OR name <= name_before
-   OR lookup_key NOT IN ('vehicle', 'route', 'date')
+   OR lookup_key NOT IN ('vehicle', 'route', 'date', 'trip_id')
 UNION ALL
 SELECT 'kept_values', 'value ' || value_no || ' is misnumbered, or of no column'
 FROM kept_values AS own

@@ -1,4 +1,4 @@
-//! A look-up gives a kept column by vehicle, route or date.
+//! A look-up gives a kept column by vehicle, route, trip or date.
 
 use std::collections::BTreeMap;
 
@@ -13,6 +13,7 @@ named_enum! {
         Vehicle = "vehicle",
         Route = "route",
         Date = "date",
+Trip = "trip_id",
     }
 }
 
@@ -23,7 +24,7 @@ pub struct Entry {
     pub line: u32,
     pub name: String,
     pub key: LookupKey,
-    /// The vehicle or route; empty for a look-up by date.
+    /// The vehicle, route or trip id; empty for a look-up by date.
     pub subject: String,
     pub first_date: Option<Day>,
     pub last_date: Option<Day>,
@@ -56,7 +57,11 @@ struct Span {
 }
 
 /// One column's entries, ready to be asked about millions of rows.
-pub struct Timelines(HashMap<u32, Vec<Span>>);
+pub struct Timelines {
+    by_subject: HashMap<u32, Vec<Span>>,
+    /// Rows have no number for a trip id, so a look-up by trip numbers its own.
+    trip_nos: HashMap<String, u32>,
+}
 
 impl Timelines {
     /// `subject_no` and `value_no` give the numbers that rows use; a subject with none is on no row.
@@ -84,10 +89,12 @@ impl Timelines {
             }
         }
         let mut by_subject = HashMap::<u32, Vec<Span>>::default();
-        for (subject, entries) in &of_subjects {
+        let mut trip_nos = HashMap::default();
+        for (place, (subject, entries)) in (1..).zip(&of_subjects) {
             for entry in entries {
                 let number = match entry.key {
                     LookupKey::Date => Some(0),
+                    LookupKey::Trip => Some(*trip_nos.entry(subject.clone()).or_insert(place)),
                     _ => subject_no(subject),
                 };
                 let Some(number) = number else { continue };
@@ -98,29 +105,34 @@ impl Timelines {
                 });
             }
         }
-        Ok(Self(by_subject))
+        Ok(Self {
+            by_subject,
+            trip_nos,
+        })
+    }
+
+    #[inline]
+    pub fn subject_no(&self, key: LookupKey, vehicle_no: u32, route_no: u32, trip_id: &str) -> u32 {
+        match key {
+            LookupKey::Vehicle => vehicle_no,
+            LookupKey::Route => route_no,
+            LookupKey::Trip => self.trip_nos.get(&fold(trip_id)).copied().unwrap_or(0),
+            LookupKey::Date => 0,
+        }
     }
 
     /// 0 where no entry covers it. A look-up by date has the subject 0.
     #[inline]
     pub fn value_no(&self, subject_no: u32, day: Option<Day>) -> u32 {
         let day = day.map_or(NO_DATE, |day| day.0);
-        let spans = self.0.get(&subject_no).map_or(&[][..], Vec::as_slice);
+        let spans = self
+            .by_subject
+            .get(&subject_no)
+            .map_or(&[][..], Vec::as_slice);
         let begun = &spans[..spans.partition_point(|span| span.first_day <= day)];
         begun
             .last()
             .filter(|span| day <= span.last_day)
             .map_or(0, |span| span.value_no)
-    }
-}
-
-impl LookupKey {
-    #[inline]
-    pub fn subject_no(self, vehicle_no: u32, route_no: u32) -> u32 {
-        match self {
-            Self::Vehicle => vehicle_no,
-            Self::Route => route_no,
-            Self::Date => 0,
-        }
     }
 }

@@ -302,3 +302,39 @@ fn a_file_of_format_1_answers_where_and_says_what_it_lacks() {
         .fails(3, &["keeps no operator"]);
     assert_has!(folder.json(&["review", "--db", &db]), { "baseline": null, "routes_compared": 0 });
 }
+
+#[test]
+fn a_look_up_may_be_keyed_by_trip_on_a_date_or_on_any() {
+    let folder = Folder::new();
+    let rows = [
+        ("A", 15, 20),
+        ("A", 16, 1),
+        ("B", 15, 30),
+        ("B", 16, 15),
+        ("C", 15, 0),
+    ]
+    .map(|(id, day, delay)| {
+        format!("{id},{id},2026-06-{day}T09:00:00+05:30,2026-06-{day}T09:{delay:02}:00+05:30\n")
+    });
+    folder.write(
+        "trips.csv",
+        "trip_id,route_id,scheduled_arrival,actual_arrival\n".to_owned() + &rows.concat(),
+    );
+    folder.write(
+        "crowds.csv",
+        "trip_id,date,crowding\na,2026-06-15,full\nA,2026-06-16,light\nB,,full\n",
+    );
+    folder
+        .run(&["ingest", "trips.csv", "--lookup", "crowds.csv"])
+        .ok();
+    assert_has!(folder.json(&["breakdown", "crowding"]), { "groups": [
+        { "key": null, "trip_count": 1 }, { "key": "full", "trip_count": 3, "late_count": 3 }, { "key": "light", "late_count": 0 },
+    ] });
+    folder
+        .run(&["verify", "--source", "trips.csv", "crowds.csv"])
+        .ok();
+    folder.write("crowds.csv", "trip_id,crowding\nZ,full\n");
+    folder
+        .run(&["ingest", "trips.csv", "--lookup", "crowds.csv", "--force"])
+        .fails(1, &["covers no trip"]);
+}

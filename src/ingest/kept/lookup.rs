@@ -36,9 +36,11 @@ const ROUTE: &[&str] = &[
     "line",
     "line_id",
 ];
-const KEYS: [&[&str]; 5] = [
+const TRIP: &[&str] = &["trip_id"];
+const KEYS: [&[&str]; 6] = [
     VEHICLE,
     ROUTE,
+    TRIP,
     DATE_COLUMNS[0],
     DATE_COLUMNS[1],
     DATE_COLUMNS[2],
@@ -48,7 +50,7 @@ const EXPECTED: Expected = Expected {
     rows_are: "entries",
     max_rows: 100_000,
     is_header,
-    without_header: "a look-up is a table with a column vehicle, route or date, optional from and to, and \
+    without_header: "a look-up is a table with a column vehicle, route, trip_id or date, optional from and to, and \
          the columns to keep. No such header was found.",
 };
 
@@ -113,8 +115,13 @@ pub fn read(
     let table = SideTable::read(input, &EXPECTED)?;
     let at_line = |line: u32, why: String| input.problem(format!("line {line}: {why}"));
     let header: Vec<&str> = table.header.iter().map(String::as_str).collect();
-    let keys @ [vehicle, route, dates, from, to] = KEYS.map(|names| place_of(&header, names));
+    let keys @ [vehicle, route, trip, dates, from, to] = KEYS.map(|names| place_of(&header, names));
     let key = match (vehicle, route) {
+        (None, None) if trip.is_some() => LookupKey::Trip,
+        _ if trip.is_some() => {
+            let why = "it has a trip_id and also a vehicle or a route, and a look-up has one key. Remove that other column.";
+            return Err(at_line(table.header_line, why.into()));
+        }
         (Some(_), Some(_)) => {
             let why = "it has both a vehicle and a route, and a look-up has one key. Rename the column \
                  that is to be kept.";
@@ -162,7 +169,7 @@ pub fn read(
         let [first_date, last_date] = spelling
             .bounds([dates, from, to].map(|place| row.cell(place)))
             .map_err(fault)?;
-        let subject = row.cell(vehicle.or(route));
+        let subject = row.cell(vehicle.or(route).or(trip));
         if subject.is_empty() && (key != LookupKey::Date || first_date.or(last_date).is_none()) {
             return Err(fault(format!(
                 "the {key} is empty. Fill it in, or remove the line."

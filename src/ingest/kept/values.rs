@@ -173,18 +173,25 @@ impl Gathered {
             Ok(timelines) => timelines,
             Err([a, b]) => fail!("{}", self.overlap(a, b)),
         };
-        let number = |row: &Row| {
-            timelines.value_no(key.subject_no(row.vehicle, row.route), row.service_day())
-        };
+        let subject_no =
+            |row: &Row| timelines.subject_no(key, row.vehicle, row.route, &row.trip_id);
+        let number = |row: &Row| timelines.value_no(subject_no(row), row.service_day());
         let numbers: Vec<u32> = ledger.rows.par_iter().map(number).collect();
         // Holidays may lie outside a week's export, but no fleet list is wholly of other buses.
-        if key != LookupKey::Date
-            && !ledger.rows.is_empty()
-            && own().all(|entry| subjects.find(&entry.subject).is_none())
-        {
+        let example = ledger.rows.first().and_then(|first| match key {
+            LookupKey::Date => None,
+            LookupKey::Trip => ledger
+                .rows
+                .iter()
+                .all(|row| subject_no(row) == 0)
+                .then(|| quoted(&first.trip_id)),
+            _ => own()
+                .all(|entry| subjects.find(&entry.subject).is_none())
+                .then(|| quoted(subjects.name(1))),
+        });
+        if let Some(example) = example {
             fail!(
-                "{files} covers no trip. Write each {key} as the export does, such as {}.",
-                quoted(subjects.name(1))
+                "{files} covers no trip. Write each {key} as the export does, such as {example}."
             );
         }
         Ok((spellings, numbers))

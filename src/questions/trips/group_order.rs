@@ -152,6 +152,17 @@ impl<'a> Ordered<'a> {
 
     /// Names the group with the most late trips and, where it is another, the one with the highest share.
     fn worst_in_words(&self, min_trips: u64) -> Option<String> {
+        if let (Some(only), None) = (self.measured().next(), self.measured().nth(1))
+            && self.by.len() == 1
+            && self.by[0].kept.is_some()
+        {
+            let column = self.by[0].name.replace('_', " ");
+            return Some(format!(
+                " The only {column} named is {}, late on {}.",
+                self.name(only),
+                LateShare::from(share(only))
+            ));
+        }
         let measured = Some(self.measured().count()).filter(|&count| count > 1)?;
         let with_late = Vec::from_iter(self.measured().filter(|group| group.counts[LATE] > 0));
         let most = with_late
@@ -182,14 +193,14 @@ impl<'a> Ordered<'a> {
                 LateShare::from(share(highest))
             );
         }
-        let some = match with_late.len() {
-            all if all == measured => "Each".into(),
-            some => number(some as u64),
-        };
-        Some(format!(
-            "{text} {some} of the {} had a late trip.",
-            self.counted(measured)
-        ))
+        if with_late.len() < measured {
+            text += &format!(
+                " {} of the {} had a late trip.",
+                number(with_late.len() as u64),
+                self.counted(measured)
+            );
+        }
+        Some(text)
     }
 }
 

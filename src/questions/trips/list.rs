@@ -218,7 +218,9 @@ impl Question for ListTrips {
             None => self.in_words(&scope, &totals, &cx.policy.late_in_words()),
         };
         let adjusted = Some(totals.adjusted).filter(|adjusted| adjusted.total < total);
-        if let Some(Adjusted { total, late_count }) = adjusted {
+        if adjusted.is_some() && only_trip.is_some() {
+            summary += " A disclosed exception covers it.";
+        } else if let Some(Adjusted { total, late_count }) = adjusted {
             summary += &format!(
                 " Without those under a disclosed exception it would be {}, {} late.",
                 count(total, "row"),

@@ -136,8 +136,15 @@ impl Kept {
                 if let Some((key, timelines)) = &column.lookup {
                     require!(
                         value_no
-                            == timelines
-                                .value_no(key.subject_no(trip.vehicle_no, trip.route_no), trip.day),
+                            == timelines.value_no(
+                                timelines.subject_no(
+                                    *key,
+                                    trip.vehicle_no,
+                                    trip.route_no,
+                                    &trip.trip_id
+                                ),
+                                trip.day
+                            ),
                         "kept_trips",
                         "a value of row {} is not what lookups gives",
                         trip.row_id
