@@ -43,6 +43,7 @@ WHERE fate = 'clean' AND trip_id <> kept
   AND trips.came_in = d.came_in AND trips.booked_seats = d.booked_seats
 """
 # A status for each visit, repeated rows, and a row for each trip from its two ends.
+# The last stop, which is the 25th, is judged on arrival.
 LOAD_VISITS = """
 CREATE TABLE visits AS
 WITH typed AS (
@@ -54,7 +55,7 @@ WITH typed AS (
            TRY_CAST(actual_departure_time AS TIMESTAMPTZ) AS went_out
     FROM read_csv($csv, header = true, auto_detect = false, columns = {columns})
 )
-SELECT *, epoch(coalesce(went_out, came_in)) AS passed, epoch(coalesce(due_out, due_in)) AS due,
+SELECT *, epoch(if(place = 25, came_in, went_out)) AS passed, epoch(coalesce(due_out, due_in)) AS due,
        passed - due AS delay_s,
        CASE WHEN row_number() OVER (PARTITION BY service_date, trip, place) > 1 THEN 'duplicate'
             WHEN due IS NULL OR went_out < came_in OR abs(delay_s) > 43200 THEN 'flagged'

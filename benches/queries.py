@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from measure import Json
 
-FIGURES = "count(*) AS trips, count(*) FILTER (delay_s >= 600) AS late, quantile_cont(delay_s, [0.5, 0.9]) AS q"
+FIGURES = "count(*) AS total, count(*) FILTER (delay_s >= 600) AS late, quantile_cont(delay_s, [0.5, 0.9]) AS q"
 CLEAN = "FROM trips WHERE fate = 'clean'"
 KEYS = {
     "day": "service_date",
@@ -43,7 +43,7 @@ class Question:
 
 def headline(year: str) -> list[Question]:
     def sql(where: str) -> str:
-        return f"SELECT route_id, {FIGURES} {CLEAN} {where} GROUP BY 1 ORDER BY late / trips DESC, q[1] DESC"
+        return f"SELECT route_id, {FIGURES} {CLEAN} {where} GROUP BY 1 ORDER BY late / total DESC, q[1] DESC"
 
     def route(name: str, first: str, last: str) -> Question:
         arguments = {"route_id": "12", "date_range": f"{year}-{first}..{year}-{last}"}

@@ -27,6 +27,7 @@ use self::tally::Tally;
 use super::dataset::Dataset;
 use super::statement::Parameter;
 use crate::error::Result;
+use crate::model::trip::Status;
 
 const MOST_PLANS: usize = 200;
 /// A tally of more rows than this uses every core, and may hold a group for each row. So they take turns.
@@ -38,6 +39,8 @@ struct Shared {
     blocks: Blocks,
     lookups: Lookups,
     plans: Mutex<HashMap<String, Option<Arc<Plan>>>>,
+    /// Totals by status, which stand beside every ranking and breakdown.
+    of_whole_file: Mutex<HashMap<String, String>>,
     turn: Mutex<()>,
 }
 
@@ -80,6 +83,7 @@ impl<'a> Request<'a> {
                 blocks: Blocks::list(self.connection)?,
                 lookups: Lookups::default(),
                 plans: Mutex::default(),
+                of_whole_file: Mutex::default(),
                 turn: Mutex::default(),
             })
         })?;
@@ -107,10 +111,26 @@ impl Job<'_> {
     pub fn statement(&self) -> Result<Option<(String, Parameter)>> {
         let mut json = Vec::new();
         for tally in &self.plan.tallies {
+            let name = self.name_if_of_whole_file(tally, json.len());
+            let known = name
+                .as_ref()
+                .and_then(|name| lock(&self.shared.of_whole_file).get(name).cloned());
+            if let Some(known) = known {
+                json.push(known);
+                continue;
+            }
             let Some(totals) = self.totals(tally)? else {
                 return Ok(None);
             };
-            json.push(totals.as_json()?);
+            let own = totals.as_json()?;
+            let groups: usize = totals.parts.iter().map(|part| part.codes.len()).sum();
+            let mut held = lock(&self.shared.of_whole_file);
+            if let Some(name) =
+                name.filter(|_| groups <= Status::ALL.len() && held.len() < MOST_PLANS)
+            {
+                held.insert(name, own.clone());
+            }
+            json.push(own);
         }
         let json = format!("[{}]", json.join(","));
         Ok(Some((self.plan.text.clone(), (TOTALS, json.into()))))
@@ -133,6 +153,25 @@ impl Job<'_> {
         };
         let totals = self.totals(tally)?;
         Ok(totals.map(|totals| Groups::of(&totals, keys, counts)))
+    }
+
+    /// What tells a tally of every row from any other.
+    fn name_if_of_whole_file(&self, tally: &Tally, number: usize) -> Option<String> {
+        let Request {
+            data,
+            text,
+            parameters,
+            ..
+        } = self.request;
+        let row_count: usize = self.pieces.iter().map(|piece| piece.rows.len()).sum();
+        let is_whole = tally.where_count == 0
+            && tally.tests.iter().all(|(bit, _)| *bit != tally::WHERE)
+            && row_count as u64 == data.sealed.meta.count("rows_read");
+        let named = || tally.terms.iter().flat_map(|term| &term.parameters);
+        let read = parameters
+            .iter()
+            .filter(|(name, _)| named().any(|own| own == name));
+        is_whole.then(|| format!("{number} {:?} {text}", Vec::from_iter(read)))
     }
 
     /// `None` where the keys have too many values between them to number.
