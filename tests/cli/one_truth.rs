@@ -296,6 +296,8 @@ fn any_calls(folder: &Folder, seed: u64) -> Vec<Value> {
         let name = tool["name"].as_str().unwrap();
         let schema = &tool["inputSchema"];
         let call_count = match name {
+            // One that writes a file gives it another name the second time.
+            _ if tool["annotations"]["readOnlyHint"] == false => 0,
             "break_down" => 36,
             _ => 8,
         };
