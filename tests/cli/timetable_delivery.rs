@@ -231,11 +231,11 @@ fn a_feed_given_as_an_export_is_pointed_to_its_flag() {
     let folder = Folder::new();
     timetable().write(&folder, "feed");
     folder.write("feed.zip", timetable().zipped(&[""]));
-    for feed in ["feed", "feed.zip"] {
-        folder
-            .run(&["ingest", feed])
-            .fails(2, &["is a GTFS feed", "--gtfs"]);
-    }
+    folder
+        .run(&["ingest", "feed.zip"])
+        .fails(2, &["is a GTFS feed", "--gtfs"]);
+    // A folder is known by its contents.
+    folder.run(&["ingest", "feed"]).ok();
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! Makes one timetable of its versions, so that a question about a date needs no case for them. The head of
-//! `migrations/V13__timetable_versions.sql` says what becomes of each table.
+//! `migrations/V12__timetable_versions.sql` says what becomes of each table.
 //!
 //! Merging a merged timetable with a later version gives what merging them all at once does.
 
