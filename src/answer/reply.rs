@@ -47,6 +47,11 @@ pub struct Exception {
     pub limits: Limits,
 }
 
+impl Exception {
+    /// In place of a reason that a party may not read.
+    pub const WITHHELD: &str = "Not shown, as it may concern another party";
+}
+
 /// The part of an exception's scope that names nobody's trips or buses.
 #[derive(Debug, Clone, Serialize)]
 pub struct Limits {

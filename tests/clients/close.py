@@ -1,4 +1,4 @@
-"""Closing a month from the chat, through the official Python client: contract, statements, a claim, a payment, a correction.
+"""Closing a month through the official Python client: contract, statements, a claim, a payment, a correction.
 
 Usage: python3 close.py TRIPSEAL FOLDER
 """

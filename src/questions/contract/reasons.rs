@@ -9,8 +9,6 @@ use crate::model::kept::column_name;
 use crate::store::contract::Terms;
 use crate::store::{public_reasons, sql};
 
-const WITHHELD: &str = "Not shown, as it may concern another party";
-
 /// By its id, the one party that an exception reaches, where there is only one.
 pub type Private = BTreeMap<u32, String>;
 
@@ -48,7 +46,7 @@ pub fn limit_to(
             .is_none_or(|own| own != party)
             || others.iter().any(|other| words.contains(other))
         {
-            exception.reason = WITHHELD.into();
+            exception.reason = Exception::WITHHELD.into();
         }
     }
     Ok(())

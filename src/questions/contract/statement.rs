@@ -331,7 +331,8 @@ impl GetStatement {
         let (trips, trips_total) = listed.unzip();
         let is_held =
             (self.clause.as_ref()).is_some_and(|clause| behind::is_for_held(terms, clause));
-        if let Some(total) = trips_total {
+        if let Some((total, clause)) = trips_total.zip(self.clause.as_ref()) {
+            summary = summary::of_listing(clause, is_held, total) + &summary;
             remarks.is_page_of(if is_held { "held_trips" } else { "trips" }, total);
         }
         let (shown, split) = match &self.by {

@@ -12,7 +12,7 @@ use crate::model::capability::CANCELLATIONS;
 use crate::model::contract::clause::Breach;
 use crate::model::contract::money::{grouped, is_nothing};
 use crate::model::day::DateRange;
-use crate::model::words::{agree, clip, count, list, number};
+use crate::model::words::{agree, clip, count, list, number, quoted};
 use crate::questions::timetable::shared::delivered::absent_trips;
 
 /// Up to this many statements are each stated.
@@ -122,13 +122,23 @@ fn dealings(own: &PartyStatement) -> String {
 pub fn of_split(reckoning: &Reckoning<'_>, split: &[Share], key: &str) -> String {
     match split.first().filter(|most| !is_nothing(&most.charged)) {
         Some(most) => format!(
-            "The {key} charged most is {}: {} {} on {}. ",
+            "The {key} charged most is {}: {} {} on {}, before any cap or exception. ",
             most.key.as_deref().map_or("unnamed".into(), clip),
             reckoning.terms.first().currency.code,
             grouped(&most.charged, &reckoning.terms.first().currency.code),
             count(most.trip_count, "trip")
         ),
         None => format!("No {key} has a charge on its trips. "),
+    }
+}
+
+/// A sentence, with a space after it.
+pub fn of_listing(clause: &str, is_held: bool, lines: usize) -> String {
+    let lines = lines as u64;
+    let (entries, are) = (count(lines, "line"), agree(lines, "stands", "stand"));
+    match is_held {
+        true => format!("{entries} {are} behind what is held. "),
+        false => format!("{entries} {are} behind clause {}. ", quoted(clause)),
     }
 }
 
@@ -146,29 +156,32 @@ fn of_many(reckoning: &Reckoning<'_>, found: &Statements, currency: &str) -> Str
         .all
         .iter()
         .any(|own| own.deduction_after_exceptions.is_some());
-    let mut text = match &found.total_payable {
-        Some(payable) => format!(
-            "Pay {currency} {} on {statements}, which have {total}{}",
-            grouped(payable, currency),
-            if is_excepted {
-                " before exceptions"
-            } else {
-                ""
-            }
-        ),
-        None => format!("{statements} come to {total}"),
+    let before = if is_excepted {
+        " before exceptions"
+    } else {
+        ""
     };
-    if !is_nothing(&found.total_held) {
-        text += &format!(
+    let each = if found.all.len() <= STATED {
+        let each = found.all.iter().map(|own| briefly(reckoning, own));
+        format!(": {}", each.collect::<Vec<_>>().join("; "))
+    } else {
+        String::new()
+    };
+    let held = if is_nothing(&found.total_held) {
+        String::new()
+    } else {
+        format!(
             ", and {} held back for trips that are unmeasured or in doubt",
             grouped(&found.total_held, currency)
-        );
-    }
-    if found.all.len() <= STATED {
-        let each = found.all.iter().map(|own| briefly(reckoning, own));
-        text += &format!(": {}", each.collect::<Vec<_>>().join("; "));
-    }
-    text += ".";
+        )
+    };
+    let mut text = match &found.total_payable {
+        Some(payable) => format!(
+            "Pay {currency} {} on {statements}{each}. They have {total}{before}{held}.",
+            grouped(payable, currency)
+        ),
+        None => format!("{statements} come to {total}{held}{each}."),
+    };
     let mut incomplete = found.all.iter().filter(|own| own.incomplete);
     if let Some(first) = incomplete.next() {
         let others = incomplete.count() as u64;

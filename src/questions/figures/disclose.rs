@@ -398,13 +398,16 @@ fn exception_caveats(exceptions: &[Exception]) -> impl Iterator<Item = Caveat> {
         .iter()
         .take(MAX_EXCEPTIONS_IN_CAVEATS)
         .map(|exception| {
+            let reason = match exception.reason.as_str() {
+                Exception::WITHHELD => "a reason that may concern another party".into(),
+                reason => format!("the reason {}", quoted(reason)),
+            };
             Caveat::from(format!(
-                "Exception {} ({}) was approved by {}, for the reason {}. It changes only the \
-                 adjusted figures.",
+                "Exception {} ({}) was approved by {}, for {reason}. It changes only the \
+                 adjusted figures and amounts after exceptions.",
                 exception.exception_id,
                 clip(&exception.scope),
                 quoted(&exception.approver),
-                quoted(&exception.reason),
             ))
         });
     let all = count(exceptions.len() as u64, "exception");

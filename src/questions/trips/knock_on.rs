@@ -148,16 +148,14 @@ impl KnockOn {
                 count(trips, "late trip")
             ),
         };
-        let (Some(knocked @ 1..), Some(layover), Some(absorbing)) = (
-            self.after_late_inbound_count,
-            self.layover_min,
-            self.layover_to_absorb_min,
-        ) else {
+        let (Some(knocked @ 1..), Some(layover)) =
+            (self.after_late_inbound_count, self.layover_min)
+        else {
             return format!("No late trip is known to have waited for its bus to come in.{untold}");
         };
         format!(
             "{} of {} followed a bus that came in after they were due out. Of the late starts, {} min were inherited in that way and {} were not. \
-             The layover is {layover} min; {absorbing} would have absorbed it nine times in ten.{untold}",
+             The layover is {layover} min.{untold}",
             number(knocked),
             count(self.late_count, "late trip"),
             self.inherited_min.unwrap_or_default(),
