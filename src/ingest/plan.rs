@@ -457,7 +457,7 @@ impl Plan {
                 .into_iter()
                 .map(Part::Carried)
                 .collect(),
-            policy: policy,
+            policy,
             export_date: meta
                 .day("export_date")
                 .filter(|_| meta.parsed("export_date_inferred") == Some(false)),

@@ -199,11 +199,13 @@ fn examine(path: &Path, layouts: &Layouts) -> Result<Kind> {
 /// What ingest would say of it.
 fn refusal(container: &Container<'_>, layouts: &Layouts) -> Error {
     let options = layouts.first();
-    match options.find_table(container).map(|found| found.table) {
-        Ok(Err(table)) => options.refusal(&table, container),
-        Ok(Ok(_)) => container
-            .input
-            .problem("it changed while it was being read."),
+    match options.find_table(container) {
+        Ok(found) => match found.table {
+            Err(table) => options.refusal(&table, container),
+            Ok(_) => container
+                .input
+                .problem("it changed while it was being read."),
+        },
         Err(error) => error,
     }
 }

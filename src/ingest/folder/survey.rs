@@ -268,7 +268,8 @@ impl Survey {
             let is_dropped = part
                 .path()
                 .is_some_and(|path| dropped.iter().any(|other| other == path));
-            !is_dropped && !(drops_timetable && matches!(part, Part::Archive(_)))
+            let is_stranded = drops_timetable && matches!(part, Part::Archive(_));
+            !is_dropped && !is_stranded
         });
         let has_trips = |part: &Part| matches!(part, Part::Export(..) | Part::Carried(_));
         let has_timetable =

@@ -35,8 +35,8 @@ pub fn zip(
     let _ = zip.set_comment(MARK);
     let mut lacking = Vec::new();
     let listed = "SELECT file, rows_kept, rows_excluded, ignored_columns FROM gtfs_files";
-    let files: Vec<(String, Option<u64>, Option<u64>, Option<String>)> =
-        rows(connection, listed, [], |row| row.try_into())?;
+    type Listed = (String, Option<u64>, Option<u64>, Option<String>);
+    let files: Vec<Listed> = rows(connection, listed, [], |row| row.try_into())?;
     for (file, kept, excluded, ignored) in files {
         let (Some(spec), Some(kept)) = (SPECS.iter().find(|spec| spec.file == file), kept) else {
             lacking.push(file);
