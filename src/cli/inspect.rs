@@ -12,7 +12,7 @@ use crate::answer::declaration::Show;
 use crate::error::{Result, misuse};
 use crate::ingest::build::rehearse;
 use crate::ingest::ledger::{Flag, Origin};
-use crate::ingest::plan::Part;
+use crate::ingest::part::Part;
 use crate::ingest::settled::Settled;
 use crate::model::capability::OF_EXPORTS;
 use crate::model::flag::Code;

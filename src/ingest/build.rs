@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::dealings::Dealings;
-use super::plan::{Part, Plan};
+use super::part::Part;
+use super::plan::Plan;
 use super::realtime::{self, derive::Realtime, survey::Survey, tables::Record};
 use super::settled::Settled;
 use super::{Progress, intake::Intake};

@@ -26,6 +26,7 @@ mod notes;
 pub mod options;
 mod origin;
 pub mod parse;
+pub mod part;
 pub mod plan;
 pub mod read;
 pub mod realtime;

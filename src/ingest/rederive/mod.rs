@@ -13,7 +13,8 @@ use std::path::PathBuf;
 
 pub use self::pairing::match_sources;
 use super::build::{Failure, build};
-use super::plan::{Part, Plan};
+use super::part::Part;
+use super::plan::Plan;
 use crate::error::{Error, Result, fail};
 use crate::ingest::Progress;
 use crate::model::words::{clip, list};
