@@ -37,8 +37,8 @@ fn ingest(folder: &Folder, line: &str) -> crate::support::Run {
 fn only_the_standard_columns_are_kept_unasked() {
     let folder = Folder::with_export(with_owners(&owned(0..4)), &[]);
     assert_has!(folder.json(&["describe"]), {
-        "kept_columns": [{ "name": "operator", "first_values": ["ASH LINES", "Birch"] }],
-        "unread_columns": ["Driver Name", "Phone", "km"],
+        "kept_columns": [{ "name": "km" }, { "name": "operator", "first_values": ["ASH LINES", "Birch"] }],
+        "unread_columns": ["Driver Name", "Phone"],
     });
     assert!(!String::from_utf8_lossy(&folder.read("trips.db")).contains("555-"));
     let league = folder.json(&["breakdown", "owner"]);
@@ -54,7 +54,7 @@ fn only_the_standard_columns_are_kept_unasked() {
         .run(&words("breakdown colour"))
         .fails(2, &["by accepts", "operator"]);
     ingest(&folder, "trips.csv --keep owner=").ok();
-    assert_has!(folder.json(&["describe"]), { "kept_columns": [] });
+    assert_has!(folder.json(&["describe"]), { "kept_columns": [{ "name": "km" }] });
 }
 
 #[test]

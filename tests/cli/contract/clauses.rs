@@ -141,13 +141,17 @@ fn bus_days_are_counted_against_the_buses_due() {
         { "service_date": "2026-06-16", "count": 1, "vehicle_plate": "Y" },
         { "service_date": "2026-06-17", "count": 2, "amount": "2000.00" },
     ]);
-    for (scope, left) in [(",2026-06-17", "1000.00"), ("Y,2026-06-16", "2000.00")] {
+    let withheld = "Not shown, as it may concern another party";
+    for (scope, left, reason) in [
+        (",2026-06-17", "1000.00", withheld),
+        ("Y,2026-06-16", "2000.00", "Strike"),
+    ] {
         folder.write(
             "waived.csv",
             format!("vehicle,dates,reason,approver\n{scope},Strike,Ops\n"),
         );
         run(&folder, &format!("{INGEST} --exceptions waived.csv")).ok();
-        assert_has!(ask(&folder, "A"), { "statements": [{ "deduction_after_exceptions": left }], "exceptions": [{ "reason": "Strike" }] });
+        assert_has!(ask(&folder, "A"), { "statements": [{ "deduction_after_exceptions": left }], "exceptions": [{ "reason": reason }] });
     }
 }
 
