@@ -8,6 +8,7 @@ use clap::{Arg, ArgAction, Args, value_parser};
 use zip::{DateTime, ZipArchive};
 
 use crate::error::{Error, Result, fail, misuse};
+use crate::export::{breakdown, trips};
 use crate::ingest::gtfs::rewrite;
 use crate::ingest::read::input::Input;
 use crate::ingest::read::own;
@@ -117,8 +118,11 @@ fn is_as_written(path: &Path, kept: &[&str]) -> Result<bool> {
     } else if start.trim_start().starts_with("<!doctype html>") {
         start.contains(PAGE_MARK)
     } else {
-        let header = start.split('\n').next().unwrap_or_default();
-        super::export::is_own_header(header, kept)
+        let line = start.split('\n').next().unwrap_or_default();
+        let header = Vec::from_iter(line.split(','));
+        line.contains(own::TIDES_MARK)
+            || trips::is_header(&header, kept)
+            || breakdown::is_header(&header)
     })
 }
 

@@ -17,7 +17,6 @@ use crate::export::{breakdown, tides, trips};
 
 use crate::answer::refusal::or_refusal;
 use crate::error::{Result, misuse};
-use crate::ingest::read::own::TIDES_MARK;
 use crate::model::words::count;
 use crate::questions::scope::selection::Selection;
 use crate::questions::trips::break_down::BreakDown;
@@ -111,10 +110,4 @@ impl Export {
         terminal.line(&format!("Seal: {}", data.sealed.seal));
         Ok(Ending::Done)
     }
-}
-
-/// Whether `line` is the header of a CSV file just as this command writes one, where `kept` are the kept columns.
-pub fn is_own_header(line: &str, kept: &[&str]) -> bool {
-    let header = Vec::from_iter(line.split(','));
-    line.contains(TIDES_MARK) || trips::is_header(&header, kept) || breakdown::is_header(&header)
 }

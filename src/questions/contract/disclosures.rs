@@ -1,6 +1,6 @@
 //! The doubts, repairs and exceptions that touch the statements on a page.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::figures::PartyStatement;
 use super::reasons;
@@ -15,32 +15,6 @@ use crate::questions::figures::doubts;
 use crate::questions::figures::doubts::shown::Shown;
 
 const MOST_NOTES: usize = 12;
-
-/// By party and period, each reason to think that its rows are missing or under another name. A file that was set
-/// aside may hold any party's; every answer names it, so it adds no reason here.
-pub fn doubted(
-    cx: &Context<'_>,
-    reckoning: &Reckoning<'_>,
-) -> Result<BTreeMap<(String, usize), Vec<Doubt>>> {
-    let terms = reckoning.terms;
-    let mut all = BTreeMap::new();
-    for party in terms
-        .parties
-        .iter()
-        .filter(|party| reckoning.party.is_none_or(|own| own == *party))
-    {
-        for period in terms.periods().filter(|own| {
-            (reckoning.first_judged..=reckoning.dates.to).contains(&own.item.dates.from)
-        }) {
-            let found = doubts::of_party(cx, terms.party_column(), party, period.item.dates)?;
-            let mut set_aside = cx.data.set_aside.iter();
-            if !found.is_empty() || set_aside.any(|file| file.may_cover(period.item.dates)) {
-                all.insert((party.clone(), period.number), found);
-            }
-        }
-    }
-    Ok(all)
-}
 
 /// The doubts about each of these parties' times, and what else touched their trips.
 pub fn add(

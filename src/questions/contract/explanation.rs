@@ -1,13 +1,29 @@
 //! How a line's amount comes about, in words.
 
 use rusqlite::Row;
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::figures::Standing;
 use crate::model::contract::clause::{Aim, Clause, Rate, Subject, Target};
 use crate::model::contract::money::{grouped, is_nothing, percentage, units};
 use crate::model::contract::words::{band_in_words, bonus_edge_in_words};
 use crate::model::words::{count, number};
 use crate::store::contract::Numbered;
+
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
+pub struct Standing {
+    pub judged_count: u64,
+    pub met_count: u64,
+    pub met_pct: Option<f64>,
+    /// Under a target on it, which is not a share of anything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excess_wait_s: Option<f64>,
+    /// Short of the target; negative when over it.
+    pub steps: i64,
+    /// How many more trips against it would cost the next step, or a step of the bonus.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trips_to_next_step: Option<i64>,
+}
 
 /// `row` is one of sql/contract/statements.sql, and `view` ends the names of the columns to read.
 pub fn of_line(

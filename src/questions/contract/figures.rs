@@ -4,9 +4,10 @@ use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::doubted;
+use super::explanation::{self, Standing};
 use super::reckoning::Reckoning;
 use super::steps::Detail;
-use super::{disclosures, explanation};
 use crate::answer::context::{Conditions, Context};
 use crate::answer::envelope::read;
 use crate::answer::page::Page;
@@ -166,21 +167,6 @@ pub struct Line {
     pub clause_no: usize,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
-pub struct Standing {
-    pub judged_count: u64,
-    pub met_count: u64,
-    pub met_pct: Option<f64>,
-    /// Under a target on it, which is not a share of anything.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub excess_wait_s: Option<f64>,
-    /// Short of the target; negative when over it.
-    pub steps: i64,
-    /// How many more trips against it would cost the next step, or a step of the bonus.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub trips_to_next_step: Option<i64>,
-}
-
 #[derive(Default)]
 pub struct Statements {
     /// By party, and then by period.
@@ -209,7 +195,7 @@ pub fn statements(cx: &Context<'_>, reckoning: &Reckoning<'_>) -> Result<Stateme
 /// With `claims`, as if every open claim were approved.
 fn worked_out(cx: &Context<'_>, reckoning: &Reckoning<'_>, claims: bool) -> Result<Statements> {
     let has_ledger = reckoning.has_ledger(cx);
-    let mut doubted = disclosures::doubted(cx, reckoning)?;
+    let mut doubted = doubted::find(cx, reckoning)?;
     let own = [
         part(if claims {
             "the same, were the claims approved"

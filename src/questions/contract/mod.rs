@@ -3,6 +3,7 @@
 pub mod behind;
 pub mod changes;
 mod disclosures;
+mod doubted;
 pub mod each_party;
 mod explanation;
 pub mod figures;
