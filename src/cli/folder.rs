@@ -17,6 +17,7 @@ use crate::folder::listing::files_to_recognise;
 use crate::folder::settings::{Flag, Flags, Settings};
 use crate::ingest::folder::survey::Survey;
 use crate::ingest::plan::Request;
+use crate::store::open::is_sqlite;
 
 pub static FLAGS: LazyLock<Flags> = LazyLock::new(|| Flags {
     all: parser().get_arguments().filter_map(flag).collect(),
@@ -106,9 +107,9 @@ pub fn with_folders(request: Request, matches: &ArgMatches) -> Result<(Request, 
     settings
         .named
         .extend(request.files.iter().filter(|path| !path.is_dir()).cloned());
-    settings
-        .named
-        .extend(matches.get_one::<PathBuf>("db").cloned());
+    // An earlier output is no source. Anything else at --db is, so that it is never overwritten.
+    let output = matches.get_one::<PathBuf>("db").filter(|db| is_sqlite(db));
+    settings.named.extend(output.cloned());
     let mut whole = settings.request()?;
     for path in request.files {
         if !path.is_dir() {

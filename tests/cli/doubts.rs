@@ -14,7 +14,6 @@ fn each_doctored_case_raises_its_doubt_wherever_a_verdict_is_given() {
         ("copied-schedule", "BAD", "copied_schedule", 84),
         ("piled-under-threshold", "BAD", "piled_under_threshold", 84),
         ("padded-when-late", "BAD", "uneven_schedule", 84),
-        ("cloned-trips", "BAD", "cloned_trips", 232),
         ("clock-minutes-fast", "GOOD", "clock_shift", 200),
         ("estimates", "K", "constant_delay", 24),
     ] {
@@ -56,6 +55,13 @@ fn each_doctored_case_raises_its_doubt_wherever_a_verdict_is_given() {
         );
     }
     assert_has!(Folder::ingested(&[&verdict_case("honest")]).json(&["rank"]), { "doubts": [] });
+}
+
+#[test]
+fn exact_copies_of_punctual_trips_under_new_ids_do_not_dilute_the_late_ones() {
+    let folder = Folder::ingested(&[&verdict_case("cloned-trips")]);
+    assert_has!(folder.json(&["route", "BAD"]), { "trip_count": 200, "late_count": 84 });
+    assert_has!(folder.json(&["quality"]), { "duplicate_count": 232 });
 }
 
 #[test]

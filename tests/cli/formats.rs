@@ -37,7 +37,7 @@ const CHANGED: &[&str] = &[
 /// What it says is gone.
 const REMOVED: [&str; 2] = ["run_time_to_meet_target_min", "advised_run_min"];
 
-const FORMATS: [u32; 2] = [1, 2];
+const FORMATS: [u32; 3] = [1, 2, 3];
 
 /// With the file of that format as `trips.db`.
 fn released(format: u32) -> Folder {
@@ -104,6 +104,11 @@ fn so_does_format_2() {
 }
 
 #[test]
+fn so_does_format_3() {
+    assert_answers_stand(3);
+}
+
+#[test]
 fn csv_keeps_its_released_columns_in_order_and_adds_only_at_the_end() {
     for format in FORMATS {
         let folder = released(format);
@@ -160,4 +165,23 @@ fn format_2_verifies_and_can_be_built_on() {
     assert_has!(folder.json(&["witness", "--db", "next.db"]), { "contradicted_count": 3 });
     assert_has!(folder.json(&["along", "--db", "next.db"]), { "measured_count": 888 });
     assert!(folder.read("trips.db") == sealed);
+}
+
+#[test]
+fn format_3_verifies_against_its_sources_and_can_be_built_on() {
+    let folder = released(3);
+    let seal = "3be8500e8785300aa036476ad4a203ef7d554c3ed098c85b900ec04ea254a2d2";
+    let mut sources = vec![repo("data/trips.csv"), repo("data/gtfs")];
+    let others = std::fs::read_dir(repo("tests/formats/format-3-sources")).unwrap();
+    sources.extend(others.map(|entry| entry.unwrap().path().display().to_string()));
+    let verify = ["verify", "--expect", seal, "--source"].into_iter();
+    folder
+        .run(&Vec::from_iter(
+            verify.chain(sources.iter().map(String::as_str)),
+        ))
+        .ok();
+    folder.run(&["ingest", "trips.db", "--db", "next.db"]).ok();
+    // 540 km at 42.50, less three trips at 500, three steps at 100 and a fine of 500, less 2,095 that is held.
+    let jade = folder.json(&["statement", "Jade", "--db", "next.db"]);
+    assert_has!(jade, { "total_payable": "18555.00" });
 }

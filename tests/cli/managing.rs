@@ -263,7 +263,10 @@ fn a_late_start_is_split_into_what_it_inherited_from_any_route_and_the_rest() {
         "late_count": 3, "after_late_inbound_count": 3, "late_only_by_inheritance_count": 3,
         "inherited_min": 45, "own_min": 6, "layover_min": 10, "layover_to_absorb_min": 30,
     });
-    assert_says(&answer["summary"], &["run time needs no change"]);
+    assert_says(
+        &answer["summary"],
+        &["Without the inherited delay, the target is met"],
+    );
     assert_has!(folder.json(&["explain", "A"])["knock_on"], { "late_count": 5, "after_late_inbound_count": 0 });
 }
 
