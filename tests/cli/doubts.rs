@@ -18,10 +18,9 @@ fn each_doctored_case_raises_its_doubt_wherever_a_verdict_is_given() {
         ("estimates", "K", "constant_delay", 24),
     ] {
         let folder = Folder::new();
-        assert_says(
-            &folder.run(&["ingest", &verdict_case(name)]).ok(),
-            &[&format!("Doubt: {route}: ")],
-        );
+        // As someone would who wants forecasts taken for observations.
+        let ingest = ["ingest", &verdict_case(name), "--status", "estimated=ran"];
+        assert_says(&folder.run(&ingest).ok(), &[&format!("Doubt: {route}: ")]);
         let answer = folder.json(&["route", route]);
         assert_has!(answer["doubts"], [{ "route_id": route, "code": code, "suspect_count": suspects }]);
         let explanation = answer["doubts"][0]["explanation"].as_str().unwrap();

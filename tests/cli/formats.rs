@@ -170,7 +170,7 @@ fn format_2_verifies_and_can_be_built_on() {
 #[test]
 fn format_3_verifies_against_its_sources_and_can_be_built_on() {
     let folder = released(3);
-    let seal = "3be8500e8785300aa036476ad4a203ef7d554c3ed098c85b900ec04ea254a2d2";
+    let seal = "3296f395489cf72cd43750769370d69d9258d7c04008f4e2bae54ab218421b80";
     let mut sources = vec![repo("data/trips.csv"), repo("data/gtfs")];
     let others = std::fs::read_dir(repo("tests/formats/format-3-sources")).unwrap();
     sources.extend(others.map(|entry| entry.unwrap().path().display().to_string()));

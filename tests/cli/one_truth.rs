@@ -99,7 +99,8 @@ fn printed(script: &str) -> Vec<Vec<String>> {
 }
 
 /// A search for a date's rows, a stop or a journey may run these thousands of times. The script reads what it found.
-const SEARCH_STEPS: &str = "scope/date_of_row timetable/any_service timetable/longest_run timetable/named_stops
+const SEARCH_STEPS: &str = "scope/date_of_row timetable/any_service timetable/block_runs
+    timetable/linked_trips timetable/longest_run timetable/named_stops
     timetable/network_patterns timetable/network_stops timetable/pattern_calls timetable/pattern_times
     timetable/platforms timetable/route timetable/route_extent timetable/routes timetable/rows_kept timetable/stop
     timetable/stop_routes timetable/stops_by_key timetable/stops_by_word timetable/transfer_rules";

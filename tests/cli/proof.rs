@@ -293,14 +293,14 @@ fn whatever_ingest_writes_from_messy_exports_is_accepted() {
 }
 
 #[test]
-fn a_clean_row_of_1_january_1970_is_accepted_without_a_date() {
+fn a_row_of_1_january_1970_is_flagged_and_has_no_date() {
     let export = "trip_id,route_id,scheduled_departure,scheduled_arrival,actual_arrival
                   A,R,1970-01-02T01:00:00+14:00,1970-01-02T02:00:00+14:00,1970-01-02T02:05:00+14:00";
     let folder = Folder::with_export(
         export,
         &["--timezone", "Europe/London", "--odd-offset", "trust"],
     );
-    assert!(folder.select::<bool>("SELECT status = 'clean' AND service_date IS NULL FROM trips"));
+    assert!(folder.select::<bool>("SELECT status = 'flagged' AND service_date IS NULL FROM trips"));
     folder.run(&["verify"]).ok();
 }
 

@@ -4,7 +4,7 @@ use rusqlite::Connection;
 
 use crate::proof_support::rich;
 use crate::seal::seal_anew;
-use crate::support::Folder;
+use crate::support::{Folder, repo};
 
 const PAGE: usize = 4096;
 
@@ -40,12 +40,16 @@ fn every_table_that_the_page_writer_writes_is_sound() {
     assert!(names.contains("trip_packs") && names.contains("gtfs_matches"));
     let with_stops = crate::support::line::sample();
     assert_eq!(integrity_check(&with_stops), "ok");
+    let later = repo("tests/formats/format-3-sources/later.zip");
+    let versioned = Folder::ingested(&["--gtfs", &repo("data/gtfs"), "--gtfs", &later]);
+    assert_eq!(integrity_check(&versioned), "ok");
     let assert_sound = |folder: &Folder| {
         for name in names.split(',') {
             let has_rows = |folder: &Folder| {
                 folder.select::<bool>(&format!("SELECT count(*) > 0 FROM {name}"))
             };
-            assert!(has_rows(folder) || has_rows(&with_stops), "{name} is empty");
+            let is_written = [folder, &with_stops, &versioned].into_iter().any(has_rows);
+            assert!(is_written, "{name} is empty");
         }
         assert_eq!(integrity_check(folder), "ok");
     };

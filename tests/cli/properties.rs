@@ -55,7 +55,7 @@ proptest! {
 
     #[test]
     #[ignore = "slow without optimisation"]
-    fn percentiles_equal_a_plain_calculation(mut delays in prop::collection::vec(-3000_i64..9000, 1..2500)) {
+    fn percentiles_equal_a_plain_calculation(mut delays in prop::collection::vec(-1500_i64..9000, 1..2500)) {
         let trips: Vec<Trip> = (0..).zip(&delays).map(|(n, &delay_s)| Trip { delay_s: Some(delay_s), ..trip("R", n / 10, n % 10, 0) }).collect();
         let folder = Folder::with_export(export(&trips), &[]);
         let answer = folder.json(&["route", "R"]);

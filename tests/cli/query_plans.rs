@@ -43,11 +43,17 @@ fn no_tool_scans_a_large_table() {
     for (_, lines) in commands.lines().filter_map(|line| line.split_once(": ")) {
         for statement in lines.split("; ").flat_map(|line| traced(&folder, line)) {
             // Only describe_dataset asks the first, and the second is made once for an open file.
-            if !["'common flags'", "'a search for doubts'"]
+            // The third reads every duplicate, which are fewer than the trips that a statement reads.
+            if !["'common flags'", "'a search for doubts'", "TABLE rivals"]
                 .iter()
                 .any(|part| statement.contains(part))
             {
                 assert_eq!(scans(&statement), [""; 0], "{statement}");
+            }
+            // A statement's steps leave tables for those that follow, and end by dropping them.
+            let mut step = connection.prepare(&statement).unwrap();
+            if step.column_count() == 0 {
+                step.raw_execute().unwrap();
             }
         }
     }

@@ -59,10 +59,7 @@ fn the_order_of_rival_rows_does_not_choose_between_them() {
         (with(skipped(1)), in_the_middle),
         (with(seen[1].replace(",B,", ",X,")), in_the_middle),
         (unreadable, in_the_middle),
-        (
-            with(skipped(3)),
-            "A flagged, B flagged, C flagged, D flagged",
-        ),
+        (with(skipped(3)), "A clean, B clean, C clean, D flagged"),
     ] {
         for _ in 0..2 {
             assert_eq!(

@@ -183,7 +183,7 @@ fn standards_are_scored_by_their_own_windows_and_never_on_one_station() {
             0,
             480 + 10 * slot,
             "ABCD",
-            &measured(&[-30, 200, 360, -100]),
+            &measured(&[-30, 360, 200, -100]),
         )
     };
     let folder = sealed(&(0..5).flat_map(trip).collect::<Vec<_>>());

@@ -174,6 +174,12 @@ fn a_terminal_gets_progress_and_bold_unless_no_color_is_set() {
 #[ignore = "slow without optimisation"]
 fn every_help_has_an_example_and_every_tools_example_runs() {
     let folder = Folder::sample();
+    folder.write(
+        "exports/trips.csv",
+        std::fs::read(repo("data/trips.csv")).unwrap(),
+    );
+    let mut served = crate::support::mcp::Client::start(&folder, &["--exports", "exports"]);
+    served.ask("describe_dataset", serde_json::json!({}));
     let help = folder.run(&["--help"]).ok();
     let listed = help
         .lines()
