@@ -7,36 +7,44 @@ WITH {contract/views},
 sole_runners AS MATERIALIZED (
     SELECT route_id, period_no FROM runners GROUP BY route_id, period_no HAVING min(party) = max(party)
 ),
--- The gaps are worked out again only for a view in which they can differ.
-gap_views AS MATERIALIZED (
-    SELECT view, sees, excuses,
-           sees = 'worst' AND EXISTS (SELECT 1 FROM covered_visits WHERE subject = 'excess_wait'
-                                      AND (visit_status = 'flagged' OR NOT is_own OR is_covered IS NULL)) AS drops_unmeasured
-    FROM views
-),
 awaited AS (
-    SELECT json_array(party, period_no, clause_no, excuses, drops_unmeasured) AS key, json_array(direction, stop_id, call_no) AS place,
+    SELECT json_array(party, period_no, clause_no, excuses) AS key, json_array(direction, stop_id, call_no) AS place,
            route_id, day AS service_date, visit_id, stop_order, stop_id, due_unix, passed_unix,
            CASE WHEN visit_status = 'clean' AND is_own AND is_covered THEN 'clean'
-                WHEN visit_status = 'cancelled' AND is_own AND is_covered OR drops_unmeasured THEN 'skipped'
+                WHEN visit_status = 'cancelled' AND is_own AND is_covered THEN 'skipped'
                 ELSE 'flagged' END AS status,
            -- An absent run names no party, bus or kept value.
            (route_id, period_no) IN sole_runners AND clause_no NOT IN (
                SELECT clause_no FROM contract_conditions WHERE name NOT IN ('route', 'date', (SELECT party FROM contracts))) AS owns_absent
     FROM covered_visits
-    CROSS JOIN trip_directions USING (row_id) CROSS JOIN (SELECT DISTINCT excuses, drops_unmeasured FROM gap_views)
+    CROSS JOIN trip_directions USING (row_id) CROSS JOIN (SELECT DISTINCT excuses FROM views)
     WHERE subject = 'excess_wait' AND position <> 'end' AND NOT (excuses AND excuse NOT NULL)
 ),
 {stops/absent},
 awaited_in_vain AS (SELECT * FROM absent_calls WHERE NOT is_last),
-{stops/gaps}
+{stops/gaps},
+-- The gaps between measured buses are the same at worst. But an unmeasured first or last bus then leaves one, as a
+-- cancelled one does. A spell with no measured bus is one gap.
+worst_edges AS MATERIALIZED (
+    SELECT key, sum(usual_s) AS more_scheduled_sum, sum(usual_s * usual_s) AS more_scheduled_squares,
+           coalesce(sum(gap_s), 0) AS more_sum, coalesce(sum(gap_s * gap_s), 0) AS more_squares
+    FROM (SELECT key, usual_s, CASE WHEN first_seen NOT NULL THEN abs(at_unix - iif(is_end, last_seen, first_seen))
+                                    WHEN row_number() OVER (PARTITION BY spell) = 1 THEN last_due - first_due + 2 * usual_s END AS gap_s
+          FROM spell_ends
+          WHERE {stops/is_open(first_seen_due, last_seen_due, first_seen, last_seen)}
+            AND NOT {stops/is_open(first_run_due, last_run_due, first_at, last_at)})
+    GROUP BY key
+)
 SELECT {contract/line_key()}, view, {rounded(excess_ms, 100)} AS excess_tenths
 FROM (SELECT party, period_no, clause_no, view,
-             CASE WHEN sees = 'worst' OR sees = 'firm' AND counts_unmeasured THEN 500 * actual_squares / actual_sum
-                  WHEN counts_unmeasured OR 5 * seen_count >= 4 * (due_count - cancelled_count) THEN 500 * sure_squares / sure_sum
-             END - 500 * scheduled_squares / scheduled_sum AS excess_ms
-      FROM (SELECT key ->> 0 AS party, key ->> 1 AS period_no, key ->> 2 AS clause_no, key ->> 3 AS excuses,
-                   key ->> 4 AS drops_unmeasured, *,
+             CASE WHEN sees = 'worst' AND more_sum NOT NULL
+                  THEN 500 * (coalesce(actual_squares, 0) + more_squares) / (coalesce(actual_sum, 0) + more_sum)
+                       - 500 * (scheduled_squares + more_scheduled_squares) / (scheduled_sum + more_scheduled_sum)
+                  ELSE CASE WHEN sees = 'worst' OR sees = 'firm' AND counts_unmeasured THEN 500 * actual_squares / actual_sum
+                            WHEN counts_unmeasured OR 5 * seen_count >= 4 * (due_count - cancelled_count) THEN 500 * sure_squares / sure_sum
+                       END - 500 * scheduled_squares / scheduled_sum
+             END AS excess_ms
+      FROM (SELECT key ->> 0 AS party, key ->> 1 AS period_no, key ->> 2 AS clause_no, key ->> 3 AS excuses, *,
                    EXISTS (SELECT 1 FROM contract_bands WHERE clause_no = key ->> 2) AS counts_unmeasured
-            FROM gap_sums)
-      JOIN gap_views USING (excuses, drops_unmeasured));
+            FROM gap_sums LEFT JOIN worst_edges USING (key))
+      JOIN views USING (excuses));
