@@ -238,9 +238,14 @@ impl Departure<'_> {
         !(ran(3) || ran(4) || ran(1) && ran(2))
     }
 
-    /// It ran on this weekday three weeks running, and hardly missed its other weekdays, as an extra bus would.
+    /// It ran on this weekday three weeks running.
+    fn is_habit_by(&self, day: Day) -> bool {
+        (0..HABIT_WEEKS).all(|weeks| self.ran_on(day.plus(-7 * weeks)))
+    }
+
+    /// It is a habit, and hardly missed its other weekdays, as an extra bus would.
     fn is_regular_by(&self, day: Day, route: &Route<'_>) -> bool {
-        if !(0..HABIT_WEEKS).all(|weeks| self.ran_on(day.plus(-7 * weeks))) {
+        if !self.is_habit_by(day) {
             return false;
         }
         let first = day.plus(1 - 7 * HABIT_WEEKS);
@@ -252,6 +257,10 @@ impl Departure<'_> {
 
     fn absences(&self, route: &Route<'_>, file_days: &BTreeSet<Day>) -> Vec<Absence> {
         let mut found = Vec::new();
+        // For speed: without a fixed timetable, most departures are never a habit.
+        if !self.0.iter().any(|run| self.is_habit_by(run.day)) {
+            return found;
+        }
         // Each is the number of runs before a gap that lasted.
         let mut withdrawals = HashSet::default();
         for (place, run) in self.0.iter().enumerate() {

@@ -100,6 +100,7 @@ impl Reckoning<'_> {
             (sql!("contract/days.sql"), true),
             (sql!("contract/in_force.sql"), true),
             (sql!("contract/wide_exceptions.sql"), true),
+            (sql!("contract/wide_exception_days.sql"), true),
             (
                 sql!("contract/waiver_days.sql"),
                 cx.data.dealings.has_waivers,
