@@ -75,7 +75,8 @@ impl<'a> Intake<'a> {
         options: &ReadOptions,
     ) -> Result<Source> {
         let container = options.open(input, self.last_opened.take())?;
-        let mut export = export::read(&container, options, &self.policy.rows, id, self.progress)?;
+        let read = || export::read(&container, options, &self.policy.rows, id, self.progress);
+        let mut export = container.guessing_keys(read)?;
         if !self.export_hashes.insert(export.digest.sha256.clone()) {
             export.how_read.other_sheets.clear();
         }

@@ -71,6 +71,18 @@ impl Day {
         NaiveDate::from_epoch_days(self.0).unwrap_or_default()
     }
 
+    /// As `YYYY-MM-DD`.
+    pub fn push_to(self, text: &mut String) {
+        let date = self.date();
+        let year @ 0..=9999 = i64::from(date.year()) else {
+            return text.push_str(&date.to_string());
+        };
+        push_two_digits(text, "", year / 100);
+        push_two_digits(text, "", year);
+        push_two_digits(text, "-", date.month().into());
+        push_two_digits(text, "-", date.day().into());
+    }
+
     /// Its start, in local seconds since 1970.
     pub fn midnight_s(self) -> i64 {
         i64::from(self.0) * DAY_S
@@ -133,7 +145,18 @@ impl From<NaiveDate> for Day {
 
 impl fmt::Display for Day {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.date().fmt(f)
+        let mut text = String::new();
+        self.push_to(&mut text);
+        f.write_str(&text)
+    }
+}
+
+/// A list may have millions of times, and padding by `format!` took a quarter of its time.
+#[inline]
+pub fn push_two_digits(text: &mut String, mark: &str, number: i64) {
+    text.push_str(mark);
+    for digit in [number / 10 % 10, number % 10] {
+        text.push(char::from(b'0' + (digit as u8 & 15)));
     }
 }
 

@@ -1,8 +1,6 @@
 //! The parts of a trip.
 
-use std::fmt::Write;
-
-use super::day::{DAY_S, Day};
+use super::day::{DAY_S, Day, push_two_digits};
 use super::named_enum;
 
 named_enum! {
@@ -62,23 +60,21 @@ impl Field {
 
 /// An instant as ISO 8601 at `offset_min`; with no offset, as a wall-clock time.
 pub fn iso_time(unix_s: i64, offset_min: Option<i32>) -> String {
-    let local_s = unix_s + 60 * i64::from(offset_min.unwrap_or(0));
-    let clock_s = local_s.rem_euclid(DAY_S);
-    // A list may have millions of these, and padding by `format!` took a quarter of its time.
     let mut text = String::with_capacity(25);
-    let _ = write!(text, "{}", Day::containing(local_s));
-    push_two_digits(&mut text, 'T', clock_s / 3600);
-    push_two_digits(&mut text, ':', clock_s / 60 % 60);
-    push_two_digits(&mut text, ':', clock_s % 60);
-    if let Some(offset_min) = offset_min {
-        let size = i64::from(offset_min).abs();
-        push_two_digits(&mut text, if offset_min < 0 { '-' } else { '+' }, size / 60);
-        push_two_digits(&mut text, ':', size % 60);
-    }
+    push_iso_time(&mut text, unix_s, offset_min);
     text
 }
 
-fn push_two_digits(text: &mut String, mark: char, number: i64) {
-    let digit = |place: i64| char::from(b'0' + (number / place % 10) as u8);
-    text.extend([mark, digit(10), digit(1)]);
+pub fn push_iso_time(text: &mut String, unix_s: i64, offset_min: Option<i32>) {
+    let local_s = unix_s + 60 * i64::from(offset_min.unwrap_or(0));
+    let clock_s = local_s.rem_euclid(DAY_S);
+    Day::containing(local_s).push_to(text);
+    push_two_digits(text, "T", clock_s / 3600);
+    push_two_digits(text, ":", clock_s / 60 % 60);
+    push_two_digits(text, ":", clock_s % 60);
+    if let Some(offset_min) = offset_min {
+        let size = i64::from(offset_min).abs();
+        push_two_digits(text, if offset_min < 0 { "-" } else { "+" }, size / 60);
+        push_two_digits(text, ":", size % 60);
+    }
 }

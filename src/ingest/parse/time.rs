@@ -18,10 +18,59 @@ pub struct WrittenTime {
 
 #[inline(always)]
 pub fn time(text: &str) -> Option<WrittenTime> {
-    match iso_time(text.as_bytes()) {
-        None => any_time(&plain(text)),
-        read => read,
-    }
+    let bytes = text.as_bytes();
+    iso_time(bytes)
+        .or_else(|| padded(bytes))
+        .or_else(|| any_time(&plain(text)))
+}
+
+/// `15/06/2026` and `08:05:00`, alone or together, read by position. That is how spreadsheets write them.
+#[inline(always)]
+fn padded(text: &[u8]) -> Option<WrittenTime> {
+    let (date, clock) = match *text {
+        [
+            a1,
+            a2,
+            b'/' | b'-' | b'.',
+            b1,
+            b2,
+            b'/' | b'-' | b'.',
+            y1 @ b'1'..=b'9',
+            y2,
+            y3,
+            y4,
+            ref rest @ ..,
+        ] => {
+            let numbers = [
+                pair(a1, a2)?,
+                pair(b1, b2)?,
+                100 * pair(y1, y2)? + pair(y3, y4)?,
+            ];
+            let clock = if rest.is_empty() {
+                None
+            } else {
+                Some(rest.strip_prefix(b" ")?)
+            };
+            (
+                Some(WrittenDate::Numbers(numbers.map(i32::unsigned_abs))),
+                clock,
+            )
+        }
+        _ => (None, Some(text)),
+    };
+    let clock_s = match clock {
+        None => None,
+        Some(&[h1, h2, b':', m1, m2]) => Some(clock_of(pair(h1, h2)?, pair(m1, m2)?, 0)?),
+        Some(&[h1, h2, b':', m1, m2, b':', s1, s2]) => {
+            Some(clock_of(pair(h1, h2)?, pair(m1, m2)?, pair(s1, s2)?)?)
+        }
+        Some(_) => return None,
+    };
+    (clock_s < Some(DAY_S as i32)).then_some(WrittenTime {
+        date,
+        clock_s,
+        ..Default::default()
+    })
 }
 
 /// The forms that nearly every large export uses, read by position.

@@ -58,12 +58,22 @@ impl Batch {
     }
 
     pub(super) fn push_row(&mut self, line: u32, cells: &[String], open_quote: bool) {
-        let first = self.cells.len() as u32;
         for cell in cells {
-            let start = self.text.len() as u32;
-            self.text.push_str(cell);
-            self.cells.push(start..self.text.len() as u32);
+            self.push_cell(|text| *text += cell);
         }
+        self.end_row(line, open_quote);
+    }
+
+    #[inline]
+    pub(super) fn push_cell(&mut self, write: impl FnOnce(&mut String)) {
+        let start = self.text.len() as u32;
+        write(&mut self.text);
+        self.cells.push(start..self.text.len() as u32);
+    }
+
+    /// Its cells are those since the last row's.
+    pub(super) fn end_row(&mut self, line: u32, open_quote: bool) {
+        let first = self.entries.last().map_or(0, |last| last.cells.end);
         self.entries.push(Entry {
             line,
             cells: first..self.cells.len() as u32,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use encoding_rs::Encoding;
@@ -38,6 +39,7 @@ pub struct Container<'a> {
     digest: OnceLock<Result<FileDigest>>,
     blank_parts: Mutex<BTreeMap<String, bool>>,
     json_parts: Mutex<BTreeMap<String, JsonLines>>,
+    guesses_keys: AtomicBool,
 }
 
 /// A table's first records, split in one of the ways that it might be.
@@ -75,6 +77,7 @@ impl<'a> Container<'a> {
             digest: OnceLock::new(),
             blank_parts: Mutex::default(),
             json_parts: Mutex::default(),
+            guesses_keys: AtomicBool::new(false),
         };
         if container.format == Format::Zip {
             container.open_archive()?;
@@ -225,7 +228,7 @@ impl<'a> Container<'a> {
                         .unwrap_or_else(|| self.input.problem(why))
                 });
             }
-            let _ = self.json_lines(part)?.read(&text, &mut keep_first);
+            records = self.json_lines(part)?.head(&text);
         } else {
             self.stream_cells(part, BATCH_BYTES, &mut keep_first)?;
         }
@@ -259,7 +262,7 @@ impl<'a> Container<'a> {
             }
             None => {
                 let mut parser = self.json_lines(part)?;
-                Box::new(move |block, _| Ok(parser.read(&block, take)))
+                Box::new(move |block, _| parser.read(&block, take))
             }
         };
         let mut bytes = Hashing::new(self.input.file()?);
@@ -325,19 +328,33 @@ impl<'a> Container<'a> {
         read.map_err(|why| self.input.problem(why))
     }
 
-    /// A reader that knows every key of `part`.
+    /// `read`, which must stream the whole table. JSON Lines is taken to have just the keys of its first lines, which
+    /// saves a pass over it. If that fails, it is read again with every key known.
+    pub fn guessing_keys<T>(&self, read: impl Fn() -> Result<T>) -> Result<T> {
+        self.guesses_keys.store(!self.has_parts(), Relaxed);
+        let found = read();
+        self.guesses_keys.store(false, Relaxed);
+        let guesses = locked(&self.json_parts)
+            .extract_if(.., |_, reader| !reader.knows_all)
+            .count();
+        found.or_else(|error| if guesses > 0 { read() } else { Err(error) })
+    }
+
     fn json_lines(&self, part: &str) -> Result<JsonLines> {
         if let Some(known) = locked(&self.json_parts).get(part) {
             return Ok(known.clone());
         }
         let mut reader = JsonLines::default();
         self.with_text(part, &mut self.input.file()?, |blocks| {
-            while !blocks.ended() {
+            loop {
                 reader
                     .learn_keys(&self.next_block(blocks)?)
                     .map_err(|why| self.input.problem(why))?;
+                reader.knows_all = blocks.ended();
+                if reader.knows_all || self.guesses_keys.load(Relaxed) {
+                    return Ok(());
+                }
             }
-            Ok(())
         })?;
         Ok(locked(&self.json_parts)
             .entry(part.to_owned())

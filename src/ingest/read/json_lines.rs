@@ -1,5 +1,6 @@
 //! JSON Lines as records: an object on each line, whose keys are the columns. `a.b` names a key inside another.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use foldhash::HashMap;
@@ -23,11 +24,13 @@ pub fn is_json_lines(text: &str) -> bool {
         .is_ok_and(|object| !(is_alone && object.values().any(holds_rows)))
 }
 
-/// Reads blocks of whole lines. A key may first show on the last line, so all must go through
-/// [`Self::learn_keys`] before any is read.
+/// Reads blocks of whole lines, with the keys that [`Self::learn_keys`] has seen.
 #[derive(Clone, Default)]
 pub struct JsonLines {
+    names: Vec<String>,
     columns: HashMap<String, usize>,
+    /// It has seen every line. A key may first show on the last.
+    pub knows_all: bool,
     line: u32,
     /// Of all the columns' names.
     header_bytes: usize,
@@ -36,21 +39,32 @@ pub struct JsonLines {
     values: u64,
 }
 
+/// Some lines as rows.
+#[derive(Default)]
+struct Parsed {
+    batch: Batch,
+    values: u64,
+    /// A line has a key that is not known, or is too long.
+    is_unforeseen: bool,
+}
+
 fn is_object(line: &str) -> bool {
     line.trim_start().starts_with('{') && serde_json::from_str::<IgnoredAny>(line).is_ok()
 }
 
 /// Takes a value's name and its text.
-type TakeValue<'a> = dyn FnMut(&str, &str) -> ControlFlow<()> + 'a;
+trait TakeValue: FnMut(&str, &str) -> ControlFlow<()> {}
+
+impl<F: FnMut(&str, &str) -> ControlFlow<()>> TakeValue for F {}
 
 /// Gives `take` each value on the line, as it is parsed. False where it is no object, or `take` broke off.
-fn each_value(line: &str, take: &mut TakeValue<'_>) -> bool {
+fn each_value(line: &str, mut take: impl FnMut(&str, &str) -> ControlFlow<()>) -> bool {
     let mut parser = serde_json::Deserializer::from_str(line);
     // One long key with many inside it would be read once for each.
     let mut name_bytes = 0;
     let walk = Walk {
-        name: &mut String::new(),
-        take: &mut |name, value| {
+        name: &mut String::with_capacity(64),
+        take: &mut |name: &str, value: &str| {
             name_bytes += name.len();
             take(name, value)?;
             match name_bytes > 2 * MAX_RECORD_BYTES {
@@ -65,12 +79,15 @@ fn each_value(line: &str, take: &mut TakeValue<'_>) -> bool {
 }
 
 /// Goes through a value without building it. Its column's name is built up in `name`.
-struct Walk<'a, 'b> {
+struct Walk<'a, F> {
     name: &'a mut String,
-    take: &'a mut TakeValue<'b>,
+    take: &'a mut F,
 }
 
-impl<'de> DeserializeSeed<'de> for Walk<'_, '_> {
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'de, F: TakeValue> DeserializeSeed<'de> for Walk<'_, F> {
     type Value = ();
 
     fn deserialize<D: de::Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
@@ -78,7 +95,7 @@ impl<'de> DeserializeSeed<'de> for Walk<'_, '_> {
     }
 }
 
-impl<'de> Visitor<'de> for Walk<'_, '_> {
+impl<'de, F: TakeValue> Visitor<'de> for Walk<'_, F> {
     type Value = ();
 
     fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -100,11 +117,11 @@ impl<'de> Visitor<'de> for Walk<'_, '_> {
     }
 
     fn visit_u64<E: de::Error>(self, number: u64) -> Result<(), E> {
-        self.visit_str(&number.to_string())
+        self.visit_str(itoa::Buffer::new().format(number))
     }
 
     fn visit_i64<E: de::Error>(self, number: i64) -> Result<(), E> {
-        self.visit_str(&number.to_string())
+        self.visit_str(itoa::Buffer::new().format(number))
     }
 
     fn visit_f64<E: de::Error>(self, number: f64) -> Result<(), E> {
@@ -118,21 +135,13 @@ impl<'de> Visitor<'de> for Walk<'_, '_> {
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
         let Self { name, take } = self;
         let outer = name.len();
-        loop {
+        while let Some(Key(key)) = object.next_key()? {
             name.truncate(outer);
             name.extend((outer > 0).then_some('.'));
-            let key = Walk {
-                name: &mut String::new(),
-                take: &mut |_, key| {
-                    name.push_str(key);
-                    ControlFlow::Continue(())
-                },
-            };
-            if object.next_key_seed(key)?.is_none() {
-                return Ok(());
-            }
+            name.push_str(&key);
             object.next_value_seed(Walk { name, take })?;
         }
+        Ok(())
     }
 }
 
@@ -159,7 +168,7 @@ impl JsonLines {
     /// How many values the line has, if it is an object with no new key.
     fn known_values(&self, text: &str) -> Option<u64> {
         let mut values = 0;
-        let is_known = each_value(text, &mut |name, _| {
+        let is_known = each_value(text, |name, _| {
             values += 1;
             self.columns
                 .get(name)
@@ -172,11 +181,12 @@ impl JsonLines {
         self.objects += 1;
         self.values += known_values.unwrap_or(0);
         if known_values.is_none() {
-            each_value(text, &mut |name, _| {
+            each_value(text, |name, _| {
                 self.values += 1;
                 if !self.columns.contains_key(name) {
                     self.header_bytes += name.len();
                     self.columns.insert(name.into(), self.columns.len());
+                    self.names.push(name.into());
                 }
                 ControlFlow::Continue(())
             });
@@ -203,37 +213,80 @@ impl JsonLines {
     pub fn rewound(self) -> Self {
         Self {
             line: NO_LINE,
+            objects: 0,
+            values: 0,
             ..self
         }
     }
 
     /// The first batch opens with the keys, as a header. Short lines can make wide rows, so a block may give many.
-    pub fn read(&mut self, block: &str, take: &mut Take<'_>) -> ControlFlow<()> {
-        let mut batch = Batch::default();
-        let mut cells = vec![String::new(); self.columns.len()];
-        if self.line == NO_LINE {
-            for (key, &column) in &self.columns {
-                cells[column].clone_from(key);
-            }
-            batch.push_row(NO_LINE, &cells, false);
-        }
-        for text in block.lines() {
-            if batch.bytes() > BATCH_BYTES {
-                take(std::mem::take(&mut batch))?;
-            }
-            self.line = self.line.saturating_add(1);
-            cells.iter_mut().for_each(String::clear);
-            let is_read = each_value(text, &mut |name, value| {
-                if let Some(&column) = self.columns.get(name) {
-                    value.clone_into(&mut cells[column]);
+    /// Unless it knows all, it fails at a line that [`Self::learn_keys`] should have seen.
+    pub fn read(&mut self, block: &str, take: &mut Take<'_>) -> Result<ControlFlow<()>, String> {
+        let lines = Vec::from_iter(block.lines());
+        let width = self.names.len();
+        for lines in lines.chunks(2 * BATCH_BYTES / (width + 1) + 1) {
+            let (early, late) = lines.split_at(lines.len().div_ceil(2));
+            let middle = self.line.saturating_add(early.len() as u32);
+            let halves = rayon::join(|| self.parse(early, self.line), || self.parse(late, middle));
+            self.line = middle.saturating_add(late.len() as u32);
+            self.objects += lines.len() as u64;
+            for parsed in [halves.0, halves.1] {
+                self.values += parsed.values;
+                let is_sparse = is_too_sparse(self.objects * width as u64, self.values);
+                if !self.knows_all && (parsed.is_unforeseen || is_sparse || self.line == u32::MAX) {
+                    return Err("its first lines do not show its keys.".into());
                 }
+                if take(parsed.batch).is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// The header and the first rows of a file that opens with `block`.
+    pub fn head(&self, block: &str) -> Batch {
+        let lines = block.lines().take(BATCH_BYTES / (self.names.len() + 1));
+        self.parse(&Vec::from_iter(lines), NO_LINE).batch
+    }
+
+    /// `lines` follow the line numbered `line`.
+    fn parse(&self, lines: &[&str], mut line: u32) -> Parsed {
+        let mut parsed = Parsed::default();
+        let batch = &mut parsed.batch;
+        if line == NO_LINE {
+            batch.push_row(NO_LINE, &self.names, false);
+        }
+        for &text in lines {
+            line = line.saturating_add(1);
+            let first = batch.cells.len();
+            batch.cells.resize(first + self.names.len(), 0..0);
+            let mut next = 0;
+            let is_read = each_value(text, |name, value| {
+                // Keys mostly come in one order.
+                let is_next = self.names.get(next).is_some_and(|own| own == name);
+                match is_next
+                    .then_some(next)
+                    .or_else(|| self.columns.get(name).copied())
+                {
+                    Some(column) => {
+                        let start = batch.text.len() as u32;
+                        batch.text += value;
+                        batch.cells[first + column] = start..batch.text.len() as u32;
+                        next = column + 1;
+                    }
+                    None => parsed.is_unforeseen = true,
+                }
+                parsed.values += 1;
                 ControlFlow::Continue(())
             });
-            match is_read {
-                true => batch.push_row(self.line, &cells, false),
-                false => batch.push_row(self.line, &[text.to_owned()], true),
+            parsed.is_unforeseen |= text.len() > MAX_RECORD_BYTES;
+            if !is_read {
+                batch.cells.truncate(first);
+                batch.push_cell(|cell| *cell += text);
             }
+            batch.end_row(line, !is_read);
         }
-        take(batch)
+        parsed
     }
 }

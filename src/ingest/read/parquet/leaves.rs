@@ -1,18 +1,22 @@
 //! Reads a file that has no lists column by column, which takes a third of the time that its rows do.
 
+use parquet::basic::{ConvertedType, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::DataType;
+use parquet::data_type::{AsBytes, DataType};
 use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::RowGroupReader;
 use parquet::record::Field;
 use parquet::schema::types::ColumnDescPtr;
 
+use super::Column;
+use crate::ingest::read::batch::Batch;
+
 const ROWS_AT_A_TIME: usize = 256;
 
-/// Gives a column's value on each row in turn.
-pub type Leaf = Box<dyn FnMut() -> Result<Field>>;
+/// Adds a column's cell of each row in turn.
+pub(super) type Leaf = Box<dyn FnMut(&Column, &mut Batch) -> Result<()>>;
 
-pub fn of(group: &dyn RowGroupReader) -> Result<Vec<Leaf>> {
+pub(super) fn of(group: &dyn RowGroupReader) -> Result<Vec<Leaf>> {
     use ColumnReader as Of;
 
     let leaf = |(place, column): (usize, &ColumnDescPtr)| {
@@ -58,7 +62,9 @@ fn leaf<T: DataType>(
     convert: impl Fn(&ColumnDescPtr, T::T) -> Result<Field> + 'static,
 ) -> Leaf {
     let (mut levels, mut values) = (Vec::new().into_iter(), Vec::new().into_iter());
-    Box::new(move || {
+    let is_text = column.physical_type() == Type::BYTE_ARRAY
+        && column.converted_type() == ConvertedType::UTF8;
+    Box::new(move |own, batch| {
         if levels.len() == 0 {
             let (mut more_levels, mut more_values) = (Vec::new(), Vec::new());
             let (rows, ..) = reader.read_records(
@@ -72,9 +78,18 @@ fn leaf<T: DataType>(
             (levels, values) = (more_levels.into_iter(), more_values.into_iter());
         }
         let too_short = || ParquetError::EOF("a column has too few values".into());
-        match levels.next().ok_or_else(too_short)? < column.max_def_level() {
-            true => Ok(Field::Null),
-            false => convert(&column, values.next().ok_or_else(too_short)?),
+        if levels.next().ok_or_else(too_short)? < column.max_def_level() {
+            batch.push_cell(|_| {});
+            return Ok(());
         }
+        let value = values.next().ok_or_else(too_short)?;
+        // A `Field` would copy it.
+        if is_text && let Ok(written) = str::from_utf8(value.as_bytes()) {
+            batch.push_cell(|text| *text += written);
+            return Ok(());
+        }
+        let value = convert(&column, value)?;
+        batch.push_cell(|text| own.write(&value, text));
+        Ok(())
     })
 }

@@ -17,7 +17,7 @@ use super::batch::{BATCH_BYTES, Batch, NO_LINE, Take};
 use super::format::guarded;
 use super::limits::{check_record, expansion_limit};
 use crate::model::day::{Day, time_text};
-use crate::model::trip::iso_time;
+use crate::model::trip::push_iso_time;
 use crate::model::words::hex;
 
 fn damaged(cause: impl std::fmt::Display) -> String {
@@ -53,18 +53,21 @@ pub fn stream(file: File, size: u64, take: &mut Take<'_>) -> Result<(), String> 
         let mut batch = Batch::default();
         let mut unpacked = 0;
         batch.push_sheet_row(NO_LINE, &header.names);
-        let mut line = 0;
-        let flow = header.each_row(&reader, &mut |cells| {
+        let (mut line, mut start) = (0, batch.text.len());
+        let flow = header.each_row(&reader, &mut batch, &mut |batch| {
             line = u32::saturating_add(line, 1);
-            check_record(line, cells.iter().map(String::len).sum(), cells.len())?;
-            batch.push_sheet_row(line, cells);
+            check_record(line, batch.text.len() - start, header.columns.len())?;
+            batch.is_sheet = true;
+            batch.end_row(line, false);
+            start = batch.text.len();
             if batch.bytes() <= BATCH_BYTES {
                 return Ok(ControlFlow::Continue(()));
             }
             unpacked += batch.bytes() as u64;
+            start = 0;
             match unpacked > limit {
                 true => Err(too_large()),
-                false => Ok(take(std::mem::take(&mut batch))),
+                false => Ok(take(std::mem::take(batch))),
             }
         })?;
         if flow.is_continue() {
@@ -121,13 +124,14 @@ impl Header {
         Ok(())
     }
 
+    /// Puts each row's cells in `batch`, and then gives that to `end_row`.
     fn each_row(
         &self,
         reader: &SerializedFileReader<File>,
-        take: &mut dyn FnMut(&[String]) -> Flow,
+        batch: &mut Batch,
+        end_row: &mut dyn FnMut(&mut Batch) -> Flow,
     ) -> Flow {
         let schema = reader.metadata().file_metadata().schema_descr();
-        let mut cells = Vec::new();
         if schema.num_columns() == 0
             || schema
                 .columns()
@@ -135,13 +139,16 @@ impl Header {
                 .any(|column| column.max_rep_level() > 0)
         {
             for row in reader.get_row_iter(None).map_err(damaged)? {
-                cells.clear();
-                self.push_cells(
+                let mut values = Vec::new();
+                flatten(
                     row.map_err(damaged)?,
                     schema.root_schema().get_fields(),
-                    &mut cells,
+                    &mut values,
                 );
-                if take(&cells)?.is_break() {
+                for (value, column) in values.iter().zip(&self.columns) {
+                    batch.push_cell(|text| column.write(value, text));
+                }
+                if end_row(batch)?.is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
             }
@@ -151,28 +158,25 @@ impl Header {
             let group = reader.get_row_group(place).map_err(damaged)?;
             let mut leaves = leaves::of(group.as_ref()).map_err(damaged)?;
             for _ in 0..group.metadata().num_rows() {
-                cells.clear();
                 for (leaf, column) in leaves.iter_mut().zip(&self.columns) {
-                    cells.push(column.text_of(leaf().map_err(damaged)?));
+                    leaf(column, batch).map_err(damaged)?;
                 }
-                if take(&cells)?.is_break() {
+                if end_row(batch)?.is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
             }
         }
         Ok(ControlFlow::Continue(()))
     }
+}
 
-    fn push_cells(&self, row: Row, fields: &[TypePtr], cells: &mut Vec<String>) {
-        for ((_, value), field) in row.into_columns().into_iter().zip(fields) {
-            match (value, struct_fields(field)) {
-                (Field::Group(row), Some(inner)) => self.push_cells(row, inner, cells),
-                (_, Some(_)) => cells.resize(cells.len() + width(field), String::new()),
-                (value, None) => {
-                    let column = self.columns.get(cells.len());
-                    cells.extend(column.map(|column| column.text_of(value)));
-                }
-            }
+/// A value for each column.
+fn flatten(row: Row, fields: &[TypePtr], values: &mut Vec<Field>) {
+    for ((_, value), field) in row.into_columns().into_iter().zip(fields) {
+        match (value, struct_fields(field)) {
+            (Field::Group(row), Some(inner)) => flatten(row, inner, values),
+            (_, Some(_)) => values.resize(values.len() + width(field), Field::Null),
+            (value, None) => values.push(value),
         }
     }
 }
@@ -196,41 +200,45 @@ impl Column {
         }
     }
 
-    fn text_of(&self, value: Field) -> String {
-        let timestamp = |ticks: i64, a_second: i64| {
-            let unix_s = ticks.div_euclid(a_second);
+    #[inline]
+    fn write(&self, value: &Field, text: &mut String) {
+        let mut timestamp = |unix_s: i64| {
             let offset_min = self.clocks.map(|clocks| clocks.offset_min(unix_s).into());
-            iso_time(unix_s, offset_min)
+            push_iso_time(text, unix_s, offset_min);
         };
         match (value, &self.kind) {
-            (Field::Null, _) => String::new(),
-            (Field::Str(text), _) => text,
-            (Field::Bytes(bytes), Some(LogicalType::Uuid)) => uuid_text(bytes.data()),
-            (Field::Bytes(bytes), _) => text_or_hex(bytes.data()),
-            (Field::Float(number), _) => number.to_string(),
-            (Field::Double(number), _) => number.to_string(),
+            (Field::Null, _) => {}
+            (Field::Str(own), _) => *text += own,
+            (Field::Bytes(bytes), Some(LogicalType::Uuid)) => *text += &uuid_text(bytes.data()),
+            (Field::Bytes(bytes), _) => *text += &text_or_hex(bytes.data()),
+            (Field::Float(number), _) => *text += &number.to_string(),
+            (Field::Double(number), _) => *text += &number.to_string(),
             // Warehouses keep whole numbers as decimals, and route 7.00 is route 7.
-            (decimal @ Field::Decimal(_), _) => {
-                let text = decimal.to_string();
-                match text.split_once('.') {
-                    Some(_) => text.trim_end_matches('0').trim_end_matches('.').into(),
-                    None => text,
+            (Field::Decimal(_), _) => {
+                let own = value.to_string();
+                *text += match own.contains('.') {
+                    true => own.trim_end_matches('0').trim_end_matches('.'),
+                    false => &own,
                 }
             }
-            (Field::Date(days), _) => Day(days).to_string(),
-            (Field::TimeMillis(ticks), _) => time_text(i64::from(ticks) / 1000),
-            (Field::TimeMicros(ticks), _) => time_text(ticks / 1_000_000),
-            (Field::Long(ticks), Some(LogicalType::Time(_))) => time_text(ticks / 1_000_000_000),
-            (Field::TimestampMillis(ticks), _) => timestamp(ticks, 1000),
-            (Field::TimestampMicros(ticks), _) => timestamp(ticks, 1_000_000),
+            (&Field::Date(days), _) => Day(days).push_to(text),
+            (&Field::TimeMillis(ticks), _) => *text += &time_text(i64::from(ticks) / 1000),
+            (Field::TimeMicros(ticks), _) => *text += &time_text(ticks / 1_000_000),
+            (Field::Long(ticks), Some(LogicalType::Time(_))) => {
+                *text += &time_text(ticks / 1_000_000_000)
+            }
+            (Field::TimestampMillis(ticks), _) => timestamp(ticks.div_euclid(1000)),
+            (Field::TimestampMicros(ticks), _) => timestamp(ticks.div_euclid(1_000_000)),
             (Field::Long(ticks), Some(LogicalType::Timestamp(time)))
                 if time.unit == TimeUnit::NANOS =>
             {
-                timestamp(ticks, 1_000_000_000)
+                timestamp(ticks.div_euclid(1_000_000_000))
             }
-            (Field::Long(ticks), _) => (ticks / self.ticks_a_second.unwrap_or(1)).to_string(),
-            (list @ Field::ListInternal(_), _) => json_of(&list).to_string(),
-            (other, _) => other.to_string(),
+            (Field::Long(ticks), _) => {
+                *text += itoa::Buffer::new().format(ticks / self.ticks_a_second.unwrap_or(1))
+            }
+            (Field::ListInternal(_), _) => *text += &json_of(value).to_string(),
+            _ => *text += &value.to_string(),
         }
     }
 }
