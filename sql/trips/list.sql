@@ -8,9 +8,9 @@ SELECT :part AS part, row_id AS key, trip_id, service_date, route_id, status, ve
        {minutes(departure_delay_s)} AS departure_delay_min,
        CASE WHEN status = 'clean' THEN arrival_delay_s >= (SELECT late_from_s FROM policy) END AS is_late,
        booked_seats, capacity, repaired,
-       (SELECT name FROM sources WHERE source_id = trips.source_id) AS source, source_line,
+       sources.name AS source, source_line,
        -- The rules come from the file, so that an old file explains itself in its own terms.
-       CASE WHEN EXISTS (SELECT 1 FROM flags WHERE flags.row_id = trips.row_id)
+       CASE WHEN first_flag NOT NULL
             THEN (SELECT json_group_array(json_array(flag_no, code, column_name, raw_text, explanation))
                   FROM flags LEFT JOIN rules USING (code) WHERE flags.row_id = trips.row_id) END AS flag_rows,
        CASE WHEN exception_set
@@ -24,6 +24,7 @@ SELECT :part AS part, row_id AS key, trip_id, service_date, route_id, status, ve
                                         (SELECT by_row_id FROM corrections WHERE row_id = trips.row_id))
        ) END AS kept,
        {kept_values} AS kept_value_list
-FROM trips
-WHERE row_id IN page
+FROM page CROSS JOIN trips USING (row_id) CROSS JOIN sources USING (source_id)
+LEFT JOIN (SELECT row_id, flag_no AS first_flag FROM flags WHERE flag_no = 1) USING (row_id)
+{kept_joins}
 ORDER BY {order};

@@ -3,19 +3,21 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use rusqlite::{Connection, Params, Row};
+use rusqlite::{Connection, Params};
 
 use super::page::Page;
 use super::script::Script;
 use super::watch::Watch;
-use crate::error::Result;
+use crate::error::{Result, fail};
 use crate::model::day::DateRange;
 use crate::model::policy::Policy;
 use crate::model::standard::Standard;
 use crate::store::columns::{Groups, Job, Request};
 use crate::store::dataset::Dataset;
 use crate::store::meta::Meta;
+use crate::store::row::{self, Row};
 use crate::store::statement::{Parameter, Sql, Statement, bound};
+use crate::store::threads::side_by_side;
 
 /// What the person running tripseal chose, and no call can change.
 #[derive(Clone, Default)]
@@ -96,6 +98,30 @@ impl Context<'_> {
         })
     }
 
+    /// Does two jobs on so many `rows`: at once, each on its own connection, unless they are few. The script has them in order.
+    pub fn both<A, B: Send>(
+        &self,
+        rows: i64,
+        one: impl FnOnce(&Context<'_>) -> Result<A>,
+        other: impl FnOnce(&Context<'_>) -> Result<B> + Send,
+    ) -> Result<(A, B)> {
+        if rows <= self.data.cache_above_rows {
+            return Ok((one(self)?, other(self)?));
+        }
+        let Self {
+            data,
+            conditions,
+            policy,
+            page,
+            ..
+        } = *self;
+        let (one, other) =
+            side_by_side(|| one(self), || read(data, conditions, policy, page, other));
+        let (one, (other, script)) = (one?, other?);
+        self.script.borrow_mut().append(script);
+        Ok((one, other))
+    }
+
     pub fn rows<T>(
         &self,
         statement: impl Into<Statement>,
@@ -138,8 +164,7 @@ impl Context<'_> {
             }
             None => bound(self.connection, &text, parameters)?,
         };
-        let found: rusqlite::Result<_> = statement.raw_query().mapped(read).collect();
-        Ok(found?)
+        Ok(row::each(statement.raw_query(), read)?)
     }
 
     /// For a statement that gives one tally as it stands, and may have a group for each row.
@@ -185,7 +210,7 @@ impl Context<'_> {
         &self,
         sql: Sql,
         parameters: impl Params,
-        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+        read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
         Ok(crate::store::rows(
             self.connection,
@@ -199,11 +224,44 @@ impl Context<'_> {
         &self,
         sql: Sql,
         parameters: impl Params,
-        read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
+        read: impl FnOnce(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<T> {
         Ok(self
             .connection
             .prepare_cached(&Statement::from(sql).text()?)?
             .query_row(parameters, read)?)
     }
+}
+
+/// Lends `work` a context, and gives its result with the statements that it ran. All of it comes from one
+/// version of the file.
+pub fn read<T>(
+    data: &Dataset,
+    conditions: &Conditions,
+    policy: Policy,
+    page: Page,
+    work: impl FnOnce(&Context<'_>) -> Result<T>,
+) -> Result<(T, Script)> {
+    let script = RefCell::default();
+    let found = data.with_connection(|connection| {
+        conditions.watch.guard(connection, 5000)?;
+        work(&Context {
+            data,
+            meta: &data.sealed.meta,
+            connection,
+            conditions,
+            policy,
+            page,
+            script: &script,
+        })
+    });
+    if !data.sealed.is_current() {
+        fail!(
+            "{} changed while it was being read. Ask again.",
+            data.sealed.path.display()
+        );
+    }
+    // SQLite says only "interrupted"; the watch knows why.
+    let found = found.or_else(|error| conditions.watch.check().and(Err(error)))?;
+    Ok((found, script.into_inner()))
 }

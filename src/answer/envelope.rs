@@ -1,13 +1,11 @@
 //! Runs a question, and wraps its reply in the envelope that every answer has.
 
-use std::cell::RefCell;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::caveat::Caveat;
-use super::context::{Conditions, Context};
+use super::context::{Conditions, Context, read};
 use super::declaration::{Declaration, Object};
 use super::given::Given;
 use super::page::{Page, PagedList};
@@ -15,7 +13,7 @@ use super::refusal::{Outcome, Refusal, or_refusal};
 use super::reply::{Doubt, Exception, LeftOut, Remarks, Reply};
 use super::script::Script;
 use super::watch::Watch;
-use crate::error::{Result, fail};
+use crate::error::Result;
 use crate::model::capability::Capability;
 use crate::model::day::{DateRange, Day};
 use crate::model::policy::Policy;
@@ -230,39 +228,6 @@ pub(super) fn run<Q: Question, T>(
         lists: remarks.lists,
         script,
     })
-}
-
-/// Lends `work` a context, and gives its result with the statements that it ran. All of it comes from one
-/// version of the file.
-pub fn read<T>(
-    data: &Dataset,
-    conditions: &Conditions,
-    policy: Policy,
-    page: Page,
-    work: impl FnOnce(&Context<'_>) -> Result<T>,
-) -> Result<(T, Script)> {
-    let script = RefCell::default();
-    let found = data.with_connection(|connection| {
-        conditions.watch.guard(connection, 5000)?;
-        work(&Context {
-            data,
-            meta: &data.sealed.meta,
-            connection,
-            conditions,
-            policy,
-            page,
-            script: &script,
-        })
-    });
-    if !data.sealed.is_current() {
-        fail!(
-            "{} changed while it was being read. Ask again.",
-            data.sealed.path.display()
-        );
-    }
-    // SQLite says only "interrupted"; the watch knows why.
-    let found = found.or_else(|error| conditions.watch.check().and(Err(error)))?;
-    Ok((found, script.into_inner()))
 }
 
 impl Provenance {

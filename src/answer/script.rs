@@ -36,6 +36,10 @@ impl Script {
         });
     }
 
+    pub fn append(&mut self, later: Self) {
+        self.0.extend(later.0);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

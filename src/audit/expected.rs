@@ -3,9 +3,9 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::answer::context::Conditions;
+use crate::answer::context::{Conditions, read};
 use crate::answer::declaration::object;
-use crate::answer::envelope::{Answer, ask, read};
+use crate::answer::envelope::{Answer, ask};
 use crate::answer::page::Page;
 use crate::answer::script::{Replay, Script};
 use crate::error::{Result, fail};
@@ -23,6 +23,7 @@ use crate::questions::trips::rank::RankRoutes;
 use crate::store::dataset::Dataset;
 use crate::store::grouping::Grouping;
 use crate::store::sql;
+use crate::store::threads::side_by_side;
 
 const FIGURES: &[&str] = &[
     "verdict",
@@ -108,6 +109,14 @@ pub fn all(data: &Dataset, description: &Answer<Description>) -> Result<Vec<Expe
     if !data.capabilities.has(TRIPS) {
         return Ok(Vec::new());
     }
+    let (of_trips, statements) = side_by_side(|| of_trips(data, description), || statements(data));
+    let [plain, adjusted] = of_trips?;
+    let between = statements?.into_iter().chain(visits(data)?);
+    Ok(plain.into_iter().chain(between).chain(adjusted).collect())
+}
+
+/// The official figures, and those after exceptions.
+fn of_trips(data: &Dataset, description: &Answer<Description>) -> Result<[Vec<Expected>; 2]> {
     let Answer {
         body: mut ranking,
         script,
@@ -130,7 +139,7 @@ pub fn all(data: &Dataset, description: &Answer<Description>) -> Result<Vec<Expe
             .map(|route| (route.route_id(), route.figures()))
     };
     let network = &ranking.network;
-    let mut all = vec![
+    let official = vec![
         Expected::new(
             "rows",
             &description.script,
@@ -153,10 +162,9 @@ pub fn all(data: &Dataset, description: &Answer<Description>) -> Result<Vec<Expe
             routes().map(|(id, figures)| (id, &figures.asked)),
         )?,
         Expected::new("days", &by_day.script, "groups.*", FIGURES, days)?,
+        route_weeks(data)?,
     ];
-    all.push(route_weeks(data)?);
-    all.extend(statements(data)?);
-    all.extend(visits(data)?);
+    let mut all = Vec::new();
     if network.adjusted.is_some() {
         all.push(Expected::new(
             "network-adjusted",
@@ -173,7 +181,7 @@ pub fn all(data: &Dataset, description: &Answer<Description>) -> Result<Vec<Expe
             routes().filter_map(adjusted),
         )?);
     }
-    Ok(all)
+    Ok([official, all])
 }
 
 /// A trip moved from one week to another leaves its route's figures as they were.

@@ -57,9 +57,16 @@ pub fn open(path: &Path, columns: &[Column], facts: &[Fact]) -> Result<Box<dyn S
         )
     };
     let metadata = facts.chunk_by(|a, b| a.name == b.name).map(pair).collect();
-    let properties = WriterProperties::builder()
+    let mut properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_key_value_metadata(Some(metadata));
+    // Times seldom repeat, so a dictionary of them only takes time.
+    for column in columns
+        .iter()
+        .filter(|own| matches!(own.kind, Kind::Instant | Kind::WallClock))
+    {
+        properties = properties.set_column_dictionary_enabled(column.name.as_str().into(), false);
+    }
     Ok(Box::new(Table {
         writer: SerializedFileWriter::new(
             File::create(path)?,
@@ -119,7 +126,11 @@ impl Sink for Table {
                 Cell::Whole(number) => values.wholes.push(number),
                 Cell::Real(number) => values.reals.push(number),
                 Cell::Truth(truth) => values.truths.push(truth),
-                Cell::Text(text) => values.texts.push(text.into()),
+                // Most text is that of the row before, and can share its bytes.
+                Cell::Text(text) => values.texts.push(match values.texts.last() {
+                    Some(last) if last.data() == text.as_bytes() => last.clone(),
+                    _ => text.into(),
+                }),
                 Cell::Date(day) => values.days.push(day.0),
                 Cell::Time(moment) => values.wholes.push(moment.unix_s * 1_000_000),
             }

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::cell::{Cell, Column, Failure, Sink};
 use super::flat::disarmed;
 use crate::ingest::read::own::TIDES_MARK;
+use crate::model::trip::push_iso_time;
 
 pub fn open(path: &Path, columns: &[Column]) -> Result<Box<dyn Sink>, Failure> {
     // Names have no space or punctuation but `_`.
@@ -16,23 +17,47 @@ pub fn open(path: &Path, columns: &[Column]) -> Result<Box<dyn Sink>, Failure> {
         .replace(&TIDES_MARK.replace('"', ""), TIDES_MARK);
     let mut file = File::create(path)?;
     writeln!(file, "{header}")?;
-    Ok(Box::new(csv::Writer::from_writer(file)))
+    Ok(Box::new(Table {
+        writer: csv::WriterBuilder::new()
+            .buffer_capacity(1 << 16)
+            .from_writer(file),
+        record: csv::ByteRecord::new(),
+        text: String::new(),
+    }))
 }
 
-impl Sink for csv::Writer<File> {
+/// The record and a cell's text keep their room from row to row.
+struct Table {
+    writer: csv::Writer<File>,
+    record: csv::ByteRecord,
+    text: String,
+}
+
+impl Sink for Table {
     fn row(&mut self, cells: &[Cell<'_>]) -> Result<(), Failure> {
-        Ok(self.write_record(cells.iter().map(|cell| match cell {
-            Cell::Empty => String::new(),
-            Cell::Whole(number) => number.to_string(),
-            Cell::Real(number) => number.to_string(),
-            Cell::Truth(truth) => truth.to_string(),
-            Cell::Text(text) => disarmed(text).into_owned(),
-            Cell::Date(day) => day.to_string(),
-            Cell::Time(moment) => moment.iso(),
-        }))?)
+        let Self {
+            writer,
+            record,
+            text,
+        } = self;
+        record.clear();
+        for &cell in cells {
+            text.clear();
+            match cell {
+                Cell::Empty => {}
+                Cell::Whole(number) => *text += itoa::Buffer::new().format(number),
+                Cell::Real(number) => *text += &number.to_string(),
+                Cell::Truth(truth) => *text += if truth { "true" } else { "false" },
+                Cell::Text(own) => *text += &disarmed(own),
+                Cell::Date(day) => day.push_to(text),
+                Cell::Time(moment) => push_iso_time(text, moment.unix_s, moment.offset_min),
+            }
+            record.push_field(text.as_bytes());
+        }
+        Ok(writer.write_byte_record(record)?)
     }
 
     fn finish(mut self: Box<Self>) -> Result<(), Failure> {
-        Ok(self.flush()?)
+        Ok(self.writer.flush()?)
     }
 }

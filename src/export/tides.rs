@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::cell::{self, Cell, Kind};
 use super::target::{Target, Written};
 use super::trips::{each_trip, time_kind};
-use crate::answer::context::{Conditions, Context};
-use crate::answer::envelope::read;
+use crate::answer::context::{Conditions, Context, read};
 use crate::answer::page::Page;
 use crate::answer::refusal::Outcome;
 use crate::error::Result;
@@ -85,7 +84,7 @@ pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outco
                 || trip.flags.iter().all(|flag| absences.contains(&&**flag));
             blanked += u64::from(!is_trusted);
             incomplete += u64::from(trip.vehicle_plate.is_none() || trip.service_date.is_none());
-            let [due_out, left, due_in, arrived] = trip.moments;
+            let [due_out, left, due_in, arrived] = trip.moments();
             let is_added = has(trip, Code::UnscheduledTrip);
             let is_set_apart = is_added || has(trip, Code::HandedOver);
             let link = |place: usize| links.get(&trip.row_id)?[place].as_deref();

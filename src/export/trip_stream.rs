@@ -4,8 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 
-use crate::answer::context::Conditions;
-use crate::answer::envelope::read;
+use crate::answer::context::{Conditions, read};
 use crate::answer::page::Page;
 use crate::answer::refusal::or_refusal;
 use crate::answer::watch::Watch;

@@ -3,8 +3,8 @@
 use super::cell::{self, Cell, Column, Failure, Kind, Sink};
 use super::target::{Target, Written, notes};
 use super::trip_stream;
-use crate::answer::context::{Conditions, Context};
-use crate::answer::envelope::{ask, read};
+use crate::answer::context::{Conditions, Context, read};
+use crate::answer::envelope::ask;
 use crate::answer::page::Page;
 use crate::answer::refusal::Outcome;
 use crate::model::kept::thousandths;
@@ -73,7 +73,7 @@ pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outco
         });
     }
     each_trip(data, selection, target, "Trips", &columns, |trip, sink| {
-        let [due_out, left, due_in, arrived] = trip.moments;
+        let [due_out, left, due_in, arrived] = trip.moments();
         let flags = trip.flags.join(", ");
         let exception_ids = trip
             .exception_ids

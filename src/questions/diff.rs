@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::diff_digest::rows_that_may_differ;
 use super::trips::rank::{RankRoutes, Standing};
 use super::{contract, timetable};
-use crate::answer::context::Conditions;
-use crate::answer::envelope::{ask, read};
+use crate::answer::context::{Conditions, read};
+use crate::answer::envelope::ask;
 use crate::answer::page::Page;
 use crate::answer::refusal::or_refusal;
 use crate::answer::reply::Exception;
@@ -28,6 +28,7 @@ use crate::store::dataset::Dataset;
 use crate::store::meta::Meta;
 use crate::store::source::Source;
 use crate::store::sql;
+use crate::store::threads::side_by_side;
 
 const HASH_DIGITS: usize = 16;
 
@@ -132,8 +133,9 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
         Ok(())
     })?;
     let total = |kinds: &[Kind]| kinds.iter().map(|&kind| counts[kind as usize]).sum::<u64>();
-    let between = |read: &dyn Fn(&Dataset) -> Result<BTreeMap<String, String>>| {
-        Ok::<_, Error>(changes(read(old)?, read(new)?))
+    let between = |read: fn(&Dataset) -> Result<BTreeMap<String, String>>| {
+        let (old, new) = side_by_side(|| read(old), || read(new));
+        Ok::<_, Error>(changes(old?, new?))
     };
     let [old_routes, new_routes] = timetable::changes::routes(old, new)?;
     let mut found = Diff {
@@ -150,13 +152,13 @@ pub fn diff(old: &Dataset, new: &Dataset, limit: usize) -> Result<Diff> {
         ]),
         late_to_on_time_count: total(&[Kind::LateToOnTime]),
         trips: trips.into_iter().flatten().take(limit).collect(),
-        sources_changed: between(&sources)?,
-        settings_changed: between(&settings)?,
+        sources_changed: between(sources)?,
+        settings_changed: between(settings)?,
         verdicts_changed: verdict_changes(old, new, None)?,
-        exceptions_changed: between(&approvals)?,
+        exceptions_changed: between(approvals)?,
         timetable_changed: changes(old_routes, new_routes),
-        contract_changed: between(&contract::changes::terms)?,
-        deductions_changed: between(&contract::changes::deductions)?,
+        contract_changed: between(contract::changes::terms)?,
+        deductions_changed: between(contract::changes::deductions)?,
         caveats: Vec::new(),
     };
     found.summary = format!(
@@ -208,7 +210,8 @@ pub fn verdict_changes(
     new: &Dataset,
     dates: Option<DateRange>,
 ) -> Result<Vec<Change>> {
-    let (old, new) = (verdicts(old, dates)?, verdicts(new, dates)?);
+    let (old, new) = side_by_side(|| verdicts(old, dates), || verdicts(new, dates));
+    let (old, new) = (old?, new?);
     let spellings: BTreeMap<_, _> = new.keys().map(|id| (fold(id), id.clone())).collect();
     let respelt = old
         .into_iter()

@@ -29,6 +29,7 @@ use crate::questions::trips::compare::{ComparePeriods, Comparison};
 use crate::questions::trips::quality::{AccountForRows, Quality};
 use crate::questions::trips::rank::{RankRoutes, Standing};
 use crate::store::dataset::Dataset;
+use crate::store::threads::{self, side_by_side};
 
 /// As many as leave room on the first page for both charts of them.
 const FRONT_ROUTES: usize = 10;
@@ -95,6 +96,15 @@ enum Delivery {
 }
 
 pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
+    let (brief, money) = side_by_side(|| all_but_money(data, selection), || money(data, selection));
+    let brief = brief?;
+    Ok(Brief {
+        money: money?,
+        ..brief
+    })
+}
+
+fn all_but_money(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
     let Answer {
         body: mut ranking,
         envelope,
@@ -142,27 +152,29 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
     let standings = ranking.take_standings();
     let front_count = standings.len().min(FRONT_ROUTES);
     let share_scale = ShareScale::of(&standings[..front_count], data.policy.target_pct());
-    let mut routes = Vec::new();
-    let mut sections = 0;
-    for standing in standings {
+    let to_explain = standings
+        .iter()
+        .filter(|own| own.figures().needs_explaining());
+    let to_explain = Vec::from_iter((1..).zip(to_explain.map(Standing::route_id)));
+    let sections = threads::map(&to_explain, |&(number, route_id)| {
         let of_route = Selection {
-            route_id: Some(standing.route_id().into()),
+            route_id: Some(route_id.into()),
             ..selection.clone()
         };
-        let mut section = None;
-        if standing.figures().needs_explaining() {
-            sections += 1;
-            section = Some(Section::of(
-                data,
-                &of_route,
-                sections,
-                change.refusal.is_none(),
-            )?);
-        }
+        Section::of(data, &of_route, number, change.refusal.is_none())
+    });
+    let mut sections = sections.into_iter();
+    let mut strips = heatmap.strips(data, selection)?;
+    let mut routes = Vec::new();
+    for standing in standings {
+        let is_explained = standing.figures().needs_explaining();
         routes.push(RouteLine {
-            strip: heatmap.strip(data, &of_route)?,
+            strip: strips.remove(standing.route_id()).unwrap_or_default(),
+            section: is_explained
+                .then(|| sections.next())
+                .flatten()
+                .transpose()?,
             standing,
-            section,
         });
     }
     let mut doubted = envelope.doubts.unwrap_or_default();
@@ -170,7 +182,7 @@ pub fn gather(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
         version: env!("CARGO_PKG_VERSION"),
         flags: flags(selection, envelope.dates),
         operator: operator(data),
-        money: money(data, selection)?,
+        money: None,
         only: selection.only.clone(),
         left_out: envelope.left_out,
         attention: envelope

@@ -1,21 +1,28 @@
 //! Lays each route's late share out over time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use chrono::Datelike;
 use serde::Serialize;
 
 use super::filters::day_and_month;
 use super::scale::along;
-use crate::answer::envelope::{Answer, ask, ask_watched};
+use crate::answer::context::{Conditions, Context, read};
+use crate::answer::envelope::{Answer, ask_watched};
 use crate::answer::page::Page;
-use crate::answer::refusal::Outcome;
+use crate::answer::refusal::{Halt, Outcome, or_refusal};
 use crate::answer::watch::Watch;
 use crate::model::day::{DateRange, WEEKDAYS};
-use crate::questions::figures::measures::Measures;
+use crate::model::rounding::percent;
+use crate::model::stats::Share;
+use crate::questions::figures::tally::{CLEAN, LATE, Tally};
+use crate::questions::scope::dimension::{DAY, Dimension, MONTH, ROUTE, WEEK};
+use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::Selection;
 use crate::questions::trips::break_down::{BreakDown, Breakdown, Group};
+use crate::store::columns;
 use crate::store::dataset::Dataset;
+use crate::store::grouping::Grouping;
 
 /// Two months of days, or a year of weeks. Narrower cells cannot be told apart on paper.
 const MAX_COLUMNS: usize = 62;
@@ -26,7 +33,7 @@ const HEADINGS_OTHERWISE: usize = 5;
 pub const SHADES_FROM_PCT: [f64; 3] = [10.0, 25.0, 50.0];
 
 pub struct Heatmap {
-    by: &'static str,
+    by: &'static Dimension<'static>,
     /// The network's breakdown. Its groups are the columns, so a stray date adds one and not a decade of them.
     pub network: Answer<Breakdown>,
     /// Keys sort in order of time.
@@ -63,12 +70,12 @@ pub struct Cell {
 impl Heatmap {
     /// By day where the days fit, else by week, else by month.
     pub fn of(data: &Dataset, selection: &Selection, watch: &Watch) -> Outcome<Self> {
-        let by = |by| {
-            let network = ask_watched(&BreakDown::by(by, selection), data, watch, Page::WHOLE);
+        let by = |by: &'static Dimension<'_>| {
+            let network = ask_watched(&BreakDown::by(by.name, selection), data, watch, Page::WHOLE);
             network.map(|network| Self::new(by, network))
         };
-        let mut heatmap = by("day")?;
-        for coarser in ["week", "month"] {
+        let mut heatmap = by(&DAY)?;
+        for coarser in [&WEEK, &MONTH] {
             if heatmap.columns.len() > MAX_COLUMNS {
                 heatmap = by(coarser)?;
             }
@@ -76,7 +83,7 @@ impl Heatmap {
         Ok(heatmap)
     }
 
-    fn new(by: &'static str, network: Answer<Breakdown>) -> Self {
+    fn new(by: &'static Dimension<'static>, network: Answer<Breakdown>) -> Self {
         let groups = network.body.groups.iter();
         let keys = groups.filter_map(|group| group.key.clone());
         Self {
@@ -86,8 +93,35 @@ impl Heatmap {
         }
     }
 
-    pub fn strip(&self, data: &Dataset, route: &Selection) -> Outcome<Vec<Cell>> {
-        Ok(self.cells(&ask(&BreakDown::by(self.by, route), data, Page::WHOLE)?.body))
+    /// By route.
+    pub fn strips(
+        &self,
+        data: &Dataset,
+        selection: &Selection,
+    ) -> Outcome<HashMap<String, Vec<Cell>>> {
+        let count = |cx: &Context<'_>| {
+            let scope = Scope::choose(cx, selection)?;
+            let grouping = Grouping::counted([ROUTE.term(), self.by.term()]);
+            Ok(Tally::new(&scope, grouping).groups::<2>(cx, "each route over time")?)
+        };
+        let (groups, _) = read(data, &Conditions::bulk(), data.policy, Page::WHOLE, |cx| {
+            or_refusal(count(cx))
+        })?;
+        let mut groups = groups.map_err(Halt::Refused)?;
+        groups.sort_values(1, |a, b| a.cmp(&b));
+        groups.each.sort_unstable_by_key(|group| group.keys);
+        let strip = |alike: &[columns::Group<2, 3>]| {
+            let cells = alike.iter().filter_map(|group| {
+                let share = Share::new(group.counts[LATE].into(), group.counts[CLEAN].into());
+                self.cell(groups.value(group, 1)?, share)
+            });
+            Some((groups.value(&alike[0], 0)?.to_owned(), cells.collect()))
+        };
+        Ok(groups
+            .each
+            .chunk_by(|a, b| a.keys[0] == b.keys[0])
+            .filter_map(strip)
+            .collect())
     }
 
     pub fn frame(&self) -> Frame {
@@ -103,32 +137,29 @@ impl Heatmap {
             .filter(|(_, place)| is_labelled || **place + step.div_ceil(2) < self.columns.len());
         let headings = with_room.map(|(key, &place)| Heading {
             x: self.x(place as f64 + if is_labelled { 0.5 } else { 0.0 }),
-            text: heading(key, self.by, is_labelled),
+            text: heading(key, self.by.name, is_labelled),
         });
+        let cell = |group: &Group| self.cell(group.key.as_ref()?, group.figures.share());
         Frame {
-            by: self.by,
+            by: self.by.name,
             is_labelled,
             cell_width: self.x(1.0),
             headings: headings.collect(),
             shades_from_pct: SHADES_FROM_PCT,
-            network: self.cells(&self.network.body),
+            network: self.network.body.groups.iter().filter_map(cell).collect(),
         }
     }
 
-    fn cells(&self, breakdown: &Breakdown) -> Vec<Cell> {
-        let cell = |group: &Group| {
-            let key = group.key.clone()?;
-            let place = *self.columns.get(&key)? as f64;
-            Some(Cell {
-                x: self.x(place),
-                middle: self.x(place + 0.5),
-                shade: shade(&group.figures),
-                key,
-                late_count: group.figures.late_count,
-                trip_count: group.figures.trip_count,
-            })
-        };
-        breakdown.groups.iter().filter_map(cell).collect()
+    fn cell(&self, key: &str, share: Share) -> Option<Cell> {
+        let place = *self.columns.get(key)? as f64;
+        Some(Cell {
+            x: self.x(place),
+            middle: self.x(place + 0.5),
+            shade: shade(share),
+            key: key.into(),
+            late_count: share.late,
+            trip_count: share.total,
+        })
     }
 
     fn x(&self, place: f64) -> f64 {
@@ -137,12 +168,9 @@ impl Heatmap {
 }
 
 /// 0 where nothing was late; `None` where nothing was measured.
-pub fn shade(measures: &Measures) -> Option<usize> {
-    let late_pct = measures.late_pct?;
-    Some(
-        usize::from(measures.late_count > 0)
-            + SHADES_FROM_PCT.partition_point(|&from| from <= late_pct),
-    )
+pub fn shade(share: Share) -> Option<usize> {
+    let late_pct = percent(share.late, share.total)?;
+    Some(usize::from(share.late > 0) + SHADES_FROM_PCT.partition_point(|&from| from <= late_pct))
 }
 
 /// "Mon 15" or "15 Jun" for a day; a week goes by its Monday.

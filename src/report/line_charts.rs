@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::scale::{along, round_step};
-use crate::answer::context::Conditions;
-use crate::answer::envelope::{ask, read};
+use crate::answer::context::{Conditions, read};
+use crate::answer::envelope::ask;
 use crate::answer::page::Page;
 use crate::answer::refusal::{Outcome, or_refusal};
 use crate::model::day::Day;

@@ -29,6 +29,7 @@ pub mod source;
 pub mod staging;
 pub mod statement;
 pub mod syntax;
+pub mod threads;
 mod uri;
 pub mod versions;
 

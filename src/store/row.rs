@@ -1,11 +1,75 @@
-//! Reads a row into a struct that derives `Deserialize`. Each field needs a column of its name.
+//! A row of a query, read by its columns' names or into a struct.
 
-use rusqlite::Row;
-use rusqlite::types::ValueRef;
+use std::cell::OnceCell;
+
+use foldhash::HashMap;
+use rusqlite::Rows;
+use rusqlite::types::{FromSql, ValueRef};
 use serde::de::value::{Error, MapDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Visitor};
 use serde::forward_to_deserialize_any;
 
+/// As rusqlite's, which asks SQLite for every column's name each time that it looks for one.
+pub struct Row<'a> {
+    cells: &'a rusqlite::Row<'a>,
+    places: &'a OnceCell<HashMap<String, usize>>,
+}
+
+/// A column's place, or its name.
+pub trait Column {
+    fn place(self, row: &Row<'_>) -> rusqlite::Result<usize>;
+}
+
+impl Column for usize {
+    fn place(self, _: &Row<'_>) -> rusqlite::Result<usize> {
+        Ok(self)
+    }
+}
+
+impl Column for &str {
+    fn place(self, row: &Row<'_>) -> rusqlite::Result<usize> {
+        let places = row.places.get_or_init(|| {
+            let names = row.cells.as_ref().column_names().into_iter();
+            // Of two with one name, the first stands.
+            let each = names.enumerate().rev();
+            each.map(|(place, name)| (name.into(), place)).collect()
+        });
+        let place = places.get(self).copied();
+        place.ok_or_else(|| rusqlite::Error::InvalidColumnName(self.into()))
+    }
+}
+
+impl Row<'_> {
+    pub fn get<C: Column, T: FromSql>(&self, column: C) -> rusqlite::Result<T> {
+        self.cells.get(column.place(self)?)
+    }
+
+    pub fn get_ref(&self, column: impl Column) -> rusqlite::Result<ValueRef<'_>> {
+        self.cells.get_ref(column.place(self)?)
+    }
+}
+
+impl<'a> std::ops::Deref for Row<'a> {
+    type Target = rusqlite::Row<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        self.cells
+    }
+}
+
+/// What `read` makes of each of `rows`.
+pub fn each<T>(
+    mut rows: Rows<'_>,
+    mut read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+) -> rusqlite::Result<Vec<T>> {
+    let (places, mut found) = (&OnceCell::new(), Vec::new());
+    while let Some(cells) = rows.next()? {
+        found.push(read(&Row { cells, places })?);
+    }
+    Ok(found)
+}
+
+/// Each field needs a column of its name.
 pub fn read<T: DeserializeOwned>(row: &Row<'_>) -> rusqlite::Result<T> {
     T::deserialize(Fields(row))
         .map_err(|error| rusqlite::Error::InvalidColumnName(error.to_string()))
@@ -26,21 +90,9 @@ impl<'de> Deserializer<'de> for Fields<'_> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let statement: &rusqlite::Statement<'_> = self.0.as_ref();
-        let count = statement.column_count();
-        let mut cells = Vec::with_capacity(fields.len());
-        // Fields are mostly in the order of the columns, so each search starts where the last ended.
-        let mut next = 0;
-        for &field in fields {
-            let is_it =
-                |&place: &usize| statement.column_name(place).is_ok_and(|name| name == field);
-            let place = (next..count)
-                .chain(0..next)
-                .find(is_it)
-                .ok_or_else(|| Error::missing_field(field))?;
-            cells.push((field, Cell(self.0.get_ref(place).map_err(Error::custom)?)));
-            next = place + 1;
-        }
+        let cell = |&field: &&'static str| Ok((field, Cell(self.0.get_ref(field)?)));
+        let cells: rusqlite::Result<Vec<_>> = fields.iter().map(cell).collect();
+        let cells = cells.map_err(Error::custom)?;
         visitor.visit_map(MapDeserializer::<_, Error>::new(cells.into_iter()))
     }
 

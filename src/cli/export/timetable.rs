@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::answer::context::Conditions;
-use crate::answer::envelope::{Answer, ask, read};
+use crate::answer::context::{Conditions, read};
+use crate::answer::envelope::{Answer, ask};
 use crate::answer::page::Page;
 use crate::answer::refusal::{Outcome, Refusal, or_refusal};
 use crate::cli::ending::{Ending, clean_up_on_interrupt};

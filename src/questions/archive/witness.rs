@@ -1,6 +1,5 @@
 //! Do the buses' own positions bear the export out?
 
-use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +16,7 @@ use crate::model::words::{agree, clip, count, number};
 use crate::questions::figures::disclose::scan;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, WHERE, WITHOUT};
+use crate::store::row::Row;
 use crate::store::sql;
 
 const TOOL: Declaration = Declaration {

@@ -1,6 +1,5 @@
 //! How a line's amount comes about, in words.
 
-use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -9,6 +8,7 @@ use crate::model::contract::money::{grouped, is_nothing, percentage, units};
 use crate::model::contract::words::{band_in_words, bonus_edge_in_words};
 use crate::model::words::{count, number};
 use crate::store::contract::Numbered;
+use crate::store::row::Row;
 
 #[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
 pub struct Standing {

@@ -1,6 +1,5 @@
 //! Statements, as sql/contract/statements.sql gives them.
 
-use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -8,8 +7,7 @@ use super::doubted;
 use super::explanation::{self, Standing};
 use super::reckoning::Reckoning;
 use super::steps::Detail;
-use crate::answer::context::{Conditions, Context};
-use crate::answer::envelope::read;
+use crate::answer::context::{Conditions, Context, read};
 use crate::answer::page::Page;
 use crate::answer::reply::Doubt;
 use crate::answer::script::Script;
@@ -21,6 +19,7 @@ use crate::model::id::natural_order;
 use crate::questions::figures::tally::part;
 use crate::store::contract::Numbered;
 use crate::store::dataset::Dataset;
+use crate::store::row::Row;
 use crate::store::sql;
 use crate::store::statement::json_list;
 

@@ -1,7 +1,6 @@
 //! Runs the files of sql/contract/ in order. Each leaves a temporary table for the next, because SQLite copies a step of
 //! one query for each use, and limits the copies.
 
-use rusqlite::Row;
 use rusqlite::types::Value;
 
 use super::likeness;
@@ -15,6 +14,7 @@ use crate::questions::figures::tally::believable;
 use crate::questions::timetable::shared::service_days;
 use crate::store::contract::tables::stand_ins;
 use crate::store::grouping::Term;
+use crate::store::row::Row;
 use crate::store::sql;
 use crate::store::statement::{Parameter, Sql, Statement};
 

@@ -1,7 +1,6 @@
 //! Each group's clean and late trips, and the others that bear on its verdict.
 
 use foldhash::HashMap;
-use rusqlite::Row;
 use rusqlite::types::FromSql;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,7 +15,7 @@ use crate::model::stats::Share;
 use crate::model::stats::days::Days;
 use crate::model::words::{count, number};
 use crate::store::grouping::Term;
-use crate::store::row;
+use crate::store::row::{self, Row};
 use crate::store::sql;
 
 #[derive(Debug, Clone)]

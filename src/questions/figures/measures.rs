@@ -1,7 +1,6 @@
 //! The figures of any set of trips.
 
 use foldhash::HashMap;
-use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +15,7 @@ use crate::model::rounding::percent_of_one;
 use crate::model::stats::{self, Share};
 use crate::questions::scope::rows::Scope;
 use crate::store::grouping::Term;
-use crate::store::row;
+use crate::store::row::{self, Row};
 use crate::store::sql;
 use crate::store::statement::named;
 

@@ -1,12 +1,11 @@
 //! What routes' own trips show of how their times were got.
 
-use rusqlite::Row;
-
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::doubt::{Sighting, Sign};
 use crate::questions::scope::rows::Scope;
 use crate::store::grouping::Term;
+use crate::store::row::Row;
 use crate::store::sql;
 use crate::store::statement::{Sql, json_list, named};
 

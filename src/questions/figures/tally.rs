@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rusqlite::Row;
-
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::flag::{Believable, Code};
 use crate::questions::scope::rows::Scope;
 use crate::store::columns::Groups;
 use crate::store::grouping::{Grouping, Measure};
+use crate::store::row::Row;
 use crate::store::sql;
 use crate::store::statement::{Parameter, Sql, Statement, json_list};
 

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
-use rusqlite::Row;
 
 use crate::answer::context::Context;
 use crate::answer::refusal::Outcome;
@@ -19,6 +18,7 @@ use crate::questions::scope::kept;
 use crate::questions::scope::rows::Scope;
 use crate::store::grouping::{Grouping, Term};
 use crate::store::routes::Route;
+use crate::store::row::Row;
 use crate::store::sql;
 
 /// Less evidence than this could be one bad week, and a timetable lasts months.

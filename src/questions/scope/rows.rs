@@ -16,6 +16,7 @@ use crate::model::day::DateRange;
 use crate::model::words::{agree, count};
 use crate::store::grouping::{RowRun, Term};
 use crate::store::routes::Route;
+use crate::store::row::Row;
 use crate::store::sql;
 use crate::store::statement::{Parameter, Sql, Statement, json_list};
 
@@ -261,6 +262,11 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Of its runs. Its filters may leave fewer.
+    pub fn row_count(&self) -> i64 {
+        self.runs.iter().map(|run| run.len()).sum()
+    }
+
     pub fn is_filtered(&self) -> bool {
         self.conditions().next().is_some()
     }
@@ -344,7 +350,7 @@ impl<'a> Scope<'a> {
         sql: Sql,
         keys: &[Term],
         parameters: &[Parameter],
-        read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
         cx.rows(
             self.statement(sql, keys, &[]),

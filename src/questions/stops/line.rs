@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::words::quoted;
+use crate::store::row::Row;
 use crate::store::sql;
 use crate::store::statement::json_list;
 

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +23,7 @@ use crate::model::words::{count, list, number, were};
 use crate::questions::figures::disclose;
 use crate::questions::figures::tally::part;
 use crate::questions::scope::selection::ROUTE;
-use crate::store::row;
+use crate::store::row::{self, Row};
 use crate::store::sql;
 
 const POSITIONS: [&str; 3] = ["start", "middle", "end"];

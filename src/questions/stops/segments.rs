@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::model::stats::SIGNIFICANCE;
 use crate::model::stats::mean::{LEAST_DAYS, chance_above_zero};
 use crate::model::words::{count, duration, quoted};
+use crate::store::row::Row;
 use crate::store::sql;
 
 /// Less than this a trip is no finding.
@@ -186,7 +187,7 @@ impl Segments {
 }
 
 /// `None` for the row about all segments together.
-fn ends_of(row: &rusqlite::Row<'_>) -> rusqlite::Result<Option<[Place; 2]>> {
+fn ends_of(row: &Row<'_>) -> rusqlite::Result<Option<[Place; 2]>> {
     let key =
         serde_json::from_str::<(String, String, u32, String, u32)>(row.get_ref("key")?.as_str()?);
     Ok(key.ok().map(|(direction, from, from_call, to, to_call)| {

@@ -1,11 +1,10 @@
 //! Visits, summed in one of the ways that the queries about stops read.
 
-use rusqlite::Row;
-
 use super::visits::Visits;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::questions::timetable::shared::service_days;
+use crate::store::row::Row;
 use crate::store::sql;
 use crate::store::statement::{Parameter, Sql};
 

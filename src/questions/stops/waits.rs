@@ -1,6 +1,5 @@
 //! Riders' waits, from the gaps between buses.
 
-use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +9,7 @@ use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::rounding::tenths;
 use crate::questions::figures::tally::part;
-use crate::store::row;
+use crate::store::row::{self, Row};
 use crate::store::sql;
 
 /// With five buses an hour or more, riders come without looking at the timetable.

@@ -1,11 +1,10 @@
 //! A scope's delays, from which its verdict at any threshold follows.
 
-use rusqlite::Row;
-
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::policy::{Evidence, Policy};
 use crate::questions::figures::tally::{Tally, believable};
+use crate::store::row::Row;
 use crate::store::sql;
 
 struct Delay {

@@ -1,6 +1,5 @@
 //! Rows in full, as lists show them.
 
-use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -14,7 +13,7 @@ use crate::model::words::quoted;
 use crate::model::zone::{Zone, zone_offset_min};
 use crate::questions::figures::tally::part;
 use crate::questions::scope::rows::Scope;
-use crate::store::kept::KeptColumn;
+use crate::store::row::Row;
 use crate::store::sql;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -27,10 +26,14 @@ pub struct Detail {
     pub vehicle_plate: Option<String>,
     pub device_id: Option<String>,
     /// ISO 8601 in the row's local time; null where empty or unreadable.
-    pub scheduled_departure: Option<String>,
-    pub actual_departure: Option<String>,
-    pub scheduled_arrival: Option<String>,
-    pub actual_arrival: Option<String>,
+    #[schemars(with = "Option<String>")]
+    pub scheduled_departure: Option<Moment>,
+    #[schemars(with = "Option<String>")]
+    pub actual_departure: Option<Moment>,
+    #[schemars(with = "Option<String>")]
+    pub scheduled_arrival: Option<Moment>,
+    #[schemars(with = "Option<String>")]
+    pub actual_arrival: Option<Moment>,
     /// Counts only where the status is clean.
     pub arrival_delay_s: Option<i64>,
     pub arrival_delay_min: Option<f64>,
@@ -61,9 +64,6 @@ pub struct Detail {
     pub kept_values: Vec<String>,
     #[serde(skip)]
     pub kept: Option<Kept>,
-    /// The four times.
-    #[serde(skip)]
-    pub moments: [Option<Moment>; 4],
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -73,9 +73,9 @@ pub struct Moment {
     pub offset_min: Option<i32>,
 }
 
-impl Moment {
-    pub fn iso(self) -> String {
-        iso_time(self.unix_s, self.offset_min)
+impl Serialize for Moment {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&iso_time(self.unix_s, self.offset_min))
     }
 }
 
@@ -126,30 +126,37 @@ pub fn rows<T>(
         Order::AsSealed => "row_id",
         Order::WorstFirst => "CASE WHEN status = 'clean' THEN arrival_delay_s END DESC, row_id",
     };
+    let [kept_values, kept_joins] = kept_values(cx);
     let statement = scope
         .statement(sql!("trips/list.sql"), &[], &[])
         .fill("order", order)
-        .fill("kept_values", &kept_values(cx));
+        .fill("kept_values", &kept_values)
+        .fill("kept_joins", &kept_joins);
     let parameters = [page.parameters().as_slice(), &[part(path)]].concat();
     cx.rows(statement, &scope.parameters(cx, &parameters), |row| {
         Detail::read(row, cx.policy.rows.timezone).map(&mut take)
     })
 }
 
-/// A JSON list with `name=value` or null for each kept column. The view `trip_values` would take three times as long.
-fn kept_values(cx: &Context<'_>) -> String {
-    let pair = |column: &KeptColumn| {
-        format!(
-            "(SELECT name || '=' || value FROM kept_values CROSS JOIN kept_columns USING (column_no) WHERE value_no = {})",
-            column.slot()
-        )
-    };
-    match Vec::from_iter(cx.data.kept.iter().map(pair)).join(",\n           ") {
-        pairs if pairs.is_empty() => "NULL".into(),
-        pairs => format!(
-            "(SELECT json_array({pairs})\n        FROM kept_trips WHERE row_id = trips.row_id)"
-        ),
+/// A JSON list with `name=value` or null for each kept column, and the joins that it needs. The view `trip_values`
+/// would take five times as long.
+fn kept_values(cx: &Context<'_>) -> [String; 2] {
+    if cx.data.kept.is_empty() {
+        return ["NULL".into(), String::new()];
     }
+    let mut joins = "LEFT JOIN kept_trips USING (row_id)".to_owned();
+    let mut pairs = Vec::new();
+    for column in &cx.data.kept {
+        let (number, slot) = (column.number, column.slot());
+        joins += &format!("\nLEFT JOIN kept_values AS of_{slot} ON of_{slot}.value_no = {slot}");
+        pairs.push(format!(
+            "(SELECT name || '=' FROM kept_columns WHERE column_no = {number}) || of_{slot}.value"
+        ));
+    }
+    [
+        format!("json_array({})", pairs.join(",\n                  ")),
+        joins,
+    ]
 }
 
 fn from_json<T: DeserializeOwned + Default>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
@@ -159,6 +166,15 @@ fn from_json<T: DeserializeOwned + Default>(row: &Row<'_>, column: usize) -> rus
 }
 
 impl Detail {
+    pub fn moments(&self) -> [Option<Moment>; 4] {
+        [
+            self.scheduled_departure,
+            self.actual_departure,
+            self.scheduled_arrival,
+            self.actual_arrival,
+        ]
+    }
+
     pub fn kept_value(&self, name: &str) -> Option<&str> {
         self.kept_values
             .iter()
@@ -176,19 +192,10 @@ impl Detail {
                 offset_min: in_zone.or(offset_min).map(Into::into),
             }
         };
-        let moments = [
-            row.get::<_, Option<i64>>(8)?,
-            row.get(9)?,
-            row.get(10)?,
-            row.get(11)?,
-        ]
-        .map(|time| time.map(local));
-        let [
-            scheduled_departure,
-            actual_departure,
-            scheduled_arrival,
-            actual_arrival,
-        ] = moments.map(|moment| moment.map(Moment::iso));
+        let moment = |column: usize| {
+            row.get::<_, Option<i64>>(column)
+                .map(|time| time.map(local))
+        };
         let (flags, reason) = explain(from_json(row, 22)?);
         let mut exception_ids: Vec<u32> = from_json(row, 23)?;
         exception_ids.sort_unstable();
@@ -201,11 +208,10 @@ impl Detail {
             status: Status::from_name(row.get_ref(5)?.as_str()?).unwrap_or(Status::Flagged),
             vehicle_plate: row.get(6)?,
             device_id: row.get(7)?,
-            scheduled_departure,
-            actual_departure,
-            scheduled_arrival,
-            actual_arrival,
-            moments,
+            scheduled_departure: moment(8)?,
+            actual_departure: moment(9)?,
+            scheduled_arrival: moment(10)?,
+            actual_arrival: moment(11)?,
             arrival_delay_s: row.get(13)?,
             arrival_delay_min: row.get(14)?,
             departure_delay_min: row.get(15)?,

@@ -13,6 +13,7 @@ use crate::questions::scope::dimension::{ROUTE, VEHICLE};
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::statement::in_runs;
 use crate::store::grouping::{Grouping, Term};
+use crate::store::row::Row;
 use crate::store::sql;
 use crate::store::statement::{Parameter, Sql, json_list};
 
@@ -66,7 +67,7 @@ impl<'a> Duties<'a> {
         cx: &Context<'_>,
         sql: Sql,
         keys: &[Term],
-        read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
         let sql = sql.fill("duty_rows", &in_runs(":duty_runs"));
         cx.rows(

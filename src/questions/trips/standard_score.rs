@@ -1,7 +1,6 @@
 //! A scope's score under a standard: on each trip's two ends, at its stops, or by riders' waits.
 
 use foldhash::HashMap;
-use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -15,6 +14,7 @@ use crate::questions::stops::tally::{Measure::Gaps, VisitTally};
 use crate::questions::stops::visits::Visits;
 use crate::questions::stops::waits::{self, Waits};
 use crate::store::grouping::{Grouping, Term};
+use crate::store::row::Row;
 use crate::store::sql;
 use crate::store::statement::{Parameter, json_list};
 

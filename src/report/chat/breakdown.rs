@@ -120,7 +120,7 @@ impl<'a> Grid<'a> {
             let cell = |heading: &Option<&str>| {
                 let group = groups.iter().find(|group| group.second_key() == *heading)?;
                 Some(Cell {
-                    shade: shade(&group.figures),
+                    shade: shade(group.figures.share()),
                     group,
                 })
             };

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::sync::mpsc;
-use std::thread;
 
 use rayon::prelude::*;
 use rusqlite::{Connection, OptionalExtension, Row};
@@ -15,6 +14,7 @@ use crate::store::meta::Meta;
 use crate::store::pages::read::{Leaf, PageReader, Values};
 use crate::store::seal::Table;
 use crate::store::statement::Sql;
+use crate::store::threads;
 
 /// Pages decoded by one task, and tasks at a time.
 const LEAVES_PER_TASK: usize = 16;
@@ -104,7 +104,7 @@ pub fn each_batch<T: Send>(
     mut scan: impl Iterator<Item = Proved<Vec<T>>> + Send,
     mut visit: impl FnMut(Vec<T>) -> Proved,
 ) -> Proved {
-    thread::scope(|scope| {
+    std::thread::scope(|scope| {
         let (ahead, batches) = mpsc::sync_channel(TASKS);
         scope.spawn(move || scan.try_for_each(|batch| ahead.send(batch).ok()));
         batches.into_iter().try_for_each(|batch| visit(batch?))
@@ -187,15 +187,5 @@ pub fn side_by_side<A, B: Send>(
     one: impl FnOnce(&Connection) -> A,
     other: impl FnOnce(&Connection) -> B + Send,
 ) -> (A, B) {
-    // Not on rayon's threads, which each job needs for its own tasks.
-    thread::scope(|scope| {
-        let other = scope.spawn(move || other(second));
-        let one = one(first);
-        (
-            one,
-            other
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        )
-    })
+    threads::side_by_side(|| one(first), move || other(second))
 }

@@ -1,6 +1,5 @@
 //! Reads the sealed comparison of the export with the timetable.
 
-use rusqlite::Row;
 use rusqlite::types::Value;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,7 +15,7 @@ use crate::model::clock::{LONGEST_SILENCE_DAYS, date_number, day_of};
 use crate::model::day::{DateRange, Day};
 use crate::model::words::{agree, clip, count, list, number, route_in_words};
 use crate::store::routes::Route;
-use crate::store::row;
+use crate::store::row::{self, Row};
 use crate::store::sql;
 use crate::store::statement::{Parameter, json_list};
 

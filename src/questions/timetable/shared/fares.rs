@@ -109,7 +109,7 @@ pub fn rides(
     let direct: Vec<(u32, u32, usize, usize)> = cx.rows(
         sql!("timetable/rides.sql"),
         &[&ends[..], &versions::services(cx, None)].concat(),
-        |row| row.try_into(),
+        |row| (&**row).try_into(),
     )?;
     let routes = Routes::of(cx)?;
     let mut rides = Vec::new();
