@@ -218,9 +218,10 @@ impl Question for Describe {
         let capabilities = &cx.data.capabilities;
         let mut summary = if capabilities.has(TRIPS) {
             format!(
-                "The file covers {}{}: {total}. Late means {}, judged against {}.",
+                "The file covers {}{}, in {}. Late means {}, judged against {}.",
                 count(route_count as u64, "route"),
                 scope.when(),
+                total.in_words(""),
                 cx.policy.late_in_words(),
                 cx.policy.target_in_words()
             )
@@ -235,7 +236,7 @@ impl Question for Describe {
         remarks.extend(misread::warnings(&cx.data.sources, &common_flags, cx.meta));
         let timetable = capabilities.has(TIMETABLE).then(|| Facts::of(cx.meta));
         if let Some(facts) = &timetable {
-            summary += &format!(" {}", facts.sentences());
+            summary += &format!(" {} {}", facts.size_in_words(), facts.rows_in_words());
             remarks.dates = facts.valid_dates.filter(|_| !capabilities.has(TRIPS));
         }
         let route_rows = |(route_id, rows): (String, Accounting)| RouteRows {

@@ -67,7 +67,7 @@ fn tides_trips_bring_cancellations() {
     let folder = Folder::with_export(csv, &[]);
     let answer = folder.json(&["route", "9"]);
     assert_has!(answer, { "trip_count": 6, "late_pct": 0, "cancelled_count": 2, "on_time_of_scheduled_pct": 75, "verdict": "missed_target" });
-    assert_says(&answer["summary"], &["2 trips were cancelled"]);
+    assert_says(&answer["summary"], &["With 2 cancelled trips"]);
     assert_has!(folder.json(&["quality"]), { "flagged_count": 0, "not_in_service_count": 1 });
     assert_has!(folder.json(&["benchmark", "us-dot"]), { "grade": "DIRECT", "on_time_pct": 75 });
 

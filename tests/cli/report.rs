@@ -220,7 +220,11 @@ fn a_dead_tracker_is_not_good_news() {
     );
     assert_says(
         &part(&page, "excluded"),
-        &["10 rows = 5 measured + 5 flagged", "A6 R-12", "line 7"],
+        &[
+            "10 rows on 2026-06-15: 5 measured and 5 flagged",
+            "A6 R-12",
+            "line 7",
+        ],
     );
 }
 
@@ -310,7 +314,7 @@ fn rows_with_nothing_measured_still_get_their_account() {
     assert_says(&part(&page, "histogram"), &["no measured trip"]);
     assert_says(
         &part(&page, "excluded"),
-        &["0 measured + 2 flagged", "T1", "T2"],
+        &["has 2 flagged rows", "T1", "T2"],
     );
 }
 

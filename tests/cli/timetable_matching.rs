@@ -154,7 +154,7 @@ fn times_decide_which_trip_is_absent_or_say_that_they_cannot() {
 
     let by_arrival = against(&feed, &undated(&["x,1,,2026-06-15 09:20"])).json(&["delivered"]);
     assert_has!(by_arrival, { "observed_count": 1, "absent_trips": [{ "trip_id": "T1" }] });
-    assert_says(&by_arrival["summary"], &["or arrival"]);
+    assert_says(&by_arrival["caveats"], &["or arrival"]);
 
     for (arrival, other) in [("08:20", json!("T1")), ("08:25", json!(null))] {
         let feed = Feed::small().trip("R1,ALL,BACK", &format!("C 08:00, A {arrival}"));

@@ -250,7 +250,7 @@ fn the_worst_come_first_when_asked_for() {
         &buses["summary"],
         &[
             "A had the most late trips, 3 of 10",
-            "highest share was B, with 2 of 5",
+            "highest late share was B, with 2 of 5",
         ],
     );
 

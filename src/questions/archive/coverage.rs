@@ -170,7 +170,7 @@ impl Question for ArchiveCoverage {
             ),
         };
         let summary = format!(
-            "{} had {} for {dates}. The archive shows {}, and the arrival of {}.{in_gaps} {}",
+            "{} had {} for {dates}, of which the archive shows {}, and the arrival of {}.{in_gaps} {}",
             subject.name,
             count(all.timetabled_count, "timetabled trip"),
             number(all.seen_count),

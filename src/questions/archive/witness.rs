@@ -238,24 +238,23 @@ fn contradicted(row: &Row<'_>) -> rusqlite::Result<Contradicted> {
 impl Testimony {
     fn summary(&self, scope: &Scope<'_>) -> String {
         let mut text = format!(
-            "{} had {}{}, and the buses' positions show {}.",
+            "{} is contradicted by the buses' positions on {} of the {} that they show{}. It has {}.",
             scope.subject(),
-            count(self.trip_count, "measured trip"),
+            number(self.contradicted_count),
+            count(self.witnessed_count, "trip"),
             scope.when(),
-            number(self.witnessed_count)
+            count(self.trip_count, "measured trip"),
         );
-        text += &match self.contradicted_count {
-            0 => " They contradict none.".into(),
-            trips => format!(
-                " They contradict {}, of which {} {} on time in the export and late by the positions.",
-                number(trips),
-                number(self.hidden_late_count),
+        if self.contradicted_count > 0 {
+            text += &format!(
+                " {} {} on time in the export and late by the positions.",
+                count(self.hidden_late_count, "contradicted trip"),
                 agree(self.hidden_late_count, "is", "are")
-            ),
-        };
+            );
+        }
         if self.unseen_arrival_count > 0 {
             text += &format!(
-                " They do not show the arrival of {}.",
+                " The positions do not show the arrival of {}.",
                 count(self.unseen_arrival_count, "other trip")
             );
         }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::tally::{Tally, part, total_part};
 use crate::answer::context::Context;
 use crate::error::Result;
-use crate::model::words::{count, number};
+use crate::model::words::{agree, count, list, number};
 use crate::store::meta::Meta;
 use crate::store::sql;
 
@@ -33,6 +33,38 @@ impl Accounting {
     /// Of a whole file. The seal check proves these counts.
     pub fn in_meta(meta: &Meta) -> Self {
         Self::read(|name| Ok(meta.count(name))).unwrap_or_default()
+    }
+
+    /// "135 measured", "4 flagged" and so on, of each status that has a row.
+    fn kinds(&self) -> Vec<String> {
+        let kinds = self.by_status().into_iter().filter(|(rows, _)| *rows > 0);
+        Vec::from_iter(kinds.map(|(rows, name)| format!("{} {name}", number(rows))))
+    }
+
+    /// "140 rows`which`: 135 measured, 4 flagged and 1 duplicate".
+    pub fn in_words(&self, which: &str) -> String {
+        match &self.kinds()[..] {
+            [] => format!("no row{which}"),
+            [only] if self.not_in_service_count == 0 => {
+                format!("{only} {}{which}", agree(self.rows_read, "row", "rows"))
+            }
+            kinds => format!(
+                "{}{which}: {}",
+                count(self.rows_read, "row"),
+                list(kinds, kinds.len())
+            ),
+        }
+    }
+
+    fn by_status(&self) -> [(u64, &'static str); 6] {
+        [
+            (self.clean_count, "measured"),
+            (self.flagged_count, "flagged"),
+            (self.duplicate_count, "duplicate"),
+            (self.cancelled_count, "cancelled"),
+            (self.not_in_service_count, "not in service"),
+            (self.superseded_count, "superseded"),
+        ]
     }
 
     pub fn read(count: impl Fn(&str) -> rusqlite::Result<u64>) -> rusqlite::Result<Self> {
@@ -75,21 +107,12 @@ impl Tally<'_> {
 /// "140 rows = 135 measured + 4 flagged + 1 duplicate".
 impl std::fmt::Display for Accounting {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let [clean, flagged, duplicate] =
-            [self.clean_count, self.flagged_count, self.duplicate_count].map(number);
-        write!(
-            f,
-            "{} = {clean} measured + {flagged} flagged + {duplicate} duplicate",
-            count(self.rows_read, "row")
-        )?;
-        let rarer = [
-            (self.cancelled_count, "cancelled"),
-            (self.not_in_service_count, "not in service"),
-            (self.superseded_count, "superseded"),
-        ];
-        rarer
-            .iter()
-            .filter(|(rows, _)| *rows > 0)
-            .try_for_each(|(rows, name)| write!(f, " + {} {name}", number(*rows)))
+        const ALWAYS_SAID: usize = 3;
+        let terms = self.by_status().into_iter().enumerate();
+        let terms = terms
+            .filter(|&(place, (rows, _))| place < ALWAYS_SAID || rows > 0)
+            .map(|(_, (rows, name))| format!("{} {name}", number(rows)));
+        let sum = Vec::from_iter(terms).join(" + ");
+        write!(f, "{} = {sum}", count(self.rows_read, "row"))
     }
 }

@@ -32,6 +32,21 @@ const MAX_EXCEPTIONS_IN_CAVEATS: usize = 3;
 const MAX_DOUBTS_SHOWN: usize = 12;
 const NAMED_FILES: usize = 3;
 
+/// A summary in two parts, so that a doubt can stand between them.
+pub struct Summary {
+    /// The answer, with its verdict.
+    pub lead: String,
+    /// Sentences, each with a space before it.
+    pub rest: String,
+}
+
+impl From<String> for Summary {
+    fn from(lead: String) -> Self {
+        let rest = String::new();
+        Self { lead, rest }
+    }
+}
+
 #[must_use = "an answer must disclose what touched its rows"]
 #[derive(Debug, Default)]
 pub struct Disclosures<'a> {
@@ -224,7 +239,7 @@ impl Disclosures<'_> {
         self,
         cx: &Context<'_>,
         mut own: Remarks,
-        summary: String,
+        summary: impl Into<Summary>,
         body: T,
     ) -> Result<Reply<T>> {
         own.extend(absent_trips(cx, self.route, &self.periods)?);
@@ -236,7 +251,7 @@ impl Disclosures<'_> {
         mut self,
         cx: &Context<'_>,
         own: Remarks,
-        mut summary: String,
+        summary: impl Into<Summary>,
         body: T,
     ) -> Result<Reply<T>> {
         self.add_what_is_shown(cx)?;
@@ -252,8 +267,10 @@ impl Disclosures<'_> {
             ..Remarks::default()
         };
         let of_rows = self.caveats(cx);
+        let Summary { mut lead, rest } = summary.into();
+        lead += &doubts::in_words(self.doubts());
         if let Some(trips) = self.too_close_count {
-            summary += &format!(
+            lead += &format!(
                 " The times are derived from the buses' own reports, and {} too close to the threshold to call.",
                 match trips {
                     0 => "no trip is".into(),
@@ -261,7 +278,6 @@ impl Disclosures<'_> {
                 }
             );
         }
-        summary += &doubts::in_words(self.doubts());
         remarks.doubts = self.doubts;
         remarks.extend(
             self.of_scope
@@ -274,7 +290,7 @@ impl Disclosures<'_> {
         if !cx.conditions.bulk {
             shorten(&mut remarks);
         }
-        Ok(remarks.reply(summary, body))
+        Ok(remarks.reply(lead + &rest, body))
     }
 
     pub fn caveats(&self, cx: &Context<'_>) -> Vec<Caveat> {

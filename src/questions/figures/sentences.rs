@@ -1,6 +1,7 @@
 //! The sentences that state a set of figures.
 
-use super::measures::{Figures, Measures};
+use super::disclose::Summary;
+use super::measures::{Figures, Measures, Official};
 use crate::answer::caveat::{Caveat, Pointer};
 use crate::model::policy::{Policy, Treatment, Verdict};
 use crate::model::words::{agree, count, list, number};
@@ -128,29 +129,30 @@ impl Measures {
     }
 
     fn cancellations_in_words(&self) -> Option<String> {
-        let cancelled = self.cancelled_count?;
-        let mut text = format!(
+        let cancelled = self.cancelled_count.filter(|&trips| trips > 0)?;
+        Some(format!(
             "{} {} cancelled; {}% of all scheduled trips in the export ran on time.",
             count(cancelled, "trip"),
             agree(cancelled, "was", "were"),
             self.on_time_of_scheduled_pct?
-        );
-        if let Some(worst) = self.grounds.cancelled_max_delay_min {
-            let arrived = self.grounds.cancelled_arrived_count;
-            text += &format!(
-                " {} {} an arrival all the same, {}{} min {}.",
-                count(arrived, "cancelled trip"),
-                agree(arrived, "has", "have"),
-                agree(arrived, "", "the latest "),
-                worst.abs(),
-                if worst < 0.0 { "early" } else { "late" }
-            );
-        }
-        Some(text)
+        ))
+    }
+
+    fn cancelled_arrivals_in_words(&self) -> Option<String> {
+        let worst = self.grounds.cancelled_max_delay_min?;
+        let arrived = self.grounds.cancelled_arrived_count;
+        Some(format!(
+            "{} {} an arrival all the same, {}{} min {}.",
+            count(arrived, "cancelled trip"),
+            agree(arrived, "has", "have"),
+            agree(arrived, "", "the latest "),
+            worst.abs(),
+            if worst < 0.0 { "early" } else { "late" }
+        ))
     }
 
     /// A rider who comes on time misses a bus that has left, however punctually it arrives.
-    pub fn early_departures_in_words(&self) -> Option<String> {
+    fn early_departures_in_words(&self) -> Option<String> {
         let early = self.riders.early_departure_count?;
         let sizes = self.riders.sizes;
         let far = sizes.left_5_min_early_count?;
@@ -171,63 +173,108 @@ impl Measures {
 }
 
 impl Figures {
-    /// Counts first, then the target, then whatever stands beside these figures.
+    /// For an answer that is about these figures: counts, the verdict, and whatever stands beside them.
+    pub fn summary(&self, scope: &Scope<'_>, policy: &Policy) -> Summary {
+        let mut lead = self.lateness_in_words(scope, policy);
+        if let Some((median, worst)) = self.median_delay_min.zip(self.max_delay_min) {
+            lead += &format!("; the median delay was {median} min and the worst {worst}");
+        }
+        lead += ".";
+        if self.trip_count > 0 || self.verdict != Verdict::TooFewTrips {
+            lead += &format!(" {}", self.verdict_in_words(policy));
+        }
+        // A verdict that counts the cancelled trips has given their number.
+        let is_counted = policy.cancelled == Treatment::Against
+            && self.evidence.seen_late == 0
+            && matches!(self.verdict, Verdict::MetTarget | Verdict::MissedTarget);
+        let cancellations = self.cancellations_in_words().filter(|_| !is_counted);
+        let rest = cancellations.into_iter().chain(self.asides());
+        Summary {
+            lead: lead + &self.official_in_words(),
+            rest: rest.map(|sentence| format!(" {sentence}")).collect(),
+        }
+    }
+
+    /// The totals in brief, for an answer that is about something else. [`Self::caveats`] gives the rest.
     pub fn sentences(&self, scope: &Scope<'_>, policy: &Policy) -> String {
-        let subject = scope.subject();
-        let when = scope.when();
-        let lead = match self.median_delay_min.zip(self.max_delay_min) {
-            Some((median, worst)) => format!(
-                "{subject} was late ({}) on {}{when}; the median delay was {median} min and the worst {worst}.",
+        let target = format!("the {}% target", policy.target_pct());
+        let verdict = match self.verdict {
+            Verdict::MetTarget => format!(", and meets {target}"),
+            Verdict::MissedTarget if self.grounds.measured_verdict == self.verdict => {
+                format!(", and misses {target}")
+            }
+            Verdict::MissedTarget => format!(
+                ", and with {} misses {target}",
+                self.other_causes_in_words(policy)
+            ),
+            Verdict::Undetermined => format!(
+                "; the verdict is undetermined, as {} could tip it",
+                self.treated_in_words(policy, Treatment::Doubtful)
+            ),
+            Verdict::TooFewTrips if self.trip_count == 0 => String::new(),
+            Verdict::TooFewTrips => ", too few for a verdict".into(),
+        };
+        let lateness = self.lateness_in_words(scope, policy);
+        format!("{lateness}{verdict}.{}", self.official_in_words())
+    }
+
+    /// Without its last stop.
+    fn lateness_in_words(&self, scope: &Scope<'_>, policy: &Policy) -> String {
+        let (subject, when) = (scope.subject(), scope.when());
+        match self.trip_count {
+            0 => format!(
+                "{subject} has no measured trip{when}, and {}, so its lateness cannot be told",
+                count(self.flagged_or_excluded_count, "excluded row")
+            ),
+            _ => format!(
+                "{subject} was late ({}) on {}{when}",
                 policy.late_in_words(),
                 self.late_in_words(),
             ),
-            None => format!(
-                "{subject} has no measured trip{when}, and {}, so its lateness cannot be told.",
-                count(self.flagged_or_excluded_count, "excluded row")
-            ),
-        };
-        let has_verdict = self.trip_count > 0 || self.verdict != Verdict::TooFewTrips;
-        let sentences = [
-            Some(lead),
-            has_verdict.then(|| self.verdict_in_words(policy)),
-            self.cancellations_in_words(),
-            self.early_departures_in_words(),
-        ];
-        sentences
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" ")
-            + &self.beside_in_words()
+        }
     }
 
-    /// Sentences, each with a space before it, or nothing.
-    pub fn beside_in_words(&self) -> String {
-        let official = self.official.map(|official| {
+    /// In a what-if, a sentence with a space before it.
+    pub fn official_in_words(&self) -> String {
+        let stated = |official: Official| {
             let verdict = official.verdict.name().replace('_', " ");
             format!(
                 " The official figure is {} late: {verdict}.",
                 official.share
             )
-        });
-        let adjusted = self
-            .adjusted
-            .as_ref()
-            .map(|adjusted| match adjusted.trip_count {
-                0 => " Disclosed exceptions cover every one of these trips; the official figure \
-                      stands."
-                    .into(),
-                _ => format!(
-                    " Without the trips under a disclosed exception it would be {} late; the \
-                     official figure stands.",
-                    adjusted.late_in_words()
-                ),
-            });
-        official.into_iter().chain(adjusted).collect()
+        };
+        self.official.map(stated).unwrap_or_default()
     }
 
-    /// What was left out.
-    pub fn caveats(&self, scope: &Scope<'_>) -> Option<Caveat> {
+    pub fn adjusted_in_words(&self) -> Option<String> {
+        let adjusted = self.adjusted.as_ref()?;
+        Some(match adjusted.trip_count {
+            0 => "Disclosed exceptions cover every one of these trips; the official figure stands."
+                .into(),
+            _ => format!(
+                "Without the trips under a disclosed exception, {} {} late; the official figure stands.",
+                adjusted.late_in_words(),
+                agree(adjusted.late_count, "was", "were")
+            ),
+        })
+    }
+
+    fn asides(&self) -> impl Iterator<Item = String> {
+        let asides = [
+            self.cancelled_arrivals_in_words(),
+            self.early_departures_in_words(),
+            self.adjusted_in_words(),
+        ];
+        asides.into_iter().flatten()
+    }
+
+    /// All that [`Self::sentences`] leaves unsaid.
+    pub fn caveats(&self, scope: &Scope<'_>) -> impl Iterator<Item = Caveat> {
+        let asides = self.asides().map(Caveat::from);
+        self.exclusions(scope).into_iter().chain(asides)
+    }
+
+    pub fn exclusions(&self, scope: &Scope<'_>) -> Option<Caveat> {
         let excluded = self.flagged_or_excluded_count;
         let pointer = if scope.is_filtered() {
             Pointer::WhyEachExcluded

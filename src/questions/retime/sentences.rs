@@ -89,14 +89,10 @@ impl Proposed<'_> {
             format!(" The deductions for {} would have been {} {after}, against the official {before}.", own.dates, own.currency)
         });
         format!(
-            "{opening} {}. Made from {earlier} and replayed on {trips} from {later}, the proposal takes {effect}.\
-             {shortfall} It adds {} a day, and trips that arrive {} min early or more go from {} to {}.{money} \
+            "{opening} {}. Replayed on later weeks, that takes {effect}.{shortfall} It adds {} a day.{money} \
              A longer run time gets nobody there sooner: it only changes what is called late.",
             self.changes_on(worst),
             count(self.added_bus_minutes as u64, "bus-minute"),
-            EARLY_S / 60,
-            pct(self.backtest.early_pct),
-            pct(self.backtest.proposed_early_pct),
         )
     }
 
@@ -165,6 +161,16 @@ impl Proposed<'_> {
     pub fn caveats(&self) -> Vec<String> {
         let mut caveats = Vec::new();
         if !self.changed.is_empty() {
+            caveats.push(format!(
+                "The proposal was made from {} and replayed on {} from {}. Trips that arrive {} min early or more go \
+                 from {} to {}.",
+                self.run.earlier,
+                count(self.backtest.tested.trip_count, "trip"),
+                self.run.later,
+                EARLY_S / 60,
+                pct(self.backtest.early_pct),
+                pct(self.backtest.proposed_early_pct),
+            ));
             caveats.push(
                 "The replay gives each trip the time on the road that it really took, at whatever time it now leaves. \
                  Connections, gaps between buses and drivers' hours are not checked."

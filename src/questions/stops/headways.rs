@@ -108,6 +108,13 @@ impl Question for GetHeadways {
             Ok(waits::of(cx, &gaps, false, path)?.all)
         })?;
         let mut remarks = Remarks::default();
+        if all.unsure_gap_count > 0 && all.sure_wait_s.is_some() {
+            remarks.caveat(format!(
+                "Without the {} in which an unmeasured bus was due, the wait is {}.",
+                count(all.unsure_gap_count, "gap"),
+                in_minutes(all.sure_wait_s)
+            ));
+        }
         let found = Headways {
             route_id: scope.route.map(|route| route.id.to_string()),
             all,
@@ -207,13 +214,6 @@ impl Headways {
                 " On {} of the {} that were due, the bus was cancelled or did not call.",
                 number(all.cancelled_count),
                 count(all.due_count, "visit")
-            );
-        }
-        if all.unsure_gap_count > 0 && all.sure_wait_s.is_some() {
-            text += &format!(
-                " Without the {} in which an unmeasured bus was due, the wait is {}.",
-                count(all.unsure_gap_count, "gap"),
-                in_minutes(all.sure_wait_s)
             );
         }
         for stop in self.bunching_begins.iter().take(4) {

@@ -21,7 +21,7 @@ use crate::model::capability::{STOPS, WHOLE_TRIPS};
 use crate::model::id::natural_order;
 use crate::model::stats::{Share, compare_shares};
 use crate::model::words::{count, list, number, were};
-use crate::questions::figures::disclose;
+use crate::questions::figures::disclose::{self, Summary};
 use crate::questions::figures::tally::part;
 use crate::questions::scope::selection::ROUTE;
 use crate::store::row;
@@ -325,6 +325,7 @@ impl StopFigures {
         segments.name(&names);
         if visits.stop_ids.is_none() {
             self.where_time_goes = segments.in_words(cx.policy.min_trips);
+            remarks.extend(segments.run_time_in_words(cx.policy.min_trips));
         } else {
             // Only the stretches that lead to the stop are here, so none can be set against the rest.
             segments
@@ -349,8 +350,8 @@ impl StopFigures {
         Ok(())
     }
 
-    fn summary(&self, cx: &Context<'_>, visits: &Visits<'_>) -> String {
-        let mut text = format!(
+    fn summary(&self, cx: &Context<'_>, visits: &Visits<'_>) -> Summary {
+        let mut lead = format!(
             "{} was on time ({}) on {}{}; {} early and {} late.",
             visits.subject(),
             cx.policy.stop_window,
@@ -359,6 +360,11 @@ impl StopFigures {
             were(self.all.early_count),
             number(self.all.late_count)
         );
+        lead.extend(
+            self.official
+                .map(|official| format!(" The official figure is {}.", official.in_words())),
+        );
+        let mut rest = self.where_time_goes.clone();
         if self.positions.len() > 1 {
             let each = self.positions.iter().filter_map(|own| {
                 let preposition = if own.position == "middle" { "in" } else { "at" };
@@ -367,18 +373,17 @@ impl StopFigures {
                     own.figures.on_time_pct?, own.position
                 ))
             });
-            text += &format!(" On time were {} of a trip.", list(each, POSITIONS.len()));
+            rest += &format!(
+                " The share on time was {} of a trip.",
+                list(each, POSITIONS.len())
+            );
         }
-        text.extend(
-            self.official
-                .map(|official| format!(" The official figure is {}.", official.in_words())),
-        );
-        text.extend(self.adjusted.map(|adjusted| {
+        rest.extend(self.adjusted.map(|adjusted| {
             format!(
                 " Without the trips under a disclosed exception it would be {}.",
                 adjusted.in_words()
             )
         }));
-        text + &self.where_time_goes
+        Summary { lead, rest }
     }
 }

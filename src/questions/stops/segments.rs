@@ -160,18 +160,11 @@ impl Segments {
                 String::new()
             };
         };
-        let seconds = |seconds: Option<f64>| duration(seconds.unwrap_or_default().round() as i32);
         let stretch = format!(
-            "between {} and {} (direction {}): {} a trip on average, over {}. That run is scheduled at {}; half \
-             take {} or less, and 9 in 10 take {} or less.",
-            line::in_words(&worst.from_stop_id, &worst.from_stop_name),
-            line::in_words(&worst.to_stop_id, &worst.to_stop_name),
-            quoted(&worst.direction),
-            seconds(worst.mean_lost_s.map(|lost_s| lost_s as f64)),
+            "{}: {} a trip on average, over {}.",
+            worst.place_in_words(),
+            to_the_second(worst.mean_lost_s.map(|lost_s| lost_s as f64)),
             count(worst.trip_count, "trip"),
-            seconds(worst.scheduled_median_s),
-            seconds(worst.actual_median_s),
-            seconds(worst.actual_p90_s.map(|slow_s| slow_s as f64)),
         );
         match worst.is_slow {
             true => format!(" Buses lose their time {stretch}"),
@@ -183,6 +176,33 @@ impl Segments {
             ),
         }
     }
+
+    /// Of the stretch that [`Self::in_words`] names.
+    pub fn run_time_in_words(&self, min_trips: u64) -> Option<String> {
+        let worst = &self.all[self.worst(min_trips)?];
+        Some(format!(
+            "The run {} is scheduled at {}; half take {} or less, and 9 in 10 take {} or less.",
+            worst.place_in_words(),
+            to_the_second(worst.scheduled_median_s),
+            to_the_second(worst.actual_median_s),
+            to_the_second(worst.actual_p90_s.map(|slow_s| slow_s as f64)),
+        ))
+    }
+}
+
+impl Segment {
+    fn place_in_words(&self) -> String {
+        format!(
+            "between {} and {} (direction {})",
+            line::in_words(&self.from_stop_id, &self.from_stop_name),
+            line::in_words(&self.to_stop_id, &self.to_stop_name),
+            quoted(&self.direction),
+        )
+    }
+}
+
+fn to_the_second(seconds: Option<f64>) -> String {
+    duration(seconds.unwrap_or_default().round() as i32)
 }
 
 /// `None` for the row about all segments together.

@@ -212,7 +212,7 @@ impl Question for ServiceDelivered {
             untimetabled.offer(page, &day, day.counts.untimetabled_count);
         })?;
         let dates = compared_part(cx, dates);
-        let summary = summary(cx, &subject.name, dates, &counts);
+        let summary = summary(&subject.name, dates, &counts);
         remarks.dates = Some(dates);
         add_caveats(cx, &mut remarks, &counts, &routes)?;
         let absent_trips = absent.page(cx, &mut remarks, "absent_trips", absent_trips)?;
@@ -289,7 +289,7 @@ pub fn subject(cx: &Context<'_>, route_id: Option<&str>) -> Outcome<Subject> {
     })
 }
 
-fn summary(cx: &Context<'_>, subject: &str, dates: DateRange, counts: &Counts) -> String {
+fn summary(subject: &str, dates: DateRange, counts: &Counts) -> String {
     let outcomes = [
         (counts.observed_count, "observed", true),
         (counts.flagged_count, "flagged", false),
@@ -300,23 +300,19 @@ fn summary(cx: &Context<'_>, subject: &str, dates: DateRange, counts: &Counts) -
     let outcomes = outcomes
         .iter()
         .filter(|&&(trips, _, is_always_said)| trips > 0 || is_always_said);
-    format!(
-        "{subject} had {} for {dates}: {}. The export has {} that the timetable lacks; {} matched by trip id, and {} \
-         by route and scheduled departure{}.",
+    let mut text = format!(
+        "{subject} had {} for {dates}: {}.",
         count(counts.timetabled_count, "timetabled trip"),
         list(
             outcomes.map(|(trips, outcome, _)| format!("{} {outcome}", number(*trips))),
             5
         ),
-        count(counts.untimetabled_count, "trip"),
-        number(counts.matched_by_trip_id),
-        number(counts.matched_by_route_and_departure),
-        if cx.data.capabilities.has(DEPARTURES) {
-            ""
-        } else {
-            " (or arrival, where a row has no departure)"
-        }
-    )
+    );
+    if counts.untimetabled_count > 0 {
+        let trips = count(counts.untimetabled_count, "trip");
+        text += &format!(" The export has {trips} that the timetable lacks.");
+    }
+    text
 }
 
 fn add_caveats(
@@ -374,6 +370,15 @@ fn add_caveats(
             "The export has {rows} with no usable route or date, which an absent trip could be."
         ));
     }
+    remarks.caveat(format!(
+        "{} matched by trip id, and {} by route and scheduled departure{}.",
+        count(counts.matched_by_trip_id, "trip"),
+        number(counts.matched_by_route_and_departure),
+        match cx.data.capabilities.has(DEPARTURES) {
+            true => "",
+            false => " (or arrival, where a row has no departure)",
+        }
+    ));
     remarks.extend(excluded_rows(cx));
     let version = versions::named(cx, remarks.dates);
     remarks.extend(version);

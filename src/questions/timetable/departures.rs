@@ -197,9 +197,9 @@ impl Question for NextDepartures {
         let summary = match due.len() as u64 {
             0 => format!("Nothing is timetabled to leave {name}{which} {when}."),
             total => format!(
-                "{name} has {}{which} {when}. Next: {}.",
-                count(total, "departure"),
-                list(next, NAMED)
+                "Next from {name}{which}: {}. It has {} {when}.",
+                list(next, NAMED),
+                count(total, "departure")
             ),
         };
         remarks.extend(place.part_caveat(cx)?);

@@ -99,15 +99,21 @@ impl Facts {
         }
     }
 
-    pub fn sentences(&self) -> String {
+    pub fn size_in_words(&self) -> String {
         format!(
-            "The timetable has {}, {}, {} and {}, for {}. Of the feed's {}, {} excluded, with {}.",
+            "The timetable has {}, {}, {} and {}, for {}.",
             count(self.route_count, "route"),
             count(self.stop_count, "stop"),
             count(self.trip_count, "trip"),
             count(self.stop_time_count, "stop time"),
             self.valid_dates
                 .map_or("no date".into(), |dates| dates.to_string()),
+        )
+    }
+
+    pub fn rows_in_words(&self) -> String {
+        format!(
+            "Of the feed's {}, {} excluded, with {}.",
             count(self.rows_read, "row"),
             were(self.rows_excluded),
             count(self.warning_count, "warning")
@@ -180,7 +186,7 @@ impl Question for FeedReport {
             row::read::<Fault>(row)
         })?;
         remarks.is_page_of("faults", fault_count);
-        let mut summary = facts.sentences();
+        let mut summary = format!("{} {}", facts.rows_in_words(), facts.size_in_words());
         let versions = cx.data.versions.all().iter();
         let versions = Vec::from_iter(versions.map(|version| InForce::of(cx, version)));
         if !versions.is_empty() {

@@ -234,6 +234,11 @@ impl Question for FindRoutes {
         let conditions: String = conditions.into_iter().flatten().collect();
         let summary = match total {
             0 => format!("The timetable has no line{conditions}."),
+            1 => format!(
+                "Line {} is the timetable's only one{conditions}, with {}.",
+                found[0].spoken(),
+                count(trip_count, "trip")
+            ),
             _ => format!(
                 "The timetable has {}{conditions}, with {}: {}.",
                 count(total as u64, "line"),

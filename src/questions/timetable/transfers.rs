@@ -126,6 +126,7 @@ impl Question for TransferRules {
         let page = cx.page;
         let mut total = 0;
         let mut by_kind = [0; KINDS.len()];
+        let mut longest_s = None;
         let mut transfers = Vec::new();
         for numbers in ranges {
             let range = [
@@ -141,8 +142,9 @@ impl Question for TransferRules {
                     return Ok(());
                 }
                 let transfer_type = row.get::<_, usize>("transfer_type")?.min(KINDS.len() - 1);
+                let min_transfer_s: Option<i64> = row.get("min_transfer_time")?;
+                longest_s = longest_s.max(min_transfer_s);
                 if page.holds(total) {
-                    let min_transfer_s: Option<i64> = row.get("min_transfer_time")?;
                     transfers.push(Transfer {
                         from: StopName::read(row, 0)?,
                         to: StopName::read(row, 2)?,
@@ -171,7 +173,7 @@ impl Question for TransferRules {
                 .unwrap_or_default()
         };
         let between = end("from", from) + &end("to", to);
-        let summary = summary(&between, by_kind);
+        let summary = summary(&between, by_kind, longest_s);
         remarks.extend(excluded_rows(cx));
         remarks.extend(versions::named(cx, None));
         let found = TransferList { total, transfers };
@@ -179,12 +181,14 @@ impl Question for TransferRules {
     }
 }
 
-fn summary(between: &str, by_kind: [u64; KINDS.len()]) -> String {
+fn summary(between: &str, by_kind: [u64; KINDS.len()], longest_s: Option<i64>) -> String {
     let kinds = KINDS.iter().zip(by_kind).filter(|&(_, rules)| rules > 0);
     let kinds = list(
         kinds.map(|(kind, rules)| format!("{} {}", number(rules), kind.replace('_', " "))),
         KINDS.len(),
     );
+    let longest = longest_s
+        .map(|seconds| format!(", by which a change needs up to {} min", minutes(seconds)));
     match by_kind.iter().sum() {
         0 => {
             format!(
@@ -192,8 +196,9 @@ fn summary(between: &str, by_kind: [u64; KINDS.len()]) -> String {
             )
         }
         total => format!(
-            "The feed has {}{between}: {kinds}.",
-            count(total, "transfer rule")
+            "The feed has {}{between}: {kinds}{}.",
+            count(total, "transfer rule"),
+            longest.unwrap_or_default()
         ),
     }
 }

@@ -350,17 +350,12 @@ fn summary(scope: &Scope<'_>, found: &Benchmark, has_enough: bool) -> String {
         state(&found.scores.official),
         clip(&standard.name)
     );
-    text += &match found.differences.as_slice() {
-        [] => " It is measured as the standard measures it.".into(),
-        differences => format!(
-            " That is only a stand-in for its own figure: {}.",
-            differences.join("; ")
-        ),
-    };
+    if !found.differences.is_empty() {
+        let differences = found.differences.join("; ");
+        text += &format!(" That is only a stand-in for its own figure: {differences}.");
+    }
     text += &match (standard.target_pct, found.meets_target) {
-        (None, _) => {
-            " The standard publishes no target, so there is nothing to pass or fail.".into()
-        }
+        (None, _) => " The standard publishes no target.".into(),
         (Some(target), None) if !has_enough => {
             format!(" That is too few trips to judge against its target of {target}%.")
         }

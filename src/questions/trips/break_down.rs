@@ -20,7 +20,7 @@ use crate::answer::reply::{Remarks, Reply};
 use crate::error::misuse;
 use crate::model::capability::TRIPS;
 use crate::model::kept::{DELAY_REASON, standard_name};
-use crate::questions::figures::disclose::judge;
+use crate::questions::figures::disclose::{Summary, judge};
 use crate::questions::figures::measures::{Figures, Grouped, Keys, Riders};
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::dimension::{self, DEPARTURE, Dimension};
@@ -261,16 +261,24 @@ impl Question for BreakDown {
             .transpose()?;
 
         let ranked = self.order_by.filter(|_| ordered.is_some());
-        let (page, mut summary) = match ranked {
-            Some(order) => group_order::ranked(cx, order, &groups),
-            None => (first_page.clone(), String::new()),
+        let (page, lead) = match (ranked, &ordered) {
+            (Some(order), _) => group_order::ranked(cx, order, &groups),
+            (None, Some(ordered)) => {
+                let worst = ordered.worst_in_words(cx.policy.min_trips, self.worst_first);
+                (first_page.clone(), worst.unwrap_or_default())
+            }
+            (None, None) => (Vec::new(), histogram::spread_in_words(&total)),
         };
-        let overall = total.sentences(&scope, &cx.policy);
-        remarks.extend(total.caveats(&scope));
+        let mut rest = String::new();
+        let opens_with_total = self.opens_with_total || lead.is_empty() && summed.is_none();
+        match opens_with_total {
+            true => remarks.extend(total.exclusions(&scope)),
+            false => remarks.extend(total.caveats(&scope)),
+        }
         let mut delays = None;
         let mut peers = BTreeMap::new();
         if let Some(ordered) = &ordered {
-            summary += &ordered.in_words(cx.policy.min_trips, &mut remarks);
+            ordered.add_caveats(cx.policy.min_trips, &mut remarks);
             remarks.is_page_of("groups", group_count);
             // A reason is given because a trip was late, so no count of late trips can be expected of one.
             if let [by] = &keys[..]
@@ -286,7 +294,7 @@ impl Question for BreakDown {
                     Vec::from_iter(page.iter().map(|[key, _]| [key.clone()]).chain(named))
                 });
                 let expected = league::expected(cx, &scope, by, wanted.as_deref())?;
-                summary += &league::in_words(&judged, &expected);
+                rest += &league::in_words(&judged, &expected);
                 peers.extend(
                     expected
                         .into_iter()
@@ -302,7 +310,7 @@ impl Question for BreakDown {
         } else {
             let (histogram, sentence) =
                 histogram::of(cx, &Tally::of(cx, &scope, histogram::by_delay())?)?;
-            summary += &sentence;
+            rest += &sentence;
             delays = Some(histogram);
         }
         let mut figures = HashMap::from_iter(groups);
@@ -321,9 +329,15 @@ impl Question for BreakDown {
         };
         let groups = page.into_iter().filter_map(group).collect();
         let sums = summed.as_ref().map(Summed::in_words).unwrap_or_default();
-        let summary = match self.opens_with_total || delays.is_some() {
-            true => format!("{overall}{summary}{sums}"),
-            false => format!("{sums}{summary} {overall}").trim_start().to_owned(),
+        let summary = if opens_with_total {
+            let mut overall = total.summary(&scope, &cx.policy);
+            overall.rest += &format!("{lead}{rest}{sums}");
+            overall
+        } else {
+            Summary {
+                lead: format!("{sums}{lead}").trim_start().into(),
+                rest: format!("{rest} {}", total.sentences(&scope, &cx.policy)),
+            }
         };
         let breakdown = Breakdown {
             by: keys.first().map_or(DELAY, |by| by.name).into(),

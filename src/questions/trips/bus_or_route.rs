@@ -40,6 +40,9 @@ named_enum! {
 
 #[derive(Serialize, JsonSchema)]
 pub struct BusOrRoute {
+    /// How the explanation starts.
+    #[serde(skip)]
+    finding: &'static str,
     points_to: PointsTo,
     explanation: String,
     #[serde(flatten)]
@@ -64,15 +67,20 @@ struct Sides {
 impl BusOrRoute {
     /// For a summary, with a space before it, or nothing.
     pub fn sentence(&self) -> String {
-        self.sides
-            .as_ref()
-            .map(|_| format!(" {}", self.explanation))
-            .unwrap_or_default()
+        match self.points_to {
+            _ if self.sides.is_none() => String::new(),
+            // A bus is never blamed without the evidence.
+            PointsTo::Bus | PointsTo::Both | PointsTo::BusOnThisRoute => {
+                format!(" {}", self.explanation)
+            }
+            _ => format!(" {}.", self.finding),
+        }
     }
 
-    fn without_sides(points_to: PointsTo, explanation: &str) -> Self {
+    fn without_sides(points_to: PointsTo, explanation: &'static str) -> Self {
         Self {
             points_to,
+            finding: explanation,
             explanation: explanation.into(),
             sides: None,
         }
@@ -169,6 +177,7 @@ pub fn weigh(
     };
     Ok(BusOrRoute {
         points_to,
+        finding,
         explanation,
         sides: Some(sides),
     })

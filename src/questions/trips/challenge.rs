@@ -23,7 +23,7 @@ use crate::model::search::first_where;
 use crate::model::stats::{Share, compare_shares};
 use crate::model::words::{count, duration};
 use crate::questions::figures::counts::{LateShare, evidence};
-use crate::questions::figures::disclose::judge;
+use crate::questions::figures::disclose::{Summary, judge};
 use crate::questions::figures::measures::Figures;
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::dimension;
@@ -200,7 +200,7 @@ impl Question for ChallengeVerdict {
             without_each_day: without,
             figures,
         };
-        let summary = challenge.figures.sentences(&scope, policy) + &in_words(&challenge);
+        let summary = in_words(&challenge, challenge.figures.sentences(&scope, policy));
         let mut remarks = Remarks::default();
         remarks.extend(challenge.figures.caveats(&scope));
         challenge.without_each_day =
@@ -286,22 +286,22 @@ fn without_each_day(cx: &Context<'_>, by_day: &Tally<'_>) -> Result<Vec<WithoutD
     Ok(days)
 }
 
-fn in_words(challenge: &Challenge) -> String {
+fn in_words(challenge: &Challenge, totals: String) -> Summary {
     let Some(holds) = &challenge.holds_for_thresholds else {
-        return String::new();
+        return totals.into();
     };
     let is_undetermined = challenge.figures.verdict == Verdict::Undetermined;
-    let lead = if is_undetermined {
-        "It stays undetermined"
-    } else {
-        "The verdict holds"
+    let lead = match challenge.figures.verdict {
+        Verdict::MetTarget => "The pass holds",
+        Verdict::MissedTarget => "The miss holds",
+        _ => "The verdict stays undetermined",
     };
     let mut text = match (holds.from_s, holds.to_s) {
-        (0, None) => format!(" {lead} at any threshold"),
-        (0, Some(to)) => format!(" {lead} at any threshold up to {}", duration(to)),
-        (from, None) => format!(" {lead} at any threshold from {}", duration(from)),
+        (0, None) => format!("{lead} at any threshold"),
+        (0, Some(to)) => format!("{lead} at any threshold up to {}", duration(to)),
+        (from, None) => format!("{lead} at any threshold from {}", duration(from)),
         (from, Some(to)) => format!(
-            " {lead} at thresholds from {} to {}",
+            "{lead} at thresholds from {} to {}",
             duration(from),
             duration(to)
         ),
@@ -313,13 +313,15 @@ fn in_words(challenge: &Challenge) -> String {
         ),
         None => ".".into(),
     };
+    let mut rest = format!(" {totals}");
     if is_undetermined {
         let worst = challenge.if_flagged_all_late.share;
         let best = challenge.if_flagged_all_on_time.share;
-        text += &format!(" At worst {worst} were late, and at best {best}.");
+        rest += &format!(" At worst {worst} were late, and at best {best}.");
     }
     let worst_day = challenge.without_each_day.first();
-    text + &challenge
+    rest += &challenge
         .shape
-        .in_words(worst_day.map(|day| (day.service_date, day.share)))
+        .in_words(worst_day.map(|day| (day.service_date, day.share)));
+    Summary { lead: text, rest }
 }

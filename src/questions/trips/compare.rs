@@ -18,7 +18,7 @@ use crate::model::rounding::{p_value, percent, tenths};
 use crate::model::stats::Share;
 use crate::model::words::{count, list, number};
 use crate::questions::figures::counts::LateShare;
-use crate::questions::figures::disclose::{Disclosures, judge};
+use crate::questions::figures::disclose::{Disclosures, Summary, judge};
 use crate::questions::figures::measures::{Figures, Interval};
 use crate::questions::scope::dates::Dates;
 use crate::questions::scope::dimension;
@@ -271,6 +271,13 @@ fn compare(cx: &Context<'_>, now: &Scope<'_>, before: &Scope<'_>) -> Outcome<Rep
     };
     let mut remarks = Remarks::default();
     note_differences(&mut remarks, &comparison);
+    for (name, period) in comparison.periods() {
+        remarks.extend(
+            period
+                .adjusted_in_words()
+                .map(|text| format!("{name}: {text}")),
+        );
+    }
     let summary = summary([now, before], &comparison, &tested);
     Ok(disclosures
         .and(of_baseline)
@@ -283,40 +290,55 @@ fn points_between(now: Share, before: Share) -> f64 {
     tenths(100 * apart, (now.total * before.total) as i64)
 }
 
-fn summary([now, before]: [&Scope<'_>; 2], found: &Comparison, tested: &Tested) -> String {
+impl Comparison {
+    fn periods(&self) -> [(&'static str, &Figures); 2] {
+        [
+            ("This period", &self.current.figures),
+            ("The baseline", &self.baseline.figures),
+        ]
+    }
+}
+
+fn summary([now, before]: [&Scope<'_>; 2], found: &Comparison, tested: &Tested) -> Summary {
     let current = &found.current.figures;
     let baseline = &found.baseline.figures;
     let Interval { low, high } = found.difference_interval;
-    let mut text = format!(
-        "{} was late on {}{}, against {}{}: {:+} points (likely range {low:+} to {high:+}). ",
+    let (finding, why) = finding_in_words(found, tested);
+    let mut lead = format!(
+        "{} {finding}: late on {}{}, against {}{}.{why}",
         now.subject(),
         current.late_in_words(),
         now.when(),
         baseline.late_in_words(),
         before.when(),
-        found.difference_points,
     );
-    text += &finding_in_words(found, tested);
+    for (name, period) in found
+        .periods()
+        .into_iter()
+        .filter(|(_, own)| own.official.is_some())
+    {
+        lead += &format!(" {name}:{}", period.official_in_words());
+    }
+    let mut rest = format!(
+        " That is {:+} points (likely range {low:+} to {high:+}).",
+        found.difference_points
+    );
     let cancellations = |of: &Figures| of.cancelled_count.zip(of.on_time_of_scheduled_pct);
     if let Some(((cancelled, pct), (cancelled_before, pct_before))) =
         cancellations(current).zip(cancellations(baseline))
         && cancelled + cancelled_before > 0
     {
-        text += &format!(
+        rest += &format!(
             " It had {}, against {}; of all scheduled trips in the export, {pct}% ran on time, against {pct_before}%.",
             count(cancelled, "cancelled trip"),
             number(cancelled_before)
         );
     }
-    for (name, figures) in [("This period", current), ("The baseline", baseline)] {
-        if let Some((initial, rest)) = figures.beside_in_words().trim_start().split_at_checked(1) {
-            text += &format!(" {name}: {}{rest}", initial.to_lowercase());
-        }
-    }
-    text
+    Summary { lead, rest }
 }
 
-fn finding_in_words(found: &Comparison, tested: &Tested) -> String {
+/// What the subject is, and any sentences that qualify it.
+fn finding_in_words(found: &Comparison, tested: &Tested) -> (String, String) {
     let times = if found.schedule_slides.is_empty() {
         "run times"
     } else {
@@ -330,19 +352,26 @@ fn finding_in_words(found: &Comparison, tested: &Tested) -> String {
         on_old_times.filter(|&(_, old)| old != finding || found.explained_by_timetable);
     if finding != Finding::Chance {
         return match on_old_times {
-            None => format!("That is {finding}."),
-            Some((rejudged, old)) if found.explained_by_timetable => format!(
-                "That is {finding} {} on paper: the timetable was {}, and on the old {times} {rejudged} would be late.",
-                if old == finding { "mostly" } else { "only" },
-                match finding {
-                    _ if !found.schedule_slides.is_empty() => "moved while the buses were not",
-                    Finding::Better => "padded",
-                    _ => "tightened",
-                }
+            None => (format!("is {finding}"), String::new()),
+            Some((rejudged, old)) if found.explained_by_timetable => (
+                format!(
+                    "is {finding} {} on paper",
+                    if old == finding { "mostly" } else { "only" }
+                ),
+                format!(
+                    " The timetable was {}, and on the old {times} {rejudged} would be late.",
+                    match finding {
+                        _ if !found.schedule_slides.is_empty() => "moved while the buses were not",
+                        Finding::Better => "padded",
+                        _ => "tightened",
+                    }
+                ),
             ),
-            Some((rejudged, _)) => format!(
-                "That is {finding}, though partly on paper: on the old {times} {rejudged} would be late, which cannot \
-                 be told from chance."
+            Some((rejudged, _)) => (
+                format!("is {finding}, though partly on paper"),
+                format!(
+                    " On the old {times} {rejudged} would be late, which cannot be told from chance."
+                ),
             ),
         };
     }
@@ -352,16 +381,18 @@ fn finding_in_words(found: &Comparison, tested: &Tested) -> String {
         ),
         false => tested.obstacle,
     };
-    let why = why.map(|why| format!(": {why}")).unwrap_or_default();
+    let why = why
+        .map(|why| format!(" That is because {why}."))
+        .unwrap_or_default();
     let hidden = on_old_times.map(|(rejudged, old)| {
         format!(
             " But the timetable changed: on the old {times} {rejudged} would be late, which is \
              {old}."
         )
     });
-    format!(
-        "That cannot be told from chance{why}.{}",
-        hidden.unwrap_or_default()
+    (
+        "shows no change that can be told from chance".into(),
+        why + &hidden.unwrap_or_default(),
     )
 }
 

@@ -21,7 +21,7 @@ use crate::model::capability::{DEPARTURES, TRIPS, WHOLE_TRIPS};
 use crate::model::doubt::DoubtCode;
 use crate::model::policy::Verdict;
 use crate::model::words::{count, number};
-use crate::questions::figures::disclose::judge;
+use crate::questions::figures::disclose::{Summary, judge};
 use crate::questions::figures::measures::Figures;
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::rows::Scope;
@@ -57,6 +57,10 @@ const TOOL: Declaration = Declaration {
     },
     needs: &[TRIPS],
     shows: &[
+        Show::Facts(&[
+            ("Knock-on delay", "knock_on/explanation"),
+            ("Bus or route", "bus_or_route/explanation"),
+        ]),
         Show::List {
             title: "Run times, min",
             path: "run_times",
@@ -162,19 +166,9 @@ impl Question for ExplainDelay {
         let asked = &figures.asked;
         let minutes_lost = MinutesLost::of(cx, &scope)?;
         let mut remarks = Remarks::default();
-        let mut summary = format!(
-            "{} was late on {}{}.",
-            scope.subject(),
-            asked.late_in_words(),
-            scope.when()
-        );
-        if asked.verdict != asked.grounds.measured_verdict || asked.verdict == Verdict::TooFewTrips
-        {
-            summary += &format!(" {}", asked.verdict_in_words(&cx.policy));
-        }
-        summary += &figures.beside_in_words();
+        let mut lead = figures.sentences(&scope, &cx.policy);
         if let Some(lost) = &minutes_lost {
-            summary += &lost.in_words();
+            lead = format!("{} {lead}", lost.in_words());
             remarks.extend((lost.late_count < asked.late_count).then(|| {
                 format!(
                     "Minutes lost cover the {} of {} that have both departure times.",
@@ -183,26 +177,26 @@ impl Question for ExplainDelay {
                 )
             }));
         } else if !cx.data.capabilities.has(DEPARTURES) {
-            summary += &format!(" {}", DEPARTURES.without);
+            lead = format!("{} {lead}", DEPARTURES.without);
         }
         remarks.extend(figures.caveats(&scope));
 
         let duties = Duties::of(cx, &scope)?;
         let knock_on = KnockOn::of(cx, &duties)?;
-        summary += &knock_on.sentence();
+        let mut rest = knock_on.sentence();
         let bus_or_route =
             bus_or_route::weigh(cx, &scope, route, asked, &mut remarks, &mut disclosures)?;
-        summary += &bus_or_route.sentence();
+        rest += &bus_or_route.sentence();
         if knock_on.explains_late_starts() {
             disclosures.settle(DoubtCode::ClockShift);
         }
         let run_times = run_times::by_time_of_day(cx, &duties)?;
-        summary += run_times::sentence(&run_times, &cx.policy);
+        rest += run_times::sentence(&run_times, &cx.policy);
         if asked.grounds.measured_verdict == Verdict::MissedTarget {
             remarks.caveat("With four weeks of trips, propose_timetable says which departures need other times.");
         }
         let segments = match cx.data.capabilities.has(WHOLE_TRIPS) {
-            true => Some(slow_segments(cx, &scope, &mut summary)?),
+            true => Some(slow_segments(cx, &scope, &mut rest, &mut remarks)?),
             false => None,
         };
         let notes = notes::about(cx, &scope, route, self.include_notes)?;
@@ -218,7 +212,7 @@ impl Question for ExplainDelay {
             segments,
             notes,
         };
-        Ok(disclosures.reply(cx, remarks, summary, explanation)?)
+        Ok(disclosures.reply(cx, remarks, Summary { lead, rest }, explanation)?)
     }
 }
 
@@ -227,11 +221,13 @@ fn slow_segments(
     cx: &Context<'_>,
     scope: &Scope<'_>,
     summary: &mut String,
+    remarks: &mut Remarks,
 ) -> Result<Vec<Segment>> {
     let visits = Visits::of(scope.clone());
     let mut found = Segments::of(cx, &VisitTally::of(cx, &visits, Timed)?)?;
     found.name(&line::names(cx, found.places())?);
     *summary += &found.in_words(cx.policy.min_trips);
+    remarks.extend(found.run_time_in_words(cx.policy.min_trips));
     found.all.retain(|segment| segment.is_slow);
     Ok(found.all)
 }
@@ -259,11 +255,11 @@ impl MinutesLost {
         } = self;
         if road >= before {
             format!(
-                " {road} of the {total_min} late minutes were lost on the road, and {before} before leaving."
+                "{road} of the {total_min} late minutes were lost on the road, and {before} before leaving."
             )
         } else {
             format!(
-                " {before} of the {total_min} late minutes were lost before leaving, and {road} on the road."
+                "{before} of the {total_min} late minutes were lost before leaving, and {road} on the road."
             )
         }
     }

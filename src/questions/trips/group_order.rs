@@ -116,8 +116,7 @@ impl<'a> Ordered<'a> {
         }
     }
 
-    /// Gives sentences for the summary, each with a space before it.
-    pub fn in_words(&self, min_trips: u64, remarks: &mut Remarks) -> String {
+    pub fn add_caveats(&self, min_trips: u64, remarks: &mut Remarks) {
         let small = self
             .measured()
             .filter(|group| share(group).total < min_trips)
@@ -147,11 +146,11 @@ impl<'a> Ordered<'a> {
                 )
             }));
         }
-        self.worst_in_words(min_trips).unwrap_or_default()
     }
 
     /// Names the group with the most late trips and, where it is another, the one with the highest share.
-    fn worst_in_words(&self, min_trips: u64) -> Option<String> {
+    /// Each sentence has a space before it.
+    pub fn worst_in_words(&self, min_trips: u64, worst_first: bool) -> Option<String> {
         if let (Some(only), None) = (self.measured().next(), self.measured().nth(1))
             && self.by.len() == 1
             && self.by[0].kept.is_some()
@@ -187,11 +186,12 @@ impl<'a> Ordered<'a> {
             .min_by(|a, b| worse_first(a, b, min_trips))?;
         if share(highest).total >= min_trips && compare_shares(share(highest), share(most)).is_gt()
         {
-            text += &format!(
-                " The highest share was {}, with {}.",
+            let by_share = format!(
+                " The highest late share was {}, with {}.",
                 self.name(highest),
                 LateShare::from(share(highest))
             );
+            text.insert_str(if worst_first { 0 } else { text.len() }, &by_share);
         }
         if with_late.len() < measured {
             text += &format!(

@@ -6,8 +6,9 @@ use serde::Serialize;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::rounding::minutes;
-use crate::model::words::count;
+use crate::model::words::{agree, count};
 use crate::questions::figures::counts::clean;
+use crate::questions::figures::measures::Measures;
 use crate::questions::figures::tally::Tally;
 use crate::store::grouping::{Grouping, Term};
 use crate::store::sql;
@@ -46,6 +47,16 @@ pub fn by_delay() -> Grouping {
     Grouping::counted([Term::column("arrival_delay_s")]).only([clean()])
 }
 
+/// A sentence with a space before it, or nothing.
+pub fn spread_in_words(all: &Measures) -> String {
+    match (all.median_delay_min, all.p90_delay_min, all.max_delay_min) {
+        (Some(median), Some(p90), Some(worst)) => format!(
+            " Half the delays were {median} min or less, 9 in 10 were {p90} or less, and the worst {worst}."
+        ),
+        _ => String::new(),
+    }
+}
+
 /// Gives with it a sentence for the summary.
 pub fn of(cx: &Context<'_>, by_delay: &Tally<'_>) -> Result<(Histogram, String)> {
     let threshold_s = i64::from(cx.policy.threshold_s);
@@ -78,8 +89,9 @@ pub fn of(cx: &Context<'_>, by_delay: &Tally<'_>) -> Result<(Histogram, String)>
             " No trip was within a minute of the line between late and on time.".into()
         }
         _ => format!(
-            " It was close for {}, within two minutes of the line between late and on time.",
-            count(near, "trip")
+            " {} {} within two minutes of the line between late and on time.",
+            count(near, "trip"),
+            agree(near, "was", "were")
         ),
     };
     let histogram = match span {

@@ -154,10 +154,9 @@ impl KnockOn {
             return format!("No late trip is known to have waited for its bus to come in.{untold}");
         };
         format!(
-            "{} of {} followed a bus that came in after they were due out. Of the late starts, {} min were inherited in that way and {} were not. \
+            "{} Of the late starts, {} min were inherited in that way and {} were not. \
              The layover is {layover} min.{untold}",
-            number(knocked),
-            count(self.late_count, "late trip"),
+            self.waits_in_words(knocked),
             self.inherited_min.unwrap_or_default(),
             self.own_min.unwrap_or_default(),
         )
@@ -171,14 +170,20 @@ impl KnockOn {
 
     /// For a summary, with a space before it, or nothing. A few such trips among many are no finding.
     pub fn sentence(&self) -> String {
-        let is_news = match self.after_late_inbound_count {
-            Some(knocked) => knocked > 0 && 5 * knocked >= self.late_count,
-            None => self.overlapping_count > 0,
-        };
-        if is_news {
-            format!(" {}", self.explanation)
-        } else {
-            String::new()
+        match self.after_late_inbound_count {
+            Some(knocked @ 1..) if 5 * knocked >= self.late_count => {
+                format!(" {}", self.waits_in_words(knocked))
+            }
+            None if self.overlapping_count > 0 => format!(" {}", self.explanation),
+            _ => String::new(),
         }
+    }
+
+    fn waits_in_words(&self, knocked: u64) -> String {
+        format!(
+            "{} of {} followed a bus that came in after they were due out.",
+            number(knocked),
+            count(self.late_count, "late trip")
+        )
     }
 }

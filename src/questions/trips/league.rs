@@ -260,9 +260,7 @@ pub fn in_words(groups: &[Judged<'_>], expected: &HashMap<String, f64>) -> Strin
         .collect::<Vec<_>>()
         .join(", and ");
     if !text.is_empty() {
-        text = format!(
-            " Set against others on the same routes at the same hours, {text}, by more than chance."
-        );
+        text = format!(" Allowing for routes and hours, {text}, by more than chance.");
     }
     if those(Standing::Chance).next().is_some() {
         text += if text.is_empty() {

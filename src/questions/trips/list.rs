@@ -217,15 +217,27 @@ impl Question for ListTrips {
             Some(trip) => one_trip_in_words(trip, &cx.policy.late_in_words()),
             None => self.in_words(&scope, &totals, &cx.policy.late_in_words()),
         };
+        let worst = trips.first().filter(|trip| trip.is_late == Some(true));
+        if let Some(worst) = worst.filter(|_| self.worst_first && cx.page.offset == 0 && total > 1)
+        {
+            let delay_min = worst.arrival_delay_min.unwrap_or_default();
+            summary += &format!(
+                " The worst, {}, was {delay_min} min late.",
+                trip_in_words(worst)
+            );
+        }
         let adjusted = Some(totals.adjusted).filter(|adjusted| adjusted.total < total);
         if adjusted.is_some() && only_trip.is_some() {
             summary += " A disclosed exception covers it.";
-        } else if let Some(Adjusted { total, late_count }) = adjusted {
+        } else if let Some(left) = &adjusted {
             summary += &format!(
-                " Without those under a disclosed exception it would be {}, {} late.",
-                count(total, "row"),
-                number(late_count)
+                " Disclosed exceptions cover {} of them",
+                number(total - left.total)
             );
+            summary += &match totals.late_count {
+                0 => ".".into(),
+                _ => format!("; without those, {} late.", were(left.late_count)),
+            };
         }
         let mut official_late_count = None;
         if scope.is_what_if(cx) {
@@ -380,12 +392,13 @@ impl ListTrips {
             .trip_id
             .as_deref()
             .map(|trip_id| format!(" with the id {}", quoted(trim(trip_id))));
+        // A status that has rows is named with their count.
         let of_status = self
             .status
-            .map(|status| format!(" under the status {status}"));
+            .filter(|_| totals.listed.rows_read == 0 && !self.late_only);
         let which: String = with_id
             .into_iter()
-            .chain(of_status)
+            .chain(of_status.map(|status| format!(" under the status {status}")))
             .chain(
                 self.early_only
                     .then(|| " that left over a minute early".into()),
@@ -403,19 +416,25 @@ impl ListTrips {
             0 => format!("{subject} has no such row{which}."),
             _ if listed.clean_count == 0 => {
                 format!(
-                    "{subject} has {listed}{which}; only measured trips are judged late or not."
+                    "{subject} has {}; only measured trips are judged late or not.",
+                    listed.in_words(&which)
                 )
             }
             _ => format!(
-                "{subject} has {listed}{which}; {} late ({late}).",
+                "{subject} has {}; {} late ({late}).",
+                listed.in_words(&which),
                 were(*late_count)
             ),
         }
     }
 }
 
-fn one_trip_in_words(trip: &Detail, late: &str) -> String {
-    let id = |id: &Option<String>| quoted(id.as_deref().unwrap_or_default());
+fn id(id: &Option<String>) -> String {
+    quoted(id.as_deref().unwrap_or_default())
+}
+
+/// `"T12" (R-01, 2026-07-08)`.
+fn trip_in_words(trip: &Detail) -> String {
     let place: Vec<_> = [&trip.route_id, &trip.service_date]
         .into_iter()
         .flatten()
@@ -426,6 +445,10 @@ fn one_trip_in_words(trip: &Detail, late: &str) -> String {
     } else {
         format!(" ({})", place.join(", "))
     };
+    id(&trip.trip_id) + &place
+}
+
+fn one_trip_in_words(trip: &Detail, late: &str) -> String {
     let fate = match trip.status {
         Status::Clean => format!(
             "arrived with a delay of {} min, so it was {}late ({late})",
@@ -450,5 +473,5 @@ fn one_trip_in_words(trip: &Detail, late: &str) -> String {
         Status::Cancelled => "is marked as cancelled".into(),
         Status::NotInService => "is marked as not in service, and is in no figure".into(),
     };
-    format!("Trip {}{place} {fate}.", id(&trip.trip_id))
+    format!("Trip {} {fate}.", trip_in_words(trip))
 }

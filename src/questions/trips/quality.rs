@@ -248,12 +248,8 @@ impl Question for AccountForRows {
 }
 
 fn summary(cx: &Context<'_>, scope: &Scope<'_>, quality: &Quality) -> String {
-    let mut text = format!(
-        "{}{} has {}.",
-        scope.subject(),
-        scope.when(),
-        quality.accounting
-    );
+    let rows = quality.accounting.in_words(&scope.when());
+    let mut text = format!("{} has {rows}.", scope.subject());
     if quality.accounting.flagged_count > 0 {
         let excluding = quality
             .flag_counts
@@ -265,6 +261,8 @@ fn summary(cx: &Context<'_>, scope: &Scope<'_>, quality: &Quality) -> String {
             format!("{} with {fault}", number(flag.row_count))
         });
         text += &format!(" The flagged rows are {}.", list(each, 12));
+    } else if quality.accounting.rows_read > 0 {
+        text += " None is flagged.";
     }
     if let Some(worst) = quality.faults_by_device.first()
         && worst.flagged_count > 1

@@ -8,6 +8,7 @@ use crate::model::words::{agree, count, list, number};
 const DESCRIBED: usize = 12;
 /// And how many it names.
 const NAMED: usize = 48;
+/// The most whose figures it states, however many `top` asks for.
 const WORST: usize = 5;
 
 pub fn worst(order: Order, ranked: &[&Scored<'_>], shown: usize, top: Option<usize>) -> String {
@@ -15,14 +16,15 @@ pub fn worst(order: Order, ranked: &[&Scored<'_>], shown: usize, top: Option<usi
     let Some(first) = ranked.first() else {
         return format!("No route with enough trips had {fault}, so none is ranked.");
     };
+    let stated = if top.is_some() { WORST } else { 2 };
     let each: Vec<String> = ranked[..shown]
         .iter()
-        .take(WORST)
+        .take(stated)
         .map(|own| order.in_words(own))
         .collect();
     let mut text = format!("Worst first: {}", each.join("; "));
-    text += &if shown > WORST {
-        format!("; and {} more.", shown - WORST)
+    text += &if shown > stated {
+        format!("; and {} more.", shown - stated)
     } else {
         ".".into()
     };

@@ -19,9 +19,9 @@ use crate::model::policy::Evidence;
 use crate::model::stats::Share;
 use crate::model::stats::days::Days;
 use crate::model::stats::drift::{History, Search};
-use crate::model::words::{count, list, route_in_words};
+use crate::model::words::{agree, count, list, route_in_words};
 use crate::questions::figures::counts::LateShare;
-use crate::questions::figures::disclose::{judge, scan};
+use crate::questions::figures::disclose::{Summary, judge, scan};
 use crate::questions::figures::measures::{Figures, Grouped};
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::dates::Dates;
@@ -193,14 +193,14 @@ impl Question for ReviewPeriod {
         let against = earlier
             .zip(baseline.as_ref())
             .map(|(earlier, baseline)| format!(", against {}{}", baseline.share, earlier.when()));
-        let summary = format!(
-            "{} {} was late on {}{}{}.{}",
-            in_words(&items, routes_compared),
+        let mut summary = in_words(&items, routes_compared);
+        summary.rest += &format!(
+            " {} was late on {}{}{}.{}",
             scope.subject(),
             network.late_in_words(),
             scope.when(),
             against.unwrap_or_default(),
-            network.beside_in_words()
+            network.official_in_words()
         );
         let mut remarks = Remarks::default();
         remarks.extend(network.caveats(&scope));
@@ -341,27 +341,33 @@ fn note_silences(
     Ok(())
 }
 
-fn in_words(items: &[Item], compared: usize) -> String {
-    let names = |kind| {
+fn in_words(items: &[Item], compared: usize) -> Summary {
+    let routes = |kind| {
         let mut routes: Vec<&str> = items
             .iter()
             .filter(|item| item.kind == kind)
             .filter_map(|item| item.route_id.as_deref())
             .collect();
         routes.dedup();
-        list(routes.into_iter().map(route_in_words), ROUTES_NAMED)
+        routes
     };
-    let change = match (compared, names(Kind::Worse)) {
-        (0, worse) if worse.is_empty() => {
+    let names = |kind| list(routes(kind).into_iter().map(route_in_words), ROUTES_NAMED);
+    let lead = match (compared, routes(Kind::Worse).len() as u64) {
+        (0, 0) => {
             "No route can be set against its own past: there are too few earlier trips.".into()
         }
-        (_, worse) if worse.is_empty() => format!(
+        (_, 0) => format!(
             "Of {}, none is worse than its recent weeks by more than chance.",
             count(compared as u64, "route")
         ),
-        (_, worse) => format!("Worse than in recent weeks: {worse}."),
+        (_, worse) => format!(
+            "{} {} worse than in recent weeks: {}.",
+            count(worse, "route"),
+            agree(worse, "is", "are"),
+            names(Kind::Worse)
+        ),
     };
-    // The doubts close every summary in their own words.
+    // Every summary gives the doubts in their own words.
     let leads = [
         (Kind::MissedTarget, "Missed the target"),
         (Kind::Cancellations, "Cancelling"),
@@ -374,7 +380,8 @@ fn in_words(items: &[Item], compared: usize) -> String {
         .into_iter()
         .map(|(kind, lead)| (lead, names(kind)))
         .filter(|(_, names)| !names.is_empty());
-    others.fold(change, |text, (lead, names)| {
-        format!("{text} {lead}: {names}.")
-    })
+    let rest = others
+        .map(|(lead, names)| format!(" {lead}: {names}."))
+        .collect();
+    Summary { lead, rest }
 }

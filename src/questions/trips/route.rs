@@ -97,9 +97,9 @@ impl Question for RoutePerformance {
         let (pattern, of_other_dates) = pattern::find(cx, &scope, &disclosures)?;
 
         let mut remarks = Remarks::default();
-        remarks.extend(figures.caveats(&scope));
+        remarks.extend(figures.exclusions(&scope));
         remarks.extend(of_other_dates);
-        let summary = figures.sentences(&scope, &cx.policy);
+        let summary = figures.summary(&scope, &cx.policy);
         let performance = Performance {
             route_id: route.id.to_string(),
             route_label: route.label(),

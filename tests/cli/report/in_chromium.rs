@@ -86,7 +86,7 @@ fn chromium_shows_the_mumbai_week() {
     says(
         "excluded",
         &[
-            "140 rows = 135 measured + 4 flagged + 1 duplicate",
+            "135 measured, 4 flagged and 1 duplicate",
             "08:60:00",
             "Device D-22 wrote 2",
         ],
