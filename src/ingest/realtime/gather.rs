@@ -18,6 +18,7 @@ use super::regroup::Regrouper;
 use super::schedule::{Journey, Schedule};
 use super::sighting::Sighting;
 use super::times::Times;
+use super::updates::detours::Detours;
 use super::updates::judge::{LONGEST_STEP_S, Shown};
 use super::updates::last_word::Updates;
 use crate::error::{Result, fail};
@@ -56,6 +57,7 @@ pub struct Gatherer<'a, 'feed> {
     of_nothing: Vec<u32>,
     has_positions: bool,
     updates: HashMap<Match, Updates>,
+    detours: Detours,
     /// The latest time that an update has given.
     spoken_of_until: i64,
     flattened: Option<Regrouper>,
@@ -79,6 +81,7 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
             of_nothing: Vec::new(),
             has_positions: false,
             updates: HashMap::default(),
+            detours: Detours::default(),
             spoken_of_until: 0,
             flattened: None,
             pings: Store::default(),
@@ -117,6 +120,7 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
             return Ok(Fate::NoTime);
         };
         let (mut is_empty, mut has_updates, mut has_positions) = (true, false, false);
+        let mut has_detours = false;
         for entity in snapshot.entities() {
             is_empty = false;
             let Some(entity) = entity else {
@@ -132,9 +136,17 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
                 has_positions = true;
                 self.position(&position, at)?;
             }
+            if let Some(detour) = entity.trip_modifications.filter(|_| !entity.is_deleted) {
+                has_detours = true;
+                self.detours.add(detour, &self.times);
+            }
         }
         if !(is_empty || has_updates || has_positions) {
-            return Ok(Fate::NoBuses);
+            return Ok(if has_detours {
+                Fate::Used
+            } else {
+                Fate::NoBuses
+            });
         }
         self.of_updates.extend(has_updates.then_some(at));
         self.of_nothing.extend(is_empty.then_some(at));
@@ -363,13 +375,15 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
         updates.sort_unstable_by_key(|(found, _)| *found);
         let mut sightings: Vec<Sighting> = Vec::new();
         let mut last_named = None;
-        for (Match { journey, .. }, updates) in updates {
+        for (Match { journey, .. }, mut updates) in updates {
             let count = updates.count;
             if last_named.replace(journey) == Some(journey) {
                 account.add(Item::TripUpdate, Fate::Outranked, count);
                 continue;
             }
             let stops = schedule.stops(journey)?;
+            self.detours
+                .apply(&schedule.trip(journey).id, journey, &stops, &mut updates);
             let follows_cancellation =
                 cancelled.contains(&(journey.trip, journey.start_s, journey.day.plus(-1)));
             let Shown {

@@ -131,6 +131,7 @@ mod tests {
             ..Default::default()
         };
         let entity = FeedEntity {
+            trip_modifications: None,
             is_deleted: false,
             trip_update: Some(TripUpdate {
                 trip: trip(),

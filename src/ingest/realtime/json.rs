@@ -214,6 +214,11 @@ impl<'a> Json<'a> {
         self.get(name).written().into_owned().into()
     }
 
+    fn texts(self, name: &str) -> Vec<Text> {
+        let each = self.get(name).each();
+        each.map(|own| own.written().into_owned().into()).collect()
+    }
+
     fn number<T: TryFrom<i64>>(self, name: &str) -> Option<T> {
         let value = self.get(name);
         value
@@ -240,6 +245,38 @@ fn entity(json: Json<'_>) -> FeedEntity {
         is_deleted: json.one_of("is_deleted", &["false", "true"]) == 1,
         trip_update: json.get("trip_update").given().map(trip_update),
         vehicle: json.get("vehicle").given().map(vehicle_position),
+        trip_modifications: json
+            .get("trip_modifications")
+            .given()
+            .map(trip_modifications),
+    }
+}
+
+fn trip_modifications(json: Json<'_>) -> TripModifications {
+    let selector = |json: Json<'_>| StopSelector {
+        stop_sequence: json.number("stop_sequence"),
+        stop_id: json.text("stop_id"),
+    };
+    let replacement = |json: Json<'_>| ReplacementStop {
+        stop_id: json.text("stop_id"),
+    };
+    let modification = |json: Json<'_>| Modification {
+        start_stop_selector: selector(json.get("start_stop_selector")),
+        end_stop_selector: json.get("end_stop_selector").given().map(selector),
+        propagated_modification_delay: json.number("propagated_modification_delay").unwrap_or(0),
+        replacement_stops: json
+            .get("replacement_stops")
+            .each()
+            .map(replacement)
+            .collect(),
+    };
+    let selected = |json: Json<'_>| SelectedTrips {
+        trip_ids: json.texts("trip_ids"),
+    };
+    TripModifications {
+        selected_trips: json.get("selected_trips").each().map(selected).collect(),
+        service_dates: json.texts("service_dates"),
+        modifications: json.get("modifications").each().map(modification).collect(),
     }
 }
 

@@ -39,10 +39,7 @@ pub struct Named<'a> {
 
 impl<'a> Named<'a> {
     pub fn of(trip: &'a TripDescriptor, times: &Times<'_>) -> Self {
-        let [id, date, start] = match trip.modified() {
-            Some(own) => [&own.affected_trip_id, &own.start_date, &own.start_time],
-            None => [&trip.trip_id, &trip.start_date, &trip.start_time],
-        };
+        let [id, date, start] = trip.names();
         let (day, start_s) = times.start(&text(date), &text(start));
         Self {
             trip_id: text(id),

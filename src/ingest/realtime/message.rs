@@ -117,6 +117,50 @@ pub struct FeedEntity {
     pub trip_update: Option<TripUpdate>,
     #[prost(message, optional, tag = "4")]
     pub vehicle: Option<VehiclePosition>,
+    #[prost(message, optional, tag = "8")]
+    pub trip_modifications: Option<TripModifications>,
+}
+
+#[derive(Message)]
+pub struct TripModifications {
+    #[prost(message, repeated, tag = "1")]
+    pub selected_trips: Vec<SelectedTrips>,
+    #[prost(bytes = "vec", repeated, tag = "3")]
+    pub service_dates: Vec<Text>,
+    #[prost(message, repeated, tag = "4")]
+    pub modifications: Vec<Modification>,
+}
+
+#[derive(Message)]
+pub struct SelectedTrips {
+    #[prost(bytes = "vec", repeated, tag = "1")]
+    pub trip_ids: Vec<Text>,
+}
+
+#[derive(Message)]
+pub struct Modification {
+    #[prost(message, required, tag = "1")]
+    pub start_stop_selector: StopSelector,
+    #[prost(message, optional, tag = "2")]
+    pub end_stop_selector: Option<StopSelector>,
+    #[prost(int32, tag = "3")]
+    pub propagated_modification_delay: i32,
+    #[prost(message, repeated, tag = "4")]
+    pub replacement_stops: Vec<ReplacementStop>,
+}
+
+#[derive(Message)]
+pub struct StopSelector {
+    #[prost(uint32, optional, tag = "1")]
+    pub stop_sequence: Option<u32>,
+    #[prost(bytes = "vec", tag = "2")]
+    pub stop_id: Text,
+}
+
+#[derive(Message)]
+pub struct ReplacementStop {
+    #[prost(bytes = "vec", tag = "2")]
+    pub stop_id: Text,
 }
 
 #[derive(Message)]
@@ -246,6 +290,14 @@ impl TripDescriptor {
     /// It runs with stops or times of its own, and numbers its stops afresh.
     pub fn is_altered(&self) -> bool {
         self.schedule_relationship == trip_is::REPLACEMENT || self.modified().is_some()
+    }
+
+    /// The id, start date and start time of the timetable's trip.
+    pub fn names(&self) -> [&Text; 3] {
+        match self.modified() {
+            Some(own) => [&own.affected_trip_id, &own.start_date, &own.start_time],
+            None => [&self.trip_id, &self.start_date, &self.start_time],
+        }
     }
 
     pub fn modified(&self) -> Option<&ModifiedTripSelector> {

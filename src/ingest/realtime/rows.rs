@@ -3,7 +3,7 @@
 use nonmax::NonMaxI16;
 
 use super::added::Added;
-use super::schedule::{Journey, Schedule, Stop};
+use super::schedule::{Journey, Schedule, Stop, Trip};
 use super::sighting::{Passing, Sighting, Timed};
 use crate::error::Result;
 use crate::ingest::kept::cells::Cells;
@@ -31,11 +31,9 @@ pub fn ledger(
         .any(|sighting| schedule.trip(sighting.journey).direction.is_some());
     ledger.cells = Cells::new(has_directions.then(|| "direction".to_owned()).iter());
     let mut line = 1;
-    let mut last_slot: Option<Journey> = None;
-    for sighting in sightings {
+    let slots = slots(&sightings, schedule);
+    for (sighting, journey) in sightings.into_iter().zip(slots) {
         let is_nominal = schedule.is_nominal(sighting.journey);
-        last_slot = is_nominal.then(|| slot(sighting.journey, last_slot, schedule));
-        let journey = last_slot.unwrap_or(sighting.journey);
         let stops = schedule.stops(journey)?;
         let trip = schedule.trip(journey);
         let mut calls = Vec::with_capacity(stops.len());
@@ -129,10 +127,38 @@ pub fn ledger(
     Ok(ledger)
 }
 
-/// The nominal departure that stands for a run where only a headway is promised, so that riders' waits are held against
-/// that headway and not against starts that the feed chose. It is the nearest, or the next if the run `before` has that.
-fn slot(run: Journey, before: Option<Journey>, schedule: &mut Schedule<'_>) -> Journey {
-    let trip = schedule.trip(run);
+/// The departure that each sighting is held to. Where only a headway is promised it is a nominal one, so that riders'
+/// waits are held against that headway and not against starts that the feed chose.
+fn slots(sightings: &[Sighting], schedule: &mut Schedule<'_>) -> Vec<Journey> {
+    let mut slots = Vec::with_capacity(sightings.len());
+    let kind = |own: &Sighting| {
+        (
+            own.journey.day,
+            own.journey.trip,
+            schedule.is_nominal(own.journey),
+        )
+    };
+    let groups = Vec::from_iter(sightings.chunk_by(|a, b| kind(a) == kind(b)));
+    for runs in groups {
+        let first = runs[0].journey;
+        let mut starts_s = Vec::from_iter(runs.iter().map(|run| run.journey.start_s));
+        if schedule.is_nominal(first) {
+            starts_s = nominal_starts(schedule.trip(first), &starts_s);
+        }
+        slots.extend(
+            starts_s
+                .into_iter()
+                .map(|start_s| schedule.journey(first.trip, first.day, start_s)),
+        );
+    }
+    slots
+}
+
+/// Each run takes the nearest departure. Where the run before has that, either it was late for one that is still free, or
+/// this run takes the next.
+fn nominal_starts(trip: &Trip, starts_s: &[i64]) -> Vec<i64> {
+    /// A longer string of late buses is not looked through.
+    const MOST_MOVED: usize = 16;
     let nearest = |start_s: i64| {
         trip.repeat_near(start_s).map_or((start_s, 0), |repeat| {
             (
@@ -141,13 +167,35 @@ fn slot(run: Journey, before: Option<Journey>, schedule: &mut Schedule<'_>) -> J
             )
         })
     };
-    let (own_s, headway_s) = nearest(run.start_s);
-    let start_s = match before.filter(|before| (before.day, before.trip) == (run.day, run.trip)) {
-        Some(before) if before.start_s > own_s + headway_s => before.start_s,
-        Some(before) if before.start_s >= own_s => nearest(before.start_s + headway_s).0,
-        _ => own_s,
+    let previous = |slot_s: i64| {
+        let repeat = trip.repeat_near(slot_s - 1);
+        repeat.map_or(slot_s, |repeat| repeat.departure_by(slot_s - 1))
     };
-    schedule.journey(run.trip, run.day, start_s)
+    let mut slots_s: Vec<i64> = Vec::with_capacity(starts_s.len());
+    for &start_s in starts_s {
+        let (own_s, headway_s) = nearest(start_s);
+        if slots_s.last() == Some(&own_s) {
+            let runs = (0..slots_s.len()).rev().take(MOST_MOVED);
+            let first_moved = runs
+                .take_while(|&run| starts_s[run] < slots_s[run])
+                .find(|&run| {
+                    let free_s = previous(slots_s[run]);
+                    free_s < slots_s[run]
+                        && slots_s[..run]
+                            .last()
+                            .is_none_or(|&taken_s| taken_s < free_s)
+                });
+            for slot_s in first_moved.map_or(&mut [][..], |run| &mut slots_s[run..]) {
+                *slot_s = previous(*slot_s);
+            }
+        }
+        slots_s.push(match slots_s.last() {
+            Some(&before_s) if before_s > own_s + headway_s => before_s,
+            Some(&before_s) if before_s >= own_s => nearest(before_s + headway_s).0,
+            _ => own_s,
+        });
+    }
+    slots_s
 }
 
 fn bare_row(id: &str, route: u32, day: Day, source: u16, line: u32) -> Row {

@@ -105,6 +105,7 @@ impl Updates {
         let fate = match () {
             () if sighting.is_seen() => Fate::Used,
             () if lingers || is_withdrawn => Fate::Withdrawn,
+            () if !self.has_times && self.has_unknown_stops => Fate::UnknownStops,
             () if !self.has_times => Fate::NoStopTimes,
             () if self.tracked.is_none() => Fate::TimetableOnly,
             () if self.has_uncertain_past => Fate::UncertainPast,

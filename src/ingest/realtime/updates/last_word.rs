@@ -1,5 +1,7 @@
 //! The last word on a trip and on each of its stops, whatever the order of the snapshots.
 
+use std::collections::BTreeSet;
+
 use ecow::EcoString;
 
 use super::place::place;
@@ -66,6 +68,9 @@ pub struct Updates {
     /// The first and the last.
     pub(super) tracked: Option<[Tracked; 2]>,
     pub(super) is_altered: bool,
+    /// The places of the stops that updates with a `modified_trip` named.
+    pub(super) named_as_modified: BTreeSet<usize>,
+    pub(super) has_unknown_stops: bool,
     pub(super) has_times: bool,
     pub(super) has_arrivals: bool,
     pub(super) has_uncertain_past: bool,
@@ -84,7 +89,8 @@ enum Word {
 #[derive(Clone, Copy)]
 struct Given {
     time: u32,
-    delay_s: i64,
+    /// From the timetable that the feed goes by, which is its own for an altered trip.
+    off_timetable_s: i64,
     uncertainty_s: u16,
     is_ahead: bool,
 }
@@ -103,7 +109,8 @@ impl Updates {
         let made_at = heard_at.map_or(at, |heard_at| heard_at.min(at));
         let mut words = Vec::new();
         if update.trip.is_cancelled() {
-            let is_dated = !update.trip.start_date.is_empty();
+            let [_, date, _] = update.trip.names();
+            let is_dated = !date.is_empty();
             let known = self.cancelled.get_or_insert(Cancelled {
                 first_at: at,
                 last_at: at,
@@ -119,13 +126,21 @@ impl Updates {
                 .stop_time_update
                 .iter()
                 .any(|stop| !stop.stop_id.is_empty());
-            if placed.is_empty()
-                && !update.stop_time_update.is_empty()
-                && !(is_replacement && names_stops)
+            if !placed.is_empty()
+                || update.stop_time_update.is_empty()
+                || is_replacement && names_stops
             {
+                words = read(update, &placed, made_at, journey, stops);
+            } else if update.trip.is_altered() {
+                // Its stops cannot be placed, but it was listed: it is unmeasured, and not absent.
+                self.has_unknown_stops = true;
+            } else {
                 return Err(Fate::UnknownStops);
             }
-            words = read(update, &placed, made_at, journey, stops);
+            if update.trip.modified().is_some() {
+                self.named_as_modified
+                    .extend(placed.iter().map(|(place, _)| place));
+            }
             self.is_altered |= update.trip.is_altered();
             self.has_arrivals |= placed.iter().any(|(_, listed)| listed.arrival.is_some());
         }
@@ -159,7 +174,7 @@ impl Updates {
         };
         let off_timetable_s = each_given().map(|(stop, given)| {
             let allowed_s = ESTIMATES_DIFFER_S * u32::from(stop.is_estimated);
-            (given.delay_s.unsigned_abs() as u32).saturating_sub(allowed_s)
+            (given.off_timetable_s.unsigned_abs() as u32).saturating_sub(allowed_s)
         });
         let off_timetable_s = off_timetable_s.max();
         self.has_times |= off_timetable_s.is_some();
@@ -294,7 +309,10 @@ fn read(
             // The trip's delay is the bus's delay now, and says nothing of stops that it has passed.
             (is_ahead || listed.is_some()).then_some(Given {
                 time,
-                delay_s,
+                off_timetable_s: match counted_from {
+                    Some(due) => i64::from(time) - due,
+                    None => event.delay.map_or(delay_s, i64::from),
+                },
                 uncertainty_s: event.uncertainty.clamp(0, u16::MAX.into()) as u16,
                 is_ahead,
             })

@@ -20,13 +20,14 @@ pub fn place<'a>(
         Vec::with_capacity(updates.len().min(stops.len()));
     for (index, update) in updates.iter().enumerate() {
         let id = text(&update.stop_id);
-        let by_sequence = update.stop_sequence.and_then(|sequence| {
+        // An altered trip numbers its stops afresh.
+        let sequence = update.stop_sequence.filter(|_| !is_altered);
+        let by_sequence = sequence.and_then(|sequence| {
             stops
                 .binary_search_by_key(&sequence, |stop| stop.sequence)
                 .ok()
         });
-        let is_agreed =
-            |&place: &usize| stops[place].id.as_str() == id || (id.is_empty() && !is_altered);
+        let is_agreed = |&place: &usize| stops[place].id.as_str() == id || id.is_empty();
         if let Some(place) = by_sequence.filter(is_agreed) {
             placed.push((place, update));
             continue;
@@ -62,8 +63,7 @@ pub fn place<'a>(
             .is_some_and(|own| !own.assigned_stop_id.is_empty());
         // A number alone does not make a known stop elsewhere the timetable's.
         let may_stand_in = |&place: &usize| {
-            !is_altered
-                && (is_assigned || site.is_none_or(|site| is_near(site, &stops[place].site)))
+            is_assigned || site.is_none_or(|site| is_near(site, &stops[place].site))
         };
         let found = by_sequence
             .filter(|&place| is_in_station(&stops[place]))
