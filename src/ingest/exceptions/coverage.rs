@@ -1,19 +1,18 @@
-//! Which exceptions cover which rows, at a few look-ups a row however many exceptions there are.
+//! The rows that each exception covers, and the scopes that must be a slip.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
+use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
 use super::{Exception, Terms};
 use crate::error::{Error, Result};
 use crate::ingest::ledger::{Ledger, Row};
-use crate::ingest::names::Names;
 use crate::ingest::read::input::Input;
 use crate::model::contract::dealings::Decision;
-use crate::model::id::{self, fold};
+use crate::model::id::fold;
 use crate::model::trip::Status;
 use crate::model::words::quoted;
+use crate::store::derive::cover::{Cover, Scope};
 
 #[derive(Debug, Default)]
 pub struct Coverage {
@@ -26,42 +25,6 @@ pub struct Coverage {
     /// By place in the ledger; empty where there are no exceptions.
     set_of_row: Vec<u32>,
 }
-
-/// A scope without its dates, and with one of its trip ids. A part that is 0 covers everything.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-struct Subject {
-    trip: u32,
-    vehicle: u32,
-    route: u32,
-}
-
-/// The exceptions that have one subject.
-#[derive(Default)]
-struct Timeline {
-    days: Vec<(u32, Range<i32>)>,
-    /// In order, the days on which any of them begins or ends. Between two, the same ones hold.
-    changes: Vec<i32>,
-}
-
-/// The days between two of a subject's changes.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Stretch {
-    subject: Subject,
-    start: i32,
-}
-
-#[derive(Default)]
-struct Index {
-    /// A number from 1 for each folded trip id that a scope names.
-    trips: HashMap<String, u32>,
-    trip_hashes: HashSet<u32>,
-    timelines: HashMap<Subject, Timeline>,
-    /// Which of trip, vehicle and route the subjects name.
-    shapes: BTreeSet<[bool; 3]>,
-}
-
-/// Before every date, so that only a scope with no dates covers a row with none.
-const NO_DATE: i32 = i32::MIN;
 
 fn trip_ids(terms: &Terms) -> impl Iterator<Item = &str> {
     terms.trip_ids.iter().flat_map(|ids| ids.split(';'))
@@ -76,94 +39,6 @@ fn is_a_holiday(terms: &Terms, ledger: &Ledger) -> bool {
         && days().any(|day| terms.last_date.is_some_and(|last| last < day))
 }
 
-impl Index {
-    fn new(exceptions: &[Exception], ledger: &Ledger) -> Self {
-        let mut index = Self::default();
-        // A name that the exports lack matches no row.
-        let number = |names: &Names, name: &Option<String>| {
-            name.as_ref()
-                .map_or(0, |name| names.find(name).unwrap_or(u32::MAX))
-        };
-        for (exception, terms) in (1..).zip(exceptions.iter().map(|exception| &exception.terms)) {
-            let vehicle = number(&ledger.vehicles, &terms.vehicle);
-            let route = number(&ledger.routes, &terms.route);
-            let from = terms
-                .first_date
-                .map_or(NO_DATE + i32::from(terms.last_date.is_some()), |day| day.0);
-            let days = from..terms.last_date.map_or(i32::MAX, |day| day.0 + 1);
-            let mut trips: BTreeSet<u32> =
-                trip_ids(terms).map(|id| index.number_trip(id)).collect();
-            trips.extend(trips.is_empty().then_some(0));
-            for trip in trips {
-                index
-                    .shapes
-                    .insert([trip, vehicle, route].map(|part| part != 0));
-                let timeline = index
-                    .timelines
-                    .entry(Subject {
-                        trip,
-                        vehicle,
-                        route,
-                    })
-                    .or_default();
-                timeline.changes.extend([days.start, days.end]);
-                timeline.days.push((exception, days.clone()));
-            }
-        }
-        index
-            .timelines
-            .values_mut()
-            .for_each(|timeline| timeline.changes.sort_unstable());
-        index
-    }
-
-    fn number_trip(&mut self, trip_id: &str) -> u32 {
-        let next = self.trips.len() as u32 + 1;
-        self.trip_hashes.insert(id::hash(trip_id));
-        *self.trips.entry(fold(trip_id)).or_insert(next)
-    }
-
-    /// Rows that are in the same stretches have the same exceptions.
-    fn stretches(&self, row: &Row) -> impl Iterator<Item = Stretch> {
-        let may_be_named =
-            !self.trips.is_empty() && self.trip_hashes.contains(&id::hash(&row.trip_id));
-        let trip = may_be_named
-            .then(|| self.trips.get(&fold(&row.trip_id)).copied())
-            .flatten()
-            .unwrap_or(0);
-        let day = row.service_day().map_or(NO_DATE, |day| day.0);
-        self.shapes
-            .iter()
-            .filter_map(move |&[by_trip, by_vehicle, by_route]| {
-                let part = |is_named: bool, own: u32| {
-                    if is_named {
-                        (own != 0).then_some(own)
-                    } else {
-                        Some(0)
-                    }
-                };
-                let subject = Subject {
-                    trip: part(by_trip, trip)?,
-                    vehicle: part(by_vehicle, row.vehicle)?,
-                    route: part(by_route, row.route)?,
-                };
-                let changes = &self.timelines.get(&subject)?.changes;
-                let passed = changes.partition_point(|&change| change <= day);
-                (1..changes.len()).contains(&passed).then(|| Stretch {
-                    subject,
-                    start: changes[passed - 1],
-                })
-            })
-    }
-
-    fn exceptions_in(&self, stretch: Stretch) -> Vec<u32> {
-        let all = self.timelines[&stretch.subject].days.iter();
-        all.filter(|(_, days)| days.contains(&stretch.start))
-            .map(|(exception, _)| *exception)
-            .collect()
-    }
-}
-
 impl Coverage {
     /// An exception that is given again, as a running list of them would, counts once.
     pub fn new(mut exceptions: Vec<Exception>, ledger: &Ledger) -> Self {
@@ -172,59 +47,38 @@ impl Coverage {
         if exceptions.is_empty() {
             return Self::default();
         }
-        let index = Index::new(&exceptions, ledger);
-        let mut sets = BTreeMap::new();
-        let mut in_stretch: HashMap<Stretch, Vec<u32>> = HashMap::default();
-        let mut known: HashMap<Vec<Stretch>, u32> = HashMap::default();
-        let mut stretches = Vec::new();
-        let set_of = |row: &Row| {
-            stretches.clear();
-            stretches.extend(index.stretches(row));
-            if let Some(&set) = known.get(&stretches) {
-                return set;
-            }
-            let mut ids = Vec::new();
-            for &stretch in &stretches {
-                ids.extend_from_slice(
-                    in_stretch
-                        .entry(stretch)
-                        .or_insert_with(|| index.exceptions_in(stretch)),
-                );
-            }
-            ids.sort_unstable();
-            let next = sets.len() as u32 + 1;
-            let set = if ids.is_empty() {
-                0
-            } else {
-                *sets.entry(ids).or_insert(next)
-            };
-            known.insert(stretches.clone(), set);
-            set
-        };
-        let set_of_row: Vec<u32> = ledger.rows.iter().map(set_of).collect();
-        let mut rows_by_set = vec![0; sets.len() + 1];
-        set_of_row
-            .iter()
-            .for_each(|&set| rows_by_set[set as usize] += 1);
-        let mut row_counts = vec![0; exceptions.len()];
-        for (ids, &set) in &sets {
-            ids.iter()
-                .for_each(|&id| row_counts[id as usize - 1] += rows_by_set[set as usize]);
+        let mut cover = Cover::default();
+        for Exception { terms, .. } in &exceptions {
+            cover.add(&Scope {
+                trip_ids: terms.trip_ids.as_deref(),
+                vehicle_no: terms
+                    .vehicle
+                    .as_ref()
+                    .map(|name| ledger.vehicles.find(name)),
+                route_no: terms.route.as_ref().map(|name| ledger.routes.find(name)),
+                first_date: terms.first_date,
+                last_date: terms.last_date,
+            });
         }
-        let matched: HashSet<(u32, u32)> = in_stretch
-            .iter()
-            .flat_map(|(stretch, ids)| ids.iter().map(|&id| (id, stretch.subject.trip)))
-            .collect();
-        let unmatched = |(id, exception): (u32, &Exception)| {
-            trip_ids(&exception.terms)
-                .find(|trip| !matched.contains(&(id, index.trips[&fold(trip)])))
-                .map(Into::into)
+        let set_of = |row: &Row| {
+            cover.count(
+                &row.trip_id,
+                [row.vehicle, row.route],
+                row.service_day(),
+                |_| {},
+            )
+        };
+        let set_of_row = ledger.rows.iter().map(set_of).collect();
+        let matches = cover.matches();
+        let unmatched = move |(id, exception): (u32, &Exception)| {
+            let mut ids = trip_ids(&exception.terms);
+            ids.find(|trip_id| !matches(id, trip_id)).map(Into::into)
         };
         Self {
             unmatched_ids: (1..).zip(&exceptions).map(unmatched).collect(),
             exceptions,
-            row_counts,
-            sets,
+            row_counts: cover.row_counts(),
+            sets: cover.sets,
             set_of_row,
         }
     }

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::calls::Call;
-use crate::ingest::ledger::{Flag, Ledger, Row};
+use crate::ingest::ledger::{Flag, Ledger};
 use crate::model::flag::Code;
 use crate::model::policy::Corrections;
 use crate::model::trip::Status;
-use crate::model::visit::{Fault, VisitStatus};
+use crate::model::visit::Fault;
 
 /// Of copies of one trip, puts first one that has visits: where later wins, the latest that differs.
 pub fn put_best_first(copies: &mut [u32], ledger: &Ledger, corrections: Corrections) {
@@ -83,26 +83,5 @@ fn flag_contradicted(ledger: &mut Ledger, copy: u32, kept: u32) {
         if call.passed().is_some() && is_contradicted {
             call.fault.get_or_insert(Fault::ConflictingCopy);
         }
-    }
-}
-
-/// `served_riders`: the trip is counted apart, but did call at its stops. Another bus finished it, or it has only a headway.
-#[inline]
-pub fn status(call: &Call, trip: &Row, served_riders: bool) -> VisitStatus {
-    match trip.status {
-        Status::Duplicate => VisitStatus::Duplicate,
-        Status::Superseded => VisitStatus::Superseded,
-        _ if call.is_repeat => VisitStatus::Duplicate,
-        _ if trip.declared == Some(Status::NotInService) && !served_riders => {
-            VisitStatus::NotInService
-        }
-        _ if call.is_skipped
-            || (trip.declared == Some(Status::Cancelled) && call.passed().is_none()) =>
-        {
-            VisitStatus::Skipped
-        }
-        _ if call.fault.is_some() => VisitStatus::Flagged,
-        _ if call.passed().is_none() => VisitStatus::Unmeasured,
-        _ => VisitStatus::Clean,
     }
 }

@@ -11,11 +11,12 @@ use crate::ingest::ledger::{Ledger, Row};
 use crate::ingest::settled::Settled;
 use crate::ingest::visits::calls::{Call, Calls};
 use crate::ingest::visits::directions;
-use crate::ingest::visits::status::status;
 use crate::model::capability::{STOPS, WHOLE_TRIPS};
 use crate::model::flag::Code;
 use crate::model::trip::Field;
+use crate::model::trip::Status;
 use crate::model::visit::{Fault, ID_SPAN, VisitStatus};
+use crate::store::derive::visit::Visit;
 use crate::store::meta::Meta;
 use crate::store::pages::write::{Record, TableWriter};
 
@@ -27,10 +28,20 @@ fn visits<'a>(ledger: &'a Ledger, row: &'a Row) -> impl Iterator<Item = (&'a Cal
         .flags_of(row)
         .iter()
         .any(|flag| matches!(flag.code, Code::HandedOver | Code::HeadwayOnly));
-    ledger
-        .calls_of(row)
-        .iter()
-        .map(move |call| (call, status(call, row, served_riders)))
+    let declared = row
+        .declared
+        .filter(|&declared| declared != Status::NotInService || !served_riders);
+    ledger.calls_of(row).iter().map(move |call| {
+        let visit = Visit {
+            trip: row.status,
+            declared,
+            is_repeat: call.is_repeat,
+            is_skipped: call.is_skipped,
+            has_fault: call.fault.is_some(),
+            is_seen: call.passed().is_some(),
+        };
+        (call, visit.status())
+    })
 }
 
 /// `stop_visits`, straight to pages.

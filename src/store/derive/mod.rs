@@ -2,7 +2,9 @@
 
 pub mod calendar;
 pub mod counts;
+pub mod cover;
 pub mod delivery;
 pub mod observations;
 pub mod stop_keys;
 pub mod trip;
+pub mod visit;

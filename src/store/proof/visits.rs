@@ -10,6 +10,7 @@ use crate::model::archive::Basis;
 use crate::model::capability::{STOPS, WHOLE_TRIPS};
 use crate::model::trip::Status;
 use crate::model::visit::{Fault, ID_SPAN, StopRole, VisitStatus};
+use crate::store::derive::visit;
 use crate::store::pages::read::Values;
 
 const TABLE: &str = "stop_visits";
@@ -152,20 +153,28 @@ impl Visit {
             );
         };
         let is_seen = left.or(arrived).is_some();
-        let is_plain = !is_skipped && !is_repeat && fault.is_none();
-        let fits = match status {
-            _ if trip == Status::Duplicate => status == VisitStatus::Duplicate,
-            _ if trip == Status::Superseded => status == VisitStatus::Superseded,
-            VisitStatus::Clean => is_plain && is_seen && due_out.or(due_in).is_some(),
-            VisitStatus::Unmeasured => is_plain && !is_seen,
-            VisitStatus::Flagged => fault.flatten().is_some(),
-            VisitStatus::Duplicate => is_repeat,
-            VisitStatus::Skipped => {
-                is_skipped || (!is_seen && matches!(trip, Status::Cancelled | Status::Flagged))
-            }
-            VisitStatus::NotInService => matches!(trip, Status::NotInService | Status::Flagged),
-            VisitStatus::Superseded => false,
+        let derived = |declared| {
+            let visit = visit::Visit {
+                trip,
+                declared,
+                is_repeat,
+                is_skipped,
+                has_fault: fault.is_some(),
+                is_seen,
+            };
+            visit.status()
         };
+        // A flagged trip's status does not show what was declared of it.
+        let may_be_declared = |own: &Status| trip == *own || trip == Status::Flagged;
+        let declared = [Status::Cancelled, Status::NotInService]
+            .into_iter()
+            .filter(may_be_declared);
+        let fits = [None]
+            .into_iter()
+            .chain(declared.map(Some))
+            .any(|declared| derived(declared) == status)
+            && fault != Some(None)
+            && (status != VisitStatus::Clean || due_out.or(due_in).is_some());
         require!(
             fits,
             TABLE,

@@ -39,7 +39,7 @@ pub struct Export {
 
 pub fn check(contents: &Contents<'_>, connection: &Connection) -> Proved<Export> {
     let look_ups = LookUps::read(connection)?;
-    let exceptions = Exceptions::read(connection, &look_ups)?;
+    let mut exceptions = Exceptions::read(connection, &look_ups)?;
     let mut flag_query = Flags::prepare(connection)?;
     let mut flags = Flags::read(&mut flag_query, contents.policy.rows.odd_offset)?;
     let mut cache = CacheProof::new(connection);
@@ -87,7 +87,7 @@ pub fn check(contents: &Contents<'_>, connection: &Connection) -> Proved<Export>
         "there are rows that trips lacks"
     );
     totals.check(contents, connection, &look_ups)?;
-    exceptions.check_counts(&totals.rows_by_exception_set)?;
+    exceptions.check_counts()?;
     overlaps::check(contents, &leaves, &stretches, &look_ups, &mut observations)?;
     let columns = "overlaps_earlier, overlaps_elsewhere, shared_slots";
     check_table(connection, "observations", columns, observations.rows())?;

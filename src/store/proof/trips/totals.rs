@@ -1,6 +1,5 @@
 //! What the rows add up to, against `routes`, `vehicles`, `devices`, `unplaced`, `sources` and `meta`.
 
-use foldhash::HashMap;
 use rusqlite::Connection;
 
 use super::look_ups::LookUps;
@@ -20,7 +19,6 @@ pub struct Totals {
     rows_by_vehicle: Vec<i64>,
     rows_by_device: Vec<i64>,
     rows_by_source: Vec<i64>,
-    pub rows_by_exception_set: HashMap<u32, i64>,
 }
 
 impl Totals {
@@ -44,9 +42,6 @@ impl Totals {
         self.rows_by_route[trip.route_no as usize] += 1;
         self.rows_by_vehicle[trip.vehicle_no as usize] += 1;
         self.rows_by_device[trip.device_no as usize] += 1;
-        if let Some(set) = trip.exception_set {
-            *self.rows_by_exception_set.entry(set).or_default() += 1;
-        }
         self.counts.add(trip);
     }
 
