@@ -42,6 +42,8 @@ waived AS MATERIALIZED (
 ),
 statements AS MATERIALIZED (
     SELECT party, period_no, period, currency, format, unit,
+           -- :lines_of lists the parties and periods of a page. Unset, it stands for all.
+           :lines_of IS NULL OR (party, period_no) IN (SELECT value ->> 0, value ->> 1 FROM json_each(:lines_of)) AS has_lines,
            {contract/money(payable)} AS payable, {contract/money(deduction)} AS deduction,
            {contract/money(iif(all_exception_ids IS NULL, NULL, final_deduction))} AS deduction_after_exceptions,
            {contract/money(held)} AS held, final_deduction + held AS kept_back_minor,
@@ -106,7 +108,7 @@ SELECT :part AS part, own.party, period, currency, payable, deduction, deduction
        fines, credits, paid, balance, brought_forward, due, kept_back_minor, total_deduction, total_held, total_payable
 FROM statements AS own
 LEFT JOIN contract_clauses AS terms
-       ON own.period_no * 1000000 + terms.clause_no IN (SELECT period_no * 1000000 + clause_no FROM in_force WHERE day NOT LIKE 'period%')
+       ON has_lines AND own.period_no * 1000000 + terms.clause_no IN (SELECT period_no * 1000000 + clause_no FROM in_force WHERE day NOT LIKE 'period%')
           AND {contract/is_due(own.party)}
 LEFT JOIN lines AS line ON line.party = own.party AND line.period_no = own.period_no AND line.clause_no = terms.clause_no
 {if rates: LEFT JOIN earnings ON earnings.party = own.party AND earnings.period_no = own.period_no AND earnings.clause_no = terms.clause_no}

@@ -21,10 +21,7 @@ SELECT :part AS part, judged.key, judged.key_2, verdict, clean_count AS trip_cou
        judged.late_count + against AS not_on_time_count,
        {percent(judged.late_count + against, clean_count + against)}
            AS not_on_time_pct,
-       CASE WHEN clean_count < min_trips THEN 'too_few_trips'
-            WHEN 10000 * on_time >= target_basis_points * clean_count THEN 'met_target'
-            ELSE 'missed_target' END AS measured_verdict,
-       unmeasured_count,
+       measured_verdict, unmeasured_count,
        {percent(clean_count, clean_count + unmeasured_count)}
            AS coverage_pct,
        CASE WHEN verdict = 'undetermined'

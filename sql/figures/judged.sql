@@ -12,6 +12,7 @@ by_status AS (
            sum(row_count * (status = 'superseded')) AS superseded_count,
            sum(late_count * (status = 'clean')) AS late_count,
            sum(trip_count * (status = 'flagged')) AS flagged_trips
+           {if departures: , sum(far_early_count * (status = 'clean')) AS far_early_count}
     FROM tallied
     GROUP BY key, key_2, key_3
 ),
@@ -49,6 +50,9 @@ judged AS (
            {percent(late_count, clean_count)} AS late_pct,
            {percent(on_time, clean_count)} AS on_time_pct,
            10000 * on_time >= target_basis_points * (clean_count + against) AS is_within_target,
+           CASE WHEN clean_count < min_trips THEN 'too_few_trips'
+                WHEN 10000 * on_time >= target_basis_points * clean_count THEN 'met_target'
+                ELSE 'missed_target' END AS measured_verdict,
            CASE WHEN clean_count + against < min_trips THEN 'too_few_trips'
                 WHEN 10000 * (on_time - close_on_time) >= target_basis_points * (clean_count + against + may_be_late) THEN 'met_target'
                 WHEN 10000 * (on_time + close_late + may_be_on_time) >= target_basis_points * (clean_count + against + surely_late + may_be_on_time)

@@ -19,7 +19,7 @@ tallied AS MATERIALIZED (
                AND (60 * local_minute + coalesce(scheduled_run_s, 0) + arrival_delay_s + 59 + 400 * 86400) % 86400 < 60) AS at_midnight,
            count(*) - count(DISTINCT json_array(service_date, local_minute, arrival_delay_s, departure_delay_s)) AS repeated,
            count(departure_delay_s) AS departures, sum(departure_delay_s) AS left_total_s,
-           count(*) FILTER (WHERE departure_delay_s >= 300) AS left_late, count(*) FILTER (WHERE departure_delay_s <= -300) AS left_early,
+           count(*) FILTER (WHERE departure_delay_s >= 300) AS left_late, {figures/left_far_early()} AS left_early,
            count(*) FILTER (WHERE arrival_delay_s / 60 % 2) AS odd_minutes, max(scheduled_run_s) - min(scheduled_run_s) AS runs_differ_s
     FROM scoped
     WHERE status = 'clean'

@@ -189,7 +189,7 @@ fn route_weeks(data: &Dataset) -> Result<Expected> {
     const PART: &str = "each route by week";
     let (weeks, script) = read(data, &Conditions::bulk(), data.policy, Page::WHOLE, |cx| {
         let scope = Scope::choose_all(cx)?;
-        let tally = Tally::of(cx, &scope, Grouping::counted([ROUTE.term(), WEEK.term()]))?;
+        let tally = Tally::new(&scope, Grouping::counted([ROUTE.term(), WEEK.term()]));
         tally.rows(cx, sql!("figures/counts.sql"), &[part(PART)], |row| {
             let key = row
                 .get::<_, Option<String>>("key")?
@@ -259,7 +259,7 @@ fn statements(data: &Dataset) -> Result<Option<Expected>> {
     if data.terms.is_none() {
         return Ok(None);
     }
-    let (statements, script) = contract::whole_file(data)?;
+    let (statements, script) = contract::whole_file(data, Page::WHOLE)?;
     let mut rows = Vec::new();
     for own in &statements {
         for line in own.lines.iter().chain(&own.earnings) {

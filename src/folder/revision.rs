@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::answer::page::Page;
 use crate::error::Result;
 use crate::model::contract::money::grouped;
 use crate::model::day::{DateRange, Day};
@@ -209,7 +210,7 @@ fn amounts(
     data: &Dataset,
     is_shown: impl Fn(DateRange) -> bool,
 ) -> Result<BTreeMap<String, String>> {
-    let (all, _) = contract::figures::whole_file(data)?;
+    let (all, _) = contract::figures::whole_file(data, Page::first(0))?;
     let amount = |own: PartyStatement| {
         (
             format!("{}, {}", own.party, own.period),

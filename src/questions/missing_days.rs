@@ -49,7 +49,7 @@ pub fn find(cx: &Context<'_>, dates: Option<DateRange>) -> Outcome<Vec<MissingDa
         (":first_day", dates.from.to_string().into()),
         (":last_day", dates.to.to_string().into()),
     ];
-    let rows = Tally::of(cx, &scope, by_day)?.rows(
+    let rows = Tally::new(&scope, by_day).rows(
         cx,
         sql!("figures/missing_days.sql"),
         &parameters,

@@ -37,6 +37,8 @@ pub enum Measure {
     Rows,
     /// By two keys at most.
     Measured,
+    /// As counted, with the trips that left far early.
+    Standing,
     /// By route alone.
     Daily,
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use rusqlite::config::DbConfig;
+use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::meta::Meta;
@@ -199,6 +200,8 @@ pub fn connect(path: &Path) -> Result<Connection> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
     // Or SQLite would plan a statement again each time that a value is bound to it.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    // A large sort then uses a second core.
+    connection.set_limit(Limit::SQLITE_LIMIT_WORKER_THREADS, 1)?;
     connection.set_prepared_statement_cache_capacity(64);
     Ok(connection)
 }

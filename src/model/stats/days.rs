@@ -1,5 +1,8 @@
 //! Trips on one day share their weather and traffic, so they tell less than as many trips on different days.
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::function::beta::checked_beta_reg;
 
@@ -11,6 +14,14 @@ const USUAL_CORRELATION: f64 = 0.1;
 const ASSUMPTION_DAYS: f64 = 10.0;
 /// With fewer days than give this, the assumption does the work and their own spread hardly any.
 const LEAST_FREEDOM: u64 = 4;
+
+/// What stands for [`Z`] with so many degrees of freedom. It takes a search, and routes share their numbers of days.
+fn student_95(freedom: u64) -> f64 {
+    static KNOWN: Mutex<BTreeMap<u64, f64>> = Mutex::new(BTreeMap::new());
+    let search = || StudentsT::new(0.0, 1.0, freedom as f64).map_or(Z, |t| t.inverse_cdf(0.975));
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    *known.entry(freedom).or_insert_with(search)
+}
 
 /// Sums over the days that have a trip.
 #[derive(Debug, Clone, Copy, Default)]
@@ -83,8 +94,7 @@ impl Days {
 
     /// An effect that was judged from few days may be too small. No day is worth less than one trip, though.
     fn allowing_for_few_days(&self, effect: f64, freedom: u64) -> f64 {
-        let t = StudentsT::new(0.0, 1.0, freedom.max(LEAST_FREEDOM) as f64)
-            .map_or(Z, |t| t.inverse_cdf(0.975));
+        let t = student_95(freedom.max(LEAST_FREEDOM));
         (effect * (t / Z).powi(2)).min(self.day_size())
     }
 

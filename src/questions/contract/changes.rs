@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::figures::whole_file;
+use crate::answer::page::Page;
 use crate::error::Result;
 use crate::store::dataset::Dataset;
 
@@ -46,7 +47,7 @@ pub fn terms(data: &Dataset) -> Result<BTreeMap<String, String>> {
 }
 
 pub fn deductions(data: &Dataset) -> Result<BTreeMap<String, String>> {
-    let (found, _) = whole_file(data)?;
+    let (found, _) = whole_file(data, Page::first(0))?;
     Ok(found
         .into_iter()
         .map(|own| (format!("{}, {}", own.party, own.period), own.deduction))

@@ -21,7 +21,7 @@ use crate::store::contract::Numbered;
 use crate::store::dataset::Dataset;
 use crate::store::row::Row;
 use crate::store::sql;
-use crate::store::statement::json_list;
+use crate::store::statement::{Parameter, json_list};
 
 pub const PART: &str = "statements and their lines";
 
@@ -208,10 +208,11 @@ fn worked_out(cx: &Context<'_>, reckoning: &Reckoning<'_>, claims: bool) -> Resu
     let clauses: Vec<_> = reckoning.terms.clauses().collect();
 
     let mut found = Statements::default();
-    reckoning.rows(
+    reckoning.rows_choosing(
         cx,
         (sql!("contract/statements.sql"), Detail::Amounts),
         &own,
+        || on_the_page(cx, reckoning),
         |row| {
             let party: String = row.get("party")?;
             let period = periods[row.get::<_, usize>("period_no")? - 1];
@@ -247,8 +248,24 @@ fn worked_out(cx: &Context<'_>, reckoning: &Reckoning<'_>, claims: bool) -> Resu
     Ok(found)
 }
 
-/// Every statement under the sealed contracts, and the script that gives them.
-pub fn whole_file(data: &Dataset) -> Result<(Vec<PartyStatement>, Script)> {
+/// The statements whose lines are wanted, where a page cannot hold everyone's.
+fn on_the_page(cx: &Context<'_>, reckoning: &Reckoning<'_>) -> Result<Option<Parameter>> {
+    let terms = reckoning.terms;
+    if reckoning.party.is_some() || terms.parties.len() * terms.periods().count() <= cx.page.limit {
+        return Ok(None);
+    }
+    let mut all: Vec<(String, i64)> = cx.rows(
+        sql!("contract/listed.sql"),
+        &[reckoning.first_period()],
+        |row| Ok((row.get("party")?, row.get("period_no")?)),
+    )?;
+    all.sort_by(|a, b| natural_order(&a.0, &b.0));
+    let page = all.iter().skip(cx.page.offset).take(cx.page.limit);
+    Ok(Some((":lines_of", json_list(Vec::from_iter(page)))))
+}
+
+/// Every statement under the sealed contracts, with lines for those on `page`, and the script that gives them.
+pub fn whole_file(data: &Dataset, page: Page) -> Result<(Vec<PartyStatement>, Script)> {
     let Some((terms, dates)) = data.terms.as_ref().zip(data.sealed.meta.dates()) else {
         return Ok(Default::default());
     };
@@ -256,7 +273,7 @@ pub fn whole_file(data: &Dataset) -> Result<(Vec<PartyStatement>, Script)> {
         data,
         &Conditions::bulk(),
         data.policy,
-        Page::WHOLE,
+        page,
         |cx| match Reckoning::new(cx, terms, None, dates)? {
             Some(reckoning) => Ok(statements(cx, &reckoning)?.all),
             None => Ok(Vec::new()),

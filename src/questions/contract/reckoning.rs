@@ -140,8 +140,8 @@ impl<'a> Reckoning<'a> {
         if parties.len() > FEW_PARTIES {
             let grouping =
                 Grouping::counted([Term::column(self.terms.party_column()), ROUTE.term()]);
-            let ran = Tally::of(cx, &self.scope, grouping)?
-                .counts_by_pair(cx, "the routes of each party")?;
+            let ran =
+                Tally::new(&self.scope, grouping).counts_by_pair(cx, "the routes of each party")?;
             let mut routes = HashMap::<&str, Vec<RowRun>>::default();
             for (party, route) in ran.iter().map(|counts| &counts.key) {
                 routes

@@ -35,8 +35,20 @@ impl Reckoning<'_> {
     pub fn rows<T>(
         &self,
         cx: &Context<'_>,
+        last: (Sql, Detail),
+        more: &[Parameter],
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        self.rows_choosing(cx, last, more, || Ok(None), read)
+    }
+
+    /// The same, where `choose` reads the steps' tables and gives `last` one more parameter.
+    pub fn rows_choosing<T>(
+        &self,
+        cx: &Context<'_>,
         (last, detail): (Sql, Detail),
         more: &[Parameter],
+        choose: impl FnOnce() -> Result<Option<Parameter>>,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
         let mut steps = Vec::new();
@@ -65,8 +77,10 @@ impl Reckoning<'_> {
         let run = |step: Statement| cx.rows(step, &parameters, |_| Ok(())).map(drop);
 
         run(sql!("contract/begin.sql").into())?;
-        let found = (steps.into_iter().try_for_each(run))
-            .and_then(|()| cx.rows(self.filled(cx, last, detail), &parameters, read));
+        let found = (steps.into_iter().try_for_each(run)).and_then(|()| {
+            let parameters = Vec::from_iter(choose()?.into_iter().chain(parameters.clone()));
+            cx.rows(self.filled(cx, last, detail), &parameters, read)
+        });
         // A step that was interrupted has rolled back already.
         if !cx.connection.is_autocommit() {
             cx.rows(sql!("contract/end.sql"), &[], |_| Ok(()))?;
@@ -182,17 +196,25 @@ impl Reckoning<'_> {
             .statement(statement, &[Term::column(terms.party_column())], &[])
     }
 
+    /// The first that is shown.
+    pub fn first_period(&self) -> Parameter {
+        let first = self
+            .terms
+            .periods()
+            .find(|own| own.item.dates.from == self.dates.from);
+        (
+            ":first_period_no",
+            first.map(|own| own.number as i64).into(),
+        )
+    }
+
     fn parameters(&self, cx: &Context<'_>, detail: Detail, more: &[Parameter]) -> Vec<Parameter> {
         let from = match detail {
             Detail::EachTrip => self.dates.from,
             Detail::Amounts => self.first_judged,
         };
-        let first_shown = self
-            .terms
-            .periods()
-            .find(|own| own.item.dates.from == self.dates.from);
         // Unless `more` sets them.
-        let unset = [":claims", ":clauses"]
+        let unset = [":claims", ":clauses", ":lines_of"]
             .into_iter()
             .filter(|name| more.iter().all(|(own, _)| own != name));
         let unset = Vec::from_iter(unset.map(|name| (name, None::<String>.into())));
@@ -202,10 +224,7 @@ impl Reckoning<'_> {
             service_days::every_route(cx),
             service_days::days(cx, days),
             (":from_date", from.to_string().into()),
-            (
-                ":first_period_no",
-                first_shown.map(|own| own.number as i64).into(),
-            ),
+            self.first_period(),
             (":party", self.party.map(str::to_owned).into()),
             (
                 ":terms",

@@ -12,7 +12,7 @@ use crate::store::sql;
 pub fn count(cx: &Context<'_>, scope: &Scope<'_>) -> Result<LeftOut> {
     let cx = &cx.official();
     let totals = |scope: &Scope<'_>, path: &str| -> Result<[u64; 3]> {
-        Tally::of(cx, scope, Grouping::counted([]))?.row(
+        Tally::new(scope, Grouping::counted([])).row(
             cx,
             sql!("figures/totals.sql"),
             &[part(path)],

@@ -183,6 +183,24 @@ impl Tally<'_> {
         })
     }
 
+    /// Of a standing tally. They hold the verdicts and the evidence for them, and no other figure.
+    pub fn standings(&self, cx: &Context<'_>) -> Result<Vec<(Keys, Figures)>> {
+        self.rows(cx, sql!("figures/standings.sql"), &[], |row| {
+            let evidence = evidence(row)?;
+            let mut asked = Measures {
+                verdict: named(row, "verdict", Verdict::from_name)?,
+                trip_count: evidence.clean,
+                late_count: evidence.late,
+                evidence,
+                ..Measures::default()
+            };
+            asked.grounds.measured_verdict = named(row, "measured_verdict", Verdict::from_name)?;
+            asked.grounds.unmeasured_count = row.get("unmeasured_count")?;
+            asked.riders.sizes.left_5_min_early_count = row.get("far_early_count")?;
+            Ok(([row.get("key")?, None], Figures::new(asked, None, None)))
+        })
+    }
+
     fn measures<G: FromIterator<(Keys, Measures)>>(
         &self,
         cx: &Context<'_>,

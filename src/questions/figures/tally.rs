@@ -29,11 +29,6 @@ pub struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    /// For rows that only give context, or that a scan has disclosed already.
-    pub fn of(_cx: &Context<'_>, scope: &'a Scope<'a>, grouping: Grouping) -> Result<Self> {
-        Ok(Self::new(scope, grouping))
-    }
-
     pub fn new(scope: &'a Scope<'a>, grouping: Grouping) -> Self {
         Self {
             scope,
@@ -110,7 +105,7 @@ impl<'a> Tally<'a> {
             measure,
         } = &self.grouping;
         let tallied = match measure {
-            Measure::Counted => sql!("figures/counted.sql"),
+            Measure::Counted | Measure::Standing => sql!("figures/counted.sql"),
             Measure::Rows => sql!("figures/rows.sql"),
             Measure::Measured => sql!("figures/measured.sql"),
             Measure::Daily => sql!("figures/daily.sql"),
@@ -128,6 +123,7 @@ impl<'a> Tally<'a> {
                 "each_key",
                 &["key, ", "key_2, ", "key_3, "][..keys.len()].concat(),
             )
+            .when("departures", *measure == Measure::Standing)
             .when("derived", self.scope.is_derived)
             .fill("judged", sql!("figures/judged.sql").text);
         self.scope.statement(sql, keys, filters)

@@ -140,12 +140,8 @@ pub fn overlaps(service: &Service, asked: Option<usize>) -> Option<String> {
 
 fn shares_buses(cx: &Context<'_>, scope: &Scope<'_>, route: &Route) -> Result<bool> {
     let network = Scope::unfiltered(cx, None, scope.dates)?;
-    let ran = Tally::of(
-        cx,
-        &network,
-        Grouping::counted([ROUTE.term(), VEHICLE.term()]),
-    )?
-    .counts_by_pair(cx, "the buses of each route")?;
+    let ran = Tally::new(&network, Grouping::counted([ROUTE.term(), VEHICLE.term()]))
+        .counts_by_pair(cx, "the buses of each route")?;
     let (own, others): (Vec<_>, Vec<_>) = ran.iter().partition(|ran| route.id == ran.key.0);
     let own = HashSet::<&String>::from_iter(own.iter().map(|ran| &ran.key.1));
     Ok(others.iter().any(|ran| own.contains(&ran.key.1)))

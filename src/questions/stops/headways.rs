@@ -87,17 +87,19 @@ impl Question for GetHeadways {
         let scope = &visits.scope;
         let disclosures = disclose::of_visits(cx, scope)?;
         let [gaps, timed] = VisitTally::of_each(cx, &visits, [Measure::Gaps, Measure::Timed])?;
-        let waits::Grouped { all, groups } = waits::of(cx, &gaps, false, "answer")?;
+        let is_whole_line = visits.stop_ids.is_none();
+        let (waits::Grouped { all, groups }, steps) = cx.both(
+            scope.row_count(),
+            |cx| waits::of(cx, &gaps, false, "answer"),
+            |cx| match is_whole_line {
+                true => Segments::steps(cx, &timed),
+                false => Ok(Vec::new()),
+            },
+        )?;
         refuse_unless_measured(&visits, &all).map_err(|halt| halt.about(scope.covered))?;
 
         let stops = line::placed(groups);
         let names = line::names(cx, stops.iter().map(|stop| &stop.key))?;
-        let is_whole_line = visits.stop_ids.is_none();
-        let steps = if is_whole_line {
-            Segments::steps(cx, &timed)?
-        } else {
-            Vec::new()
-        };
         let stops = line::in_running_order(
             stops,
             &steps.iter().map(<[Place; 2]>::each_ref).collect::<Vec<_>>(),

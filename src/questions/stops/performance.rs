@@ -173,19 +173,18 @@ impl Question for StopPerformance {
         let visits = Visits::choose(cx, &self.selection)?;
         let scope = &visits.scope;
         let disclosures = disclose::of_visits(cx, scope)?;
-        let (counted, timed) = match scope.route {
-            Some(_) => {
-                let [counted, timed] =
-                    VisitTally::of_each(cx, &visits, [Measure::Counted, Measure::Timed])?;
-                (counted, Some(timed))
-            }
-            None => (VisitTally::of(cx, &visits, Measure::Counted)?, None),
-        };
+        let [counted, timed] =
+            VisitTally::of_each(cx, &visits, [Measure::Counted, Measure::Timed])?;
+        let (counted, segments) = cx.both(
+            scope.row_count(),
+            |cx| Counted::of(cx, &counted, "answer"),
+            |cx| scope.route.map(|_| Segments::of(cx, &timed)).transpose(),
+        )?;
         let Counted {
             all,
             by_position,
             groups,
-        } = Counted::of(cx, &counted, "answer")?;
+        } = counted;
         if all.measured_count == 0 {
             let hint = if all.skipped_count > 0 && all.unmeasured_count + all.flagged_count == 0 {
                 "Every bus was cancelled or did not call. list_trip_details lists them."
@@ -226,8 +225,8 @@ impl Question for StopPerformance {
             where_time_goes: String::new(),
         };
         let mut remarks = Remarks::default();
-        if let Some(timed) = timed {
-            found.lay_out_line(cx, &visits, groups, Segments::of(cx, &timed)?, &mut remarks)?;
+        if let Some(segments) = segments {
+            found.lay_out_line(cx, &visits, groups, segments, &mut remarks)?;
         } else {
             found.routes = remarks.page_of(cx.page, "routes", worst_first(groups));
         }

@@ -285,15 +285,20 @@ impl Question for BreakDown {
                 && by.kept.is_some()
                 && standard_name(by.name) != Some(DELAY_REASON)
             {
-                let standings = league::judge(cx, &scope, by)?;
+                let on_page =
+                    wanted.map(|page| Vec::from_iter(page.iter().map(|[key, _]| [key.clone()])));
+                let (standings, mut expected) = cx.both(
+                    scope.row_count(),
+                    |cx| league::judge(cx, &scope, by),
+                    |cx| league::expected(cx, &scope, by, on_page.as_deref()),
+                )?;
                 let judged = ordered.judged(&standings);
-                let wanted = wanted.map(|page| {
-                    let named = league::named(&judged)
-                        .into_iter()
-                        .map(|key| [Some(key.into())]);
-                    Vec::from_iter(page.iter().map(|[key, _]| [key.clone()]).chain(named))
-                });
-                let expected = league::expected(cx, &scope, by, wanted.as_deref())?;
+                let named = league::named(&judged).into_iter();
+                let beyond = named.filter(|key| !expected.contains_key(*key));
+                let beyond = Vec::from_iter(beyond.map(|key| [Some(key.into())]));
+                if !beyond.is_empty() {
+                    expected.extend(league::expected(cx, &scope, by, Some(&beyond))?);
+                }
                 rest += &league::in_words(&judged, &expected);
                 peers.extend(
                     expected
@@ -309,7 +314,7 @@ impl Question for BreakDown {
             }
         } else {
             let (histogram, sentence) =
-                histogram::of(cx, &Tally::of(cx, &scope, histogram::by_delay())?)?;
+                histogram::of(cx, &Tally::new(&scope, histogram::by_delay()))?;
             rest += &sentence;
             delays = Some(histogram);
         }

@@ -122,8 +122,8 @@ pub fn weigh(
     let every_route = scope.of(cx, None)?.binding(&parameters);
     let by_side = Grouping::counted([is_this_bus.clone()])
         .only([dimension::ROUTE.term().within("{} <> :this_route")]);
-    let elsewhere = Tally::of(cx, &every_route, by_side)?
-        .counts::<bool>(cx, "this bus and others elsewhere")?;
+    let elsewhere =
+        Tally::new(&every_route, by_side).counts::<bool>(cx, "this bus and others elsewhere")?;
     let side = |is_this| {
         elsewhere
             .iter()

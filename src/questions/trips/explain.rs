@@ -182,7 +182,11 @@ impl Question for ExplainDelay {
         remarks.extend(figures.caveats(&scope));
 
         let duties = Duties::of(cx, &scope)?;
-        let knock_on = KnockOn::of(cx, &duties)?;
+        let (knock_on, run_times) = cx.both(
+            scope.row_count(),
+            |cx| KnockOn::of(cx, &duties),
+            |cx| run_times::by_time_of_day(cx, &duties),
+        )?;
         let mut rest = knock_on.sentence();
         let bus_or_route =
             bus_or_route::weigh(cx, &scope, route, asked, &mut remarks, &mut disclosures)?;
@@ -190,7 +194,6 @@ impl Question for ExplainDelay {
         if knock_on.explains_late_starts() {
             disclosures.settle(DoubtCode::ClockShift);
         }
-        let run_times = run_times::by_time_of_day(cx, &duties)?;
         rest += run_times::sentence(&run_times, &cx.policy);
         if asked.grounds.measured_verdict == Verdict::MissedTarget {
             remarks.caveat("With four weeks of trips, propose_timetable says which departures need other times.");

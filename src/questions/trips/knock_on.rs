@@ -26,7 +26,7 @@ pub struct Duties<'a> {
 impl<'a> Duties<'a> {
     pub fn of(cx: &Context<'_>, scope: &'a Scope<'a>) -> Result<Self> {
         let keys = |scope: &Scope<'_>, key: Term, purpose| -> Result<Vec<String>> {
-            let groups = Tally::of(cx, scope, Grouping::counted([key]))?.counts(cx, purpose)?;
+            let groups = Tally::new(scope, Grouping::counted([key])).counts(cx, purpose)?;
             Ok(groups.into_iter().map(|group| group.key).collect())
         };
         let buses = (

@@ -243,7 +243,7 @@ impl Question for ListTrips {
         if scope.is_what_if(cx) {
             let cx = &cx.official();
             let scope = scope.official();
-            let tally = Tally::of(cx, &scope, tally.grouping.clone())?;
+            let tally = Tally::new(&scope, tally.grouping.clone());
             let late_count = self.totals(cx, &tally, "official ")?.late_count;
             summary += &format!(
                 " The official figure is {}.",

@@ -21,11 +21,10 @@ pub struct Members {
 impl Members {
     /// Trips whose `member` is NULL are left out.
     pub fn read(cx: &Context<'_>, scope: &Scope<'_>, member: Term, by: &Dimension) -> Result<Self> {
-        let tally = Tally::of(
-            cx,
+        let tally = Tally::new(
             scope,
             Grouping::counted([member, by.term()]).only([clean()]),
-        )?;
+        );
         let purpose = format!("each by {}, for the test of chance", by.name);
         let mut table = Self::default();
         for cell in tally.counts_by_pair(cx, &purpose)? {

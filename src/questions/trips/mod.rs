@@ -23,6 +23,7 @@ mod pattern;
 pub mod quality;
 pub mod rank;
 pub mod rank_order;
+mod rank_scores;
 mod rank_summary;
 pub mod review;
 mod review_items;

@@ -85,22 +85,22 @@ impl Notes {
 
 /// Each without case, spaces or punctuation.
 fn names(cx: &Context<'_>, scope: &Scope<'_>, route: &Route) -> Result<HashSet<String>> {
-    let by = |dimension: &Dimension| Tally::of(cx, scope, Grouping::counted([dimension.term()]));
+    let by = |dimension: &Dimension| Tally::new(scope, Grouping::counted([dimension.term()]));
     let purpose = "what a note may name";
     let mut names = route_spellings(&route.id);
     names.extend(route.label.as_deref().map(squash));
-    for vehicle in by(&dimension::VEHICLE)?.counts::<String>(cx, purpose)? {
+    for vehicle in by(&dimension::VEHICLE).counts::<String>(cx, purpose)? {
         let plate = squash(&vehicle.key);
         names.extend([format!("bus{plate}"), plate]);
     }
-    for device in by(&dimension::DEVICE)?.counts::<String>(cx, purpose)? {
+    for device in by(&dimension::DEVICE).counts::<String>(cx, purpose)? {
         names.push(squash(&device.key));
     }
     // A short number alone would match any "12 minutes".
     names.retain(|name| {
         name.len() > 3 || (name.len() > 1 && !name.bytes().all(|c| c.is_ascii_digit()))
     });
-    let days = by(&dimension::DAY)?.counts::<Day>(cx, purpose)?;
+    let days = by(&dimension::DAY).counts::<Day>(cx, purpose)?;
     for day in days
         .iter()
         .filter(|day| !cx.policy.meets_target(day.evidence.share()))

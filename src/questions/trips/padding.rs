@@ -180,11 +180,10 @@ pub fn on_old_timetable(
     before: &Scope<'_>,
 ) -> Result<Option<Share>> {
     let read = |scope: &Scope<'_>| -> Result<_> {
-        let by_day = Tally::of(cx, scope, Grouping::counted([DAY.term()]))?;
+        let by_day = Tally::new(scope, Grouping::counted([DAY.term()]));
         let days = by_day.counts::<Day>(cx, "days, for the old timetable")?;
-        let [ran, unobserved] =
-            Schedule::groupings().map(|grouping| Tally::of(cx, scope, grouping));
-        Ok((Schedule::read(cx, [&ran?, &unobserved?], days.len())?, days))
+        let [ran, unobserved] = Schedule::groupings().map(|grouping| Tally::new(scope, grouping));
+        Ok((Schedule::read(cx, [&ran, &unobserved], days.len())?, days))
     };
     let ((schedule, days), (old, _)) = (read(now)?, read(before)?);
     let days = days.iter().map(|day| (day.key, day.evidence.share()));

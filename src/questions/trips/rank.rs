@@ -1,12 +1,10 @@
 //! Which routes were worst?
 
-use std::cmp::Reverse;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::rank_order::{Order, Scored};
-use super::rank_summary;
+use super::{rank_scores, rank_summary};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
@@ -17,7 +15,7 @@ use crate::model::capability::TRIPS;
 use crate::model::named_enum;
 use crate::model::policy::Verdict;
 use crate::questions::figures::disclose::judge;
-use crate::questions::figures::measures::{Figures, Grouped, Interval, Keys, Riders};
+use crate::questions::figures::measures::{Figures, Interval, Riders};
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, Selection, THRESHOLD, with_filters};
 use crate::store::grouping::{Grouping, Measure};
@@ -203,25 +201,8 @@ impl Question for RankRoutes {
         }
         let policy = &cx.policy;
         let scope = Scope::choose(cx, &self.selection)?;
-        let groupings = [Measure::Measured, Measure::Daily].map(Grouping::by_route);
-        let ([by_route, daily], disclosures) = judge(cx, &scope, groupings)?;
-        let Grouped {
-            total: network,
-            groups,
-        } = by_route.figures(cx, &disclosures, ["network", "ranked|unranked.*"])?;
-        let days = daily.days_by_route(cx)?;
-        let score = |([id, _], figures): (Keys, Figures)| {
-            let id = id?;
-            Some(Scored::new(
-                cx.data.routes.with_id(&id)?,
-                figures,
-                days.get(&id),
-                order,
-                policy,
-            ))
-        };
-        let mut routes: Vec<Scored<'_>> = groups.into_iter().filter_map(score).collect();
-        routes.sort_by_key(|scored| scored.route.number);
+        let ([measured], disclosures) = judge(cx, &scope, [Grouping::by_route(Measure::Measured)])?;
+        let (network, routes) = rank_scores::of(cx, measured, &disclosures, order, self.top)?;
 
         let with = |verdict| {
             routes
@@ -231,11 +212,7 @@ impl Question for RankRoutes {
         };
         let [missed, undetermined] = [Verdict::MissedTarget, Verdict::Undetermined].map(with);
         let has_too_few = |own: &Scored<'_>| own.share.total < policy.min_trips;
-        let (mut ranked, mut unranked): (Vec<_>, Vec<_>) = routes
-            .iter()
-            .partition(|own| !has_too_few(own) && own.share.late > 0);
-        ranked.sort_by(|a, b| order.worse_first(a, b));
-        unranked.sort_by_key(|own| (!has_too_few(own), Reverse(own.share.late)));
+        let [ranked, unranked] = rank_scores::in_order(cx, &routes, order);
         let is_shown = |&place: &usize| {
             self.top
                 .is_none_or(|top| rank_at(order, &ranked, place) <= top)

@@ -97,6 +97,11 @@ impl Order {
         }
     }
 
+    /// It needs no delay or seat, unless two routes tie.
+    pub fn goes_by_counts(self) -> bool {
+        !matches!(self, Self::EarlyDepartures | Self::RiderMinutes)
+    }
+
     pub fn worse_first<T>(self, a: &Scored<'_, T>, b: &Scored<'_, T>) -> Ordering {
         let first = match self {
             Self::RiderMinutes => b.rider_minutes().cmp(&a.rider_minutes()),

@@ -5,11 +5,11 @@ use crate::model::policy::{Policy, Verdict};
 use crate::model::words::{agree, count, list, number};
 
 /// How many routes a sentence describes before it counts the rest.
-const DESCRIBED: usize = 12;
+pub const DESCRIBED: usize = 12;
 /// And how many it names.
 const NAMED: usize = 48;
 /// The most whose figures it states, however many `top` asks for.
-const WORST: usize = 5;
+pub const WORST: usize = 5;
 
 pub fn worst(order: Order, ranked: &[&Scored<'_>], shown: usize, top: Option<usize>) -> String {
     let fault = order.fault();

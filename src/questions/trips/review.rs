@@ -251,10 +251,9 @@ fn weigh_last_week(cx: &Context<'_>, findings: &mut Findings<'_>, week: DateRang
     let Some(earlier) = recent_weeks(cx, &scope)? else {
         return Ok(());
     };
-    let days = |scope: &Scope<'_>| {
-        Tally::of(cx, scope, Grouping::by_route(Measure::Daily))?.days_by_route(cx)
-    };
-    let by_route = Tally::of(cx, &scope, Grouping::counted([ROUTE.term()]))?;
+    let days =
+        |scope: &Scope<'_>| Tally::new(scope, Grouping::by_route(Measure::Daily)).days_by_route(cx);
+    let by_route = Tally::new(&scope, Grouping::counted([ROUTE.term()]));
     let routes = by_route.counts::<String>(cx, "each route's last week")?;
     let routes: Vec<_> = routes
         .into_iter()

@@ -132,7 +132,7 @@ fn at_the_ends(
             "{} BETWEEN coalesce(:departure_earliest_s, {}) AND coalesce(:departure_latest_s, {})",
         ),
     ]);
-    Tally::of(cx, &scope, by_window)?.rows(cx, sql!("trips/standard.sql"), common, read)
+    Tally::new(&scope, by_window).rows(cx, sql!("trips/standard.sql"), common, read)
 }
 
 fn at_stops(

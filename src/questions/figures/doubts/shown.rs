@@ -56,7 +56,7 @@ impl<'a> Shown<'a> {
             // A route that has lost all of its rows is still part of the network.
             None if column == ROUTE_ID && !self.scope.is_filtered() => return Ok(items),
             _ => cx.unnoted(|cx| {
-                let tally = Tally::of(cx, self.scope, Grouping::rows([Term::column(column)]))?;
+                let tally = Tally::new(self.scope, Grouping::rows([Term::column(column)]));
                 let names = tally.rows(cx, sql!("doubts/shown.sql"), &[], |row| {
                     Ok(clip(row.get_ref("key")?.as_str()?))
                 })?;
