@@ -5,6 +5,9 @@ use std::fmt::Write;
 use super::day::{DAY_S, Day};
 use super::named_enum;
 
+/// How far from a timetabled run a row or a report that bears its id can still be of it.
+pub const SAME_RUN_S: i64 = 3 * 3600;
+
 named_enum! {
     /// What became of a row. Only clean rows enter figures.
     Status {

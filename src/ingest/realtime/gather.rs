@@ -7,7 +7,7 @@ use super::account::{Account, MatchedBy};
 use super::added::{Added, OwnName};
 use super::disk_map::DiskMap;
 use super::duties::Duties;
-use super::matching::{Match, Matcher, Moment, Named, SURELY_S};
+use super::matching::{Match, Matcher, Moment, Named};
 use super::message::{
     DIFFERENTIAL, Snapshot, StopTimeUpdate, TripUpdate, VehiclePosition, text, unix_seconds,
 };
@@ -25,6 +25,7 @@ use crate::error::{Result, fail};
 use crate::ingest::Progress;
 use crate::ingest::names::Names;
 use crate::model::archive::{Fate, Item};
+use crate::model::trip::SAME_RUN_S;
 use crate::model::words::number;
 
 /// Each is held in memory until the file is written.
@@ -297,7 +298,7 @@ impl<'a, 'feed> Gatherer<'a, 'feed> {
             }
             found => Work::Trip(found?.journey),
         };
-        if matches!(work, Work::Trip(journey) if self.schedule.apart_s(journey, at) > SURELY_S) {
+        if matches!(work, Work::Trip(journey) if self.schedule.apart_s(journey, at) > SAME_RUN_S) {
             return Err(FarFromSchedule);
         }
         let ping = Ping {

@@ -14,12 +14,12 @@ use super::times::Times;
 use crate::ingest::ledger::stored_day;
 use crate::model::archive::Fate;
 use crate::model::day::{DAY_S, Day};
-use crate::model::id::{fold, route_key};
+use crate::model::id::fold;
+use crate::model::place_name::route_key;
+use crate::model::trip::SAME_RUN_S;
 
 /// Further than this from one day's run, a report is nearer to another's.
 const HALF_DAY_S: i64 = DAY_S / 2;
-/// How near a run must be to overrule the date that a report gives. A bus may keep a trip's id this long after it ran it.
-pub const SURELY_S: i64 = 3 * 3600;
 /// How near a run must be where only a part of the id points to it.
 const RESPELT_WITHIN_S: i64 = 3600;
 /// Ids are far shorter, and a longer one would have too many parts to try.
@@ -356,7 +356,7 @@ impl Matcher {
             false => (schedule.apart_s(last, at), first),
         };
         match days.into_iter().flatten().map(apart).min() {
-            Some((..=SURELY_S, first)) => Ok(first),
+            Some((..=SAME_RUN_S, first)) => Ok(first),
             _ if days[1].is_some() => Err(Fate::NotUnderWay),
             _ => Err(Fate::NotThatDay),
         }
@@ -400,13 +400,13 @@ fn on_its_day(
     let found = match (named.day, is_during) {
         (Some(_), true) => as_dated
             .filter(|&run| apart_s(run) <= HALF_DAY_S)
-            .or(within(SURELY_S)),
+            .or(within(SAME_RUN_S)),
         (Some(_), false) => {
             let reach_s = |run: Journey| {
                 if at < run.due_out {
                     HALF_DAY_S
                 } else {
-                    SURELY_S
+                    SAME_RUN_S
                 }
             };
             let tonight =
@@ -423,7 +423,7 @@ fn on_its_day(
                 .into_iter()
                 .flatten()
                 .find(|run| is_todays && run.day == today);
-            within(SURELY_S).or(todays).or(within(HALF_DAY_S))
+            within(SAME_RUN_S).or(todays).or(within(HALF_DAY_S))
         }
     };
     found.ok_or(match named.day.and(as_dated) {

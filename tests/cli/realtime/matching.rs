@@ -121,3 +121,15 @@ fn inspect_shows_how_an_archive_would_be_matched_even_if_it_would_be_refused() {
     );
     assert_has!(inspect("trips.csv --realtime pings.csv")["archive"]["matched"], [{ "by": "vehicle_in_export" }]);
 }
+
+#[test]
+fn a_routes_name_needs_no_accents_as_in_an_export() {
+    let named = new().with(5, "linea azul").with(2, "08:00:00");
+    let folder = recorded(&[finished(named, EIGHT, 40)]);
+    folder.write(
+        "gtfs/routes.txt",
+        "route_id,route_short_name,route_type\nr,Línea Azul,3",
+    );
+    ingest(&folder, "--realtime feed").ok();
+    assert_eq!(delays(&folder), "day 40");
+}

@@ -8,10 +8,9 @@ use crate::error::Result;
 use crate::model::clock::Clock;
 use crate::model::day::Day;
 use crate::model::id::fold;
+use crate::model::trip::SAME_RUN_S;
 use crate::store::derive::calendar::Calendar;
 use crate::store::rows;
-
-const LONGEST_RETIMING_S: i64 = 3 * 3600;
 
 pub struct Run {
     pub run_no: u32,
@@ -137,8 +136,7 @@ impl Schedule {
     /// The day on which `run` is due within a few hours of `trip`; for a trip with no time, its own.
     pub fn day_of(&self, trip: &ExportTrip, run: &Run) -> Option<Day> {
         let is_timed = trip.departure_min.or(trip.arrival_min).is_some();
-        let is_near =
-            |&day: &Day| !is_timed || self.nearness(trip, day, run)[0] <= LONGEST_RETIMING_S;
+        let is_near = |&day: &Day| !is_timed || self.nearness(trip, day, run)[0] <= SAME_RUN_S;
         days_around(trip).into_iter().find(is_near)
     }
 

@@ -11,9 +11,9 @@ use super::track::follow;
 use crate::error::Result;
 use crate::ingest::names::Names;
 use crate::ingest::realtime::account::Account;
-use crate::ingest::realtime::matching::SURELY_S;
 use crate::ingest::realtime::schedule::{Journey, Schedule};
 use crate::model::archive::{Fate, Item};
+use crate::model::trip::SAME_RUN_S;
 
 /// A trip is looked for from this long before it is due out.
 const LEAD_S: i64 = 15 * 60;
@@ -44,8 +44,8 @@ pub fn runs<'a>(
                 let start = stops[place][0].site.station_no;
                 let next_that_way = (place + 1..journeys.len())
                     .find(|&later| stops[later][0].site.station_no == start);
-                let latest_s = next_that_way.map_or(SURELY_S, |later| {
-                    SURELY_S.min(journeys[later].due_out - journey.due_out - EARLIEST_S)
+                let latest_s = next_that_way.map_or(SAME_RUN_S, |later| {
+                    SAME_RUN_S.min(journeys[later].due_out - journey.due_out - EARLIEST_S)
                 });
                 // The last ping before one trip's arrival may be the only one at the next trip's start.
                 let from = until(journey.due_out - LEAD_S).max(until(done_at).saturating_sub(1));
