@@ -3,6 +3,9 @@
 use super::day::{DAY_S, Day, push_two_digits};
 use super::named_enum;
 
+/// How far from a timetabled run a row or a report that bears its id can still be of it.
+pub const SAME_RUN_S: i64 = 3 * 3600;
+
 named_enum! {
     /// What became of a row. Only clean rows enter figures.
     Status {
