@@ -4,7 +4,7 @@ tallied AS (
            sum(late * late) AS late_squares, sum(late * trips) AS products, sum(trips * trips) AS trip_squares
     FROM (SELECT key, count(*) AS trips, count(*) FILTER (WHERE arrived_late) AS late
           FROM scoped
-          WHERE status = 'clean'
+          WHERE status = 'clean' AND {wanted}
           GROUP BY key, service_date)
     GROUP BY key
 )

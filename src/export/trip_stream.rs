@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 
-use crate::answer::context::{Conditions, read};
+use crate::answer::context::{Conditions, Context, read};
 use crate::answer::page::Page;
 use crate::answer::refusal::or_refusal;
 use crate::answer::watch::Watch;
@@ -12,10 +12,14 @@ use crate::error::{Error, Result};
 use crate::questions::trips::detail::Detail;
 use crate::questions::trips::list::ListTrips;
 use crate::store::dataset::Dataset;
+use crate::store::grouping::RowRun;
 
 const BATCH: usize = 2048;
 
-/// One thread reads while this one writes.
+/// Some trips, and whether they end a part of the file.
+type Batch = (Vec<Detail>, bool);
+
+/// Two threads read parts of the file by turns, while this one writes. Another order, or an offset, takes one.
 pub fn in_batches(
     data: &Dataset,
     question: &ListTrips,
@@ -29,36 +33,53 @@ pub fn in_batches(
         offset,
         ..Page::WHOLE
     };
+    let last = data.sealed.meta.count("rows_read") as i64;
+    let (readers, length) = match offset == 0 && !question.worst_first {
+        true => (2, BATCH as i64),
+        false => (1, last.max(1)),
+    };
     let is_abandoned = Arc::new(AtomicBool::new(false));
     let watched = is_abandoned.clone();
-    let conditions = Conditions {
+    let conditions = &Conditions {
         watch: Watch::new(move || watched.load(Relaxed)),
         ..Conditions::bulk()
     };
-    let (sender, batches) = mpsc::sync_channel(2);
-    std::thread::scope(|scope| {
-        let reading = scope.spawn(move || {
-            let mut batch = Vec::with_capacity(BATCH);
-            let found = read(data, &conditions, policy, page, |cx| {
-                or_refusal(question.each(cx, |trip| {
-                    batch.push(trip);
-                    if batch.len() == BATCH {
-                        let _ =
-                            sender.send(std::mem::replace(&mut batch, Vec::with_capacity(BATCH)));
-                    }
-                }))
-            });
-            let _ = sender.send(batch);
-            found.map(drop)
+    let send_parts = |reader: i64, sender: mpsc::SyncSender<Batch>| {
+        let firsts = (1 + reader * length..=last).step_by((readers * length) as usize);
+        let parts = firsts.map(|first| RowRun {
+            first,
+            last: first + length - 1,
         });
-        let written = batches
-            .into_iter()
-            .try_for_each(|batch: Vec<Detail>| write(&batch));
+        let mut batch = Vec::new();
+        let add = |trip: Option<Detail>| {
+            let is_end = trip.is_none();
+            batch.extend(trip);
+            if is_end || batch.len() > BATCH {
+                let _ = sender.send((std::mem::take(&mut batch), is_end));
+            }
+        };
+        let each = |cx: &Context<'_>| cx.unnoted(|cx| or_refusal(question.each(cx, parts, add)));
+        read(data, conditions, policy, page, each).map(drop)
+    };
+    std::thread::scope(|scope| {
+        let start = |reader| {
+            let (sender, batches) = mpsc::sync_channel(2);
+            (scope.spawn(move || send_parts(reader, sender)), batches)
+        };
+        let (threads, queues): (Vec<_>, Vec<_>) = (0..readers).map(start).unzip();
+        let (mut written, mut turn) = (Ok(()), 0);
+        while written.is_ok()
+            && let Ok((batch, is_end)) = queues[turn].recv()
+        {
+            written = write(&batch);
+            turn = (turn + usize::from(is_end)) % queues.len();
+        }
         is_abandoned.store(written.is_err(), Relaxed);
-        written.and(
-            reading
-                .join()
-                .unwrap_or_else(|_| Err(Error::Failed("the list stopped unexpectedly.".into()))),
-        )
+        drop(queues);
+        let stopped = |_| Err(Error::Failed("the list stopped unexpectedly.".into()));
+        let read = threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(stopped));
+        read.fold(written, Result::and)
     })
 }

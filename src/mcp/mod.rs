@@ -7,6 +7,7 @@ mod handler;
 mod live;
 mod prompts;
 mod resources;
+mod server;
 pub mod source;
 mod transport;
 mod wire;
@@ -16,8 +17,8 @@ use std::sync::Arc;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
-use self::handler::Server;
 use self::live::LiveFile;
+use self::server::Server;
 use self::source::Source;
 use crate::answer::context::Conditions;
 use crate::error::{Error, Result};

@@ -2,6 +2,7 @@
 
 pub mod behind;
 pub mod changes;
+mod declaration;
 mod disclosures;
 mod doubted;
 pub mod each_party;

@@ -89,8 +89,14 @@ pub fn judge<'a, const N: usize>(
     groupings: [Grouping; N],
 ) -> Result<([Tally<'a>; N], Disclosures<'a>)> {
     let (tallies, mut disclosures) = scan(cx, scope, groupings)?;
-    disclosures.doubts = Some(doubts::of(cx, scope)?);
-    disclosures.add_what_is_shown(cx)?;
+    let of_times = |cx: &Context<'_>| doubts::of(cx, scope);
+    // Those of names and rows come first, since they say that the figures are not of the whole.
+    let ((), of_times) = cx.both(
+        scope.row_count(),
+        |cx| disclosures.add_what_is_shown(cx),
+        of_times,
+    )?;
+    disclosures.doubts.get_or_insert_default().extend(of_times);
     if cx.data.capabilities.has(DERIVED) {
         disclosures.too_close_count = scope
             .rows(cx, sql!("archive/too_close.sql"), &[], &[], |row| {

@@ -60,9 +60,13 @@ fn find(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Seen>> {
                     "{} IN (SELECT value FROM json_each(:suspect_routes))",
                 );
                 let theirs = scope.narrowed(is_suspect, &[(":suspect_routes", ids)]);
-                suspects = theirs
-                    .within(&routes)
-                    .rows(cx, look, &by_route, &[], read)?;
+                suspects = theirs.within(routes.iter().map(|route| route.rows)).rows(
+                    cx,
+                    look,
+                    &by_route,
+                    &[],
+                    read,
+                )?;
             }
         }
         seen.extend(suspects);

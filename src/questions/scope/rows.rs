@@ -224,10 +224,10 @@ impl<'a> Scope<'a> {
         scope
     }
 
-    /// With its runs cut down to these routes' rows, where its filters allow no others.
-    pub fn within(mut self, routes: &[&Route]) -> Self {
+    /// With its runs cut down to these. A script has every row that its filters allow.
+    pub fn within(mut self, parts: impl IntoIterator<Item = RowRun>) -> Self {
         let all = std::mem::take(&mut self.runs);
-        for RowRun { first, last } in routes.iter().map(|route| route.rows) {
+        for RowRun { first, last } in parts {
             let onwards = &all[all.partition_point(|run| run.last < first)..];
             let shared = onwards.iter().take_while(|run| run.first <= last);
             self.runs.extend(shared.map(|run| RowRun {

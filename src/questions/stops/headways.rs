@@ -89,7 +89,7 @@ impl Question for GetHeadways {
         let [gaps, timed] = VisitTally::of_each(cx, &visits, [Measure::Gaps, Measure::Timed])?;
         let is_whole_line = visits.stop_ids.is_none();
         let (waits::Grouped { all, groups }, steps) = cx.both(
-            scope.row_count(),
+            visits.row_count(cx),
             |cx| waits::of(cx, &gaps, false, "answer"),
             |cx| match is_whole_line {
                 true => Segments::steps(cx, &timed),

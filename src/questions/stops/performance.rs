@@ -176,7 +176,7 @@ impl Question for StopPerformance {
         let [counted, timed] =
             VisitTally::of_each(cx, &visits, [Measure::Counted, Measure::Timed])?;
         let (counted, segments) = cx.both(
-            scope.row_count(),
+            visits.row_count(cx),
             |cx| Counted::of(cx, &counted, "answer"),
             |cx| scope.route.map(|_| Segments::of(cx, &timed)).transpose(),
         )?;

@@ -127,6 +127,12 @@ impl<'a> Visits<'a> {
         Ok(visits)
     }
 
+    /// Roughly how many must be read.
+    pub fn row_count(&self, cx: &Context<'_>) -> i64 {
+        let visits: u64 = cx.meta.visit_counts().map(|(_, visits)| visits).sum();
+        self.scope.row_count() * (visits / cx.meta.count("rows_read").max(1)) as i64
+    }
+
     /// At a stop, with no route named.
     pub fn are_of_any_bus(&self) -> bool {
         self.scope.route.is_none() && self.stop_ids.is_some()

@@ -27,7 +27,7 @@ use crate::questions::scope::selection::{
     DATE_RANGE, ROUTE, Selection, THRESHOLD, WHERE, WITHOUT, filtering,
 };
 use crate::questions::stops::visit_list::{self, Visit};
-use crate::store::grouping::{Grouping, Term};
+use crate::store::grouping::{Grouping, RowRun, Term};
 use crate::store::sql;
 use crate::store::statement::{Parameter, json_list};
 
@@ -276,10 +276,20 @@ impl Question for ListTrips {
 }
 
 impl ListTrips {
-    /// Gives `take` every row of the list in turn, for a face that can hold none of them.
-    pub fn each(&self, cx: &Context<'_>, take: impl FnMut(Detail)) -> Outcome<()> {
+    /// Gives `take` the list's rows in each of `parts`, and then `None`, for a face that can hold none of them.
+    pub fn each(
+        &self,
+        cx: &Context<'_>,
+        parts: impl Iterator<Item = RowRun>,
+        mut take: impl FnMut(Option<Detail>),
+    ) -> Outcome<()> {
         let scope = self.scope(cx)?;
-        self.rows(cx, &scope, cx.page, take)?;
+        for part in parts {
+            self.rows(cx, &scope.clone().within([part]), cx.page, |trip| {
+                take(Some(trip))
+            })?;
+            take(None);
+        }
         Ok(())
     }
 

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::rank_order::{Order, Scored};
-use super::{rank_scores, rank_summary};
+use super::rank_scores::{self, Scores};
+use super::rank_summary;
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
@@ -14,11 +15,10 @@ use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TRIPS;
 use crate::model::named_enum;
 use crate::model::policy::Verdict;
-use crate::questions::figures::disclose::judge;
+use crate::questions::figures::disclose::Summary;
 use crate::questions::figures::measures::{Figures, Interval, Riders};
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, Selection, THRESHOLD, with_filters};
-use crate::store::grouping::{Grouping, Measure};
 
 const TOOL: Declaration = Declaration {
     name: "rank_routes",
@@ -201,8 +201,11 @@ impl Question for RankRoutes {
         }
         let policy = &cx.policy;
         let scope = Scope::choose(cx, &self.selection)?;
-        let ([measured], disclosures) = judge(cx, &scope, [Grouping::by_route(Measure::Measured)])?;
-        let (network, routes) = rank_scores::of(cx, measured, &disclosures, order, self.top)?;
+        let Scores {
+            network,
+            routes,
+            disclosures,
+        } = rank_scores::of(cx, &scope, order, self.top)?;
 
         let with = |verdict| {
             routes
@@ -212,15 +215,15 @@ impl Question for RankRoutes {
         };
         let [missed, undetermined] = [Verdict::MissedTarget, Verdict::Undetermined].map(with);
         let has_too_few = |own: &Scored<'_>| own.share.total < policy.min_trips;
-        let [ranked, unranked] = rank_scores::in_order(cx, &routes, order);
+        let [ranked, unranked] = rank_scores::in_order(cx, routes.iter(), order);
         let is_shown = |&place: &usize| {
             self.top
                 .is_none_or(|top| rank_at(order, &ranked, place) <= top)
         };
         let shown = (0..ranked.len()).take_while(is_shown).count();
 
+        let lead = rank_summary::worst(order, &ranked, shown, self.top);
         let sentences = [
-            Some(rank_summary::worst(order, &ranked, shown, self.top)),
             rank_summary::missed(policy, &missed),
             Some(network.sentences(&scope, policy)),
             rank_summary::undetermined(&undetermined),
@@ -253,12 +256,12 @@ impl Question for RankRoutes {
             missed_routes: ids("missed_routes", missed),
             undetermined_routes: ids("undetermined_routes", undetermined),
         };
-        let summary = sentences
+        let rest = sentences
             .into_iter()
             .flatten()
-            .collect::<Vec<_>>()
-            .join(" ");
-        Ok(disclosures.reply(cx, remarks, summary, ranking)?)
+            .map(|own| format!(" {own}"))
+            .collect();
+        Ok(disclosures.reply(cx, remarks, Summary { lead, rest }, ranking)?)
     }
 }
 

@@ -81,8 +81,13 @@ impl<'a, T> Scored<'a, T> {
         self.figures.riders.sizes.rider_minutes_lost.unwrap_or(0)
     }
 
+    /// Its days are known, and so are its delays.
+    pub fn is_measured(&self) -> bool {
+        self.interval.is_some()
+    }
+
     /// It is ranked, so it has trips.
-    fn least_share(&self) -> f64 {
+    pub fn least_share(&self) -> f64 {
         wilson(Independent::of(self.share, self.worth)).low
     }
 }
@@ -97,9 +102,12 @@ impl Order {
         }
     }
 
-    /// It needs no delay or seat, unless two routes tie.
+    /// It needs no delay, seat or day, unless two routes tie.
     pub fn goes_by_counts(self) -> bool {
-        !matches!(self, Self::EarlyDepartures | Self::RiderMinutes)
+        matches!(
+            self,
+            Self::LateShare | Self::NotOnTime | Self::Cancellations
+        )
     }
 
     pub fn worse_first<T>(self, a: &Scored<'_, T>, b: &Scored<'_, T>) -> Ordering {

@@ -1,86 +1,101 @@
 //! Every route's place in a ranking. Only those that the answer shows are measured in full.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
 use super::rank_order::{Order, Scored};
 use super::rank_summary::{DESCRIBED, WORST};
 use crate::answer::context::Context;
-use crate::error::Result;
-use crate::questions::figures::disclose::Disclosures;
+use crate::error::{Error, Result};
+use crate::model::stats::days::Days;
+use crate::questions::figures::disclose::{Disclosures, judge};
 use crate::questions::figures::measures::{Figures, Grouped, Keys};
 use crate::questions::figures::tally::Tally;
+use crate::questions::scope::rows::Scope;
 use crate::store::grouping::{Grouping, Measure};
+
+type Wanted = [Option<String>; 1];
 
 const PATHS: [&str; 2] = ["network", "ranked|unranked.*"];
 
-/// The network's figures, and the routes in order of id.
+pub struct Scores<'a> {
+    pub network: Figures,
+    /// In order of id.
+    pub routes: Vec<Scored<'a>>,
+    pub disclosures: Disclosures<'a>,
+}
+
 pub fn of<'a>(
     cx: &Context<'a>,
-    measured: Tally<'_>,
-    disclosures: &Disclosures<'_>,
+    scope: &'a Scope<'a>,
     order: Order,
     top: Option<usize>,
-) -> Result<(Figures, Vec<Scored<'a>>)> {
-    let scope = measured.scope;
+) -> Result<Scores<'a>> {
     let by_route = |measure| Tally::new(scope, Grouping::by_route(measure));
     let most_shown = top.unwrap_or(usize::MAX).min(cx.page.limit);
     let measures_all = most_shown >= cx.data.routes.all.len() || !order.goes_by_counts();
-    let ((network, groups), days) = cx.both(
+    let (([measured], disclosures), standings) = cx.both(
         scope.row_count(),
+        |cx| judge(cx, scope, [Grouping::by_route(Measure::Measured)]),
         |cx| match measures_all {
-            true => measured
-                .figures(cx, disclosures, PATHS)
-                .map(|all| (Some(all.total), all.groups)),
-            false => Ok((None, by_route(Measure::Standing).standings(cx)?)),
+            true => Ok(Vec::new()),
+            false => by_route(Measure::Standing).standings(cx),
         },
-        |cx| by_route(Measure::Daily).days_by_route(cx),
     )?;
-    let score = |([id, _], figures): (Keys, Figures)| {
-        let id = id?;
-        let route = cx.data.routes.with_id(&id)?;
-        Some(Scored::new(
-            route,
-            figures,
-            days.get(&id),
-            order,
-            &cx.policy,
-        ))
+    let mut routes = BTreeMap::new();
+    let add = |routes: &mut BTreeMap<_, _>,
+               groups: Vec<(Keys, Figures)>,
+               days: &HashMap<String, Days>| {
+        routes.extend(groups.into_iter().filter_map(|([id, _], figures)| {
+            let (id, route) = id
+                .as_ref()
+                .and_then(|id| Some((id, cx.data.routes.with_id(id)?)))?;
+            Some((
+                route.number,
+                Scored::new(route, figures, days.get(id), order, &cx.policy),
+            ))
+        }));
     };
-    let mut routes: Vec<Scored<'_>> = groups.into_iter().filter_map(score).collect();
-    routes.sort_by_key(|scored| scored.route.number);
-    if let Some(network) = network {
-        return Ok((network, routes));
+    let measure = |routes: &mut BTreeMap<_, _>, wanted: Option<&[Wanted]>| {
+        let (Grouped { total, groups }, days) = cx.both(
+            scope.row_count(),
+            |cx| {
+                measured
+                    .clone()
+                    .wanting(wanted)
+                    .figures(cx, &disclosures, PATHS)
+            },
+            |cx| by_route(Measure::Daily).wanting(wanted).days_by_route(cx),
+        )?;
+        add(routes, groups, &days);
+        Ok::<_, Error>(total)
+    };
+    add(&mut routes, standings, &HashMap::default());
+    let shown =
+        (!measures_all).then(|| shown(cx, in_order(cx, routes.values(), order), order, top));
+    let network = measure(&mut routes, shown.as_deref())?;
+    let rivals = may_be_firmest(&in_order(cx, routes.values(), order)[0]);
+    if !measures_all && !rivals.is_empty() {
+        measure(&mut routes, Some(&rivals))?;
     }
-
-    let shown = shown(cx, &routes, order, top);
-    let Grouped { total, groups } =
-        measured
-            .wanting(Some(&shown))
-            .figures(cx, disclosures, PATHS)?;
-    let mut in_full: HashMap<_, _> = groups
-        .into_iter()
-        .filter_map(|([id, _], own)| Some((id?, own)))
-        .collect();
-    for own in &mut routes {
-        if let Some(figures) = in_full.remove(own.route.id.as_str()) {
-            own.figures = figures;
-        }
-    }
-    Ok((total, routes))
+    Ok(Scores {
+        network,
+        routes: routes.into_values().collect(),
+        disclosures,
+    })
 }
 
 /// Those that are ranked, worst first; and the rest, led by those with too few trips.
 pub fn in_order<'a, 'b>(
     cx: &Context<'_>,
-    routes: &'a [Scored<'b>],
+    routes: impl Iterator<Item = &'a Scored<'b>>,
     order: Order,
 ) -> [Vec<&'a Scored<'b>>; 2] {
     let has_enough = |own: &Scored<'_>| own.share.total >= cx.policy.min_trips;
-    let (mut ranked, mut unranked): (Vec<_>, Vec<_>) = routes
-        .iter()
-        .partition(|own| has_enough(own) && own.share.late > 0);
+    let (mut ranked, mut unranked): (Vec<_>, Vec<_>) =
+        routes.partition(|own| has_enough(own) && own.share.late > 0);
     ranked.sort_by(|a, b| order.worse_first(a, b));
     unranked.sort_by_key(|own| (has_enough(own), Reverse(own.share.late)));
     [ranked, unranked]
@@ -89,33 +104,43 @@ pub fn in_order<'a, 'b>(
 /// The routes on the page or in the summary, and any that tie with them until their medians are known.
 fn shown(
     cx: &Context<'_>,
-    routes: &[Scored<'_>],
+    [ranked, unranked]: [Vec<&Scored<'_>>; 2],
     order: Order,
     top: Option<usize>,
-) -> Vec<[Option<String>; 1]> {
-    let [ranked, unranked] = in_order(cx, routes, order);
-    let mut wanted = Vec::<&Scored<'_>>::new();
-    let mut place = 0;
+) -> Vec<Wanted> {
+    let mut wanted = Vec::new();
+    let mut place = 0_usize;
     for ties in ranked.chunk_by(|a, b| order.worse_first(a, b).is_eq()) {
         // Each is set against the next, and `top` ends where a tie does.
         let is_shown =
             |place: usize| cx.page.holds(place) || place < WORST || top == Some(place + 1);
-        let is_within_top = top.is_none_or(|top| place <= top.max(WORST));
-        if is_within_top && (place.saturating_sub(1)..place + ties.len()).any(is_shown) {
-            wanted.extend(ties);
+        if top.is_none_or(|top| place <= top.max(WORST))
+            && (place.saturating_sub(1)..place + ties.len()).any(is_shown)
+        {
+            wanted.extend(ties.iter().map(key));
         }
         place += ties.len();
     }
-    let firmer = |a: &Scored<'_>, b: &Scored<'_>| Order::FirmEvidence.worse_first(a, b);
-    if let Some(firmest) = ranked.iter().min_by(|a, b| firmer(a, b)) {
-        wanted.extend(ranked.iter().filter(|own| own.share == firmest.share));
-    }
-    let listed = (0..)
-        .zip(unranked)
-        .filter(|(place, _)| cx.page.holds(*place) || *place < DESCRIBED);
-    wanted.extend(listed.map(|(_, own)| own));
+    let is_listed = |(place, _): &(usize, _)| cx.page.holds(*place) || *place < DESCRIBED;
+    let listed = unranked.iter().enumerate().filter(is_listed);
+    wanted.extend(listed.map(|(_, own)| key(own)));
     wanted
+}
+
+/// Those not yet measured that could be the worst on firm evidence. Knowing a route's days only makes it less firm.
+fn may_be_firmest(ranked: &[&Scored<'_>]) -> Vec<Wanted> {
+    let (known, others): (Vec<&&Scored<'_>>, Vec<_>) =
+        ranked.iter().partition(|own| own.is_measured());
+    let firmest = known
+        .iter()
+        .map(|own| own.least_share())
+        .fold(0.0, f64::max);
+    let rivals = others
         .into_iter()
-        .map(|own| [Some(own.route.id.to_string())])
-        .collect()
+        .filter(|own| own.least_share() >= firmest);
+    rivals.map(key).collect()
+}
+
+fn key(own: &&Scored<'_>) -> Wanted {
+    [Some(own.route.id.to_string())]
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rusqlite::Connection;
 
 use super::arithmetic::Arithmetic;
-use super::blocks::{NUMBER, ROUTE, cached};
+use super::blocks::{NUMBER, cached};
 use super::lookup::Term;
 use super::sums::{Aggregate, Fold, Kind, MOST_DISTINCT_COLUMNS};
 use super::tally::{Tally, WHERE};
@@ -416,11 +416,7 @@ impl Draft<'_> {
                 match self.scope.column(sql).and_then(cached) {
                     Some((column, _)) => {
                         let fails = format!("((({sql}) IS NOT true) << {place})");
-                        // The route comes first, as it settles a whole block.
-                        by_column
-                            .entry((column != ROUTE, column))
-                            .or_default()
-                            .push(fails);
+                        by_column.entry(column).or_default().push(fails);
                     }
                     None => self
                         .tally

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::arithmetic::{Arithmetic, NONE};
-use super::blocks::{Piece, Read, Rows};
+use super::blocks::{Piece, ROUTE, Read, Rows};
 use super::lookup::{Lookup, Term};
 use super::sums::{Aggregate, Batch, Finished, Fold, Key, Sums, Totals, passing, values_on};
 use crate::error::{Error, Result};
@@ -68,9 +68,18 @@ impl Tally {
             return Ok(None);
         }
 
+        let of_where = self.terms[self.key_count..][..self.where_count]
+            .iter()
+            .zip(of_filters);
+        let of_route = of_where
+            .filter(|(term, _)| term.column == ROUTE)
+            .map(|(_, own)| own)
+            .next();
+        let is_of_a_wanted_route =
+            |piece: &Piece| of_route.is_none_or(|own| own.get(piece.route_no) == 0);
         let work = |pieces: &[Piece]| {
             let mut worker = Worker::new(self, &keys, of_filters, bits);
-            for piece in pieces {
+            for piece in pieces.iter().filter(|piece| is_of_a_wanted_route(piece)) {
                 worker.add(Rows::of(&read(piece)?, piece)?, piece.route_no);
             }
             Ok::<_, Error>(worker)

@@ -34,7 +34,7 @@ pub fn of_routes(cx: &Context<'_>, route: Option<&str>, dates: DateRange) -> Res
         let is_whole = |end: Day| dates.contains(end) && dates.contains(end.plus(-6));
         let whole_weeks = census.weeks[*place]
             .iter()
-            .filter(|(end, _)| is_whole(**end));
+            .filter(|(end, _)| is_whole(*end));
         let rows = whole_weeks.map(|(_, rows)| rows).sum();
         if in_weeks_of(short, dates) >= fewest_to_doubt(rows) {
             doubts.extend(Missing::of(cx, ROUTE_ID)?.doubt(cx, id, dates));
@@ -63,7 +63,10 @@ fn has_history(cx: &Context<'_>, dates: DateRange) -> bool {
 }
 
 fn in_weeks_of(weekly: &Weekly, dates: DateRange) -> u64 {
-    let weeks = weekly.range(dates.from..=dates.to.plus(6));
+    let onwards = &weekly[weekly.partition_point(|(end, _)| *end < dates.from)..];
+    let weeks = onwards
+        .iter()
+        .take_while(|(end, _)| *end <= dates.to.plus(6));
     weeks.map(|(_, rows)| rows).sum()
 }
 
@@ -81,20 +84,24 @@ impl Shortfalls {
         let last_held = cx.meta.dates().map(|held| held.to);
         cx.data.memo.get(|| {
             let mut found = Self::default();
+            let mut in_all = BTreeMap::<Day, u64>::new();
             for (place, weeks) in census.weeks.iter().enumerate() {
                 let mut short = Weekly::new();
-                for (&earlier, &full) in weeks {
-                    let ends = (1..=MEMORY_WEEKS).map(|later| earlier.plus(7 * later));
-                    for end in ends.filter(|&end| Some(end) <= last_held) {
-                        let rows = weeks.get(&end).copied().unwrap_or(0);
+                for (number, &(latest, _)) in weeks.iter().enumerate() {
+                    let next = weeks.get(number + 1);
+                    let ends = (1..=MEMORY_WEEKS).map(|later| latest.plus(7 * later));
+                    let is_due = |end: &Day| Some(*end) <= next.map(|next| next.0).or(last_held);
+                    for end in ends.take_while(is_due) {
+                        let before = weeks[..=number].iter().rev();
+                        let recent =
+                            before.take_while(|(earlier, _)| end <= earlier.plus(7 * MEMORY_WEEKS));
+                        let full = recent.map(|(_, rows)| *rows).max().unwrap_or(0);
+                        let rows = next.filter(|next| next.0 == end).map_or(0, |next| next.1);
                         if rows < full {
-                            let most = short.entry(end).or_default();
-                            *most = (full - rows).max(*most);
+                            short.push((end, full - rows));
+                            *in_all.entry(end).or_default() += full - rows;
                         }
                     }
-                }
-                for (&end, rows) in &short {
-                    *found.in_all.entry(end).or_default() += rows;
                 }
                 found
                     .by_route
@@ -102,6 +109,7 @@ impl Shortfalls {
             }
             let id = |(place, _): &(usize, Weekly)| census.names[*place].text.as_str();
             found.by_route.sort_by(|a, b| natural_order(id(a), id(b)));
+            found.in_all.extend(in_all);
             Ok(found)
         })
     }

@@ -2,7 +2,6 @@
 //! made once for as long as it is open. They give no figure, and read the column cache, which the seal check has proved.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
@@ -36,8 +35,8 @@ pub fn once<T: Send + Sync + 'static>(
     Ok(made)
 }
 
-/// Rows by the last day of a week. Weeks end as the file does, so that its last is a whole one.
-pub type Weekly = BTreeMap<Day, u64>;
+/// Rows by the last day of a week, in order. Weeks end as the file does, so that its last is a whole one.
+pub type Weekly = Vec<(Day, u64)>;
 
 /// The routes or parties that have a dated trip. It takes one quick pass, and shows whether a search is needed.
 pub struct Census {
@@ -61,7 +60,7 @@ impl Census {
                 .max()
                 .unwrap_or(0);
             let mut seen = vec![None::<(DateRange, Share)>; size];
-            let mut weeks = vec![Vec::<(Day, u64)>::new(); size];
+            let mut weeks = vec![Weekly::new(); size];
             let last = cx.meta.dates().map_or(Day(0), |held| held.to);
             each_run(
                 cx,
@@ -95,7 +94,7 @@ impl Census {
             for (rank, (number, _)) in (1..).zip(&names) {
                 ranks[*number] = rank;
             }
-            let weekly = |(number, _): &(usize, Name)| weeks[*number].iter().copied().collect();
+            let weekly = |(number, _): &(usize, Name)| std::mem::take(&mut weeks[*number]);
             Ok(Self {
                 weeks: names.iter().map(weekly).collect(),
                 names: names.into_iter().map(|(_, name)| name).collect(),
