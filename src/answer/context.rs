@@ -16,12 +16,12 @@ use crate::store::columns::{Groups, Job, Request};
 use crate::store::dataset::Dataset;
 use crate::store::meta::Meta;
 use crate::store::row::{self, Row};
-use crate::store::statement::{Parameter, Sql, Statement, bound};
+use crate::store::statement::{Parameter, Query, Sql, bound};
 use crate::store::threads::side_by_side;
 
 /// What the person running tripseal chose, and no call can change.
 #[derive(Clone, Default)]
-pub struct Conditions {
+pub struct CallOptions {
     pub watch: Watch,
     /// Pages are large and nothing is clipped: for CSV and reports, which no agent has to hold.
     pub bulk: bool,
@@ -55,7 +55,7 @@ pub struct DatedNote {
     pub text: String,
 }
 
-impl Conditions {
+impl CallOptions {
     pub fn bulk() -> Self {
         Self {
             bulk: true,
@@ -69,7 +69,7 @@ pub struct Context<'a> {
     pub data: &'a Dataset,
     pub meta: &'a Meta,
     pub connection: &'a Connection,
-    pub conditions: &'a Conditions,
+    pub conditions: &'a CallOptions,
     /// The sealed settings, with the call's threshold if it gave one.
     pub policy: Policy,
     pub page: Page,
@@ -124,7 +124,7 @@ impl Context<'_> {
 
     pub fn rows<T>(
         &self,
-        statement: impl Into<Statement>,
+        statement: impl Into<Query>,
         parameters: &[Parameter],
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
@@ -136,7 +136,7 @@ impl Context<'_> {
     /// For a statement that always gives one row.
     pub fn row<T>(
         &self,
-        statement: impl Into<Statement>,
+        statement: impl Into<Query>,
         parameters: &[Parameter],
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<T> {
@@ -145,14 +145,14 @@ impl Context<'_> {
     }
 
     /// Puts in the script a statement whose result was had another way.
-    pub fn note(&self, statement: &Statement, parameters: &[Parameter]) {
+    pub fn note(&self, statement: &Query, parameters: &[Parameter]) {
         self.script.borrow_mut().add(statement, parameters);
     }
 
     /// Runs what stands in for a statement that was noted.
     pub fn rows_unnoted<T>(
         &self,
-        statement: &Statement,
+        statement: &Query,
         parameters: &[Parameter],
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
@@ -170,7 +170,7 @@ impl Context<'_> {
     /// For a statement that gives one tally as it stands, and may have a group for each row.
     pub fn groups<const K: usize, const N: usize>(
         &self,
-        statement: &Statement,
+        statement: &Query,
         parameters: &[Parameter],
         keys: [&str; K],
         counts: [&str; N],
@@ -214,7 +214,7 @@ impl Context<'_> {
     ) -> Result<Vec<T>> {
         Ok(crate::store::rows(
             self.connection,
-            &Statement::from(sql).text()?,
+            &Query::from(sql).text()?,
             parameters,
             read,
         )?)
@@ -228,7 +228,7 @@ impl Context<'_> {
     ) -> Result<T> {
         Ok(self
             .connection
-            .prepare_cached(&Statement::from(sql).text()?)?
+            .prepare_cached(&Query::from(sql).text()?)?
             .query_row(parameters, read)?)
     }
 }
@@ -237,7 +237,7 @@ impl Context<'_> {
 /// version of the file.
 pub fn read<T>(
     data: &Dataset,
-    conditions: &Conditions,
+    conditions: &CallOptions,
     policy: Policy,
     page: Page,
     work: impl FnOnce(&Context<'_>) -> Result<T>,

@@ -5,9 +5,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::caveat::Caveat;
-use super::context::{Conditions, Context, read};
+use super::checked_args::CheckedArgs;
+use super::context::{CallOptions, Context, read};
 use super::declaration::{Declaration, Object};
-use super::given::Given;
 use super::page::{Page, PagedList};
 use super::refusal::{Outcome, Refusal, or_refusal};
 use super::reply::{Doubt, Exception, LeftOut, Remarks, Reply};
@@ -126,9 +126,9 @@ pub fn ask_by<Q: Question, T>(
     page: Page,
     answer: impl FnOnce(&Context<'_>) -> Outcome<Reply<T>>,
 ) -> Outcome<Answer<T>> {
-    let conditions = Conditions {
+    let conditions = CallOptions {
         watch: watch.clone(),
-        ..Conditions::bulk()
+        ..CallOptions::bulk()
     };
     let Answer {
         body,
@@ -137,7 +137,7 @@ pub fn ask_by<Q: Question, T>(
         script,
     } = run(
         question,
-        &Given::of(question)?,
+        &CheckedArgs::of(question)?,
         data,
         &conditions,
         page,
@@ -155,9 +155,9 @@ pub fn ask_by<Q: Question, T>(
 /// `Err` is a bad argument or a failure; a refusal is `Ok`.
 pub(super) fn run<Q: Question, T>(
     question: &Q,
-    given: &Given,
+    given: &CheckedArgs,
     data: &Dataset,
-    conditions: &Conditions,
+    conditions: &CallOptions,
     page: Page,
     answer: impl FnOnce(&Context<'_>) -> Outcome<Reply<T>>,
 ) -> Result<Answer<Found<T>>> {

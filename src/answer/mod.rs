@@ -2,11 +2,11 @@
 
 pub mod argument;
 pub mod caveat;
+pub mod checked_args;
 pub mod context;
 pub mod declaration;
 pub mod envelope;
 mod fit;
-pub mod given;
 mod notice;
 pub mod page;
 pub mod refusal;

@@ -7,7 +7,7 @@ use rusqlite::types::Value;
 
 use super::shared_steps::SharedSteps;
 use crate::model::words::{hex, inert, is_steering};
-use crate::store::statement::{Parameter, Statement};
+use crate::store::statement::{Parameter, Query};
 use crate::store::syntax::words;
 
 /// Parameters that only tell SQLite where to look. A script leaves them unset, so that it trusts no look-up.
@@ -21,7 +21,7 @@ pub const HINTS: [&str; 5] = [
 
 #[derive(Debug, Clone)]
 struct Step {
-    statement: Statement,
+    statement: Query,
     parameters: Vec<Parameter>,
 }
 
@@ -29,7 +29,7 @@ struct Step {
 pub struct Script(Vec<Step>);
 
 impl Script {
-    pub fn add(&mut self, statement: &Statement, parameters: &[Parameter]) {
+    pub fn add(&mut self, statement: &Query, parameters: &[Parameter]) {
         self.0.push(Step {
             statement: statement.clone(),
             parameters: parameters.to_vec(),

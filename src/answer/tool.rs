@@ -5,11 +5,11 @@ use std::any::Any;
 use schemars::Schema;
 use serde_json::{Value, json};
 
-use super::context::Conditions;
+use super::checked_args::CheckedArgs;
+use super::context::CallOptions;
 use super::declaration::{Declaration, Object, object, object_schema, schema_of};
 use super::envelope::{Answer, Envelope, Question, run};
 use super::fit;
-use super::given::Given;
 use super::page::Page;
 use super::refusal::Refusal;
 use super::script::Script;
@@ -23,8 +23,8 @@ const BULK_PAGE: usize = 20_000;
 pub struct Tool {
     pub declaration: Declaration,
     pub body_schema: fn() -> Schema,
-    pinned: fn(&Given, &Meta, i64) -> Result<Object>,
-    run: fn(&Given, &Dataset, &Conditions, Page) -> Result<Called>,
+    pinned: fn(&CheckedArgs, &Meta, i64) -> Result<Object>,
+    run: fn(&CheckedArgs, &Dataset, &CallOptions, Page) -> Result<Called>,
 }
 
 /// An answer whose own fields have become JSON.
@@ -33,15 +33,15 @@ pub struct Called {
     pub refusal: Option<Box<Refusal>>,
     /// `None` for a tool with no pages, and `Some(None)` on the last page.
     pub next_cursor: Option<Option<String>>,
-    pub given: Given,
+    pub given: CheckedArgs,
     /// Its own fields as they were, for a face that draws them. A refusal has none.
     typed: Option<Box<dyn Any>>,
 }
 
 fn run_as<Q: Question>(
-    given: &Given,
+    given: &CheckedArgs,
     data: &Dataset,
-    conditions: &Conditions,
+    conditions: &CallOptions,
     page: Page,
 ) -> Result<Called> {
     let question = given.question::<Q>()?;
@@ -88,9 +88,9 @@ impl Tool {
         &self,
         data: &Dataset,
         arguments: &Object,
-        conditions: &Conditions,
+        conditions: &CallOptions,
     ) -> Result<Called> {
-        let given = Given::check(self, arguments)?;
+        let given = CheckedArgs::check(self, arguments)?;
         let now = given.now();
         let pinned = (self.pinned)(&given, &data.sealed.meta, now)?;
         let asked_at = if pinned.is_empty() {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::answer::context::{Conditions, read};
+use crate::answer::context::{CallOptions, read};
 use crate::answer::declaration::object;
 use crate::answer::envelope::{Answer, ask};
 use crate::answer::page::Page;
@@ -187,7 +187,7 @@ fn of_trips(data: &Dataset, description: &Answer<Description>) -> Result<[Vec<Ex
 /// A trip moved from one week to another leaves its route's figures as they were.
 fn route_weeks(data: &Dataset) -> Result<Expected> {
     const PART: &str = "each route by week";
-    let (weeks, script) = read(data, &Conditions::bulk(), data.policy, Page::WHOLE, |cx| {
+    let (weeks, script) = read(data, &CallOptions::bulk(), data.policy, Page::WHOLE, |cx| {
         let scope = Scope::choose_all(cx)?;
         let tally = Tally::new(&scope, Grouping::counted([ROUTE.term(), WEEK.term()]));
         tally.rows(cx, sql!("figures/counts.sql"), &[part(PART)], |row| {

@@ -16,10 +16,10 @@ use super::terminal::Terminal;
 use super::{csv, render, statement, trips_csv};
 use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
 use crate::answer::caveat::Pointer;
-use crate::answer::context::Conditions;
+use crate::answer::checked_args::CheckedArgs;
+use crate::answer::context::CallOptions;
 use crate::answer::declaration::{Declaration, Object, Show};
 use crate::answer::envelope::{Answer, Question};
-use crate::answer::given::Given;
 use crate::answer::tool::Tool;
 use crate::error::{Error, Result, misuse};
 use crate::export::flat;
@@ -211,7 +211,7 @@ pub fn run(
     let mut given = given(tool, matches);
     let documents = read_documents(tool, &mut given)?;
     // A mistyped argument should not have to wait for the seal check.
-    Given::check(tool, &given)?;
+    CheckedArgs::check(tool, &given)?;
     let conditions = conditions(
         matches
             .try_get_one::<PathBuf>("standards")
@@ -227,10 +227,10 @@ pub fn run(
             force: matches.get_flag(output::FORCE),
         };
         if tool.name == ProposeTimetable::TOOL.name {
-            let question = Given::check(tool, &given)?.question()?;
+            let question = CheckedArgs::check(tool, &given)?.question()?;
             return timetable::write(&data, &question, output, &replacing, terminal);
         }
-        let question = Given::check(tool, &given)?.question()?;
+        let question = CheckedArgs::check(tool, &given)?.question()?;
         return statement::write(&data, question, output, &replacing, &documents, terminal);
     }
     if let Ok(Some(list)) = matches.try_get_one::<String>("csv") {
@@ -265,10 +265,10 @@ fn as_csv(
     list: &str,
     data: &Dataset,
     given: &Object,
-    conditions: &Conditions,
+    conditions: &CallOptions,
     terminal: &mut Terminal,
 ) -> Result<Ending> {
-    let conditions = Conditions {
+    let conditions = CallOptions {
         bulk: true,
         ..conditions.clone()
     };
@@ -299,7 +299,7 @@ fn as_csv(
     let columns = flat::columns(tool.command, &(tool.body_schema)().into(), path);
     csv::write_header(terminal, &fields, path, &columns)?;
     if streams {
-        let given = Given::check(tool, &given)?;
+        let given = CheckedArgs::check(tool, &given)?;
         let offset = given
             .page(&given.cursor_tag(tool, &data.sealed.seal), 1)?
             .offset;

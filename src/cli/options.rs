@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::answer::context::Conditions;
+use crate::answer::context::CallOptions;
 use crate::error::{Error, Result};
 use crate::ingest::settings::Settings;
 use crate::model::policy::{Boundary, Corrections, OddOffset, Treatment};
@@ -115,14 +115,14 @@ impl Choosing {
 }
 
 /// With the standards in the file that `--standards` names.
-pub fn conditions(standards: Option<&Path>) -> Result<Conditions> {
+pub fn conditions(standards: Option<&Path>) -> Result<CallOptions> {
     let read = |path: &Path| {
         let text = std::fs::read_to_string(path).map_err(|error| Error::reading(path, error))?;
         Standard::parse(&text, &path.display().to_string())
     };
-    Ok(Conditions {
+    Ok(CallOptions {
         standards: standards.map(read).transpose()?.unwrap_or_default().into(),
-        ..Conditions::default()
+        ..CallOptions::default()
     })
 }
 

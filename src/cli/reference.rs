@@ -3,6 +3,7 @@
 use clap::{Command, ValueEnum};
 use serde_json::Value;
 
+use crate::answer::argument::Argument;
 use crate::answer::declaration::schema_of;
 use crate::answer::envelope::Envelope;
 use crate::answer::refusal::Refusal;
@@ -112,13 +113,29 @@ fn tools() -> String {
         ),
     ] {
         text += &format!(
-            "## {}\n\n{}\n\n{listed}, unless `--read-only` is given.\n\n{}",
+            "## {}\n\n{}\n\n{listed}, unless `--read-only` is given.\n\n{}{}",
             tool.name,
             tool.description,
+            arguments(&(tool.arguments)()),
             fields(&answer.into())
         );
     }
     text
+}
+
+fn arguments(arguments: &[Argument]) -> String {
+    let row = |argument: &Argument| {
+        let required = if argument.required { " (required)" } else { "" };
+        vec![
+            format!("`{}`{required}", argument.name),
+            argument.accepts(),
+            argument.full_help(),
+        ]
+    };
+    table(
+        &["Argument", "Accepts", "Meaning"],
+        arguments.iter().map(row),
+    )
 }
 
 fn tool(tool: &Tool) -> String {
@@ -132,21 +149,13 @@ fn tool(tool: &Tool) -> String {
     } else {
         format!(" Listed where the file has {}.", needs.join(" and "))
     };
-    let arguments = (tool.arguments)().into_iter().map(|argument| {
-        let required = if argument.required { " (required)" } else { "" };
-        vec![
-            format!("`{}`{required}", argument.name),
-            argument.accepts(),
-            argument.full_help(),
-        ]
-    });
     format!(
         "## {}\n\n{}\n\nIn the terminal: `tripseal {} {}`.{needs}\n\n{}{}",
         tool.name,
         tool.description,
         tool.command,
         tool.example,
-        table(&["Argument", "Accepts", "Meaning"], arguments),
+        arguments(&(tool.arguments)()),
         fields(&(tool.body_schema)().into())
     )
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::cell::{self, Cell, Kind};
 use super::target::{Target, Written};
 use super::trips::{each_trip, time_kind};
-use crate::answer::context::{Conditions, Context, read};
+use crate::answer::context::{CallOptions, Context, read};
 use crate::answer::page::Page;
 use crate::answer::refusal::Outcome;
 use crate::error::Result;
@@ -52,7 +52,7 @@ pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outco
         _ => Kind::Text,
     };
     let columns = cell::columns(&FIELDS.map(|name| (name, kind(name))));
-    let links = read(data, &Conditions::bulk(), data.policy, Page::WHOLE, links)?.0;
+    let links = read(data, &CallOptions::bulk(), data.policy, Page::WHOLE, links)?.0;
     // A kept column of another export may have one of these names and mean something else.
     let of_tides = data.sources.iter().filter(|source| {
         let id_column = source.notes().columns.remove(&Field::TripId);

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 
-use crate::answer::context::{Conditions, Context, read};
+use crate::answer::context::{CallOptions, Context, read};
 use crate::answer::page::Page;
 use crate::answer::refusal::or_refusal;
 use crate::answer::watch::Watch;
@@ -40,9 +40,9 @@ pub fn in_batches(
     };
     let is_abandoned = Arc::new(AtomicBool::new(false));
     let watched = is_abandoned.clone();
-    let conditions = &Conditions {
+    let conditions = &CallOptions {
         watch: Watch::new(move || watched.load(Relaxed)),
-        ..Conditions::bulk()
+        ..CallOptions::bulk()
     };
     let send_parts = |reader: i64, sender: mpsc::SyncSender<Batch>| {
         let firsts = (1 + reader * length..=last).step_by((readers * length) as usize);

@@ -3,7 +3,7 @@
 use super::cell::{self, Cell, Column, Failure, Kind, Sink};
 use super::target::{Target, Written, notes};
 use super::trip_stream;
-use crate::answer::context::{Conditions, Context, read};
+use crate::answer::context::{CallOptions, Context, read};
 use crate::answer::envelope::ask;
 use crate::answer::page::Page;
 use crate::answer::refusal::Outcome;
@@ -60,7 +60,7 @@ pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outco
             .map(|column| Ok(kind_of(cx, column)?))
             .collect()
     };
-    let kinds: Vec<Kind> = read(data, &Conditions::bulk(), data.policy, Page::WHOLE, kinds)?.0;
+    let kinds: Vec<Kind> = read(data, &CallOptions::bulk(), data.policy, Page::WHOLE, kinds)?.0;
     for (kept, &kind) in data.kept.iter().zip(&kinds) {
         let is_taken = columns.iter().any(|column| column.name == kept.name);
         columns.push(Column {

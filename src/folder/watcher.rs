@@ -13,8 +13,8 @@ use super::process::{self, Job};
 use super::proposal::{self, Draft, Proposed};
 use super::settings::{self, Flags, Settings};
 use super::{as_of, copying, get_history, notices};
+use crate::answer::checked_args::CheckedArgs;
 use crate::answer::context::Notice;
-use crate::answer::given::Given;
 use crate::answer::tool::Tool;
 use crate::error::{Error, Result, fail};
 use crate::mcp::source::{Prepared, Source};
@@ -404,7 +404,7 @@ impl Source for Watcher {
         }
     }
 
-    fn propose(&self, given: &Given, is_unwanted: &dyn Fn() -> bool) -> Result<Value> {
+    fn propose(&self, given: &CheckedArgs, is_unwanted: &dyn Fn() -> bool) -> Result<Value> {
         let Draft { kind, text, file } = given.question()?;
         self.settled(is_unwanted);
         // One at a time, so that two never take the same number.

@@ -18,7 +18,7 @@ use super::read::container::{Container, Streamed};
 use super::read::format::Format;
 use super::read::input::FileDigest;
 use super::read::own;
-use super::row::conventions::{Conventions, Evidence};
+use super::row::conventions::{Conventions, FormatClues};
 use super::row::reader::RowReader;
 use crate::error::Result;
 use crate::model::flag::RULES_VERSION;
@@ -217,7 +217,7 @@ pub fn read(
 
 struct Pass {
     ledger: Ledger,
-    evidence: Evidence,
+    evidence: FormatClues,
     /// As the evidence shows them.
     conventions: Conventions,
     streamed: Streamed,

@@ -22,7 +22,7 @@ use super::read::container::Container;
 use super::read::input::Input;
 use super::settled::Settled;
 use super::visits;
-use super::{Progress, dedupe, earlier};
+use super::{Progress, dedupe, from_sealed};
 use crate::error::{Result, fail};
 use crate::model::policy::Policy;
 use crate::store::contract::dealings::entries;
@@ -208,8 +208,8 @@ impl<'a> Intake<'a> {
             SourceKind::Trips => {
                 if !std::mem::replace(&mut self.carried_ledger, true) {
                     (self.progress)("reading the earlier sealed file");
-                    self.ledger.append(earlier::ledger(earlier)?);
-                    self.kept.cells.extend(kept::earlier::cells(earlier)?);
+                    self.ledger.append(from_sealed::ledger(earlier)?);
+                    self.kept.cells.extend(kept::from_sealed::cells(earlier)?);
                     self.aliases.hold_to(earlier)?;
                 }
                 self.export_hashes.insert(source.sha256.clone());
@@ -218,7 +218,7 @@ impl<'a> Intake<'a> {
             }
             SourceKind::Exceptions => self
                 .exceptions
-                .extend(earlier::exceptions(earlier, source.id)?),
+                .extend(from_sealed::exceptions(earlier, source.id)?),
             SourceKind::Lookup => {
                 self.kept.entries.extend(
                     lookup_entries(earlier)?
@@ -234,7 +234,7 @@ impl<'a> Intake<'a> {
                     .entries
                     .extend(entries.filter(|entry| entry.source == source.id));
             }
-            SourceKind::Notes => self.notes.extend(earlier::notes(earlier, source.id)?),
+            SourceKind::Notes => self.notes.extend(from_sealed::notes(earlier, source.id)?),
             _ => {}
         }
         Ok(())

@@ -6,11 +6,11 @@ pub mod build;
 pub mod contract;
 pub mod dealings;
 mod dedupe;
-mod earlier;
 mod exceptions;
 pub mod export;
 mod export_order;
 pub mod folder;
+mod from_sealed;
 pub mod gtfs;
 pub mod intake;
 #[cfg(any(test, fuzzing))]

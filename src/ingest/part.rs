@@ -68,7 +68,7 @@ impl Part {
             SourceKind::Aliases => Self::Aliases(input),
             SourceKind::Ledger => Self::Ledger(input, options.into()),
             SourceKind::Lookup => {
-                let keep = kept::earlier::choices([source].into_iter());
+                let keep = kept::from_sealed::choices([source].into_iter());
                 Self::Lookup(input, ReadOptions { keep, ..options }.into())
             }
             SourceKind::Contract => Self::Contract(ContractFile::read(input)?.into()),

@@ -119,7 +119,10 @@ impl Plan {
             .rfind(|profile| profile.pings.is_some());
         of_archive.profile = of_archive.profile.or(for_pings.cloned());
         let carried = plan.parts.iter().filter_map(Part::carried);
-        request.read.keep.extend(kept::earlier::choices(carried));
+        request
+            .read
+            .keep
+            .extend(kept::from_sealed::choices(carried));
 
         plan.add_exports(&exports, &request)?;
         plan.add_side_files(&request, lookups)?;

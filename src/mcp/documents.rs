@@ -12,8 +12,8 @@ use rmcp::service::RequestContext;
 use tokio::runtime::Handle;
 
 use super::live::LiveFile;
+use crate::answer::checked_args::CheckedArgs;
 use crate::answer::declaration::Object;
-use crate::answer::given::Given;
 use crate::answer::watch::Watch;
 use crate::documents::make::make;
 use crate::documents::order::{Document, Format, TOOL};
@@ -35,7 +35,7 @@ impl Documents {
         arguments: &Object,
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResult> {
-        let order = Given::check(&TOOL, arguments)?.question()?;
+        let order = CheckedArgs::check(&TOOL, arguments)?.question()?;
         let cancelled = context.ct.clone();
         let prepared = file.source.prepare(None, &|| cancelled.is_cancelled())?;
         let progress = |done: usize, total: usize| {

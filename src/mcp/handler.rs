@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use super::server::{Menu, Server};
 use super::transport::InputClosed;
 use super::{apps, completion, prompts, resources, wire};
-use crate::answer::given::Given;
+use crate::answer::checked_args::CheckedArgs;
 use crate::documents::order;
 use crate::error::Error;
 use crate::folder::proposal;
@@ -79,7 +79,8 @@ impl ServerHandler for Server {
         if call.name == proposal::TOOL.name && self.takes_proposals() {
             let source = self.file.source.clone();
             return off_thread(move || {
-                let given = Given::check(&proposal::TOOL, &call.arguments.unwrap_or_default());
+                let given =
+                    CheckedArgs::check(&proposal::TOOL, &call.arguments.unwrap_or_default());
                 let proposed =
                     given.and_then(|given| source.propose(&given, &|| context.ct.is_cancelled()));
                 proposed

@@ -20,7 +20,7 @@ use rmcp::service::ServerInitializeError;
 use self::live::LiveFile;
 use self::server::Server;
 use self::source::Source;
-use crate::answer::context::Conditions;
+use crate::answer::context::CallOptions;
 use crate::error::{Error, Result};
 use crate::store::signature::signers::KeyFile;
 
@@ -29,7 +29,7 @@ pub fn serve(
     source: Arc<dyn Source>,
     signers: Vec<KeyFile>,
     allow_sql: bool,
-    conditions: Conditions,
+    conditions: CallOptions,
 ) -> Result<()> {
     let failed =
         |error: &dyn std::fmt::Display| Error::Failed(format!("the MCP session failed: {error}"));

@@ -14,7 +14,7 @@ use super::live::LiveFile;
 use super::source::AS_OF;
 use super::transport::InputClosed;
 use super::{apps, prompts};
-use crate::answer::context::Conditions;
+use crate::answer::context::CallOptions;
 use crate::answer::declaration::{Declaration, Object, schema_of};
 use crate::answer::envelope::Question;
 use crate::answer::tool;
@@ -46,7 +46,7 @@ pub(super) struct Menu {
 pub struct Server {
     pub(super) file: Arc<LiveFile>,
     allow_sql: bool,
-    pub(super) conditions: Conditions,
+    pub(super) conditions: CallOptions,
     pub(super) input_closed: InputClosed,
     pub(super) turns: Arc<Semaphore>,
     pub(super) documents: Arc<Documents>,
@@ -57,7 +57,7 @@ impl Server {
     pub fn new(
         file: Arc<LiveFile>,
         allow_sql: bool,
-        conditions: Conditions,
+        conditions: CallOptions,
         input_closed: InputClosed,
     ) -> Self {
         let turns = Arc::new(Semaphore::new(QUERIES_AT_ONCE));
@@ -178,7 +178,7 @@ impl Server {
                     .borrow()
                     .is_some_and(|closed| closed.max(started).elapsed() > DEADLINE_AFTER_CLOSE)
             };
-            let conditions = Conditions {
+            let conditions = CallOptions {
                 watch: Watch::new(move || is_cancelled() || is_abandoned()).within(DEADLINE),
                 notice: prepared.notice.clone(),
                 is_for_model: true,

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::answer::argument::{Argument, Kind};
+use crate::answer::checked_args::CheckedArgs;
 use crate::answer::context::Notice;
-use crate::answer::given::Given;
 use crate::answer::tool::Tool;
 use crate::error::{Error, Result, fail};
 use crate::model::day::DateRange;
@@ -42,7 +42,7 @@ pub trait Source: Send + Sync {
     }
 
     /// Answers `propose_change`.
-    fn propose(&self, _given: &Given, _is_unwanted: &dyn Fn() -> bool) -> Result<Value> {
+    fn propose(&self, _given: &CheckedArgs, _is_unwanted: &dyn Fn() -> bool) -> Result<Value> {
         fail!("only a served folder takes proposals.")
     }
 

@@ -97,7 +97,7 @@ impl Default for Policy {
 
 /// The counts on which a verdict rests.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Evidence {
+pub struct VerdictCounts {
     pub clean: u64,
     pub late: u64,
     pub cancelled: u64,
@@ -119,7 +119,7 @@ pub struct Strays {
     pub may_be_on_time: u64,
 }
 
-impl Evidence {
+impl VerdictCounts {
     /// Of the clean trips.
     pub fn share(self) -> Share {
         Share::new(self.late, self.clean)
@@ -179,13 +179,13 @@ impl Policy {
     }
 
     /// The cancelled and flagged trips that are treated so.
-    fn treated(&self, evidence: Evidence, treatment: Treatment) -> u64 {
+    fn treated(&self, evidence: VerdictCounts, treatment: Treatment) -> u64 {
         u64::from(self.cancelled == treatment) * evidence.cancelled
             + u64::from(self.unmeasured == treatment) * evidence.flagged_trips
     }
 
     /// Nobody is charged for a row that may be another's, so strays can only leave a verdict open.
-    pub fn strays(&self, evidence: Evidence) -> Strays {
+    pub fn strays(&self, evidence: VerdictCounts) -> Strays {
         match self.unmeasured == Treatment::Apart {
             true => Strays::default(),
             false => evidence.strays,
@@ -193,13 +193,13 @@ impl Policy {
     }
 
     /// The trips that are known to be on time or not.
-    pub fn judged(&self, evidence: Evidence) -> Share {
+    pub fn judged(&self, evidence: VerdictCounts) -> Share {
         let against = self.treated(evidence, Treatment::Against);
         evidence.share().plus(Share::new(against, against))
     }
 
     /// With every doubtful trip late.
-    pub fn worst_case(&self, evidence: Evidence) -> Share {
+    pub fn worst_case(&self, evidence: VerdictCounts) -> Share {
         let unknown =
             self.treated(evidence, Treatment::Doubtful) + self.strays(evidence).may_be_late;
         self.judged(evidence)
@@ -207,17 +207,18 @@ impl Policy {
     }
 
     /// With every doubtful trip that ran on time, unless it was seen to be late.
-    pub fn best_case(&self, evidence: Evidence) -> Share {
+    pub fn best_case(&self, evidence: VerdictCounts) -> Share {
         let flagged = u64::from(self.unmeasured == Treatment::Doubtful) * evidence.flagged_trips;
         let late = evidence.late - evidence.close_late;
-        self.judged(Evidence { late, ..evidence }).plus(Share::new(
-            evidence.seen_late.min(flagged),
-            flagged + self.strays(evidence).may_be_on_time,
-        ))
+        self.judged(VerdictCounts { late, ..evidence })
+            .plus(Share::new(
+                evidence.seen_late.min(flagged),
+                flagged + self.strays(evidence).may_be_on_time,
+            ))
     }
 
     /// For the cases that a question tries. sql/figures/judged.sql gives the verdict on the rows as they are.
-    pub fn verdict(&self, evidence: Evidence) -> Verdict {
+    pub fn verdict(&self, evidence: VerdictCounts) -> Verdict {
         if self.judged(evidence).total < self.min_trips {
             Verdict::TooFewTrips
         } else if self.meets_target(self.worst_case(evidence)) {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::diff_digest::rows_that_may_differ;
 use super::trips::rank::{RankRoutes, Standing};
 use super::{contract, timetable};
-use crate::answer::context::{Conditions, read};
+use crate::answer::context::{CallOptions, read};
 use crate::answer::envelope::ask;
 use crate::answer::page::Page;
 use crate::answer::refusal::or_refusal;
@@ -289,7 +289,7 @@ fn verdicts(data: &Dataset, dates: Option<DateRange>) -> Result<BTreeMap<String,
 }
 
 pub fn approvals(data: &Dataset) -> Result<BTreeMap<String, String>> {
-    let (all, _) = read(data, &Conditions::bulk(), data.policy, Page::WHOLE, |cx| {
+    let (all, _) = read(data, &CallOptions::bulk(), data.policy, Page::WHOLE, |cx| {
         exceptions(cx, None)
     })?;
     let approval = |exception: Exception| {

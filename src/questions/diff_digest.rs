@@ -8,7 +8,7 @@ use rusqlite::types::ValueRef;
 use crate::error::{Error, Result};
 use crate::store::dataset::Dataset;
 use crate::store::rows;
-use crate::store::statement::Statement;
+use crate::store::statement::Query;
 
 /// Trips are dealt into so many piles by date and id. Where a pile has one digest in both files, no trip in it changed.
 const PILES: usize = 1 << 18;
@@ -27,7 +27,7 @@ struct Piles {
 /// For each file, a JSON list of row ids. `statement` is `standing_trips.sql`, with only its visits filled.
 pub fn rows_that_may_differ(
     files: [&Dataset; 2],
-    statement: &Statement,
+    statement: &Query,
     dates: Option<&str>,
     shared: &[&String],
 ) -> Result<[String; 2]> {
@@ -48,7 +48,7 @@ pub fn rows_that_may_differ(
 impl Piles {
     fn of(
         data: &Dataset,
-        statement: Statement,
+        statement: Query,
         dates: Option<&str>,
         shared: &[&String],
         random: &RandomState,

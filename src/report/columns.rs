@@ -54,10 +54,10 @@ impl Columns {
                 period.measures.verdict,
                 Verdict::MetTarget | Verdict::MissedTarget
             ),
-            not_on_time_count: period.measures.grounds.not_on_time_count,
+            not_on_time_count: period.measures.basis.not_on_time_count,
             trip_count: period.measures.trip_count - period.measures.late_count
-                + period.measures.grounds.not_on_time_count,
-            pct: period.measures.grounds.not_on_time_pct.unwrap_or_default(),
+                + period.measures.basis.not_on_time_count,
+            pct: period.measures.basis.not_on_time_pct.unwrap_or_default(),
         };
         let columns: Vec<Column> = periods.into_iter().enumerate().map(column).collect();
         let shares = columns.iter().map(|column| column.pct);

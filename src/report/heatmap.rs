@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::filters::day_and_month;
 use super::scale::along;
-use crate::answer::context::{Conditions, Context, read};
+use crate::answer::context::{CallOptions, Context, read};
 use crate::answer::envelope::{Answer, ask_watched};
 use crate::answer::page::Page;
 use crate::answer::refusal::{Halt, Outcome, or_refusal};
@@ -104,7 +104,7 @@ impl Heatmap {
             let grouping = Grouping::counted([ROUTE.term(), self.by.term()]);
             Ok(Tally::new(&scope, grouping).groups::<2>(cx, "each route over time")?)
         };
-        let (groups, _) = read(data, &Conditions::bulk(), data.policy, Page::WHOLE, |cx| {
+        let (groups, _) = read(data, &CallOptions::bulk(), data.policy, Page::WHOLE, |cx| {
             or_refusal(count(cx))
         })?;
         let mut groups = groups.map_err(Halt::Refused)?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::scale::{along, round_step};
-use crate::answer::context::{Conditions, read};
+use crate::answer::context::{CallOptions, read};
 use crate::answer::envelope::ask;
 use crate::answer::page::Page;
 use crate::answer::refusal::{Outcome, or_refusal};
@@ -219,7 +219,7 @@ impl WorstDay {
             date_range: Some(date.to_string()),
             ..route.clone()
         };
-        let (mut visits, _) = read(data, &Conditions::bulk(), data.policy, Page::WHOLE, |cx| {
+        let (mut visits, _) = read(data, &CallOptions::bulk(), data.policy, Page::WHOLE, |cx| {
             visit_list::of(cx, &Scope::choose(cx, &day)?, MAX_VISITS_DRAWN)
         })?;
         visits.retain(|visit| visit.delay_s.is_some() && depths.contains_key(&visit.place));

@@ -82,7 +82,7 @@ pub fn trend(
         .groups;
     let with_trips = groups
         .iter()
-        .filter(|group| group.figures.grounds.not_on_time_pct.is_some());
+        .filter(|group| group.figures.basis.not_on_time_pct.is_some());
     let weeks = Vec::from_iter(with_trips.filter_map(|group| {
         let days = DateRange::parse(group.key.as_ref()?, None)?;
         Some(Period {

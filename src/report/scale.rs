@@ -70,7 +70,7 @@ impl ShareScale {
         });
         let judged = routes
             .iter()
-            .filter_map(|route| route.figures().grounds.not_on_time_pct);
+            .filter_map(|route| route.figures().basis.not_on_time_pct);
         let axis = Axis::over(highs.chain(judged).chain([allowed]), 5.0);
         Self {
             top: axis.high,

@@ -15,12 +15,12 @@ pub struct Sql {
 
 /// A file of `sql/`, and what fills its `{gaps}`. Only the program's own SQL goes into a gap: users' text is bound.
 #[derive(Debug, Clone)]
-pub struct Statement {
+pub struct Query {
     pub file: Sql,
     gaps: Vec<Fill>,
 }
 
-impl Statement {
+impl Query {
     pub fn fill(mut self, gap: &'static str, sql: &str) -> Self {
         self.gaps.push((gap, sql.into()));
         self
@@ -42,7 +42,7 @@ impl Statement {
     }
 }
 
-impl From<Sql> for Statement {
+impl From<Sql> for Query {
     fn from(file: Sql) -> Self {
         Self {
             file,
@@ -52,8 +52,8 @@ impl From<Sql> for Statement {
 }
 
 impl Sql {
-    pub fn fill(self, gap: &'static str, sql: &str) -> Statement {
-        Statement::from(self).fill(gap, sql)
+    pub fn fill(self, gap: &'static str, sql: &str) -> Query {
+        Query::from(self).fill(gap, sql)
     }
 }
 

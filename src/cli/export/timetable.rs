@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::answer::context::{Conditions, read};
+use crate::answer::context::{CallOptions, read};
 use crate::answer::envelope::{Answer, ask};
 use crate::answer::page::Page;
 use crate::answer::refusal::{Outcome, Refusal, or_refusal};
@@ -124,7 +124,7 @@ fn feed(data: &Dataset, answer: &Answer<Proposal>, target: &Target<'_>) -> Outco
     }
     let changed = &answer.body.departures[..answer.body.changed_count as usize];
     let ((changes, lacking), _) =
-        read(data, &Conditions::bulk(), data.policy, Page::WHOLE, |cx| {
+        read(data, &CallOptions::bulk(), data.policy, Page::WHOLE, |cx| {
             let changes = FeedChanges::of(cx, changed)?;
             let lacking = rewrite::zip(cx.connection, &changes.shifts, target.path);
             Ok((

@@ -1,6 +1,6 @@
 //! A party's own workbook, come back with claims written in it. Whatever else it says, they are only claimed.
 
-use super::terms::{Exception, ExceptionFile, Terms};
+use super::terms::{Exception, ExceptionFile, ExceptionTerms};
 use crate::error::Result;
 use crate::ingest::read::batch::Record;
 use crate::ingest::read::input::Input;
@@ -64,7 +64,7 @@ pub fn read(input: &Input, source: u16, table: &SideTable) -> Result<ExceptionFi
         // A claim on a trip is for all that it costs. Any other is for its own clause.
         let is_of_a_trip = trip_ids.is_some();
         let is_of_buses = outcome.as_deref() == Some(Breach::BusDay.name());
-        let terms = Terms {
+        let terms = ExceptionTerms {
             trip_ids,
             vehicle: vehicle.filter(|_| !is_of_a_trip && !is_of_buses),
             route,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Exception, Terms};
+use super::{Exception, ExceptionTerms};
 use crate::error::{Error, Result};
 use crate::ingest::ledger::{Ledger, Row};
 use crate::ingest::read::input::Input;
@@ -26,12 +26,12 @@ pub struct Coverage {
     set_of_row: Vec<u32>,
 }
 
-fn trip_ids(terms: &Terms) -> impl Iterator<Item = &str> {
+fn trip_ids(terms: &ExceptionTerms) -> impl Iterator<Item = &str> {
     terms.trip_ids.iter().flat_map(|ids| ids.split(';'))
 }
 
 /// It names only days, and the exports have trips before them and after.
-fn is_a_holiday(terms: &Terms, ledger: &Ledger) -> bool {
+fn is_a_holiday(terms: &ExceptionTerms, ledger: &Ledger) -> bool {
     let days = || ledger.rows.iter().filter_map(Row::service_day);
     terms.vehicle.is_none()
         && terms.route.is_none()

@@ -5,7 +5,7 @@ pub mod coverage;
 mod other_columns;
 mod terms;
 
-pub use self::terms::{Exception, ExceptionFile, Terms};
+pub use self::terms::{Exception, ExceptionFile, ExceptionTerms};
 use super::parse::date::DateOrder;
 use super::read::input::Input;
 use super::side_table::{DATE_COLUMNS, Dates, Expected, Line, SideTable};
@@ -135,7 +135,7 @@ fn terms(
         hours,
     ]: [&str; 13],
     spelling: &Dates,
-) -> Result<Terms, String> {
+) -> Result<ExceptionTerms, String> {
     let waiver = waiver([status, party, clause, hours])?;
     let is_a_claim = waiver
         .as_ref()
@@ -154,7 +154,7 @@ fn terms(
         .map(str::trim)
         .filter(|id| !id.is_empty())
         .collect();
-    let terms = Terms {
+    let terms = ExceptionTerms {
         trip_ids: given(&ids.join(";")),
         vehicle: given(vehicle),
         route: given(route),

@@ -9,12 +9,12 @@ use crate::model::day::Day;
 pub struct Exception {
     pub source: u16,
     pub line: u32,
-    pub terms: Terms,
+    pub terms: ExceptionTerms,
 }
 
 /// A row is covered when it matches every part of the scope that is given.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Terms {
+pub struct ExceptionTerms {
     pub trip_ids: Option<String>,
     pub vehicle: Option<String>,
     pub route: Option<String>,

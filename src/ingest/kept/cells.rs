@@ -4,7 +4,7 @@ use ecow::EcoString;
 use foldhash::HashMap;
 
 use super::choice::Chosen;
-use crate::ingest::layout::binding::unless_null;
+use crate::ingest::layout::cell_reader::unless_null;
 use crate::ingest::parse::is_null_marker;
 use crate::ingest::read::batch::Record;
 use crate::model::kept::{MAX_VALUE_CHARS, MAX_VALUES, spelling, thousandths};

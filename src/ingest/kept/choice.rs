@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ingest::layout::bind::Layout;
+use crate::ingest::layout::fitted::Layout;
 use crate::model::id::squash;
 use crate::model::kept::{STANDARD, column_name, fault_in_name, is_kept_unasked};
 use crate::model::words::{list, quoted};

@@ -2,7 +2,7 @@
 
 pub mod cells;
 pub mod choice;
-pub mod earlier;
+pub mod from_sealed;
 pub mod lookup;
 mod personal;
 pub mod values;

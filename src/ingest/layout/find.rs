@@ -1,6 +1,6 @@
 //! Finds the delimiter and the line at which a profile fits.
 
-use super::bind::Layout;
+use super::fitted::Layout;
 use super::profile::{EXAMPLES, Profile, RECOGNISED};
 use super::unrecognised::{Unrecognised, WouldFit};
 use super::values;

@@ -1,10 +1,10 @@
 //! Which cell means what: profiles, and finding the header that one of them fits.
 
-pub mod bind;
-mod binder;
-pub mod binding;
+pub mod cell_reader;
 pub mod choose;
 pub mod find;
+pub mod fitted;
+mod header_lookup;
 pub mod profile;
 pub mod raw;
 pub mod reading;

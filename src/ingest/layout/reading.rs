@@ -3,7 +3,7 @@
 //! A profile or `--map` can change any figure, so this is sealed, and shown wherever the settings are.
 //! `verify --source` writes it again and compares: new wording is a new version of the rules.
 
-use super::bind::Layout;
+use super::fitted::Layout;
 use super::profile::RowTest;
 use crate::model::id::squash;
 use crate::model::trip::Field;

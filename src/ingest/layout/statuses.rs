@@ -1,7 +1,7 @@
 //! The columns of an export that say what became of a trip. They are read under any profile.
 
-use super::binder::split_note;
-use super::binding::{BoundTest, unless_null};
+use super::cell_reader::{BoundTest, unless_null};
+use super::header_lookup::split_note;
 use crate::ingest::parse::is_null_marker;
 use crate::ingest::parse::status::{GivenWords, Glossary, Heading, Meaning};
 use crate::ingest::read::batch::Record;

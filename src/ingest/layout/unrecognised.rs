@@ -1,7 +1,7 @@
 //! A table that no profile fits: its likeliest header, and what to tell the user.
 
-use super::bind::Layout;
-use super::binder::Misfit;
+use super::fitted::Layout;
+use super::header_lookup::Misfit;
 use super::profile::Profile;
 use super::values::{self, is_data};
 use crate::error::Error;

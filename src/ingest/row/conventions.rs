@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::ingest::layout::bind::Layout;
+use crate::ingest::layout::fitted::Layout;
 use crate::ingest::parse::date::{DateOrder, WrittenDate};
 use crate::ingest::parse::time::WrittenTime;
 use crate::model::day::Day;
@@ -81,7 +81,7 @@ pub struct StatusesRead {
 }
 
 #[derive(Debug, Default)]
-pub struct Evidence {
+pub struct FormatClues {
     pub rows: u64,
     pub other_header_line: Option<u32>,
     /// A title, a footer, a malformed line or a cell under no heading.
@@ -110,7 +110,7 @@ pub struct Evidence {
     serials_without_time: Sightings,
 }
 
-impl Evidence {
+impl FormatClues {
     pub fn note_date(&mut self, date: WrittenDate, place: Place<'_>) {
         let (WrittenDate::Numbers([first, _, last]) | WrittenDate::MonthBetween([first, _, last])) =
             date

@@ -3,7 +3,7 @@
 use ecow::EcoString;
 use nonmax::NonMaxI16;
 
-use super::conventions::{Conventions, Evidence};
+use super::conventions::{Conventions, FormatClues};
 use super::doubtful::DoubtfulLines;
 use super::handover;
 use super::rules::Judge;
@@ -70,7 +70,7 @@ impl<'a> RowReader<'a> {
             layout,
             timezone,
             conventions,
-            evidence: Evidence::default(),
+            evidence: FormatClues::default(),
         };
         Self {
             table,
@@ -388,7 +388,7 @@ impl<'a> RowReader<'a> {
         }
     }
 
-    pub fn finish(mut self) -> (Ledger, Evidence) {
+    pub fn finish(mut self) -> (Ledger, FormatClues) {
         if let Some(roll_up) = self.roll_up.take() {
             self.ledger.rows.reserve(roll_up.trip_count());
             self.ledger.links.reserve(roll_up.trip_count());

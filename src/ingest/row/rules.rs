@@ -4,7 +4,7 @@ use nonmax::NonMaxU16;
 
 use super::conventions::Conventions;
 use super::times::{Basis, Cell, Moment, Times};
-use crate::ingest::layout::bind::Layout;
+use crate::ingest::layout::fitted::Layout;
 use crate::ingest::layout::raw::RawTrip;
 use crate::ingest::ledger::{Flag, Ledger, stored_day};
 use crate::ingest::parse::{number, time};

@@ -1,7 +1,7 @@
 //! Tells titles, totals and footers from trips. In doubt a line is a trip, and gets flagged: a skipped
 //! line is listed, but only a flagged one can make a verdict undetermined.
 
-use crate::ingest::layout::bind::Layout;
+use crate::ingest::layout::fitted::Layout;
 use crate::ingest::layout::raw::RawTrip;
 use crate::ingest::ledger::SkipKind;
 use crate::ingest::parse::is_total_word;

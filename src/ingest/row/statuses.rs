@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::conventions::StatusesRead;
 use super::rules::add_flag;
-use crate::ingest::layout::bind::Layout;
+use crate::ingest::layout::fitted::Layout;
 use crate::ingest::layout::raw::RawTrip;
 use crate::ingest::ledger::{Flag, Ledger};
 use crate::ingest::parse::status::{Meaning, key};

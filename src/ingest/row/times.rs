@@ -1,7 +1,7 @@
 //! A row's date and four times, from text to instants.
 
-use super::conventions::{Conventions, Evidence, Place};
-use crate::ingest::layout::bind::Layout;
+use super::conventions::{Conventions, FormatClues, Place};
+use crate::ingest::layout::fitted::Layout;
 use crate::ingest::layout::profile::Encoding;
 use crate::ingest::layout::raw::{Forecast, RawTrip};
 use crate::ingest::ledger::stored_time;
@@ -95,7 +95,7 @@ pub struct TimeReader<'a> {
     pub layout: &'a Layout,
     pub timezone: Option<Zone>,
     pub conventions: Conventions,
-    pub evidence: Evidence,
+    pub evidence: FormatClues,
 }
 
 impl TimeReader<'_> {

@@ -2,6 +2,6 @@
 
 pub mod calls;
 pub mod directions;
-pub mod earlier;
+pub mod from_sealed;
 pub mod status;
 pub mod timetable;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::figures::PartyStatement;
+use super::query::StatementQuery;
 use super::reasons;
-use super::reckoning::Reckoning;
 use crate::answer::context::Context;
 use crate::answer::reply::{Doubt, Remarks};
 use crate::error::Result;
@@ -19,7 +19,7 @@ const MOST_NOTES: usize = 12;
 /// The doubts about each of these parties' times, and what else touched their trips.
 pub fn add(
     cx: &Context<'_>,
-    reckoning: &Reckoning<'_>,
+    query: &StatementQuery<'_>,
     shown: &[PartyStatement],
     remarks: &mut Remarks,
 ) -> Result<()> {
@@ -27,7 +27,7 @@ pub fn add(
     parties.dedup();
     let mut found: Vec<Doubt> = shown.iter().flat_map(|own| own.doubts.clone()).collect();
     found.dedup_by(|a, b| a.explanation == b.explanation);
-    for (party, scope) in parties.iter().zip(reckoning.scopes_of(cx, &parties)?) {
+    for (party, scope) in parties.iter().zip(query.scopes_of(cx, &parties)?) {
         let among = |doubt: Doubt| Doubt {
             explanation: format!("among the trips of {}, {}", clip(party), doubt.explanation),
             ..doubt
@@ -35,7 +35,7 @@ pub fn add(
         found.extend(doubts::of(cx, &scope)?.into_iter().map(among));
     }
     for own in shown {
-        let column = reckoning.terms.party_column();
+        let column = query.terms.party_column();
         for doubt in doubts::of_party(cx, column, &own.party, own.dates)? {
             if found
                 .iter()
@@ -47,10 +47,9 @@ pub fn add(
     }
     remarks.doubts = Some(found);
 
-    let scope = reckoning.party.map_or_else(
-        || reckoning.scope.clone(),
-        |party| reckoning.scope_of(party),
-    );
+    let scope = query
+        .party
+        .map_or_else(|| query.scope.clone(), |party| query.scope_of(party));
     let ([], of_rows) = scan(cx, &scope, [])?;
     remarks.extend(of_rows.caveats(cx));
     remarks.extend(Shown::of(&scope, &[]).aliases(cx)?);
@@ -64,18 +63,12 @@ pub fn add(
         remarks
             .exceptions
             .retain(|exception| ids.contains(&exception.exception_id));
-        if let Some(party) = reckoning.party {
-            let private = match reckoning.known {
+        if let Some(party) = query.party {
+            let private = match query.known {
                 Some(known) => known.private.clone(),
-                None => reasons::private(cx, reckoning.terms)?.into(),
+                None => reasons::private(cx, query.terms)?.into(),
             };
-            reasons::limit_to(
-                cx,
-                reckoning.terms,
-                party,
-                &private,
-                &mut remarks.exceptions,
-            )?;
+            reasons::limit_to(cx, query.terms, party, &private, &mut remarks.exceptions)?;
         }
     }
     // An exception's scope may name another party's trips, so it is not repeated here.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::reckoning::Reckoning;
+use super::query::StatementQuery;
 use crate::answer::context::Context;
 use crate::answer::reply::Doubt;
 use crate::error::Result;
@@ -12,18 +12,19 @@ use crate::questions::figures::doubts;
 /// aside may hold any party's; every answer names it, so it adds no reason here.
 pub fn find(
     cx: &Context<'_>,
-    reckoning: &Reckoning<'_>,
+    query: &StatementQuery<'_>,
 ) -> Result<BTreeMap<(String, usize), Vec<Doubt>>> {
-    let terms = reckoning.terms;
+    let terms = query.terms;
     let mut all = BTreeMap::new();
     for party in terms
         .parties
         .iter()
-        .filter(|party| reckoning.party.is_none_or(|own| own == *party))
+        .filter(|party| query.party.is_none_or(|own| own == *party))
     {
-        for period in terms.periods().filter(|own| {
-            (reckoning.first_judged..=reckoning.dates.to).contains(&own.item.dates.from)
-        }) {
+        for period in terms
+            .periods()
+            .filter(|own| (query.first_judged..=query.dates.to).contains(&own.item.dates.from))
+        {
             let found = doubts::of_party(cx, terms.party_column(), party, period.item.dates)?;
             let mut set_aside = cx.data.set_aside.iter();
             if !found.is_empty() || set_aside.any(|file| file.may_cover(period.item.dates)) {

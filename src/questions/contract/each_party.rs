@@ -1,14 +1,14 @@
-//! Each party's own statements, with their trips, from one reckoning of them all. Asking for each in turn would read
+//! Each party's own statements, with their trips, from one query of them all. Asking for each in turn would read
 //! every party's trips for every party.
 
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::behind::{self, Behind, EVERY_CLAUSE, HELD};
+use super::charged_trips::{self, ChargedTrip, EVERY_CLAUSE, HELD};
 use super::figures::{PartyStatement, Statements};
+use super::query::Known;
 use super::reasons;
-use super::reckoning::Known;
 use super::statement::{Found, GetStatement, Settlement};
 use super::summary;
 use crate::answer::context::Context;
@@ -31,8 +31,8 @@ struct Share {
     party: String,
     found: Found,
     known: Known,
-    trips: Vec<Behind>,
-    held_trips: Vec<Behind>,
+    trips: Vec<ChargedTrip>,
+    held_trips: Vec<ChargedTrip>,
 }
 
 impl EachParty {
@@ -72,8 +72,8 @@ impl EachParty {
                 ..asked.clone()
             };
             let mut answer = ask_by(&question, data, watch, Page::WHOLE, |cx| {
-                question.reckon(cx, Some(&known), |reckoning, asked, remarks| {
-                    question.settle(cx, reckoning, asked, found, remarks)
+                question.reckon(cx, Some(&known), |query, asked, remarks| {
+                    question.settle(cx, query, asked, found, remarks)
                 })
             })?;
             (answer.body.trips, answer.body.held_trips) = (trips, held_trips);
@@ -83,21 +83,21 @@ impl EachParty {
 }
 
 fn shares(cx: &Context<'_>, question: &GetStatement) -> Outcome<(String, Vec<Share>)> {
-    question.reckon(cx, None, |reckoning, asked, _| {
+    question.reckon(cx, None, |query, asked, _| {
         let Found {
             statements,
             official,
-        } = Found::of(cx, reckoning, asked)?;
+        } = Found::of(cx, query, asked)?;
         let listed = |clause| -> Outcome<_> {
-            let mut by_party = HashMap::<String, Vec<Behind>>::default();
-            for trip in behind::page(cx, reckoning, clause)?.0 {
+            let mut by_party = HashMap::<String, Vec<ChargedTrip>>::default();
+            for trip in charged_trips::page(cx, query, clause)?.0 {
                 by_party.entry(trip.party.clone()).or_default().push(trip);
             }
             Ok(by_party)
         };
         let mut trips = listed(EVERY_CLAUSE)?;
         let has_held =
-            !is_nothing(&statements.total_held) && behind::is_for_held(reckoning.terms, HELD);
+            !is_nothing(&statements.total_held) && charged_trips::is_for_held(query.terms, HELD);
         let mut held = if has_held {
             listed(HELD)?
         } else {
@@ -108,15 +108,15 @@ fn shares(cx: &Context<'_>, question: &GetStatement) -> Outcome<(String, Vec<Sha
             .iter()
             .any(|own| !own.exception_ids.is_empty());
         let private = has_exceptions
-            .then(|| reasons::private(cx, reckoning.terms))
+            .then(|| reasons::private(cx, query.terms))
             .transpose()?;
         let private = Rc::new(private.unwrap_or_default());
 
-        let scopes = Rc::new([reckoning.scope.clone(), reckoning.with_history.clone()]);
+        let scopes = Rc::new([query.scope.clone(), query.with_history.clone()]);
         let groups = Vec::from_iter(statements.all.chunk_by(|a, b| a.party == b.party));
         let parties = Vec::from_iter(groups.iter().map(|own| own[0].party.as_str()));
         let mut shares = Vec::new();
-        for (own, scope) in groups.into_iter().zip(reckoning.scopes_of(cx, &parties)?) {
+        for (own, scope) in groups.into_iter().zip(query.scopes_of(cx, &parties)?) {
             let PartyStatement {
                 party,
                 party_totals: totals,
@@ -140,14 +140,11 @@ fn shares(cx: &Context<'_>, question: &GetStatement) -> Outcome<(String, Vec<Sha
                         total_held: totals.held,
                         total_payable: totals.payable,
                     },
-                    official: official.clone().filter(|_| reckoning.party.is_some()),
+                    official: official.clone().filter(|_| query.party.is_some()),
                 },
                 party,
             });
         }
-        Ok((
-            summary::of(reckoning, &statements, official.as_deref()),
-            shares,
-        ))
+        Ok((summary::of(query, &statements, official.as_deref()), shares))
     })
 }

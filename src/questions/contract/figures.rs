@@ -5,9 +5,9 @@ use serde::Serialize;
 
 use super::doubted;
 use super::explanation::{self, Standing};
-use super::reckoning::Reckoning;
+use super::query::StatementQuery;
 use super::steps::Detail;
-use crate::answer::context::{Conditions, Context, read};
+use crate::answer::context::{CallOptions, Context, read};
 use crate::answer::page::Page;
 use crate::answer::reply::Doubt;
 use crate::answer::script::Script;
@@ -175,16 +175,12 @@ pub struct Statements {
     pub total_payable: Option<String>,
 }
 
-pub fn statements(cx: &Context<'_>, reckoning: &Reckoning<'_>) -> Result<Statements> {
-    let mut agreed = worked_out(cx, reckoning, false)?;
+pub fn statements(cx: &Context<'_>, query: &StatementQuery<'_>) -> Result<Statements> {
+    let mut agreed = worked_out(cx, query, false)?;
     if cx.data.dealings.has_claims {
-        let currency = &reckoning.terms.first().currency;
+        let currency = &query.terms.first().currency;
         // Claims change no party and no period, so the two lists go together.
-        for (own, claimed) in agreed
-            .all
-            .iter_mut()
-            .zip(worked_out(cx, reckoning, true)?.all)
-        {
+        for (own, claimed) in agreed.all.iter_mut().zip(worked_out(cx, query, true)?.all) {
             own.disputed = Some(currency.decimal(own.kept_back_minor - claimed.kept_back_minor));
         }
     }
@@ -192,9 +188,9 @@ pub fn statements(cx: &Context<'_>, reckoning: &Reckoning<'_>) -> Result<Stateme
 }
 
 /// With `claims`, as if every open claim were approved.
-fn worked_out(cx: &Context<'_>, reckoning: &Reckoning<'_>, claims: bool) -> Result<Statements> {
-    let has_ledger = reckoning.has_ledger(cx);
-    let mut doubted = doubted::find(cx, reckoning)?;
+fn worked_out(cx: &Context<'_>, query: &StatementQuery<'_>, claims: bool) -> Result<Statements> {
+    let has_ledger = query.has_ledger(cx);
+    let mut doubted = doubted::find(cx, query)?;
     let own = [
         part(if claims {
             "the same, were the claims approved"
@@ -204,15 +200,15 @@ fn worked_out(cx: &Context<'_>, reckoning: &Reckoning<'_>, claims: bool) -> Resu
         (":doubted", json_list(Vec::from_iter(doubted.keys()))),
         (":claims", claims.into()),
     ];
-    let periods: Vec<_> = reckoning.terms.periods().collect();
-    let clauses: Vec<_> = reckoning.terms.clauses().collect();
+    let periods: Vec<_> = query.terms.periods().collect();
+    let clauses: Vec<_> = query.terms.clauses().collect();
 
     let mut found = Statements::default();
-    reckoning.rows_choosing(
+    query.rows_choosing(
         cx,
         (sql!("contract/statements.sql"), Detail::Amounts),
         &own,
-        || on_the_page(cx, reckoning),
+        || on_the_page(cx, query),
         |row| {
             let party: String = row.get("party")?;
             let period = periods[row.get::<_, usize>("period_no")? - 1];
@@ -249,14 +245,14 @@ fn worked_out(cx: &Context<'_>, reckoning: &Reckoning<'_>, claims: bool) -> Resu
 }
 
 /// The statements whose lines are wanted, where a page cannot hold everyone's.
-fn on_the_page(cx: &Context<'_>, reckoning: &Reckoning<'_>) -> Result<Option<Parameter>> {
-    let terms = reckoning.terms;
-    if reckoning.party.is_some() || terms.parties.len() * terms.periods().count() <= cx.page.limit {
+fn on_the_page(cx: &Context<'_>, query: &StatementQuery<'_>) -> Result<Option<Parameter>> {
+    let terms = query.terms;
+    if query.party.is_some() || terms.parties.len() * terms.periods().count() <= cx.page.limit {
         return Ok(None);
     }
     let mut all: Vec<(String, i64)> = cx.rows(
         sql!("contract/listed.sql"),
-        &[reckoning.first_period()],
+        &[query.first_period()],
         |row| Ok((row.get("party")?, row.get("period_no")?)),
     )?;
     all.sort_by(|a, b| natural_order(&a.0, &b.0));
@@ -271,11 +267,11 @@ pub fn whole_file(data: &Dataset, page: Page) -> Result<(Vec<PartyStatement>, Sc
     };
     read(
         data,
-        &Conditions::bulk(),
+        &CallOptions::bulk(),
         data.policy,
         page,
-        |cx| match Reckoning::new(cx, terms, None, dates)? {
-            Some(reckoning) => Ok(statements(cx, &reckoning)?.all),
+        |cx| match StatementQuery::new(cx, terms, None, dates)? {
+            Some(query) => Ok(statements(cx, &query)?.all),
             None => Ok(Vec::new()),
         },
     )

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::figures::PartyStatement;
-use super::reckoning::Reckoning;
+use super::query::StatementQuery;
 use crate::answer::context::Context;
 use crate::answer::reply::Remarks;
 use crate::error::Result;
@@ -28,15 +28,15 @@ pub struct LedgerLine {
 
 pub fn lines(
     cx: &Context<'_>,
-    reckoning: &Reckoning<'_>,
+    query: &StatementQuery<'_>,
     shown: &[PartyStatement],
     remarks: &mut Remarks,
 ) -> Result<Vec<LedgerLine>> {
-    if !reckoning.has_ledger(cx) {
+    if !query.has_ledger(cx) {
         return Ok(Vec::new());
     }
     let is_in_a_period = |day| {
-        reckoning
+        query
             .terms
             .periods()
             .any(|own| own.item.dates.contains(day))
@@ -56,14 +56,14 @@ pub fn lines(
             agree(outside, "is", "are")
         ));
     }
-    let currency = &reckoning.terms.first().currency;
+    let currency = &query.terms.first().currency;
     let parameters = [
         (
             ":parties",
             json_list(Vec::from_iter(shown.iter().map(|own| &own.party))),
         ),
-        (":first_date", reckoning.dates.from.to_string().into()),
-        (":last_date", reckoning.dates.to.to_string().into()),
+        (":first_date", query.dates.from.to_string().into()),
+        (":last_date", query.dates.to.to_string().into()),
     ];
     let mut lines = cx.rows(sql!("contract/entries.sql"), &parameters, |row| {
         let text = |column| row.get::<_, String>(column).map(|text| clip_to(&text, 200));

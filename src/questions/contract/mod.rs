@@ -1,7 +1,7 @@
 //! What a contract makes of the trips.
 
-pub mod behind;
 pub mod changes;
+pub mod charged_trips;
 mod declaration;
 mod disclosures;
 mod doubted;
@@ -10,8 +10,8 @@ mod explanation;
 pub mod figures;
 mod ledger;
 mod likeness;
+pub mod query;
 mod reasons;
-pub mod reckoning;
 mod split;
 pub mod statement;
 mod steps;

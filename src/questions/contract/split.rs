@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::reckoning::Reckoning;
+use super::query::StatementQuery;
 use super::steps::Detail;
 use crate::answer::context::Context;
 use crate::error::Result;
@@ -25,10 +25,10 @@ pub struct Share {
 }
 
 /// The most charged first.
-pub fn by(cx: &Context<'_>, reckoning: &Reckoning<'_>, key: &str) -> Result<Vec<Share>> {
-    let amount = |minor| reckoning.terms.first().currency.decimal(minor);
+pub fn by(cx: &Context<'_>, query: &StatementQuery<'_>, key: &str) -> Result<Vec<Share>> {
+    let amount = |minor| query.terms.first().currency.decimal(minor);
     let last = (sql!("contract/split.sql"), Detail::EachTrip);
-    reckoning.rows(cx, last, &[(":by", key.to_owned().into())], |row| {
+    query.rows(cx, last, &[(":by", key.to_owned().into())], |row| {
         Ok(Share {
             key: row.get("key")?,
             trip_count: row.get("trip_count")?,

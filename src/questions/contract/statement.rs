@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::behind::{self, Behind};
+use super::charged_trips::{self, ChargedTrip};
 use super::declaration::TOOL;
 use super::figures::{PartyStatement, Statements, statements};
 use super::ledger::{self, LedgerLine};
-use super::reckoning::{Known, Reckoning};
+use super::query::{Known, StatementQuery};
 use super::split::{self, Share};
 use super::{disclosures, summary, what_if};
 use crate::answer::context::Context;
@@ -61,10 +61,10 @@ pub struct Settlement {
     /// With clause: how many there are over every page.
     #[serde(skip_serializing_if = "Option::is_none")]
     trips_total: Option<usize>,
-    pub trips: Vec<Behind>,
+    pub trips: Vec<ChargedTrip>,
     /// With clause held: those that money is held for, each at the worst that its row allows.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub held_trips: Vec<Behind>,
+    pub held_trips: Vec<ChargedTrip>,
     /// With by.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub split: Vec<Share>,
@@ -135,14 +135,8 @@ impl Question for GetStatement {
     }
 
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Settlement>> {
-        self.reckon(cx, None, |reckoning, asked, remarks| {
-            self.settle(
-                cx,
-                reckoning,
-                asked,
-                Found::of(cx, reckoning, asked)?,
-                remarks,
-            )
+        self.reckon(cx, None, |query, asked, remarks| {
+            self.settle(cx, query, asked, Found::of(cx, query, asked)?, remarks)
         })
     }
 }
@@ -153,7 +147,7 @@ impl GetStatement {
         &self,
         cx: &Context<'_>,
         known: Option<&Known>,
-        then: impl FnOnce(&Reckoning<'_>, DateRange, Remarks) -> Outcome<T>,
+        then: impl FnOnce(&StatementQuery<'_>, DateRange, Remarks) -> Outcome<T>,
     ) -> Outcome<T> {
         let draft = what_if::of(cx, self.contract.as_deref(), &self.without)?;
         let terms = draft
@@ -167,21 +161,21 @@ impl GetStatement {
             ..Remarks::default()
         };
         let asked = self.dates(cx, &mut remarks)?;
-        let reckoning = Reckoning::knowing(cx, terms, party.as_deref(), asked, known)?
+        let query = StatementQuery::knowing(cx, terms, party.as_deref(), asked, known)?
             .ok_or_else(|| no_period(terms, asked))?;
-        let reckoning = Reckoning {
+        let query = StatementQuery {
             what_if: draft.as_ref().map(|draft| draft.in_words.as_str()),
-            ..reckoning
+            ..query
         };
-        remarks.dates = Some(reckoning.dates);
+        remarks.dates = Some(query.dates);
 
-        then(&reckoning, asked, remarks)
+        then(&query, asked, remarks)
     }
 
     pub(super) fn settle(
         &self,
         cx: &Context<'_>,
-        reckoning: &Reckoning<'_>,
+        query: &StatementQuery<'_>,
         asked: DateRange,
         Found {
             statements: found,
@@ -189,27 +183,27 @@ impl GetStatement {
         }: Found,
         mut remarks: Remarks,
     ) -> Outcome<Reply<Settlement>> {
-        let terms = reckoning.terms;
-        let mut summary = summary::of(reckoning, &found, official.as_deref());
-        summary::caveats(cx, reckoning, &found, asked, &mut remarks)?;
+        let terms = query.terms;
+        let mut summary = summary::of(query, &found, official.as_deref());
+        summary::caveats(cx, query, &found, asked, &mut remarks)?;
 
         let statement_count = found.all.len();
         let listed = self
             .clause
             .as_ref()
-            .map(|clause| behind::page(cx, reckoning, clause))
+            .map(|clause| charged_trips::page(cx, query, clause))
             .transpose()?;
         let (trips, trips_total) = listed.unzip();
         let is_held =
-            (self.clause.as_ref()).is_some_and(|clause| behind::is_for_held(terms, clause));
+            (self.clause.as_ref()).is_some_and(|clause| charged_trips::is_for_held(terms, clause));
         if let Some((total, clause)) = trips_total.zip(self.clause.as_ref()) {
             summary = summary::of_listing(clause, is_held, total) + &summary;
             remarks.is_page_of(if is_held { "held_trips" } else { "trips" }, total);
         }
         let (shown, split) = match &self.by {
             Some(key) => {
-                let split = remarks.page_of(cx.page, "split", split::by(cx, reckoning, key)?);
-                summary = summary::of_split(reckoning, &split, key) + &summary;
+                let split = remarks.page_of(cx.page, "split", split::by(cx, query, key)?);
+                summary = summary::of_split(query, &split, key) + &summary;
                 (on_this_page(cx, found.all, Some(&[]), &mut remarks), split)
             }
             None => (
@@ -217,8 +211,8 @@ impl GetStatement {
                 Vec::new(),
             ),
         };
-        let ledger = ledger::lines(cx, reckoning, &shown, &mut remarks)?;
-        disclosures::add(cx, reckoning, &shown, &mut remarks)?;
+        let ledger = ledger::lines(cx, query, &shown, &mut remarks)?;
+        disclosures::add(cx, query, &shown, &mut remarks)?;
         summary += &doubts::in_words(remarks.doubts.as_deref().unwrap_or_default());
         disclosures::shorten(cx, &mut remarks);
         let (trips, held_trips) = match trips.unwrap_or_default() {
@@ -232,7 +226,7 @@ impl GetStatement {
             total_payable: found.total_payable,
             official_total_deduction: official,
             statement_count,
-            clauses: terms_of(reckoning, &shown),
+            clauses: terms_of(query, &shown),
             statements: shown,
             rounding: "A share of a fee is rounded once, half up, to the smallest coin. Nothing else is rounded.",
             trips_total,
@@ -252,20 +246,20 @@ pub(super) struct Found {
 }
 
 impl Found {
-    pub fn of(cx: &Context<'_>, reckoning: &Reckoning<'_>, asked: DateRange) -> Outcome<Self> {
-        let mut found = statements(cx, reckoning)?;
+    pub fn of(cx: &Context<'_>, query: &StatementQuery<'_>, asked: DateRange) -> Outcome<Self> {
+        let mut found = statements(cx, query)?;
         if found.all.is_empty() {
-            let whose = reckoning.party.map_or("No party has a".into(), |party| {
+            let whose = query.party.map_or("No party has a".into(), |party| {
                 format!("{} has no", quoted(party))
             });
             return Err(Refusal::new(
-                format!("{whose} trip from {}.", reckoning.dates),
+                format!("{whose} trip from {}.", query.dates),
                 "Ask about other dates.",
             )
             .into());
         }
-        let official = match reckoning.what_if {
-            Some(_) => set_beside_official(cx, reckoning, asked, &mut found)?,
+        let official = match query.what_if {
+            Some(_) => set_beside_official(cx, query, asked, &mut found)?,
             None => None,
         };
         Ok(Self {
@@ -291,7 +285,7 @@ fn no_period(terms: &Terms, asked: DateRange) -> Refusal {
 /// Gives each of a draft's statements its official amount, and gives the official total.
 fn set_beside_official(
     cx: &Context<'_>,
-    draft: &Reckoning<'_>,
+    draft: &StatementQuery<'_>,
     asked: DateRange,
     found: &mut Statements,
 ) -> Result<Option<String>> {
@@ -305,10 +299,10 @@ fn set_beside_official(
     {
         return Ok(None);
     }
-    let Some(reckoning) = Reckoning::new(cx, terms, draft.party, asked)? else {
+    let Some(query) = StatementQuery::new(cx, terms, draft.party, asked)? else {
         return Ok(None);
     };
-    let official = statements(cx, &reckoning)?;
+    let official = statements(cx, &query)?;
     let key = |own: &PartyStatement| (fold_value(&own.party), own.dates.from, own.dates.to);
     let amounts: foldhash::HashMap<_, _> = official
         .all
@@ -325,7 +319,7 @@ fn set_beside_official(
 fn on_this_page(
     cx: &Context<'_>,
     mut all: Vec<PartyStatement>,
-    trips: Option<&[Behind]>,
+    trips: Option<&[ChargedTrip]>,
     remarks: &mut Remarks,
 ) -> Vec<PartyStatement> {
     match trips {
@@ -341,13 +335,13 @@ fn on_this_page(
     all
 }
 
-fn terms_of(reckoning: &Reckoning<'_>, shown: &[PartyStatement]) -> Vec<ClauseTerms> {
+fn terms_of(query: &StatementQuery<'_>, shown: &[PartyStatement]) -> Vec<ClauseTerms> {
     let used: BTreeSet<usize> = shown
         .iter()
         .flat_map(|own| own.lines.iter().chain(&own.earnings))
         .map(|line| line.clause_no)
         .collect();
-    let clauses: Vec<_> = reckoning
+    let clauses: Vec<_> = query
         .terms
         .clauses()
         .filter(|clause| used.contains(&clause.number))
@@ -363,7 +357,7 @@ fn terms_of(reckoning: &Reckoning<'_>, shown: &[PartyStatement]) -> Vec<ClauseTe
         all.extend(of_one.iter().map(|own| {
             entry(
                 Some(own.item.id.clone()),
-                contract.clause_in_words(own.item, reckoning.party),
+                contract.clause_in_words(own.item, query.party),
             )
         }));
         let caps = contract.caps_in_words();

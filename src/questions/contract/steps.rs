@@ -4,7 +4,7 @@
 use rusqlite::types::Value;
 
 use super::likeness;
-use super::reckoning::Reckoning;
+use super::query::StatementQuery;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::capability::{DERIVED, SERVICE_DELIVERED, WITNESS};
@@ -16,7 +16,7 @@ use crate::store::contract::tables::stand_ins;
 use crate::store::grouping::Term;
 use crate::store::row::Row;
 use crate::store::sql;
-use crate::store::statement::{Parameter, Sql, Statement};
+use crate::store::statement::{Parameter, Query, Sql};
 
 /// Of a row of `kept_values`. No trip is 10,000 km long, and the bound keeps products within 64 bits.
 const METRES: &str = "iif(thousandths BETWEEN 1 AND 10000000, thousandths, NULL)";
@@ -30,7 +30,7 @@ pub enum Detail {
     Amounts,
 }
 
-impl Reckoning<'_> {
+impl StatementQuery<'_> {
     /// The rows of `last`, after the steps that it rests on.
     pub fn rows<T>(
         &self,
@@ -67,14 +67,14 @@ impl Reckoning<'_> {
                 sql!("contract/replayed_rows.sql"),
                 sql!("contract/replayed_trips.sql"),
             ];
-            steps.extend(replay.map(Statement::from));
+            steps.extend(replay.map(Query::from));
         }
         steps.extend(
             self.steps(cx, detail)
                 .map(|sql| self.filled(cx, sql, detail)),
         );
         let parameters = self.parameters(cx, detail, more);
-        let run = |step: Statement| cx.rows(step, &parameters, |_| Ok(())).map(drop);
+        let run = |step: Query| cx.rows(step, &parameters, |_| Ok(())).map(drop);
 
         run(sql!("contract/begin.sql").into())?;
         let found = (steps.into_iter().try_for_each(run)).and_then(|()| {
@@ -147,7 +147,7 @@ impl Reckoning<'_> {
             .filter_map(|(sql, is_needed)| is_needed.then_some(sql))
     }
 
-    fn filled(&self, cx: &Context<'_>, sql: Sql, detail: Detail) -> Statement {
+    fn filled(&self, cx: &Context<'_>, sql: Sql, detail: Detail) -> Query {
         let (terms, capabilities) = (self.terms, &cx.data.capabilities);
         let km = cx.data.kept.iter().find(|column| column.name == KM);
         let km = km.filter(|_| self.any(|own| own.subject.is_by_km()));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::figures::{PartyStatement, Statements};
-use super::reckoning::Reckoning;
+use super::query::StatementQuery;
 use super::split::Share;
 use crate::answer::context::Context;
 use crate::answer::reply::Remarks;
@@ -19,13 +19,13 @@ use crate::questions::timetable::shared::delivered::absent_trips;
 const STATED: usize = 6;
 
 /// `official` is the sealed contract's total, beside a draft's.
-pub fn of(reckoning: &Reckoning<'_>, found: &Statements, official: Option<&str>) -> String {
-    let currency = &reckoning.terms.first().currency.code;
+pub fn of(query: &StatementQuery<'_>, found: &Statements, official: Option<&str>) -> String {
+    let currency = &query.terms.first().currency.code;
     let text = match &found.all[..] {
-        [only] => of_one(reckoning, only),
-        _ => of_many(reckoning, found, currency),
+        [only] => of_one(query, only),
+        _ => of_many(query, found, currency),
     };
-    let Some(what_if) = reckoning.what_if else {
+    let Some(what_if) = query.what_if else {
         return text;
     };
     let official = official.map_or(
@@ -35,8 +35,8 @@ pub fn of(reckoning: &Reckoning<'_>, found: &Statements, official: Option<&str>)
     format!("What if {what_if}: {text} {official}")
 }
 
-fn of_one(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
-    let (name, currency, period) = (reckoning.name(&own.party), &own.currency, &own.period);
+fn of_one(query: &StatementQuery<'_>, own: &PartyStatement) -> String {
+    let (name, currency, period) = (query.name(&own.party), &own.currency, &own.period);
     let deduction = match own
         .deduction_after_exceptions
         .as_ref()
@@ -119,13 +119,13 @@ fn dealings(own: &PartyStatement) -> String {
 }
 
 /// A sentence, with a space after it.
-pub fn of_split(reckoning: &Reckoning<'_>, split: &[Share], key: &str) -> String {
+pub fn of_split(query: &StatementQuery<'_>, split: &[Share], key: &str) -> String {
     match split.first().filter(|most| !is_nothing(&most.charged)) {
         Some(most) => format!(
             "The {key} charged most is {}: {} {} on {}, before any cap or exception. ",
             most.key.as_deref().map_or("unnamed".into(), clip),
-            reckoning.terms.first().currency.code,
-            grouped(&most.charged, &reckoning.terms.first().currency.code),
+            query.terms.first().currency.code,
+            grouped(&most.charged, &query.terms.first().currency.code),
             count(most.trip_count, "trip")
         ),
         None => format!("No {key} has a charge on its trips. "),
@@ -142,14 +142,14 @@ pub fn of_listing(clause: &str, is_held: bool, lines: usize) -> String {
     }
 }
 
-fn of_many(reckoning: &Reckoning<'_>, found: &Statements, currency: &str) -> String {
-    let whose = reckoning.party.map_or(String::new(), |party| {
-        format!(" of {}", reckoning.name(party))
-    });
+fn of_many(query: &StatementQuery<'_>, found: &Statements, currency: &str) -> String {
+    let whose = query
+        .party
+        .map_or(String::new(), |party| format!(" of {}", query.name(party)));
     let statements = format!(
         "{}{whose} from {}",
         count(found.all.len() as u64, "statement"),
-        reckoning.dates
+        query.dates
     );
     let total = outcome(currency, &found.total);
     let is_excepted = found
@@ -162,7 +162,7 @@ fn of_many(reckoning: &Reckoning<'_>, found: &Statements, currency: &str) -> Str
         ""
     };
     let each = if found.all.len() <= STATED {
-        let each = found.all.iter().map(|own| briefly(reckoning, own));
+        let each = found.all.iter().map(|own| briefly(query, own));
         format!(": {}", each.collect::<Vec<_>>().join("; "))
     } else {
         String::new()
@@ -187,7 +187,7 @@ fn of_many(reckoning: &Reckoning<'_>, found: &Statements, currency: &str) -> Str
         let others = incomplete.count() as u64;
         text += &format!(
             " That of {} for {} is provisional, because {}{}.",
-            reckoning.name(&first.party),
+            query.name(&first.party),
             first.period,
             why_incomplete(first),
             if others == 0 {
@@ -256,7 +256,7 @@ fn cap(own: &PartyStatement) -> String {
 }
 
 /// What is payable, or with no fee the deduction.
-fn briefly(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
+fn briefly(query: &StatementQuery<'_>, own: &PartyStatement) -> String {
     let mut notes = Vec::new();
     let amount = match &own.payable {
         Some(payable) => grouped(payable, &own.currency),
@@ -298,28 +298,28 @@ fn briefly(reckoning: &Reckoning<'_>, own: &PartyStatement) -> String {
     };
     format!(
         "{} in {}, {amount}{notes}",
-        reckoning.name(&own.party),
+        query.name(&own.party),
         own.period
     )
 }
 
 pub fn caveats(
     cx: &Context<'_>,
-    reckoning: &Reckoning<'_>,
+    query: &StatementQuery<'_>,
     found: &Statements,
     asked: DateRange,
     remarks: &mut Remarks,
 ) -> Result<()> {
-    let terms = reckoning.terms;
-    if reckoning.what_if.is_some() {
+    let terms = query.terms;
+    if query.what_if.is_some() {
         remarks
             .caveats
             .insert(0, "This is a what-if, not the official amount.".into());
     }
-    note_dates(cx, reckoning, asked, remarks);
+    note_dates(cx, query, asked, remarks);
     let periods: BTreeMap<usize, &PartyStatement> =
         found.all.iter().map(|own| (own.period_no, own)).collect();
-    note_part_periods(reckoning, &periods, remarks);
+    note_part_periods(query, &periods, remarks);
     let nobodys: u64 = periods.values().map(|own| own.no_party_trip_count).sum();
     if nobodys > 0 {
         remarks.caveat(format!(
@@ -348,33 +348,33 @@ pub fn caveats(
         remarks.caveat("No trip in the file is marked cancelled. If the export has another word for that, it needs a profile.");
     }
     if !counts(Breach::Absent) {
-        let dates = Vec::from_iter(reckoning.scope.covered);
+        let dates = Vec::from_iter(query.scope.covered);
         remarks.extend(absent_trips(cx, None, &dates)?);
     }
-    remarks.extend(reckoning.scope.unplaced(cx)?);
+    remarks.extend(query.scope.unplaced(cx)?);
     Ok(())
 }
 
 /// Where the statements cover other days than those asked for.
 fn note_dates(
     cx: &Context<'_>,
-    reckoning: &Reckoning<'_>,
+    query: &StatementQuery<'_>,
     asked: DateRange,
     remarks: &mut Remarks,
 ) {
     let held = cx.meta.dates().unwrap_or(asked);
     let wanted = asked.overlap(held).unwrap_or(asked);
-    if reckoning
+    if query
         .dates
         .overlap(held)
         .is_some_and(|judged| judged.from < asked.from || asked.to < judged.to)
     {
         remarks.caveat(format!(
             "A statement is for a whole period, so this covers {}, not only {asked}.",
-            reckoning.dates
+            query.dates
         ));
     }
-    let judged: i32 = reckoning
+    let judged: i32 = query
         .terms
         .periods()
         .filter_map(|period| period.item.dates.overlap(wanted))
@@ -390,7 +390,7 @@ fn note_dates(
 
 /// Periods that the file, or a contract, covers only in part. `periods` has one statement of each.
 fn note_part_periods(
-    reckoning: &Reckoning<'_>,
+    query: &StatementQuery<'_>,
     periods: &BTreeMap<usize, &PartyStatement>,
     remarks: &mut Remarks,
 ) {
@@ -413,7 +413,7 @@ fn note_part_periods(
             list(incomplete, 4)
         ));
     }
-    let cut = reckoning
+    let cut = query
         .terms
         .periods()
         .filter(|period| periods.contains_key(&period.number) && period.contract.fees.is_some());

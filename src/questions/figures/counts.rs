@@ -9,7 +9,7 @@ use super::tally::{Tally, part};
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::day::Day;
-use crate::model::policy::{Evidence, Strays};
+use crate::model::policy::{Strays, VerdictCounts};
 use crate::model::rounding::percent;
 use crate::model::stats::Share;
 use crate::model::stats::days::Days;
@@ -21,7 +21,7 @@ use crate::store::sql;
 #[derive(Debug, Clone)]
 pub struct Counts<K> {
     pub key: K,
-    pub evidence: Evidence,
+    pub evidence: VerdictCounts,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
@@ -45,8 +45,8 @@ pub fn clean() -> Term {
     Term::new("status", "{} = 'clean'")
 }
 
-pub fn evidence(row: &Row<'_>) -> rusqlite::Result<Evidence> {
-    Ok(Evidence {
+pub fn evidence(row: &Row<'_>) -> rusqlite::Result<VerdictCounts> {
+    Ok(VerdictCounts {
         clean: row.get("trip_count")?,
         late: row.get("late_count")?,
         flagged_trips: row.get("flagged_trips")?,

@@ -23,7 +23,7 @@ use crate::store::grouping::{Grouping, Term};
 use crate::store::routes::Route;
 use crate::store::source::Source;
 use crate::store::sql;
-use crate::store::statement::Statement;
+use crate::store::statement::Query;
 use crate::store::statement::json_list;
 
 /// The rest are paged by `describe_dataset`.
@@ -387,7 +387,7 @@ pub fn exceptions(cx: &Context<'_>, sets: Option<&BTreeSet<i64>>) -> Result<Vec<
         ("time_of_day", "hours"),
     ];
     cx.rows(
-        Statement::from(sql!("file/exceptions.sql")).when("waivers", cx.data.dealings.has_waivers),
+        Query::from(sql!("file/exceptions.sql")).when("waivers", cx.data.dealings.has_waivers),
         &[(":exception_sets", sets.map(json_list).into())],
         |row| {
             let mut scope = Vec::new();

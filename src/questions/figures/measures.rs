@@ -10,7 +10,7 @@ use super::tally::{Tally, part};
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::capability::CANCELLATIONS;
-use crate::model::policy::{Evidence, Verdict};
+use crate::model::policy::{Verdict, VerdictCounts};
 use crate::model::rounding::percent_of_one;
 use crate::model::stats::{self, Share};
 use crate::questions::scope::rows::Scope;
@@ -40,19 +40,19 @@ pub struct Measures {
     /// On-time trips over clean, flagged and cancelled ones; null where cancellations are unknown.
     pub on_time_of_scheduled_pct: Option<f64>,
     #[serde(flatten)]
-    pub grounds: Grounds,
+    pub basis: VerdictBasis,
     /// Unrounded, for ranking.
     #[serde(skip)]
     pub median_ds: Option<i64>,
     #[serde(skip)]
     pub riders: Riders,
     #[serde(skip)]
-    pub evidence: Evidence,
+    pub evidence: VerdictCounts,
 }
 
 /// What a verdict rests on, beside the late share.
 #[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema, Deserialize)]
-pub struct Grounds {
+pub struct VerdictBasis {
     /// Of clean trips.
     pub on_time_pct: Option<f64>,
     /// Late trips, and the cancelled or flagged ones that the sealed settings count against.
@@ -194,8 +194,8 @@ impl Tally<'_> {
                 evidence,
                 ..Measures::default()
             };
-            asked.grounds.measured_verdict = named(row, "measured_verdict", Verdict::from_name)?;
-            asked.grounds.unmeasured_count = row.get("unmeasured_count")?;
+            asked.basis.measured_verdict = named(row, "measured_verdict", Verdict::from_name)?;
+            asked.basis.unmeasured_count = row.get("unmeasured_count")?;
             asked.riders.sizes.left_5_min_early_count = row.get("far_early_count")?;
             Ok(([row.get("key")?, None], Figures::new(asked, None, None)))
         })
@@ -254,7 +254,7 @@ impl Measures {
             flagged_or_excluded_count: row.get("flagged_or_excluded_count")?,
             cancelled_count: row.get("cancelled_count")?,
             on_time_of_scheduled_pct: row.get("on_time_of_scheduled_pct")?,
-            grounds: row::read(row)?,
+            basis: row::read(row)?,
             median_ds: row.get("median_ds")?,
             riders: Riders {
                 early_departure_count: row.get("early_departure_count")?,
@@ -306,7 +306,7 @@ impl Measures {
             trip_count: self.trip_count,
             late_count: self.late_count,
             late_pct: self.late_pct,
-            on_time_pct: self.grounds.on_time_pct,
+            on_time_pct: self.basis.on_time_pct,
         }
     }
 }

@@ -3,9 +3,9 @@
 pub mod accounting;
 pub mod counts;
 pub mod disclose;
+mod doubt_counts;
 pub mod doubts;
 mod left_out;
 pub mod measures;
 pub mod sentences;
-mod signs;
 pub mod tally;

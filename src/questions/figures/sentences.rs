@@ -23,7 +23,7 @@ impl Measures {
             ),
             (
                 policy.unmeasured,
-                self.grounds.unmeasured_count,
+                self.basis.unmeasured_count,
                 "unmeasured trip",
                 "",
             ),
@@ -100,8 +100,8 @@ impl Measures {
     /// What is known comes first.
     fn undetermined_in_words(&self, policy: &Policy) -> String {
         let target = policy.target_in_words();
-        let coverage = self.grounds.coverage_pct.unwrap_or_default();
-        let known = match self.grounds.measured_verdict {
+        let coverage = self.basis.coverage_pct.unwrap_or_default();
+        let known = match self.basis.measured_verdict {
             Verdict::TooFewTrips => format!("Against {target}"),
             measured => format!(
                 "The measured trips, {coverage}% of those that ran, {} {target}, but",
@@ -113,7 +113,7 @@ impl Measures {
             ),
         };
         let needed = self
-            .grounds
+            .basis
             .late_unmeasured_to_miss
             .filter(|&trips| trips > 0);
         format!(
@@ -139,8 +139,8 @@ impl Measures {
     }
 
     fn cancelled_arrivals_in_words(&self) -> Option<String> {
-        let worst = self.grounds.cancelled_max_delay_min?;
-        let arrived = self.grounds.cancelled_arrived_count;
+        let worst = self.basis.cancelled_max_delay_min?;
+        let arrived = self.basis.cancelled_arrived_count;
         Some(format!(
             "{} {} an arrival all the same, {}{} min {}.",
             count(arrived, "cancelled trip"),
@@ -200,7 +200,7 @@ impl Figures {
         let target = format!("the {}% target", policy.target_pct());
         let verdict = match self.verdict {
             Verdict::MetTarget => format!(", and meets {target}"),
-            Verdict::MissedTarget if self.grounds.measured_verdict == self.verdict => {
+            Verdict::MissedTarget if self.basis.measured_verdict == self.verdict => {
                 format!(", and misses {target}")
             }
             Verdict::MissedTarget => format!(

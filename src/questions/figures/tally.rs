@@ -10,7 +10,7 @@ use crate::store::columns::Groups;
 use crate::store::grouping::{Grouping, Measure};
 use crate::store::row::Row;
 use crate::store::sql;
-use crate::store::statement::{Parameter, Sql, Statement, json_list};
+use crate::store::statement::{Parameter, Query, Sql, json_list};
 
 const KEYS: [&str; 3] = ["key", "key_2", "key_3"];
 const WANTED: [&str; 2] = [":wanted", ":wanted_2"];
@@ -98,7 +98,7 @@ impl<'a> Tally<'a> {
         Ok(found.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
     }
 
-    fn statement(&self, sql: Sql) -> Statement {
+    fn statement(&self, sql: Sql) -> Query {
         let Grouping {
             keys,
             filters,

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::model::day::DateRange;
 use crate::model::retime::replay::Replay;
 use crate::questions::contract::figures::statements;
-use crate::questions::contract::reckoning::Reckoning;
+use crate::questions::contract::query::StatementQuery;
 use crate::store::statement::json_list;
 
 #[derive(Serialize, JsonSchema)]
@@ -31,10 +31,10 @@ impl Deductions {
         let Some(terms) = &cx.data.terms else {
             return Ok(None);
         };
-        let Some(mut reckoning) = Reckoning::new(cx, terms, None, run.later)? else {
+        let Some(mut query) = StatementQuery::new(cx, terms, None, run.later)? else {
             return Ok(None);
         };
-        let official = statements(cx, &reckoning)?;
+        let official = statements(cx, &query)?;
         if official.all.is_empty() {
             return Ok(None);
         }
@@ -53,12 +53,12 @@ impl Deductions {
                     moved_s,
                 ])
             });
-        reckoning.replayed = Some(json_list(Vec::from_iter(changed)));
+        query.replayed = Some(json_list(Vec::from_iter(changed)));
         Ok(Some(Self {
-            dates: reckoning.dates,
+            dates: query.dates,
             currency: terms.first().currency.code.clone(),
             deduction: official.total,
-            proposed_deduction: statements(cx, &reckoning)?.total,
+            proposed_deduction: statements(cx, &query)?.total,
             has_stop_clauses: terms.clauses().any(|own| own.item.subject.is_of_visits()),
         }))
     }

@@ -18,7 +18,7 @@ use crate::store::grouping::{RowRun, Term};
 use crate::store::routes::Route;
 use crate::store::row::Row;
 use crate::store::sql;
-use crate::store::statement::{Parameter, Sql, Statement, json_list};
+use crate::store::statement::{Parameter, Query, Sql, json_list};
 
 /// Reading this many rows costs about what it does to find where their dates begin and end.
 const SHORT_RUN: i64 = 200;
@@ -294,12 +294,7 @@ impl<'a> Scope<'a> {
     }
 
     /// `sql`, with `{scoped}` as these rows, less those that fail `filters`, under `keys`; and `{strays}` as those that may be.
-    pub fn statement(
-        &self,
-        sql: impl Into<Statement>,
-        keys: &[Term],
-        filters: &[Term],
-    ) -> Statement {
+    pub fn statement(&self, sql: impl Into<Query>, keys: &[Term], filters: &[Term]) -> Query {
         statement::fill(
             sql.into(),
             keys,

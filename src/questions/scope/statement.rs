@@ -3,7 +3,7 @@
 use crate::store::grouping::{MAX_KEYS, Term};
 use crate::store::kept::SLOTS;
 use crate::store::sql;
-use crate::store::statement::Statement;
+use crate::store::statement::Query;
 
 const ONE_RUN: &str =
     "trips WHERE row_id BETWEEN coalesce(:first_row_id, 1) AND coalesce(:last_row_id, 1 << 62)";
@@ -17,7 +17,7 @@ pub fn in_runs(parameter: &str) -> String {
 }
 
 /// `sql`, with `{scoped}` as the rows that pass all `terms`, under `keys`; and `{strays}` as those that may.
-pub fn fill(sql: Statement, keys: &[Term], terms: &[Term], has_many_runs: bool) -> Statement {
+pub fn fill(sql: Query, keys: &[Term], terms: &[Term], has_many_runs: bool) -> Query {
     let mut key_sql = ["'all'", "NULL", "NULL"];
     for (slot, key) in key_sql.iter_mut().zip(keys) {
         *slot = &key.sql;

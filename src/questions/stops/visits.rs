@@ -16,7 +16,7 @@ use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, Selection, WHERE, WITHOUT};
 use crate::questions::scope::value_name;
 use crate::store::sql;
-use crate::store::statement::{Parameter, Statement, json_list};
+use crate::store::statement::{Parameter, Query, json_list};
 
 pub fn arguments(route: Argument, more: &[Argument]) -> Vec<Argument> {
     let text = |name, flag, help| Argument::new(name, flag, Kind::Text, help);
@@ -162,7 +162,7 @@ impl<'a> Visits<'a> {
     }
 
     /// `sql`, with `{scoped}` as the trips of these visits.
-    pub fn statement(&self, sql: Statement) -> Statement {
+    pub fn statement(&self, sql: Query) -> Query {
         self.scope.statement(sql, &[], &[])
     }
 

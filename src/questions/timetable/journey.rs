@@ -8,7 +8,7 @@ use super::planner::ends::Ends;
 use super::planner::legs::Journey;
 use super::planner::network::Network;
 use super::planner::plan::{Criterion, Planner};
-use super::planner::service::{Service, Terms};
+use super::planner::service::{SearchOptions, Service};
 use super::shared::excluded::excluded_rows;
 use super::shared::find_stop::{FROM, TO};
 use super::shared::modes::{self, MODE};
@@ -313,8 +313,8 @@ impl FindJourney {
         self.min_change_min.unwrap_or(DEFAULT_CHANGE_MIN)
     }
 
-    fn terms(&self) -> Terms {
-        Terms {
+    fn terms(&self) -> SearchOptions {
+        SearchOptions {
             min_change_s: (self.change_min() * 60.0).round() as i32,
             max_walk_m: self.max_walk_m.unwrap_or(DEFAULT_WALK_M),
         }

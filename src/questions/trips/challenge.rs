@@ -17,7 +17,7 @@ use crate::answer::reply::{Remarks, Reply};
 use crate::error::Result;
 use crate::model::capability::TRIPS;
 use crate::model::day::Day;
-use crate::model::policy::{Evidence, Policy, Treatment, Verdict};
+use crate::model::policy::{Policy, Treatment, Verdict, VerdictCounts};
 use crate::model::rounding::minutes;
 use crate::model::search::first_where;
 use crate::model::stats::{Share, compare_shares};
@@ -135,7 +135,7 @@ struct WithoutDay {
     share: LateShare,
     verdict: Verdict,
     #[serde(skip)]
-    evidence: Evidence,
+    evidence: VerdictCounts,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -213,7 +213,7 @@ fn at_thresholds(
     cx: &Context<'_>,
     by_delay: &Tally<'_>,
     delays: &Delays,
-    evidence: Evidence,
+    evidence: VerdictCounts,
 ) -> Result<Vec<AtThreshold>> {
     let usual = THRESHOLDS_MIN.iter().map(|minutes| minutes * 60);
     let thresholds_s: BTreeSet<i32> = usual.chain([cx.policy.threshold_s]).collect();
@@ -238,7 +238,7 @@ fn at_thresholds(
 }
 
 /// A higher threshold only ever makes fewer trips late, so each verdict holds over one unbroken range.
-fn holds(policy: &Policy, delays: &Delays, evidence: Evidence) -> Option<Holds> {
+fn holds(policy: &Policy, delays: &Delays, evidence: VerdictCounts) -> Option<Holds> {
     let verdict =
         Some(policy.verdict(evidence)).filter(|&verdict| verdict != Verdict::TooFewTrips)?;
     let is_same = |threshold_s: usize| {
@@ -261,7 +261,7 @@ fn holds(policy: &Policy, delays: &Delays, evidence: Evidence) -> Option<Holds> 
     })
 }
 
-fn trips_to_change(policy: &Policy, evidence: Evidence) -> Option<u64> {
+fn trips_to_change(policy: &Policy, evidence: VerdictCounts) -> Option<u64> {
     let best = policy.best_case(evidence);
     let worst = policy.worst_case(evidence);
     match policy.verdict(evidence) {

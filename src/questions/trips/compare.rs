@@ -13,7 +13,7 @@ use crate::answer::refusal::{Outcome, Refusal};
 use crate::answer::reply::{Remarks, Reply};
 use crate::model::capability::TRIPS;
 use crate::model::day::{DateRange, Day, WEEKDAYS};
-use crate::model::policy::{Evidence, Policy, Treatment};
+use crate::model::policy::{Policy, Treatment, VerdictCounts};
 use crate::model::rounding::{p_value, percent, tenths};
 use crate::model::stats::Share;
 use crate::model::words::{count, list, number};
@@ -139,7 +139,7 @@ impl Period {
         let figures = all.figures(cx, &disclosures, [path, ""])?.total;
         let service_days = by_day.late_days(cx, path)?.service_days;
         let by_day = by_day.counts::<Day>(cx, &format!("{path} days, for the test"))?;
-        let each_day = |case: &dyn Fn(Evidence) -> Share| -> ByDay {
+        let each_day = |case: &dyn Fn(VerdictCounts) -> Share| -> ByDay {
             by_day
                 .iter()
                 .map(|day| (day.key, case(day.evidence.without_strays())))
@@ -151,7 +151,7 @@ impl Period {
             unmeasured: Treatment::Doubtful,
             ..cx.policy
         };
-        let days = each_day(&Evidence::share);
+        let days = each_day(&VerdictCounts::share);
         if days.is_empty() {
             let reason = format!(
                 "{} has no measured trip{}, so there is nothing to compare.",
@@ -438,7 +438,7 @@ fn coverage_differences(now: &Period, before: &Period) -> Vec<String> {
         differences.push(format!("{a} measured trips a day against {b}"));
     }
     let (a, b) = both(&|period| {
-        let unknown = period.figures.grounds.unmeasured_count + period.figures.evidence.cancelled;
+        let unknown = period.figures.basis.unmeasured_count + period.figures.evidence.cancelled;
         percent(unknown, unknown + period.figures.trip_count).unwrap_or(0.0)
     });
     if (a - b).abs() >= 5.0 {

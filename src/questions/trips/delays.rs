@@ -2,7 +2,7 @@
 
 use crate::answer::context::Context;
 use crate::error::Result;
-use crate::model::policy::{Evidence, Policy};
+use crate::model::policy::{Policy, VerdictCounts};
 use crate::questions::figures::tally::{Tally, believable};
 use crate::store::row::Row;
 use crate::store::sql;
@@ -48,7 +48,7 @@ impl Delays {
     }
 
     /// `evidence` as it would be at the threshold of `policy`.
-    pub fn judged_by(&self, policy: &Policy, evidence: Evidence) -> Evidence {
+    pub fn judged_by(&self, policy: &Policy, evidence: VerdictCounts) -> VerdictCounts {
         let late_among = |delays: &[Delay], way: i64| {
             let is_late = |delay: &&Delay| {
                 delay.seconds + way * delay.uncertainty_s >= policy.late_from_s().into()
@@ -60,7 +60,7 @@ impl Delays {
                 .sum::<u64>()
         };
         let [surely, late, possibly] = [-1, 0, 1].map(|way| late_among(&self.clean, way));
-        Evidence {
+        VerdictCounts {
             late,
             close_on_time: possibly - late,
             close_late: late - surely,

@@ -10,7 +10,7 @@ use super::knock_on::{Duties, KnockOn};
 use super::notes::{self, Notes};
 use super::run_times::{self, RunTime};
 use crate::answer::argument::{Argument, Kind};
-use crate::answer::context::{Conditions, Context, read};
+use crate::answer::context::{CallOptions, Context, read};
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
 use crate::answer::page::Page;
@@ -195,7 +195,7 @@ impl Question for ExplainDelay {
             disclosures.settle(DoubtCode::ClockShift);
         }
         rest += run_times::sentence(&run_times, &cx.policy);
-        if asked.grounds.measured_verdict == Verdict::MissedTarget {
+        if asked.basis.measured_verdict == Verdict::MissedTarget {
             remarks.caveat("With four weeks of trips, propose_timetable says which departures need other times.");
         }
         let segments = match cx.data.capabilities.has(WHOLE_TRIPS) {
@@ -239,7 +239,7 @@ impl MinutesLost {
     /// Without the rest of the explanation, which looks at every other route too.
     pub fn alone(data: &Dataset, selection: &Selection) -> Result<Option<Self>> {
         let lost = |cx: &Context<'_>| Self::of(cx, &Scope::choose(cx, selection)?);
-        Ok(read(data, &Conditions::bulk(), data.policy, Page::WHOLE, lost)?.0)
+        Ok(read(data, &CallOptions::bulk(), data.policy, Page::WHOLE, lost)?.0)
     }
 
     fn of(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Option<Self>> {

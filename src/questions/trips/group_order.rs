@@ -98,7 +98,7 @@ impl<'a> Ordered<'a> {
         let second = self
             .groups
             .value(group, 1)
-            .map(|key| format!(" and {}", clip(key)));
+            .map(|key| format!(" ({})", clip(key)));
         let first = self.groups.value(group, 0).unwrap_or_default();
         // A value such as "in" would read as a word of the sentence.
         let first = if first.starts_with(char::is_lowercase) {

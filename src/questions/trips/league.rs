@@ -11,7 +11,7 @@ use super::members::Members;
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::named_enum;
-use crate::model::policy::Evidence;
+use crate::model::policy::VerdictCounts;
 use crate::model::stats::peers::{Member, Part, day_effect, few_days_factor};
 use crate::model::stats::{SIGNIFICANCE, Share};
 use crate::model::words::{agree, clip, list, number};
@@ -116,7 +116,7 @@ fn excluded_beyond_usual(
 ) -> Result<HashMap<String, f64>> {
     let tally = Tally::new(scope, Grouping::counted([by.term()]));
     let groups = tally.counts::<String>(cx, "each one's flagged and cancelled trips")?;
-    let share = |own: &Evidence| {
+    let share = |own: &VerdictCounts| {
         let excluded = own.flagged_trips + own.cancelled;
         Share::new(excluded, excluded + own.clean)
     };

@@ -15,8 +15,9 @@ use crate::error::{Result, misuse};
 use crate::model::capability::{CANCELLATIONS, DEPARTURES, STOPS, TRIPS};
 use crate::model::id::{compare_folded, trim};
 use crate::model::policy::EARLY_DEPARTURE_S;
+use crate::model::rounding::minutes;
 use crate::model::trip::Status;
-use crate::model::words::{clip, count, list, number, quoted, were};
+use crate::model::words::{clip, count, duration, list, number, quoted, were};
 use crate::questions::figures::accounting::Accounting;
 use crate::questions::figures::counts::clean;
 use crate::questions::figures::disclose::{about_lines, scan};
@@ -458,11 +459,19 @@ fn trip_in_words(trip: &Detail) -> String {
     id(&trip.trip_id) + &place
 }
 
+/// To the second where tenths would round it to a whole minute, which may be a threshold that it did not reach.
+fn delay_in_words(delay_s: i64) -> String {
+    match delay_s % 60 {
+        1..3 | 57.. => duration(delay_s as i32),
+        _ => format!("{} min", minutes(delay_s)),
+    }
+}
+
 fn one_trip_in_words(trip: &Detail, late: &str) -> String {
     let fate = match trip.status {
         Status::Clean => format!(
-            "arrived with a delay of {} min, so it was {}late ({late})",
-            trip.arrival_delay_min.unwrap_or_default(),
+            "arrived with a delay of {}, so it was {}late ({late})",
+            delay_in_words(trip.arrival_delay_s.unwrap_or_default()),
             if trip.is_late == Some(true) {
                 ""
             } else {

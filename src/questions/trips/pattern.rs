@@ -7,7 +7,7 @@ use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::day::{DateRange, Day};
 use crate::model::named_enum;
-use crate::model::policy::{Evidence, Policy, Verdict};
+use crate::model::policy::{Policy, Verdict, VerdictCounts};
 use crate::model::stats::days::Days;
 use crate::model::stats::{SIGNIFICANCE, Share};
 use crate::model::words::count;
@@ -119,9 +119,9 @@ struct Week {
 impl Week {
     fn of(policy: &Policy, days: &[Counts<Day>]) -> Self {
         let own = || days.iter().map(|day| day.evidence.without_strays());
-        let all = days
-            .iter()
-            .fold(Evidence::default(), |week, day| week.plus(day.evidence));
+        let all = days.iter().fold(VerdictCounts::default(), |week, day| {
+            week.plus(day.evidence)
+        });
         Self {
             monday: days[0].key,
             verdict: match policy.verdict(all) {

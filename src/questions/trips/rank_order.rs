@@ -50,7 +50,7 @@ impl<'a, T> Scored<'a, T> {
             Order::NotOnTime => policy.judged(evidence),
             Order::Cancellations => Share::new(
                 evidence.cancelled,
-                evidence.cancelled + evidence.clean + figures.grounds.unmeasured_count,
+                evidence.cancelled + evidence.clean + figures.basis.unmeasured_count,
             ),
             Order::EarlyDepartures => Share::new(
                 figures.riders.early_departure_count.unwrap_or(0),

@@ -63,7 +63,7 @@ pub fn worst(order: Order, ranked: &[&Scored<'_>], shown: usize, top: Option<usi
 pub fn missed(policy: &Policy, routes: &[&Scored<'_>]) -> Option<String> {
     let (by_lateness, otherwise): (Vec<&Scored<'_>>, Vec<_>) = routes
         .iter()
-        .partition(|own| own.figures.grounds.measured_verdict == Verdict::MissedTarget);
+        .partition(|own| own.figures.basis.measured_verdict == Verdict::MissedTarget);
     let with_cause = otherwise.iter().map(|own| {
         format!(
             "{} (with {})",
@@ -88,7 +88,7 @@ pub fn undetermined(routes: &[&Scored<'_>]) -> Option<String> {
     let total = routes.len() as u64;
     let meet = routes
         .iter()
-        .filter(|own| own.figures.grounds.measured_verdict == Verdict::MetTarget)
+        .filter(|own| own.figures.basis.measured_verdict == Verdict::MetTarget)
         .count() as u64;
     let measured = match (total, meet) {
         (0, _) => return None,

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::model::capability::TRIPS;
 use crate::model::day::{DateRange, WEEKDAYS};
 use crate::model::id::natural_order;
-use crate::model::policy::Evidence;
+use crate::model::policy::VerdictCounts;
 use crate::model::stats::Share;
 use crate::model::stats::days::Days;
 use crate::model::stats::drift::{History, Search};
@@ -292,7 +292,7 @@ fn weigh_last_week(cx: &Context<'_>, findings: &mut Findings<'_>, week: DateRang
 fn weigh_changes(
     cx: &Context<'_>,
     findings: &mut Findings<'_>,
-    routes: &[(String, Evidence)],
+    routes: &[(String, VerdictCounts)],
     [now, before]: [&HashMap<String, Days>; 2],
     looks: usize,
 ) -> Result<usize> {

@@ -6,15 +6,15 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::answer::checked_args::CheckedArgs;
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Object};
 use crate::answer::envelope::Question;
-use crate::answer::given::Given;
 use crate::answer::reply::Doubt;
 use crate::error::Result;
 use crate::model::day::DateRange;
 use crate::model::named_enum;
-use crate::model::policy::{Evidence, Policy, Verdict};
+use crate::model::policy::{Policy, Verdict, VerdictCounts};
 use crate::model::stats::drift::{History, Search};
 use crate::model::stats::{Share, compare_shares};
 use crate::model::words::{count, number, route_in_words};
@@ -95,14 +95,14 @@ impl Findings<'_> {
         tool: &Declaration,
         more: Value,
     ) -> Result<()> {
-        let mut arguments = Given::of(&Selection {
+        let mut arguments = CheckedArgs::of(&Selection {
             route_id: Some(route.into()),
             ..self.selection.clone()
         })?
         .into_fields();
         arguments.extend(more.as_object().cloned().unwrap_or_default());
         arguments.retain(|name, _| (tool.arguments)().iter().any(|known| known.name == name));
-        let command = Given::of(&arguments)?.as_command(tool, &[]);
+        let command = CheckedArgs::of(&arguments)?.as_command(tool, &[]);
         let explanation = format!("{} {explanation}", route_in_words(route));
         self.items.push(Item {
             kind,
@@ -121,7 +121,7 @@ impl Findings<'_> {
         &mut self,
         cx: &Context<'_>,
         route: &str,
-        evidence: Evidence,
+        evidence: VerdictCounts,
         history: &History,
         search: &Search,
     ) -> Result<()> {
@@ -181,7 +181,7 @@ impl Findings<'_> {
     /// What the period's own figures show.
     pub fn weigh_figures(&mut self, route: &str, figures: &Figures) -> Result<()> {
         let cancelled = figures.evidence.cancelled;
-        let unmeasured = figures.grounds.unmeasured_count;
+        let unmeasured = figures.basis.unmeasured_count;
         let ran = figures.trip_count + unmeasured;
         if figures.verdict == Verdict::MissedTarget {
             let beyond = |share: Share| {

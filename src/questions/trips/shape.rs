@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::pattern::Finding;
 use crate::model::day::Day;
 use crate::model::named_enum;
-use crate::model::policy::{Evidence, Policy};
+use crate::model::policy::{Policy, VerdictCounts};
 use crate::model::stats::SIGNIFICANCE;
 use crate::model::stats::days::Days;
 use crate::model::words::{count, number};
@@ -37,10 +37,10 @@ impl Shaped {
     /// `without_worst_day` is all the other days' trips. It is chronic only if `pattern` allows that.
     pub fn of(
         policy: &Policy,
-        evidence: Evidence,
+        evidence: VerdictCounts,
         days: LateDays,
         each_day: &[Counts<Day>],
-        without_worst_day: Option<Evidence>,
+        without_worst_day: Option<VerdictCounts>,
         pattern: Finding,
     ) -> Self {
         let at_best = Days::of(

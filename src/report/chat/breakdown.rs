@@ -76,7 +76,7 @@ fn period<'a>(group: &'a Group, by: &str) -> Option<Period<'a>> {
     let key = group
         .key
         .as_ref()
-        .filter(|_| group.figures.grounds.not_on_time_pct.is_some())?;
+        .filter(|_| group.figures.basis.not_on_time_pct.is_some())?;
     Some(Period {
         label: heading(key, by, false),
         is_marked: group.figures.verdict == Verdict::MissedTarget,

@@ -9,14 +9,14 @@ mod timetable;
 
 use self::card::Asked;
 use super::page::lay_out;
-use crate::answer::context::Conditions;
+use crate::answer::context::CallOptions;
 use crate::answer::envelope::Question;
 use crate::answer::refusal::Outcome;
 use crate::answer::tool::{Called, Tool};
 use crate::error::Result;
 use crate::store::dataset::Dataset;
 
-type Draw = fn(&mut Called, &Dataset, &Conditions) -> Outcome<Option<String>>;
+type Draw = fn(&mut Called, &Dataset, &CallOptions) -> Outcome<Option<String>>;
 
 const fn chart<Q: card::Drawn>() -> (&'static str, Draw) {
     (<Q as Question>::TOOL.name, |called, data, conditions| {
@@ -60,7 +60,7 @@ pub fn draw(
     tool: &Tool,
     called: &mut Called,
     data: &Dataset,
-    conditions: &Conditions,
+    conditions: &CallOptions,
 ) -> Result<Option<String>> {
     match CHARTS.iter().find(|(name, _)| *name == tool.name) {
         Some((_, draw)) => Ok(draw(called, data, conditions)?),

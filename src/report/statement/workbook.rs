@@ -7,7 +7,7 @@ use crate::answer::reply::Limits;
 use crate::error::{Error, Result};
 use crate::model::contract::dealings::CLAIM_HEADING;
 use crate::model::words::{clip_to, inert};
-use crate::questions::contract::behind::Behind;
+use crate::questions::contract::charged_trips::ChargedTrip;
 use crate::questions::contract::figures::Line;
 
 const MAX_CELL_CHARS: usize = 2000;
@@ -38,7 +38,7 @@ fn yes_or_no(truth: bool) -> Cell<'static> {
 type Column<T> = (&'static str, u16, fn(&T) -> Cell<'_>);
 
 struct Listed<'a> {
-    trip: &'a Behind,
+    trip: &'a ChargedTrip,
     is_held: bool,
     party: &'a str,
 }

@@ -7,7 +7,7 @@ pub mod shown;
 
 use foldhash::HashSet;
 
-use super::signs::{self, Seen, read};
+use super::doubt_counts::{self, Seen, read};
 use crate::answer::context::Context;
 use crate::answer::reply::Doubt;
 use crate::error::Result;
@@ -27,7 +27,7 @@ const NAMED: usize = 8;
 /// Under the sealed settings. A route has at most one of each code.
 pub fn of(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Doubt>> {
     let cx = &cx.official();
-    let mut seen = signs::of(cx, scope)?;
+    let mut seen = doubt_counts::of(cx, scope)?;
     let is_always_late = |seen: &Seen| {
         matches!(
             seen.sighting.sign,
@@ -39,7 +39,7 @@ pub fn of(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Doubt>> {
         .filter(|_| seen.iter().any(is_always_late))
     {
         // A clock is not wrong at one time of day only.
-        let wider = signs::of(cx, &all_day)?;
+        let wider = doubt_counts::of(cx, &all_day)?;
         let routes: HashSet<String> = wider
             .into_iter()
             .filter(is_always_late)

@@ -21,7 +21,7 @@ use crate::store::sql;
 
 /// What holds where transfers.txt says nothing.
 #[derive(Clone, Copy)]
-pub struct Terms {
+pub struct SearchOptions {
     pub min_change_s: i32,
     pub max_walk_m: f64,
 }
@@ -46,7 +46,7 @@ impl<'a> Service<'a> {
         network: &'a Network,
         window: Window,
         modes: Option<&Modes>,
-        terms: Terms,
+        terms: SearchOptions,
     ) -> Result<Self> {
         let mut days = Vec::new();
         for day in window.service_days() {

@@ -16,7 +16,7 @@ use crate::store::statement::json_list;
 
 /// All that the rules can tell about a ride. `None` is not known, and fits any rule.
 #[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Terms {
+struct FareTerms {
     network_id: Option<String>,
     from_areas: Option<String>,
     to_areas: Option<String>,
@@ -89,12 +89,12 @@ pub fn price_rides(
 
 /// The fares that some rule gives on any of `route_nos`, or anywhere.
 pub fn list(cx: &Context<'_>, route_nos: Option<&[u32]>) -> Result<Vec<Fare>> {
-    let networks: BTreeSet<Terms> = match route_nos {
+    let networks: BTreeSet<FareTerms> = match route_nos {
         Some(route_nos) => route_nos
             .iter()
             .map(|&route_no| terms(cx, route_no, None))
             .collect::<Result<_>>()?,
-        None => [Terms::default()].into(),
+        None => [FareTerms::default()].into(),
     };
     let mut product_ids = BTreeSet::new();
     for terms in networks {
@@ -107,14 +107,14 @@ pub fn list(cx: &Context<'_>, route_nos: Option<&[u32]>) -> Result<Vec<Fare>> {
     products(cx, product_ids.iter())
 }
 
-fn terms(cx: &Context<'_>, route_no: u32, ends: Option<[&Stop; 2]>) -> Result<Terms> {
+fn terms(cx: &Context<'_>, route_no: u32, ends: Option<[&Stop; 2]>) -> Result<FareTerms> {
     let parameters = [
         (":route_no", route_no.into()),
         (":from_stop_no", ends.map(|[from, _]| from.stop_no).into()),
         (":to_stop_no", ends.map(|[_, to]| to.stop_no).into()),
     ];
     cx.row(sql!("timetable/fare_terms.sql"), &parameters, |row| {
-        Ok(Terms {
+        Ok(FareTerms {
             network_id: row.get(0)?,
             from_areas: row.get(1)?,
             to_areas: row.get(2)?,
@@ -122,7 +122,7 @@ fn terms(cx: &Context<'_>, route_no: u32, ends: Option<[&Stop; 2]>) -> Result<Te
     })
 }
 
-fn leg_rules(cx: &Context<'_>, terms: Terms) -> Result<Vec<LegRule>> {
+fn leg_rules(cx: &Context<'_>, terms: FareTerms) -> Result<Vec<LegRule>> {
     let parameters = [
         (":network_id", terms.network_id.into()),
         (":from_areas", terms.from_areas.into()),

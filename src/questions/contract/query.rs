@@ -21,7 +21,7 @@ const FEW_PARTIES: usize = 2;
 /// As sql/contract/accounts.sql looks back, to see on which days a party usually runs.
 const HISTORY_DAYS: i32 = 28;
 
-pub struct Reckoning<'a> {
+pub struct StatementQuery<'a> {
     pub terms: &'a Terms,
     /// The terms are not the sealed ones. It follows "What if".
     pub what_if: Option<&'a str>,
@@ -43,11 +43,11 @@ pub struct Known {
     /// The rows of the routes that it ran.
     pub runs: Vec<RowRun>,
     pub private: Rc<Private>,
-    /// The reckoning's scope, and the same with its history.
+    /// The query's scope, and the same with its history.
     pub scopes: Rc<[Scope<'static>; 2]>,
 }
 
-impl<'a> Reckoning<'a> {
+impl<'a> StatementQuery<'a> {
     /// Of every period that meets `asked`; `None` where none does.
     pub fn new(
         cx: &Context<'_>,

@@ -18,9 +18,9 @@ const MAX_DOCUMENT_BYTES: usize = 1 << 20;
 
 /// A call's arguments, checked against its tool's.
 #[derive(Debug, Clone, Default)]
-pub struct Given(Object);
+pub struct CheckedArgs(Object);
 
-impl Given {
+impl CheckedArgs {
     pub fn check(tool: &Declaration, given: &Object) -> Result<Self> {
         let arguments = (tool.arguments)();
         let mut checked = Object::new();

@@ -3,7 +3,7 @@
 use nonmax::{NonMaxI16, NonMaxU16};
 use rusqlite::Connection;
 
-use super::exceptions::{Exception, Terms};
+use super::exceptions::{Exception, ExceptionTerms};
 use super::ledger::{
     Flag, Ledger, Link, Origin, Row, SkipKind, SkippedLine, stored_day, stored_time,
 };
@@ -28,7 +28,7 @@ pub fn ledger(connection: &Connection) -> Result<Ledger> {
     add_trips(connection, &mut ledger)?;
     add_labels(connection, &mut ledger)?;
     ledger.skipped = skipped_lines(connection)?;
-    ledger.calls = super::visits::earlier::calls(connection)?;
+    ledger.calls = super::visits::from_sealed::calls(connection)?;
     if connection.table_exists(None, "trip_links")? {
         add_links(connection, &mut ledger)?;
     }
@@ -159,7 +159,7 @@ pub fn exceptions(connection: &Connection, source: u16) -> Result<Vec<Exception>
                     hours: Option::zip(row.get("from_minute")?, row.get("minutes")?),
                 })
             };
-            let terms = Terms {
+            let terms = ExceptionTerms {
                 trip_ids: row.get("trip_ids")?,
                 vehicle: row.get("vehicle_plate")?,
                 route: row.get("route_id")?,

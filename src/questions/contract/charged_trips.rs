@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::reckoning::Reckoning;
+use super::query::StatementQuery;
 use super::steps::Detail;
 use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
@@ -22,7 +22,7 @@ pub const HELD: &str = "held";
 
 /// A trip, a run absent from the export, or a day's buses not run.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Behind {
+pub struct ChargedTrip {
     pub period: String,
     pub clause: String,
     pub outcome: Breach,
@@ -63,10 +63,10 @@ pub fn is_for_held(terms: &Terms, clause: &str) -> bool {
 /// One page, and how many there are in all.
 pub fn page(
     cx: &Context<'_>,
-    reckoning: &Reckoning<'_>,
+    query: &StatementQuery<'_>,
     clause: &str,
-) -> Outcome<(Vec<Behind>, usize)> {
-    let terms = reckoning.terms;
+) -> Outcome<(Vec<ChargedTrip>, usize)> {
+    let terms = query.terms;
     let mut chosen: Vec<usize> = terms
         .clauses()
         .filter(|own| own.item.id.eq_ignore_ascii_case(clause))
@@ -94,7 +94,7 @@ pub fn page(
         offset,
     ];
     let mut total = 0;
-    let trips = reckoning.rows(
+    let trips = query.rows(
         cx,
         (sql!("contract/behind.sql"), Detail::EachTrip),
         &parameters,
@@ -114,7 +114,7 @@ pub fn page(
             );
             let amount = terms.first().currency.decimal(row.get("amount_minor")?);
             let delay_s: Option<i64> = row.get("delay_s")?;
-            Ok(Behind {
+            Ok(ChargedTrip {
                 period: row.get("period")?,
                 clause: row.get("clause")?,
                 outcome: named(row, "outcome", Breach::from_name)?,

@@ -18,7 +18,7 @@ pub enum Cells {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Binding {
+pub struct CellReader {
     pub cells: Cells,
     pub null: Vec<String>,
     pub date: Option<usize>,
@@ -55,7 +55,7 @@ pub fn unless_null<'a>(cell: &'a str, null: &[String]) -> &'a str {
     }
 }
 
-impl Binding {
+impl CellReader {
     pub fn plain_column(&self) -> Option<usize> {
         match self.cells {
             _ if !self.null.is_empty() || self.date.is_some() || self.offset.is_some() => None,

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::binder::{Binder, Misfit, split_note};
-use super::binding::{Binding, BoundStops, BoundTest, Cells, unless_null};
+use super::cell_reader::{BoundStops, BoundTest, CellReader, Cells, unless_null};
+use super::header_lookup::{HeaderLookup, Misfit, split_note};
 use super::profile::{Encoding, Profile, RowTest};
 use super::raw::{FIELDS, Forecast, RawTrip, StopMarks};
 use super::statuses::StatusColumn;
@@ -25,7 +25,7 @@ pub struct Layout {
     /// Up to the last column that is read. Some programs leave off empty cells at a row's end.
     used_width: usize,
     used: Vec<usize>,
-    bindings: [Binding; FIELDS],
+    bindings: [CellReader; FIELDS],
     /// Each field that is present, with its column, where all can be taken as they stand.
     plain_columns: Option<Vec<(usize, usize)>>,
     /// No date or time has an encoding or a pattern.
@@ -47,12 +47,12 @@ impl Layout {
             .cells()
             .map(|name| [squash(name), squash(split_note(name).0)])
             .collect();
-        let mut binder = Binder {
+        let mut binder = HeaderLookup {
             names,
             used: Vec::new(),
             misfit: Misfit::default(),
         };
-        let mut bindings: [Binding; FIELDS] = Default::default();
+        let mut bindings: [CellReader; FIELDS] = Default::default();
         for (&field, source) in &profile.columns {
             bindings[field as usize] = binder.field(field, source, &profile.null);
         }
@@ -121,7 +121,7 @@ impl Layout {
     }
 
     #[inline]
-    pub fn binding(&self, field: Field) -> &Binding {
+    pub fn binding(&self, field: Field) -> &CellReader {
         &self.bindings[field as usize]
     }
 

@@ -1,6 +1,6 @@
 //! Finds the columns that a profile names in a header.
 
-use super::binding::{Binding, BoundStops, BoundTest, Cells};
+use super::cell_reader::{BoundStops, BoundTest, CellReader, Cells};
 use super::profile::{RowTest, Source, Stops};
 use crate::model::id::squash;
 use crate::model::trip::Field;
@@ -13,7 +13,7 @@ pub struct Misfit {
     pub repeated: Vec<String>,
 }
 
-pub struct Binder {
+pub struct HeaderLookup {
     /// Each header cell, squashed: whole, and without a note in brackets at its end.
     pub names: Vec<[String; 2]>,
     pub used: Vec<usize>,
@@ -27,7 +27,7 @@ pub fn split_note(name: &str) -> (&str, &str) {
         .unwrap_or((name, ""))
 }
 
-impl Binder {
+impl HeaderLookup {
     fn find(&mut self, wanted: &[String]) -> Option<usize> {
         let mut attempts = [0, 1]
             .into_iter()
@@ -65,7 +65,12 @@ impl Binder {
         self.require(std::slice::from_ref(name?))
     }
 
-    pub fn field(&mut self, field: Field, source: &Source, everywhere_null: &[String]) -> Binding {
+    pub fn field(
+        &mut self,
+        field: Field,
+        source: &Source,
+        everywhere_null: &[String],
+    ) -> CellReader {
         let may_lack =
             source.value.is_some() || (source.optional && !Field::REQUIRED.contains(&field));
         let cells = if source.join.is_empty() {
@@ -86,7 +91,7 @@ impl Binder {
                 .collect();
             Cells::Joined(columns, source.with.clone().unwrap_or("-".into()))
         };
-        Binding {
+        CellReader {
             cells,
             null: [&source.null, everywhere_null].concat(),
             date: self
