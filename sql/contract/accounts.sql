@@ -34,15 +34,17 @@ periods AS MATERIALIZED (
     GROUP BY period_no
     HAVING days_with_trips > 0
 ),
+looked_back AS MATERIALIZED (
+    SELECT service_date, period_no, unixepoch(service_date) / 86400 + 3 AS day_no
+    FROM (SELECT DISTINCT service_date FROM party_days) JOIN periods ON service_date BETWEEN date(first_date, '-28 days') AND last_date
+),
 -- Over the period and the four weeks before it: in how many weeks a party ran, and how often on each day of the week.
 habits AS MATERIALIZED (
     SELECT party, period_no, count(DISTINCT day_no / 7) AS week_count, max(day_no % 7 < 5) AS runs_on_weekdays,
            json_array(sum(day_no % 7 = 0), sum(day_no % 7 = 1), sum(day_no % 7 = 2), sum(day_no % 7 = 3),
                       sum(day_no % 7 = 4), sum(day_no % 7 = 5), sum(day_no % 7 = 6)) AS by_weekday
-    FROM (SELECT party, service_date, unixepoch(service_date) / 86400 + 3 AS day_no FROM party_days
-          WHERE party = coalesce(:party, party) LIMIT -1 OFFSET 0)
-    CROSS JOIN (SELECT period_no, date(first_date, '-28 days') AS since, last_date FROM periods LIMIT -1 OFFSET 0)
-    WHERE service_date BETWEEN since AND last_date
+    FROM party_days CROSS JOIN looked_back USING (service_date)
+    WHERE party = coalesce(:party, party)
     GROUP BY party, period_no
 ),
 -- A party usually runs on a day of the week that it ran on in half of its weeks. With one week to go by, Monday to Friday
@@ -50,7 +52,8 @@ habits AS MATERIALIZED (
 lacking AS MATERIALIZED (
     SELECT party, period_no, json_group_array(service_date) AS missing_days
     FROM habits CROSS JOIN (SELECT period_no, service_date, (strftime('%w', service_date) + 6) % 7 AS weekday FROM days) AS day USING (period_no)
-    WHERE service_date || party NOT IN (SELECT service_date || party FROM party_days WHERE party NOT NULL)
+    LEFT JOIN party_days AS ran USING (party, service_date)
+    WHERE ran.party IS NULL
       AND service_date BETWEEN (SELECT value FROM meta WHERE key = 'first_service_date')
                            AND (SELECT value FROM meta WHERE key = 'last_service_date')
       AND (2 * (by_weekday ->> weekday) >= week_count OR week_count = 1 AND weekday < 5 AND runs_on_weekdays)

@@ -1,7 +1,20 @@
 -- What each trip or visit does under each clause: for certain, at best, and at the worst that its row allows.
 -- A rate is NULL for a trip that does not count against the party. Under a target it is 0 for one that does.
 CREATE TEMP TABLE judged AS
-WITH {if visits: {contract/covered_visits},}
+WITH {if visits: visiting AS MATERIALIZED (
+    SELECT rowid AS covered_no, row_id, subject, timepoints_only, copy_count,
+           dense_rank() OVER (ORDER BY party, period_no, clause_no, is_own, is_covered, excuse) AS like_no
+    FROM covered WHERE counts = 'visits'
+),
+{contract/covered_visits(visiting)},
+-- For speed, one visit is judged for all that no clause can tell from it.
+like_visits AS (
+    SELECT covered_no, min(visit_id) AS visit_id, count(*) AS visit_count, visit_status, delay_s AS visit_delay_s, give_s
+    FROM (SELECT covered_no, like_no, copy_count, visit_id, visit_status, give_s,
+                 iif(subject = 'stops' AND visit_status = 'clean', delay_s, NULL) AS delay_s
+          FROM covered_visits LIMIT -1 OFFSET 0)
+    GROUP BY like_no, visit_status, iif(copy_count > 1, visit_id, 0), {like_visits}
+),}
 timed AS (
     SELECT party, period_no, clause_no, kind, subject, reads NOT NULL AS has_bands, grace_ppm, unmeasured,
            cancelled_band, unmeasured_band, absent_band, trip_key, likeness, 1 AS trip_count, copy_count, km, is_own, is_covered,
@@ -16,12 +29,11 @@ timed AS (
     WHERE counts <> 'visits'
     {if visits: UNION ALL
     SELECT party, period_no, clause_no, kind, subject, true, NULL, unmeasured, cancelled_band, unmeasured_band, NULL,
-           iif(copy_count > 1, trip_key || ' stop ' || stop_order, 'visit ' || min(visit_id)), NULL, count(*),
+           iif(copy_count > 1, trip_key || ' stop ' || (visit_id % 10000000), 'visit ' || visit_id), NULL, visit_count,
            copy_count, NULL, is_own, is_covered,
            row_id, trip_id, day, route_id, vehicle_plate, local_minute, excuse, false, false, visit_status, NULL,
-           iif(visit_status = 'clean', delay_s, NULL), give_s, visit_status = 'clean', visit_status <> 'cancelled', visit_status = 'clean'
-    FROM covered_visits
-    GROUP BY party, period_no, clause_no, is_own, is_covered, excuse, visit_status, iif(copy_count > 1, visit_id, 0), {like_visits}}
+           visit_delay_s, give_s, visit_status = 'clean', visit_status <> 'cancelled', visit_status = 'clean'
+    FROM like_visits CROSS JOIN covered ON covered.rowid = covered_no}
 ),
 banded AS (
     SELECT *,

@@ -3,7 +3,8 @@ due AS (
     SELECT key, route_id, place, service_date, visit_id, stop_order, status, due_unix, owns_absent,
            iif(status = 'clean', passed_unix, due_unix) AS at_unix,
            due_unix - lag(due_unix) OVER (PARTITION BY key, route_id, place, service_date ORDER BY due_unix, visit_id) AS gap_s
-    FROM awaited
+    -- The limit keeps SQLite from working a column out again wherever it is named.
+    FROM (SELECT * FROM awaited LIMIT -1 OFFSET 0)
     WHERE due_unix NOT NULL AND stop_id NOT NULL
 ),
 -- A spell of service ends with the day, or where no bus is due for over 90 minutes.
