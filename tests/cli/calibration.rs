@@ -45,7 +45,6 @@ fn days_of(random: &mut Rng, chance: impl Fn(&mut Rng) -> f64) -> Vec<f64> {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn one_of_six_equal_buses_is_seldom_blamed() {
     let found = explained(1, |random| {
         let days = days_of(random, |random| daily_chance(random, 0.2));
@@ -64,7 +63,6 @@ fn one_of_six_equal_buses_is_seldom_blamed() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn a_bus_is_seldom_blamed_for_the_days_that_it_ran() {
     let found = explained(2, |random| {
         let days: Vec<_> = days_of(random, stormy_chance)
@@ -77,7 +75,6 @@ fn a_bus_is_seldom_blamed_for_the_days_that_it_ran() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn a_bus_is_not_blamed_for_working_the_peaks() {
     let found = explained(3, |random| {
         fleet(random, |_, _, hour| {
@@ -98,7 +95,6 @@ fn a_bus_is_not_blamed_for_working_the_peaks() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn a_bad_bus_is_named() {
     let found = explained(4, |random| {
         fleet(random, |random, _, _| {
@@ -114,7 +110,6 @@ fn a_bad_bus_is_named() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn a_bad_route_is_named() {
     let found = explained(5, |random| {
         let days = days_of(random, |random| daily_chance(random, 0.35));
@@ -157,28 +152,24 @@ fn four_weeks(random: &mut Rng, late: f64) -> Vec<Trip> {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn a_route_that_keeps_its_target_is_seldom_called_a_pattern() {
     let rates = persistence("82% on time", 6, |random| four_weeks(random, 0.18));
     assert!(rates.iter().all(|&rate| rate <= 5.0));
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn a_route_exactly_on_target_is_seldom_called_a_pattern() {
     let rates = persistence("80% on time", 7, |random| four_weeks(random, 0.2));
     assert!(rates.iter().all(|&rate| rate <= 5.0));
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn a_route_that_misses_its_target_is_called_a_pattern() {
     let rates = persistence("65% on time", 8, |random| four_weeks(random, 0.35));
     assert!(rates.iter().all(|&rate| rate >= 85.0));
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn lost_arrivals_do_not_make_a_pattern() {
     let rates = persistence("82% on time, a tenth unmeasured", 9, |random| {
         let lose = |trip: Trip, random: &mut Rng| Trip {
@@ -194,7 +185,6 @@ fn lost_arrivals_do_not_make_a_pattern() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn a_recovery_is_told_from_a_lucky_spell() {
     let recovered = |name, seed, [before, after]: [f64; 2]| {
         let run = |random: &mut Rng| {
@@ -213,7 +203,6 @@ fn a_recovery_is_told_from_a_lucky_spell() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn an_interval_covers_the_truth_when_some_days_are_bad() {
     for days in [5, 20] {
         let simulation = Simulation::of(RUNS, 12, |random| {
@@ -236,7 +225,6 @@ fn an_interval_covers_the_truth_when_some_days_are_bad() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn equal_routes_are_a_close_call_and_unequal_ones_are_not() {
     // Each run has four weeks of its own, in which two routes run.
     let told_apart = |name, seed, chance: &dyn Fn(&mut Rng, usize) -> f64| {
@@ -291,7 +279,6 @@ fn called_changed(name: &str, seed: u64, weeks: usize, run: impl Fn(&mut Rng) ->
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn an_unchanged_route_is_seldom_called_changed() {
     assert!(
         called_changed("changed, with bad days", 15, 4, |random| route(
@@ -303,7 +290,6 @@ fn an_unchanged_route_is_seldom_called_changed() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn a_route_whose_weeks_vary_is_seldom_called_changed() {
     let run = |random: &mut Rng| {
         let weeks = days_of(random, |random| daily_chance(random, 0.25));
@@ -315,7 +301,6 @@ fn a_route_whose_weeks_vary_is_seldom_called_changed() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn a_true_change_is_found() {
     let run = |random: &mut Rng| {
         route(random, 40, |random, day| {

@@ -8,7 +8,6 @@ use crate::support::simulated::{Simulation, daily_chance, rate, route};
 use crate::support::{Folder, assert_has, assert_says, column, repo, verdict_case};
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn each_doctored_case_raises_its_doubt_wherever_a_verdict_is_given() {
     for (name, route, code, suspects) in [
         ("copied-schedule", "BAD", "copied_schedule", 84),
@@ -107,7 +106,6 @@ fn doubted(runs: usize, seed: u64, run: impl Fn(&mut Rng) -> Vec<Trip>) -> Vec<V
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn honest_routes_seldom_raise_a_doubt() {
     let codes = doubted(400, 2, |random| {
         // Rounded or not; tight or loose; with longer Fridays, or a new timetable part of the way through.
@@ -148,7 +146,6 @@ fn honest_routes_seldom_raise_a_doubt() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn doctoring_is_noticed_in_a_single_week() {
     let late_s = |trip: &Trip| trip.delay_s.filter(|&delay_s| delay_s >= 600);
     type Doctor<'a> = &'a dyn Fn(Trip) -> Vec<Trip>;

@@ -25,7 +25,6 @@ fn with_exceptions(table: &str) -> (Folder, crate::support::Run) {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn an_exception_shows_beside_the_official_figure_in_every_answer_that_it_touches() {
     let (folder, run) = with_exceptions(
         "Vehicle;Dates;Reason;Approver\nbus-r;2026-06-15;bridge closed;duty manager\n",

@@ -73,7 +73,6 @@ fn csv_is_disarmed_and_nothing_is_overwritten_or_half_written() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn tides_trips_go_back_in_with_the_same_figures() {
     let folder = Folder::month();
     let figures = |db: &str| folder.json(&["breakdown", "route", "--db", db])["groups"].take();

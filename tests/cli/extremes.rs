@@ -55,7 +55,6 @@ fn ask_everything(client: &mut Client, route: &str) {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn huge_labels_and_ids() {
     let huge = |mark: usize| format!("{mark}{}", "\u{1}é".repeat(66_000));
     let row = |n: usize| {
@@ -113,7 +112,6 @@ fn many_routes(count: usize) -> Folder {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn paging_a_thousand_routes() {
     let folder = many_routes(1000);
     let mut client = Client::start(&folder, &[]);
@@ -147,7 +145,6 @@ fn paging_a_thousand_routes() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_hundred_thousand_routes() {
     let folder = many_routes(100_000);
     let mut client = Client::start(&folder, &[]);
@@ -164,7 +161,6 @@ fn a_hundred_thousand_routes() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn one_route_with_a_million_trips() {
     let row = |n: u32| {
         format!(

@@ -43,7 +43,6 @@ fn wait_for(folder: &Folder, child: &mut std::process::Child, name: &str, bytes:
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_killed_ingest_leaves_a_whole_file_and_the_next_run_tidies_up() {
     let folder = with_city();
     let (old, mut caught) = (folder.read("trips.db"), 0);
@@ -89,7 +88,6 @@ fn an_interrupted_ingest_leaves_nothing() {
 /// A limit on file size makes writes fail as a full disk does, at any point that is chosen.
 #[test]
 #[cfg(unix)]
-#[ignore = "slow without optimisation"]
 fn a_full_disk_changes_nothing() {
     let folder = with_city();
     let old = folder.read("trips.db");
@@ -110,7 +108,6 @@ fn a_full_disk_changes_nothing() {
 
 #[test]
 #[cfg(unix)]
-#[ignore = "slow without optimisation"]
 fn every_command_that_writes_meets_a_full_disk_with_one_message_and_no_litter() {
     let folder = with_city();
     folder.run(&["ingest", "city.csv", "--force"]).ok();
@@ -220,7 +217,6 @@ fn a_file_that_another_program_holds_open_stays_as_it_was() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn ingests_to_one_path_take_turns() {
     let folder = with_city();
     let children =
@@ -275,7 +271,6 @@ fn the_output_never_overwrites_an_input() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn while_the_file_is_replaced_each_answer_comes_from_one_file() {
     let folder = Folder::new();
     let mut late_by_seal = BTreeMap::new();
@@ -317,7 +312,6 @@ fn while_the_file_is_replaced_each_answer_comes_from_one_file() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn ten_thousand_pipelined_calls_are_each_answered_once() {
     let folder = Folder::sample();
     let mut client = Client::start(&folder, &[]);

@@ -8,7 +8,6 @@ fn case(name: &str, flags: &[&str]) -> Folder {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_route_that_cancels_most_trips_misses_and_is_named() {
     let folder = case("mostly-cancelled", &[]);
     let route = folder.json(&["route", "GOOD"]);
@@ -98,7 +97,6 @@ fn an_undetermined_verdict_leads_with_what_is_known() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn flagged_rows_buy_no_pass() {
     assert_has!(case("one-id-a-day", &[]).json(&["route", "BAD"]), { "verdict": "undetermined", "unmeasured_count": 84 });
     let folder = case("blank-route", &[]);
@@ -201,7 +199,6 @@ fn early_departures_and_riders_minutes_are_stated_and_can_be_ranked_by() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_what_if_carries_the_official_figure() {
     let folder = Folder::with_export(export(&day_of("R", 0, &[12, 13, 14, 30, 0])), &[]);
     let official = serde_json::json!({ "verdict": "missed_target", "late_count": 4, "late_pct": 80, "on_time_pct": 20 });

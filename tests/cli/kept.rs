@@ -185,7 +185,6 @@ fn a_value_is_text_everywhere() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_look_up_gives_values_by_date_and_leaves_a_visible_group() {
     let folder = Folder::with_export(with_owners(&owned(0..4)), &[]);
     folder.write(
@@ -238,7 +237,6 @@ fn a_look_up_gives_values_by_date_and_leaves_a_visible_group() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_chain_keeps_the_same_columns_and_diff_shows_a_changed_value() {
     let folder = Folder::new();
     folder.write("first.csv", with_owners(&owned(0..2)));

@@ -257,7 +257,6 @@ fn a_partys_page_shows_no_reason_that_may_be_about_another() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_pack_leaves_out_pings_that_name_their_drivers() {
     let folder = Folder::new();
     folder.run(&words("sample --pings")).ok();

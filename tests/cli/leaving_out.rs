@@ -28,7 +28,6 @@ fn trips_above_the_header_stop_ingest_but_titles_do_not() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_profile_that_takes_trips_out_of_service_shows_everywhere() {
     let folder = with_late_trips();
     let rule = "[rows]\nnot_in_service = { column = 'trip_id', is = ['R-0', 'R-1', 'R-2'] }";

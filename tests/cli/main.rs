@@ -38,6 +38,7 @@ mod names;
 mod one_truth;
 mod outside_data;
 mod pack;
+mod paging;
 mod profiles;
 mod proof;
 mod proof_damage;

@@ -57,7 +57,6 @@ fn names_anyone(groups: &Value) -> bool {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn the_owner_with_the_hard_route_and_the_peaks_is_not_blamed() {
     let of_day = |random: &mut Rng, route| daily_chance(random, [0.4, 0.1, 0.1][route]);
     let runs = leagues(1, 20, of_day, |random, route, _, hour, usual| {
@@ -83,7 +82,6 @@ fn the_owner_with_the_hard_route_and_the_peaks_is_not_blamed() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn owners_who_take_whole_days_in_turn_are_not_blamed_for_the_weather() {
     for days in [5, 20] {
         let runs = leagues(
@@ -103,7 +101,6 @@ fn owners_who_take_whole_days_in_turn_are_not_blamed_for_the_weather() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn an_owner_who_is_late_more_often_is_found() {
     let runs = leagues(
         3,

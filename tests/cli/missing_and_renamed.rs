@@ -249,7 +249,6 @@ fn doubted(name: &str, codes: &[&str], change: impl Fn(&mut Vec<Trip>, &mut Rng)
 const EITHER: [&str; 2] = ["missing_departures", "renamed"];
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn a_holiday_seldom_raises_either() {
     let rate = doubted("a holiday", &EITHER, |trips, random| {
         // With no service, Saturday's, or Sunday's.
@@ -271,7 +270,6 @@ fn a_holiday_seldom_raises_either() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn nor_does_a_new_timetable() {
     let rate = doubted("a new timetable", &EITHER, |trips, random| {
         // Every departure moves, on one route or on all, and the 13:00 may go.
@@ -287,7 +285,6 @@ fn nor_does_a_new_timetable() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn nor_a_new_owner_with_its_own_buses() {
     let rate = doubted("a new owner", &EITHER, |trips, random| {
         let from = random.i64(21..40);
@@ -303,7 +300,6 @@ fn nor_a_new_owner_with_its_own_buses() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn nor_a_few_rows_lost_at_random() {
     let rate = doubted("one row in 200 is lost", &EITHER, |trips, random| {
         trips.retain(|_| random.u8(..200) > 0)
@@ -317,7 +313,6 @@ fn is_hidden(trip: &Trip) -> bool {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn late_trips_that_are_left_out_are_noticed() {
     let rate = doubted(
         "late trips are left out",
@@ -328,7 +323,6 @@ fn late_trips_that_are_left_out_are_noticed() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn so_are_those_given_to_a_misspelt_or_invented_owner() {
     let rate = doubted(
         "late trips go to another name",
@@ -344,7 +338,6 @@ fn so_are_those_given_to_a_misspelt_or_invented_owner() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn so_is_a_route_that_takes_a_new_name() {
     let rate = doubted("a route takes a new name", &["renamed"], |trips, _| {
         for trip in trips

@@ -98,7 +98,6 @@ fn the_official_client_gets_them_too() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn each_item_of_a_review_comes_with_a_call_that_answers() {
     let folder = Folder::month();
     let mut client = Client::start(&folder, &[]);
@@ -120,7 +119,6 @@ fn each_item_of_a_review_comes_with_a_call_that_answers() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn an_answer_opens_with_what_was_asked() {
     let folder = Folder::month();
     let ask = |line: &str| folder.json(&crate::support::words(line));
@@ -154,7 +152,6 @@ fn an_answer_opens_with_what_was_asked() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn dates_in_words_count_from_the_last_trip() {
     let folder = Folder::month();
     for (text, from, to) in [
@@ -181,7 +178,6 @@ fn dates_in_words_count_from_the_last_trip() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn one_departure_early_trips_and_two_keys_agree_with_plain_sql() {
     let folder = Folder::month();
     let count = |condition: &str| {

@@ -150,7 +150,6 @@ fn assert_each_tool_runs_its_script(folder: &Folder, commands: &str) {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn every_tool_runs_the_statements_that_it_prints() {
     assert_each_tool_runs_its_script(
         &sample_for_every_tool(),
@@ -159,7 +158,6 @@ fn every_tool_runs_the_statements_that_it_prints() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn so_do_the_tools_about_stops() {
     let folder = line::sample();
     for (_, lines) in STOP_COMMANDS
@@ -178,7 +176,21 @@ fn every_tool_runs_the_statements_that_it_prints_on_the_mumbai_week() {
     assert_each_tool_runs_its_script(&mumbai(), TRIP_COMMANDS);
 }
 
-/// Twelve crowded and faulty days across a new year, after seven quieter weeks, with cancellations and exceptions.
+const MORE_CLAUSES: &str = "
+[[target]]
+clause = '4'
+measure = 'arrival'
+late_from_min = 5
+target_pct = 80
+step_pct = 2
+penalty_pct_per_step = 0.5
+
+[[bus_day_charge]]
+clause = '5'
+amount = 700
+";
+
+/// Twelve crowded and faulty days across a new year, after seven quieter weeks, with cancellations, exceptions and a contract.
 fn messy_file(seed: u64, crowded_rows: usize, flags: &str) -> Folder {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut rows = messy::rows(seed, crowded_rows);
@@ -228,8 +240,13 @@ fn messy_file(seed: u64, crowded_rows: usize, flags: &str) -> Folder {
          B1,,2026-12-28,,Recall,Ops
          ,R-1,2026-12-20,2026-12-29,Works,Ops",
     );
+    let shuttle = std::fs::read_to_string(repo("data/contracts/shuttle.toml")).unwrap();
+    let terms = shuttle
+        .replace("\"vehicle\"", "\"depot\"")
+        .replace("\"month\"", "\"week\"");
+    folder.write("contract.toml", terms + MORE_CLAUSES);
     let ingest = format!(
-        "ingest first.csv second.csv --exceptions exceptions.csv --keep km --accept-faults {flags}"
+        "ingest first.csv second.csv --exceptions exceptions.csv --contract contract.toml --keep km --accept-faults {flags}"
     );
     folder
         .run(&ingest.split_whitespace().collect::<Vec<_>>())
@@ -281,6 +298,8 @@ fn any_value(random: &mut fastrand::Rng, name: &str, schema: &Value) -> Option<V
         "weekday" => json!(["monday", "tue,sun", "weekdays", "weekend"]),
         "time_of_day" => json!(["early", "morning", "night", "06:30-14:00", "21:00-08:00"]),
         "standard" => json!(["us-dot", "mbta-bus", "uk-bus", "sbb", "swiftly"]),
+        "party" => json!(["East", "West"]),
+        "clause" => json!([null, "3.1", "4", "5", "held"]),
         "trip_id" => json!(["T3", "t17"]),
         "top" | "limit" => json!([1, 3, 200]),
         _ => return None,
@@ -300,6 +319,7 @@ fn any_calls(folder: &Folder, seed: u64) -> Vec<Value> {
             // One that writes a file gives it another name the second time.
             _ if tool["annotations"]["readOnlyHint"] == false => 0,
             "break_down" => 36,
+            "get_statement" => 12,
             _ => 8,
         };
         for _ in 0..call_count {
@@ -342,7 +362,6 @@ pub fn replies(folder: &Folder, calls: &[Value], cache_above_rows: &str) -> (Vec
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn the_column_cache_gives_what_the_sql_gives_for_any_scope_and_grouping() {
     // The first has a route of several blocks.
     for (seed, crowded_rows, flags) in [
@@ -378,7 +397,6 @@ fn the_column_cache_gives_what_the_sql_gives_for_any_scope_and_grouping() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn streamed_csv_has_the_rows_of_the_json_pages() {
     let folder = messy_file(4, 2000, "--odd-offset trust --corrections later-wins");
     let cell = |value: &Value| {

@@ -152,7 +152,6 @@ fn a_missing_or_changed_source_is_refused() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn sources_beside_the_sealed_file_are_found_under_any_name() {
     let given = packed(several_sources(), &SOURCES);
     let folder = several_sources();

@@ -22,7 +22,6 @@ fn trips(folder: &Folder) -> Value {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn every_encoding_gives_the_same_arrival() {
     // Due at 23:55 on 15 June 2026 in Kolkata, and arrived at 00:07, which is 1781548620 in Unix time.
     for (cell, source) in [
@@ -126,7 +125,6 @@ fn a_forecast_is_not_an_observation() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn an_unknown_header_leads_to_map_or_a_starter_profile() {
     let folder = Folder::new();
     folder.write(

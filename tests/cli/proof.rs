@@ -10,7 +10,6 @@ const PUNCTUAL: &str = "
     UPDATE trips SET arrival_delay_s = 0, actual_arrival_unix = scheduled_arrival_unix WHERE route_id = 'R-12'";
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn no_face_gives_a_figure_after_an_edit_to_either_side_of_the_cache_or_to_a_look_up() {
     for (table, edit) in [
         ("trip_packs", PUNCTUAL),
@@ -36,7 +35,6 @@ fn no_face_gives_a_figure_after_an_edit_to_either_side_of_the_cache_or_to_a_look
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn rows_must_agree_with_themselves_and_stand_in_order() {
     assert_each_caught(
         "
@@ -57,7 +55,6 @@ trips: UPDATE trips SET row_id = row_id + 1 WHERE row_id = (SELECT max(row_id) F
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn statuses_must_agree_with_flags_duplicates_and_corrections() {
     assert_each_caught(
         "
@@ -82,7 +79,6 @@ corrections: UPDATE corrections SET row_id = (SELECT row_id FROM trips WHERE tri
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn the_cache_must_hold_each_row_once_as_trips_has_it() {
     assert_each_caught(
         "
@@ -105,7 +101,6 @@ trip_packs: UPDATE trip_packs SET packed = CAST(packed || x'00' AS BLOB) WHERE r
 
 /// After its row count, a block of one row is five bytes for each column: a width of 0, and the value.
 #[test]
-#[ignore = "slow without optimisation"]
 fn every_column_of_the_cache_is_compared() {
     let last_block = "SELECT packed FROM trip_packs ORDER BY first_row_id DESC";
     let block: Vec<u8> = rich().select(last_block);
@@ -121,7 +116,6 @@ fn every_column_of_the_cache_is_compared() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn kept_values_must_be_of_their_columns_and_follow_from_the_look_ups() {
     assert_each_caught(
         "
@@ -144,7 +138,6 @@ sources: DELETE FROM lookups WHERE source_line = 3",
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn look_ups_must_follow_from_the_rows() {
     assert_each_caught(
         "
@@ -174,7 +167,6 @@ unplaced: DELETE FROM unplaced",
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn exceptions_must_cover_the_rows_that_their_scopes_give() {
     assert_each_caught(
         "
@@ -194,7 +186,6 @@ exception_sets: UPDATE trips SET exception_set = 1 WHERE trip_id = 'T-058'",
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn counts_in_meta_and_sources_must_follow_from_the_rows() {
     let keys = "rows_read clean_count cancelled_count repaired_count exception_count note_count source_rows_read \
                 skipped_line_count first_service_date last_service_date last_clean_date export_date wall_clock \
@@ -265,7 +256,6 @@ fn the_same_rows_on_other_pages_are_accepted() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn whatever_ingest_writes_from_messy_exports_is_accepted() {
     let exceptions = "trip_ids,vehicle,route,from,to,reason,approver
                       ,b1,,,,Recall,Ops

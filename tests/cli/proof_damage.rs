@@ -30,7 +30,6 @@ fn is_corrupt_to_both(folder: &Folder, bytes: &[u8], change: &str) -> bool {
 
 /// The page writer bypasses STRICT, NOT NULL and CHECK. It writes tables that have a rowid, but for an archive's.
 #[test]
-#[ignore = "slow without optimisation"]
 fn every_table_that_the_page_writer_writes_is_sound() {
     let folder = rich();
     let names = "SELECT group_concat(name) FROM pragma_table_list
@@ -63,7 +62,6 @@ fn every_table_that_the_page_writer_writes_is_sound() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn tables_of_many_pages_and_long_rows_are_sound() {
     let folder = Folder::new();
     let mut city = Vec::new();
@@ -82,7 +80,6 @@ fn tables_of_many_pages_and_long_rows_are_sound() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn any_changed_byte_that_sqlite_calls_corrupt_is_exit_4() {
     let folder = rich();
     let sound = folder.read("trips.db");

@@ -6,7 +6,6 @@ use crate::support::Folder;
 use crate::timetable_support::Feed;
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn no_face_gives_a_figure_after_an_edit_to_either_side_of_the_pattern_cache() {
     for edit in [
         "UPDATE gtfs_stop_times SET departure_s = departure_s + 1 WHERE stop_time_no = 2",
@@ -18,7 +17,6 @@ fn no_face_gives_a_figure_after_an_edit_to_either_side_of_the_pattern_cache() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn patterns_must_follow_from_the_stop_times() {
     assert_each_caught(
         "
@@ -45,7 +43,6 @@ gtfs_pattern_stops: UPDATE gtfs_pattern_stops SET stop_no = 99 WHERE pattern_no 
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn runs_must_be_the_departures_of_trips_and_headways() {
     assert_each_caught(
         "
@@ -84,7 +81,6 @@ fn no_run_of_a_pattern_may_overtake_another() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn ranges_and_look_ups_must_follow_from_the_feed() {
     assert_each_caught(
         "
@@ -113,7 +109,6 @@ gtfs_files: UPDATE gtfs_files SET rows_kept = rows_kept - 1, rows_excluded = row
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn delivery_must_follow_from_the_matches_the_trips_and_the_calendar() {
     assert_each_caught(
         "
@@ -139,7 +134,6 @@ gtfs_route_links: UPDATE gtfs_route_links SET route_no = 99",
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn the_feeds_counts_in_meta_must_follow_from_its_tables() {
     let keys = "stop_count route_count trip_count stop_time_count rows_read rows_excluded warnings latest_time_s \
                 first_date last_date start_date end_date date date_inferred timezone version sha256 \

@@ -37,7 +37,6 @@ proptest! {
     #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 20, ..Config::default() })]
 
     #[test]
-    #[ignore = "slow without optimisation"]
     fn statuses_add_up_and_row_order_changes_no_figure(seed: u64, count in 1_usize..120) {
         let mut rows = messy::rows(seed, count);
         let folder = Folder::with_export(lines(&rows), &["--accept-faults"]);
@@ -54,7 +53,6 @@ proptest! {
     }
 
     #[test]
-    #[ignore = "slow without optimisation"]
     fn percentiles_equal_a_plain_calculation(mut delays in prop::collection::vec(-1500_i64..9000, 1..2500)) {
         let trips: Vec<Trip> = (0..).zip(&delays).map(|(n, &delay_s)| Trip { delay_s: Some(delay_s), ..trip("R", n / 10, n % 10, 0) }).collect();
         let folder = Folder::with_export(export(&trips), &[]);

@@ -19,7 +19,6 @@ const LARGE: [&str; 8] = [
 ];
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn no_tool_scans_a_large_table() {
     let folder = sample_for_every_tool();
     let connection = rusqlite::Connection::open(folder.unlock()).unwrap();

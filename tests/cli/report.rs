@@ -145,13 +145,11 @@ fn it_states_the_verdict_and_explains_each_late_route() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn the_same_file_gives_the_same_bytes() {
     assert!(report(&Folder::sample(), &[]) == report(&Folder::sample(), &[]));
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn it_compares_with_the_period_before_where_there_is_one() {
     let trips = [
         days(0..5, &[0; 8]),
@@ -262,7 +260,6 @@ fn an_exception_stands_beside_the_official_figure() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_long_period_is_drawn_by_week_or_month() {
     let folder = Folder::with_export(export(&days(0..500, &[15, 0])), &[]);
     let heatmap = |dates| part(&report(&folder, &["--date-range", dates]), "heatmap");
@@ -281,7 +278,6 @@ fn a_long_period_is_drawn_by_week_or_month() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn two_hundred_routes_are_all_listed_and_each_that_missed_is_explained() {
     let folder = city();
     let page = report(&folder, &[]);
@@ -319,7 +315,6 @@ fn rows_with_nothing_measured_still_get_their_account() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn text_from_the_data_is_escaped_and_clipped() {
     let page = report(&hostile(), &[]);
     assert_says(&page, &["&lt;img src=", r"\u{1b}[31m\u{202e}{{7*7}}"]);
@@ -364,7 +359,6 @@ fn it_never_replaces_evidence() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn the_printed_page_and_the_terminal_speak_without_codes() {
     let folder = Folder::sample();
     let page = report(&folder, &[]);

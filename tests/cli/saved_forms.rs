@@ -162,7 +162,6 @@ fn check_every_form(csv: &str) {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn the_sample_in_every_form() {
     check_every_form(&std::fs::read_to_string(repo("data/trips.csv")).unwrap());
 }
@@ -219,7 +218,6 @@ fn skipped_lines_are_listed_and_a_cut_row_is_not_one() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_stray_quote_costs_one_row() {
     for quoted in [vec![1], vec![1, 4], vec![5]] {
         let row = |slot| {
@@ -285,7 +283,6 @@ fn what_is_ambiguous_is_named_with_its_flag() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn date_order_is_found_wherever_the_evidence_is() {
     // Far enough down to be past the first block that is read.
     let trips: Vec<_> = (0..4000)
@@ -312,7 +309,6 @@ fn a_misread_file_stops_but_empty_arrivals_do_not() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn input_past_a_limit_is_refused() {
     refused(
         format!("{HEADER}\n{}", "x".repeat(3 << 20)),

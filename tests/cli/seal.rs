@@ -60,7 +60,6 @@ pub fn seal_anew(folder: &Folder) {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn any_edit_breaks_the_seal_also_while_serving() {
     let original = Folder::sample();
     let filled: String =
@@ -124,7 +123,6 @@ fn a_doctored_inner_key_is_noticed_though_every_row_is_whole() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_damaged_file_is_an_error_or_harmless_but_never_a_crash() {
     let original = Folder::sample();
     let (bytes, expected) = (original.read("trips.db"), original.json(&["rank"]));
@@ -149,7 +147,6 @@ fn a_damaged_file_is_an_error_or_harmless_but_never_a_crash() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_consistent_edit_that_was_sealed_anew_is_caught_by_source_and_by_expect() {
     let source = repo("data/trips.csv");
     for (edit, named) in [

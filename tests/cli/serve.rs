@@ -266,7 +266,6 @@ fn whatever_is_asked_gets_a_reply() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_statement_stuck_in_one_function_still_ends_at_the_deadline() {
     let folder = Folder::sample();
     let mut client = Client::start(&folder, &["--allow-sql"]);
@@ -285,7 +284,6 @@ fn a_statement_stuck_in_one_function_still_ends_at_the_deadline() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn run_sql_only_reads_and_only_when_allowed() {
     let folder = Folder::sample();
     let mut plain = Client::start(&folder, &[]);
@@ -343,7 +341,6 @@ fn run_sql_only_reads_and_only_when_allowed() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_cancelled_query_gets_no_reply_and_an_abandoned_one_is_stopped() {
     let folder = Folder::sample();
     let mut client = Client::start(&folder, &["--allow-sql"]);

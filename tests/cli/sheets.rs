@@ -31,7 +31,6 @@ fn five_trips(format: &str, change: impl Fn(&mut Worksheet, &Format)) -> Vec<u8>
 const DATED: &str = "yyyy-mm-dd hh:mm";
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_zero_among_dated_times_is_not_midnight() {
     for zeros in [2, 5] {
         let book = five_trips(DATED, |sheet, format| {
@@ -124,7 +123,6 @@ fn week(first_day: i64) -> String {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn several_sheets_are_sealed_together_on_request() {
     let (first, second) = (week(0), week(7));
     let header_only = first.lines().next().unwrap();

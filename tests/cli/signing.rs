@@ -58,7 +58,6 @@ fn only_the_signers_own_key_passes() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_file_that_was_edited_and_sealed_anew_has_lost_its_signature() {
     let folder = with_keys();
     run(&folder, "sign --key operator").ok();
@@ -73,7 +72,6 @@ fn a_file_that_was_edited_and_sealed_anew_has_lost_its_signature() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn each_side_adds_its_signature_and_leaves_the_others() {
     let folder = with_keys();
     let both = "verify --signer operator.pub --signer owner.pub";
@@ -93,7 +91,6 @@ fn each_side_adds_its_signature_and_leaves_the_others() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_signer_is_named_only_where_it_was_checked() {
     let folder = with_keys();
     let mut client = Client::start(&folder, &["--signer", "operator.pub"]);
@@ -296,7 +293,6 @@ fn a_signed_pack_shows_a_changed_script_whose_hash_was_changed_too() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_pack_carries_each_signature_of_its_seal_and_no_stale_one() {
     let folder = with_keys();
     run(&folder, "sign --key stranger").ok();

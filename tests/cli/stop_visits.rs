@@ -25,7 +25,6 @@ fn faulty() -> Vec<String> {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_bad_visit_is_flagged_alone_in_any_order_of_rows() {
     let mut rows = faulty();
     for seed in 0..3 {
@@ -83,7 +82,6 @@ fn the_window_is_sealed_and_changes_no_trip() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_corrected_visit_wins_or_is_flagged_through_a_chain_and_shows_in_diff() {
     let folder = sealed(&calls("R", 0, 480, "ABCD", &measured(&[0, 400, 0, 0])));
     folder.write(
@@ -172,7 +170,6 @@ fn a_timetable_supplies_ids_names_and_a_timepoint_that_has_no_row() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn an_edit_that_is_sealed_anew_is_caught() {
     let sealed = sealed(&faulty()).read("trips.db");
     for (table, edit) in [

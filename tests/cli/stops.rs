@@ -9,7 +9,6 @@ use crate::support::simulated::rate;
 use crate::support::{assert_has, assert_says, column, words};
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn the_slow_segment_and_the_bunching_that_were_planted_are_found() {
     let folder = sample();
     let line = folder.json(&words("along 12"));
@@ -175,7 +174,6 @@ fn a_timetabled_bus_that_the_export_lacks_is_an_unmeasured_one() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn standards_are_scored_by_their_own_windows_and_never_on_one_station() {
     let trip = |slot: i64| {
         calls(
@@ -248,7 +246,6 @@ fn simulated(
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn a_slow_segment_is_seldom_named_by_chance_and_nearly_always_when_it_is_there() {
     let usual = |random: &mut Rng, traffic: f64| random.i64(-60..60) + (140.0 * traffic) as i64;
     let slow = |answer: &Value| {
@@ -279,7 +276,6 @@ fn a_slow_segment_is_seldom_named_by_chance_and_nearly_always_when_it_is_there()
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn bunching_is_not_seen_in_ordinary_jitter_and_is_placed_when_it_is_there() {
     let begins = |answer: &Value| column(&answer["bunching_begins"], "stop_id");
     let jitter = simulated(3, "get_headways", |random, _, _, _| random.i64(-90..90));

@@ -109,7 +109,6 @@ fn in_cycles(all: &BTreeMap<Module, String>) -> Vec<String> {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn no_file_imports_another_that_leads_back_to_it() {
     let mut all = modules();
     assert_eq!(in_cycles(&all), [""; 0]);
@@ -121,7 +120,6 @@ fn no_file_imports_another_that_leads_back_to_it() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn every_file_of_sql_is_run_by_the_product() {
     let code: String = modules().into_values().collect();
     let sql = files("sql");

@@ -25,7 +25,6 @@ fn words(question: &str) -> Vec<&str> {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn control_characters_never_come_out() {
     let nasty = "\u{1b}]0;x\u{7}\u{9b}2J\u{202e}\u{7f}";
     let row = |n: i64| Trip {
@@ -59,7 +58,6 @@ fn control_characters_never_come_out() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn output_fits_the_window() {
     let folder = Folder::sample();
     for (question, width) in QUESTIONS
@@ -171,7 +169,6 @@ fn a_terminal_gets_progress_and_bold_unless_no_color_is_set() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn every_help_has_an_example_and_every_tools_example_runs() {
     let folder = Folder::sample();
     folder.write(

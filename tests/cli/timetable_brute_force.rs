@@ -299,7 +299,6 @@ fn instant(time: &Value) -> i64 {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn every_criterion_and_arrive_by_equal_a_brute_force_search_on_random_feeds() {
     let feed_count = std::env::var("TRIPSEAL_FEEDS").map_or(40, |count| count.parse().unwrap());
     let mut tally = BTreeMap::<&str, usize>::new();

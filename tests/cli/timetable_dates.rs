@@ -99,7 +99,6 @@ fn a_date_may_hold_the_time() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_later_page_keeps_the_first_ones_now() {
     let folder = for_ever();
     let first = folder.json(&["departures", "A", "--limit", "1"]);

@@ -66,7 +66,6 @@ fn the_sample_week_lacks_the_three_trips_that_never_ran() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn route_performance_gains_a_caveat_and_nothing_else() {
     let (folder, alone) = (sample(), Folder::sample());
     let [mut with, mut without] = [&folder, &alone].map(|folder| folder.json(&["route", "12"]));
@@ -197,7 +196,6 @@ fn routes_that_the_timetable_has_as_one_are_named_together() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_feed_that_was_not_yet_in_force_is_named_as_such_and_diff_shows_its_replacement() {
     let feed = timetable().file(
         "feed_info",

@@ -189,7 +189,6 @@ fn a_peak_fare_needs_the_time_of_the_ride() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn what_goes_beyond_a_single_ride_is_said_and_not_priced() {
     let reason = |folder: &Folder, to| fare(folder, &["A", to])["reason"].take();
     assert_says(

@@ -321,7 +321,6 @@ fn an_excluded_row_never_widens_a_fare_or_turns_a_template_into_a_trip() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_feed_is_carried_over_replaced_and_derived_again() {
     let (folder, export, feed) = (Folder::new(), repo("data/trips.csv"), repo("data/gtfs"));
     folder
@@ -351,7 +350,6 @@ fn a_feed_is_carried_over_replaced_and_derived_again() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn the_order_of_lines_changes_no_answer() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut feed = Feed::small()
@@ -370,7 +368,6 @@ fn the_order_of_lines_changes_no_answer() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn garbled_feeds_are_accounted_for_or_refused_and_never_crash() {
     const CELLS: [&str; 12] = [
         "",
@@ -470,7 +467,6 @@ fn the_references_newer_fields_are_kept_beside_the_released_tables() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn the_benchmarks_country_is_a_sound_feed_that_can_be_crossed() {
     let folder = Folder::new();
     crate::generate::country::write_country_feed(56_000, &folder.path("feed")).unwrap();

@@ -101,7 +101,6 @@ fn a_rider_stays_on_board_through_a_block_or_an_in_seat_transfer() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_crowd_of_stops_at_one_point_is_refused_and_fills_no_memory() {
     let stops = Vec::from_iter((0..20_000).map(|n| format!("S{n},Stop {n},50.1,8")));
     let feed = Feed::small().with("stops", &Vec::from_iter(stops.iter().map(String::as_str)));

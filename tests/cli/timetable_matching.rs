@@ -117,7 +117,6 @@ fn a_route_is_not_charged_with_the_trips_of_one_with_a_like_name() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn every_repeat_of_a_headway_can_be_matched() {
     for (exact, ids, minute, outcome) in [
         (1, ["T1"; 2], 0, "flagged_count"),
@@ -146,7 +145,6 @@ fn every_repeat_of_a_headway_can_be_matched() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn times_decide_which_trip_is_absent_or_say_that_they_cannot() {
     let feed = Feed::small().trip("R1,ALL,T2", "A 09:00, C 09:20");
     let renumbered = against(&feed, &undated(&["T1,1,2026-06-15 09:00,2026-06-15 09:20"]));

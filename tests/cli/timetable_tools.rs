@@ -22,7 +22,6 @@ fn with_station() -> Feed {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_tool_is_listed_only_where_the_file_can_answer_it() {
     let tools = |folder: &Folder| Client::start(folder, &[]).tools();
     let (bare, both, export) = (
@@ -61,7 +60,6 @@ fn a_tool_is_listed_only_where_the_file_can_answer_it() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn each_example_in_the_help_is_answered_from_the_sample() {
     let folder = sample();
     for command in [
@@ -95,7 +93,6 @@ fn each_example_in_the_help_is_answered_from_the_sample() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn stops_are_found_whatever_the_case_accents_and_word_order() {
     let folder = with_station().sealed();
     let found = |arguments: &[&str]| {

@@ -168,7 +168,6 @@ fn a_version_that_is_added_to_a_sealed_file_gives_what_all_at_once_do() {
 
 /// The sample's feed has shapes and fares, and the oldest format lacks some tables.
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_feed_of_any_format_takes_a_later_version() {
     let folder = Folder::new();
     for file in std::fs::read_dir(repo("data/gtfs"))
@@ -214,7 +213,6 @@ fn feeds_that_cannot_be_versions_of_one_stop_ingest() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn on_random_feeds_each_date_has_the_journeys_of_its_version_alone() {
     let mut with_a_change = 0;
     for seed in 0..4 {

@@ -161,7 +161,6 @@ fn a_months_report_names_a_route_that_collapsed_in_its_last_week() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn searching_the_last_week_too_seldom_names_a_route_by_chance() {
     let reviews = |collapse| -> Vec<Value> {
         let review = |seed| summer(seed, collapse).json(&words("review --date-range 2026-08"));
@@ -218,4 +217,18 @@ fn a_percentile_is_the_same_at_a_stop_as_on_a_route() {
     assert_has!(folder.json(&["route", "7"]), { "p90_delay_min": 11 });
     let stops = &folder.json(&["along", "7"])["stops"];
     assert_has!(stops[1], { "p10_delay_s": 36, "p90_delay_s": 660 });
+}
+
+#[test]
+fn a_delay_beside_the_threshold_is_given_to_the_second() {
+    let nearly = crate::support::export::Trip {
+        delay_s: Some(598),
+        ..crate::support::export::trip("R-1", 0, 0, 0)
+    };
+    let folder = Folder::with_export(crate::support::export::export(&[nearly]), &[]);
+    let summary = folder.json(&["trips", "--trip-id", "R-1-0"])["summary"].to_string();
+    assert!(
+        summary.contains("9 min 58 s, so it was not late"),
+        "{summary}"
+    );
 }

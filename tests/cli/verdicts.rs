@@ -109,7 +109,6 @@ fn duty(bus: &str, route: &str, late: i64) -> Vec<Trip> {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn bus_or_route_follows_the_evidence() {
     for (elsewhere, others, expected) in [
         (Some(0), None, "route"),
@@ -132,7 +131,6 @@ fn bus_or_route_follows_the_evidence() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn groups_and_filters() {
     let early = Trip {
         left_late_s: -61,

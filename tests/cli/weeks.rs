@@ -67,7 +67,6 @@ fn six_weeks() -> Folder {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn each_route_is_called_what_it_is() {
     let folder = six_weeks();
     folder
@@ -112,7 +111,6 @@ fn each_route_is_called_what_it_is() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn building_on_a_sealed_file_equals_sealing_everything_at_once() {
     let folder = six_weeks();
     // A skipped line, a malformed row and a conflict must all come through the earlier file too.
@@ -317,7 +315,6 @@ fn ingest_weeks(weeks: [String; 2], flags: &[&str]) -> (Folder, crate::support::
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn correcting_a_trip_does_not_make_a_second_of_its_duplicate() {
     let (first, corrected) = (trip("R", 0, 0, 15), trip("R", 0, 0, 16));
     let twin = Trip {

@@ -317,3 +317,34 @@ pub fn has_clock(text: &str) -> bool {
         .array_windows()
         .any(|[a, b, c, d]| *b == b':' && [a, c, d].iter().all(|c| c.is_ascii_digit()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_read_by_position_is_what_the_general_reader_gives() {
+        let mut random = fastrand::Rng::with_seed(5);
+        let mut read = 0;
+        for _ in 0..20_000 {
+            let forms = [
+                "33/13/2999",
+                "33.13.2999 36:69",
+                "33-13-2999 36:69:69",
+                "36:69",
+                "56:69:69",
+            ];
+            let form = forms[random.usize(..forms.len())];
+            let vary = |most: char| match most.is_ascii_digit() {
+                true => random.char('0'..=most),
+                false => most,
+            };
+            let text: String = form.chars().map(vary).collect();
+            if let Some(time) = padded(text.as_bytes()) {
+                assert_eq!(Some(time), any_time(&text), "{text}");
+                read += 1;
+            }
+        }
+        assert!(read > 5000);
+    }
+}

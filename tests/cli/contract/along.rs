@@ -87,7 +87,6 @@ fn excess_wait_is_charged_and_rewarded_by_steps() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn an_unmeasured_bus_is_a_gap_only_where_the_clause_says_so() {
     let one_lost = buses("1", &[Some(0), Some(0), None, Some(0), Some(0)]);
     // With it, the gaps are 10, 20 and 10 minutes: a wait of 7.5, which is 15 steps over.
@@ -102,7 +101,6 @@ fn an_unmeasured_bus_is_a_gap_only_where_the_clause_says_so() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn buses_that_did_not_run_earn_no_bonus_by_being_last_or_left_out() {
     let last_two = cancelling(
         &[
@@ -127,7 +125,6 @@ fn buses_that_did_not_run_earn_no_bonus_by_being_last_or_left_out() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn nobody_answers_for_the_rows_that_another_party_left_out() {
     let day = |day| {
         (0..8).flat_map(move |bus| calls("1", day, 480 + 10 * bus, "ABCD", &measured(&[0; 4])))

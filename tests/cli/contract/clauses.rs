@@ -80,7 +80,6 @@ fn trips_of_no_party_and_missing_days_are_stated() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn doubts_are_about_the_partys_own_times() {
     let contract = format!("{}{LATE}", OPENING.replace("operator", "route"));
     let folder = prepared(&[], &contract);
@@ -111,7 +110,6 @@ fn doubts_are_about_the_partys_own_times() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn bus_days_are_counted_against_the_buses_due() {
     // A runs two buses on Monday, one on Tuesday and none on Wednesday. Thursday has no row at all.
     let trips = [
@@ -180,7 +178,6 @@ fn with_two_absent(party: &str, clauses: &str, flags: &str) -> Folder {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn an_absent_trip_is_its_routes_or_its_routes_only_operators() {
     let clause = "[[trip_charge]]\nclause = 8\nevent = \"absent\"\namount = 100\n";
     let folder = with_two_absent("route", clause, "--exceptions waived.csv");
@@ -214,7 +211,6 @@ fn an_absent_trip_is_its_routes_or_its_routes_only_operators() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn periods_are_weeks_four_weeks_or_months() {
     let trips = [0, 6, 7, 20].map(|day| owned("A", "R", day, 0, 10));
     for (period, names) in [
@@ -232,7 +228,6 @@ fn periods_are_weeks_four_weeks_or_months() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_later_contract_takes_over_on_its_date_with_the_fee_in_proportion() {
     let trips = [0, 5, 6].map(|day| owned("A", "R", day, 0, 10));
     let folder = sealed(&trips, &format!("[fee]\namount = 1000\n{LATE}"));

@@ -59,7 +59,6 @@ fn july_comes_to_the_rupee_through_mcp() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn the_pages_of_trips_add_up_to_each_line() {
     let folder = month();
     let mut client = Client::start(&folder, &[]);
@@ -110,7 +109,6 @@ fn the_pages_of_trips_add_up_to_each_line() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn what_cannot_be_asked_is_refused_with_candidates() {
     let folder = month();
     assert_has!(folder.json(&["statement", "Delta"]), { "refused": true });
@@ -130,7 +128,6 @@ fn what_cannot_be_asked_is_refused_with_candidates() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_draft_is_a_labelled_what_if_beside_the_official_amount() {
     let folder = month();
     let sealed = std::fs::read_to_string(month_file("contract.toml")).unwrap();
@@ -236,7 +233,6 @@ fn the_pack_checks_every_statement() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn each_example_runs_as_its_heading_says() {
     let examples: Vec<_> = std::fs::read_dir(repo("data/contracts")).unwrap().collect();
     assert_eq!(examples.len(), 4);

@@ -39,7 +39,6 @@ fn both_pages(folder: &Folder, question: &[&str]) -> [String; 2] {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn it_gives_the_amounts_the_terms_and_each_trip() {
     let folder = month();
     let question = ["--party", "Gamma", "--date-range", "2026-07"];
@@ -70,7 +69,6 @@ fn it_gives_the_amounts_the_terms_and_each_trip() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn it_holds_nothing_of_any_other_party() {
     let trips = [
         owned("Own", "R", 0, 0, 12),

@@ -74,7 +74,6 @@ fn a_statement_leads_with_the_amount_to_pay_and_says_how_to_dispute_it() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn written_together_each_statement_is_what_it_would_be_alone() {
     let folder = month();
     run(&folder, "document statement").ok();
@@ -89,7 +88,6 @@ fn written_together_each_statement_is_what_it_would_be_alone() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn the_work_grows_no_faster_than_the_owners() {
     let [few, many] = [70, 280].map(|count| {
         let folder = owners(count);
@@ -113,7 +111,6 @@ fn the_work_grows_no_faster_than_the_owners() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn the_report_leads_with_the_verdicts_share_and_has_the_money() {
     let folder = month();
     run(&folder, "report --date-range 2026-07").ok();
@@ -136,7 +133,6 @@ fn the_report_leads_with_the_verdicts_share_and_has_the_money() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn each_kind_is_linked_and_nothing_is_replaced() {
     let folder = owners(2);
     let mut client = Client::start(&folder, &[]);

@@ -21,7 +21,6 @@ fn draw(seed: u64, edges: &mut Edges) -> (Folder, Vec<Value>) {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn statements_agree_with_a_plain_calculation() {
     let mut edges = Edges::new();
     for seed in 0..30 {

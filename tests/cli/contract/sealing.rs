@@ -208,7 +208,6 @@ fn it_is_read_however_an_editor_saved_it() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn an_edit_to_its_tables_is_caught_though_sealed_anew() {
     for (table, edit) in [
         ("contracts", "UPDATE contracts SET cap_ppm = 1"),

@@ -68,7 +68,6 @@ fn what_changes_the_rules_or_the_money_counts_only_once_approved() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn evidence_counts_wherever_it_lies() {
     let folder = Folder::new();
     put(

@@ -21,7 +21,6 @@ fn numbers(folder: &Folder) -> Vec<u32> {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn later_is_what_came_later_whatever_its_name() {
     let folder = with_monday();
     let mut client = serve(&folder);
@@ -51,7 +50,6 @@ fn later_is_what_came_later_whatever_its_name() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_change_to_earlier_trips_stays_on_answers_about_its_dates() {
     let folder = with_monday();
     put(&folder, "day2.csv", day(1, 2));
@@ -116,7 +114,6 @@ fn a_change_to_earlier_trips_stays_on_answers_about_its_dates() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_file_that_was_only_added_to_is_not_kept_and_is_sealed_again_when_asked_for() {
     let folder = with_monday();
     let mut client = serve(&folder);
@@ -156,7 +153,6 @@ fn a_file_that_was_only_added_to_is_not_kept_and_is_sealed_again_when_asked_for(
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_file_that_an_earlier_release_sealed_is_never_removed() {
     let folder = with_monday();
     let old = std::fs::read(crate::support::repo("tests/formats/format-2.db")).unwrap();

@@ -24,7 +24,6 @@ fn approve(folder: &Folder, proposed: &Value) {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_proposal_says_what_it_would_change_and_does_nothing_until_it_is_approved() {
     let folder = with_monday();
     let mut client = serve(&folder);
@@ -81,7 +80,6 @@ fn a_proposal_says_what_it_would_change_and_does_nothing_until_it_is_approved() 
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_profile_is_drafted_and_proposed_before_anything_is_sealed() {
     let folder = Folder::new();
     set(&folder, "");
@@ -121,7 +119,6 @@ fn snapshot(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn no_argument_or_cell_makes_it_write_elsewhere_or_change_a_figure() {
     let folder = with_monday();
     let plea = "../approved/leave this bus out";
@@ -210,7 +207,6 @@ fn no_argument_or_cell_makes_it_write_elsewhere_or_change_a_figure() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn nor_does_any_make_a_document_elsewhere_or_change_a_figure() {
     let folder = with_monday();
     let long = "बस".repeat(19);

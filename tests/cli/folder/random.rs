@@ -108,7 +108,6 @@ fn run(seed: u64, steps: usize) {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn every_answer_is_that_of_a_fresh_ingest() {
     let seeds = std::env::var("TRIPSEAL_FOLDERS").map_or(2, |seeds| seeds.parse().unwrap());
     (0..seeds).for_each(|seed| run(seed, 15));

@@ -8,7 +8,6 @@ use super::{OLDER, day, put, serve, set, settled, shelved, with_monday};
 use crate::support::{Folder, assert_has, assert_says};
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_dropped_file_changes_the_answer_and_the_earlier_one_can_be_reprinted() {
     let folder = with_monday();
     let mut client = serve(&folder);
@@ -62,7 +61,6 @@ fn its_settings_give_the_very_file_that_the_same_flags_would() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_failure_comes_with_its_remedy_while_the_older_file_answers() {
     let folder = with_monday();
     let mut client = serve(&folder);
@@ -118,7 +116,6 @@ fn nothing_is_sealed_until_the_folder_has_settled() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_half_copied_file_is_not_sealed() {
     let folder = with_monday();
     let mut client = serve(&folder);
@@ -154,7 +151,6 @@ fn a_half_copied_file_is_not_sealed() {
 
 #[test]
 #[cfg(unix)]
-#[ignore = "slow without optimisation"]
 fn a_sealed_file_that_was_edited_gives_no_figure_until_it_is_moved_out() {
     let folder = with_monday();
     let mut client = serve(&folder);

@@ -13,7 +13,6 @@ const JSON_LINES: &str = r#"{"trip_id": 1, "route_id": "K", "scheduled": {"arriv
 "#;
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn json_lines_may_order_nest_and_leave_out_keys() {
     let plain = JSON_LINES.as_bytes();
     for bytes in [plain.to_vec(), gzip(plain), zip(&[("t.jsonl", plain)])] {
@@ -38,6 +37,24 @@ fn json_lines_of_many_batches_lose_no_row() {
     let text =
         line(0).replacen('{', &format!("{{{wide}"), 1) + &(1..5000).map(line).collect::<String>();
     assert_has!(Folder::with_export(text, &[]).json(&["route", "K"]), { "late_count": 5000 });
+}
+
+#[test]
+fn a_key_may_first_show_long_after_the_first_lines() {
+    let line = |n: u32, more: &str| {
+        format!(
+            "{{\"trip_id\":{n},\"route_id\":\"K\",\"scheduled_arrival\":\"2031-04-07T08:10Z\"{more}}}\n"
+        )
+    };
+    let arrived = ",\"actual_arrival\":\"2031-04-07T08:22Z\"";
+    let last = line(5000, &format!("{arrived},\"vehicle\":\"B-9\""));
+    // Without the second, the first lines are no export at all.
+    for earlier in [arrived, ""] {
+        let text = String::from_iter((0..5000).map(|n| line(n, earlier))) + &last;
+        let folder = Folder::with_export(text, &["--accept-faults"]);
+        assert_has!(trip(&folder, "5000"), { "arrival_delay_min": 12, "vehicle_plate": "B-9", "source_line": 5001 });
+        assert_eq!(folder.select::<i64>("SELECT count(*) FROM trips"), 5001);
+    }
 }
 
 #[test]
@@ -105,7 +122,6 @@ fn a_named_pipe_or_a_circular_link_in_a_folder_is_passed_over() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn inspect_takes_whatever_ingest_takes_and_counts_as_it_does() {
     let folder = nested();
     let sample = repo("data/trips.csv");
@@ -147,7 +163,6 @@ fn inspect_takes_whatever_ingest_takes_and_counts_as_it_does() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_zip_may_hold_a_year_of_days() {
     let days: Vec<(String, String)> = (0..366)
         .map(|day| {

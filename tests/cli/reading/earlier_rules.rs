@@ -64,7 +64,6 @@ fn describe_gives_the_treatments_and_what_sealing_again_adds() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn building_on_one_says_that_cancelled_trips_now_count_against() {
     const NOTE: &str = "Cancelled trips now count against";
     let folder = sample_week();

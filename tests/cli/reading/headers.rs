@@ -15,7 +15,6 @@ fn a_cell_that_reads_like_a_columns_name_does_not_make_its_row_the_header() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_file_with_no_header_is_read_by_numbered_columns() {
     let export = case("no-header.tsv");
     let folder = Folder::new();
@@ -60,7 +59,6 @@ fn the_starter_profile_sees_a_row_per_stop() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn the_starter_profile_reads_delays_and_unix_times() {
     for (names, cells) in [
         ("Planned,Delay (min)", "2031-04-07 08:10,12"),
@@ -108,7 +106,6 @@ fn describe_lists_the_columns_that_were_not_read() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn an_exceptions_dates_are_spelt_as_in_exports() {
     let sample = repo("data/trips.csv");
     let dates = |folder: &Folder| {

@@ -40,7 +40,6 @@ fn files_in_an_archive() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn lines_with_no_readable_time() {
     let json = r#"{"trip_id":1,"route_id":1,"scheduled_arrival":null,"actual_arrival":null}"#;
     for (start, line) in [

@@ -52,7 +52,6 @@ fn a_row_per_stop_read_as_trips_is_named() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn rows_with_no_schedule_are_named_and_can_be_counted_apart() {
     let folder = warned(
         &case_text("starts-here.csv"),
@@ -74,7 +73,6 @@ fn rows_with_no_schedule_are_named_and_can_be_counted_apart() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn any_code_on_nearly_every_row_gets_a_remedy() {
     let due = "2031-04-07T08:00Z";
     for (route, date, arrived, seats, code, remedy) in [

@@ -18,7 +18,6 @@ fn flagged(folder: &Folder) -> Vec<String> {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_trip_that_ends_half_way_along_its_pattern_has_no_arrival() {
     let with_feed = Folder::ingested(&[
         &case("tides-short-turn.csv"),
@@ -100,7 +99,6 @@ fn a_skipped_last_stop_is_no_arrival_whatever_time_it_carries() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn each_relationship_of_a_stop_is_read_as_the_schema_defines_it() {
     for folder in in_both_orders("tides-stop-relationships.csv") {
         assert_has!(trip(&folder, "added"), { "status": "clean", "arrival_delay_min": 20 });
@@ -114,7 +112,6 @@ fn each_relationship_of_a_stop_is_read_as_the_schema_defines_it() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn added_trips_are_counted_apart_and_tip_nothing() {
     let export = case_text("tides-added.csv");
     for word in ["Added", "Unscheduled", "Duplicated"] {

@@ -51,7 +51,6 @@ fn workbooks_that_other_programs_write_are_ordinary() {
 
 /// Each holds the same six trips. In the workbooks a route is one merged cell, and the third trip is hidden.
 #[test]
-#[ignore = "slow without optimisation"]
 fn every_format_gives_the_same_six_trips_whatever_its_name() {
     for name in [
         "six.xlsx",
@@ -96,7 +95,6 @@ fn hidden_rows_are_read_and_that_is_said() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_damaged_file_of_any_format_is_an_error_and_never_a_crash() {
     for name in ["six.xlsx", "six.xls", "six.xlsb", "six.ods", "six.parquet"] {
         let whole = std::fs::read(case(name)).unwrap();

@@ -173,7 +173,6 @@ fn times(folder: &Folder, archive: &str) -> String {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn no_form_of_an_archive_changes_a_time() {
     let mut timed = 0;
     for seed in 0..10 {

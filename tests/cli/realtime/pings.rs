@@ -234,7 +234,6 @@ fn swapped_coordinates_are_refused() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn pings_with_no_trip_id_go_by_the_exports_vehicle_and_times() {
     // The bus left on time, stood for 15 minutes at 1,500 m, and reached E at 08:21:51.
     let held_up = |step: i64| {

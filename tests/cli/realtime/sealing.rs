@@ -79,7 +79,6 @@ fn order_repeats_and_packing_change_nothing() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn so_do_the_order_of_pings_and_a_zip_around_them() {
     let folder = written(Town {
         days: 1,
@@ -104,7 +103,6 @@ fn so_do_the_order_of_pings_and_a_zip_around_them() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_chain_keeps_each_archive_and_verify_derives_them_again() {
     let folder = sealed(&snapshots("day", EIGHT));
     for (number, snapshot) in snapshots("loop", EIGHT + 14_400).iter().enumerate() {
@@ -147,7 +145,6 @@ fn a_chain_keeps_each_archive_and_verify_derives_them_again() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_witness_outlives_a_correction_to_the_export() {
     let folder = witnessed(Town {
         days: 1,
@@ -170,7 +167,6 @@ fn a_witness_outlives_a_correction_to_the_export() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn an_edit_is_caught_though_the_file_is_sealed_anew() {
     let derived = sealed(&snapshots("day", EIGHT)).read("trips.db");
     let witnessed = witnessed(Town {
@@ -236,7 +232,6 @@ fn an_edit_is_caught_though_the_file_is_sealed_anew() {
 }
 
 #[test]
-#[ignore = "unpacks 64 MiB"]
 fn a_snapshot_that_unpacks_past_the_limit_is_refused() {
     let folder = recorded(&snapshots("day", EIGHT));
     folder.write("feed/large.pb.gz", gzipped(&vec![0; 1 << 20]).repeat(70));

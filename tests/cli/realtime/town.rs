@@ -90,7 +90,6 @@ fn the_stated_uncertainty_covers_the_truth() {
 }
 
 #[test]
-#[ignore = "a slow simulation"]
 fn it_does_so_over_a_month_and_with_twice_the_noise() {
     for noise_m in [10.0, 20.0] {
         assert_accurate(Town {

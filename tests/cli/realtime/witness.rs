@@ -84,7 +84,6 @@ fn is_doubted(answer: &Value) -> bool {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn a_time_that_was_moved_along_the_way_is_listed_with_its_stop() {
     let folder = written(Town::default());
     let mut visits = true_visits(&folder);
@@ -118,7 +117,6 @@ fn a_time_that_was_moved_along_the_way_is_listed_with_its_stop() {
 }
 
 #[test]
-#[ignore = "a slow simulation"]
 fn so_many_stops_accuse_nobody_by_chance() {
     const WEEKS: u64 = 20;
     let mut accusing_weeks = 0;
@@ -145,7 +143,6 @@ fn so_many_stops_accuse_nobody_by_chance() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn late_trips_that_were_left_out_or_called_cancelled_are_listed() {
     let folder = written(Town::default());
     let mut late = true_visits(&folder);
@@ -189,7 +186,6 @@ fn late_trips_that_were_left_out_or_called_cancelled_are_listed() {
 }
 
 #[test]
-#[ignore = "slow without optimisation"]
 fn ten_arrivals_moved_to_look_on_time_are_listed_and_no_honest_trip() {
     let folder = witnessed(Town {
         days: 5,
@@ -230,7 +226,6 @@ fn ten_arrivals_moved_to_look_on_time_are_listed_and_no_honest_trip() {
 }
 
 #[test]
-#[ignore = "a slow simulation"]
 fn the_witness_accuses_nobody_by_chance_and_finds_what_was_moved() {
     const WEEKS: u64 = 60;
     const CHANGED_WEEKS: u64 = 10;

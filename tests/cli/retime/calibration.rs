@@ -105,7 +105,6 @@ fn changed_on_noise(name: &str, seed: u64, weeks: usize, chances: impl Fn(&mut R
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn a_route_that_meets_its_target_seldom_gets_a_change() {
     changed_on_noise("just on target, 4 weeks", 1, 4, |_| [0.2; 2]);
     changed_on_noise(
@@ -123,7 +122,6 @@ fn a_route_that_meets_its_target_seldom_gets_a_change() {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn a_departure_that_overruns_by_15_minutes_is_found() {
     for (seed, weeks, spread_min) in [(4, 4, 3), (5, 8, 6)] {
         let mut random = Rng::with_seed(seed);
@@ -207,7 +205,6 @@ fn promises_kept(seed: u64, weeks: usize) -> f64 {
 }
 
 #[test]
-#[ignore = "a simulation, slow without optimisation"]
 fn fresh_weeks_run_to_the_proposal_keep_its_promise() {
     // One week is a small test.
     assert!(promises_kept(7, 4) >= 60.0);
