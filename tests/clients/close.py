@@ -7,8 +7,10 @@ import asyncio
 import re
 import sys
 import zipfile
+from functools import partial
 from pathlib import Path
-from typing import Any
+
+from asking import when_sealed
 
 from mcp import Client, StdioServerParameters
 
@@ -55,12 +57,7 @@ def write_claim(sent: Path, claim: str, returned: Path) -> None:
 
 
 async def close(client: Client, folder: Path) -> None:
-    async def ask(tool: str, **arguments: object) -> dict[str, Any]:
-        while True:
-            result = await client.call_tool(tool, arguments)
-            if not any(words in str(result.content) for words in ("being sealed now", "once it is closed")):
-                assert not result.is_error, result.content
-                return dict(result.structured_content)
+    ask = partial(when_sealed, client)
 
     async def approve(kind: str, text: str) -> None:
         proposed = await ask("propose_change", kind=kind, text=text)

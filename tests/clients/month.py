@@ -5,8 +5,10 @@ Usage: python3 month.py TRIPSEAL FOLDER
 
 import asyncio
 import sys
+from functools import partial
 from pathlib import Path
-from typing import Any
+
+from asking import when_sealed
 
 from mcp import Client, StdioServerParameters
 
@@ -43,12 +45,7 @@ def export(owner: str, days: range, late_each_day: int) -> str:
 
 
 async def live(client: Client, folder: Path) -> None:
-    async def ask(tool: str, **arguments: object) -> dict[str, Any]:
-        while True:
-            result = await client.call_tool(tool, arguments)
-            if not any(words in str(result.content) for words in ("being sealed now", "once it is closed")):
-                assert not result.is_error, result.content
-                return dict(result.structured_content)
+    ask = partial(when_sealed, client)
 
     def drop(name: str, text: str) -> None:
         (folder / name).parent.mkdir(exist_ok=True)
