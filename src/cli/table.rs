@@ -41,7 +41,7 @@ pub fn print(terminal: &mut Terminal, headings: &[String], rows: &[Vec<String>])
     }
 
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).force_no_tty();
+    table.load_style(presets::NOTHING);
     if let Some(window) = terminal.width {
         table
             .set_content_arrangement(ContentArrangement::Dynamic)

@@ -178,6 +178,14 @@ fn all_but_money(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
         });
     }
     let mut doubted = envelope.doubts.unwrap_or_default();
+    // The doubts have a place of their own.
+    let network = &heatmap.network.envelope;
+    let lead = network.summary.replace(
+        &doubts::in_words(network.doubts.as_deref().unwrap_or_default()),
+        "",
+    );
+    let mut caveats = caveats(envelope.caveats.iter().chain(&quality.envelope.caveats));
+    caveats.retain(|caveat| !lead.contains(caveat));
     Ok(Brief {
         version: env!("CARGO_PKG_VERSION"),
         flags: flags(selection, envelope.dates),
@@ -196,7 +204,7 @@ fn all_but_money(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
             .transpose()?
             .flatten(),
         leagues: leagues(data, selection, &mut doubted)?,
-        caveats: caveats(envelope.caveats.iter().chain(&quality.envelope.caveats)),
+        caveats,
         dates: envelope.dates,
         provenance: envelope.provenance,
         exceptions: envelope.exceptions,
@@ -209,11 +217,7 @@ fn all_but_money(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
         share_scale,
         routes,
         heatmap: heatmap.frame(),
-        // The doubts have a place of their own.
-        lead: heatmap.network.envelope.summary.replace(
-            &doubts::in_words(&heatmap.network.envelope.doubts.unwrap_or_default()),
-            "",
-        ),
+        lead,
         delays: Delays::of(delays, data.policy.threshold_min()),
         change,
         delivery: delivery(data, selection)?,

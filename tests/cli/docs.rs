@@ -4,20 +4,10 @@ use std::fs;
 
 use crate::support::outside::bash;
 use crate::support::words;
-use crate::support::{Folder, Run, assert_has, assert_says, repo};
+use crate::support::{Folder, Run, assert_has, assert_says, check_or_bless, repo};
 
 fn read(page: &str) -> String {
     fs::read_to_string(repo(page)).unwrap_or_default()
-}
-
-fn check_or_bless(page: &str, fresh: String) {
-    if std::env::var_os("TRIPSEAL_BLESS").is_some() {
-        fs::write(repo(page), &fresh).unwrap();
-    }
-    assert!(
-        read(page) == fresh,
-        "{page} is stale; docs/development.md says how to renew it. It should be:\n{fresh}"
-    );
 }
 
 /// The bodies of a page's fenced blocks in one language.

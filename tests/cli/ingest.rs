@@ -148,7 +148,7 @@ fn bad_input_gets_one_message_and_changes_nothing() {
             .fails(2, &[flags[0]])
             .err;
     }
-    insta::assert_snapshot!(transcript);
+    crate::support::check_or_bless("tests/cli/snapshots/bad-input.txt", transcript);
     folder
         .run(&["ingest", "in/missing.csv", "--force"])
         .fails(1, &["missing.csv", "Check the path"]);

@@ -334,6 +334,12 @@ fn any_calls(folder: &Folder, seed: u64) -> Vec<Value> {
                     arguments[argument] = value;
                 }
             }
+            // These list one party's trips.
+            if name == "get_statement"
+                && (arguments["clause"].is_string() || arguments["by"].is_string())
+            {
+                arguments["party"] = json!("East");
+            }
             calls.push(call(calls.len() as u64 + 1, name, arguments));
         }
     }

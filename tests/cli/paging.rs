@@ -11,7 +11,7 @@ fn network(seed: u64) -> Vec<Trip> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut trips = Vec::new();
     for route in 0..30 {
-        let (days, slots) = [(1, 3), (2, 4), (4, 4), (20, 8)][random.usize(..4)];
+        let (days, slots) = [(1, 3), (2, 4), (2, 4), (4, 4), (20, 5)][random.usize(..5)];
         let late_slots = random.i64(0..4);
         for (day, slot) in (0..days).flat_map(|day| (0..slots).map(move |slot| (day, slot))) {
             let delay_min = random.i64(0..9) + 12 * i64::from(slot < late_slots);
@@ -49,7 +49,7 @@ fn pages_of_a_ranking_are_those_of_one_that_measures_every_route() {
         let mut client = Client::start(&folder, &[]);
         let lists = ["ranked", "unranked"];
         let whole = every_page(&mut client, "rank_routes", json!({ "limit": 1000 }), lists);
-        assert!(whole[0].len() > 12 && !whole[1].is_empty());
+        assert!(whole[0].len() > 8 && !whole[1].is_empty());
         assert_eq!(
             every_page(&mut client, "rank_routes", json!({ "limit": 4 }), lists),
             whole

@@ -154,10 +154,8 @@ fn a_bad_argument_is_named_with_what_it_accepts() {
             json!({ "late_only": true, "status": "flagged" }),
         ),
     ];
-    insta::assert_snapshot!(
-        bad.map(|(tool, arguments)| client.error(tool, arguments))
-            .join("\n")
-    );
+    let messages = bad.map(|(tool, arguments)| client.error(tool, arguments) + "\n");
+    crate::support::check_or_bless("tests/cli/snapshots/bad-arguments.txt", messages.concat());
 }
 
 #[test]

@@ -250,10 +250,31 @@ impl Question for BreakDown {
         // Only the groups that are shown are measured.
         let wanted =
             (first_page.len() < group_count && self.order_by.is_none()).then_some(&first_page[..]);
-        let Grouped { total, groups } =
-            tally
-                .wanting(wanted)
-                .figures(cx, &disclosures, ["overall", "groups.*"])?;
+        // A reason is given because a trip was late, so no count of late trips can be expected of one.
+        let has_peers = |by: &&Dimension<'_>| {
+            keys.len() == 1 && by.kept.is_some() && standard_name(by.name) != Some(DELAY_REASON)
+        };
+        let league = keys.first().filter(has_peers);
+        let measure = |cx: &Context<'_>| {
+            let figures =
+                tally
+                    .wanting(wanted)
+                    .figures(cx, &disclosures, ["overall", "groups.*"])?;
+            Ok((
+                figures,
+                league.map(|by| league::judge(cx, &scope, by)).transpose()?,
+            ))
+        };
+        let ((Grouped { total, groups }, standings), mut expected) = match league {
+            Some(by) => {
+                let on_page =
+                    wanted.map(|page| Vec::from_iter(page.iter().map(|[key, _]| [key.clone()])));
+                let expect =
+                    |cx: &Context<'_>| league::expected(cx, &scope, by, on_page.as_deref());
+                cx.both(scope.row_count(), measure, expect)?
+            }
+            None => (measure(cx)?, Default::default()),
+        };
         let summed = self
             .sum
             .as_ref()
@@ -280,18 +301,7 @@ impl Question for BreakDown {
         if let Some(ordered) = &ordered {
             ordered.add_caveats(cx.policy.min_trips, &mut remarks);
             remarks.is_page_of("groups", group_count);
-            // A reason is given because a trip was late, so no count of late trips can be expected of one.
-            if let [by] = &keys[..]
-                && by.kept.is_some()
-                && standard_name(by.name) != Some(DELAY_REASON)
-            {
-                let on_page =
-                    wanted.map(|page| Vec::from_iter(page.iter().map(|[key, _]| [key.clone()])));
-                let (standings, mut expected) = cx.both(
-                    scope.row_count(),
-                    |cx| league::judge(cx, &scope, by),
-                    |cx| league::expected(cx, &scope, by, on_page.as_deref()),
-                )?;
+            if let Some((by, standings)) = league.zip(standings) {
                 let judged = ordered.judged(&standings);
                 let named = league::named(&judged).into_iter();
                 let beyond = named.filter(|key| !expected.contains_key(*key));

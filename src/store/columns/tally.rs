@@ -1,8 +1,11 @@
 //! One pass over the blocks, which puts each row in its group.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use rayon::prelude::*;
 
 use super::arithmetic::{Arithmetic, NONE};
@@ -128,7 +131,9 @@ struct Worker<'a> {
     codes: Vec<u64>,
     /// By code, one more than the group's number. Codes beyond it are in `by_hash`.
     by_code: Vec<u32>,
-    by_hash: HashMap<u64, u32>,
+    /// A map would hold each code again, and there may be one for each row.
+    by_hash: HashTable<u32>,
+    hasher: RandomState,
     sums: Vec<Sums>,
     finished: Vec<Finished>,
 }
@@ -142,7 +147,8 @@ impl<'a> Worker<'a> {
             route_no: 0,
             codes: Vec::new(),
             by_code: vec![0; 1 << bits.min(MOST_TABLE_BITS)],
-            by_hash: HashMap::default(),
+            by_hash: HashTable::new(),
+            hasher: RandomState::default(),
             sums: tally.aggregates.iter().map(|_| Sums::default()).collect(),
             finished: Vec::new(),
         }
@@ -223,7 +229,16 @@ impl<'a> Worker<'a> {
     fn group(&mut self, code: u64) -> u32 {
         let known = match self.by_code.get_mut(code as usize) {
             Some(known) => known,
-            None => self.by_hash.entry(code).or_default(),
+            None => {
+                let code_of = |known: &u32| self.codes[*known as usize - 1];
+                let hash = |known: &u32| self.hasher.hash_one(code_of(known));
+                let entry = self.by_hash.entry(
+                    self.hasher.hash_one(code),
+                    |known| code_of(known) == code,
+                    hash,
+                );
+                entry.or_insert(0).into_mut()
+            }
         };
         if *known == 0 {
             self.codes.push(code);

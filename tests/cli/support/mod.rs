@@ -269,3 +269,14 @@ pub fn column(list: &Value, field: &str) -> Vec<String> {
 pub fn words(line: &str) -> Vec<&str> {
     line.split_whitespace().collect()
 }
+
+/// `TRIPSEAL_BLESS=1` rewrites it.
+pub fn check_or_bless(page: &str, fresh: String) {
+    if std::env::var_os("TRIPSEAL_BLESS").is_some() {
+        std::fs::write(repo(page), &fresh).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(repo(page)).is_ok_and(|text| text == fresh),
+        "{page} is stale; docs/development.md says how to renew it. It should be:\n{fresh}"
+    );
+}

@@ -8,15 +8,15 @@ use parquet::file::reader::RowGroupReader;
 use parquet::record::Field;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::Column;
+use super::column::Column;
 use crate::ingest::read::batch::Batch;
 
 const ROWS_AT_A_TIME: usize = 256;
 
 /// Adds a column's cell of each row in turn.
-pub(super) type Leaf = Box<dyn FnMut(&Column, &mut Batch) -> Result<()>>;
+pub type Leaf = Box<dyn FnMut(&Column, &mut Batch) -> Result<()>>;
 
-pub(super) fn of(group: &dyn RowGroupReader) -> Result<Vec<Leaf>> {
+pub fn of(group: &dyn RowGroupReader) -> Result<Vec<Leaf>> {
     use ColumnReader as Of;
 
     let leaf = |(place, column): (usize, &ColumnDescPtr)| {
