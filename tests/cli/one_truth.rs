@@ -281,11 +281,12 @@ fn any_value(random: &mut fastrand::Rng, name: &str, schema: &Value) -> Option<V
             "vehicle",
             "device",
             "delay",
+            "load",
             "depot",
             "depot",
             "km"
         ]),
-        "then_by" => json!([null, null, "month", "depot", "route"]),
+        "then_by" => json!([null, null, "month", "depot", "route", "load"]),
         "sum" => json!([null, "km"]),
         "where" => json!([
             ["depot=East"],

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::export::{Trip, export, trip};
 use crate::support::mcp::Client;
-use crate::support::{Folder, repo, words};
+use crate::support::{Folder, assert_says, repo, words};
 
 /// Thirty routes of unlike sizes. Many tie in their late share, and only their medians part them.
 fn network(seed: u64) -> Vec<Trip> {
@@ -94,4 +94,25 @@ fn pages_of_statements_have_the_lines_that_each_has_alone() {
         assert_eq!(own["lines"].as_array().unwrap().len(), 3);
         assert_eq!(own["lines"], alone["statements"][0]["lines"]);
     }
+}
+
+#[test]
+fn too_many_groups_to_measure_are_refused_with_a_way_to_order_them() {
+    let own_bus = |n: i64| Trip {
+        id: n.to_string(),
+        vehicle: format!("B{}", n / 200),
+        ..trip("R", n % 200, 0, n % 13)
+    };
+    let folder = Folder::with_export(export(&Vec::from_iter((0..50_200).map(own_bus))), &[]);
+    let mut client = Client::start(&folder, &[]);
+    let ordered = client.ask(
+        "break_down",
+        json!({ "by": "vehicle", "then_by": "day", "order_by": "late_share" }),
+    );
+    assert_says(&ordered, &["50,200 groups", "worst_first"]);
+    let worst_first = client.ask(
+        "break_down",
+        json!({ "by": "vehicle", "then_by": "day", "worst_first": true }),
+    );
+    assert_eq!(worst_first["groups"][0]["late_count"], 1);
 }

@@ -165,15 +165,12 @@ const LOADS: [&str; 5] = ["0-24%", "25-49%", "50-74%", "75-99%", "100% or more"]
 static LOAD: Dimension = Dimension {
     order: &LOADS,
     needs: Some(SEATS),
-    ..key("load", "booked_seats", || {
+    ..key("load", "seats_pct", || {
         let cases = LOADS
             .iter()
             .enumerate()
             .map(|(quarters, name)| format!("WHEN {quarters} THEN '{name}' "));
-        format!(
-            "CASE min(4, 4 * {{}} / capacity) {}END",
-            cases.collect::<String>()
-        )
+        format!("CASE min(4, {{}} / 25) {}END", cases.collect::<String>())
     })
 };
 

@@ -20,6 +20,7 @@ use crate::answer::reply::{Remarks, Reply};
 use crate::error::misuse;
 use crate::model::capability::TRIPS;
 use crate::model::kept::{DELAY_REASON, standard_name};
+use crate::model::words::number;
 use crate::questions::figures::disclose::{Summary, judge};
 use crate::questions::figures::measures::{Figures, Grouped, Keys, Riders};
 use crate::questions::figures::tally::Tally;
@@ -30,6 +31,9 @@ use crate::store::grouping::{Grouping, Term};
 
 /// In place of a dimension, it asks for the histogram.
 pub const DELAY: &str = "delay";
+
+/// Any order but the late share needs every group measured, which for so many takes a few seconds.
+const MOST_RANKED: usize = 50_000;
 
 const TOOL: Declaration = Declaration {
     name: "break_down",
@@ -247,6 +251,12 @@ impl Question for BreakDown {
             .map(|ordered| ordered.page(cx, self.worst_first));
         let first_page = page.unwrap_or_default();
         let group_count = ordered.as_ref().map_or(0, Ordered::count);
+        if self.order_by.is_some() && group_count > MOST_RANKED {
+            let [groups, most] = [group_count, MOST_RANKED].map(|groups| number(groups as u64));
+            let reason =
+                format!("That makes {groups} groups, and order_by measures at most {most}.");
+            return Err(scope.refusal(reason, "Ask with worst_first, which orders any number by late share, or about fewer dates."));
+        }
         // Only the groups that are shown are measured.
         let wanted =
             (first_page.len() < group_count && self.order_by.is_none()).then_some(&first_page[..]);

@@ -223,7 +223,7 @@ pub fn ranked(cx: &Context<'_>, order: Order, groups: &[(Keys, Figures)]) -> (Ve
         .iter()
         .filter(|own| !has_too_few(own) && own.share.late > 0 && own.route[0].is_some());
     let worst = Vec::from_iter(worst.take(NAMED).map(|own| {
-        let name = Vec::from_iter(own.route.iter().flatten().map(|key| clip(key))).join(" and ");
+        let name = Vec::from_iter(own.route.iter().flatten().map(|key| clip(key))).join(", ");
         order.under_name(&name, own)
     }));
     let sentence = match worst[..] {

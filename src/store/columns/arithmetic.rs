@@ -2,10 +2,16 @@
 
 use std::iter::Peekable;
 
+use crate::store::block::NULL;
 use crate::store::syntax::words;
 
 /// SQL's NULL.
 pub const NONE: i64 = i64::MIN;
+
+/// A column's number.
+pub fn wide(number: i32) -> i64 {
+    if number == NULL { NONE } else { number.into() }
+}
 
 /// Those that bind loosest come first.
 const SIGNS: [&[&str]; 4] = [
@@ -16,7 +22,7 @@ const SIGNS: [&[&str]; 4] = [
 ];
 const FUNCTIONS: [&str; 3] = ["coalesce", "min", "max"];
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Arithmetic {
     Number(i64),
     Column(usize),

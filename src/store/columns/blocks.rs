@@ -1,5 +1,6 @@
 //! The blocks of `trip_packs`, and their columns by name.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -7,9 +8,10 @@ use std::sync::{Arc, OnceLock};
 
 use rusqlite::Connection;
 
+use super::arithmetic::{Arithmetic, wide};
 use crate::error::{Error, Result};
 use crate::model::trip::Status;
-use crate::store::block::{Block, COLUMNS, Column, MOST_COLUMNS};
+use crate::store::block::{Block, COLUMNS, Column, MOST_COLUMNS, NULL};
 use crate::store::dataset::Dataset;
 use crate::store::kept::SLOTS;
 use crate::store::{rows, sql};
@@ -179,6 +181,25 @@ impl<'a> Rows<'a> {
             ROUTE => Some(self.route_no),
             _ => self.block.same(column),
         }
+    }
+
+    pub fn same_of(&self, source: &Arithmetic) -> Option<i32> {
+        match *source {
+            Arithmetic::Column(column) => self.same(column),
+            _ => None,
+        }
+    }
+
+    /// What is too large for a column counts as NULL.
+    pub fn numbers(&self, source: &Arithmetic) -> Cow<'_, [i32]> {
+        if let Arithmetic::Column(column) = *source {
+            return self.column(column).into();
+        }
+        let of_column = |column| self.column(column).iter().copied().map(wide).collect();
+        let values = source.values(self.count(), &of_column).into_iter();
+        values
+            .map(|value| value.try_into().unwrap_or(NULL))
+            .collect()
     }
 
     pub fn column(&self, column: usize) -> &[i32] {

@@ -7,6 +7,7 @@ use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 use serde_json::Value;
 
+use super::arithmetic::Arithmetic;
 use super::blocks::{Piece, Read, Rows};
 use crate::error::Result;
 use crate::store::block::NULL;
@@ -18,9 +19,9 @@ const LONGEST_TABLE: usize = 1 << 20;
 const UNKNOWN: u32 = u32::MAX;
 const MOST_HELD_BYTES: usize = 24 << 20;
 
-/// A SQL expression over one cached column.
+/// A SQL expression over one number of each row.
 pub struct Term {
-    pub column: usize,
+    pub source: Arithmetic,
     /// Gives each of `:numbers`, and what the expression makes of it.
     pub statement: String,
     pub parameters: Vec<String>,
@@ -30,7 +31,7 @@ pub struct Term {
 
 #[derive(Clone)]
 pub struct Lookup {
-    column: usize,
+    source: Arithmetic,
     table: Vec<u32>,
     of_null: u32,
     beyond: HashMap<i32, u32>,
@@ -57,11 +58,11 @@ impl Lookup {
     /// Gives `add` each row's item of `into`, and what its value comes to.
     #[inline]
     pub fn apply<T>(&self, rows: &Rows<'_>, into: &mut [T], add: impl Fn(&mut T, u32)) {
-        match rows.same(self.column).map(|number| self.get(number)) {
+        match rows.same_of(&self.source).map(|number| self.get(number)) {
             Some(0) => {}
             Some(found) => into.iter_mut().for_each(|item| add(item, found)),
             None => {
-                for (item, &number) in into.iter_mut().zip(rows.column(self.column)) {
+                for (item, &number) in into.iter_mut().zip(rows.numbers(&self.source).iter()) {
                     add(item, self.get(number));
                 }
             }
@@ -132,7 +133,8 @@ impl Lookups {
 
         // It is taken out while it grows, so that a call that fails leaves nothing half known.
         held().remove(&name);
-        let mut lookup = known.map_or_else(|| Lookup::of(term.column), Arc::unwrap_or_clone);
+        let mut lookup =
+            known.map_or_else(|| Lookup::of(term.source.clone()), Arc::unwrap_or_clone);
         let mut numbers = Vec::new();
         for piece in pieces {
             if !lookup.blocks.insert(piece.block_no) {
@@ -140,11 +142,8 @@ impl Lookups {
             }
             let bytes = read(piece)?;
             let rows = Rows::of(&bytes, piece)?.whole_block();
-            let same = rows.same(term.column);
-            for &number in same
-                .as_ref()
-                .map_or_else(|| rows.column(term.column), std::slice::from_ref)
-            {
+            let same = rows.same_of(&term.source).map(|number| vec![number].into());
+            for &number in same.unwrap_or_else(|| rows.numbers(&term.source)).iter() {
                 if lookup.get(number) == UNKNOWN {
                     lookup.set(number, 0);
                     numbers.push((number != NULL).then_some(number));
@@ -181,9 +180,9 @@ impl Lookups {
 }
 
 impl Lookup {
-    fn of(column: usize) -> Self {
+    fn of(source: Arithmetic) -> Self {
         Self {
-            column,
+            source,
             table: Vec::new(),
             of_null: UNKNOWN,
             beyond: HashMap::default(),

@@ -44,7 +44,12 @@ impl Plan {
         let scoped = scoped.filter(|scoped| scoped.from == "described")?;
         let mut aliases = [described?.items, scoped.items].concat();
         aliases.retain(|(sql, name)| sql != name && cached(name).is_none());
+        let is_computed = |(sql, _): &mut (&str, &str)| {
+            let columns = BTreeSet::from_iter(words(sql).filter_map(numeric));
+            columns.len() > 1 && Arithmetic::read(sql, &numeric).is_some()
+        };
         let scope = Scope {
+            computed: aliases.extract_if(.., is_computed).collect(),
             connection,
             query: &original,
             aliases,
@@ -72,6 +77,8 @@ struct Scope<'a> {
     query: &'a Query,
     /// Each expression, and its name. One may use those before it.
     aliases: Vec<(&'a str, &'a str)>,
+    /// Those that are arithmetic over several columns. Each counts as a column.
+    computed: Vec<(&'a str, &'a str)>,
     filter: &'a str,
 }
 
@@ -136,19 +143,27 @@ impl Scope<'_> {
         all
     }
 
-    /// The one cached column that `sql` reads. For a constant, any will do.
+    /// Where a column's numbers come from, and the SQL that gives its value.
+    fn source(&self, name: &str) -> Option<(Arithmetic, String)> {
+        match self.computed.iter().find(|(_, own)| *own == name) {
+            Some((sql, _)) => Some((Arithmetic::read(sql, &numeric)?, NUMBER.into())),
+            None => cached(name).map(|(place, value)| (Arithmetic::Column(place), value)),
+        }
+    }
+
+    /// The one column that `sql` reads. For a constant, any will do.
     fn column<'a>(&'a self, sql: &'a str) -> Option<&'a str> {
         let mut columns = self
             .reach(sql)
             .into_iter()
-            .filter(|word| cached(word).is_some());
+            .filter(|word| self.source(word).is_some());
         let first = columns.next().unwrap_or("route_id");
         columns.next().is_none().then_some(first)
     }
 
     fn term(&self, sql: &str, is_key: bool) -> Option<Term> {
         let name = self.column(sql)?;
-        let (column, value) = cached(name)?;
+        let (source, value) = self.source(name)?;
         let reached = self.reach(sql);
         let aliases = self
             .aliases
@@ -171,7 +186,7 @@ impl Scope<'_> {
         // It fails where `sql` reads a column that is not cached.
         self.connection.prepare(&statement).ok()?;
         Some(Term {
-            column,
+            source,
             parameters: words(&statement)
                 .filter(|word| word.starts_with(':'))
                 .map(Into::into)
@@ -413,8 +428,8 @@ impl Draft<'_> {
         let mut by_column = BTreeMap::<_, Vec<String>>::new();
         for place in places {
             for sql in &self.filters[place] {
-                match self.scope.column(sql).and_then(cached) {
-                    Some((column, _)) => {
+                match self.scope.column(sql) {
+                    Some(column) => {
                         let fails = format!("((({sql}) IS NOT true) << {place})");
                         by_column.entry(column).or_default().push(fails);
                     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::arithmetic::{Arithmetic, NONE};
+use super::arithmetic::{Arithmetic, NONE, wide};
 use super::blocks::Rows;
 use super::lookup::Lookup;
 use crate::error::Result;
@@ -85,10 +85,6 @@ pub fn values_on(arithmetic: &Arithmetic, rows: &Rows<'_>, chosen: &[u16]) -> Ve
             .map(|&row| wide(numbers[usize::from(row)]))
             .collect()
     })
-}
-
-fn wide(number: i32) -> i64 {
-    if number == NULL { NONE } else { number.into() }
 }
 
 impl Fold {

@@ -75,7 +75,7 @@ impl Tally {
             .iter()
             .zip(of_filters);
         let of_route = of_where
-            .filter(|(term, _)| term.column == ROUTE)
+            .filter(|(term, _)| matches!(term.source, Arithmetic::Column(ROUTE)))
             .map(|(_, own)| own)
             .next();
         let is_of_a_wanted_route =
