@@ -28,7 +28,7 @@ use crate::questions::scope::selection::DATE_RANGE;
 use crate::questions::tools::TOOLS;
 use crate::report::chat;
 
-/// An unoptimised build is about ten times slower, and should give the same answers.
+/// A dev build is several times slower, and should give the same answers.
 const DEADLINE: Duration = Duration::from_secs(if cfg!(debug_assertions) { 300 } else { 30 });
 /// What a running query gets once the client has closed its end.
 const DEADLINE_AFTER_CLOSE: Duration = Duration::from_secs(2);

@@ -44,7 +44,7 @@ fn every_page<const N: usize>(
 #[test]
 fn pages_of_a_ranking_are_those_of_one_that_measures_every_route() {
     let mut firmest_named = 0;
-    for seed in 0..4 {
+    for seed in 0..8 {
         let folder = Folder::with_export(export(&network(seed)), &[]);
         let mut client = Client::start(&folder, &[]);
         let lists = ["ranked", "unranked"];

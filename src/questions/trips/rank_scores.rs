@@ -109,17 +109,18 @@ fn shown(
     top: Option<usize>,
 ) -> Vec<Wanted> {
     let mut wanted = Vec::new();
-    let mut place = 0_usize;
+    // Where these ties start, and where those before them did.
+    let (mut place, mut before) = (0_usize, 0);
     for ties in ranked.chunk_by(|a, b| order.worse_first(a, b).is_eq()) {
         // Each is set against the next, and `top` ends where a tie does.
         let is_shown =
             |place: usize| cx.page.holds(place) || place < WORST || top == Some(place + 1);
-        if top.is_none_or(|top| place <= top.max(WORST))
+        if top.is_none_or(|top| before < top.max(WORST))
             && (place.saturating_sub(1)..place + ties.len()).any(is_shown)
         {
             wanted.extend(ties.iter().map(key));
         }
-        place += ties.len();
+        (place, before) = (place + ties.len(), place);
     }
     let is_listed = |(place, _): &(usize, _)| cx.page.holds(*place) || *place < DESCRIBED;
     let listed = unranked.iter().enumerate().filter(is_listed);
