@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use rusqlite::Connection;
@@ -15,9 +14,6 @@ use crate::store::block::{Block, COLUMNS, Column, MOST_COLUMNS, NULL};
 use crate::store::dataset::Dataset;
 use crate::store::kept::SLOTS;
 use crate::store::{rows, sql};
-
-/// About two million trips. Further blocks are read from the file each time.
-const MOST_HELD_BYTES: usize = 48 << 20;
 
 /// The place of the route, which is the same for a whole block.
 pub const ROUTE: usize = MOST_COLUMNS;
@@ -73,9 +69,9 @@ struct Entry {
     held: OnceLock<Arc<[u8]>>,
 }
 
+/// A block is held once it has been read. Each takes about 30 bytes a row.
 pub struct Blocks {
     entries: Vec<Entry>,
-    held_bytes: AtomicUsize,
 }
 
 impl Blocks {
@@ -87,10 +83,7 @@ impl Blocks {
                 held: OnceLock::new(),
             })
         })?;
-        Ok(Self {
-            entries,
-            held_bytes: AtomicUsize::new(0),
-        })
+        Ok(Self { entries })
     }
 
     /// Each run is its first row and its last.
@@ -126,11 +119,7 @@ impl Blocks {
                 Ok(row.get_ref(0)?.as_blob()?.into())
             })?)
         })?;
-        if self.held_bytes.load(Relaxed) < MOST_HELD_BYTES && entry.held.set(bytes.clone()).is_ok()
-        {
-            self.held_bytes.fetch_add(bytes.len(), Relaxed);
-        }
-        Ok(bytes)
+        Ok(entry.held.get_or_init(|| bytes).clone())
     }
 }
 

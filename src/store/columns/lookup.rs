@@ -17,6 +17,7 @@ use crate::store::statement::{Parameter, bound, json_list};
 const TABLE_FROM: i32 = -8192;
 const LONGEST_TABLE: usize = 1 << 20;
 const UNKNOWN: u32 = u32::MAX;
+/// For each million rows, as a larger file has more buses and drivers.
 const MOST_HELD_BYTES: usize = 24 << 20;
 
 /// A SQL expression over one number of each row.
@@ -104,10 +105,19 @@ impl Lookup {
 }
 
 /// By a term's statement and the values bound to it.
-#[derive(Default)]
-pub struct Lookups(Mutex<HashMap<String, Arc<Lookup>>>);
+pub struct Lookups {
+    held: Mutex<HashMap<String, Arc<Lookup>>>,
+    most_bytes: usize,
+}
 
 impl Lookups {
+    pub fn for_rows(rows: u64) -> Self {
+        Self {
+            held: Mutex::default(),
+            most_bytes: MOST_HELD_BYTES * (rows / 1_000_000).max(1) as usize,
+        }
+    }
+
     /// One that knows every value in `pieces`.
     pub fn learn(
         &self,
@@ -120,7 +130,7 @@ impl Lookups {
         let is_named = |(name, _): &&Parameter| term.parameters.iter().any(|own| own == name);
         let mut parameters = Vec::from_iter(parameters.iter().filter(is_named).cloned());
         let name = format!("{} {parameters:?} {}", term.is_key, term.statement);
-        let held = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let held = || self.held.lock().unwrap_or_else(PoisonError::into_inner);
         let known = held().get(&name).cloned();
         let knows = |known: &&Arc<Lookup>| {
             pieces
@@ -170,7 +180,7 @@ impl Lookups {
             .iter()
             .map(|(name, own)| name.len() + own.bytes())
             .sum::<usize>()
-            > MOST_HELD_BYTES
+            > self.most_bytes
         {
             held.clear();
         }

@@ -81,7 +81,7 @@ impl<'a> Request<'a> {
         let shared = self.data.memo.get(|| {
             Ok(Shared {
                 blocks: Blocks::list(self.connection)?,
-                lookups: Lookups::default(),
+                lookups: Lookups::for_rows(self.data.sealed.meta.count("rows_read")),
                 plans: Mutex::default(),
                 of_whole_file: Mutex::default(),
                 turn: Mutex::default(),
