@@ -1,11 +1,11 @@
 -- The days with no row, for the network (a NULL party) and for each party, from its first day to the file's last.
--- The tally is by day and party. A day counts only where its weekday has rows in half of the weeks that have any.
+-- The keys are the day and the party. A day counts only where its weekday has rows in half of the weeks that have any.
 -- With one week to go by, Monday to Friday go together.
 WITH RECURSIVE {scoped},
-{tallied},
+tallied AS MATERIALIZED (SELECT key, key_2 FROM scoped GROUP BY key, key_2),
 present AS MATERIALIZED (
     SELECT party, unixepoch(key) / 86400 + 3 AS day_no
-    FROM (SELECT NULL AS party, key FROM tallied UNION SELECT key_2, key FROM tallied WHERE key_2 NOT NULL)
+    FROM (SELECT DISTINCT NULL AS party, key FROM tallied UNION ALL SELECT key_2, key FROM tallied WHERE key_2 NOT NULL)
     WHERE key NOT NULL
 ),
 habits AS MATERIALIZED (

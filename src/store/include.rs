@@ -9,6 +9,9 @@
 //!
 //! A name that stands for nothing is an error. What a name stands for may hold other names, so order cannot matter.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 use include_dir::{Dir, include_dir};
 
 use super::syntax::{closing, split};
@@ -136,8 +139,12 @@ impl Level<'_> {
 }
 
 fn file(name: &str) -> Result<&'static str, String> {
-    SQL.get_file(format!("{name}.sql"))
-        .and_then(|file| file.contents_utf8())
+    // The folder's own search compares paths one by one, which showed in a small question's time.
+    static BY_NAME: LazyLock<HashMap<String, &str>> =
+        LazyLock::new(|| sql_files().into_iter().collect());
+    BY_NAME
+        .get(&format!("{name}.sql"))
+        .copied()
         .ok_or_else(|| format!("there is no sql/{name}.sql"))
 }
 

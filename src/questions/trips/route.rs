@@ -91,10 +91,19 @@ impl Question for RoutePerformance {
             Grouping::by_route(Measure::Daily),
         ];
         let ([all, by_day, daily], disclosures) = judge(cx, &scope, groupings)?;
-        let figures = all.figures(cx, &disclosures, ["answer", ""])?.total;
-        let days = by_day.late_days(cx, "answer")?;
-        let spread = daily.days_by_route(cx)?.into_values().next();
-        let (pattern, of_other_dates) = pattern::find(cx, &scope, &disclosures)?;
+        let ((figures, (pattern, of_other_dates)), (days, spread)) = cx.both(
+            scope.row_count(),
+            |cx| {
+                let figures = all.figures(cx, &disclosures, ["answer", ""])?.total;
+                Ok((figures, pattern::find(cx, &scope, &disclosures)?))
+            },
+            |cx| {
+                Ok((
+                    by_day.late_days(cx, "answer")?,
+                    daily.days_by_route(cx)?.into_values().next(),
+                ))
+            },
+        )?;
 
         let mut remarks = Remarks::default();
         remarks.extend(figures.exclusions(&scope));
