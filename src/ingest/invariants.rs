@@ -93,9 +93,11 @@ pub fn dialect_parser(bytes: &[u8]) {
 pub fn json_lines_parser(bytes: &[u8]) {
     let Ok(text) = read_text(bytes) else { return };
     let mut reader = JsonLines::default();
-    if reader.learn_keys(&text).is_err() {
+    // Only text with a first line is taken for JSON Lines.
+    if text.is_empty() || reader.learn_keys(&text).is_err() {
         return;
     }
+    reader.knows_all = true;
     let mut lines = Vec::new();
     let _ = reader.rewound().read(&text, &mut |batch| {
         lines.extend(batch.records().map(|record| record.line));

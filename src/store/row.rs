@@ -29,7 +29,7 @@ impl Column for usize {
 impl Column for &str {
     fn place(self, row: &Row<'_>) -> rusqlite::Result<usize> {
         let places = row.places.get_or_init(|| {
-            let names = row.cells.as_ref().column_names().into_iter();
+            let names = row.cells.as_ref().column_names();
             // Of two with one name, the first stands.
             let each = names.enumerate().rev();
             each.map(|(place, name)| (name.into(), place)).collect()
