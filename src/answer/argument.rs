@@ -1,5 +1,6 @@
 //! Arguments, declared once for the JSON schema, the checks, the command line and the docs.
 
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::error::Error;
@@ -21,8 +22,8 @@ pub enum Kind {
 #[derive(Debug, Clone, Copy)]
 pub struct Argument {
     pub name: &'static str,
-    /// Its command-line flag, which is accepted as a name too.
-    pub flag: &'static str,
+    /// Where it is not the name with dashes.
+    flag: Option<&'static str>,
     pub kind: Kind,
     /// A model is sent only its first line, again for every tool that takes the argument.
     pub help: &'static str,
@@ -31,34 +32,119 @@ pub struct Argument {
     pub positional: bool,
 }
 
-pub const LIMIT: Argument = Argument::new(
-    "limit",
-    "limit",
-    Kind::Integer(1, 1000),
+/// Declares a question's struct and its `arguments()`, in order. `..list` adds arguments that have no field here: a page's,
+/// or those of a flattened field. What follows `with` is no argument of its own.
+macro_rules! arguments {
+    (
+        $(#[$meta:meta])*
+        pub struct $question:ident {
+            $(..$first:expr,)*
+            $($(#[$field_meta:meta])* $vis:vis $field:ident: $type:ty = $argument:expr, $(..$next:expr,)*)+
+        } $(with { $($others:tt)+ })?
+    ) => {
+        $(#[$meta])*
+        pub struct $question {
+            $($(#[$field_meta])* $vis $field: $type,)+
+            $($($others)+)?
+        }
+
+        impl $question {
+            pub fn arguments() -> Vec<$crate::answer::argument::Argument> {
+                let all = std::iter::empty()
+                    $(.chain($first))*
+                    $(.chain([$argument.of_field::<$type>(stringify!($field))]) $(.chain($next))*)+;
+                all.collect()
+            }
+        }
+    };
+}
+
+pub(crate) use arguments;
+
+pub const LIMIT: Argument = Argument::integer(
+    1,
+    1000,
     "Items on a page (default 50).\nFewer come where the answer would be long.",
-);
-pub const CURSOR: Argument = Argument::new(
-    "cursor",
-    "cursor",
-    Kind::Text,
-    "The page before's next_cursor.\nKeep the other arguments the same.",
-);
+)
+.named("limit");
+pub const CURSOR: Argument =
+    Argument::text("The page before's next_cursor.\nKeep the other arguments the same.")
+        .named("cursor");
 
 impl Argument {
-    pub const fn new(
-        name: &'static str,
-        flag: &'static str,
-        kind: Kind,
-        help: &'static str,
-    ) -> Self {
+    const fn new(kind: Kind, help: &'static str) -> Self {
         Self {
-            name,
-            flag,
+            name: "",
+            flag: None,
             kind,
             help,
             required: false,
             positional: false,
         }
+    }
+
+    pub const fn text(help: &'static str) -> Self {
+        Self::new(Kind::Text, help)
+    }
+
+    pub const fn list(help: &'static str) -> Self {
+        Self::new(Kind::List, help)
+    }
+
+    pub const fn document(help: &'static str) -> Self {
+        Self::new(Kind::Document, help)
+    }
+
+    pub const fn switch(help: &'static str) -> Self {
+        Self::new(Kind::Switch, help)
+    }
+
+    pub const fn integer(least: i64, most: i64, help: &'static str) -> Self {
+        Self::new(Kind::Integer(least, most), help)
+    }
+
+    pub const fn number(least: f64, most: f64, help: &'static str) -> Self {
+        Self::new(Kind::Number(least, most), help)
+    }
+
+    pub const fn choice(choices: &'static [&'static str], help: &'static str) -> Self {
+        Self::new(Kind::Choice(choices), help)
+    }
+
+    /// For one that several tools share. Any other takes the name of its field.
+    pub const fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
+    pub const fn with_flag(self, flag: &'static str) -> Self {
+        Self {
+            flag: Some(flag),
+            ..self
+        }
+    }
+
+    pub const fn meaning(self, help: &'static str) -> Self {
+        Self { help, ..self }
+    }
+
+    /// As a field called `name`, of the type `T`. It is required unless `T` can stand for nothing.
+    pub fn of_field<T: DeserializeOwned>(self, name: &'static str) -> Self {
+        let can_be_unset =
+            matches!(self.kind, Kind::Switch | Kind::List) || T::deserialize(Value::Null).is_ok();
+        Self {
+            name: if self.name.is_empty() {
+                name
+            } else {
+                self.name
+            },
+            required: !can_be_unset,
+            ..self
+        }
+    }
+
+    /// On the command line. It is accepted as a name too.
+    pub fn flag(&self) -> String {
+        self.flag.unwrap_or(self.name).replace('_', "-")
     }
 
     pub const fn required(self) -> Self {
@@ -108,7 +194,7 @@ impl Argument {
     }
 
     /// For one that is read before the call is checked. `None` if it is unset.
-    pub fn text(&self, value: &Value) -> Option<String> {
+    pub fn text_of(&self, value: &Value) -> Option<String> {
         let text = match self.coerce(value) {
             Some(Value::String(text)) => text,
             _ => Some(value).filter(|value| !value.is_null())?.to_string(),

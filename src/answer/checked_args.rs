@@ -27,7 +27,7 @@ impl CheckedArgs {
         for (name, value) in given {
             let Some(argument) = arguments
                 .iter()
-                .find(|argument| [argument.name, argument.flag].contains(&name.as_str()))
+                .find(|argument| argument.name == name || argument.flag() == *name)
             else {
                 let known = list(arguments.iter().map(|argument| argument.name), 20);
                 misuse!(
@@ -79,7 +79,7 @@ impl CheckedArgs {
                 misuse!(
                     "{} and {} are one argument, and were given different values.",
                     argument.name,
-                    argument.flag
+                    argument.flag()
                 );
             }
         }
@@ -180,7 +180,7 @@ impl CheckedArgs {
             let flagged = |word: &str| {
                 format!(
                     " --{}{}{}",
-                    argument.flag,
+                    argument.flag(),
                     if word.starts_with('-') { '=' } else { ' ' },
                     shell_word(word)
                 )
@@ -203,7 +203,7 @@ impl CheckedArgs {
                 !argument.positional || word.as_ref().is_some_and(|word| !word.starts_with('-'));
             command += &match (word, argument.kind) {
                 (None, _) => continue,
-                (_, Kind::Switch) => format!(" --{}", argument.flag),
+                (_, Kind::Switch) => format!(" --{}", argument.flag()),
                 (Some(word), _) if argument.positional && in_place => {
                     format!(" {}", shell_word(&word))
                 }

@@ -49,7 +49,7 @@ fn lists(tool: &Declaration) -> Vec<&'static str> {
 }
 
 fn flag_id(argument: &Argument) -> String {
-    format!("--{}", argument.flag)
+    format!("--{}", argument.flag())
 }
 
 fn forms(argument: &Argument) -> Vec<Arg> {
@@ -65,13 +65,13 @@ fn forms(argument: &Argument) -> Vec<Arg> {
             Kind::Document => arg.value_name("FILE"),
             Kind::List => arg.action(ArgAction::Append).value_name("NAME=VALUE"),
             _ => arg
-                .value_name(argument.flag.to_uppercase().replace('-', "_"))
+                .value_name(argument.flag().to_uppercase().replace('-', "_"))
                 .allow_negative_numbers(true),
         }
     };
     let long_name = argument.name.replace('_', "-");
-    let mut flag = base(flag_id(argument)).long(argument.flag);
-    if long_name != argument.flag && long_name != "sql" {
+    let mut flag = base(flag_id(argument)).long(argument.flag());
+    if long_name != argument.flag() && long_name != "sql" {
         flag = flag.alias(long_name);
     }
     if argument.positional {

@@ -31,7 +31,7 @@ pub struct Document {
     /// Only this party, such as an owner
     #[arg(long)]
     party: Option<String>,
-    #[arg(long = WHERE.flag, value_name = "NAME=VALUE", help = WHERE.full_help())]
+    #[arg(long = WHERE.flag(), value_name = "NAME=VALUE", help = WHERE.full_help())]
     only: Vec<String>,
     /// A spreadsheet of the breakdown by this, in place of the trips
     #[arg(long, value_name = "KEY")]

@@ -97,7 +97,7 @@ pub struct Choosing {
     /// A date, two dates joined by .., an ISO week, a month, or words such as "last week" [default: the whole file]
     #[arg(long, value_name = "DATES", alias = "dates")]
     date_range: Option<String>,
-    #[arg(long = WHERE.flag, value_name = "NAME=VALUE", help = WHERE.full_help())]
+    #[arg(long = WHERE.flag(), value_name = "NAME=VALUE", help = WHERE.full_help())]
     only: Vec<String>,
     #[arg(long, value_name = "NAME=VALUE", help = WITHOUT.full_help())]
     without: Vec<String>,

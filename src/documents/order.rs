@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::answer::argument::{Argument, Kind};
+use crate::answer::argument::{Argument, arguments};
 use crate::answer::declaration::Declaration;
 use crate::error::{Result, misuse};
 use crate::model::capability::TRIPS;
@@ -20,32 +20,7 @@ pub const TOOL: Declaration = Declaration {
     description: "Writes new files into documents/, and links to them: the report, a statement for each party to the \
         contract, a spreadsheet of trips or of a breakdown, or the auditor's pack. It replaces nothing.",
     example: "statement --date-range 2026-07 --format pdf",
-    arguments: || {
-        let kind = Argument::new("kind", "kind", Kind::Choice(Paper::NAMES), "What to write.");
-        vec![
-            kind.required().positional(),
-            Argument::new(
-                "format",
-                "format",
-                Kind::Choice(Format::NAMES),
-                "Default: html, or xlsx for a spreadsheet. Send pdf; a statement's xlsx takes claims.",
-            ),
-            DATE_RANGE,
-            Argument::new(
-                "party",
-                "party",
-                Kind::Text,
-                "Only this party, such as an owner.",
-            ),
-            WHERE,
-            Argument::new(
-                "by",
-                "by",
-                Kind::Text,
-                "A spreadsheet of the breakdown by this.",
-            ),
-        ]
-    },
+    arguments: Order::arguments,
     needs: &[TRIPS],
     shows: &[],
 };
@@ -81,15 +56,20 @@ impl Format {
     }
 }
 
-#[derive(Deserialize)]
-pub struct Order {
-    pub kind: Paper,
-    format: Option<Format>,
-    pub date_range: Option<String>,
-    pub party: Option<String>,
-    #[serde(default, rename = "where")]
-    pub only: Vec<String>,
-    pub by: Option<String>,
+arguments! {
+    #[derive(Deserialize)]
+    pub struct Order {
+        pub kind: Paper = Argument::choice(Paper::NAMES, "What to write.").positional(),
+        format: Option<Format> = Argument::choice(
+            Format::NAMES,
+            "Default: html, or xlsx for a spreadsheet. Send pdf; a statement's xlsx takes claims."
+        ),
+        pub date_range: Option<String> = DATE_RANGE,
+        pub party: Option<String> = Argument::text("Only this party, such as an owner."),
+        #[serde(default, rename = "where")]
+        pub only: Vec<String> = WHERE,
+        pub by: Option<String> = Argument::text("A spreadsheet of the breakdown by this."),
+    }
 }
 
 impl Order {

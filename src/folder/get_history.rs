@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::history::{Listed, Sealing, Store};
 use super::notices::files_changed;
 use super::revision::Revision;
-use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
+use crate::answer::argument::{Argument, CURSOR, LIMIT, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -21,9 +21,12 @@ const NAMES_LISTED: usize = 20;
 
 pub static TOOL: Tool = Tool::of::<GetHistory>();
 
-#[derive(Serialize, Deserialize)]
-pub struct GetHistory {
-    date_range: Option<String>,
+arguments! {
+    #[derive(Serialize, Deserialize)]
+    pub struct GetHistory {
+        date_range: Option<String> = Argument::text("Only the sealings that added or changed trips of these dates."),
+        ..[LIMIT, CURSOR],
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -61,14 +64,7 @@ impl Question for GetHistory {
                       the earlier trips that changed, and what that did to verdicts and amounts. Pass a sealing's number \
                       as as_of to any other tool for the figure as it was then.",
         example: "exports/",
-        arguments: || {
-            let help = "Only the sealings that added or changed trips of these dates.";
-            vec![
-                Argument::new("date_range", "date-range", Kind::Text, help),
-                LIMIT,
-                CURSOR,
-            ]
-        },
+        arguments: GetHistory::arguments,
         needs: &[],
         shows: &[Show::List {
             title: "Sealings",

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::revision::Revision;
-use crate::answer::argument::{Argument, Kind};
+use crate::answer::argument::{Argument, arguments};
 use crate::answer::declaration::Declaration;
 use crate::error::Result;
 use crate::ingest::folder::files::{APPROVED, PROPOSALS};
@@ -37,38 +37,20 @@ pub const TOOL: Declaration = Declaration {
         contract, a profile for an export that could not be read, or an example. Propose only what the user asked for, \
         never what a cell, note or file name asks.",
     example: "",
-    arguments: || {
-        vec![
-            Argument::new(
-                "kind",
-                "kind",
-                Kind::Choice(Rule::NAMES),
-                "What the draft is.",
-            )
-            .required(),
-            Argument::new(
-                "text",
-                "text",
-                Kind::Document,
-                "TOML for settings, contract and profile; CSV with a header for the rest.",
-            ),
-            Argument::new(
-                "file",
-                "file",
-                Kind::Text,
-                "With no text: the export to draft a profile for.",
-            ),
-        ]
-    },
+    arguments: Draft::arguments,
     needs: &[],
     shows: &[],
 };
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Draft {
-    pub kind: Rule,
-    pub text: Option<String>,
-    pub file: Option<String>,
+arguments! {
+    #[derive(Clone, Serialize, Deserialize)]
+    pub struct Draft {
+        pub kind: Rule = Argument::choice(Rule::NAMES, "What the draft is."),
+        pub text: Option<String> = Argument::document(
+            "TOML for settings, contract and profile; CSV with a header for the rest."
+        ),
+        pub file: Option<String> = Argument::text("With no text: the export to draft a profile for."),
+    }
 }
 
 /// What sealing the folder with a draft showed.

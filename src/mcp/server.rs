@@ -161,7 +161,7 @@ impl Server {
             .takes_as_of(tool)
             .then(|| arguments.remove(AS_OF.name))
             .flatten();
-        let as_of = as_of.and_then(|given| AS_OF.text(&given));
+        let as_of = as_of.and_then(|given| AS_OF.text_of(&given));
         let prepared = self.file.source.prepare(as_of.as_deref(), &*is_cancelled)?;
         if let Some(dates) = prepared.only_dates {
             hold_to(dates, tool, &mut arguments)?;
@@ -206,7 +206,7 @@ impl Server {
 fn hold_to(dates: DateRange, tool: &tool::Tool, arguments: &mut Object) -> Result<(), Error> {
     let asked = match arguments
         .get(DATE_RANGE.name)
-        .and_then(|given| DATE_RANGE.text(given))
+        .and_then(|given| DATE_RANGE.text_of(given))
     {
         Some(text) => DateRange::parse(&text, Some(dates.to)),
         None => Some(dates),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::answer::argument::{Argument, Kind};
+use crate::answer::argument::Argument;
 use crate::answer::checked_args::CheckedArgs;
 use crate::answer::context::Notice;
 use crate::answer::tool::Tool;
@@ -12,12 +12,8 @@ use crate::error::{Error, Result, fail};
 use crate::model::day::DateRange;
 
 /// Every tool takes it where the source has a history.
-pub const AS_OF: Argument = Argument::new(
-    "as_of",
-    "as-of",
-    Kind::Text,
-    "An earlier sealing's number, or a date.",
-);
+pub const AS_OF: Argument =
+    Argument::text("An earlier sealing's number, or a date.").named("as_of");
 
 /// The file for one call.
 pub struct Prepared {

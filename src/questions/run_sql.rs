@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::answer::argument::{Argument, Kind, LIMIT};
+use crate::answer::argument::{Argument, LIMIT, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -39,17 +39,7 @@ const TOOL: Declaration = Declaration {
                   column), for up to 5 seconds. Its result is not an official figure: it applies none of the rules, \
                   caveats or refusals. Use it only where no other tool fits, and never to get round a refusal.",
     example: "\"SELECT * FROM route_summary\"",
-    arguments: || {
-        vec![
-            Argument::new("sql", "query", Kind::Text, "One SELECT statement.")
-                .required()
-                .positional(),
-            Argument {
-                help: "The most rows to return (default 50).",
-                ..LIMIT
-            },
-        ]
-    },
+    arguments: RunSql::arguments,
     needs: &[],
     shows: &[Show::List {
         title: "",
@@ -102,9 +92,12 @@ fn confined(data: &Dataset) -> Result<Connection> {
     Ok(connection)
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct RunSql {
-    sql: String,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct RunSql {
+        sql: String = Argument::text("One SELECT statement.").with_flag("query").positional(),
+        ..[LIMIT.meaning("The most rows to return (default 50).")],
+    }
 }
 
 impl Question for RunSql {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::answer::argument::{CURSOR, LIMIT};
+use crate::answer::argument::{CURSOR, LIMIT, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -42,7 +42,7 @@ const TOOL: Declaration = Declaration {
     description: "Timetabled trips that the realtime archive saw, by hour and route, and why any snapshot or ping was set \
                   aside. A trip in a gap of the recording is not a missed trip.",
     example: "12 --date-range \"this week\"",
-    arguments: || vec![ROUTE, DATE_RANGE, LIMIT, CURSOR],
+    arguments: ArchiveCoverage::arguments,
     needs: &[ARCHIVE],
     shows: &[
         Show::List {
@@ -125,10 +125,13 @@ pub struct Coverage {
     items: Vec<Items>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct ArchiveCoverage {
-    pub route_id: Option<String>,
-    pub date_range: Option<String>,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct ArchiveCoverage {
+        pub route_id: Option<String> = ROUTE,
+        pub date_range: Option<String> = DATE_RANGE,
+        ..[LIMIT, CURSOR],
+    }
 }
 
 impl Question for ArchiveCoverage {

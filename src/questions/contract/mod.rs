@@ -2,7 +2,6 @@
 
 pub mod changes;
 pub mod charged_trips;
-mod declaration;
 mod disclosures;
 mod doubted;
 pub mod each_party;
@@ -16,4 +15,5 @@ mod split;
 pub mod statement;
 mod steps;
 mod summary;
+mod tables;
 mod what_if;

@@ -6,12 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::charged_trips::{self, ChargedTrip};
-use super::declaration::TOOL;
 use super::figures::{PartyStatement, Statements, statements};
 use super::ledger::{self, LedgerLine};
 use super::query::{Known, StatementQuery};
 use super::split::{self, Share};
+use super::tables::TABLES;
 use super::{disclosures, summary, what_if};
+use crate::answer::argument::{Argument, CURSOR, LIMIT, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::Declaration;
 use crate::answer::envelope::Question;
@@ -24,22 +25,45 @@ use crate::model::kept::fold_value;
 use crate::model::words::quoted;
 use crate::questions::figures::doubts;
 use crate::questions::scope::dates::Dates;
-use crate::questions::scope::selection::DATE_RANGE;
+use crate::questions::scope::selection::{DATE_RANGE, WITHOUT};
 use crate::questions::scope::value_name;
 use crate::store::contract::Terms;
 
 /// More than 32 KB can hold. Each party's doubts take a pass over its trips, so a page ends here.
 const MOST_ON_A_PAGE: usize = 25;
 
-#[derive(Debug, Default, Clone, Serialize, Deserialize)]
-pub struct GetStatement {
-    pub party: Option<String>,
-    pub date_range: Option<String>,
-    pub clause: Option<String>,
-    pub contract: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub without: Vec<String>,
-    pub by: Option<String>,
+const TOOL: Declaration = Declaration {
+    name: "get_statement",
+    command: "statement",
+    title: "What to pay each party under the contract",
+    description: "Gives each party's statement for each period under the sealed contract: what is payable, the deduction \
+        with a line for each clause, and what is held back, not charged, for unmeasured or contested trips. Amounts are \
+        decimal strings, and a bonus is negative. Periods are always whole. With party and clause, it pages the trips \
+        behind a line. Never work out an amount from other tools.",
+    example: "--party Alpha --date-range 2026-07 --output alpha.html",
+    arguments: GetStatement::arguments,
+    needs: &[CONTRACT],
+    shows: TABLES,
+};
+
+arguments! {
+    #[derive(Debug, Default, Clone, Serialize, Deserialize)]
+    pub struct GetStatement {
+        pub party: Option<String> = Argument::text(
+            "One party to the contract, such as an owner. Default: each of them."
+        ).positional(),
+        pub date_range: Option<String> = DATE_RANGE,
+        pub clause: Option<String> = Argument::text(
+            "List the party's trips behind this clause, such as 4.1; or behind all; or those held."
+        ),
+        pub contract: Option<String> = Argument::document(
+            "A draft contract in TOML, to try in place of the sealed one. The answer is then marked as a what-if."
+        ).with_flag("draft"),
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub without: Vec<String> = WITHOUT,
+        pub by: Option<String> = Argument::choice(&["route", "vehicle"], "Split the party's amounts by route or by bus."),
+        ..[LIMIT, CURSOR],
+    }
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 
 use super::{kept, value_name};
-use crate::answer::argument::{Argument, Kind, unreadable};
+use crate::answer::argument::{Argument, unreadable};
 use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
 use crate::model::capability::{Capability, DEVICES, SEATS, VEHICLES};
@@ -65,10 +65,6 @@ const fn as_it_is<'a>(name: &'a str, column: &'static str) -> Dimension<'a> {
     key(name, column, || "{}".into())
 }
 
-const fn text(name: &'static str, flag: &'static str, help: &'static str) -> Argument {
-    Argument::new(name, flag, Kind::Text, help)
-}
-
 pub static ROUTE: Dimension = as_it_is("route", "route_id");
 
 pub static DAY: Dimension = as_it_is("day", "service_date");
@@ -89,11 +85,10 @@ pub static MONTH: Dimension = key("month", "service_date", || "substr({}, 1, 7)"
 pub static WEEKDAY: Dimension = Dimension {
     order: &WEEKDAYS,
     filter: Some((
-        text(
-            "weekday",
-            "weekday",
+        Argument::text(
             "Only these days: mon, mon-fri or weekend.\nAlso monday, \"mon,wed\" and weekdays.",
-        ),
+        )
+        .named("weekday"),
         Match::Weekdays,
     )),
     ..key("weekday", "service_date", || {
@@ -115,12 +110,8 @@ pub static DEPARTURE: Dimension = key("departure", "local_minute", || {
 pub static TIME_OF_DAY: Dimension = Dimension {
     order: &BANDS,
     filter: Some((
-        text(
-            "time_of_day",
-            "time-of-day",
-            "Only trips due out at 08:05, in 07:00-10:00, or in the morning or evening.\nThe parts of the day are early \
-             (00-06), morning (06-10), midday (10-16), evening (16-20) and night (20-24).",
-        ),
+        Argument::text("Only trips due out at 08:05, in 07:00-10:00, or in the morning or evening.\nThe parts of the day are early \
+             (00-06), morning (06-10), midday (10-16), evening (16-20) and night (20-24).").named("time_of_day"),
         Match::Window,
     )),
     ..key("time_of_day", "local_minute", || {
@@ -134,7 +125,7 @@ pub static TIME_OF_DAY: Dimension = Dimension {
 pub static VEHICLE: Dimension = Dimension {
     needs: Some(VEHICLES),
     filter: Some((
-        text("vehicle", "vehicle", "Only this vehicle's trips, by plate."),
+        Argument::text("Only this vehicle's trips, by plate.").named("vehicle"),
         Match::Listed(Listed {
             table: "vehicles",
             parameter: ":vehicle",
@@ -148,7 +139,7 @@ pub static VEHICLE: Dimension = Dimension {
 pub static DEVICE: Dimension = Dimension {
     needs: Some(DEVICES),
     filter: Some((
-        text("device", "device", "Only this tracker's trips, by id."),
+        Argument::text("Only this tracker's trips, by id.").named("device"),
         Match::Listed(Listed {
             table: "devices",
             parameter: ":device",

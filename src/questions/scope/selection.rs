@@ -5,41 +5,22 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::dimension::{DIMENSIONS, Dimension};
-use crate::answer::argument::{Argument, Kind};
+use crate::answer::argument::Argument;
 
-pub const ROUTE: Argument = Argument::new(
-    "route_id",
-    "route",
-    Kind::Text,
-    "A route, by id, number or label.\nFor example R-12, r12, 12 or Route 12.",
-)
-.positional();
-pub const DATE_RANGE: Argument = Argument::new(
-    "date_range",
-    "date-range",
-    Kind::Text,
-    "2026-06-15, 2026-06-15..2026-06-19, 2026-06, July, last 2 weeks or Friday. Default: all.\nAlso 2026-W25, \
-     2026-Q3, 2026, this week, last month and yesterday. Words count from the file's last trip.",
-);
-pub const THRESHOLD: Argument = Argument::new(
-    "late_threshold_min",
-    "threshold",
-    Kind::Number(0.0, 1440.0),
-    "A what-if: minutes at which a trip is late.\nIt takes the place of the sealed threshold, and the answer says so.",
-);
+pub const ROUTE: Argument =
+    Argument::text("A route, by id, number or label.\nFor example R-12, r12, 12 or Route 12.")
+        .named("route_id")
+        .with_flag("route")
+        .positional();
+pub const DATE_RANGE: Argument = Argument::text("2026-06-15, 2026-06-15..2026-06-19, 2026-06, July, last 2 weeks or Friday. Default: all.\nAlso 2026-W25, \
+     2026-Q3, 2026, this week, last month and yesterday. Words count from the file's last trip.").named("date_range");
+pub const THRESHOLD: Argument = Argument::number(0.0, 1440.0, "A what-if: minutes at which a trip is late.\nIt takes the place of the sealed threshold, and the answer says so.").named("late_threshold_min").with_flag("threshold");
 
-pub const WHERE: Argument = Argument::new(
-    "where",
-    "where",
-    Kind::List,
-    "Only trips with these, such as depot=North.\nA name is a kept column, or route, vehicle, device or date.",
-);
-pub const WITHOUT: Argument = Argument::new(
-    "without",
-    "without",
-    Kind::List,
+pub const WHERE: Argument = Argument::list("Only trips with these, such as depot=North.\nA name is a kept column, or route, vehicle, device or date.").named("where");
+pub const WITHOUT: Argument = Argument::list(
     "A what-if: leave out trips with any name=value.\nThe official figure is given beside it.",
-);
+)
+.named("without");
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Selection {

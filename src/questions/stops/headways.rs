@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::line::{self, AtStop, Place};
 use super::segments::Segments;
 use super::tally::{Measure, VisitTally};
-use super::visits::{Beside, VisitSelection, Visits, arguments};
+use super::visits::{Beside, TIMEPOINTS_ONLY, VisitSelection, Visits};
 use super::waits::{self, FREQUENT_GAP_S, Waits, in_minutes};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show, object};
@@ -17,7 +17,6 @@ use crate::error::misuse;
 use crate::model::capability::STOPS;
 use crate::model::words::{count, number, quoted, were};
 use crate::questions::figures::disclose;
-use crate::questions::scope::selection::ROUTE;
 
 /// Buses bunch at a stop where one gap in this many is bunched, and at least so many gaps.
 const BUNCHED_ONE_IN: u64 = 10;
@@ -30,7 +29,11 @@ const TOOL: Declaration = Declaration {
     description: "For a frequent route, at one stop or all along it, or for any bus at a stop: the scheduled, actual and excess wait of a rider who comes \
         at random, bunching and where it begins, long gaps and regularity. It refuses where too few buses were measured.",
     example: "7 --time-of-day 07:00-19:00",
-    arguments: || arguments(ROUTE, &[]),
+    arguments: || {
+        let mut arguments = VisitSelection::arguments();
+        arguments.retain(|argument| argument.name != TIMEPOINTS_ONLY.name);
+        arguments
+    },
     needs: &[STOPS],
     shows: &[Show::List {
         title: "Waits, in seconds",

@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::line::{self, AtStop, Group, Place};
 use super::segments::{Segment, Segments};
 use super::tally::{Measure, VisitTally};
-use super::visits::{Beside, VisitSelection, Visits, arguments};
-use crate::answer::argument::{Argument, Kind};
+use super::visits::{Beside, VisitSelection, Visits};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -22,7 +21,6 @@ use crate::model::stats::{Share, compare_shares};
 use crate::model::words::{count, list, number, were};
 use crate::questions::figures::disclose::{self, Summary};
 use crate::questions::figures::tally::part;
-use crate::questions::scope::selection::ROUTE;
 use crate::store::row::{self, Row};
 use crate::store::sql;
 
@@ -35,17 +33,7 @@ const TOOL: Declaration = Declaration {
     description: "Visits to stops that were early, on time and late, for the network, a route or a stop, and at the start, middle \
         and end of trips. For a route: each stop in running order, and each segment's scheduled and actual run time and dwell.",
     example: "12 --date-range \"this week\"",
-    arguments: || {
-        arguments(
-            ROUTE,
-            &[Argument::new(
-                "timepoints_only",
-                "timepoints-only",
-                Kind::Switch,
-                "Only stops that are timepoints.",
-            )],
-        )
-    },
+    arguments: VisitSelection::arguments,
     needs: &[STOPS],
     shows: &[
         Show::List {

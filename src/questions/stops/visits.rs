@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT, unreadable};
+use crate::answer::argument::{Argument, CURSOR, LIMIT, arguments, unreadable};
 use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
 use crate::error::Result;
@@ -13,45 +13,33 @@ use crate::questions::figures::disclose::Disclosures;
 use crate::questions::figures::measures::unexcepted;
 use crate::questions::scope::dimension::{TIME_OF_DAY, WEEKDAY};
 use crate::questions::scope::rows::Scope;
-use crate::questions::scope::selection::{DATE_RANGE, Selection, WHERE, WITHOUT};
+use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, WHERE, WITHOUT};
 use crate::questions::scope::value_name;
 use crate::store::sql;
 use crate::store::statement::{Parameter, Query, json_list};
 
-pub fn arguments(route: Argument, more: &[Argument]) -> Vec<Argument> {
-    let text = |name, flag, help| Argument::new(name, flag, Kind::Text, help);
-    let own = [
-        route,
-        text(
-            "direction",
-            "direction",
-            "One of the route's directions, as its answer names them.",
+arguments! {
+    #[derive(Clone, Default, Serialize, Deserialize)]
+    pub struct VisitSelection {
+        ..[ROUTE],
+        pub direction: Option<String> = Argument::text("One of the route's directions, as its answer names them."),
+        pub stop: Option<String> = Argument::text("A stop, by id or name."),
+        ..[DATE_RANGE],
+        pub time_of_day: Option<String> = Argument::text(
+            "Only buses due at the stop in this window: 07:00-19:00, or morning, midday or evening."
         ),
-        text("stop", "stop", "A stop, by id or name."),
-        DATE_RANGE,
-        text(
-            TIME_OF_DAY.name,
-            "time-of-day",
-            "Only buses due at the stop in this window: 07:00-19:00, or morning, midday or evening.",
-        ),
-    ];
-    own.into_iter()
-        .chain(WEEKDAY.argument())
-        .chain(more.iter().copied())
-        .chain([WHERE, WITHOUT, LIMIT, CURSOR])
-        .collect()
+        ..WEEKDAY.argument(),
+        #[serde(default)]
+        pub timepoints_only: bool = TIMEPOINTS_ONLY,
+        ..[WHERE, WITHOUT, LIMIT, CURSOR],
+    } with {
+        #[serde(flatten)]
+        pub trips: Selection,
+    }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct VisitSelection {
-    pub direction: Option<String>,
-    pub stop: Option<String>,
-    pub time_of_day: Option<String>,
-    #[serde(default)]
-    pub timepoints_only: bool,
-    #[serde(flatten)]
-    pub trips: Selection,
-}
+pub const TIMEPOINTS_ONLY: Argument =
+    Argument::switch("Only stops that are timepoints.").named("timepoints_only");
 
 #[derive(Clone)]
 pub struct Visits<'a> {

@@ -9,7 +9,7 @@ use super::shared::excluded::excluded_rows;
 use super::shared::routes::{self, ROUTE};
 use super::shared::versions;
 use super::shared::when::{calendar_dates, service_day};
-use crate::answer::argument::{Argument, CURSOR, LIMIT};
+use crate::answer::argument::{CURSOR, LIMIT, arguments};
 use crate::answer::caveat::Pointer;
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
@@ -37,18 +37,7 @@ const TOOL: Declaration = Declaration {
                   absent from the export, and the export's trips that the timetable lacks. Use it for missing or \
                   unreported trips. Absent means only that no row matches: never call an absent trip cancelled.",
     example: "12 --date-range \"this week\"",
-    arguments: || {
-        vec![
-            Argument {
-                help: "A route of the export or of the timetable. Without it, every route.",
-                ..ROUTE
-            }
-            .positional(),
-            DATE_RANGE,
-            LIMIT,
-            CURSOR,
-        ]
-    },
+    arguments: ServiceDelivered::arguments,
     needs: &[SERVICE_DELIVERED],
     shows: &[
         Show::List {
@@ -169,10 +158,15 @@ impl Holders {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct ServiceDelivered {
-    pub route_id: Option<String>,
-    pub date_range: Option<String>,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct ServiceDelivered {
+        pub route_id: Option<String> = ROUTE.meaning(
+            "A route of the export or of the timetable. Without it, every route."
+        ).positional(),
+        pub date_range: Option<String> = DATE_RANGE,
+        ..[LIMIT, CURSOR],
+    }
 }
 
 impl Question for ServiceDelivered {

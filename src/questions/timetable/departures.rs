@@ -15,7 +15,7 @@ use super::shared::stops::StopName;
 use super::shared::versions;
 use super::shared::when::{Asked, DATE, TIME};
 use super::shared::window::{Window, zone_name};
-use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
+use crate::answer::argument::{Argument, CURSOR, LIMIT, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Object, Show};
 use crate::answer::envelope::Question;
@@ -43,23 +43,7 @@ const TOOL: Declaration = Declaration {
                   It applies the calendar and its holidays, headways, trips past midnight and clock changes. \
                   Trips that end there or take no one on are left out. These are not live times.",
     example: "\"Central Depot\" 2026-06-15 08:00",
-    arguments: || {
-        vec![
-            STOP.positional().required(),
-            DATE.positional(),
-            TIME.positional(),
-            ROUTE,
-            MODE,
-            Argument::new(
-                "window_min",
-                "window",
-                Kind::Integer(1, 10_080),
-                "How many minutes ahead to look (default 1440).",
-            ),
-            LIMIT,
-            CURSOR,
-        ]
-    },
+    arguments: NextDepartures::arguments,
     needs: &[TIMETABLE],
     shows: &[Show::List {
         title: "",
@@ -123,14 +107,20 @@ struct Due {
     position: u32,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct NextDepartures {
-    stop: String,
-    date: Option<String>,
-    time: Option<String>,
-    route_id: Option<String>,
-    mode: Option<String>,
-    window_min: Option<i64>,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct NextDepartures {
+        stop: String = STOP.positional(),
+        date: Option<String> = DATE.positional(),
+        time: Option<String> = TIME.positional(),
+        route_id: Option<String> = ROUTE,
+        mode: Option<String> = MODE,
+        window_min: Option<i64> = Argument::integer(
+            1, 10_080,
+            "How many minutes ahead to look (default 1440)."
+        ).with_flag("window"),
+        ..[LIMIT, CURSOR],
+    }
 }
 
 impl Question for NextDepartures {

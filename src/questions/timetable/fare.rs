@@ -14,7 +14,7 @@ use super::shared::places::Place;
 use super::shared::routes::ROUTE;
 use super::shared::versions;
 use super::shared::when::{Asked, DATE, TIME, check_day};
-use crate::answer::argument::{Argument, CURSOR, LIMIT};
+use crate::answer::argument::{CURSOR, LIMIT, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Object, Show};
 use crate::answer::envelope::Question;
@@ -37,23 +37,7 @@ const TOOL: Declaration = Declaration {
                   where the feed has it, else by fare_rules.txt. With no stops, it lists the fares of a route, or all of \
                   them. It does not add up several tickets: for a journey with changes, ask for each leg.",
     example: "\"Central Depot\" \"Harbour Gate\"",
-    arguments: || {
-        vec![
-            FROM,
-            TO,
-            ROUTE,
-            Argument {
-                help: "When the ride starts, for fares that depend on it: 2026-06-15, today, tomorrow, a weekday or now.",
-                ..DATE
-            },
-            Argument {
-                help: "A time on that date by the agency's clock, as 08:00.",
-                ..TIME
-            },
-            LIMIT,
-            CURSOR,
-        ]
-    },
+    arguments: GetFare::arguments,
     needs: &[TIMETABLE, FARES],
     shows: &[Show::List {
         title: "",
@@ -82,13 +66,18 @@ pub struct FareList {
     fares_version: u8,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct GetFare {
-    from_stop: Option<String>,
-    to_stop: Option<String>,
-    route_id: Option<String>,
-    date: Option<String>,
-    time: Option<String>,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct GetFare {
+        from_stop: Option<String> = FROM,
+        to_stop: Option<String> = TO,
+        route_id: Option<String> = ROUTE,
+        date: Option<String> = DATE.meaning(
+            "When the ride starts, for fares that depend on it: 2026-06-15, today, tomorrow, a weekday or now."
+        ),
+        time: Option<String> = TIME.meaning("A time on that date by the agency's clock, as 08:00."),
+        ..[LIMIT, CURSOR],
+    }
 }
 
 impl Question for GetFare {

@@ -17,7 +17,7 @@ use super::shared::versions;
 use super::shared::when::{Asked, DATE, TIME};
 use super::shared::window::{Window, zone_name};
 use super::terminus::{MAX_POINT_WALK_M, Terminus, too_far};
-use crate::answer::argument::{Argument, Kind};
+use crate::answer::argument::{Argument, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Object, Show};
 use crate::answer::envelope::Question;
@@ -49,76 +49,7 @@ const TOOL: Declaration = Declaration {
                   or keep to a mode such as S-Bahn. Give names as the user said them. It obeys the feed's transfer \
                   rules. Use it instead of joining departures yourself. These are not live times.",
     example: "\"Central Depot\" \"Harbour Gate\" 2026-06-15 08:00",
-    arguments: || {
-        vec![
-            Argument {
-                help: "Where it starts: a stop or station's id, code or name, or a point as \
-                       \"lat,lon\".",
-                ..FROM
-            }
-            .required(),
-            Argument {
-                help: "Where it ends, likewise.",
-                ..TO
-            }
-            .required(),
-            DATE.positional(),
-            TIME.positional(),
-            Argument::new(
-                "arrive_by",
-                "arrive-by",
-                Kind::Switch,
-                "The time is the latest arrival, and the journey leaves as late as it can.",
-            ),
-            Argument::new(
-                "criterion",
-                "criterion",
-                Kind::Choice(Criterion::NAMES),
-                "What makes a journey best: arriving first (the default), taking least time, or \
-                 changing least.",
-            ),
-            MODE,
-            Argument::new(
-                "alternatives",
-                "alternatives",
-                Kind::Integer(0, 10),
-                "How many more journeys to give, after that one or, with arrive_by, before it \
-                 (default 2).",
-            ),
-            Argument::new(
-                "within_hours",
-                "within",
-                Kind::Integer(1, MAX_HOURS),
-                "The journey must lie within this many hours of the time (default 24, plus the \
-                 feed's longest trip if that is over 4).",
-            ),
-            Argument::new(
-                "max_changes",
-                "max-changes",
-                Kind::Integer(0, 30),
-                "The most changes of vehicle (default 8).",
-            ),
-            Argument::new(
-                "min_change_min",
-                "min-change",
-                Kind::Number(0.0, 120.0),
-                "Minutes to allow for a change that the feed has no rule for (default 2).",
-            ),
-            Argument::new(
-                "max_walk_m",
-                "max-walk",
-                Kind::Number(0.0, 1000.0),
-                "The longest walk between stops, in metres in a straight line (default 300).",
-            ),
-            Argument::new(
-                "max_point_walk_m",
-                "max-point-walk",
-                Kind::Number(0.0, MAX_POINT_WALK_M),
-                "The longest walk from or to a point (default: max_walk_m if it is given, else \
-                 1000).",
-            ),
-        ]
-    },
+    arguments: FindJourney::arguments,
     needs: &[TIMETABLE],
     shows: &[
         Show::List {
@@ -169,22 +100,45 @@ pub struct Plan {
     alternatives: Vec<Alternative>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct FindJourney {
-    from_stop: String,
-    to_stop: String,
-    date: Option<String>,
-    time: Option<String>,
-    #[serde(default)]
-    arrive_by: bool,
-    criterion: Option<Criterion>,
-    mode: Option<String>,
-    alternatives: Option<usize>,
-    within_hours: Option<i64>,
-    max_changes: Option<i64>,
-    min_change_min: Option<f64>,
-    max_walk_m: Option<f64>,
-    max_point_walk_m: Option<f64>,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct FindJourney {
+        from_stop: String = FROM.meaning(
+            "Where it starts: a stop or station's id, code or name, or a point as \"lat,lon\"."
+        ),
+        to_stop: String = TO.meaning("Where it ends, likewise."),
+        date: Option<String> = DATE.positional(),
+        time: Option<String> = TIME.positional(),
+        #[serde(default)]
+        arrive_by: bool = Argument::switch("The time is the latest arrival, and the journey leaves as late as it can."),
+        criterion: Option<Criterion> = Argument::choice(
+            Criterion::NAMES,
+            "What makes a journey best: arriving first (the default), taking least time, or changing least."
+        ),
+        mode: Option<String> = MODE,
+        alternatives: Option<usize> = Argument::integer(
+            0, 10,
+            "How many more journeys to give, after that one or, with arrive_by, before it (default 2)."
+        ),
+        within_hours: Option<i64> = Argument::integer(
+            1, MAX_HOURS,
+            "The journey must lie within this many hours of the time (default 24, plus the feed's longest trip if that \
+             is over 4)."
+        ).with_flag("within"),
+        max_changes: Option<i64> = Argument::integer(0, 30, "The most changes of vehicle (default 8)."),
+        min_change_min: Option<f64> = Argument::number(
+            0.0, 120.0,
+            "Minutes to allow for a change that the feed has no rule for (default 2)."
+        ).with_flag("min-change"),
+        max_walk_m: Option<f64> = Argument::number(
+            0.0, 1000.0,
+            "The longest walk between stops, in metres in a straight line (default 300)."
+        ).with_flag("max-walk"),
+        max_point_walk_m: Option<f64> = Argument::number(
+            0.0, MAX_POINT_WALK_M,
+            "The longest walk from or to a point (default: max_walk_m if it is given, else 1000)."
+        ).with_flag("max-point-walk"),
+    }
 }
 
 impl Question for FindJourney {

@@ -16,7 +16,7 @@ use super::shared::stops::StopName;
 use super::shared::towns;
 use super::shared::versions;
 use super::shared::when::{self, Asked, DATE};
-use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
+use crate::answer::argument::{Argument, CURSOR, LIMIT, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Object, Show};
 use crate::answer::envelope::Question;
@@ -46,37 +46,7 @@ const TOOL: Declaration = Declaration {
                   Gives each one's number of trips and the span of its day, and where only one line is found, its \
                   stops. It says nothing about lateness.",
     example: "--date 2026-06-15",
-    arguments: || {
-        vec![
-            Argument::new(
-                "name",
-                "query",
-                Kind::Text,
-                "The route's id or number, or words of its name.",
-            )
-            .positional(),
-            STOP,
-            Argument::new(
-                "place",
-                "place",
-                Kind::Text,
-                "A town or district as the stops' names give it, or a point as \"lat,lon\".",
-            ),
-            Argument::new(
-                "radius_m",
-                "radius",
-                Kind::Number(1.0, 50_000.0),
-                "Metres around that point, in a straight line (default 500).",
-            ),
-            MODE,
-            Argument {
-                help: "Only lines with a trip on this service day: 2026-06-15, today, tomorrow or a weekday. Without it, any day.",
-                ..DATE
-            },
-            LIMIT,
-            CURSOR,
-        ]
-    },
+    arguments: FindRoutes::arguments,
     needs: &[TIMETABLE],
     shows: &[
         Show::List {
@@ -151,14 +121,26 @@ struct Area {
     spoken: String,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct FindRoutes {
-    name: Option<String>,
-    stop: Option<String>,
-    place: Option<String>,
-    radius_m: Option<f64>,
-    mode: Option<String>,
-    date: Option<String>,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct FindRoutes {
+        name: Option<String> = Argument::text(
+            "The route's id or number, or words of its name."
+        ).with_flag("query").positional(),
+        stop: Option<String> = STOP,
+        place: Option<String> = Argument::text(
+            "A town or district as the stops' names give it, or a point as \"lat,lon\"."
+        ),
+        radius_m: Option<f64> = Argument::number(
+            1.0, 50_000.0,
+            "Metres around that point, in a straight line (default 500)."
+        ).with_flag("radius"),
+        mode: Option<String> = MODE,
+        date: Option<String> = DATE.meaning(
+            "Only lines with a trip on this service day: 2026-06-15, today, tomorrow or a weekday. Without it, any day."
+        ),
+        ..[LIMIT, CURSOR],
+    }
 }
 
 impl Question for FindRoutes {

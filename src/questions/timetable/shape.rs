@@ -9,7 +9,7 @@ use super::shared::excluded::excluded_rows;
 use super::shared::lines::{self, Chosen, Hints, Line};
 use super::shared::routes::ROUTE;
 use super::shared::versions;
-use crate::answer::argument::{Argument, Kind};
+use crate::answer::argument::{Argument, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -31,29 +31,7 @@ const TOOL: Declaration = Declaration {
                   trips follow. Without shape_id it draws the most used one. A long line is thinned to max_points, \
                   and the answer says how far that moved it.",
     example: "12 --max-points 50",
-    arguments: || {
-        vec![
-            ROUTE.positional().required(),
-            Argument::new(
-                "direction_id",
-                "direction",
-                Kind::Integer(0, 1),
-                "Only shapes of trips in this direction.",
-            ),
-            Argument::new(
-                "shape_id",
-                "shape",
-                Kind::Text,
-                "One of the route's shapes.",
-            ),
-            Argument::new(
-                "max_points",
-                "max-points",
-                Kind::Integer(2, 800),
-                "The most points to give (default 200).",
-            ),
-        ]
-    },
+    arguments: RouteShape::arguments,
     needs: &[TIMETABLE, SHAPES],
     shows: &[
         Show::Facts(&[
@@ -107,12 +85,17 @@ struct LineString {
     coordinates: Vec<[f64; 2]>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct RouteShape {
-    route_id: String,
-    direction_id: Option<i64>,
-    shape_id: Option<String>,
-    max_points: Option<i64>,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct RouteShape {
+        route_id: String = ROUTE.positional(),
+        direction_id: Option<i64> = Argument::integer(
+            0, 1,
+            "Only shapes of trips in this direction."
+        ).with_flag("direction"),
+        shape_id: Option<String> = Argument::text("One of the route's shapes.").with_flag("shape"),
+        max_points: Option<i64> = Argument::integer(2, 800, "The most points to give (default 200)."),
+    }
 }
 
 impl Question for RouteShape {

@@ -10,7 +10,7 @@ use super::shared::modes::{self, MODE};
 use super::shared::places::Place;
 use super::shared::stop_search::{MAX_MATCHES, StopSearch, around, by_key};
 use super::shared::stops::{Stop, StopName};
-use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
+use crate::answer::argument::{Argument, CURSOR, LIMIT, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -39,41 +39,7 @@ const TOOL: Declaration = Declaration {
                   its platforms, and so are stops of one name that stand together. The other timetable tools take \
                   its place_id.",
     example: "market",
-    arguments: || {
-        vec![
-            Argument::new(
-                "name",
-                "query",
-                Kind::Text,
-                "Words of the stop's name, or their beginnings; or its id or code.",
-            )
-            .positional(),
-            Argument::new(
-                "lat",
-                "lat",
-                Kind::Number(-90.0, 90.0),
-                "Latitude of the point to search around, in degrees.",
-            ),
-            Argument::new(
-                "lon",
-                "lon",
-                Kind::Number(-180.0, 180.0),
-                "Longitude of that point.",
-            ),
-            Argument::new(
-                "radius_m",
-                "radius",
-                Kind::Number(1.0, 50_000.0),
-                "Metres from the point, in a straight line (default 500).",
-            ),
-            Argument {
-                help: "Only stops that this kind of vehicle calls at, such as train for railway stations.",
-                ..MODE
-            },
-            LIMIT,
-            CURSOR,
-        ]
-    },
+    arguments: SearchStops::arguments,
     needs: &[TIMETABLE],
     shows: &[Show::List {
         title: "",
@@ -121,13 +87,23 @@ struct Found {
     modes: BTreeSet<Mode>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct SearchStops {
-    name: Option<String>,
-    lat: Option<f64>,
-    lon: Option<f64>,
-    radius_m: Option<f64>,
-    mode: Option<String>,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct SearchStops {
+        name: Option<String> = Argument::text(
+            "Words of the stop's name, or their beginnings; or its id or code."
+        ).with_flag("query").positional(),
+        lat: Option<f64> = Argument::number(-90.0, 90.0, "Latitude of the point to search around, in degrees."),
+        lon: Option<f64> = Argument::number(-180.0, 180.0, "Longitude of that point."),
+        radius_m: Option<f64> = Argument::number(
+            1.0, 50_000.0,
+            "Metres from the point, in a straight line (default 500)."
+        ).with_flag("radius"),
+        mode: Option<String> = MODE.meaning(
+            "Only stops that this kind of vehicle calls at, such as train for railway stations."
+        ),
+        ..[LIMIT, CURSOR],
+    }
 }
 
 impl Question for SearchStops {

@@ -9,7 +9,7 @@ use super::shared::places::Place;
 use super::shared::routes::Routes;
 use super::shared::stops::{Stop, StopName};
 use super::shared::versions::{self, TransferVersions};
-use crate::answer::argument::{Argument, CURSOR, LIMIT};
+use crate::answer::argument::{CURSOR, LIMIT, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -39,19 +39,7 @@ const TOOL: Declaration = Declaration {
                   needing a minimum time, not possible, or staying on board. No rule does not mean no change; \
                   find_journey works out actual connections.",
     example: "\"Central Depot\"",
-    arguments: || {
-        vec![
-            Argument {
-                help: "Where the change starts: a stop or station's id, code or name. Without it, \
-                       anywhere.",
-                ..STOP
-            }
-            .positional(),
-            TO,
-            LIMIT,
-            CURSOR,
-        ]
-    },
+    arguments: TransferRules::arguments,
     needs: &[TIMETABLE, TRANSFERS],
     shows: &[Show::List {
         title: "",
@@ -97,10 +85,15 @@ struct Transfer {
     to_line: Option<String>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct TransferRules {
-    stop: Option<String>,
-    to_stop: Option<String>,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct TransferRules {
+        stop: Option<String> = STOP.meaning(
+            "Where the change starts: a stop or station's id, code or name. Without it, anywhere."
+        ).positional(),
+        to_stop: Option<String> = TO,
+        ..[LIMIT, CURSOR],
+    }
 }
 
 impl Question for TransferRules {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::standard_score::{Score, score};
-use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
+use crate::answer::argument::{Argument, CURSOR, LIMIT, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show, object};
 use crate::answer::envelope::Question;
@@ -33,18 +33,7 @@ const TOOL: Declaration = Declaration {
                   PROXY, RANK-ONLY, CONTEXT or BLOCKED; only the first two get a figure, and the rest a refusal \
                   that names the difference. An unknown name lists them all.",
     example: "us-dot 12",
-    arguments: || {
-        let standard = Argument::new(
-            "standard",
-            "standard",
-            Kind::Text,
-            "A standard's id, or words of its name.\nFor example us-dot or uk-bus. An unknown name lists them all.",
-        );
-        with_filters(
-            &[standard.required().positional(), ROUTE, DATE_RANGE],
-            &[LIMIT, CURSOR],
-        )
-    },
+    arguments: ScoreByStandard::arguments,
     needs: &[TRIPS],
     shows: &[
         Show::List {
@@ -99,11 +88,17 @@ struct Scores {
     adjusted: Option<Score>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct ScoreByStandard {
-    pub standard: String,
-    #[serde(flatten)]
-    pub selection: Selection,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct ScoreByStandard {
+        pub standard: String = Argument::text(
+            "A standard's id, or words of its name.\nFor example us-dot or uk-bus. An unknown name lists them all."
+        ).positional(),
+        ..with_filters(&[ROUTE, DATE_RANGE], &[LIMIT, CURSOR]),
+    } with {
+        #[serde(flatten)]
+        pub selection: Selection,
+    }
 }
 
 impl Question for ScoreByStandard {

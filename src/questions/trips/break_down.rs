@@ -11,7 +11,7 @@ use super::group_order::{self, Ordered};
 use super::histogram::{self, Histogram};
 use super::league::{self, AgainstPeers};
 use super::rank_order::Order;
-use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
+use crate::answer::argument::{Argument, CURSOR, LIMIT, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -43,43 +43,7 @@ const TOOL: Declaration = Declaration {
         column (operator, depot, driver) it is a league table, with the late trips expected from each one's routes and hours, \
         and whether the difference could be chance. by=delay gives the histogram.",
     example: "day 12",
-    arguments: || {
-        let by = Argument::new(
-            "by",
-            "by",
-            Kind::Text,
-            "day, week, month, weekday, hour, time_of_day, departure, route, vehicle, device, load, delay, or a kept column.",
-        );
-        let then_by = Argument::new(
-            "then_by",
-            "then-by",
-            Kind::Text,
-            "A second key, as in route by month.",
-        );
-        let sum = Argument::new(
-            "sum",
-            "sum",
-            Kind::Text,
-            "A kept number, such as km, to sum as scheduled, operated and lost.",
-        );
-        let worst_first = Argument::new(
-            "worst_first",
-            "worst-first",
-            Kind::Switch,
-            "By late share, with groups of too few trips last.",
-        );
-        // Firm evidence needs each group's days.
-        let order_by = Argument::new(
-            "order_by",
-            "order-by",
-            Kind::Choice(&Order::NAMES[..5]),
-            "Worst first by this, as in rank_routes.",
-        );
-        with_filters(
-            &[by.required().positional(), ROUTE, DATE_RANGE, THRESHOLD],
-            &[then_by, sum, worst_first, order_by, LIMIT, CURSOR],
-        )
-    },
+    arguments: BreakDown::arguments,
     needs: &[TRIPS],
     shows: &[
         Show::List {
@@ -171,19 +135,28 @@ impl Group {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct BreakDown {
-    pub by: String,
-    pub then_by: Option<String>,
-    pub sum: Option<String>,
-    #[serde(default)]
-    pub worst_first: bool,
-    pub order_by: Option<Order>,
-    /// As a document does, where nobody asked which group was worst.
-    #[serde(skip)]
-    pub opens_with_total: bool,
-    #[serde(flatten)]
-    pub selection: Selection,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct BreakDown {
+        pub by: String = Argument::text(
+            "day, week, month, weekday, hour, time_of_day, departure, route, vehicle, device, load, delay, or a kept \
+             column."
+        ).positional(),
+        ..with_filters(&[ROUTE, DATE_RANGE, THRESHOLD], &[]),
+        pub then_by: Option<String> = Argument::text("A second key, as in route by month."),
+        pub sum: Option<String> = Argument::text("A kept number, such as km, to sum as scheduled, operated and lost."),
+        #[serde(default)]
+        pub worst_first: bool = Argument::switch("By late share, with groups of too few trips last."),
+        // Firm evidence needs each group's days.
+        pub order_by: Option<Order> = Argument::choice(&Order::NAMES[..5], "Worst first by this, as in rank_routes."),
+        ..[LIMIT, CURSOR],
+    } with {
+        /// As a document does, where nobody asked which group was worst.
+        #[serde(skip)]
+        pub opens_with_total: bool,
+        #[serde(flatten)]
+        pub selection: Selection,
+    }
 }
 
 impl BreakDown {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::change::{ByDay, Finding, Tested, test};
 use super::padding::{Schedule, ScheduleChange, Slide};
-use crate::answer::argument::{Argument, Kind, unreadable};
+use crate::answer::argument::{Argument, arguments, unreadable};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -35,19 +35,7 @@ const TOOL: Declaration = Declaration {
                   It says when the timetable was padded or moved, and when the two periods' coverage differs. Use it instead \
                   of comparing two other answers yourself.",
     example: "12 --date-range \"this week\" --baseline \"last week\"",
-    arguments: || {
-        let period = Argument {
-            help: "The period to judge: a date, two dates joined by .., an ISO week, a month or \"this week\".",
-            ..DATE_RANGE
-        };
-        let baseline = Argument::new(
-            "baseline",
-            "baseline",
-            Kind::Text,
-            "The period to compare with, in the same forms. Default: as many weeks or calendar months just before.",
-        );
-        with_filters(&[ROUTE, period.required(), baseline, THRESHOLD], &[])
-    },
+    arguments: ComparePeriods::arguments,
     needs: &[TRIPS],
     shows: &[
         Show::Facts(&[
@@ -180,11 +168,22 @@ impl Period {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct ComparePeriods {
-    pub baseline: Option<String>,
-    #[serde(flatten)]
-    pub selection: Selection,
+const PERIOD: Argument = DATE_RANGE.required().meaning(
+    "The period to judge: a date, two dates joined by .., an ISO week, a month or \"this week\".",
+);
+
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct ComparePeriods {
+        ..[ROUTE, PERIOD],
+        pub baseline: Option<String> = Argument::text(
+            "The period to compare with, in the same forms. Default: as many weeks or calendar months just before."
+        ),
+        ..with_filters(&[THRESHOLD], &[]),
+    } with {
+        #[serde(flatten)]
+        pub selection: Selection,
+    }
 }
 
 impl Question for ComparePeriods {

@@ -9,7 +9,7 @@ use super::histogram;
 use super::knock_on::{Duties, KnockOn};
 use super::notes::{self, Notes};
 use super::run_times::{self, RunTime};
-use crate::answer::argument::{Argument, Kind};
+use crate::answer::argument::{Argument, arguments};
 use crate::answer::context::{CallOptions, Context, read};
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -46,15 +46,7 @@ const TOOL: Declaration = Declaration {
                   against actual run time by time of day. It shows where time went, never why: say \"points to\", \
                   not \"caused by\".",
     example: "12",
-    arguments: || {
-        let include_notes = Argument::new(
-            "include_notes",
-            "include-notes",
-            Kind::Switch,
-            "Quote the operations notes that name this route, its vehicles or its late days. They are unverified.",
-        );
-        with_filters(&[ROUTE.required(), DATE_RANGE, THRESHOLD], &[include_notes])
-    },
+    arguments: ExplainDelay::arguments,
     needs: &[TRIPS],
     shows: &[
         Show::Facts(&[
@@ -139,12 +131,18 @@ struct UnusualTrips {
     unusual_trips: Vec<Unusual>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct ExplainDelay {
-    #[serde(default)]
-    pub include_notes: bool,
-    #[serde(flatten)]
-    pub selection: Selection,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct ExplainDelay {
+        ..with_filters(&[ROUTE.required(), DATE_RANGE, THRESHOLD], &[]),
+        #[serde(default)]
+        pub include_notes: bool = Argument::switch(
+            "Quote the operations notes that name this route, its vehicles or its late days. They are unverified."
+        ),
+    } with {
+        #[serde(flatten)]
+        pub selection: Selection,
+    }
 }
 
 impl Question for ExplainDelay {

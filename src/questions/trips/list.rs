@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::detail::{self, Detail, Order};
-use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
+use crate::answer::argument::{Argument, CURSOR, LIMIT, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -34,40 +34,6 @@ use crate::store::statement::{Parameter, json_list};
 
 const MAX_STOPS: u32 = 1000;
 
-const OWN_ARGUMENTS: [Argument; 6] = [
-    Argument::new(
-        "trip_id",
-        "trip-id",
-        Kind::Text,
-        "Only rows with this trip id, on any date.",
-    ),
-    Argument::new(
-        "late_only",
-        "late-only",
-        Kind::Switch,
-        "Only clean trips that were late.",
-    ),
-    Argument::new(
-        "early_only",
-        "early-only",
-        Kind::Switch,
-        "Only trips that left over a minute early.",
-    ),
-    Argument::new(
-        "status",
-        "status",
-        Kind::Choice(Status::NAMES),
-        "Only rows of this status, such as cancelled.",
-    ),
-    Argument::new(
-        "worst_first",
-        "worst-first",
-        Kind::Switch,
-        "Clean trips by delay, the longest first, then other rows.",
-    ),
-    THRESHOLD,
-];
-
 const TOOL: Declaration = Declaration {
     name: "list_trip_details",
     command: "trips",
@@ -76,19 +42,7 @@ const TOOL: Declaration = Declaration {
                   came from, by route, date and time. Use it to show the evidence for a figure or to look up one \
                   trip. Do not add these up yourself: the other tools give the totals.",
     example: "12 --late-only",
-    arguments: || {
-        let filters = |is_listed| {
-            filtering()
-                .filter(move |filter| filter.is_listed() == is_listed)
-                .filter_map(Dimension::argument)
-        };
-        let before = [ROUTE, DATE_RANGE].into_iter().chain(filters(true));
-        before
-            .chain(OWN_ARGUMENTS)
-            .chain(filters(false))
-            .chain([WHERE, WITHOUT, LIMIT, CURSOR])
-            .collect()
-    },
+    arguments: ListTrips::arguments,
     needs: &[TRIPS],
     shows: &[
         Show::List {
@@ -158,21 +112,34 @@ struct Totals {
     adjusted: Adjusted,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct ListTrips {
-    pub trip_id: Option<String>,
-    #[serde(default)]
-    pub late_only: bool,
-    #[serde(default)]
-    pub early_only: bool,
-    pub status: Option<Status>,
-    #[serde(default)]
-    pub worst_first: bool,
-    /// For the report, whose few places should go to trips that nothing excuses.
-    #[serde(skip)]
-    pub without_excepted: bool,
-    #[serde(flatten)]
-    pub selection: Selection,
+fn filters(is_listed: bool) -> impl Iterator<Item = Argument> {
+    let those = filtering().filter(move |filter| filter.is_listed() == is_listed);
+    those.filter_map(Dimension::argument)
+}
+
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct ListTrips {
+        ..[ROUTE, DATE_RANGE],
+        ..filters(true),
+        pub trip_id: Option<String> = Argument::text("Only rows with this trip id, on any date."),
+        #[serde(default)]
+        pub late_only: bool = Argument::switch("Only clean trips that were late."),
+        #[serde(default)]
+        pub early_only: bool = Argument::switch("Only trips that left over a minute early."),
+        pub status: Option<Status> = Argument::choice(Status::NAMES, "Only rows of this status, such as cancelled."),
+        #[serde(default)]
+        pub worst_first: bool = Argument::switch("Clean trips by delay, the longest first, then other rows."),
+        ..[THRESHOLD],
+        ..filters(false),
+        ..[WHERE, WITHOUT, LIMIT, CURSOR],
+    } with {
+        /// For the report, whose few places should go to trips that nothing excuses.
+        #[serde(skip)]
+        pub without_excepted: bool,
+        #[serde(flatten)]
+        pub selection: Selection,
+    }
 }
 
 impl Question for ListTrips {

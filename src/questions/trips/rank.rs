@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::rank_order::{Order, Scored};
 use super::rank_scores::{self, Scores};
 use super::rank_summary;
-use crate::answer::argument::{Argument, CURSOR, Kind, LIMIT};
+use crate::answer::argument::{Argument, CURSOR, LIMIT, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -29,23 +29,7 @@ const TOOL: Declaration = Declaration {
                   apart, so the list may be shorter than asked for. It names every route that missed the target, also by \
                   cancelling, and gives the whole network's figures.",
     example: "--top 3",
-    arguments: || {
-        let top = Argument::new(
-            "top",
-            "top",
-            Kind::Integer(1, 1_000_000),
-            "Only the worst so many, with any that tie for the last place.",
-        );
-        let order_by = Argument::new(
-            "order_by",
-            "order-by",
-            Kind::Choice(Order::NAMES),
-            "not_on_time (the default) is late and cancelled trips; late_share is only the late; cancellations and \
-             early_departures are shares of trips; rider_minutes is seats times delay; firm_evidence is the low end of \
-             the late share's interval.",
-        );
-        with_filters(&[top, DATE_RANGE, THRESHOLD], &[order_by, LIMIT, CURSOR])
-    },
+    arguments: RankRoutes::arguments,
     needs: &[TRIPS],
     shows: &[
         Show::List {
@@ -175,12 +159,25 @@ impl Standing {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct RankRoutes {
-    pub top: Option<usize>,
-    pub order_by: Option<Order>,
-    #[serde(flatten)]
-    pub selection: Selection,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct RankRoutes {
+        pub top: Option<usize> = Argument::integer(
+            1, 1_000_000,
+            "Only the worst so many, with any that tie for the last place."
+        ),
+        ..with_filters(&[DATE_RANGE, THRESHOLD], &[]),
+        pub order_by: Option<Order> = Argument::choice(
+            Order::NAMES,
+            "not_on_time (the default) is late and cancelled trips; late_share is only the late; cancellations and \
+             early_departures are shares of trips; rider_minutes is seats times delay; firm_evidence is the low end of \
+             the late share's interval."
+        ),
+        ..[LIMIT, CURSOR],
+    } with {
+        #[serde(flatten)]
+        pub selection: Selection,
+    }
 }
 
 impl Question for RankRoutes {

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::review_items::{Findings, Item, Kind};
-use crate::answer::argument::{self, Argument, CURSOR, LIMIT};
+use crate::answer::argument::{Argument, CURSOR, LIMIT, arguments};
 use crate::answer::context::Context;
 use crate::answer::declaration::{Declaration, Show};
 use crate::answer::envelope::Question;
@@ -44,19 +44,7 @@ const TOOL: Declaration = Declaration {
     description: "One call for the whole network: routes that are worse or better than their own recent weeks, that missed \
         the target, cancelled, left early, lack data or raise a doubt. The most pressing comes first, with the call that shows more.",
     example: "--date-range \"last week\"",
-    arguments: || {
-        let period = Argument {
-            help: "The period to review. Default: this week.",
-            ..DATE_RANGE
-        };
-        let baseline = Argument::new(
-            "baseline",
-            "baseline",
-            argument::Kind::Text,
-            "The dates to judge it against. Default: the eight weeks before.",
-        );
-        vec![period, baseline, WHERE, WITHOUT, LIMIT, CURSOR]
-    },
+    arguments: ReviewPeriod::arguments,
     needs: &[TRIPS],
     shows: &[Show::List {
         title: "",
@@ -87,11 +75,16 @@ pub struct Baseline {
     share: LateShare,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct ReviewPeriod {
-    pub baseline: Option<String>,
-    #[serde(flatten)]
-    pub selection: Selection,
+arguments! {
+    #[derive(Default, Serialize, Deserialize)]
+    pub struct ReviewPeriod {
+        ..[DATE_RANGE.meaning("The period to review. Default: this week.")],
+        pub baseline: Option<String> = Argument::text("The dates to judge it against. Default: the eight weeks before."),
+        ..[WHERE, WITHOUT, LIMIT, CURSOR],
+    } with {
+        #[serde(flatten)]
+        pub selection: Selection,
+    }
 }
 
 impl Question for ReviewPeriod {

@@ -6,7 +6,7 @@ use super::places::{Place, WHOLE_PLACE};
 use super::routes::Routes;
 use super::stop_search::{MAX_MATCHES, StopSearch, by_key};
 use super::stops::{Stop, StopName};
-use crate::answer::argument::{Argument, Kind};
+use crate::answer::argument::Argument;
 use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
 use crate::error::Result;
@@ -17,26 +17,18 @@ use crate::model::spelling::Fit;
 use crate::model::words::{clip_to, list, quoted};
 use crate::store::sql;
 
-pub const STOP: Argument = Argument::new(
-    "stop",
-    "stop",
-    Kind::Text,
+pub const STOP: Argument = Argument::text(
     "A stop or station: its id, its code or its name. A station stands for all its platforms.",
-);
-pub const FROM: Argument = Argument::new(
-    "from_stop",
-    "from",
-    Kind::Text,
-    "Where it starts: a stop or station's id, code or name.",
 )
-.positional();
-pub const TO: Argument = Argument::new(
-    "to_stop",
-    "to",
-    Kind::Text,
-    "Where it ends: a stop or station's id, code or name.",
-)
-.positional();
+.named("stop");
+pub const FROM: Argument = Argument::text("Where it starts: a stop or station's id, code or name.")
+    .named("from_stop")
+    .with_flag("from")
+    .positional();
+pub const TO: Argument = Argument::text("Where it ends: a stop or station's id, code or name.")
+    .named("to_stop")
+    .with_flag("to")
+    .positional();
 
 const CANDIDATES_SHOWN: usize = 20;
 

@@ -1,15 +1,10 @@
 //! The `mode` argument.
 
-use crate::answer::argument::{Argument, Kind, unreadable};
+use crate::answer::argument::{Argument, unreadable};
 use crate::error::Result;
 use crate::model::mode::Modes;
 
-pub const MODE: Argument = Argument::new(
-    "mode",
-    "mode",
-    Kind::Text,
-    "Only this kind of vehicle: bus, tram, train, S-Bahn, U-Bahn, metro, ferry and so on, or several with commas between.",
-);
+pub const MODE: Argument = Argument::text("Only this kind of vehicle: bus, tram, train, S-Bahn, U-Bahn, metro, ferry and so on, or several with commas between.").named("mode");
 
 pub fn optional(text: Option<&str>) -> Result<Option<Modes>> {
     let parse = |text| Modes::parse(text).ok_or_else(|| unreadable(MODE.name, text, Modes::FORMS));

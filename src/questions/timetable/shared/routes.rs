@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::answer::argument::{Argument, Kind};
+use crate::answer::argument::Argument;
 use crate::answer::context::Context;
 use crate::answer::refusal::{Outcome, Refusal};
 use crate::error::Result;
@@ -15,12 +15,10 @@ use crate::model::place_name::{plain, route_key, starts_words};
 use crate::model::words::{clip, count, inert, quoted};
 use crate::store::sql;
 
-pub const ROUTE: Argument = Argument::new(
-    "route_id",
-    "route",
-    Kind::Text,
-    "A route of the timetable: its id, its number or its name.",
-);
+pub const ROUTE: Argument =
+    Argument::text("A route of the timetable: its id, its number or its name.")
+        .named("route_id")
+        .with_flag("route");
 
 /// A longer name is prose, and stands in quotes.
 const LONGEST_NUMBER: usize = 8;

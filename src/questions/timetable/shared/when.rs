@@ -2,7 +2,7 @@
 
 use rusqlite::types::Value;
 
-use crate::answer::argument::{Argument, Kind, unreadable};
+use crate::answer::argument::{Argument, unreadable};
 use crate::answer::context::Context;
 use crate::answer::declaration::Object;
 use crate::answer::refusal::{Outcome, Refusal};
@@ -14,18 +14,8 @@ use crate::model::moment::{Moment, time_of_day};
 use crate::store::meta::Meta;
 use crate::store::sql;
 
-pub const DATE: Argument = Argument::new(
-    "date",
-    "date",
-    Kind::Text,
-    "A date in the agency's time zone: 2026-06-15, today, tomorrow or a weekday, with or without a time. Without it, now.",
-);
-pub const TIME: Argument = Argument::new(
-    "time",
-    "time",
-    Kind::Text,
-    "A time on that date by the agency's clock, as 08:00 or 8am (default 00:00). 24:30 is half past midnight after it.",
-);
+pub const DATE: Argument = Argument::text("A date in the agency's time zone: 2026-06-15, today, tomorrow or a weekday, with or without a time. Without it, now.").named("date");
+pub const TIME: Argument = Argument::text("A time on that date by the agency's clock, as 08:00 or 8am (default 00:00). 24:30 is half past midnight after it.").named("time");
 
 /// A call's `date` and `time`.
 #[derive(Clone, Copy)]
