@@ -23,10 +23,10 @@ WITH trip_counts AS MATERIALIZED (
 ),
 -- A period is cut where it reaches outside the file's dates, or has seven days running with no row and no exception.
 periods AS MATERIALIZED (
-    SELECT contract_periods.*, sum(service_date IN (SELECT service_date FROM party_days)) AS days_with_trips,
+    SELECT contract_periods.*, sum(service_date IN trip_days) AS days_with_trips,
            first_date < (SELECT value FROM meta WHERE key = 'first_service_date')
                OR last_date > (SELECT value FROM meta WHERE key = 'last_service_date') OR max(known_count = 0 AND date(service_date, '+6 days') <= until) AS is_cut
-    FROM (SELECT *, sum(service_date IN (SELECT service_date FROM party_days UNION SELECT service_date FROM wide_exceptions
+    FROM (SELECT *, sum(service_date IN (SELECT service_date FROM trip_days UNION SELECT service_date FROM wide_exceptions
                                          WHERE coalesce(vehicle_plate, route_id) IS NULL))
                         OVER (ORDER BY service_date ROWS BETWEEN CURRENT ROW AND 6 FOLLOWING) AS known_count
           FROM days)
@@ -34,29 +34,30 @@ periods AS MATERIALIZED (
     GROUP BY period_no
     HAVING days_with_trips > 0
 ),
-looked_back AS MATERIALIZED (
-    SELECT service_date, period_no, unixepoch(service_date) / 86400 + 3 AS day_no
-    FROM (SELECT DISTINCT service_date FROM party_days) JOIN periods ON service_date BETWEEN date(first_date, '-28 days') AND last_date
+idle_days AS MATERIALIZED (
+    SELECT party, period_no, service_date, (strftime('%w', service_date) + 6) % 7 AS weekday
+    FROM days CROSS JOIN trip_counts USING (period_no)
+    WHERE service_date BETWEEN (SELECT value FROM meta WHERE key = 'first_service_date')
+                           AND (SELECT value FROM meta WHERE key = 'last_service_date')
+      AND NOT EXISTS (SELECT 1 FROM party_days AS ran WHERE ran.party = trip_counts.party AND ran.service_date = days.service_date)
 ),
 -- Over the period and the four weeks before it: in how many weeks a party ran, and how often on each day of the week.
 habits AS MATERIALIZED (
     SELECT party, period_no, count(DISTINCT day_no / 7) AS week_count, max(day_no % 7 < 5) AS runs_on_weekdays,
            json_array(sum(day_no % 7 = 0), sum(day_no % 7 = 1), sum(day_no % 7 = 2), sum(day_no % 7 = 3),
                       sum(day_no % 7 = 4), sum(day_no % 7 = 5), sum(day_no % 7 = 6)) AS by_weekday
-    FROM party_days CROSS JOIN looked_back USING (service_date)
-    WHERE party = coalesce(:party, party)
+    FROM (SELECT idle.*, unixepoch(service_date) / 86400 + 3 AS day_no
+          FROM (SELECT DISTINCT party, period_no FROM idle_days) AS idle CROSS JOIN periods USING (period_no)
+          CROSS JOIN party_days AS ran ON ran.party = idle.party AND service_date BETWEEN date(first_date, '-28 days') AND last_date
+          LIMIT -1 OFFSET 0)
     GROUP BY party, period_no
 ),
 -- A party usually runs on a day of the week that it ran on in half of its weeks. With one week to go by, Monday to Friday
 -- go together. An exception for the day, or a timetable with no service on its routes, settles a holiday.
 lacking AS MATERIALIZED (
     SELECT party, period_no, json_group_array(service_date) AS missing_days
-    FROM habits CROSS JOIN (SELECT period_no, service_date, (strftime('%w', service_date) + 6) % 7 AS weekday FROM days) AS day USING (period_no)
-    LEFT JOIN party_days AS ran USING (party, service_date)
-    WHERE ran.party IS NULL
-      AND service_date BETWEEN (SELECT value FROM meta WHERE key = 'first_service_date')
-                           AND (SELECT value FROM meta WHERE key = 'last_service_date')
-      AND (2 * (by_weekday ->> weekday) >= week_count OR week_count = 1 AND weekday < 5 AND runs_on_weekdays)
+    FROM idle_days AS day JOIN habits USING (party, period_no)
+    WHERE (2 * (by_weekday ->> weekday) >= week_count OR week_count = 1 AND weekday < 5 AND runs_on_weekdays)
       AND NOT EXISTS (SELECT 1 FROM wide_exceptions AS e
                       WHERE e.service_date = day.service_date AND coalesce(coalesce(vehicle_plate, route_id) = lower(habits.party), true))
       {if waivers: AND NOT EXISTS (SELECT 1 FROM {contract/waivers_of(day.service_date, NULL, NULL, NULL, NULL)}
@@ -70,7 +71,8 @@ lacking AS MATERIALIZED (
 )
 SELECT own.*, contract_no, period, day_count, full_day_count, days_with_trips, is_cut, missing_days,
        is_cut OR missing_days NOT NULL OR trip_count = 0
-           OR party NOT IN (SELECT party FROM party_days WHERE party NOT NULL)
+           OR NOT EXISTS (SELECT 1 FROM party_days AS ran
+                          WHERE ran.party = own.party AND service_date BETWEEN date(first_date, '-28 days') AND last_date)
            OR period_no || ' ' || party IN (SELECT (value ->> 1) || ' ' || (value ->> 0) FROM json_each(:doubted)) AS incomplete,
        (2 * coalesce((SELECT fee_minor FROM contract_parties WHERE contract_no = periods.contract_no AND party = own.party),
                      (SELECT fee_minor FROM contracts WHERE contract_no = periods.contract_no)) * day_count

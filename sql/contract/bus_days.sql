@@ -5,7 +5,8 @@ WITH {contract/wanted({unless fleet_sizes: service_date || coalesce(vehicle_plat
 -- Where no number of buses is due or paid for, a bus that plainly ran changes nothing, and is not read.
 in_doubt AS MATERIALIZED (
     SELECT service_date || coalesce(vehicle_plate, '') FROM scoped
-    WHERE status <> 'clean' OR vehicle_plate IS NULL OR key IS NULL OR row_id IN (SELECT kept_row_id FROM rivals)
+    WHERE status <> 'clean' OR vehicle_plate IS NULL OR row_id IN (SELECT kept_row_id FROM rivals)
+       OR EXISTS (SELECT 1 FROM party_days WHERE party IS NULL) AND key IS NULL
 )
 SELECT {contract/line_key()}, CAST(day AS TEXT) AS day,
        count(vehicle_plate) FILTER (WHERE is_own) AS listed_count, sum(ran) AS ran_count,

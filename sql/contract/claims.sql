@@ -1,7 +1,8 @@
 -- Whose each trip is, or may be, and what its row shows.
 picked AS (
     SELECT counts, row_id, likeness
-    FROM (SELECT min(row_id) AS row_id, likeness FROM alike GROUP BY coalesce(likeness, row_id))
+    FROM (SELECT row_id, likeness FROM alike
+          WHERE coalesce(likeness <> (SELECT likeness FROM alike AS before WHERE before.rowid = alike.rowid - 1), true))
     CROSS JOIN (SELECT DISTINCT counts FROM in_force WHERE counts <> 'visits')
     {if visits: UNION ALL SELECT 'visits', row_id, NULL FROM wanted}
 ),
@@ -14,13 +15,17 @@ unlisted AS (
     FROM {stray_runs}
     JOIN (SELECT DISTINCT source_id, period_no FROM runners) USING (source_id)
     WHERE service_date IS NULL AND status = 'flagged'}
-    {if not_in_service: -- One called not in service may be a trip, where its route leaves at that minute in service on other days.
+    {if not_in_service: -- One called not in service may be a trip, where its route leaves at that minute in service on other days
+    -- of the period, or of the four weeks before.
     UNION ALL
     SELECT row_id, service_date, 'flagged', NULL
-    FROM scoped
-    WHERE status = 'not_in_service' AND service_date >= :from_date
-      AND NOT EXISTS (SELECT 1 FROM flags WHERE row_id = scoped.row_id AND code = 'handed_over')
-      AND (route_id, local_minute) IN (SELECT route_id, local_minute FROM scoped WHERE status = 'clean' AND local_minute NOT NULL)}
+    FROM scoped CROSS JOIN days USING (service_date)
+    WHERE status = 'not_in_service' AND NOT EXISTS (SELECT 1 FROM flags WHERE row_id = scoped.row_id AND code = 'handed_over')
+      AND period_no || json_array(route_id, local_minute) IN (
+          SELECT period_no || json_array(route_id, local_minute)
+          FROM scoped CROSS JOIN (SELECT service_date, contract_periods.period_no FROM trip_days JOIN contract_periods
+                                  ON service_date BETWEEN date(first_date, '-28 days') AND last_date LIMIT -1 OFFSET 0) USING (service_date)
+          WHERE status = 'clean' AND local_minute NOT NULL AND route_id NOT NULL)}
 ),
 -- Rows with one `trip_key` are copies of one trip. Those that contest an id are, where they agree on its scheduled times.
 copies AS (

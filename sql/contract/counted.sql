@@ -1,7 +1,13 @@
 -- What counts for and against each line in each view. Units are thousandths of a km, a trip or a bus-day.
 -- A view is left out where it cannot differ from the one that it follows.
 CREATE TEMP TABLE counted AS
-WITH {contract/views}
+WITH {contract/views},
+marks AS MATERIALIZED (
+    SELECT {contract/line_key()}, max(is_doubtful) AS has_doubt, max(excuse NOT NULL) AS has_excuse
+    FROM (SELECT *, is_wait OR status <> 'clean' OR is_unmeasured OR NOT is_sure AS is_doubtful FROM tallied)
+    WHERE clause_no > 0 AND (is_doubtful OR excuse NOT NULL)
+    GROUP BY party, period_no, clause_no
+)
 SELECT party, period_no, clause_no, view, sees, excuses,
        sum(trip_count * is_in) AS covered_count, sum(trip_count * is_unmeasured) AS unmeasured_count,
        sum(trip_count * is_in * is_met) AS met_count, sum(trip_count * is_in * (own_rate NOT NULL)) AS against_count,
@@ -15,11 +21,8 @@ FROM (SELECT *, is_earned OR NOT (excuses AND excuse NOT NULL) AS is_in,
              -- An exception releases what a trip earned.
              CASE WHEN sees = 'firm' OR is_earned AND (sees = 'best' OR excuses AND excuse NOT NULL) THEN is_good
                   WHEN sees = 'best' THEN is_good_at_best ELSE is_good_at_worst END AS is_met
-      FROM (SELECT *, max(is_wait OR status <> 'clean' OR is_unmeasured OR NOT is_sure) OVER line AS has_doubt,
-                   max(excuse NOT NULL) OVER line AS has_excuse
-            FROM tallied WHERE clause_no > 0 WINDOW line AS (PARTITION BY party, period_no, clause_no))
-      CROSS JOIN views
-      WHERE (has_doubt OR sees = 'firm') AND (has_excuse OR NOT excuses) {if rates: OR true})
+      FROM tallied LEFT JOIN marks USING (party, period_no, clause_no) CROSS JOIN views
+      WHERE clause_no > 0 AND ((has_doubt OR sees = 'firm') AND (has_excuse OR NOT excuses) {if rates: OR true}))
 GROUP BY party, period_no, clause_no, view
 {if buses: UNION ALL
 SELECT party, period_no, clause_no, view, sees, excuses, 0, unsure, 0, short, 0, 0, short * amount_minor,

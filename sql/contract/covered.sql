@@ -27,7 +27,7 @@ SELECT * FROM (
                                 WHEN 'device' THEN trip.device_id
                                 WHEN 'date' THEN date(trip.day)
                                 ELSE (SELECT value FROM trip_values WHERE row_id = trip.row_id AND name = limited.name) END AS is_it
-                     FROM contract_conditions AS limited WHERE limited.clause_no = in_force.clause_no))) AS is_covered
+                     FROM contract_conditions AS limited WHERE limited.clause_no = in_force.clause_no LIMIT -1 OFFSET 0))) AS is_covered
     FROM (SELECT * FROM shown {if timetable: UNION ALL SELECT * FROM absent_trips}) AS trip
     CROSS JOIN in_force USING (day, counts)
     WHERE coalesce(party = coalesce(:party, party), clause_no = 0) AND (status <> 'absent' OR holds_absent OR absent_band NOT NULL)

@@ -22,6 +22,6 @@ FROM (SELECT party, period_no, clause_no, day, idle_plates,
                                     AND coalesce(of_party = fleets.party, true) AND coalesce(of_clause = clause, true)),} NULL) AS excuse
       FROM fleets JOIN in_force USING (clause_no, period_no)
       LEFT JOIN bus_days USING (party, period_no, clause_no, day)
-      WHERE day IN (SELECT service_date FROM party_days)
+      WHERE day IN trip_days
       LIMIT -1 OFFSET 0)
 WHERE worst_count > 0;

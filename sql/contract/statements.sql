@@ -33,13 +33,7 @@ balanced AS (
     FROM (SELECT *, fee - final_deduction - held - coalesce(fines - credits, 0) AS payable
           FROM capped LEFT JOIN booked USING (party, period_no))
 ),
-waived AS MATERIALIZED (
-    {if waivers: SELECT CAST(party AS TEXT) AS party, CAST(period_no AS INTEGER) AS period_no, group_concat(waiver_ids) AS waiver_ids
-    FROM (SELECT party, period_no, waiver_ids FROM covered WHERE waiver_ids NOT NULL
-          UNION SELECT of_party, waived_in, exception_id FROM waiver_days WHERE of_party NOT NULL AND of_trips IS NULL)
-    GROUP BY 1, 2}
-    {unless waivers: SELECT NULL AS party, NULL AS period_no, NULL AS waiver_ids}
-),
+{unless waivers: waived (party, period_no, waiver_ids) AS (VALUES (NULL, NULL, NULL)),}
 statements AS MATERIALIZED (
     SELECT party, period_no, period, currency, format, unit,
            -- :lines_of lists the parties and periods of a page. Unset, it stands for all.

@@ -1,4 +1,6 @@
--- The visits at which riders wait, and the gaps between them.
+-- The visits at which riders wait for one route.
+{scoped},
+{stops/visited},
 awaited AS (
     SELECT iif(:route_id IS NULL, route_id, place) AS key, true AS owns_absent, route_id, place, service_date, visit_id,
            stop_order, stop_id, due_unix, passed_unix,
@@ -7,7 +9,4 @@ awaited AS (
     FROM chosen
     -- Nobody waits at the last stop.
     WHERE position <> 'end' OR :stops NOT NULL
-),
-{stops/absent},
-awaited_in_vain AS (SELECT * FROM absent_calls WHERE NOT is_last OR :stops NOT NULL),
-{stops/gaps}
+)

@@ -1,7 +1,5 @@
 -- Riders' waits and the gaps between buses: in all, and at each stop or on each route. A wait is sum(h * h) / 2 sum(h) over the gaps h.
-WITH {scoped},
-{stops/visited},
-{tallied},
+WITH {stops/gaps},
 by_key AS MATERIALIZED (
     SELECT * FROM gap_sums WHERE :longest_mean_gap_s IS NULL OR scheduled_sum <= :longest_mean_gap_s * scheduled_gaps
 ),

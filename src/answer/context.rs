@@ -16,6 +16,7 @@ use crate::store::columns::{Groups, Job, Request};
 use crate::store::dataset::Dataset;
 use crate::store::meta::Meta;
 use crate::store::row::{self, Row};
+use crate::store::sql;
 use crate::store::statement::{Parameter, Query, Sql, bound};
 use crate::store::threads::side_by_side;
 
@@ -142,6 +143,22 @@ impl Context<'_> {
     ) -> Result<T> {
         let found = self.rows(statement, parameters, read)?.pop();
         Ok(found.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
+    }
+
+    /// Does `work`, whose statements may each leave a temporary table for the next, and drops those tables.
+    pub fn with_temporary_tables<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.run(sql!("begin.sql"), &[])?;
+        let found = work();
+        // A statement that was interrupted has rolled back already.
+        if !self.connection.is_autocommit() {
+            self.run(sql!("end.sql"), &[])?;
+        }
+        found
+    }
+
+    /// For a statement that gives no rows.
+    pub fn run(&self, statement: impl Into<Query>, parameters: &[Parameter]) -> Result<()> {
+        self.rows(statement, parameters, |_| Ok(())).map(drop)
     }
 
     /// Puts in the script a statement whose result was had another way.

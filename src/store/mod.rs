@@ -72,6 +72,24 @@ pub fn insert<P: rusqlite::Params>(
         .try_for_each(|row| statement.execute(row).map(drop))?)
 }
 
+/// Every value of every row.
+pub fn whole_table(
+    connection: &rusqlite::Connection,
+    table: &str,
+) -> crate::error::Result<Vec<Vec<rusqlite::types::Value>>> {
+    let values = |row: &rusqlite::Row<'_>| {
+        (0..row.as_ref().column_count())
+            .map(|column| row.get(column))
+            .collect()
+    };
+    Ok(rows(
+        connection,
+        &format!("SELECT * FROM {table}"),
+        [],
+        values,
+    )?)
+}
+
 /// Takes a value for each column of `table`.
 pub fn inserter<'a>(
     connection: &'a rusqlite::Connection,

@@ -1,7 +1,7 @@
 //! Each party's own statements, with their trips, from one query of them all. Asking for each in turn would read
 //! every party's trips for every party.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -110,9 +110,9 @@ fn shares(cx: &Context<'_>, question: &GetStatement) -> Outcome<(String, Vec<Sha
         let private = has_exceptions
             .then(|| reasons::private(cx, query.terms))
             .transpose()?;
-        let private = Rc::new(private.unwrap_or_default());
+        let private = Arc::new(private.unwrap_or_default());
 
-        let scopes = Rc::new([query.scope.clone(), query.with_history.clone()]);
+        let scopes = Arc::new([query.scope.clone(), query.with_history.clone()]);
         let groups = Vec::from_iter(statements.all.chunk_by(|a, b| a.party == b.party));
         let parties = Vec::from_iter(groups.iter().map(|own| own[0].party.as_str()));
         let mut shares = Vec::new();

@@ -1,6 +1,6 @@
 //! Whose trips, on which dates and under which terms.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use rusqlite::types::Value;
@@ -21,6 +21,7 @@ const FEW_PARTIES: usize = 2;
 /// As sql/contract/accounts.sql looks back, to see on which days a party usually runs.
 const HISTORY_DAYS: i32 = 28;
 
+#[derive(Clone)]
 pub struct StatementQuery<'a> {
     pub terms: &'a Terms,
     /// The terms are not the sealed ones. It follows "What if".
@@ -42,9 +43,9 @@ pub struct StatementQuery<'a> {
 pub struct Known {
     /// The rows of the routes that it ran.
     pub runs: Vec<RowRun>,
-    pub private: Rc<Private>,
+    pub private: Arc<Private>,
     /// The query's scope, and the same with its history.
-    pub scopes: Rc<[Scope<'static>; 2]>,
+    pub scopes: Arc<[Scope<'static>; 2]>,
 }
 
 impl<'a> StatementQuery<'a> {
@@ -103,6 +104,31 @@ impl<'a> StatementQuery<'a> {
             scope,
             with_history,
         }))
+    }
+
+    /// Its earlier periods and its later ones, where there are several, with rows enough to be worth two cores.
+    pub fn halves(&self, cx: &Context<'_>) -> Result<Option<[Self; 2]>> {
+        let starts = self.terms.periods().map(|period| period.item.dates.from);
+        let starts = Vec::from_iter(
+            starts.filter(|from| (self.first_judged..=self.dates.to).contains(from)),
+        );
+        if starts.len() < 2 || self.scope.row_count() <= cx.data.cache_above_rows {
+            return Ok(None);
+        }
+        let half = |first_judged: Day, to: Day| -> Result<Self> {
+            let from = first_judged.plus(-HISTORY_DAYS);
+            Ok(Self {
+                first_judged,
+                with_history: Scope::unfiltered(cx, None, Some(DateRange { from, to }))?,
+                ..self.clone()
+            })
+        };
+        // The earlier half has the later's first day too, since a night trip may be repeated under that date.
+        let middle = starts[starts.len() / 2];
+        Ok(Some([
+            half(self.first_judged, middle)?,
+            half(middle, self.dates.to)?,
+        ]))
     }
 
     /// The ledger is of the sealed contract's parties, and in its currency.

@@ -11,12 +11,14 @@ use crate::model::capability::{DERIVED, SERVICE_DELIVERED, WITNESS};
 use crate::model::contract::clause::{Clause, Subject};
 use crate::model::kept::KM;
 use crate::questions::figures::tally::believable;
+use crate::questions::stops::tally::GAP_STEPS;
 use crate::questions::timetable::shared::service_days;
 use crate::store::contract::tables::stand_ins;
 use crate::store::grouping::Term;
 use crate::store::row::Row;
-use crate::store::sql;
 use crate::store::statement::{Parameter, Query, Sql};
+use crate::store::{insert, sql, whole_table};
+use rusqlite::params_from_iter;
 
 /// Of a row of `kept_values`. No trip is 10,000 km long, and the bound keeps products within 64 bits.
 const METRES: &str = "iif(thousandths BETWEEN 1 AND 10000000, thousandths, NULL)";
@@ -51,6 +53,59 @@ impl StatementQuery<'_> {
         choose: impl FnOnce() -> Result<Option<Parameter>>,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
+        let parameters = self.parameters(cx, detail, more);
+        cx.with_temporary_tables(|| {
+            match (detail == Detail::Amounts)
+                .then(|| self.halves(cx))
+                .transpose()?
+                .flatten()
+            {
+                None => self.make_tables(cx, detail, more)?,
+                Some(halves) => {
+                    let steps = self.all_steps(cx, detail)?;
+                    steps.iter().for_each(|step| cx.note(step, &parameters));
+                    cx.unnoted(|cx| self.make_tables_by_halves(cx, &halves, more))?;
+                }
+            }
+            let parameters = Vec::from_iter(choose()?.into_iter().chain(parameters));
+            cx.rows(self.filled(cx, last, detail), &parameters, read)
+        })
+    }
+
+    fn make_tables(&self, cx: &Context<'_>, detail: Detail, more: &[Parameter]) -> Result<()> {
+        let parameters = self.parameters(cx, detail, more);
+        let mut steps = self.all_steps(cx, detail)?.into_iter();
+        steps.try_for_each(|step| cx.run(step, &parameters))
+    }
+
+    /// Each half on its own core and connection. No step looks from one period to another, so the tables that the last
+    /// query reads need only be put end to end.
+    fn make_tables_by_halves(
+        &self,
+        cx: &Context<'_>,
+        [earlier, later]: &[Self; 2],
+        more: &[Parameter],
+    ) -> Result<()> {
+        let mut tables = vec!["days", "in_force", "accounts", "lines"];
+        tables.extend(self.has_rates().then_some("earnings"));
+        tables.extend(cx.data.dealings.has_waivers.then_some("waived"));
+        let made_apart = |cx: &Context<'_>| {
+            later.make_tables(cx, Detail::Amounts, more)?;
+            let each = tables.iter().map(|table| whole_table(cx.connection, table));
+            each.collect::<Result<Vec<_>>>()
+        };
+        let ((), later_rows) = cx.both(
+            self.scope.row_count(),
+            |cx| earlier.make_tables(cx, Detail::Amounts, more),
+            |cx| cx.with_temporary_tables(|| made_apart(cx)),
+        )?;
+        let mut each = tables.iter().zip(later_rows);
+        each.try_for_each(|(table, rows)| {
+            insert(cx.connection, table, rows.iter().map(params_from_iter))
+        })
+    }
+
+    fn all_steps(&self, cx: &Context<'_>, detail: Detail) -> Result<Vec<Query>> {
         let mut steps = Vec::new();
         if self.needs_stand_ins(cx) {
             for (table, rows) in stand_ins(cx.connection, self.what_if.is_some())? {
@@ -71,21 +126,10 @@ impl StatementQuery<'_> {
         }
         steps.extend(
             self.steps(cx, detail)
+                .into_iter()
                 .map(|sql| self.filled(cx, sql, detail)),
         );
-        let parameters = self.parameters(cx, detail, more);
-        let run = |step: Query| cx.rows(step, &parameters, |_| Ok(())).map(drop);
-
-        run(sql!("contract/begin.sql").into())?;
-        let found = (steps.into_iter().try_for_each(run)).and_then(|()| {
-            let parameters = Vec::from_iter(choose()?.into_iter().chain(parameters.clone()));
-            cx.rows(self.filled(cx, last, detail), &parameters, read)
-        });
-        // A step that was interrupted has rolled back already.
-        if !cx.connection.is_autocommit() {
-            cx.rows(sql!("contract/end.sql"), &[], |_| Ok(()))?;
-        }
-        found
+        Ok(steps)
     }
 
     fn any(&self, test: fn(&Clause) -> bool) -> bool {
@@ -108,8 +152,7 @@ impl StatementQuery<'_> {
         self.what_if.is_some() || cx.data.earlier_release.is_some()
     }
 
-    fn steps(&self, cx: &Context<'_>, detail: Detail) -> impl Iterator<Item = Sql> + use<> {
-        let amounts = detail == Detail::Amounts;
+    fn steps(&self, cx: &Context<'_>, detail: Detail) -> Vec<Sql> {
         let steps = [
             (sql!("contract/days.sql"), true),
             (sql!("contract/in_force.sql"), true),
@@ -122,6 +165,8 @@ impl StatementQuery<'_> {
             (sql!("contract/rivals.sql"), true),
             (sql!("contract/echoes.sql"), true),
             (sql!("contract/party_days.sql"), true),
+            (sql!("contract/party_days_by_party.sql"), true),
+            (sql!("contract/trip_days.sql"), true),
             (sql!("contract/runners.sql"), true),
             (
                 sql!("contract/route_runners.sql"),
@@ -132,19 +177,23 @@ impl StatementQuery<'_> {
             (sql!("contract/judged.sql"), true),
             (sql!("contract/bus_days.sql"), self.counts_buses()),
             (sql!("contract/shortfalls.sql"), self.counts_buses()),
-            (sql!("contract/tallied.sql"), amounts),
-            (sql!("contract/accounts.sql"), amounts),
-            (
-                sql!("contract/excess_waits.sql"),
-                amounts && self.judges_waits(),
-            ),
-            (sql!("contract/counted.sql"), amounts),
-            (sql!("contract/earnings.sql"), amounts && self.has_rates()),
-            (sql!("contract/lines.sql"), amounts),
         ];
-        steps
+        let gaps = GAP_STEPS
             .into_iter()
-            .filter_map(|(sql, is_needed)| is_needed.then_some(sql))
+            .chain([sql!("contract/excess_waits.sql")]);
+        let gaps = gaps.map(|sql| (sql, self.judges_waits()));
+        let of_amounts = [
+            (sql!("contract/tallied.sql"), true),
+            (sql!("contract/accounts.sql"), true),
+            (sql!("contract/counted.sql"), true),
+            (sql!("contract/earnings.sql"), self.has_rates()),
+            (sql!("contract/lines.sql"), true),
+            (sql!("contract/waived.sql"), cx.data.dealings.has_waivers),
+        ];
+        let of_amounts = gaps.chain(of_amounts).filter(|_| detail == Detail::Amounts);
+        let all = steps.into_iter().chain(of_amounts);
+        all.filter_map(|(sql, is_needed)| is_needed.then_some(sql))
+            .collect()
     }
 
     fn filled(&self, cx: &Context<'_>, sql: Sql, detail: Detail) -> Query {
@@ -178,6 +227,8 @@ impl StatementQuery<'_> {
                 &format!("{km} IS NULL, {}", likeness::of_trips(terms)),
             )
             .fill("like_visits", &like_visits)
+            .fill("awaited", "{contract/awaited}")
+            .fill("awaited_in_vain", "{contract/awaited_in_vain}")
             .when("buses", self.counts_buses())
             .when(
                 "fleet_sizes",

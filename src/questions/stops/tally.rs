@@ -8,6 +8,14 @@ use crate::store::row::Row;
 use crate::store::sql;
 use crate::store::statement::{Parameter, Sql};
 
+/// They make the tables that sql/stops/gaps.sql reads, from `{awaited}` and `{awaited_in_vain}`.
+pub const GAP_STEPS: [Sql; 4] = [
+    sql!("stops/due.sql"),
+    sql!("stops/spells.sql"),
+    sql!("stops/bounds.sql"),
+    sql!("stops/passings.sql"),
+];
+
 /// Each is a file of sql/stops/.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Measure {
@@ -48,7 +56,7 @@ impl<'a> VisitTally<'a> {
         }))
     }
 
-    /// Runs `sql`, whose `{tallied}` is this.
+    /// Runs `sql`, whose `{tallied}` is this, or which reads the gaps.
     pub fn rows<T>(
         &self,
         cx: &Context<'_>,
@@ -56,16 +64,25 @@ impl<'a> VisitTally<'a> {
         parameters: &[Parameter],
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        let from_rows = match self.measure {
-            Measure::Counted => sql!("stops/counted.sql"),
-            Measure::Timed => sql!("stops/timed.sql"),
-            Measure::Gaps if self.visits.are_of_any_bus() => sql!("stops/awaited_any.sql"),
-            Measure::Gaps => sql!("stops/awaited.sql"),
+        let visits = self.visits;
+        let parameters = visits.parameters(cx, &[parameters, &self.timetabled].concat());
+        let rows = |sql| cx.rows(visits.statement(sql), &parameters, read);
+        let [awaited, in_vain] = match self.measure {
+            Measure::Counted => return rows(sql.fill("tallied", "{stops/counted}")),
+            Measure::Timed => return rows(sql.fill("tallied", "{stops/timed}")),
+            Measure::Gaps if visits.are_of_any_bus() => {
+                ["{stops/awaited_any}", "{stops/any_in_vain}"]
+            }
+            Measure::Gaps => ["{stops/awaited}", "{stops/awaited_in_vain}"],
         };
-        let statement = self.visits.statement(sql.fill("tallied", from_rows.text));
-        let parameters = self
-            .visits
-            .parameters(cx, &[parameters, &self.timetabled].concat());
-        cx.rows(statement, &parameters, read)
+        cx.with_temporary_tables(|| {
+            for step in GAP_STEPS {
+                let step = step
+                    .fill("awaited", awaited)
+                    .fill("awaited_in_vain", in_vain);
+                cx.run(visits.statement(step), &parameters)?;
+            }
+            rows(sql.into())
+        })
     }
 }
