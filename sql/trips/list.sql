@@ -22,8 +22,7 @@ SELECT :part AS part, row_id AS key, trip_id, service_date, route_id, status, ve
            FROM trips AS kept JOIN sources USING (source_id)
            WHERE kept.row_id = coalesce((SELECT kept_row_id FROM duplicates WHERE row_id = trips.row_id),
                                         (SELECT by_row_id FROM corrections WHERE row_id = trips.row_id))
-       ) END AS kept,
-       {kept_values} AS kept_value_list
+       ) END AS kept{kept_values}
 FROM page CROSS JOIN trips USING (row_id) CROSS JOIN sources USING (source_id)
 LEFT JOIN (SELECT row_id, flag_no AS first_flag FROM flags WHERE flag_no = 1) USING (row_id)
 {kept_joins}

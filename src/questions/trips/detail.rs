@@ -138,25 +138,21 @@ pub fn rows<T>(
     })
 }
 
-/// A JSON list with `name=value` or null for each kept column, and the joins that it needs. The view `trip_values`
+/// One more column for each kept one, with `name=value` or null, and the joins that they need. The view `trip_values`
 /// would take five times as long.
 fn kept_values(cx: &Context<'_>) -> [String; 2] {
-    if cx.data.kept.is_empty() {
-        return ["NULL".into(), String::new()];
+    let (mut columns, mut joins) = (String::new(), String::new());
+    if !cx.data.kept.is_empty() {
+        joins += "LEFT JOIN kept_trips USING (row_id)";
     }
-    let mut joins = "LEFT JOIN kept_trips USING (row_id)".to_owned();
-    let mut pairs = Vec::new();
     for column in &cx.data.kept {
         let (number, slot) = (column.number, column.slot());
         joins += &format!("\nLEFT JOIN kept_values AS of_{slot} ON of_{slot}.value_no = {slot}");
-        pairs.push(format!(
-            "(SELECT name || '=' FROM kept_columns WHERE column_no = {number}) || of_{slot}.value"
-        ));
+        columns += &format!(
+            ",\n       (SELECT name || '=' FROM kept_columns WHERE column_no = {number}) || of_{slot}.value AS {slot}"
+        );
     }
-    [
-        format!("json_array({})", pairs.join(",\n                  ")),
-        joins,
-    ]
+    [columns, joins]
 }
 
 fn from_json<T: DeserializeOwned + Default>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
@@ -200,6 +196,8 @@ impl Detail {
         let mut exception_ids: Vec<u32> = from_json(row, 23)?;
         exception_ids.sort_unstable();
         let kept: Option<Kept> = from_json(row, 24)?;
+        let kept_values =
+            (25..row.as_ref().column_count()).filter_map(|column| row.get(column).transpose());
         Ok(Self {
             row_id: row.get(1)?,
             trip_id: row.get(2)?,
@@ -226,11 +224,7 @@ impl Detail {
             exception_ids,
             source: row.get(20)?,
             source_line: row.get(21)?,
-            kept_values: Vec::from_iter(
-                from_json::<Vec<Option<String>>>(row, 25)?
-                    .into_iter()
-                    .flatten(),
-            ),
+            kept_values: kept_values.collect::<rusqlite::Result<_>>()?,
             kept,
         })
     }
