@@ -19,7 +19,8 @@ use crate::store::meta::Meta;
 use crate::store::open::{Sealed, Stamp, open_unchecked};
 use crate::store::set_aside::SetAside;
 use crate::store::source::{Source, SourceKind};
-use crate::store::staging::Staging;
+use crate::store::staging::{self, Staging};
+use crate::store::threads::side_by_side;
 use crate::store::{open, schema, seal};
 
 pub struct Ingested {
@@ -379,18 +380,11 @@ fn finish(path: &Path, sources: &[Source], meta: &Meta) -> Result<String> {
 
     // The disk takes the bulk of the file while the processor hashes it. A failure here must be
     // reported now, because a later sync need not repeat it.
-    let (seal, synced) = std::thread::scope(|scope| {
-        let syncing = scope.spawn(|| {
-            crate::store::staging::sync(&std::fs::File::options().write(true).open(path)?)
-        });
-        (
-            open::connect(path).and_then(|reader| seal::compute(path, &reader)),
-            syncing.join(),
-        )
-    });
-    synced
-        .unwrap_or(Ok(()))
-        .map_err(|error| Error::Failed(error.to_string()))?;
+    let (seal, synced) = side_by_side(
+        || open::connect(path).and_then(|reader| seal::compute(path, &reader)),
+        || staging::sync(&std::fs::File::options().write(true).open(path)?),
+    );
+    synced.map_err(|error| Error::Failed(error.to_string()))?;
     let seal = seal?;
     connection.execute("INSERT INTO meta VALUES ('seal', ?)", [&seal])?;
     Ok(seal)

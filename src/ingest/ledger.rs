@@ -291,8 +291,10 @@ impl Ledger {
     /// except between rows that tie in route, date, time and id.
     pub fn sort(&mut self, aliases: &Aliases) {
         let routes = self.routes.sort(aliases, ROUTE);
-        let vehicles = self.vehicles.sort(aliases, VEHICLE);
-        let devices = self.devices.sort(aliases, DEVICE);
+        let (vehicles, devices) = rayon::join(
+            || self.vehicles.sort(aliases, VEHICLE),
+            || self.devices.sort(aliases, DEVICE),
+        );
         self.renumber(&routes, &vehicles, &devices);
         group_by_route(&mut self.rows, self.routes.count());
         self.rows

@@ -1,6 +1,7 @@
 //! Finds the rows that are equal in some respect, without sorting or comparing the many that are alone.
 
 use std::cmp::Ordering;
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -28,9 +29,14 @@ pub fn for_each_group(
         .map(locate)
         .collect();
     runs.par_sort_unstable_by_key(|&(part, _)| part);
+    // Rows are read in order, and only their hashes at random.
+    let hashes: Vec<_> = rows
+        .par_iter()
+        .map(|row| hash(row).map(|hash| NonZeroU32::MIN | hash as u32))
+        .collect();
     let search = |runs: &[(u32, Range<u32>)]| {
         let places = runs.iter().flat_map(|(_, places)| places.clone());
-        let hashed = places.filter_map(|place| Some((hash(&rows[place as usize])? as u32, place)));
+        let hashed = places.filter_map(|place| Some((hashes[place as usize]?.get(), place)));
         possible_repeats(&hashed.collect::<Vec<_>>())
     };
     let candidates: Vec<_> = runs

@@ -141,11 +141,15 @@ impl Cells {
     /// Where `line` is in each column. Most exports have a trip on every line, which needs no search.
     #[inline]
     pub fn place_of(&self, line: u32) -> Option<usize> {
-        let guess = line.wrapping_sub(*self.lines.first()?) as usize;
-        match self.lines.get(guess) {
-            Some(&found) if found == line => Some(guess),
-            _ => self.lines.binary_search(&line).ok(),
+        let (first, last) = (*self.lines.first()?, *self.lines.last()?);
+        let at_most = line.checked_sub(first).filter(|_| line <= last)? as usize;
+        let skipped = ((last - first) as usize + 1).saturating_sub(self.lines.len());
+        if skipped == 0 {
+            return Some(at_most);
         }
+        let at_least = at_most.saturating_sub(skipped);
+        let among = &self.lines[at_least..self.lines.len().min(at_most + 1)];
+        Some(at_least + among.binary_search(&line).ok()?)
     }
 
     /// Drops the columns that should not be kept, and says why. `Err` is for one that the user asked for.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::cells::Cells;
 use crate::error::{Result, fail};
-use crate::ingest::ledger::{Ledger, Row};
+use crate::ingest::ledger::{Ledger, Origin, Row};
 use crate::ingest::names::Names;
 use crate::model::aliases::Aliases;
 use crate::model::kept::{MAX_COLUMNS, MAX_VALUES, spelling};
@@ -63,37 +63,22 @@ impl Gathered {
                 list(&names, 40)
             );
         }
-        let mut columns = Vec::new();
-        let mut first_value_no = 1;
-        for name in names {
-            let lookup_key = self
-                .entries
-                .iter()
-                .find(|entry| entry.name == name)
-                .map(|entry| entry.key);
-            let (spellings, mut value_nos) = match lookup_key {
-                Some(key) => self
-                    .looked_up(name, key, ledger)
-                    .map_err(|error| error.in_source(self.last_to_give(name)))?,
-                None => self.exported(name, &ledger.rows),
-            };
-            let values = renumber(&spellings, &mut value_nos, first_value_no, aliases, name);
-            if values.len() > MAX_VALUES {
-                fail!(
-                    "the kept column {name} has more than the limit of {} different values. Seal \
-                     fewer exports in one file.",
-                    number(MAX_VALUES as u64)
-                );
+        let origins: Vec<Origin> = match names.is_empty() {
+            true => Vec::new(),
+            false => ledger.rows.par_iter().map(Row::origin).collect(),
+        };
+        let made: Vec<_> = names
+            .par_iter()
+            .map(|name| self.column(name, ledger, &origins, aliases))
+            .collect();
+        let mut columns = made.into_iter().collect::<Result<Vec<_>>>()?;
+        let mut values_before = 0;
+        for column in &mut columns {
+            column.first_value_no += values_before;
+            for number in &mut column.value_nos {
+                *number += if *number == 0 { 0 } else { values_before };
             }
-            let next_value_no = first_value_no + values.len() as u32;
-            columns.push(Column {
-                name: name.into(),
-                lookup_key,
-                values,
-                first_value_no,
-                value_nos,
-            });
-            first_value_no = next_value_no;
+            values_before += column.values.len() as u32;
         }
         Ok(Kept {
             columns,
@@ -101,8 +86,43 @@ impl Gathered {
         })
     }
 
+    /// With its values numbered from 1. `origins` are those of the ledger's rows.
+    fn column(
+        &self,
+        name: &str,
+        ledger: &Ledger,
+        origins: &[Origin],
+        aliases: &Aliases,
+    ) -> Result<Column> {
+        let lookup_key = self
+            .entries
+            .iter()
+            .find(|entry| entry.name == name)
+            .map(|entry| entry.key);
+        let (spellings, mut value_nos) = match lookup_key {
+            Some(key) => self
+                .looked_up(name, key, ledger)
+                .map_err(|error| error.in_source(self.last_to_give(name)))?,
+            None => self.exported(name, origins),
+        };
+        let values = renumber(&spellings, &mut value_nos, aliases, name);
+        if values.len() > MAX_VALUES {
+            fail!(
+                "the kept column {name} has more than the limit of {} different values. Seal fewer exports in one file.",
+                number(MAX_VALUES as u64)
+            );
+        }
+        Ok(Column {
+            name: name.into(),
+            lookup_key,
+            values,
+            first_value_no: 1,
+            value_nos,
+        })
+    }
+
     /// Spellings, and for each row one more than the place of its own.
-    fn exported(&self, name: &str, rows: &[Row]) -> (Vec<String>, Vec<u32>) {
+    fn exported(&self, name: &str, rows: &[Origin]) -> (Vec<String>, Vec<u32>) {
         let mut spellings = Vec::new();
         let mut by_source = vec![
             None;
@@ -118,7 +138,7 @@ impl Gathered {
                 spellings.extend_from_slice(&column.spellings);
             }
         }
-        let number = |row: &Row| {
+        let number = |row: &Origin| {
             let (cells, by_line, before) = (*by_source.get(usize::from(row.source))?)?;
             Some(by_line[cells.place_of(row.line)?])
                 .filter(|&own| own != 0)
@@ -126,9 +146,7 @@ impl Gathered {
         };
         (
             spellings,
-            rows.par_iter()
-                .map(|row| number(row).unwrap_or(0))
-                .collect(),
+            rows.iter().map(|row| number(row).unwrap_or(0)).collect(),
         )
     }
 
@@ -234,11 +252,10 @@ impl Gathered {
     }
 }
 
-/// Gives the values that rows have, each once and in natural order, and numbers the rows by them from `first`.
+/// Gives the values that rows have, each once and in natural order, and numbers the rows by them.
 fn renumber(
     spellings: &[String],
     value_nos: &mut [u32],
-    first: u32,
     aliases: &Aliases,
     column: &str,
 ) -> Vec<String> {
@@ -253,16 +270,7 @@ fn renumber(
         .chain(spellings.iter().zip(&is_used[1..]).map(number))
         .collect();
     let sorted = names.sort(aliases, column);
-    let renumbered: Vec<u32> = unsorted
-        .iter()
-        .map(|&old| {
-            if old == 0 {
-                0
-            } else {
-                sorted[old as usize] + first - 1
-            }
-        })
-        .collect();
+    let renumbered = Vec::from_iter(unsorted.iter().map(|&old| sorted[old as usize]));
     value_nos
         .iter_mut()
         .for_each(|number| *number = renumbered[*number as usize]);

@@ -28,6 +28,7 @@ pub enum WrittenDate {
 }
 
 impl WrittenDate {
+    #[inline]
     pub fn in_order(self, order: DateOrder) -> Option<Day> {
         match (self, order) {
             (Self::Known(day), _) => Some(day),
@@ -43,6 +44,7 @@ impl WrittenDate {
 }
 
 /// Two-digit years run from 1970 to 2069.
+#[inline]
 fn real_day(year: u32, month: u32, day: u32) -> Option<Day> {
     let year = match year {
         0..70 => year + 2000,
@@ -50,19 +52,27 @@ fn real_day(year: u32, month: u32, day: u32) -> Option<Day> {
         1970..=2105 => year,
         _ => return None,
     };
-    Day::from_ymd(year as i32, month, day).filter(|day| day.0 > 0)
+    let in_general = || Day::from_ymd(year as i32, month, day).filter(|day| day.0 > 0);
+    usual_day(year as i32, month as usize, day as i32).or_else(in_general)
 }
 
-/// `YYYY-MM-DD`, without chrono's general machinery: this runs five times a row.
+/// `YYYY-MM-DD`.
 #[inline(always)]
 pub fn iso_date(text: &[u8; 10]) -> Option<Day> {
-    const DAYS_BEFORE: [i32; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
     let [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = *text else {
         return None;
     };
-    let year = pair(y1, y2)? * 100 + pair(y3, y4)?;
-    let month = pair(m1, m2)? as usize;
-    let day = pair(d1, d2)?;
+    usual_day(
+        pair(y1, y2)? * 100 + pair(y3, y4)?,
+        pair(m1, m2)? as usize,
+        pair(d1, d2)?,
+    )
+}
+
+/// Without chrono's general machinery: this runs five times a row.
+#[inline(always)]
+fn usual_day(year: i32, month: usize, day: i32) -> Option<Day> {
+    const DAYS_BEFORE: [i32; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
     // In these years every fourth is a leap year; others take the general path.
     if !(1971..2100).contains(&year) || !(1..=12).contains(&month) {
         return None;

@@ -19,9 +19,14 @@ pub struct WrittenTime {
 #[inline(always)]
 pub fn time(text: &str) -> Option<WrittenTime> {
     let bytes = text.as_bytes();
-    iso_time(bytes)
-        .or_else(|| padded(bytes))
-        .or_else(|| any_time(&plain(text)))
+    // A closure here would not be inlined.
+    if let time @ Some(_) = iso_time(bytes) {
+        return time;
+    }
+    if let time @ Some(_) = padded(bytes) {
+        return time;
+    }
+    any_time(&plain(text))
 }
 
 /// `15/06/2026` and `08:05:00`, alone or together, read by position. That is how spreadsheets write them.

@@ -213,7 +213,7 @@ impl TimeReader<'_> {
         is_far || self.conventions.midnight_is_zero[field as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     fn service_date(&mut self, raw: &RawTrip<'_>, line: u32) -> Cell<Day> {
         let place = Place {
             line,
@@ -301,7 +301,7 @@ impl TimeReader<'_> {
         date.in_order(self.conventions.date_order.unwrap_or(DateOrder::Dmy))
     }
 
-    #[inline]
+    #[inline(always)]
     fn day(&mut self, date: WrittenDate, place: Place<'_>) -> Option<Day> {
         if let WrittenDate::Known(day) = date {
             return Some(day);
@@ -310,7 +310,7 @@ impl TimeReader<'_> {
         self.in_order(date)
     }
 
-    #[inline]
+    #[inline(always)]
     fn written(&mut self, place: Place<'_>) -> Option<Written> {
         let Place { field, text, .. } = place;
         let encoding = self
@@ -367,7 +367,7 @@ impl TimeReader<'_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(
         &self,
         time: Written,
@@ -419,6 +419,7 @@ impl TimeReader<'_> {
     }
 
     /// A time with no offset. `None` if the zone's clocks skipped it.
+    #[inline(always)]
     fn localise(&self, local_s: i64, row: &[Cell<Written>; 4]) -> Option<Moment> {
         let moment = |offset_min: Option<i16>, basis| {
             Some(Moment {
@@ -447,6 +448,7 @@ impl TimeReader<'_> {
     }
 }
 
+#[inline(always)]
 fn bare_clock(clock_s: i64, field: Field, so_far: &Times) -> Option<i64> {
     let local = |field: Field| so_far.moments[field as usize].value().map(Moment::local_s);
     let departure = local(Field::ScheduledDeparture);

@@ -37,11 +37,17 @@ pub fn fewest_to_doubt(due: u64) -> u64 {
 
 /// `runs` are in order of route and date. So is the result.
 pub fn find(runs: &[Run]) -> Vec<Absence> {
-    let file_days: BTreeSet<Day> = runs.iter().map(|run| run.day).collect();
-    let mut network = BTreeMap::<Day, NetworkDay>::new();
+    let file_days = BTreeSet::from_iter(HashSet::from_iter(runs.iter().map(|run| run.day)));
+    let mut network = HashMap::<Day, NetworkDay>::default();
     let mut found = Vec::new();
     for runs in runs.chunk_by(|a, b| a.route == b.route) {
-        if runs[0].route != 0 {
+        if runs[0].route == 0 {
+            continue;
+        }
+        for day in runs.chunk_by(|a, b| a.day == b.day) {
+            network.entry(day[0].day).or_default().due += 1;
+        }
+        if has_a_habit(runs) {
             found.extend(Route::of(runs).absences(&file_days, &mut network));
         }
     }
@@ -58,6 +64,20 @@ pub fn find(runs: &[Run]) -> Vec<Absence> {
         !is_withdrawn && !holidays.contains(&absence.day)
     });
     found
+}
+
+/// For speed: on a route with no fixed timetable, no minute has a run on one weekday for weeks together.
+fn has_a_habit(runs: &[Run]) -> bool {
+    let mut weeks_running =
+        HashMap::with_capacity_and_hasher(runs.len().min(1024), Default::default());
+    runs.iter().any(|run| {
+        let weeks = weeks_running
+            .get(&(run.day.plus(-7), run.minute))
+            .unwrap_or(&0)
+            + 1;
+        weeks_running.insert((run.day, run.minute), weeks);
+        weeks >= HABIT_WEEKS
+    })
 }
 
 /// Counts of routes on one date.
@@ -89,9 +109,10 @@ impl NetworkDay {
     }
 }
 
-/// Those of `days`, which are in order, that are few enough in their week to be holidays.
+/// Those of `days` that are few enough in their week to be holidays.
 fn rare(days: impl Iterator<Item = Day>) -> HashSet<Day> {
-    let days: Vec<Day> = days.collect();
+    let mut days: Vec<Day> = days.collect();
+    days.sort_unstable();
     days.chunk_by(|a, b| a.week() == b.week())
         .filter(|week| week.len() <= MOST_HOLIDAYS_A_WEEK)
         .flatten()
@@ -135,20 +156,17 @@ impl<'a> Route<'a> {
         self.days.get(&day).copied().unwrap_or_default()
     }
 
-    /// Those that this route alone cannot explain. It is also counted into `network`.
+    /// Those that this route alone cannot explain. Its absences are also counted into `network`.
     fn absences(
         &self,
         file_days: &BTreeSet<Day>,
-        network: &mut BTreeMap<Day, NetworkDay>,
+        network: &mut HashMap<Day, NetworkDay>,
     ) -> Vec<Absence> {
         let mut all: Vec<Absence> = (self.departures.values())
             .flat_map(|departure| departure.absences(self, file_days))
             .collect();
         all.sort_unstable_by_key(|absence| (absence.day, absence.minute, absence.name));
         let by_day = || all.chunk_by(|a, b| a.day == b.day);
-        for &day in self.days.keys() {
-            network.entry(day).or_default().due += 1;
-        }
         for absent in by_day() {
             let ran = self.runs_on(absent[0].day).len();
             let day = network.entry(absent[0].day).or_default();
