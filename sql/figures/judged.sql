@@ -1,7 +1,19 @@
 -- Each group's rows by status, its late share and its verdict.
-{if has_strays: {strays}}{unless has_strays: strays AS (SELECT NULL AS key, 0 AS is_outside, 0 AS may_be_late, 0 AS may_be_on_time WHERE false)},
+{if has_strays: {strays},
+-- A stray counts for each group that could hold it and does not already.
+anywhere AS (
+    SELECT sum(may_be_late * is_outside) AS outside_late, sum(may_be_on_time * is_outside) AS outside_on_time,
+           sum(may_be_late * (key IS NULL)) AS keyless_late, sum(may_be_on_time * (key IS NULL)) AS keyless_on_time
+    FROM strays
+),}
 {if derived: {archive/close_calls},}
-{figures/seen_late},
+{figures/sound_arrivals},
+-- Flagged trips that cannot have been on time.
+late_though_flagged AS MATERIALIZED (
+    SELECT {keys}, count(*) AS seen_late
+    FROM (SELECT 1 WHERE EXISTS (SELECT 1 FROM tallied WHERE status = 'flagged' AND late_count > 0)) CROSS JOIN sound_arrivals
+    WHERE arrived_late GROUP BY key, key_2, key_3
+),
 by_status AS (
     SELECT key, key_2, key_3, sum(row_count) AS rows_read,
            sum(row_count * (status = 'clean')) AS clean_count,
@@ -16,26 +28,21 @@ by_status AS (
     FROM tallied
     GROUP BY key, key_2, key_3
 ),
--- A stray counts for each group that could hold it and does not already.
-anywhere AS (
-    SELECT sum(may_be_late * is_outside) AS outside_late, sum(may_be_on_time * is_outside) AS outside_on_time,
-           sum(may_be_late * (key IS NULL)) AS keyless_late, sum(may_be_on_time * (key IS NULL)) AS keyless_on_time
-    FROM strays
-),
-with_strays AS (
+with_doubts AS (
     SELECT by_status.*, flagged_trips AS unmeasured_count, coalesce(seen_late, 0) AS seen_late,
-           coalesce(keyless_late, 0) + coalesce(may_be_late, 0) AS strays_late,
-           coalesce(keyless_on_time, 0) + coalesce(may_be_on_time, 0) AS strays_on_time,
+           {if has_strays: coalesce(keyless_late, 0) + coalesce(may_be_late, 0) AS strays_late,
+           coalesce(keyless_on_time, 0) + coalesce(may_be_on_time, 0) AS strays_on_time,}
+           {unless has_strays: 0 AS strays_late, 0 AS strays_on_time,}
            {if derived: coalesce(close_on_time, 0) AS close_on_time, coalesce(close_late, 0) AS close_late}
            {unless derived: 0 AS close_on_time, 0 AS close_late}
-    FROM anywhere CROSS JOIN by_status LEFT JOIN strays ON strays.key = by_status.key AND is_outside
-    LEFT JOIN seen_late ON seen_late.key IS by_status.key AND seen_late.key_2 IS by_status.key_2 AND seen_late.key_3 IS by_status.key_3
+    FROM {if has_strays: anywhere CROSS JOIN} by_status {if has_strays: LEFT JOIN strays ON strays.key = by_status.key AND is_outside}
+    LEFT JOIN late_though_flagged AS late ON late.key IS by_status.key AND late.key_2 IS by_status.key_2 AND late.key_3 IS by_status.key_3
     {if derived: LEFT JOIN close_calls ON close_calls.key IS by_status.key AND close_calls.key_2 IS by_status.key_2
                                      AND close_calls.key_3 IS by_status.key_3}
 ),
 -- What --cancelled and --unmeasured make of the trips that have no usable arrival.
 treated AS (
-    SELECT with_strays.*,
+    SELECT with_doubts.*,
            cancelled * (cancelled_are = 'against') + unmeasured_count * (unmeasured_are = 'against') AS against,
            cancelled * (cancelled_are = 'doubtful') + unmeasured_count * (unmeasured_are = 'doubtful')
                + strays_late * (unmeasured_are <> 'apart') AS may_be_late,
@@ -43,7 +50,7 @@ treated AS (
            (unmeasured_count - seen_late) * (unmeasured_are = 'doubtful')
                + strays_on_time * (unmeasured_are <> 'apart') AS may_be_on_time,
            clean_count - late_count AS on_time
-    FROM policy CROSS JOIN with_strays
+    FROM policy CROSS JOIN with_doubts
 ),
 judged AS (
     SELECT treated.*, knows_cancellations, target_basis_points, min_trips,

@@ -1,4 +1,4 @@
--- Dates with a clean trip, and those of them on which the target was missed. The key is the date.
+-- Dates with a clean trip, and those of them on which the target was missed. The last key is the date.
 WITH {scoped},
 {tallied},
 {judged}

@@ -13,12 +13,13 @@ gaps AS (
 gap_sums AS (
     SELECT (SELECT key FROM due WHERE rowid = key_no) AS key,
            sum(is_bus) AS due_count, sum(is_bus AND status = 'clean') AS seen_count, sum(status = 'skipped') AS cancelled_count,
-           sum(stop_order) AS orders, count(scheduled_s) AS scheduled_gaps, sum(scheduled_s) AS scheduled_sum,
-           sum(scheduled_s * scheduled_s) AS scheduled_squares,
-           count(actual_s) AS gap_count, sum(actual_s) AS actual_sum, sum(actual_s * actual_s) AS actual_squares,
-           sum(iif(actual_s IS NULL, NULL, NOT is_sure)) AS unsure_gap_count, sum(actual_s * is_sure) AS sure_sum, sum(actual_s * actual_s * is_sure) AS sure_squares,
+           sum(scheduled_s) AS scheduled_sum, sum(scheduled_s * scheduled_s) AS scheduled_squares,
+           sum(actual_s) AS actual_sum, sum(actual_s * actual_s) AS actual_squares,
+           sum(actual_s * is_sure) AS sure_sum, sum(actual_s * actual_s * is_sure) AS sure_squares
+           {if regularity: , sum(stop_order) AS orders, count(scheduled_s) AS scheduled_gaps, count(actual_s) AS gap_count,
+           sum(iif(actual_s IS NULL, NULL, NOT is_sure)) AS unsure_gap_count,
            sum(4 * actual_s < scheduled_s) AS bunched_count, sum(is_sure AND actual_s >= 2 * scheduled_s AND scheduled_s > 0) AS long_gap_count,
-           sum(is_sure AND scheduled_s NOT NULL) AS judged_gaps, sum(is_sure AND 2 * abs(actual_s - scheduled_s) <= scheduled_s) AS regular_gaps
+           sum(is_sure AND scheduled_s NOT NULL) AS judged_gaps, sum(is_sure AND 2 * abs(actual_s - scheduled_s) <= scheduled_s) AS regular_gaps}
     FROM gaps
     GROUP BY key_no
 )

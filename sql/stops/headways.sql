@@ -6,9 +6,9 @@ by_key AS MATERIALIZED (
 with_total AS (
     SELECT false AS is_total, * FROM by_key
     UNION ALL
-    SELECT true, 'all', sum(due_count), sum(seen_count), sum(cancelled_count), 0, sum(scheduled_gaps), sum(scheduled_sum), sum(scheduled_squares),
-           sum(gap_count), sum(actual_sum), sum(actual_squares), sum(unsure_gap_count), sum(sure_sum), sum(sure_squares),
-           sum(bunched_count), sum(long_gap_count), sum(judged_gaps), sum(regular_gaps)
+    SELECT true, 'all', sum(due_count), sum(seen_count), sum(cancelled_count), sum(scheduled_sum), sum(scheduled_squares),
+           sum(actual_sum), sum(actual_squares), sum(sure_sum), sum(sure_squares), 0, sum(scheduled_gaps), sum(gap_count),
+           sum(unsure_gap_count), sum(bunched_count), sum(long_gap_count), sum(judged_gaps), sum(regular_gaps)
     FROM by_key HAVING count(*) > 0
 ),
 waits AS (

@@ -10,7 +10,9 @@ others AS (
            sum(close_on_time) OVER () - close_on_time AS close_on_time, sum(close_late) OVER () - close_late AS close_late,
            coalesce(outside_late, 0) - strays_late + coalesce(keyless_late, 0) AS strays_late,
            coalesce(outside_on_time, 0) - strays_on_time + coalesce(keyless_on_time, 0) AS strays_on_time
-    FROM anywhere CROSS JOIN judged
+    FROM {if has_strays: anywhere}
+         {unless has_strays: (SELECT 0 AS outside_late, 0 AS outside_on_time, 0 AS keyless_late, 0 AS keyless_on_time)}
+    CROSS JOIN judged
 )
 SELECT 'without_each_day.*' AS part, key, trip_count, late_count,
        {percent(late_count, trip_count)} AS late_pct,

@@ -60,11 +60,11 @@ impl Script {
                 step.statement.file.name,
                 shared.state(sql, &step.parameters),
             );
-            let _ = write!(
-                text,
-                "\n{}-- sql/{name}\n{sql}",
-                step.settings(&mut in_force)
-            );
+            let _ = writeln!(text, "\n{}-- sql/{name}", step.settings(&mut in_force));
+            // A part that the file does not need leaves an empty line.
+            for line in sql.lines().filter(|line| !line.trim().is_empty()) {
+                let _ = writeln!(text, "{}", line.trim_end());
+            }
         }
         text
     }

@@ -19,6 +19,14 @@ fn cell(value: &Value) -> String {
     match value {
         Value::Number(_) | Value::Bool(_) => value.to_string(),
         Value::String(text) if is_negative_amount(text) => text.clone(),
+        // Such as a statement's lines.
+        Value::Array(items)
+            if items
+                .iter()
+                .any(|item| item.as_object().is_some_and(|fields| fields.len() > 2)) =>
+        {
+            disarmed(&value.to_string()).into_owned()
+        }
         _ => disarmed(&text(value)).into_owned(),
     }
 }

@@ -17,6 +17,13 @@ pub fn number(n: u64) -> String {
     groups.join(",")
 }
 
+/// `1,234.5`.
+pub fn decimal(amount: f64) -> String {
+    let text = amount.to_string();
+    let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
+    whole.parse().map_or(whole.into(), number) + fraction
+}
+
 /// `1 trip`, `2 trips`.
 pub fn count(n: u64, noun: &str) -> String {
     match n {

@@ -8,11 +8,11 @@ use crate::answer::refusal::Outcome;
 use crate::model::day::{DateRange, Day};
 use crate::model::kept::OPERATOR;
 use crate::model::words::{count, list, quoted};
-use crate::questions::figures::tally::{Tally, part};
+use crate::questions::figures::tally::part;
 use crate::questions::scope::dimension::DAY;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::Selection;
-use crate::store::grouping::{Grouping, Term};
+use crate::store::grouping::Term;
 use crate::store::sql;
 
 const SHOWN: usize = 3;
@@ -43,15 +43,16 @@ pub fn find(cx: &Context<'_>, dates: Option<DateRange>) -> Outcome<Vec<MissingDa
         .or(operator.map(|column| column.slot()))
         .map(Term::column);
     let scope = Scope::choose(cx, &Selection::default())?;
-    let by_day = Grouping::counted([DAY.term(), party.unwrap_or(Term::new("route_id", "NULL"))]);
+    let keys = [DAY.term(), party.unwrap_or(Term::new("route_id", "NULL"))];
     let parameters = [
         part("the days of missing_days"),
         (":first_day", dates.from.to_string().into()),
         (":last_day", dates.to.to_string().into()),
     ];
-    let rows = Tally::new(&scope, by_day).rows(
+    let rows = scope.rows(
         cx,
         sql!("figures/missing_days.sql"),
+        &keys,
         &parameters,
         |row| {
             Ok((

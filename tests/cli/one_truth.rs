@@ -99,7 +99,7 @@ fn printed(script: &str) -> Vec<Vec<String>> {
 }
 
 /// A search for a date's rows, a stop or a journey may run these thousands of times. The script reads what it found.
-const SEARCH_STEPS: &str = "scope/date_of_row timetable/any_service timetable/block_runs
+const SEARCH_STEPS: &str = "scope/block scope/blocks timetable/any_service timetable/block_runs
     timetable/linked_trips timetable/longest_run timetable/named_stops
     timetable/network_patterns timetable/network_stops timetable/pattern_calls timetable/pattern_times
     timetable/platforms timetable/route timetable/route_extent timetable/routes timetable/rows_kept timetable/stop
@@ -117,7 +117,7 @@ pub fn assert_runs_its_script(folder: &Folder, line: &str) {
     let mut ran = traced(folder, line);
     ran.retain(|statement| !is_search(statement));
     assert!(
-        !ran.concat().contains("trip_packs"),
+        !ran.concat().contains("cached_no"),
         "{line} reads the cache"
     );
     assert!(!script.is_empty(), "{line} prints no statement");

@@ -238,11 +238,11 @@ fn contradicted(row: &Row<'_>) -> rusqlite::Result<Contradicted> {
 impl Testimony {
     fn summary(&self, scope: &Scope<'_>) -> String {
         let mut text = format!(
-            "{} is contradicted by the buses' positions on {} of the {} that they show{}. It has {}.",
-            scope.subject(),
+            "The buses' positions contradict {} of the {} that they show{}. {} has {}.",
             number(self.contradicted_count),
             count(self.witnessed_count, "trip"),
             scope.when(),
+            scope.subject(),
             count(self.trip_count, "measured trip"),
         );
         if self.contradicted_count > 0 {

@@ -229,6 +229,7 @@ impl StatementQuery<'_> {
             .fill("like_visits", &like_visits)
             .fill("awaited", "{contract/awaited}")
             .fill("awaited_in_vain", "{contract/awaited_in_vain}")
+            .when("regularity", false)
             .when("buses", self.counts_buses())
             .when(
                 "fleet_sizes",

@@ -148,16 +148,43 @@ impl Tally<'_> {
         disclosures: &Disclosures,
         [total, groups]: [&str; 2],
     ) -> Result<Grouped> {
-        let asked = self.measures::<Vec<_>>(cx, total, groups)?;
+        Ok(Grouped {
+            total: self.figures_in_all(cx, disclosures, total)?,
+            groups: match self.grouping.keys.is_empty() {
+                true => Vec::new(),
+                false => self.figures_of_each(cx, disclosures, groups)?,
+            },
+        })
+    }
+
+    pub fn figures_in_all(
+        &self,
+        cx: &Context<'_>,
+        disclosures: &Disclosures,
+        path: &str,
+    ) -> Result<Figures> {
+        let total = self.total().figures_of_each(cx, disclosures, path)?.pop();
+        Ok(total.ok_or(rusqlite::Error::QueryReturnedNoRows)?.1)
+    }
+
+    pub fn figures_of_each(
+        &self,
+        cx: &Context<'_>,
+        disclosures: &Disclosures,
+        path: &str,
+    ) -> Result<Vec<(Keys, Figures)>> {
+        let mut asked = self.measures(cx, path)?;
+        // SQL gives no group where there is no row.
+        if asked.is_empty() && self.grouping.keys.is_empty() {
+            asked.push(([Some("all".into()), None], Measures::of_nothing(cx)));
+        }
         let beside = |cx: &Context<'_>, scope: &Scope<'_>, name: &str, filter: Option<Term>| {
             let mut tally = self.clone();
             tally.scope = scope;
             tally.grouping.filters.extend(filter);
-            tally.measures::<HashMap<_, _>>(
-                cx,
-                &format!("{total}.{name}"),
-                &format!("{groups}.{name}"),
-            )
+            tally
+                .measures(cx, &format!("{path}.{name}"))
+                .map(HashMap::from_iter)
         };
         let adjusted = disclosures
             .has_exceptions()
@@ -166,26 +193,24 @@ impl Tally<'_> {
             .scope
             .is_what_if(cx)
             .then(|| beside(&cx.official(), &self.scope.official(), "official", None));
-        let mut adjusted = adjusted.transpose()?;
-        let mut official = official.transpose()?;
-        let groups = asked.groups.into_iter().map(|(keys, own)| {
-            let [adjusted, official] =
-                [&mut adjusted, &mut official].map(|beside| Some(beside.as_mut()?.take(cx, &keys)));
+        let mut besides = [adjusted.transpose()?, official.transpose()?];
+        let each = asked.into_iter().map(|(keys, own)| {
+            let of_group = |beside: &mut HashMap<_, _>| {
+                beside
+                    .remove(&keys)
+                    .unwrap_or_else(|| Measures::of_nothing(cx))
+            };
+            let [adjusted, official] = besides
+                .each_mut()
+                .map(|beside| beside.as_mut().map(of_group));
             (keys, Figures::new(own, adjusted, official))
         });
-        Ok(Grouped {
-            groups: groups.collect(),
-            total: Figures::new(
-                asked.total,
-                adjusted.map(|beside| beside.total),
-                official.map(|beside| beside.total),
-            ),
-        })
+        Ok(each.collect())
     }
 
     /// Of a standing tally. They hold the verdicts and the evidence for them, and no other figure.
     pub fn standings(&self, cx: &Context<'_>) -> Result<Vec<(Keys, Figures)>> {
-        self.rows(cx, sql!("figures/standings.sql"), &[], |row| {
+        self.rows_by_route(cx, sql!("figures/standings.sql"), |row| {
             let evidence = evidence(row)?;
             let mut asked = Measures {
                 verdict: named(row, "verdict", Verdict::from_name)?,
@@ -201,40 +226,10 @@ impl Tally<'_> {
         })
     }
 
-    fn measures<G: FromIterator<(Keys, Measures)>>(
-        &self,
-        cx: &Context<'_>,
-        total_path: &str,
-        groups_path: &str,
-    ) -> Result<Measured<G>> {
-        let measure = |tally: &Tally<'_>, path| {
-            tally.rows(cx, sql!("figures/figures.sql"), &[part(path)], |row| {
-                Ok(([row.get("key")?, row.get("key_2")?], Measures::read(row)?))
-            })
-        };
-        let total = measure(&self.total(), total_path)?.pop();
-        let total = total.map_or_else(|| Measures::of_nothing(cx), |(_, total)| total);
-        let groups = match self.grouping.keys.is_empty() {
-            true => Vec::new(),
-            false => measure(self, groups_path)?,
-        };
-        Ok(Measured {
-            total,
-            groups: groups.into_iter().collect(),
+    fn measures(&self, cx: &Context<'_>, path: &str) -> Result<Vec<(Keys, Measures)>> {
+        self.rows(cx, sql!("figures/figures.sql"), &[part(path)], |row| {
+            Ok(([row.get("key")?, row.get("key_2")?], Measures::read(row)?))
         })
-    }
-}
-
-struct Measured<G> {
-    total: Measures,
-    groups: G,
-}
-
-impl Measured<HashMap<Keys, Measures>> {
-    fn take(&mut self, cx: &Context<'_>, keys: &Keys) -> Measures {
-        self.groups
-            .remove(keys)
-            .unwrap_or_else(|| Measures::of_nothing(cx))
     }
 }
 
@@ -266,7 +261,6 @@ impl Measures {
         })
     }
 
-    /// SQL gives no group where there is no row.
     fn of_nothing(cx: &Context<'_>) -> Self {
         Self {
             cancelled_count: cx.data.capabilities.has(CANCELLATIONS).then_some(0),

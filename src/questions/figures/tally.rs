@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::model::flag::{Believable, Code};
 use crate::questions::scope::rows::Scope;
 use crate::store::columns::Groups;
-use crate::store::grouping::{Grouping, Measure};
+use crate::store::grouping::{Grouping, Measure, RowRun};
 use crate::store::row::Row;
 use crate::store::sql;
 use crate::store::statement::{Parameter, Query, Sql, json_list};
@@ -77,12 +77,48 @@ impl<'a> Tally<'a> {
         parameters: &[Parameter],
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
+        cx.rows(self.statement(sql), &self.parameters(cx, parameters), read)
+    }
+
+    /// The same for a tally by route, whose thousands of groups keep SQLite busy: half of the routes go to each core.
+    pub fn rows_by_route<T: Send>(
+        &self,
+        cx: &Context<'_>,
+        sql: Sql,
+        read: fn(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let (routes, row_count) = (&cx.data.routes.all, self.scope.row_count());
+        let Some(middle) = routes
+            .get(routes.len() / 2)
+            .filter(|_| row_count > cx.data.cache_above_rows)
+        else {
+            return self.rows(cx, sql, &[], read);
+        };
+        cx.note(&self.statement(sql), &self.parameters(cx, &[]));
+        let half = |cx: &Context<'_>, first, last| {
+            let scope = &self.scope.clone().within([RowRun { first, last }]);
+            Tally {
+                scope,
+                ..self.clone()
+            }
+            .rows(cx, sql, &[], read)
+        };
+        let middle = middle.rows.first;
+        let (some, others) = cx.unnoted(|cx| {
+            cx.both(
+                row_count,
+                |cx| half(cx, 1, middle - 1),
+                |cx| half(cx, middle, i64::MAX),
+            )
+        })?;
+        Ok(some.into_iter().chain(others).collect())
+    }
+
+    fn parameters(&self, cx: &Context<'_>, more: &[Parameter]) -> Vec<Parameter> {
         let is_keyed = (":is_keyed", (!self.grouping.keys.is_empty()).into());
-        let parameters = [parameters, &self.wanted, &[is_keyed, believable()]].concat();
-        cx.rows(
-            self.statement(sql),
-            &self.scope.parameters(cx, &parameters),
-            read,
+        self.scope.parameters(
+            cx,
+            &[more, &self.wanted, &[is_keyed, believable()]].concat(),
         )
     }
 

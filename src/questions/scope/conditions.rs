@@ -199,6 +199,7 @@ impl Condition<'_> {
             self.dimension.name
         };
         match self.words.len() {
+            1 if self.values == [""] => format!("no {name}"),
             ..=VALUES_NAMED => format!("{name} {}", self.words.join(" or ")),
             _ => format!("{name} among {}", list(&self.words, VALUES_NAMED)),
         }

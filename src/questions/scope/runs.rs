@@ -2,9 +2,9 @@
 
 use crate::answer::context::Context;
 use crate::error::Result;
-use crate::model::day::{DateRange, Day};
+use crate::model::day::DateRange;
+use crate::store::columns;
 use crate::store::grouping::RowRun;
-use crate::store::sql;
 
 /// The rows of no route, and then each route's.
 pub fn each_route(cx: &Context<'_>, whole: RowRun) -> Vec<RowRun> {
@@ -17,36 +17,11 @@ pub fn each_route(cx: &Context<'_>, whole: RowRun) -> Vec<RowRun> {
         .collect()
 }
 
-/// A route's rows are in order of date, with those that have none first. The seal check proves it.
+/// Those rows of a route that have one of the `dates`.
 pub fn within_dates(cx: &Context<'_>, run: RowRun, dates: DateRange) -> Result<RowRun> {
-    let held = cx.meta.dates();
-    let mut date_of = cx
-        .connection
-        .prepare_cached(sql!("scope/date_of_row.sql").text)?;
-    let mut first_on = |day: Day, mut low: i64| -> Result<i64> {
-        let mut high = run.last + 1;
-        // Dates often reach past an end of the route, so that end is tried first.
-        let mut end = match held {
-            Some(held) if day <= held.from => Some(low),
-            Some(held) if day > held.to => Some(run.last),
-            _ => None,
-        };
-        while low < high {
-            let middle = end.take().unwrap_or(low.midpoint(high));
-            let date = date_of.query_row([middle], |row| {
-                Ok(row.get_ref(0)?.as_str_or_null()?.and_then(Day::parse))
-            })?;
-            if date >= Some(day) {
-                high = middle
-            } else {
-                low = middle + 1
-            }
-        }
-        Ok(low)
-    };
-    let first = first_on(dates.from, run.first)?;
+    let first_from = |day| columns::first_row_from(cx.data, cx.connection, run, day);
     Ok(RowRun {
-        first,
-        last: first_on(dates.to.plus(1), first)? - 1,
+        first: first_from(dates.from)?,
+        last: first_from(dates.to.plus(1))? - 1,
     })
 }

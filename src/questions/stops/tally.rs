@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::questions::timetable::shared::service_days;
 use crate::store::row::Row;
 use crate::store::sql;
-use crate::store::statement::{Parameter, Sql};
+use crate::store::statement::{Parameter, Query, Sql};
 
 /// They make the tables that sql/stops/gaps.sql reads, from `{awaited}` and `{awaited_in_vain}`.
 pub const GAP_STEPS: [Sql; 4] = [
@@ -82,7 +82,7 @@ impl<'a> VisitTally<'a> {
                     .fill("awaited_in_vain", in_vain);
                 cx.run(visits.statement(step), &parameters)?;
             }
-            rows(sql.into())
+            rows(Query::from(sql).when("regularity", true))
         })
     }
 }

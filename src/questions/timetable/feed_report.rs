@@ -116,7 +116,10 @@ impl Facts {
             "Of the feed's {}, {} excluded, with {}.",
             count(self.rows_read, "row"),
             were(self.rows_excluded),
-            count(self.warning_count, "warning")
+            match self.warning_count {
+                0 => "no warnings".into(),
+                warnings => count(warnings, "warning"),
+            }
         )
     }
 }

@@ -177,7 +177,13 @@ impl Question for TransferRules {
 fn summary(between: &str, by_kind: [u64; KINDS.len()], longest_s: Option<i64>) -> String {
     let kinds = KINDS.iter().zip(by_kind).filter(|&(_, rules)| rules > 0);
     let kinds = list(
-        kinds.map(|(kind, rules)| format!("{} {}", number(rules), kind.replace('_', " "))),
+        kinds.map(|(kind, rules)| {
+            format!(
+                "{} {}",
+                number(rules),
+                kind.replace('_', " ").replace("minimum", "with a minimum")
+            )
+        }),
         KINDS.len(),
     );
     let longest = longest_s

@@ -237,7 +237,10 @@ impl Case<'_> {
                 "That points to this bus's duty on this route, not to either alone",
             )
         } else {
-            (PointsTo::Bus, "That points to the bus, not the route")
+            (
+                PointsTo::Bus,
+                "The evidence points to the bus, not the route",
+            )
         }
     }
 
@@ -264,7 +267,10 @@ impl Case<'_> {
         } else if !self.misses_beyond_chance(self.fleet.days(None)) {
             unsure("Bus or route cannot be told, as chance could explain it")
         } else if is_not_the_bus {
-            (PointsTo::Route, "That points to the route, not the bus")
+            (
+                PointsTo::Route,
+                "The evidence points to the route, not the bus",
+            )
         } else if has_others {
             unsure(
                 "Bus or route cannot be told, as no bus differs from the others by more than chance",

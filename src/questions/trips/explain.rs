@@ -20,7 +20,7 @@ use crate::error::Result;
 use crate::model::capability::{DEPARTURES, TRIPS, WHOLE_TRIPS};
 use crate::model::doubt::DoubtCode;
 use crate::model::policy::Verdict;
-use crate::model::words::{count, number};
+use crate::model::words::{count, decimal, number};
 use crate::questions::figures::disclose::{Summary, judge};
 use crate::questions::figures::measures::Figures;
 use crate::questions::figures::tally::Tally;
@@ -248,13 +248,13 @@ impl MinutesLost {
     }
 
     fn in_words(&self) -> String {
-        let Self {
-            total_min,
-            before_leaving_min: before,
-            on_the_road_min: road,
-            ..
-        } = self;
-        if road >= before {
+        let [total_min, before, road] = [
+            self.total_min,
+            self.before_leaving_min,
+            self.on_the_road_min,
+        ]
+        .map(decimal);
+        if self.on_the_road_min >= self.before_leaving_min {
             format!(
                 "{road} of the {total_min} late minutes were lost on the road, and {before} before leaving."
             )

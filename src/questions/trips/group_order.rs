@@ -211,7 +211,7 @@ pub fn ranked(cx: &Context<'_>, order: Order, groups: &[(Keys, Figures)]) -> (Ve
         .iter()
         .map(|(keys, figures)| Scored::new(keys, figures.clone(), None, order, &cx.policy));
     let mut all = Vec::from_iter(scored);
-    let has_too_few = |own: &Scored<'_, Keys>| own.share.total < cx.policy.min_trips;
+    let has_too_few = |own: &Scored<'_, Keys>| own.has_too_few(&cx.policy);
     all.sort_by(|a, b| {
         let standing = |own: &Scored<'_, Keys>| (has_too_few(own), own.share.total == 0);
         standing(a)

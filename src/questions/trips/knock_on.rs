@@ -7,7 +7,7 @@ use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::capability::{DEPARTURES, VEHICLES};
 use crate::model::day::DateRange;
-use crate::model::words::{count, number};
+use crate::model::words::{count, decimal, number};
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::dimension::{ROUTE, VEHICLE};
 use crate::questions::scope::rows::Scope;
@@ -158,8 +158,8 @@ impl KnockOn {
             "{} Of the late starts, {} min were inherited in that way and {} were not. \
              The layover is {layover} min.{untold}",
             self.waits_in_words(knocked),
-            self.inherited_min.unwrap_or_default(),
-            self.own_min.unwrap_or_default(),
+            decimal(self.inherited_min.unwrap_or_default()),
+            decimal(self.own_min.unwrap_or_default()),
         )
     }
 

@@ -19,6 +19,7 @@ use crate::questions::figures::counts::clean;
 use crate::questions::figures::tally::{CLEAN, LATE, Tally};
 use crate::questions::scope::dimension::{DAY, Dimension, HOUR, ROUTE};
 use crate::questions::scope::rows::Scope;
+use crate::store::columns::{Group, Groups};
 use crate::store::grouping::Grouping;
 use crate::store::sql;
 use crate::store::statement::json_list;
@@ -69,27 +70,24 @@ pub fn judge(
     scope: &Scope<'_>,
     by: &Dimension,
 ) -> Result<BTreeMap<String, Standing>> {
-    let entrants = entrants(cx, scope, by)?;
-    let has_peers =
-        |member: &Member| member.comparable_trips() >= cx.policy.min_trips.max(LEAST_TRIPS);
-    let compared = entrants
-        .iter()
-        .filter(|(_, member)| has_peers(member))
+    let mut found = BTreeMap::new();
+    let mut suspects = BTreeMap::new();
+    for (key, member) in entrants(cx, scope, by)? {
+        if member.comparable_trips() < cx.policy.min_trips.max(LEAST_TRIPS) {
+            found.insert(key, Standing::NoPeers);
+            continue;
+        }
+        suspects.extend(Suspect::of(member).map(|suspect| (key.clone(), suspect)));
+        found.insert(key, Standing::Chance);
+    }
+    let compared = found
+        .values()
+        .filter(|own| **own == Standing::Chance)
         .count();
     // Each may be found worse or better, and all of that shares half of the one time in twenty. The other half
     // is a margin, as how much days vary is only an estimate.
     let level = SIGNIFICANCE / (4 * compared.max(1)) as f64;
-    let mut found = BTreeMap::new();
-    let mut suspects = BTreeMap::new();
-    for (key, member) in entrants {
-        let against_expected = if has_peers(&member) {
-            suspects.extend(Suspect::of(member, level).map(|suspect| (key.clone(), suspect)));
-            Standing::Chance
-        } else {
-            Standing::NoPeers
-        };
-        found.insert(key, against_expected);
-    }
+    suspects.retain(|_, suspect| suspect.member.chance(1.0) <= level);
     if suspects.is_empty() {
         return Ok(found);
     }
@@ -139,29 +137,40 @@ fn by_route_and_hour<'a>(scope: &'a Scope<'a>, by: &Dimension) -> Tally<'a> {
 }
 
 /// Each group, with its trips by route and hour. Where nobody else ran, they tell nothing.
-fn entrants(cx: &Context<'_>, scope: &Scope<'_>, by: &Dimension) -> Result<Vec<(String, Member)>> {
-    let cells = by_route_and_hour(scope, by).groups::<3>(cx, "for the test of chance")?;
+fn entrants(
+    cx: &Context<'_>,
+    scope: &Scope<'_>,
+    by: &Dimension,
+) -> Result<impl Iterator<Item = (String, Member)> + use<>> {
+    let Groups {
+        values: [keys, ..],
+        each: mut cells,
+    } = by_route_and_hour(scope, by).groups::<3>(cx, "for the test of chance")?;
+    let share =
+        |cell: &Group<3, 3>| Share::new(cell.counts[LATE].into(), cell.counts[CLEAN].into());
     let mut alike = HashMap::<[u32; 2], Share>::default();
-    for cell in &cells.each {
+    for cell in &cells {
         let all = alike.entry([cell.keys[1], cell.keys[2]]).or_default();
-        all.late += u64::from(cell.counts[LATE]);
-        all.total += u64::from(cell.counts[CLEAN]);
+        *all = all.plus(share(cell));
     }
-    let mut members = vec![None::<Vec<Part>>; cells.values[0].len()];
-    for cell in &cells.each {
-        let own = Share::new(cell.counts[LATE].into(), cell.counts[CLEAN].into());
-        let all = alike[&[cell.keys[1], cell.keys[2]]];
-        if let Some(parts) = members.get_mut(cell.keys[0] as usize) {
-            parts
-                .get_or_insert_default()
-                .extend((own.total < all.total).then_some(Part { own, all }));
-        }
-    }
-    let [keys, ..] = cells.values;
-    let each = keys.into_iter().zip(members);
-    Ok(each
-        .filter_map(|(key, parts)| Some((key?, Member(parts?))))
-        .collect())
+    // One member is made at a time, as there may be a cell for every trip.
+    cells.sort_unstable_by_key(|cell| cell.keys[0]);
+    Ok((0..).zip(keys).filter_map(move |(place, key)| {
+        let before = |place: u32| cells.partition_point(|cell| cell.keys[0] < place);
+        let own = Some(&cells[before(place)..before(place + 1)]).filter(|own| !own.is_empty())?;
+        let parts = own.iter().map(|cell| Part {
+            own: share(cell),
+            all: alike[&[cell.keys[1], cell.keys[2]]],
+        });
+        Some((
+            key?,
+            Member(
+                parts
+                    .filter(|part| part.own.total < part.all.total)
+                    .collect(),
+            ),
+        ))
+    }))
 }
 
 /// By key, the late trips expected of the `wanted` groups, or of all.
@@ -171,27 +180,32 @@ pub fn expected(
     by: &Dimension,
     wanted: Option<&[[Option<String>; 1]]>,
 ) -> Result<HashMap<String, f64>> {
-    let tally = by_route_and_hour(scope, by).wanting(wanted);
-    let each = tally.rows(cx, sql!("trips/expected.sql"), &[], |row| {
-        Ok((row.get("key")?, row.get("expected_late_count")?))
-    })?;
-    Ok(each.into_iter().collect())
+    let of = |cx: &Context<'_>, wanted| {
+        let tally = by_route_and_hour(scope, by).wanting(wanted);
+        tally.rows(cx, sql!("trips/expected.sql"), &[], |row| {
+            Ok((row.get("key")?, row.get("expected_late_count")?))
+        })
+    };
+    let Some(many) = wanted.filter(|wanted| wanted.len() > 2 * NAMED) else {
+        return Ok(HashMap::from_iter(of(cx, wanted)?));
+    };
+    let (some, others) = many.split_at(many.len() / 2);
+    let (some, others) = cx.both(
+        scope.row_count(),
+        |cx| of(cx, Some(some)),
+        |cx| of(cx, Some(others)),
+    )?;
+    Ok(some.into_iter().chain(others).collect())
 }
 
 impl Suspect {
-    fn of(member: Member, level: f64) -> Option<Self> {
-        let suspect = match member.score() {
-            LEAST_SCORE.. => Self {
-                standing: Standing::Worse,
-                member,
-            },
-            score if score <= -LEAST_SCORE => Self {
-                standing: Standing::Better,
-                member: member.mirrored(),
-            },
+    fn of(member: Member) -> Option<Self> {
+        let (standing, member) = match member.score() {
+            LEAST_SCORE.. => (Standing::Worse, member),
+            score if score <= -LEAST_SCORE => (Standing::Better, member.mirrored()),
             _ => return None,
         };
-        (suspect.member.chance(1.0) <= level).then_some(suspect)
+        Some(Self { standing, member })
     }
 
     /// One that hides its late trips looks better, and makes the others look worse.

@@ -42,6 +42,10 @@ pub struct Pattern {
     missed_weeks: Vec<String>,
 }
 
+pub fn by_week_and_day() -> Grouping {
+    Grouping::counted([dimension::MONDAY.term(), dimension::DAY.term()])
+}
+
 /// Gives with it what must be said of the dates that it adds to `scope`.
 pub fn find(
     cx: &Context<'_>,
@@ -60,8 +64,7 @@ pub fn find(
         }
     });
     let history = scope.on(cx, dates)?;
-    let by_day = Grouping::counted([dimension::MONDAY.term(), dimension::DAY.term()]);
-    let ([by_day], in_history) = scan(cx, &history, [by_day])?;
+    let ([by_day], in_history) = scan(cx, &history, [by_week_and_day()])?;
     let days = by_day.counts::<Day>(cx, "the pattern's days")?;
     let policy = &cx.policy;
     let mut weeks: Vec<Week> = days

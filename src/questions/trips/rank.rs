@@ -211,7 +211,7 @@ impl Question for RankRoutes {
                 .collect::<Vec<_>>()
         };
         let [missed, undetermined] = [Verdict::MissedTarget, Verdict::Undetermined].map(with);
-        let has_too_few = |own: &Scored<'_>| own.share.total < policy.min_trips;
+        let has_too_few = |own: &Scored<'_>| own.has_too_few(policy);
         let [ranked, unranked] = rank_scores::in_order(cx, routes.iter(), order);
         let is_shown = |&place: &usize| {
             self.top

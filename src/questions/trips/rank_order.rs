@@ -77,6 +77,10 @@ impl<'a, T> Scored<'a, T> {
         )
     }
 
+    pub fn has_too_few(&self, policy: &Policy) -> bool {
+        self.share.total < policy.min_trips
+    }
+
     fn rider_minutes(&self) -> u64 {
         self.figures.riders.sizes.rider_minutes_lost.unwrap_or(0)
     }

@@ -11,14 +11,12 @@ use crate::answer::context::Context;
 use crate::error::{Error, Result};
 use crate::model::stats::days::Days;
 use crate::questions::figures::disclose::{Disclosures, judge};
-use crate::questions::figures::measures::{Figures, Grouped, Keys};
+use crate::questions::figures::measures::{Figures, Keys};
 use crate::questions::figures::tally::Tally;
 use crate::questions::scope::rows::Scope;
 use crate::store::grouping::{Grouping, Measure};
 
 type Wanted = [Option<String>; 1];
-
-const PATHS: [&str; 2] = ["network", "ranked|unranked.*"];
 
 pub struct Scores<'a> {
     pub network: Figures,
@@ -36,9 +34,17 @@ pub fn of<'a>(
     let by_route = |measure| Tally::new(scope, Grouping::by_route(measure));
     let most_shown = top.unwrap_or(usize::MAX).min(cx.page.limit);
     let measures_all = most_shown >= cx.data.routes.all.len() || !order.goes_by_counts();
-    let (([measured], disclosures), standings) = cx.both(
+    let ((network, measured, disclosures), standings) = cx.both(
         scope.row_count(),
-        |cx| judge(cx, scope, [Grouping::by_route(Measure::Measured)]),
+        |cx| {
+            let ([measured], disclosures) =
+                judge(cx, scope, [Grouping::by_route(Measure::Measured)])?;
+            Ok((
+                measured.figures_in_all(cx, &disclosures, "network")?,
+                measured,
+                disclosures,
+            ))
+        },
         |cx| match measures_all {
             true => Ok(Vec::new()),
             false => by_route(Measure::Standing).standings(cx),
@@ -59,26 +65,30 @@ pub fn of<'a>(
         }));
     };
     let measure = |routes: &mut BTreeMap<_, _>, wanted: Option<&[Wanted]>| {
-        let (Grouped { total, groups }, days) = cx.both(
+        let (groups, days) = cx.both(
             scope.row_count(),
             |cx| {
-                measured
-                    .clone()
-                    .wanting(wanted)
-                    .figures(cx, &disclosures, PATHS)
+                measured.clone().wanting(wanted).figures_of_each(
+                    cx,
+                    &disclosures,
+                    "ranked|unranked.*",
+                )
             },
             |cx| by_route(Measure::Daily).wanting(wanted).days_by_route(cx),
         )?;
         add(routes, groups, &days);
-        Ok::<_, Error>(total)
+        Ok::<_, Error>(())
     };
     add(&mut routes, standings, &HashMap::default());
-    let shown =
-        (!measures_all).then(|| shown(cx, in_order(cx, routes.values(), order), order, top));
-    let network = measure(&mut routes, shown.as_deref())?;
-    let rivals = may_be_firmest(&in_order(cx, routes.values(), order)[0]);
-    if !measures_all && !rivals.is_empty() {
-        measure(&mut routes, Some(&rivals))?;
+    if measures_all {
+        measure(&mut routes, None)?;
+    } else {
+        let shown = shown(cx, in_order(cx, routes.values(), order), order, top);
+        measure(&mut routes, Some(&shown))?;
+        let rivals = may_be_firmest(&in_order(cx, routes.values(), order)[0]);
+        if !rivals.is_empty() {
+            measure(&mut routes, Some(&rivals))?;
+        }
     }
     Ok(Scores {
         network,
@@ -93,7 +103,7 @@ pub fn in_order<'a, 'b>(
     routes: impl Iterator<Item = &'a Scored<'b>>,
     order: Order,
 ) -> [Vec<&'a Scored<'b>>; 2] {
-    let has_enough = |own: &Scored<'_>| own.share.total >= cx.policy.min_trips;
+    let has_enough = |own: &Scored<'_>| !own.has_too_few(&cx.policy);
     let (mut ranked, mut unranked): (Vec<_>, Vec<_>) =
         routes.partition(|own| has_enough(own) && own.share.late > 0);
     ranked.sort_by(|a, b| order.worse_first(a, b));

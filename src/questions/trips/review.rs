@@ -186,7 +186,7 @@ impl Question for ReviewPeriod {
         let against = earlier
             .zip(baseline.as_ref())
             .map(|(earlier, baseline)| format!(", against {}{}", baseline.share, earlier.when()));
-        let mut summary = in_words(&items, routes_compared);
+        let mut summary = in_words(&items, routes_compared, self.baseline.is_some());
         summary.rest += &format!(
             " {} was late on {}{}{}.{}",
             scope.subject(),
@@ -333,7 +333,7 @@ fn note_silences(
     Ok(())
 }
 
-fn in_words(items: &[Item], compared: usize) -> Summary {
+fn in_words(items: &[Item], compared: usize, has_baseline: bool) -> Summary {
     let routes = |kind| {
         let mut routes: Vec<&str> = items
             .iter()
@@ -344,16 +344,21 @@ fn in_words(items: &[Item], compared: usize) -> Summary {
         routes
     };
     let names = |kind| list(routes(kind).into_iter().map(route_in_words), ROUTES_NAMED);
+    let before = if has_baseline {
+        "the baseline"
+    } else {
+        "recent weeks"
+    };
     let lead = match (compared, routes(Kind::Worse).len() as u64) {
         (0, 0) => {
             "No route can be set against its own past: there are too few earlier trips.".into()
         }
         (_, 0) => format!(
-            "Of {}, none is worse than its recent weeks by more than chance.",
+            "Of {}, none is worse than in {before} by more than chance.",
             count(compared as u64, "route")
         ),
         (_, worse) => format!(
-            "{} {} worse than in recent weeks: {}.",
+            "{} {} worse than in {before}: {}.",
             count(worse, "route"),
             agree(worse, "is", "are"),
             names(Kind::Worse)

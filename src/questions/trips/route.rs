@@ -13,7 +13,6 @@ use crate::model::capability::TRIPS;
 use crate::questions::figures::counts::LateDays;
 use crate::questions::figures::disclose::judge;
 use crate::questions::figures::measures::{Figures, Interval, Riders};
-use crate::questions::scope::dimension;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, THRESHOLD, with_filters};
 use crate::store::grouping::{Grouping, Measure};
@@ -87,7 +86,7 @@ impl Question for RoutePerformance {
         let (scope, route) = Scope::choose_route(cx, &self.selection)?;
         let groupings = [
             Grouping::measured(None),
-            Grouping::counted([dimension::DAY.term()]),
+            pattern::by_week_and_day(),
             Grouping::by_route(Measure::Daily),
         ];
         let ([all, by_day, daily], disclosures) = judge(cx, &scope, groupings)?;

@@ -9,6 +9,7 @@ use rusqlite::Connection;
 
 use super::arithmetic::{Arithmetic, wide};
 use crate::error::{Error, Result};
+use crate::model::search::first_where;
 use crate::model::trip::Status;
 use crate::store::block::{Block, COLUMNS, Column, MOST_COLUMNS, NULL};
 use crate::store::dataset::Dataset;
@@ -152,7 +153,12 @@ impl<'a> Rows<'a> {
         }
     }
 
-    pub fn only(self, rows: Vec<u16>) -> Self {
+    /// By their places among those in hand.
+    pub fn only(self, mut rows: Vec<u16>) -> Self {
+        if let Some(in_hand) = &self.only {
+            rows.iter_mut()
+                .for_each(|row| *row = in_hand[usize::from(*row)]);
+        }
         Self {
             only: Some(rows),
             columns: std::array::from_fn(|_| OnceCell::new()),
@@ -162,6 +168,12 @@ impl<'a> Rows<'a> {
 
     pub fn count(&self) -> usize {
         self.only.as_ref().map_or(self.range.len(), Vec::len)
+    }
+
+    /// Of a column that is in order, with NULL first.
+    pub fn count_below(&self, column: Column, number: i32) -> usize {
+        let is_reached = |row| self.block.get(column, self.range.start + row) >= Some(number);
+        first_where(self.range.len(), is_reached)
     }
 
     /// The number that the whole block has in `column`, if there is one.

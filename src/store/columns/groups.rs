@@ -52,14 +52,14 @@ impl<const K: usize, const N: usize> Groups<K, N> {
         Ok(Self { values, each })
     }
 
-    pub(super) fn of(totals: &Totals, keys: [usize; K], counts: [usize; N]) -> Self {
+    pub(super) fn of(totals: Totals, keys: [usize; K], counts: [usize; N]) -> Self {
         let keys = keys.map(|place| &totals.keys[place]);
         let text = |value: &serde_json::Value| match value.as_str() {
             Some(text) => Some(text.to_owned()),
             None => value.as_i64().map(|number| number.to_string()),
         };
         let mut each = Vec::with_capacity(totals.parts.iter().map(|part| part.codes.len()).sum());
-        for part in &totals.parts {
+        for part in totals.parts {
             each.extend(part.codes.iter().enumerate().map(|(group, &code)| Group {
                 keys: keys.map(|key| key.place(code) as u32),
                 counts: counts.map(|place| part.columns[place][group] as u32),

@@ -18,15 +18,18 @@ use foldhash::HashMap;
 use rusqlite::Connection;
 use rusqlite::types::Value;
 
-use self::blocks::{Blocks, Piece};
+use self::blocks::{Blocks, Piece, Rows};
 pub use self::groups::{Group, Groups};
 use self::lookup::Lookups;
 use self::plan::{Plan, TOTALS};
 use self::sums::Totals;
 use self::tally::Tally;
+use super::block::Column;
 use super::dataset::Dataset;
+use super::grouping::RowRun;
 use super::statement::Parameter;
 use crate::error::Result;
+use crate::model::day::Day;
 use crate::model::trip::Status;
 
 const MOST_PLANS: usize = 200;
@@ -42,6 +45,41 @@ struct Shared {
     /// Totals by status, which stand beside every ranking and breakdown.
     of_whole_file: Mutex<HashMap<String, String>>,
     turn: Mutex<()>,
+}
+
+impl Shared {
+    fn of(data: &Dataset, connection: &Connection) -> Result<Arc<Self>> {
+        data.memo.get(|| {
+            Ok(Self {
+                blocks: Blocks::list(connection)?,
+                lookups: Lookups::for_rows(data.sealed.meta.count("rows_read")),
+                plans: Mutex::default(),
+                of_whole_file: Mutex::default(),
+                turn: Mutex::default(),
+            })
+        })
+    }
+}
+
+/// The first of a route's rows that is of `day` or later; else the row after its last. They are in order of date, with
+/// those that have none first. The seal check proves it.
+pub fn first_row_from(
+    data: &Dataset,
+    connection: &Connection,
+    route: RowRun,
+    day: Day,
+) -> Result<i64> {
+    let blocks = &Shared::of(data, connection)?.blocks;
+    let mut row_id = route.first;
+    for piece in blocks.holding(&[[route.first, route.last]]) {
+        let bytes = blocks.bytes(data, &piece)?;
+        let earlier = Rows::of(&bytes, &piece)?.count_below(Column::Day, day.0);
+        row_id += earlier as i64;
+        if earlier < piece.rows.len() {
+            break;
+        }
+    }
+    Ok(row_id)
 }
 
 /// A statement about to be run.
@@ -78,15 +116,7 @@ impl<'a> Request<'a> {
         if row_count <= self.data.cache_above_rows {
             return Ok(None);
         }
-        let shared = self.data.memo.get(|| {
-            Ok(Shared {
-                blocks: Blocks::list(self.connection)?,
-                lookups: Lookups::for_rows(self.data.sealed.meta.count("rows_read")),
-                plans: Mutex::default(),
-                of_whole_file: Mutex::default(),
-                turn: Mutex::default(),
-            })
-        })?;
+        let shared = Shared::of(self.data, self.connection)?;
         let known = lock(&shared.plans).get(self.text).cloned();
         let plan = known.unwrap_or_else(|| {
             let plan = Plan::of(self.connection, self.text).map(Arc::new);
@@ -152,7 +182,7 @@ impl Job<'_> {
             return Ok(None);
         };
         let totals = self.totals(tally)?;
-        Ok(totals.map(|totals| Groups::of(&totals, keys, counts)))
+        Ok(totals.map(|totals| Groups::of(totals, keys, counts)))
     }
 
     /// What tells a tally of every row from any other.

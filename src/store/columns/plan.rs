@@ -115,7 +115,9 @@ impl Scope<'_> {
             ..
         } = draft;
         let step = query.steps.iter_mut().find(|step| step.name == name)?;
-        step.hint = "MATERIALIZED".into();
+        if step.hint.is_empty() {
+            step.hint = "MATERIALIZED".into();
+        }
         step.body = format!(
             "SELECT {} FROM (SELECT {} FROM jsonb_each({TOTALS}, '$[{number}]'))",
             items.join(", "),

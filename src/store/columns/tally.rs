@@ -17,7 +17,8 @@ use crate::error::{Error, Result};
 /// The bit of the `WHERE` clause, which is part of every aggregate's filter.
 pub const WHERE: u32 = 1;
 /// Codes of up to this many bits find their group in a table, and longer ones by their hash.
-const MOST_TABLE_BITS: u32 = 18;
+/// It is fewer in a debug build, so that the tests' small files take both ways.
+const MOST_TABLE_BITS: u32 = if cfg!(debug_assertions) { 8 } else { 18 };
 /// Below this mean length, a stretch of rows in one group costs more to start than it saves.
 const SHORT_STRETCH: usize = 8;
 
@@ -80,21 +81,31 @@ impl Tally {
             .next();
         let is_of_a_wanted_route =
             |piece: &Piece| of_route.is_none_or(|own| own.get(piece.route_no) == 0);
-        let work = |pieces: &[Piece]| {
+        // Merging a million groups would take longer than making them. So where there may be so many, each core reads
+        // every row, and keeps its own share of the groups.
+        let shares_groups = self.route_key.is_none() && bits > MOST_TABLE_BITS && cores > 1;
+        let work = |(core, pieces): (usize, &&[Piece])| {
             let mut worker = Worker::new(self, &keys, of_filters, bits);
+            worker.share = shares_groups.then_some((core as u64, cores as u64));
             for piece in pieces.iter().filter(|piece| is_of_a_wanted_route(piece)) {
                 worker.add(Rows::of(&read(piece)?, piece)?, piece.route_no);
             }
             Ok::<_, Error>(worker)
         };
-        let mut workers = match self.share(pieces, cores)[..] {
-            [all] => vec![work(all)?],
-            ref shares => shares
+        let shares = match shares_groups {
+            true => vec![pieces; cores],
+            false => self.share(pieces, cores),
+        };
+        let mut workers = match &shares[..] {
+            [all] => vec![work((0, all))?],
+            _ => shares
                 .par_iter()
-                .map(|own| work(own))
+                .enumerate()
+                .map(work)
                 .collect::<Result<_>>()?,
         };
         while self.route_key.is_none()
+            && !shares_groups
             && workers.len() > 1
             && let Some(other) = workers.pop()
         {
@@ -126,6 +137,8 @@ struct Worker<'a> {
     tally: &'a Tally,
     keys: &'a [Key],
     filters: &'a [Arc<Lookup>],
+    /// Its number and how many cores there are, where it keeps only some of the groups.
+    share: Option<(u64, u64)>,
     route_no: i32,
     /// For each open group, the places of its keys, less the route's.
     codes: Vec<u64>,
@@ -144,6 +157,7 @@ impl<'a> Worker<'a> {
             tally,
             keys,
             filters,
+            share: None,
             route_no: 0,
             codes: Vec::new(),
             by_code: vec![0; 1 << bits.min(MOST_TABLE_BITS)],
@@ -159,18 +173,11 @@ impl<'a> Worker<'a> {
             self.close();
             self.route_no = route_no;
         }
-        let Some((rows, failed)) = self.filter(rows) else {
+        let Some((rows, failed)) = self.own_rows(rows).and_then(|rows| self.filter(rows)) else {
             return;
         };
-        let mut codes = vec![0; rows.count()];
-        for (place, key) in self.keys.iter().enumerate() {
-            if Some(place) != self.tally.route_key {
-                let shift = key.shift;
-                key.lookup.apply(&rows, &mut codes, |code, found| {
-                    *code |= u64::from(found) << shift
-                });
-            }
-        }
+        let codes = self.codes_of(&rows);
+        self.make_room_to_find(codes.len());
         let groups = Vec::from_iter(codes.into_iter().map(|code| self.group(code)));
         self.make_room();
 
@@ -194,6 +201,48 @@ impl<'a> Worker<'a> {
         };
         for (aggregate, sums) in self.tally.aggregates.iter().zip(&mut self.sums) {
             aggregate.add(sums, &batch);
+        }
+    }
+
+    fn codes_of(&self, rows: &Rows<'_>) -> Vec<u64> {
+        let mut codes = vec![0; rows.count()];
+        for (place, key) in self.keys.iter().enumerate() {
+            if Some(place) != self.tally.route_key {
+                let shift = key.shift;
+                key.lookup.apply(rows, &mut codes, |code, found| {
+                    *code |= u64::from(found) << shift
+                });
+            }
+        }
+        codes
+    }
+
+    /// Those whose groups it keeps. `None` where there are none.
+    fn own_rows<'b>(&self, rows: Rows<'b>) -> Option<Rows<'b>> {
+        const SCATTER: u64 = 0x9e37_79b9_7f4a_7c15;
+        let Some((core, cores)) = self.share else {
+            return Some(rows);
+        };
+        let is_anothers =
+            |code: u64| u32::from(((code.wrapping_mul(SCATTER) >> 32) * cores) >> 32 != core);
+        let own = passing(
+            &Vec::from_iter(self.codes_of(&rows).into_iter().map(is_anothers)),
+            1,
+        );
+        (!own.is_empty()).then(|| rows.only(own))
+    }
+
+    /// Left to grow by itself, the table would look up each code at random. This reads them in order.
+    fn make_room_to_find(&mut self, more: usize) {
+        if self.share.is_some() && self.by_hash.len() + more > self.by_hash.capacity() {
+            self.by_hash = HashTable::with_capacity(2 * (self.by_hash.len() + more));
+            let hash = |known: &u32| self.hasher.hash_one(self.codes[*known as usize - 1]);
+            for (known, _) in (1..)
+                .zip(&self.codes)
+                .filter(|(_, code)| **code >= self.by_code.len() as u64)
+            {
+                self.by_hash.insert_unique(hash(&known), known, hash);
+            }
         }
     }
 
