@@ -52,7 +52,7 @@ impl Script {
              .bail on\n.headers on\n.parameter init\n",
             inert(command)
         );
-        let mut in_force = BTreeMap::new();
+        let (mut in_force, mut at_begin) = (BTreeMap::new(), BTreeMap::new());
         let texts = Vec::from_iter(self.0.iter().map(Step::text));
         let mut shared = SharedSteps::among(&texts);
         for (step, sql) in self.0.iter().zip(&texts) {
@@ -61,6 +61,12 @@ impl Script {
                 shared.state(sql, &step.parameters),
             );
             let _ = writeln!(text, "\n{}-- sql/{name}", step.settings(&mut in_force));
+            // The shell keeps parameters in a temporary table, so a rollback undoes those that were set since.
+            match words(&sql).next() {
+                Some("BEGIN") => at_begin = in_force.clone(),
+                Some("ROLLBACK") => in_force = at_begin.clone(),
+                _ => {}
+            }
             // A part that the file does not need leaves an empty line.
             for line in sql.lines().filter(|line| !line.trim().is_empty()) {
                 let _ = writeln!(text, "{}", line.trim_end());

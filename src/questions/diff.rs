@@ -7,12 +7,12 @@ use rusqlite::types::Value as Cell;
 use serde::Serialize;
 
 use super::diff_digest::rows_that_may_differ;
-use super::trips::rank::{RankRoutes, Standing};
+use super::figures::measures::{Figures, Keys};
+use super::figures::tally::Tally;
+use super::scope::rows::Scope;
 use super::{contract, timetable};
-use crate::answer::context::{CallOptions, read};
-use crate::answer::envelope::ask;
+use crate::answer::context::{CallOptions, Context, read};
 use crate::answer::page::Page;
-use crate::answer::refusal::or_refusal;
 use crate::answer::reply::Exception;
 use crate::error::{Error, Result};
 use crate::model::aliases::{plate_key, value_key};
@@ -25,6 +25,7 @@ use crate::model::words::quoted;
 use crate::model::words::{agree, count, number};
 use crate::questions::figures::disclose::exceptions;
 use crate::store::dataset::Dataset;
+use crate::store::grouping::{Grouping, Measure};
 use crate::store::meta::Meta;
 use crate::store::source::Source;
 use crate::store::sql;
@@ -269,23 +270,20 @@ fn sources(data: &Dataset) -> Result<BTreeMap<String, String>> {
 }
 
 fn verdicts(data: &Dataset, dates: Option<DateRange>) -> Result<BTreeMap<String, String>> {
-    let mut question = RankRoutes::default();
-    question.selection.date_range = dates.map(DateRange::as_argument);
-    let Ok(mut ranking) = or_refusal(ask(&question, data, Page::WHOLE))? else {
-        return Ok(BTreeMap::new());
+    let of_routes = |cx: &Context<'_>| {
+        let scope = Scope::unfiltered(cx, None, dates)?;
+        Tally::new(&scope, Grouping::by_route(Measure::Standing)).standings(cx)
     };
-    let verdict = |route: Standing| {
-        (
-            route.route_id().to_owned(),
-            route.figures().verdict.to_string(),
-        )
-    };
-    Ok(ranking
-        .body
-        .take_standings()
-        .into_iter()
-        .map(verdict)
-        .collect())
+    let (routes, _) = read(
+        data,
+        &CallOptions::bulk(),
+        data.policy,
+        Page::WHOLE,
+        of_routes,
+    )?;
+    let verdict =
+        |([route, _], figures): (Keys, Figures)| Some((route?, figures.verdict.to_string()));
+    Ok(routes.into_iter().filter_map(verdict).collect())
 }
 
 pub fn approvals(data: &Dataset) -> Result<BTreeMap<String, String>> {

@@ -136,6 +136,12 @@ pub fn assert_runs_its_script(folder: &Folder, line: &str) {
     }
 }
 
+#[test]
+fn the_script_of_one_route_is_short_enough_to_read() {
+    let script = Folder::sample().run(&["route", "12", "--sql"]).ok();
+    assert!(script.lines().count() < 300, "{script}");
+}
+
 fn assert_each_tool_runs_its_script(folder: &Folder, commands: &str) {
     // One week is too few for it. retime/ runs its script in the stock shell.
     let mut tools = BTreeSet::from(["propose_timetable".to_owned()]);

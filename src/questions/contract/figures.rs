@@ -1,7 +1,7 @@
 //! Statements, as sql/contract/statements.sql gives them.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::doubted;
 use super::explanation::{self, Standing};
@@ -19,7 +19,7 @@ use crate::model::id::natural_order;
 use crate::questions::figures::tally::part;
 use crate::store::contract::Numbered;
 use crate::store::dataset::Dataset;
-use crate::store::row::Row;
+use crate::store::row::{self, Row};
 use crate::store::sql;
 use crate::store::statement::{Parameter, json_list};
 
@@ -125,7 +125,7 @@ pub struct Reference {
     pub dispute_contact: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Account {
     /// They are in what is payable, as credits are.
     pub fines: String,
@@ -219,7 +219,7 @@ fn worked_out(cx: &Context<'_>, query: &StatementQuery<'_>, claims: bool) -> Res
             {
                 found.all.push(PartyStatement {
                     doubts: doubted.remove(&(party, period.number)).unwrap_or_default(),
-                    account: has_ledger.then(|| Account::read(row)).transpose()?,
+                    account: has_ledger.then(|| row::read(row)).transpose()?,
                     ..PartyStatement::read(row, period)?
                 });
                 found.total = row.get("total_deduction")?;
@@ -357,19 +357,6 @@ impl Reference {
                 .map(|days| period.item.dates.to.plus(days)),
             dispute_contact: head.dispute_contact.clone(),
         }
-    }
-}
-
-impl Account {
-    fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        Ok(Self {
-            fines: row.get("fines")?,
-            credits: row.get("credits")?,
-            paid: row.get("paid")?,
-            balance: row.get("balance")?,
-            brought_forward: row.get("brought_forward")?,
-            due: row.get("due")?,
-        })
     }
 }
 

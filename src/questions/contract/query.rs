@@ -115,20 +115,29 @@ impl<'a> StatementQuery<'a> {
         if starts.len() < 2 || self.scope.row_count() <= cx.data.cache_above_rows {
             return Ok(None);
         }
-        let half = |first_judged: Day, to: Day| -> Result<Self> {
-            let from = first_judged.plus(-HISTORY_DAYS);
+        let half = |dates: DateRange, days_after: i32| -> Result<Self> {
+            let read = DateRange {
+                from: dates.from.plus(-HISTORY_DAYS),
+                to: dates.to.plus(days_after),
+            };
             Ok(Self {
-                first_judged,
-                with_history: Scope::unfiltered(cx, None, Some(DateRange { from, to }))?,
+                dates,
+                first_judged: dates.from,
+                with_history: Scope::unfiltered(cx, None, Some(read))?,
                 ..self.clone()
             })
         };
-        // The earlier half has the later's first day too, since a night trip may be repeated under that date.
         let middle = starts[starts.len() / 2];
-        Ok(Some([
-            half(self.first_judged, middle)?,
-            half(middle, self.dates.to)?,
-        ]))
+        let earlier = DateRange {
+            from: self.first_judged,
+            to: middle.plus(-1),
+        };
+        let later = DateRange {
+            from: middle,
+            ..self.dates
+        };
+        // A night trip may be repeated under the next date.
+        Ok(Some([half(earlier, 1)?, half(later, 0)?]))
     }
 
     /// The ledger is of the sealed contract's parties, and in its currency.
@@ -167,9 +176,13 @@ impl<'a> StatementQuery<'a> {
             let grouping =
                 Grouping::counted([Term::column(self.terms.party_column()), ROUTE.term()]);
             let ran =
-                Tally::new(&self.scope, grouping).counts_by_pair(cx, "the routes of each party")?;
+                Tally::new(&self.scope, grouping).groups::<2>(cx, "the routes of each party")?;
             let mut routes = HashMap::<&str, Vec<RowRun>>::default();
-            for (party, route) in ran.iter().map(|counts| &counts.key) {
+            for (party, route) in ran
+                .each
+                .iter()
+                .filter_map(|own| ran.value(own, 0).zip(ran.value(own, 1)))
+            {
                 routes
                     .entry(party)
                     .or_default()
@@ -177,10 +190,7 @@ impl<'a> StatementQuery<'a> {
             }
             for (scope, party) in scopes.iter_mut().zip(parties) {
                 let own = routes.remove(party).unwrap_or_default();
-                scope.runs.retain(|run| {
-                    own.iter()
-                        .any(|rows| rows.first <= run.last && run.first <= rows.last)
-                });
+                *scope = scope.clone().within(own);
             }
         }
         Ok(scopes)

@@ -77,6 +77,8 @@ pub struct Settlement {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub official_total_deduction: Option<String>,
     statement_count: usize,
+    /// Those of them that are incomplete.
+    provisional_count: usize,
     /// With clause, only those that this page's trips are in.
     pub statements: Vec<PartyStatement>,
     /// The terms of the lines above.
@@ -212,6 +214,7 @@ impl GetStatement {
         summary::caveats(cx, query, &found, asked, &mut remarks)?;
 
         let statement_count = found.all.len();
+        let provisional_count = found.all.iter().filter(|own| own.incomplete).count();
         let listed = self
             .clause
             .as_ref()
@@ -250,6 +253,7 @@ impl GetStatement {
             total_payable: found.total_payable,
             official_total_deduction: official,
             statement_count,
+            provisional_count,
             clauses: terms_of(query, &shown),
             statements: shown,
             rounding: "A share of a fee is rounded once, half up, to the smallest coin. Nothing else is rounded.",

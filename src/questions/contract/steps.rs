@@ -276,6 +276,7 @@ impl StatementQuery<'_> {
             service_days::every_route(cx),
             service_days::days(cx, days),
             (":from_date", from.to_string().into()),
+            (":to_date", self.dates.to.to_string().into()),
             self.first_period(),
             (":party", self.party.map(str::to_owned).into()),
             (

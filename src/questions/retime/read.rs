@@ -140,11 +140,15 @@ pub fn overlaps(service: &Service, asked: Option<usize>) -> Option<String> {
 
 fn shares_buses(cx: &Context<'_>, scope: &Scope<'_>, route: &Route) -> Result<bool> {
     let network = Scope::unfiltered(cx, None, scope.dates)?;
-    let ran = Tally::new(&network, Grouping::counted([ROUTE.term(), VEHICLE.term()]))
-        .counts_by_pair(cx, "the buses of each route")?;
-    let (own, others): (Vec<_>, Vec<_>) = ran.iter().partition(|ran| route.id == ran.key.0);
-    let own = HashSet::<&String>::from_iter(own.iter().map(|ran| &ran.key.1));
-    Ok(others.iter().any(|ran| own.contains(&ran.key.1)))
+    let by_bus = Tally::new(&network, Grouping::counted([ROUTE.term(), VEHICLE.term()]));
+    let ran = by_bus.groups::<2>(cx, "the buses of each route")?;
+    let named = ran
+        .each
+        .iter()
+        .filter_map(|own| ran.value(own, 0).zip(ran.value(own, 1)));
+    let (own, others): (Vec<_>, Vec<_>) = named.partition(|(id, _)| route.id == *id);
+    let own = HashSet::from_iter(own.into_iter().map(|(_, bus)| bus));
+    Ok(others.iter().any(|(_, bus)| own.contains(bus)))
 }
 
 /// Two buses may leave a route's two ends at one time.

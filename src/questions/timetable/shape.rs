@@ -19,7 +19,7 @@ use crate::model::capability::{SHAPES, TIMETABLE};
 use crate::model::geo::Point;
 use crate::model::rounding::tenths;
 use crate::model::words::{count, number, quoted};
-use crate::store::sql;
+use crate::store::{row, sql};
 
 const DEFAULT_POINTS: i64 = 200;
 
@@ -66,15 +66,15 @@ pub struct Path {
     geometry: LineString,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct Shape {
     shape_id: String,
     direction_id: Option<i64>,
     trip_count: u64,
     headsign: Option<String>,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     first_point_no: u32,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     last_point_no: u32,
 }
 
@@ -114,16 +114,7 @@ impl Question for RouteShape {
                 &versions::services(cx, None),
             ]
             .concat(),
-            |row| {
-                Ok(Shape {
-                    shape_id: row.get("shape_id")?,
-                    direction_id: row.get("direction_id")?,
-                    trip_count: row.get("trip_count")?,
-                    headsign: row.get("headsign")?,
-                    first_point_no: row.get("first_point_no")?,
-                    last_point_no: row.get("last_point_no")?,
-                })
-            },
+            row::read::<Shape>,
         )?;
         let shape = self.choose(&line, &shapes)?;
         let range = [

@@ -1,7 +1,7 @@
 //! Knock-on delay: a trip that starts late because its bus came in late.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::answer::context::Context;
 use crate::error::Result;
@@ -13,7 +13,7 @@ use crate::questions::scope::dimension::{ROUTE, VEHICLE};
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::statement::in_runs;
 use crate::store::grouping::{Grouping, Term};
-use crate::store::row::Row;
+use crate::store::row::{self, Row};
 use crate::store::sql;
 use crate::store::statement::{Parameter, Sql, json_list};
 
@@ -78,7 +78,7 @@ impl<'a> Duties<'a> {
     }
 }
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct KnockOn {
     /// Late trips with both departure times.
     late_count: u64,
@@ -97,25 +97,13 @@ pub struct KnockOn {
     layover_min: Option<f64>,
     /// The layover that would have absorbed the late inbound bus for nine in ten of them.
     layover_to_absorb_min: Option<i64>,
+    #[serde(skip_deserializing)]
     pub explanation: String,
 }
 
 impl KnockOn {
     pub fn of(cx: &Context<'_>, duties: &Duties<'_>) -> Result<Self> {
-        let found = duties.rows(cx, sql!("trips/knock_on.sql"), &[], |row| {
-            Ok(Self {
-                late_count: row.get("late_count")?,
-                after_late_inbound_count: row.get("after_late_inbound_count")?,
-                late_only_by_inheritance_count: row.get("late_only_by_inheritance_count")?,
-                overlapping_count: row.get("overlapping_count")?,
-                unknown_inbound_count: row.get("unknown_inbound_count")?,
-                inherited_min: row.get("inherited_min")?,
-                own_min: row.get("own_min")?,
-                layover_min: row.get("layover_min")?,
-                layover_to_absorb_min: row.get("layover_to_absorb_min")?,
-                explanation: String::new(),
-            })
-        })?;
+        let found = duties.rows(cx, sql!("trips/knock_on.sql"), &[], row::read::<Self>)?;
         let found = found.into_iter().next().unwrap_or_default();
         let explanation = found.obstacle(cx).map_or_else(
             || found.explain(),

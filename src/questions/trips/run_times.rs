@@ -1,7 +1,7 @@
 //! Scheduled against actual run time by time of day.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::knock_on::Duties;
 use crate::answer::context::Context;
@@ -10,11 +10,13 @@ use crate::model::policy::Policy;
 use crate::model::stats::Share;
 use crate::model::times::Window;
 use crate::questions::scope::dimension;
-use crate::store::sql;
+use crate::store::{row, sql};
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct RunTime {
+    #[serde(rename(deserialize = "key"))]
     time_of_day: String,
+    #[serde(skip_deserializing)]
     hours: String,
     /// Clean trips with all four times.
     trip_count: u64,
@@ -31,20 +33,11 @@ pub struct RunTime {
 pub fn by_time_of_day(cx: &Context<'_>, duties: &Duties<'_>) -> Result<Vec<RunTime>> {
     let keys = [dimension::TIME_OF_DAY.term(), dimension::WEEK.term()];
     let mut bands = duties.rows(cx, sql!("trips/run_times.sql"), &keys, |row| {
-        let time_of_day: String = row.get("key")?;
+        let band: RunTime = row::read(row)?;
+        let hours = Window::parse(&band.time_of_day).map(|hours| hours.to_string());
         Ok(RunTime {
-            hours: Window::parse(&time_of_day)
-                .map(|hours| hours.to_string())
-                .unwrap_or_default(),
-            time_of_day,
-            trip_count: row.get("trip_count")?,
-            late_count: row.get("late_count")?,
-            own_late_count: row.get("own_late_count")?,
-            weeks: row.get("weeks")?,
-            scheduled_median_min: row.get("scheduled_median_min")?,
-            actual_median_min: row.get("actual_median_min")?,
-            actual_shortest_min: row.get("actual_shortest_min")?,
-            actual_longest_min: row.get("actual_longest_min")?,
+            hours: hours.unwrap_or_default(),
+            ..band
         })
     })?;
     bands.sort_by(|a, b| a.hours.cmp(&b.hours));

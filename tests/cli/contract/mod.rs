@@ -8,6 +8,7 @@ mod month;
 mod page;
 mod papers;
 mod pay;
+mod periods;
 mod plain;
 mod property;
 mod random;
