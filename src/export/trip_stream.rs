@@ -44,14 +44,20 @@ pub fn in_batches(
         watch: Watch::new(move || watched.load(Relaxed)),
         ..CallOptions::bulk()
     };
-    let send_parts = |reader: i64, sender: mpsc::SyncSender<Batch>| {
+    let send_parts = |reader: i64,
+                      sender: mpsc::SyncSender<Batch>,
+                      written: mpsc::Receiver<Vec<Detail>>| {
         let firsts = (1 + reader * length..=last).step_by((readers * length) as usize);
         let parts = firsts.map(|first| RowRun {
             first,
             last: first + length - 1,
         });
-        let mut batch = Vec::new();
+        let (mut batch, mut done_with) = (Vec::new(), Vec::new());
         let add = |trip: Option<Detail>| {
+            // Memory is got quickest where as much was just freed, by the same thread.
+            if done_with.pop().is_none() {
+                done_with = written.try_recv().unwrap_or_default();
+            }
             let is_end = trip.is_none();
             batch.extend(trip);
             if is_end || batch.len() > BATCH {
@@ -64,14 +70,19 @@ pub fn in_batches(
     std::thread::scope(|scope| {
         let start = |reader| {
             let (sender, batches) = mpsc::sync_channel(2);
-            (scope.spawn(move || send_parts(reader, sender)), batches)
+            let (hand_back, written) = mpsc::sync_channel(4);
+            (
+                scope.spawn(move || send_parts(reader, sender, written)),
+                (batches, hand_back),
+            )
         };
         let (threads, queues): (Vec<_>, Vec<_>) = (0..readers).map(start).unzip();
         let (mut written, mut turn) = (Ok(()), 0);
         while written.is_ok()
-            && let Ok((batch, is_end)) = queues[turn].recv()
+            && let Ok((batch, is_end)) = queues[turn].0.recv()
         {
             written = write(&batch);
+            let _ = queues[turn].1.try_send(batch);
             turn = (turn + usize::from(is_end)) % queues.len();
         }
         is_abandoned.store(written.is_err(), Relaxed);

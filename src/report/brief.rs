@@ -33,6 +33,8 @@ use crate::store::threads::{self, side_by_side};
 
 /// As many as leave room on the first page for both charts of them.
 const FRONT_ROUTES: usize = 10;
+/// Late routes after these are only listed: nobody reads hundreds of paragraphs, and each takes several queries.
+const MOST_EXPLAINED: usize = 200;
 /// Of each kind. The page shows fewer of a list that it cannot show whole.
 const EXCLUDED_ROWS_LISTED: usize = 30;
 
@@ -60,6 +62,7 @@ pub struct Brief {
     target_in_words: String,
     treatments_in_words: String,
     front_count: usize,
+    unexplained_count: usize,
     share_scale: ShareScale,
     routes: Vec<RouteLine>,
     heatmap: Frame,
@@ -156,7 +159,9 @@ fn all_but_money(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
         .iter()
         .filter(|own| own.figures().needs_explaining());
     let to_explain = Vec::from_iter((1..).zip(to_explain.map(Standing::route_id)));
-    let sections = threads::map(&to_explain, |&(number, route_id)| {
+    let unexplained_count = to_explain.len().saturating_sub(MOST_EXPLAINED);
+    let to_explain = &to_explain[..to_explain.len() - unexplained_count];
+    let sections = threads::map(to_explain, |&(number, route_id)| {
         let of_route = Selection {
             route_id: Some(route_id.into()),
             ..selection.clone()
@@ -214,6 +219,7 @@ fn all_but_money(data: &Dataset, selection: &Selection) -> Outcome<Brief> {
         target_in_words: data.policy.target_in_words(),
         treatments_in_words: data.policy.treatments_in_words(),
         front_count,
+        unexplained_count,
         share_scale,
         routes,
         heatmap: heatmap.frame(),

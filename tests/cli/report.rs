@@ -300,6 +300,17 @@ fn two_hundred_routes_are_all_listed_and_each_that_missed_is_explained() {
 }
 
 #[test]
+fn late_routes_past_the_two_hundredth_are_listed_and_counted() {
+    let late = (0..203).map(|route| trip(&format!("R-{route}"), 0, 0, 15).line());
+    let folder = Folder::with_export(lines(late), &["--min-trips", "1"]);
+    let page = report(&folder, &[]);
+    assert_eq!(part(&page, "all-routes").matches(" R-").count(), 203);
+    let explained = part(&page, "late-routes") + &part(&page, "other-late-routes");
+    assert_eq!(explained.matches("▲ Missed").count(), 200);
+    assert_says(&explained, &["3 more late routes"]);
+}
+
+#[test]
 fn rows_with_nothing_measured_still_get_their_account() {
     let folder = Folder::with_export(
         lines(["T1,,R-1,,,,,,,,,", "T2,,,,,,,,,,,"]),

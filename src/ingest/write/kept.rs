@@ -4,32 +4,32 @@ use std::io;
 
 use rusqlite::Connection;
 
-use super::batches;
 use crate::error::Result;
 use crate::ingest::kept::values::Kept;
 use crate::model::kept::{MAX_COLUMNS, thousandths};
 use crate::store::insert;
-use crate::store::pages::write::TableWriter;
+use crate::store::pages::write::{Record, TableWriter};
 
 /// `kept_trips`, straight to pages.
-pub fn write_rows(kept: &Kept, table: TableWriter<'_>) -> io::Result<()> {
-    let row_count = kept
+pub fn write_rows(kept: &Kept, mut table: TableWriter<'_>) -> io::Result<()> {
+    let mut record = Record::default();
+    for place in 0..kept
         .columns
         .first()
-        .map_or(0, |column| column.value_nos.len());
-    batches::write(table, row_count, 1024, |places, encoded| {
-        for place in places {
-            let record = encoded.start(place as i64 + 1);
-            for column in 0..MAX_COLUMNS {
-                let number = kept
-                    .columns
+        .map_or(0, |column| column.value_nos.len())
+    {
+        record.start();
+        for column in 0..MAX_COLUMNS {
+            record.optional(
+                kept.columns
                     .get(column)
-                    .map(|column| column.value_nos[place]);
-                record.optional(number.filter(|&number| number != 0));
-            }
+                    .map(|column| column.value_nos[place])
+                    .filter(|&number| number != 0),
+            );
         }
-        Ok(())
-    })
+        table.push(place as i64 + 1, &record)?;
+    }
+    table.finish()
 }
 
 pub fn write_tables(kept: &Kept, connection: &Connection) -> Result<()> {

@@ -180,22 +180,11 @@ pub fn expected(
     by: &Dimension,
     wanted: Option<&[[Option<String>; 1]]>,
 ) -> Result<HashMap<String, f64>> {
-    let of = |cx: &Context<'_>, wanted| {
-        let tally = by_route_and_hour(scope, by).wanting(wanted);
-        tally.rows(cx, sql!("trips/expected.sql"), &[], |row| {
-            Ok((row.get("key")?, row.get("expected_late_count")?))
-        })
-    };
-    let Some(many) = wanted.filter(|wanted| wanted.len() > 2 * NAMED) else {
-        return Ok(HashMap::from_iter(of(cx, wanted)?));
-    };
-    let (some, others) = many.split_at(many.len() / 2);
-    let (some, others) = cx.both(
-        scope.row_count(),
-        |cx| of(cx, Some(some)),
-        |cx| of(cx, Some(others)),
-    )?;
-    Ok(some.into_iter().chain(others).collect())
+    let tally = by_route_and_hour(scope, by).wanting(wanted);
+    let each = tally.rows(cx, sql!("trips/expected.sql"), &[], |row| {
+        Ok((row.get("key")?, row.get("expected_late_count")?))
+    })?;
+    Ok(each.into_iter().collect())
 }
 
 impl Suspect {

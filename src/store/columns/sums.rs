@@ -135,6 +135,8 @@ impl Aggregate {
         }
     }
 
+    // Inlined, its loops run a third slower.
+    #[inline(never)]
     pub fn add(&self, sums: &mut Sums, batch: &Batch<'_>) {
         let &Batch {
             rows,
