@@ -188,9 +188,15 @@ impl<'a> StatementQuery<'a> {
                     .or_default()
                     .extend(cx.data.routes.with_id(route).map(|route| route.rows));
             }
+            // Rows with no route come first in the file, and may be anyone's.
+            let first_route = cx.data.routes.all.first();
+            let no_route = RowRun {
+                first: 1,
+                last: first_route.map_or(i64::MAX, |route| route.rows.first - 1),
+            };
             for (scope, party) in scopes.iter_mut().zip(parties) {
                 let own = routes.remove(party).unwrap_or_default();
-                *scope = scope.clone().within(own);
+                *scope = scope.clone().within(own.into_iter().chain([no_route]));
             }
         }
         Ok(scopes)

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{INGEST, LATE, OPENING, month, owned, prepared, run};
+use super::{INGEST, LATE, OPENING, export, month, owned, prepared, run};
 use crate::support::mcp::Client;
 use crate::support::{BINARY, Folder, Run, assert_has, assert_says, column, repo, words};
 
@@ -85,6 +85,31 @@ fn written_together_each_statement_is_what_it_would_be_alone() {
         );
     }
     assert_eq!(documents(&folder).len(), 3);
+}
+
+#[test]
+fn each_owners_page_discloses_what_touched_its_rows_of_no_route() {
+    // Past 200 rows, a scope is a run of rows for each route.
+    for day_count in [3, 80] {
+        let days = |n| {
+            (0..day_count)
+                .map(move |day| owned(&format!("Owner {n}"), &format!("R{n}"), day, 0, 12))
+        };
+        let folder = prepared(&[], &format!("{OPENING}{LATE}"));
+        let stray = export(&[owned("Owner 0", "", 1, 3, 12)]);
+        let stray = stray.lines().last().unwrap().replacen("+05:30", "", 1);
+        folder.write(
+            "trips.csv",
+            export(&Vec::from_iter((0..3).flat_map(days))) + &stray,
+        );
+        run(&folder, INGEST).ok();
+        run(&folder, "document statement").ok();
+        let pages = documents(&folder)
+            .into_iter()
+            .map(|name| text_of(&folder, &format!("documents/{name}")));
+        let discloses = Vec::from_iter(pages.map(|page| page.contains("a time with no zone")));
+        assert_eq!(discloses, [true, false, false], "{day_count} days");
+    }
 }
 
 #[test]
