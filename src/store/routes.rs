@@ -63,6 +63,15 @@ impl Routes {
         Ok(Self { all, by_key })
     }
 
+    /// Rows with no route come first in the file. In a file with no routes, that is every row.
+    pub fn rows_of_none(&self) -> RowRun {
+        let first_route = self.all.first();
+        RowRun {
+            first: 1,
+            last: first_route.map_or(i64::MAX, |route| route.rows.first - 1),
+        }
+    }
+
     /// Those whose ids differ from `id` only in form, as `07` does from `7`.
     fn like(&self, id: &str) -> impl Iterator<Item = &Route> + use<'_> {
         let places = self

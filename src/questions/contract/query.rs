@@ -178,22 +178,14 @@ impl<'a> StatementQuery<'a> {
             let ran =
                 Tally::new(&self.scope, grouping).groups::<2>(cx, "the routes of each party")?;
             let mut routes = HashMap::<&str, Vec<RowRun>>::default();
-            for (party, route) in ran
-                .each
-                .iter()
-                .filter_map(|own| ran.value(own, 0).zip(ran.value(own, 1)))
-            {
+            for (party, route) in ran.pairs() {
                 routes
                     .entry(party)
                     .or_default()
                     .extend(cx.data.routes.with_id(route).map(|route| route.rows));
             }
-            // Rows with no route come first in the file, and may be anyone's.
-            let first_route = cx.data.routes.all.first();
-            let no_route = RowRun {
-                first: 1,
-                last: first_route.map_or(i64::MAX, |route| route.rows.first - 1),
-            };
+            // Rows with no route may be anyone's.
+            let no_route = cx.data.routes.rows_of_none();
             for (scope, party) in scopes.iter_mut().zip(parties) {
                 let own = routes.remove(party).unwrap_or_default();
                 *scope = scope.clone().within(own.into_iter().chain([no_route]));

@@ -142,11 +142,7 @@ fn shares_buses(cx: &Context<'_>, scope: &Scope<'_>, route: &Route) -> Result<bo
     let network = Scope::unfiltered(cx, None, scope.dates)?;
     let by_bus = Tally::new(&network, Grouping::counted([ROUTE.term(), VEHICLE.term()]));
     let ran = by_bus.groups::<2>(cx, "the buses of each route")?;
-    let named = ran
-        .each
-        .iter()
-        .filter_map(|own| ran.value(own, 0).zip(ran.value(own, 1)));
-    let (own, others): (Vec<_>, Vec<_>) = named.partition(|(id, _)| route.id == *id);
+    let (own, others): (Vec<_>, Vec<_>) = ran.pairs().partition(|(id, _)| route.id == *id);
     let own = HashSet::from_iter(own.into_iter().map(|(_, bus)| bus));
     Ok(others.iter().any(|(_, bus)| own.contains(bus)))
 }

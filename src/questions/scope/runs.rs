@@ -8,12 +8,10 @@ use crate::store::grouping::RowRun;
 
 /// The rows of no route, and then each route's.
 pub fn each_route(cx: &Context<'_>, whole: RowRun) -> Vec<RowRun> {
-    let routes = &cx.data.routes.all;
-    let last = routes
-        .first()
-        .map_or(whole.last, |route| route.rows.first - 1);
+    let routes = &cx.data.routes;
+    let last = routes.rows_of_none().last.min(whole.last);
     std::iter::once(RowRun { first: 1, last })
-        .chain(routes.iter().map(|route| route.rows))
+        .chain(routes.all.iter().map(|route| route.rows))
         .collect()
 }
 

@@ -11,7 +11,7 @@ use super::shared::lines::{Line, Lines, WHOLE_LINE};
 use super::shared::modes::{self, MODE};
 use super::shared::places::routes_calling_at;
 use super::shared::routes::Route;
-use super::shared::stop_search::{StopSearch, around};
+use super::shared::stop_search::{DEFAULT_RADIUS_M, StopSearch, around};
 use super::shared::stops::StopName;
 use super::shared::towns;
 use super::shared::versions;
@@ -33,7 +33,6 @@ use crate::store::meta::Meta;
 use crate::store::sql;
 use crate::store::statement::json_list;
 
-const DEFAULT_RADIUS_M: f64 = 500.0;
 /// How many lines the summary names.
 const NAMED: usize = 12;
 

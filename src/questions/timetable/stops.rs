@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::shared::lines::Lines;
 use super::shared::modes::{self, MODE};
 use super::shared::places::Place;
-use super::shared::stop_search::{MAX_MATCHES, StopSearch, around, by_key};
+use super::shared::stop_search::{DEFAULT_RADIUS_M, MAX_MATCHES, StopSearch, around, by_key};
 use super::shared::stops::{Stop, StopName};
 use crate::answer::argument::{Argument, CURSOR, LIMIT, arguments};
 use crate::answer::context::Context;
@@ -26,7 +26,6 @@ use crate::model::spelling::{Fit, Wording};
 use crate::model::words::{agree, count, list, quoted};
 use crate::store::sql;
 
-const DEFAULT_RADIUS_M: f64 = 500.0;
 /// How many of a place's platforms and routes are named.
 const MOST_NAMED: usize = 30;
 

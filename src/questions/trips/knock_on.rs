@@ -42,15 +42,9 @@ impl<'a> Duties<'a> {
             .within("{} IN (SELECT value FROM json_each(:buses))");
         let everywhere =
             Scope::unfiltered(cx, None, dates)?.narrowed(is_among, std::slice::from_ref(&buses));
-        // Flagged rows with no route come first in the file, and took a bus's time too.
-        let mut runs = vec![[
-            1,
-            cx.data
-                .routes
-                .all
-                .first()
-                .map_or(0, |route| route.rows.first - 1),
-        ]];
+        // Flagged rows with no route took a bus's time too.
+        let no_route = cx.data.routes.rows_of_none();
+        let mut runs = vec![[no_route.first, no_route.last]];
         for id in keys(&everywhere, ROUTE.term(), "the routes that they run")? {
             let own = Scope::unfiltered(cx, cx.data.routes.with_id(&id), dates)?;
             runs.extend(own.runs.iter().map(|run| [run.first, run.last]));

@@ -100,3 +100,11 @@ impl<const K: usize, const N: usize> Groups<K, N> {
         self.values[key].get(group.keys[key] as usize)?.as_deref()
     }
 }
+
+impl<const N: usize> Groups<2, N> {
+    /// The two values of each group that has both.
+    pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        let both = |group| self.value(group, 0).zip(self.value(group, 1));
+        self.each.iter().filter_map(both)
+    }
+}

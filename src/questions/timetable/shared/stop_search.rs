@@ -21,6 +21,7 @@ use crate::store::sql;
 
 /// A search by name stops one place past this, so that a word like "road" costs no more in a larger feed.
 pub const MAX_MATCHES: usize = 200;
+pub const DEFAULT_RADIUS_M: f64 = 500.0;
 /// How far each word's stops are counted, in turn, to find the rarest.
 const COUNTED: [usize; 3] = [50, 1000, 20_000];
 /// How many entries of the word list a misspelt word is compared with.
