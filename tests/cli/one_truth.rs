@@ -116,10 +116,9 @@ pub fn assert_runs_its_script(folder: &Folder, line: &str) {
     let mut script = printed(&folder.run(&[&words[..], &["--sql"]].concat()).ok());
     let mut ran = traced(folder, line);
     ran.retain(|statement| !is_search(statement));
-    assert!(
-        !ran.concat().contains("cached_no"),
-        "{line} reads the cache"
-    );
+    for cache in ["trip_packs", "cached_no"] {
+        assert!(!ran.concat().contains(cache), "{line} reads the cache");
+    }
     assert!(!script.is_empty(), "{line} prints no statement");
     script.retain(|lines| !is_search(&lines[0]));
     assert_eq!(ran.len(), script.len(), "{line} ran {ran:#?}");
