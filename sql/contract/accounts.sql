@@ -48,7 +48,7 @@ habits AS MATERIALIZED (
                       sum(day_no % 7 = 4), sum(day_no % 7 = 5), sum(day_no % 7 = 6)) AS by_weekday
     FROM (SELECT idle.*, unixepoch(service_date) / 86400 + 3 AS day_no
           FROM (SELECT DISTINCT party, period_no FROM idle_days) AS idle CROSS JOIN periods USING (period_no)
-          CROSS JOIN party_days AS ran ON ran.party = idle.party AND service_date BETWEEN date(first_date, '-28 days') AND last_date
+          CROSS JOIN party_days AS ran ON ran.party = idle.party AND service_date BETWEEN date(first_date, '-{history_days} days') AND last_date
           LIMIT -1 OFFSET 0)
     GROUP BY party, period_no
 ),
@@ -72,7 +72,7 @@ lacking AS MATERIALIZED (
 SELECT own.*, contract_no, period, day_count, full_day_count, days_with_trips, is_cut, missing_days,
        is_cut OR missing_days NOT NULL OR trip_count = 0
            OR NOT EXISTS (SELECT 1 FROM party_days AS ran
-                          WHERE ran.party = own.party AND service_date BETWEEN date(first_date, '-28 days') AND last_date)
+                          WHERE ran.party = own.party AND service_date BETWEEN date(first_date, '-{history_days} days') AND last_date)
            OR period_no || ' ' || party IN (SELECT (value ->> 1) || ' ' || (value ->> 0) FROM json_each(:doubted)) AS incomplete,
        (2 * coalesce((SELECT fee_minor FROM contract_parties WHERE contract_no = periods.contract_no AND party = own.party),
                      (SELECT fee_minor FROM contracts WHERE contract_no = periods.contract_no)) * day_count

@@ -3,10 +3,12 @@
 CREATE TEMP TABLE bus_days AS
 WITH {contract/wanted({unless fleet_sizes: service_date || coalesce(vehicle_plate, '') IN in_doubt AND} true)},
 -- Where no number of buses is due or paid for, a bus that plainly ran changes nothing, and is not read.
+not_clean AS (SELECT service_date, vehicle_plate FROM scoped WHERE status <> 'clean' GROUP BY service_date, vehicle_plate),
+of_no_party AS (SELECT service_date, vehicle_plate FROM scoped WHERE key IS NULL GROUP BY service_date, vehicle_plate),
 in_doubt AS MATERIALIZED (
-    SELECT service_date || coalesce(vehicle_plate, '') FROM scoped
-    WHERE status <> 'clean' OR vehicle_plate IS NULL OR row_id IN (SELECT kept_row_id FROM rivals)
-       OR EXISTS (SELECT 1 FROM party_days WHERE party IS NULL) AND key IS NULL
+    SELECT service_date || coalesce(vehicle_plate, '')
+    FROM (SELECT * FROM not_clean UNION ALL SELECT * FROM of_no_party UNION ALL SELECT service_date, NULL FROM trip_days
+          UNION ALL SELECT service_date, vehicle_plate FROM trips WHERE row_id IN (SELECT kept_row_id FROM rivals))
 )
 SELECT {contract/line_key()}, CAST(day AS TEXT) AS day,
        count(vehicle_plate) FILTER (WHERE is_own) AS listed_count, sum(ran) AS ran_count,

@@ -24,7 +24,7 @@ unlisted AS (
       AND period_no || json_array(route_id, local_minute) IN (
           SELECT period_no || json_array(route_id, local_minute)
           FROM scoped CROSS JOIN (SELECT service_date, contract_periods.period_no FROM trip_days JOIN contract_periods
-                                  ON service_date BETWEEN date(first_date, '-28 days') AND last_date LIMIT -1 OFFSET 0) USING (service_date)
+                                  ON service_date BETWEEN date(first_date, '-{history_days} days') AND last_date LIMIT -1 OFFSET 0) USING (service_date)
           WHERE status = 'clean' AND local_minute NOT NULL AND route_id NOT NULL)}
 ),
 -- Rows with one `trip_key` are copies of one trip. Those that contest an id are, where they agree on its scheduled times.

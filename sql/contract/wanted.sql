@@ -14,11 +14,12 @@ wanted AS NOT MATERIALIZED (
                {if waivers: OR EXISTS (SELECT 1 FROM {contract/waivers_of(service_date, trip_id, vehicle_plate, route_id, local_minute)}
                                        AND coalesce(of_party = party, true))}, NULL, json_array(
                like_day, exception_set, {classes},
-               iif(party IS NULL, json_array(period_no, vehicle_plate, route_id), NULL),
+               -- The first test only saves time.
+               iif(EXISTS (SELECT 1 FROM party_days WHERE party IS NULL) AND party IS NULL, json_array(period_no, vehicle_plate, route_id), NULL),
                iif(status = 'clean' AND actual_departure_unix NOT NULL AND scheduled_departure_unix NOT NULL, NULL, json_array(
                    status, declared, actual_departure_unix IS NULL, actual_arrival_unix IS NULL,
                    (SELECT group_concat(code || quote(column_name)) FROM flags WHERE row_id = trips.row_id))))) AS likeness
-    FROM party_trips AS trips CROSS JOIN like_days USING (service_date)
+    FROM party_trips AS trips CROSS JOIN like_days USING (service_date) {if kept_trips: LEFT JOIN kept_trips AS kept USING (row_id)}
     WHERE {condition}
       AND (:party IS NULL OR coalesce(party = :party, true) OR conflict_group NOT NULL OR row_id IN (SELECT kept_row_id FROM rivals))
     -- Here and below, this keeps SQLite from working a column out again wherever it is named.

@@ -1,5 +1,5 @@
 -- Every row that stands for a trip, in an order that two files share, for `diff`; or those on a JSON list of dates.
-SELECT coalesce(service_date, '') AS day, lower(coalesce(trip_id, '')) AS id,
+SELECT coalesce(service_date, '') AS day, {if chosen: lower}(coalesce(trip_id, '')) AS id,
        trip_id, route_id, status, arrival_delay_s, vehicle_plate, device_id, booked_seats,
        scheduled_departure_unix, actual_departure_unix, scheduled_arrival_unix, actual_arrival_unix,
        {visits} AS visits,

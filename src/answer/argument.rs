@@ -33,13 +33,14 @@ pub struct Argument {
 }
 
 /// Declares a question's struct and its `arguments()`, in order. `..list` adds arguments that have no field here: a page's,
-/// or those of a flattened field. What follows `with` is no argument of its own.
+/// or those of a flattened field. `=> NAME` lends an argument to other questions as a constant. What follows `with` is no
+/// argument of its own.
 macro_rules! arguments {
     (
         $(#[$meta:meta])*
         pub struct $question:ident {
             $(..$first:expr,)*
-            $($(#[$field_meta:meta])* $vis:vis $field:ident: $type:ty = $argument:expr, $(..$next:expr,)*)+
+            $($(#[$field_meta:meta])* $vis:vis $field:ident: $type:ty = $argument:expr $(=> $shared:ident)?, $(..$next:expr,)*)+
         } $(with { $($others:tt)+ })?
     ) => {
         $(#[$meta])*
@@ -47,6 +48,8 @@ macro_rules! arguments {
             $($(#[$field_meta])* $vis $field: $type,)+
             $($($others)+)?
         }
+
+        $($(pub const $shared: $crate::answer::argument::Argument = $argument.or_named(stringify!($field));)?)+
 
         impl $question {
             pub fn arguments() -> Vec<$crate::answer::argument::Argument> {
@@ -116,6 +119,14 @@ impl Argument {
         Self { name, ..self }
     }
 
+    pub const fn or_named(self, name: &'static str) -> Self {
+        if self.name.is_empty() {
+            self.named(name)
+        } else {
+            self
+        }
+    }
+
     pub const fn with_flag(self, flag: &'static str) -> Self {
         Self {
             flag: Some(flag),
@@ -132,13 +143,8 @@ impl Argument {
         let can_be_unset =
             matches!(self.kind, Kind::Switch | Kind::List) || T::deserialize(Value::Null).is_ok();
         Self {
-            name: if self.name.is_empty() {
-                name
-            } else {
-                self.name
-            },
             required: !can_be_unset,
-            ..self
+            ..self.or_named(name)
         }
     }
 

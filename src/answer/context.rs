@@ -227,7 +227,7 @@ impl Context<'_> {
         &self,
         sql: Sql,
         parameters: impl Params,
-        read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
         Ok(crate::store::rows(
             self.connection,

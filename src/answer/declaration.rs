@@ -51,9 +51,10 @@ pub fn schema_of<T: JsonSchema>() -> Schema {
     let settings = SchemaSettings::draft07()
         .for_serialize()
         .with(|settings| settings.inline_subschemas = true);
-    // Validators warn of formats such as "uint64".
+    // Validators warn of formats such as "uint64". "readOnly" would only say that no query's row gave the field.
     let without_format = schemars::transform::RecursiveTransform(|schema: &mut Schema| {
-        drop(schema.remove("format"))
+        schema.remove("format");
+        schema.remove("readOnly");
     });
     settings
         .with_transform(without_format)

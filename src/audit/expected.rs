@@ -66,23 +66,23 @@ pub struct Expected {
     step: Replay,
     columns: &'static [&'static str],
     #[serde(skip)]
-    rows: Vec<Value>,
+    rows: Vec<String>,
 }
 
 impl Expected {
     /// Each of `groups` is a key and its figures. `script` ran the statement that gives `part`.
-    fn new<'a, T: Serialize + 'a>(
+    fn new<K: Into<Value>, T: Serialize>(
         name: &'static str,
         script: &Script,
         part: &str,
         columns: &'static [&'static str],
-        groups: impl IntoIterator<Item = (&'a str, &'a T)>,
+        groups: impl IntoIterator<Item = (K, T)>,
     ) -> Result<Self> {
-        let row = |(key, figures): (&str, &T)| {
-            let mut cells = object(figures)?;
+        let row = |(key, figures): (K, T)| {
+            let mut cells = object(&figures)?;
             cells.retain(|column, _| columns.contains(&column.as_str()));
             cells.shift_insert(0, "key".into(), key.into());
-            Ok(Value::from(cells))
+            Ok(serde_json::to_string(&cells)?)
         };
         let Some(step) = script.giving(part) else {
             fail!("no statement gave {part}. That is a bug; please report it.")
@@ -99,8 +99,7 @@ impl Expected {
 
     /// A row to a line, for people to read too.
     pub fn as_json(&self) -> String {
-        let rows: Vec<String> = self.rows.iter().map(Value::to_string).collect();
-        format!("[\n{}\n]\n", rows.join(",\n"))
+        format!("[\n{}\n]\n", self.rows.join(",\n"))
     }
 }
 
@@ -202,16 +201,12 @@ fn route_weeks(data: &Dataset) -> Result<Expected> {
             Ok(key.map(|(route, week)| (format!("{route} {week}"), figures)))
         })
     })?;
-    let weeks = weeks
-        .iter()
-        .flatten()
-        .map(|(key, figures)| (key.as_str(), figures));
     let expected = Expected::new(
         "route-weeks",
         &script,
         PART,
         &["trip_count", "late_count", "verdict"],
-        weeks,
+        weeks.into_iter().flatten(),
     )?;
     Ok(Expected {
         key: "key || ' ' || key_2",
@@ -244,6 +239,18 @@ fn visits(data: &Dataset) -> Result<Option<Expected>> {
     }))
 }
 
+#[derive(Serialize)]
+struct LineFigures<'a> {
+    payable: &'a Option<String>,
+    held: &'a str,
+    deduction: &'a str,
+    deduction_after_exceptions: &'a Option<String>,
+    deduction_at_least: &'a str,
+    deduction_at_most: &'a str,
+    count: u64,
+    amount: &'a str,
+}
+
 /// A row for each line, as the query gives them.
 fn statements(data: &Dataset) -> Result<Option<Expected>> {
     const COLUMNS: &[&str] = &[
@@ -260,26 +267,24 @@ fn statements(data: &Dataset) -> Result<Option<Expected>> {
         return Ok(None);
     }
     let (statements, script) = contract::whole_file(data, Page::WHOLE)?;
-    let mut rows = Vec::new();
-    for own in &statements {
-        for line in own.lines.iter().chain(&own.earnings) {
-            let figures = json!({
-                "payable": own.payable,
-                "held": own.held,
-                "deduction": own.deduction,
-                "deduction_after_exceptions": own.deduction_after_exceptions,
-                "deduction_at_least": own.deduction_at_least,
-                "deduction_at_most": own.deduction_at_most,
-                "count": line.count,
-                "amount": line.amount,
-            });
-            rows.push((
+    let rows = statements.iter().flat_map(|own| {
+        own.lines.iter().chain(&own.earnings).map(|line| {
+            let figures = LineFigures {
+                payable: &own.payable,
+                held: &own.held,
+                deduction: &own.deduction,
+                deduction_after_exceptions: &own.deduction_after_exceptions,
+                deduction_at_least: &own.deduction_at_least,
+                deduction_at_most: &own.deduction_at_most,
+                count: line.count,
+                amount: &line.amount,
+            };
+            (
                 format!("{} {} {}", own.party, own.period, line.clause),
                 figures,
-            ));
-        }
-    }
-    let rows = rows.iter().map(|(key, figures)| (key.as_str(), figures));
+            )
+        })
+    });
     let expected = Expected::new("statements", &script, contract::PART, COLUMNS, rows)?;
     Ok(Some(Expected {
         key: "party || ' ' || period || ' ' || clause",

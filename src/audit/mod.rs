@@ -26,6 +26,7 @@ use crate::store::open::Sealed;
 use crate::store::signature::key::Key;
 use crate::store::signature::{self, Signature};
 use crate::store::sql_files;
+use crate::store::threads::side_by_side;
 
 const README: &str = include_str!("templates/README.txt");
 const CHECK_SOURCES: &str = include_str!("templates/sources.sql");
@@ -42,7 +43,12 @@ pub fn write(
 ) -> Result<()> {
     let sealed = &data.sealed;
     let description = ask(&Describe::default(), data, Page::WHOLE)?;
-    let tables = expected::all(data, &description)?;
+    let mut zip = Zipped::create(path, shown, format!("audit-{:.8}", sealed.seal))?;
+    let (added, tables) = side_by_side(
+        || add_sealed(&mut zip, sealed).and_then(|()| add_sources(&mut zip, enclosures)),
+        || expected::all(data, &description),
+    );
+    let tables = added.and(tables)?;
     let signatures = signatures(sealed, key)?;
     let facts = json!({
         "version": env!("CARGO_PKG_VERSION"),
@@ -58,20 +64,10 @@ pub fn write(
         "signatures": signatures.iter().map(|(name, _)| name).collect::<Vec<_>>(),
     });
 
-    let mut zip = Zipped::create(path, shown, format!("audit-{:.8}", sealed.seal))?;
     zip.add_text("README.txt", &fill(README, &facts)?)?;
-    let file = File::open(&sealed.path).map_err(|error| Error::reading(&sealed.path, error))?;
-    zip.add_file("trips.db", file)?;
-    if !sealed.is_current() {
-        fail!(
-            "{} changed while it was being packed. Run it again.",
-            sealed.path.display()
-        );
-    }
     for (name, text) in &signatures {
         zip.add_text(name, text)?;
     }
-    add_sources(&mut zip, enclosures)?;
     if !enclosures.included.is_empty() {
         zip.add_text("checks/sources.sql", &fill(CHECK_SOURCES, &facts)?)?;
     }
@@ -91,6 +87,18 @@ pub fn write(
 fn places<T>(sources: &[Included<T>]) -> Vec<Value> {
     let place = |source: &Included<T>| json!({ "id": source.id, "path": source.packed_as });
     sources.iter().map(place).collect()
+}
+
+fn add_sealed(zip: &mut Zipped<'_>, sealed: &Sealed) -> Result<()> {
+    let file = File::open(&sealed.path).map_err(|error| Error::reading(&sealed.path, error))?;
+    zip.add_file("trips.db", file)?;
+    if !sealed.is_current() {
+        fail!(
+            "{} changed while it was being packed. Run it again.",
+            sealed.path.display()
+        );
+    }
+    Ok(())
 }
 
 fn add_sources(zip: &mut Zipped<'_>, enclosures: &Enclosures) -> Result<()> {

@@ -272,8 +272,23 @@ fn as_csv(
         bulk: true,
         ..conditions.clone()
     };
+    let columns_of = |path| flat::columns(tool.command, &(tool.body_schema)().into(), path);
     // With --limit the user asked for one page.
     let is_one_page = given.contains_key(LIMIT.name);
+    let list_of_statements = Some(if list == FIRST_LIST {
+        statement::LIST
+    } else {
+        list
+    })
+    .filter(|path| tool.name == GetStatement::TOOL.name && path.starts_with(statement::LIST));
+    if let Some(path) = list_of_statements
+        && [LIMIT.name, CURSOR.name, "clause", "by"]
+            .iter()
+            .all(|name| !given.contains_key(*name))
+    {
+        let question = CheckedArgs::check(tool, given)?.question()?;
+        return statement::write_csv(data, &question, path, &columns_of(path), terminal);
+    }
     let streams =
         tool.name == ListTrips::TOOL.name && [FIRST_LIST, "trips"].contains(&list) && !is_one_page;
     let mut given = given.clone();
@@ -296,7 +311,7 @@ fn as_csv(
     } else {
         list
     };
-    let columns = flat::columns(tool.command, &(tool.body_schema)().into(), path);
+    let columns = columns_of(path);
     csv::write_header(terminal, &fields, path, &columns)?;
     if streams {
         let given = CheckedArgs::check(tool, &given)?;

@@ -14,6 +14,7 @@ use crate::answer::declaration::Show;
 use crate::error::{Error, Result, misuse};
 use crate::questions::diff::{diff, for_each_change};
 use crate::store::dataset::Dataset;
+use crate::store::threads::side_by_side;
 
 const TRIP_COLUMNS: &[(&str, &str)] = &[
     ("Change", "change"),
@@ -97,8 +98,11 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(self, terminal: &mut Terminal) -> Result<()> {
-        let old = Dataset::open(&self.old)?;
-        let later = self.new.as_deref().map(Dataset::open).transpose()?;
+        let (old, later) = side_by_side(
+            || Dataset::open(&self.old),
+            || self.new.as_deref().map(Dataset::open),
+        );
+        let (old, later) = (old?, later.transpose()?);
         if later.is_none() && old.versions.all().is_empty() {
             misuse!(
                 "diff needs a second sealed file, unless the first holds versions of a timetable."

@@ -17,6 +17,7 @@ use crate::model::zone::tzdb_version;
 use crate::questions::misread::{self, COMMON_FLAGS, CommonFlag};
 use crate::store::dataset::Dataset;
 use crate::store::open::Sealed;
+use crate::store::row;
 use crate::store::rows;
 
 /// Seal exports into a new file that accounts for every row
@@ -91,7 +92,12 @@ impl Ingest {
         sources::print(terminal, &data.sources)?;
         sources::print_unused(terminal, &survey.unused);
         let common_flags = data.with_connection(|connection| {
-            Ok(rows(connection, COMMON_FLAGS.text, [], CommonFlag::read)?)
+            Ok(rows(
+                connection,
+                COMMON_FLAGS.text,
+                [],
+                row::read::<CommonFlag>,
+            )?)
         })?;
         for warning in misread::warnings(&data.sources, &common_flags, &data.sealed.meta) {
             terminal.hanging("Warning: ", &warning);

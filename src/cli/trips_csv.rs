@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use ecow::EcoString;
+
 use super::csv::encode;
 use super::terminal::Terminal;
 use crate::error::Result;
@@ -17,7 +19,7 @@ pub fn write(
     question: &ListTrips,
     offset: usize,
 ) -> Result<()> {
-    trip_stream::in_batches(data, question, offset, |batch| {
+    trip_stream::in_batches(data, question, offset, &mut |batch| {
         terminal.raw(&encode(|writer| {
             batch.iter().try_for_each(|trip| write_row(writer, trip))
         })?);
@@ -27,7 +29,7 @@ pub fn write(
 
 /// The cells that the same row would have by way of JSON.
 fn write_row(writer: &mut csv::Writer<Vec<u8>>, trip: &Detail) -> csv::Result<()> {
-    fn text(text: &Option<String>) -> Option<Cow<'_, str>> {
+    fn text(text: &Option<EcoString>) -> Option<Cow<'_, str>> {
         text.as_deref().map(disarmed)
     }
     let exception_ids: Vec<String> = trip.exception_ids.iter().map(u32::to_string).collect();
@@ -56,18 +58,18 @@ fn write_row(writer: &mut csv::Writer<Vec<u8>>, trip: &Detail) -> csv::Result<()
             trip.booked_seats,
             trip.capacity,
             disarmed(&trip.flags.join(", ")),
-            text(&trip.reason),
+            trip.reason.as_deref().map(disarmed),
         ),
         (
             trip.repaired.then_some(true),
             trip.kept_row_id,
-            text(&trip.kept_trip_id),
+            trip.kept_trip_id.as_deref().map(disarmed),
             exception_ids.join(", "),
         ),
         (
             disarmed(&trip.source),
             trip.source_line,
-            disarmed(&trip.kept_values.join(", ")),
+            disarmed(&Vec::from_iter(trip.kept_values.iter().map(ToString::to_string)).join(", ")),
         ),
     ))
 }

@@ -40,9 +40,9 @@ pub struct Fact {
     pub text: String,
 }
 
-pub type Failure = Box<dyn std::error::Error>;
+pub type Failure = Box<dyn std::error::Error + Send + Sync>;
 
-pub trait Sink {
+pub trait Sink: Send {
     fn row(&mut self, cells: &[Cell<'_>]) -> Result<(), Failure>;
     fn finish(self: Box<Self>) -> Result<(), Failure>;
 }

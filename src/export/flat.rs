@@ -61,7 +61,8 @@ pub fn columns(command: &str, schema: &Value, list: &str) -> Vec<String> {
 
 /// Text that starts as a formula would gets an apostrophe.
 pub fn disarmed(text: &str) -> Cow<'_, str> {
-    let text = if text.contains(is_steering) {
+    let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+    let text = if !is_plain && text.contains(is_steering) {
         inert(text).into()
     } else {
         Cow::from(text)

@@ -2,13 +2,15 @@
 
 use std::fs::File;
 use std::path::Path;
+use std::sync::mpsc::{self, SyncSender};
+use std::thread::JoinHandle;
 
 use parquet::basic::Compression;
 use parquet::data_type::{
     BoolType, ByteArray, ByteArrayType, DataType, DoubleType, Int32Type, Int64Type,
 };
 use parquet::file::metadata::KeyValue;
-use parquet::file::properties::WriterProperties;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::parser::parse_message_type;
 
@@ -17,9 +19,11 @@ use super::cell::{Cell, Column, Fact, Failure, Kind, Sink};
 /// Rows held in memory before they are written.
 const ROW_GROUP: usize = 1 << 16;
 
+/// One row group is encoded, on a thread of its own, while the next is filled.
 struct Table {
-    writer: SerializedFileWriter<File>,
     columns: Vec<Values>,
+    groups: SyncSender<Vec<Values>>,
+    encoder: JoinHandle<parquet::errors::Result<()>>,
 }
 
 /// One column of a row group. Only the list of its own kind is filled.
@@ -31,7 +35,9 @@ struct Values {
     days: Vec<i32>,
     reals: Vec<f64>,
     truths: Vec<bool>,
-    texts: Vec<ByteArray>,
+    /// End to end.
+    texts: Vec<u8>,
+    text_lengths: Vec<usize>,
 }
 
 pub fn open(path: &Path, columns: &[Column], facts: &[Fact]) -> Result<Box<dyn Sink>, Failure> {
@@ -57,41 +63,56 @@ pub fn open(path: &Path, columns: &[Column], facts: &[Fact]) -> Result<Box<dyn S
         )
     };
     let metadata = facts.chunk_by(|a, b| a.name == b.name).map(pair).collect();
+    // A column that seldom repeats soon fills so small a dictionary, and then does without.
     let mut properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
+        .set_dictionary_page_size_limit(1 << 15)
         .set_key_value_metadata(Some(metadata));
-    // Times seldom repeat, so a dictionary of them only takes time.
-    for column in columns
+    // Rows are in order of route, so no other text's extremes let a reader skip any.
+    for own in columns
         .iter()
-        .filter(|own| matches!(own.kind, Kind::Instant | Kind::WallClock))
+        .filter(|own| own.kind == Kind::Text && own.name != "route_id")
     {
-        properties = properties.set_column_dictionary_enabled(column.name.as_str().into(), false);
+        properties = properties
+            .set_column_statistics_enabled(own.name.as_str().into(), EnabledStatistics::None);
     }
+    let mut writer = SerializedFileWriter::new(
+        File::create(path)?,
+        schema.into(),
+        properties.build().into(),
+    )?;
+    let (groups, filled) = mpsc::sync_channel::<Vec<Values>>(0);
+    let encode = move || {
+        for columns in filled {
+            let mut group = writer.next_row_group()?;
+            for values in columns {
+                if let Some(mut column) = group.next_column()? {
+                    values.write(&mut column)?;
+                    column.close()?;
+                }
+            }
+            group.close()?;
+        }
+        writer.close().map(drop)
+    };
     Ok(Box::new(Table {
-        writer: SerializedFileWriter::new(
-            File::create(path)?,
-            schema.into(),
-            properties.build().into(),
-        )?,
         columns: columns.iter().map(|_| Values::default()).collect(),
+        groups,
+        encoder: std::thread::spawn(encode),
     }))
 }
 
 impl Table {
-    fn write_group(&mut self) -> Result<(), Failure> {
-        let mut group = self.writer.next_row_group()?;
-        for values in &mut self.columns {
-            if let Some(mut column) = group.next_column()? {
-                std::mem::take(values).write(&mut column)?;
-                column.close()?;
-            }
-        }
-        Ok(group.close().map(drop)?)
+    /// Where the encoder has failed, `finish` says why.
+    fn end_group(&mut self) {
+        let _ = self
+            .groups
+            .send(self.columns.iter_mut().map(std::mem::take).collect());
     }
 }
 
 impl Values {
-    fn write(&self, column: &mut SerializedColumnWriter<'_>) -> parquet::errors::Result<usize> {
+    fn write(mut self, column: &mut SerializedColumnWriter<'_>) -> parquet::errors::Result<usize> {
         use parquet::column::writer::ColumnWriter as Of;
 
         match column.untyped() {
@@ -99,7 +120,14 @@ impl Values {
             Of::Int32ColumnWriter(_) => self.write_as::<Int32Type>(column, &self.days),
             Of::DoubleColumnWriter(_) => self.write_as::<DoubleType>(column, &self.reals),
             Of::BoolColumnWriter(_) => self.write_as::<BoolType>(column, &self.truths),
-            _ => self.write_as::<ByteArrayType>(column, &self.texts),
+            _ => {
+                let (all, mut end) = (ByteArray::from(std::mem::take(&mut self.texts)), 0);
+                let texts = Vec::from_iter(self.text_lengths.iter().map(|&length| {
+                    end += length;
+                    all.slice(end - length, length)
+                }));
+                self.write_as::<ByteArrayType>(column, &texts)
+            }
         }
     }
 
@@ -117,7 +145,7 @@ impl Values {
 impl Sink for Table {
     fn row(&mut self, cells: &[Cell<'_>]) -> Result<(), Failure> {
         if self.columns[0].levels.len() == ROW_GROUP {
-            self.write_group()?;
+            self.end_group();
         }
         for (values, cell) in self.columns.iter_mut().zip(cells) {
             values.levels.push((!matches!(cell, Cell::Empty)).into());
@@ -126,11 +154,10 @@ impl Sink for Table {
                 Cell::Whole(number) => values.wholes.push(number),
                 Cell::Real(number) => values.reals.push(number),
                 Cell::Truth(truth) => values.truths.push(truth),
-                // Most text is that of the row before, and can share its bytes.
-                Cell::Text(text) => values.texts.push(match values.texts.last() {
-                    Some(last) if last.data() == text.as_bytes() => last.clone(),
-                    _ => text.into(),
-                }),
+                Cell::Text(text) => {
+                    values.texts.extend_from_slice(text.as_bytes());
+                    values.text_lengths.push(text.len());
+                }
                 Cell::Date(day) => values.days.push(day.0),
                 Cell::Time(moment) => values.wholes.push(moment.unix_s * 1_000_000),
             }
@@ -139,7 +166,11 @@ impl Sink for Table {
     }
 
     fn finish(mut self: Box<Self>) -> Result<(), Failure> {
-        self.write_group()?;
-        Ok(self.writer.close().map(drop)?)
+        self.end_group();
+        drop(self.groups);
+        Ok(self
+            .encoder
+            .join()
+            .map_err(|_| "writing stopped unexpectedly")??)
     }
 }

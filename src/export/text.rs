@@ -1,5 +1,6 @@
 //! A table as CSV.
 
+use std::fmt::Write as _;
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
@@ -44,15 +45,19 @@ impl Sink for Table {
         for &cell in cells {
             text.clear();
             match cell {
-                Cell::Empty => {}
-                Cell::Whole(number) => *text += itoa::Buffer::new().format(number),
-                Cell::Real(number) => *text += &number.to_string(),
-                Cell::Truth(truth) => *text += if truth { "true" } else { "false" },
-                Cell::Text(own) => *text += &disarmed(own),
+                Cell::Real(number) => write!(text, "{number}")?,
                 Cell::Date(day) => day.push_to(text),
                 Cell::Time(moment) => push_iso_time(text, moment.unix_s, moment.offset_min),
+                _ => {}
             }
-            record.push_field(text.as_bytes());
+            match cell {
+                Cell::Whole(number) => {
+                    record.push_field(itoa::Buffer::new().format(number).as_bytes())
+                }
+                Cell::Truth(truth) => record.push_field(if truth { b"true" } else { b"false" }),
+                Cell::Text(own) => record.push_field(disarmed(own).as_bytes()),
+                _ => record.push_field(text.as_bytes()),
+            }
         }
         Ok(writer.write_byte_record(record)?)
     }

@@ -58,7 +58,7 @@ pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outco
         let id_column = source.notes().columns.remove(&Field::TripId);
         id_column.is_some_and(|column| squash(&column) == squash("trip_id_performed"))
     });
-    let of_tides = Vec::from_iter(of_tides.map(|source| &source.name));
+    let of_tides = Vec::from_iter(of_tides.map(|source| source.name.as_str()));
     let mut contested = BTreeSet::new();
     let mut left_out = 0;
     let mut blanked = 0;
@@ -88,12 +88,12 @@ pub fn write(data: &Dataset, selection: Selection, target: &Target<'_>) -> Outco
             let is_added = has(trip, Code::UnscheduledTrip);
             let is_set_apart = is_added || has(trip, Code::HandedOver);
             let link = |place: usize| links.get(&trip.row_id)?[place].as_deref();
-            let is_of_tides = of_tides.contains(&&trip.source);
+            let is_of_tides = of_tides.contains(&trip.source.as_str());
             let as_given = |name| trip.kept_value(name).filter(|_| is_of_tides);
             let id = trip
                 .trip_id
                 .clone()
-                .unwrap_or_else(|| format!("row-{}", trip.row_id));
+                .unwrap_or_else(|| format!("row-{}", trip.row_id).into());
             let cells = FIELDS.map(|name| match name {
                 "service_date" => Cell::date(trip.service_date.as_deref()),
                 "trip_id_performed" => Cell::Text(&id),

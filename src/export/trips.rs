@@ -147,7 +147,7 @@ pub fn each_trip(
     target: &Target<'_>,
     title: &str,
     columns: &[Column],
-    mut write: impl FnMut(&Detail, &mut dyn Sink) -> Result<bool, Failure>,
+    mut write: impl FnMut(&Detail, &mut dyn Sink) -> Result<bool, Failure> + Send,
 ) -> Outcome<Written> {
     let question = ListTrips {
         selection,
@@ -156,7 +156,7 @@ pub fn each_trip(
     let totals = ask(&question, data, Page::first(0))?;
     let mut sink = target.open(title, columns, totals.body.total, &totals.envelope)?;
     let mut rows = 0;
-    trip_stream::in_batches(data, &question, 0, |batch| {
+    trip_stream::in_batches(data, &question, 0, &mut |batch| {
         for trip in batch {
             rows += u64::from(write(trip, sink.as_mut()).map_err(|error| target.failure(error))?);
         }

@@ -19,6 +19,7 @@ use super::read::format::Format;
 use super::read::input::FileDigest;
 use super::read::own;
 use super::row::conventions::{Conventions, FormatClues};
+use super::row::numbering::Numbering;
 use super::row::reader::RowReader;
 use crate::error::Result;
 use crate::model::flag::RULES_VERSION;
@@ -272,7 +273,13 @@ impl Passes<'_> {
     }
 
     fn reader(&self, conventions: Conventions) -> RowReader<'_> {
-        RowReader::new(self.table, self.policy, conventions, self.source)
+        RowReader::new(
+            self.table,
+            self.policy,
+            conventions,
+            self.source,
+            self.chosen,
+        )
     }
 
     /// From the first block.
@@ -281,12 +288,13 @@ impl Passes<'_> {
             date_order: self.given_order(),
             ..Conventions::default()
         });
-        trial.read(&self.table.head);
-        let (_, evidence) = trial.finish();
+        let mut numbering = Numbering::default();
+        numbering.add(&self.table.head, trial.read(&self.table.head));
+        let (_, evidence) = trial.finish(numbering);
         evidence.conventions(self.given_order(), &self.table.layout)
     }
 
-    /// One thread reads, hashes and splits while this one judges rows.
+    /// One thread reads, hashes and splits, this one judges rows, and a third numbers their names.
     fn pass(&self, guessed: Conventions) -> Result<Pass> {
         let Self {
             container,
@@ -295,7 +303,8 @@ impl Passes<'_> {
             progress,
             ..
         } = *self;
-        let mut reader = self.reader(guessed).keeping(self.chosen);
+        let mut reader = self.reader(guessed);
+        let mut numbering = Numbering::new(self.chosen, &table.layout.profile.null);
         let mut swamped_at = None;
         let (sender, batches) = mpsc::sync_channel(8);
         let streamed = std::thread::scope(|scope| {
@@ -312,8 +321,14 @@ impl Passes<'_> {
                     &mut send,
                 )
             });
+            let (to_number, judged) = mpsc::sync_channel(8);
+            scope.spawn(|| {
+                judged
+                    .into_iter()
+                    .for_each(|(batch, unnumbered)| numbering.add(&batch, unnumbered))
+            });
             for batch in batches {
-                reader.read(&batch);
+                let unnumbered = reader.read(&batch);
                 let line = batch.records().next().map_or(0, |record| record.line);
                 progress(&format!(
                     "reading {}, line {}",
@@ -322,6 +337,8 @@ impl Passes<'_> {
                 ));
                 if !options.accept_faults && reader.is_swamped() {
                     swamped_at = batch.records().last().map(|record| record.line);
+                }
+                if to_number.send((batch, unnumbered)).is_err() || swamped_at.is_some() {
                     break;
                 }
             }
@@ -329,7 +346,7 @@ impl Passes<'_> {
                 .join()
                 .unwrap_or_else(|_| Err(container.input.problem("reading stopped unexpectedly.")))
         })?;
-        let (ledger, evidence) = reader.finish();
+        let (ledger, evidence) = reader.finish(numbering);
         Ok(Pass {
             conventions: evidence.conventions(self.given_order(), &table.layout),
             ledger,

@@ -4,9 +4,7 @@ use nonmax::{NonMaxI16, NonMaxU16};
 use rusqlite::Connection;
 
 use super::exceptions::{Exception, ExceptionTerms};
-use super::ledger::{
-    Flag, Ledger, Link, Origin, Row, SkipKind, SkippedLine, stored_day, stored_time,
-};
+use super::ledger::{Flag, Ledger, Link, Origin, Row, SkippedLine, stored_day, stored_time};
 use super::notes::Note;
 use crate::error::Result;
 use crate::model::contract::dealings::{Decision, Waiver};
@@ -14,6 +12,7 @@ use crate::model::day::Day;
 use crate::model::flag::{Code, Severity};
 use crate::model::trip::{Field, Status};
 use crate::store::public_reasons;
+use crate::store::row;
 use crate::store::rows;
 use crate::store::statement::named;
 
@@ -109,15 +108,7 @@ fn add_labels(connection: &Connection, ledger: &mut Ledger) -> Result<()> {
 
 fn skipped_lines(connection: &Connection) -> rusqlite::Result<Vec<SkippedLine>> {
     let query = "SELECT source_id, source_line, line_count, kind FROM skipped_lines";
-    rows(connection, query, [], |row| {
-        let kind = named(row, 3, SkipKind::from_name)?;
-        Ok(SkippedLine {
-            source: row.get(0)?,
-            line: row.get(1)?,
-            line_count: row.get(2)?,
-            kind,
-        })
-    })
+    rows(connection, query, [], |row| row::read(row))
 }
 
 fn add_links(connection: &Connection, ledger: &mut Ledger) -> Result<()> {

@@ -7,6 +7,7 @@ use ecow::EcoString;
 use foldhash::HashMap;
 use nonmax::{NonMaxI16, NonMaxU16};
 use rayon::prelude::*;
+use serde::Deserialize;
 
 use super::kept::cells::Cells;
 use super::names::Names;
@@ -137,9 +138,11 @@ named_enum! {
 }
 
 /// Its text is not kept: a title or a footer often names somebody.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct SkippedLine {
+    #[serde(rename = "source_id")]
     pub source: u16,
+    #[serde(rename = "source_line")]
     pub line: u32,
     pub line_count: u32,
     pub kind: SkipKind,
@@ -200,6 +203,11 @@ impl Ledger {
             row.first_flag = NonZeroU32::new(self.flags.len() as u32 + 1);
             self.flags.append(flags);
         }
+    }
+
+    /// With those that an amended row no longer has.
+    pub fn flag_count(&self) -> usize {
+        self.flags.len()
     }
 
     #[inline]

@@ -1,6 +1,8 @@
 //! A row or two dated far from all the others is likelier a slip than a day of service. Such a row loses its date, so
 //! that it cannot stretch the file's dates or move "this week", and so that it is a doubt on every date.
 
+use std::ops::RangeInclusive;
+
 use super::ledger::{Flag, Ledger, stored_day};
 use crate::model::day::Day;
 use crate::model::flag::{Code, Severity};
@@ -25,9 +27,13 @@ pub fn flag(ledger: &mut Ledger) {
         }
         row_counts[usize::from(ledger.rows[place].day_no())] += 1;
     }
+    let has_reset_clock = row_counts[1..DAYS_OF_1970].iter().any(|&rows| rows > 0);
     let dates = (0..=u16::MAX).zip(row_counts).skip(DAYS_OF_1970);
     let dates: Vec<Date> = dates.filter(|&(_, rows)| rows > 0).collect();
-    let Some(usual) = usual_dates(&dates) else {
+    let is_needed = |usual: &RangeInclusive<u16>| {
+        has_reset_clock || dates.iter().any(|(day, _)| !usual.contains(day))
+    };
+    let Some(usual) = usual_dates(&dates).filter(is_needed) else {
         return;
     };
     for place in 0..ledger.rows.len() {
@@ -59,7 +65,7 @@ fn restore(ledger: &mut Ledger, place: usize) {
 }
 
 /// The dates without the lone ones at either end.
-fn usual_dates(dates: &[Date]) -> Option<std::ops::RangeInclusive<u16>> {
+fn usual_dates(dates: &[Date]) -> Option<RangeInclusive<u16>> {
     let steps = dates.array_windows().map(|[a, b]| b.0 - a.0).collect();
     // With two or three dates, the steps may be those to the slips.
     let usual_step = median::<u16>(steps).filter(|_| dates.len() > 3);

@@ -29,11 +29,11 @@ pub fn misread(ledger: &Ledger, table: &Recognised) -> Option<String> {
             |flag: &&Flag| matches!(flag.code, Code::InvalidTimestamp | Code::MalformedRow);
         Some((row.line, ledger.flags_of(row).iter().find(is_unreadable)?))
     });
-    let count = unreadable.clone().count();
     let total = ledger.rows.len();
-    if total < MIN_ROWS_TO_SUSPECT || count * 2 <= total {
-        return None;
-    }
+    let is_most = |count: &usize| total >= MIN_ROWS_TO_SUSPECT && count * 2 > total;
+    // Most exports have so few flags that their rows need not be read.
+    Some(ledger.flag_count()).filter(is_most)?;
+    let count = Some(unreadable.clone().count()).filter(is_most)?;
     let alike = |field: Option<Field>| {
         unreadable
             .clone()

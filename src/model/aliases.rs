@@ -1,6 +1,7 @@
 //! When two names are one: by their spelling, or because an aliases file says so.
 
 use foldhash::HashMap;
+use serde::Deserialize;
 use unicode_normalization::char::is_combining_mark;
 
 use super::id::fold;
@@ -11,7 +12,7 @@ pub const VEHICLE: &str = "vehicle";
 pub const DEVICE: &str = "device";
 
 /// A line of an aliases file: a row of `aliases`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct Alias {
     pub source: u16,
     pub line: u32,

@@ -59,9 +59,8 @@ pub fn hash(id: &str) -> u32 {
 
 /// A total order in which `TRIP_9` comes before `TRIP_10`.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
-    fn runs(text: &str) -> impl Iterator<Item = &[u8]> {
-        text.as_bytes()
-            .chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
+    fn runs(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+        text.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
     }
     // A number sorts where its first digit would, then by length and digits.
     fn key(run: &[u8]) -> (u8, usize, &[u8]) {
@@ -73,9 +72,16 @@ pub fn natural_order(a: &str, b: &str) -> Ordering {
             }
         }
     }
-    runs(a)
+    // What they start with in common decides nothing, unless it ends within a number.
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    let common = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let from = a[..common]
+        .iter()
+        .rposition(|c| !c.is_ascii_digit())
+        .map_or(0, |last| last + 1);
+    runs(&a[from..])
         .map(key)
-        .cmp(runs(b).map(key))
+        .cmp(runs(&b[from..]).map(key))
         .then_with(|| a.cmp(b))
 }
 

@@ -33,6 +33,7 @@ use crate::store::grouping::Grouping;
 use crate::store::kept::KeptColumn;
 use crate::store::meta::Meta;
 use crate::store::routes::Route;
+use crate::store::row;
 use crate::store::source::{Source, SourceKind};
 
 const VALUES_SHOWN: usize = 8;
@@ -232,7 +233,7 @@ impl Question for Describe {
         summary += &missing_days::in_words(&missing);
         let mut remarks = Remarks::default();
         remarks.extend(unread_sheets(cx));
-        let common_flags = cx.rows(COMMON_FLAGS, &[], |row| CommonFlag::read(row))?;
+        let common_flags = cx.rows(COMMON_FLAGS, &[], |row| row::read::<CommonFlag>(row))?;
         remarks.extend(misread::warnings(&cx.data.sources, &common_flags, cx.meta));
         let timetable = capabilities.has(TIMETABLE).then(|| Facts::of(cx.meta));
         if let Some(facts) = &timetable {

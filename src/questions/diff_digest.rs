@@ -99,10 +99,14 @@ impl Piles {
                         bytes.extend(number.to_le_bytes());
                     }
                     // No UTF-8 has this last byte.
-                    ValueRef::Text(text) => bytes.extend([2].iter().chain(text).chain(&[0xff])),
+                    ValueRef::Text(text) => [&[2], text, &[0xff]]
+                        .iter()
+                        .for_each(|part| bytes.extend_from_slice(part)),
                     _ => bytes.push(0),
                 }
+                // So far it has the date and the id, whose case does not count.
                 if column == 1 {
+                    bytes.make_ascii_lowercase();
                     pile = random.hash_one(&bytes) as usize % PILES;
                 }
             }

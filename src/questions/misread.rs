@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rusqlite::Row;
+use serde::Deserialize;
 
 use crate::model::flag::Code;
 use crate::model::trip::Field;
@@ -11,7 +11,7 @@ use crate::model::zone::last_trusted_year;
 use crate::store::meta::Meta;
 use crate::store::source::{ReadingNotes, Source};
 use crate::store::sql;
-use crate::store::statement::{Sql, named};
+use crate::store::statement::Sql;
 
 pub const COMMON_FLAGS: Sql = sql!("file/common_flags.sql");
 
@@ -20,32 +20,22 @@ const MIN_ROWS: u64 = 5;
 const FILES_NAMED: usize = 3;
 
 /// The rows of one export that have one flag on one field.
+/// A row of [`COMMON_FLAGS`].
+#[derive(Deserialize)]
 pub struct CommonFlag {
     pub source_id: u16,
     pub code: Code,
+    #[serde(rename = "column_name")]
     pub field: Option<Field>,
     pub row_count: u64,
     /// Of the first.
+    #[serde(rename = "source_line")]
     pub line: u32,
+    #[serde(rename = "raw_text")]
     pub text: String,
 }
 
 impl CommonFlag {
-    /// From [`COMMON_FLAGS`].
-    pub fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        Ok(Self {
-            source_id: row.get("source_id")?,
-            code: named(row, 2, Code::from_name)?,
-            field: row
-                .get::<_, Option<String>>("column_name")?
-                .as_deref()
-                .and_then(Field::from_name),
-            row_count: row.get("row_count")?,
-            line: row.get("source_line")?,
-            text: row.get("raw_text")?,
-        })
-    }
-
     fn lacks_schedule(&self) -> bool {
         (self.code, self.field) == (Code::MissingTimestamp, Some(Field::ScheduledArrival))
     }

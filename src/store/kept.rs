@@ -1,12 +1,14 @@
 //! The kept columns of a sealed file, and its look-ups. A file of format 1 has neither table.
 
 use rusqlite::Connection;
+use serde::Deserialize;
 
 use super::statement::named;
 use super::{rows, sql};
 use crate::model::day::Day;
 use crate::model::kept::MAX_COLUMNS;
 use crate::model::lookup::{Entry, LookupKey};
+use crate::store::row;
 
 /// The columns of `kept_trips`.
 pub const SLOTS: [&str; MAX_COLUMNS] = [
@@ -14,9 +16,10 @@ pub const SLOTS: [&str; MAX_COLUMNS] = [
     "kept_10", "kept_11", "kept_12", "kept_13", "kept_14", "kept_15", "kept_16",
 ];
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct KeptColumn {
     /// From 1.
+    #[serde(rename = "column_no")]
     pub number: usize,
     pub name: String,
     /// `None` where the exports give it.
@@ -31,18 +34,12 @@ impl KeptColumn {
         if !connection.table_exists(None, "kept_columns")? {
             return Ok(Vec::new());
         }
-        rows(connection, sql!("scope/kept_columns.sql").text, [], |row| {
-            Ok(Self {
-                number: row.get("column_no")?,
-                name: row.get("name")?,
-                lookup_key: row
-                    .get_ref("lookup_key")?
-                    .as_str_or_null()?
-                    .and_then(LookupKey::from_name),
-                value_count: row.get("value_count")?,
-                first_text: row.get("first_text")?,
-            })
-        })
+        rows(
+            connection,
+            sql!("scope/kept_columns.sql").text,
+            [],
+            row::read,
+        )
     }
 
     /// The seal check proves that there is one.

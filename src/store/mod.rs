@@ -52,12 +52,9 @@ pub fn rows<T>(
     connection: &rusqlite::Connection,
     query: &str,
     parameters: impl rusqlite::Params,
-    read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
+    read: impl FnMut(&row::Row<'_>) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<Vec<T>> {
-    connection
-        .prepare_cached(query)?
-        .query_map(parameters, read)?
-        .collect()
+    row::each(connection.prepare_cached(query)?.query(parameters)?, read)
 }
 
 /// Adds `rows`, each with a value for every column of `table`.
@@ -77,7 +74,7 @@ pub fn whole_table(
     connection: &rusqlite::Connection,
     table: &str,
 ) -> crate::error::Result<Vec<Vec<rusqlite::types::Value>>> {
-    let values = |row: &rusqlite::Row<'_>| {
+    let values = |row: &row::Row<'_>| {
         (0..row.as_ref().column_count())
             .map(|column| row.get(column))
             .collect()

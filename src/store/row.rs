@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 use rusqlite::Rows;
 use rusqlite::types::{FromSql, ValueRef};
-use serde::de::value::{Error, MapDeserializer};
+use serde::de::value::{Error, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Visitor};
 use serde::forward_to_deserialize_any;
 
@@ -39,13 +39,20 @@ impl Column for &str {
     }
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
     pub fn get<C: Column, T: FromSql>(&self, column: C) -> rusqlite::Result<T> {
         self.cells.get(column.place(self)?)
     }
 
     pub fn get_ref(&self, column: impl Column) -> rusqlite::Result<ValueRef<'_>> {
         self.cells.get_ref(column.place(self)?)
+    }
+
+    /// Its columns, in order.
+    pub fn tuple<T: TryFrom<&'a rusqlite::Row<'a>, Error = rusqlite::Error>>(
+        &self,
+    ) -> rusqlite::Result<T> {
+        self.cells.try_into()
     }
 }
 
@@ -69,7 +76,7 @@ pub fn each<T>(
     Ok(found)
 }
 
-/// Each field needs a column of its name.
+/// Each field needs a column of its name, unless serde is told to skip it.
 pub fn read<T: DeserializeOwned>(row: &Row<'_>) -> rusqlite::Result<T> {
     T::deserialize(Fields(row))
         .map_err(|error| rusqlite::Error::InvalidColumnName(error.to_string()))
@@ -90,10 +97,10 @@ impl<'de> Deserializer<'de> for Fields<'_> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let cell = |&field: &&'static str| Ok((field, Cell(self.0.get_ref(field)?)));
+        let cell = |&field: &&'static str| self.0.get_ref(field).map(Cell);
         let cells: rusqlite::Result<Vec<_>> = fields.iter().map(cell).collect();
         let cells = cells.map_err(Error::custom)?;
-        visitor.visit_map(MapDeserializer::<_, Error>::new(cells.into_iter()))
+        visitor.visit_seq(SeqDeserializer::<_, Error>::new(cells.into_iter()))
     }
 
     forward_to_deserialize_any! {

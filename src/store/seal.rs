@@ -135,7 +135,7 @@ impl Types {
     }
 
     #[inline(always)]
-    fn admit(self, value: ValueRef<'_>) -> Option<ValueRef<'_>> {
+    fn admit(self, value: ValueRef<'_>) -> bool {
         let own = match value {
             ValueRef::Null => Self::NULL,
             ValueRef::Integer(_) => Self::INTEGER,
@@ -143,7 +143,7 @@ impl Types {
             ValueRef::Blob(_) => Self::BLOB,
             ValueRef::Real(_) => Self::REAL,
         };
-        (self.0 & own != 0).then_some(value)
+        self.0 & own != 0
     }
 }
 
@@ -190,7 +190,7 @@ fn hash_rows(
             fail!("{} holds more than the file does", clip(&table.name));
         }
         line.clear();
-        line.push_row(size, values.len(), values.into_iter())
+        line.push_values(size, &values)
             .ok_or_else(|| Error::Failed(format!("a row of {} is incomplete", table.name)))?;
         hasher.update(line.as_bytes());
     }
@@ -203,12 +203,22 @@ fn hash_pages(hasher: &mut Sha256, pages: &PageReader, table: &Table) -> std::io
     let columns = table.columns.len();
     let to_text = |(text, leaves): (&mut SealText, &[Leaf])| {
         pages.visit(leaves, |values| {
-            let size = values.size();
-            let admitted = table
-                .types
-                .iter()
-                .map_while(|types| types.admit(values.next()?));
-            text.push_row(size, columns, admitted)
+            // A copy can stay in registers.
+            let mut rest = values.clone();
+            text.push_row(rest.size(), columns, |line| {
+                for types in &table.types {
+                    rest.with_next(
+                        #[inline(always)]
+                        |value| {
+                            line.value(types.admit(value).then_some(value)?);
+                            Some(())
+                        },
+                    )?;
+                }
+                Some(())
+            })?;
+            *values = rest;
+            Some(())
         })
     };
     let mut ready = vec![SealText::default(); TASKS];

@@ -27,6 +27,13 @@ pub struct SealText {
 }
 
 impl SealText {
+    pub fn push_values(&mut self, size: usize, values: &[ValueRef<'_>]) -> Option<()> {
+        self.push_row(size, values.len(), |line| {
+            values.iter().for_each(|&value| line.value(value));
+            Some(())
+        })
+    }
+
     pub fn clear(&mut self) {
         self.length = 0;
     }
@@ -35,13 +42,13 @@ impl SealText {
         &self.buffer[..self.length]
     }
 
-    /// Adds a line of `columns` values, whose texts and blobs hold at most `size` bytes. `None` if there are fewer.
+    /// Adds a line of `columns` values, whose texts and blobs hold at most `size` bytes. `None` if `fill` gives it.
     #[inline(always)]
-    pub fn push_row<'a>(
+    pub fn push_row(
         &mut self,
         size: usize,
         columns: usize,
-        mut values: impl Iterator<Item = ValueRef<'a>>,
+        fill: impl FnOnce(&mut Line<'_>) -> Option<()>,
     ) -> Option<()> {
         let end = self.length + 2 * size + ROOM_PER_VALUE * columns;
         if end > self.buffer.len() {
@@ -51,10 +58,7 @@ impl SealText {
             buffer: &mut self.buffer,
             length: self.length,
         };
-        for _ in 0..columns {
-            line.value(values.next()?);
-            line.byte(b',');
-        }
+        fill(&mut line)?;
         self.length = line.length;
         self.buffer[self.length.checked_sub(1)?] = b'\n';
         Some(())
@@ -62,7 +66,7 @@ impl SealText {
 }
 
 /// A buffer known to have room, whose length can stay in a register.
-struct Line<'a> {
+pub struct Line<'a> {
     buffer: &'a mut [u8],
     length: usize,
 }
@@ -75,7 +79,7 @@ impl Line<'_> {
     }
 
     #[inline(always)]
-    fn value(&mut self, value: ValueRef<'_>) {
+    pub fn value(&mut self, value: ValueRef<'_>) {
         match value {
             ValueRef::Null => {}
             ValueRef::Integer(number) => self.integer(number),
@@ -84,6 +88,7 @@ impl Line<'_> {
             // No sealed file holds one, so its form need only differ from every other value's.
             ValueRef::Real(number) => self.hex(b'r', &number.to_be_bytes()),
         }
+        self.byte(b',');
     }
 
     #[inline(always)]
@@ -184,7 +189,7 @@ mod tests {
             .chain(drawn)
         {
             text.clear();
-            text.push_row(0, 1, [ValueRef::Integer(number)].into_iter());
+            text.push_values(0, &[ValueRef::Integer(number)]);
             assert_eq!(text.as_bytes(), format!("{number}\n").as_bytes());
         }
     }
@@ -200,12 +205,11 @@ mod tests {
                 ValueRef::Null,
                 ValueRef::Blob(&bytes),
             ];
-            text.push_row(2 * bytes.len(), 3, row.into_iter()).unwrap();
+            text.push_values(2 * bytes.len(), &row).unwrap();
             assert_eq!(
                 text.as_bytes(),
                 format!("t{digits},,b{digits}\n").as_bytes()
             );
-            assert_eq!(text.push_row(2 * bytes.len(), 4, row.into_iter()), None);
         }
     }
 }

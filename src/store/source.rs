@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::{Connection, params};
+use serde::Deserialize;
 
 use crate::error::Result;
 use crate::model::archive::Item;
 use crate::model::named_enum;
 use crate::model::trip::Field;
 use crate::model::words::{agree, clip, count, list, quoted};
+use crate::store::row;
 
 named_enum! {
     SourceKind {
@@ -25,8 +27,9 @@ named_enum! {
 }
 
 /// A row of `sources`; the schema explains each field.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct Source {
+    #[serde(rename = "source_id")]
     pub id: u16,
     pub kind: SourceKind,
     pub name: String,
@@ -123,22 +126,7 @@ impl Source {
             connection,
             "SELECT * FROM sources ORDER BY source_id",
             [],
-            |row| {
-                Ok(Self {
-                    id: row.get(0)?,
-                    kind: SourceKind::from_name(row.get_ref(1)?.as_str()?)
-                        .ok_or(rusqlite::Error::InvalidColumnIndex(1))?,
-                    name: row.get(2)?,
-                    sha256: row.get(3)?,
-                    size_bytes: row.get(4)?,
-                    rows_read: row.get(5)?,
-                    trip_count: row.get(6)?,
-                    skipped_lines: row.get(7)?,
-                    how_read: row.get(8)?,
-                    read_options: row.get(9)?,
-                    profile: row.get(10)?,
-                })
-            },
+            row::read,
         )?)
     }
 

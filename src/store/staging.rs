@@ -7,9 +7,14 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
+use super::threads::side_by_side;
 use crate::error::{Error, Result, fail};
+
+const SYNC_EVERY: Duration = Duration::from_millis(250);
 
 /// The hidden files of this process, for [`abandon_all`].
 static LITTER: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -93,6 +98,33 @@ impl Staging {
     }
 
     /// Where to write.
+    /// Does `write`, while the disk takes what it has written so far. That leaves little for [`Self::publish`] to wait for.
+    pub fn syncing<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
+        let (writing, ended) = mpsc::channel::<()>();
+        let path = self.path();
+        let keep_up = move || {
+            while ended.recv_timeout(SYNC_EVERY) == Err(RecvTimeoutError::Timeout) {
+                // The writer may not have made it yet.
+                File::options()
+                    .write(true)
+                    .open(path)
+                    .map_or(Ok(()), |file| sync(&file))?;
+            }
+            Ok::<_, io::Error>(())
+        };
+        let write = move || {
+            let _writing = writing;
+            write()
+        };
+        let (written, synced) = side_by_side(write, keep_up);
+        // A later sync need not repeat a failure.
+        written.and_then(|written| {
+            synced
+                .map(|()| written)
+                .map_err(|error| Error::writing(&self.target, error))
+        })
+    }
+
     pub fn path(&self) -> &Path {
         &self.partial
     }

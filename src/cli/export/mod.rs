@@ -79,18 +79,20 @@ impl Export {
         };
         let written = with_progress(|progress| {
             progress("exporting");
-            or_refusal(match self.by {
-                Some(by) => breakdown::write(
-                    &data,
-                    &BreakDown {
-                        then_by: self.then_by,
-                        sum: self.sum,
-                        ..BreakDown::by(&by, &selection)
-                    },
-                    &target,
-                ),
-                None if self.tides => tides::write(&data, selection, &target),
-                None => trips::write(&data, selection, &target),
+            staging.syncing(|| {
+                or_refusal(match self.by {
+                    Some(by) => breakdown::write(
+                        &data,
+                        &BreakDown {
+                            then_by: self.then_by,
+                            sum: self.sum,
+                            ..BreakDown::by(&by, &selection)
+                        },
+                        &target,
+                    ),
+                    None if self.tides => tides::write(&data, selection, &target),
+                    None => trips::write(&data, selection, &target),
+                })
             })
         })?;
         let Written { rows, notes } = match written {

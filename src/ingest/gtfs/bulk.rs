@@ -19,7 +19,7 @@ impl Bulk {
     pub fn open(path: &Path) -> Result<Self> {
         let query = "SELECT name, rootpage FROM sqlite_schema WHERE type = 'table'";
         let root_pages = rows(&schema::open_for_writing(path)?, query, [], |row| {
-            row.try_into()
+            row.tuple()
         })?;
         Ok(Self {
             file: PageFile::open(path).map_err(failed)?,

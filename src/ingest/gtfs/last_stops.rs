@@ -35,7 +35,7 @@ pub fn flag_short_trips(feed: &Connection, ledger: &mut Ledger) -> Result<()> {
         }
     }
     let query = "SELECT trip_no, trip_id, first_stop_time_no, last_stop_time_no FROM gtfs_trips WHERE first_stop_time_no";
-    let trips: Vec<(u32, String, i64, i64)> = rows(feed, query, [], |row| row.try_into())?;
+    let trips: Vec<(u32, String, i64, i64)> = rows(feed, query, [], |row| row.tuple())?;
     for (trip_no, id, first, last) in trips {
         let Some(places) = places_by_id.remove(&(versions.number_of_trip(trip_no), fold(&id)))
         else {

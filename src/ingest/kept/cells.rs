@@ -116,10 +116,18 @@ impl Cells {
         }
     }
 
-    #[inline]
-    pub fn read(&mut self, record: Record<'_>, chosen: &[Chosen], null: &[String]) {
-        let cells = chosen.iter().map(|chosen| record.cell(chosen.column));
-        self.push(record.line, cells.map(|cell| unless_null(cell, null)));
+    /// A column at a time, so that its values stay in the processor's cache.
+    pub fn read(&mut self, records: &[Record<'_>], chosen: &[Chosen], null: &[String]) {
+        if !self.columns.is_empty() {
+            self.lines.extend(records.iter().map(|record| record.line));
+        }
+        for (column, chosen) in self.columns.iter_mut().zip(chosen) {
+            for record in records {
+                let number =
+                    column.number(unless_null(record.cell(chosen.column), null), record.line);
+                column.by_line.push(number);
+            }
+        }
     }
 
     /// Gives each of the `lines` one value, unless the export has such a column of its own.

@@ -24,9 +24,11 @@ pub struct DelimitedReader {
     unfinished: String,
 }
 
-/// The cells of a block so far. They are never longer than the block.
+/// The cells of a block so far. Plain ones stay where they are, and those of a line with quotes follow the block.
 struct Cells {
-    bytes: Vec<u8>,
+    block_length: usize,
+    /// Never longer than the block.
+    unquoted: Vec<u8>,
     used: usize,
     places: Vec<Range<u32>>,
 }
@@ -62,7 +64,8 @@ impl DelimitedReader {
         }
         let bytes = text.as_bytes();
         let mut cells = Cells {
-            bytes: vec![0; bytes.len()],
+            block_length: bytes.len(),
+            unquoted: Vec::new(),
             used: 0,
             places: Vec::with_capacity(bytes.len() / 10),
         };
@@ -71,12 +74,14 @@ impl DelimitedReader {
         while at < bytes.len() {
             let first_cell = cells.places.len();
             let used_before = cells.used;
-            let mut end = line_end(bytes, at);
+            let mut end = memchr::memchr3(b'\n', b'\r', b'"', &bytes[at..])
+                .map_or(bytes.len(), |found| at + found);
             let mut lines = 1;
             let mut open_quote = false;
-            if memchr::memchr(b'"', &bytes[at..end]).is_none() {
-                cells.add_plain(&bytes[at..end], self.delimiter);
+            if bytes.get(end) != Some(&b'"') {
+                cells.add_plain(bytes, at..end, self.delimiter);
             } else {
+                cells.unquoted.resize(bytes.len(), 0);
                 match self.read_quoted(&text, at, &mut cells) {
                     Quoted::Closed {
                         end: closed,
@@ -95,7 +100,8 @@ impl DelimitedReader {
                             break;
                         }
                         open_quote = true;
-                        cells.add_plain(&bytes[at..end], self.delimiter);
+                        end = line_end(bytes, end);
+                        cells.add_plain(bytes, at..end, self.delimiter);
                     }
                 }
             }
@@ -111,9 +117,9 @@ impl DelimitedReader {
                 .ok_or("it has too many lines. Split it.")?;
             at = end + 1 + usize::from(bytes[end..].starts_with(b"\r\n"));
         }
-        cells.bytes.truncate(cells.used);
+        text += str::from_utf8(&cells.unquoted[..cells.used]).map_err(|error| error.to_string())?;
         Ok(Batch {
-            text: String::from_utf8(cells.bytes).map_err(|error| error.to_string())?,
+            text,
             cells: cells.places,
             entries,
             is_sheet: false,
@@ -132,7 +138,7 @@ impl DelimitedReader {
             if rest.is_empty() {
                 return Quoted::NeedsMore;
             }
-            let room = &mut cells.bytes[cells.used..];
+            let room = &mut cells.unquoted[cells.used..];
             let (ReadFieldResult::Field { record_end }, taken, mut length) =
                 self.csv.read_field(rest.as_bytes(), room)
             else {
@@ -151,7 +157,9 @@ impl DelimitedReader {
                     room[..length].copy_from_slice(written.as_bytes());
                 }
             }
-            cells.end_at(cells.used + length);
+            let start = cells.block_length + cells.used;
+            cells.places.push(start as u32..(start + length) as u32);
+            cells.used += length;
             at = text.len() - rest.len() + taken;
             if record_end || cells.places.len() - first_cell > MAX_COLUMNS {
                 let end = at - 1;
@@ -175,24 +183,41 @@ impl DelimitedReader {
 impl Cells {
     /// A line that has no quotes, or whose quotes mean nothing, needs no parser. An empty one has no cell.
     #[inline]
-    fn add_plain(&mut self, line: &[u8], delimiter: u8) {
+    fn add_plain(&mut self, block: &[u8], line: Range<usize>, delimiter: u8) {
         if line.is_empty() {
             return;
         }
-        let start = self.used;
-        self.bytes[start..][..line.len()].copy_from_slice(line);
-        for end in memchr::memchr_iter(delimiter, line).take(MAX_COLUMNS) {
-            self.end_at(start + end);
-            self.used += 1;
+        let most = self.places.len() + MAX_COLUMNS;
+        let mut start = line.start as u32;
+        for from in line.clone().step_by(64) {
+            let within = u64::MAX >> (from + 64).saturating_sub(line.end);
+            let mut ends = places_of(delimiter, &block[from..]) & within;
+            while ends != 0 && self.places.len() < most {
+                let end = from as u32 + ends.trailing_zeros();
+                self.places.push(start..end);
+                start = end + 1;
+                ends &= ends - 1;
+            }
         }
-        self.end_at(start + line.len());
+        self.places.push(start..line.end as u32);
     }
+}
 
-    #[inline]
-    fn end_at(&mut self, end: usize) {
-        self.places.push(self.used as u32..end as u32);
-        self.used = end;
+/// A bit for each of the first 64 bytes that is `wanted`. Cells are too short for a search to pay for its start.
+#[inline]
+fn places_of(wanted: u8, bytes: &[u8]) -> u64 {
+    /// Gathers the lowest bit of each byte of a word into its top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut found = [0; 64];
+    let mark = |(found, &byte): (&mut u8, &u8)| *found = u8::from(byte == wanted);
+    match bytes.first_chunk::<64>() {
+        Some(whole) => found.iter_mut().zip(whole).for_each(mark),
+        None => found.iter_mut().zip(bytes).for_each(mark),
     }
+    let words = found.as_chunks().0.iter().rev();
+    words.fold(0, |bits, &word| {
+        bits << 8 | u64::from_le_bytes(word).wrapping_mul(GATHER) >> 56
+    })
 }
 
 /// Puts `csv` between two records. At the very start it would drop a byte-order mark, which is for the decoder.

@@ -153,8 +153,7 @@ impl<'a> Schedule<'a> {
         })?;
         let query = "SELECT trip_no, start_s, end_s, max(headway_secs, 1), exact_times IS 1 FROM gtfs_frequencies ORDER BY frequency_no";
         rows(feed, query, [], |row| {
-            let (trip_no, start_s, end_s, headway_s, is_exact): (u32, _, _, _, _) =
-                row.try_into()?;
+            let (trip_no, start_s, end_s, headway_s, is_exact): (u32, _, _, _, _) = row.tuple()?;
             if let Ok(place) = trips.binary_search_by_key(&trip_no, |trip| trip.trip_no) {
                 trips[place].repeats.push(Repeat {
                     start_s,

@@ -184,7 +184,7 @@ fn carry(earlier: &Connection, source: u16, file: &Connection) -> Result<()> {
 fn link(file: &Connection, clock: Clock) -> Result<()> {
     let mut seen = HashMap::<(u32, i64, i64), i64>::default();
     let query = "SELECT trip_no, date, start_s, sighting_no FROM archive_trips ORDER BY arrival_unix IS NULL, sighting_no";
-    for (trip_no, date, start_s, sighting_no) in rows(file, query, [], |row| row.try_into())? {
+    for (trip_no, date, start_s, sighting_no) in rows(file, query, [], |row| row.tuple())? {
         seen.entry((trip_no, date, start_s)).or_insert(sighting_no);
     }
     let mut links = BTreeMap::<i64, i64>::new();
@@ -192,7 +192,7 @@ fn link(file: &Connection, clock: Clock) -> Result<()> {
                  FROM gtfs_matches CROSS JOIN gtfs_runs USING (run_no) CROSS JOIN trips USING (row_id)";
     rows(file, query, [], |row| {
         let (row_id, trip_no, date, start_s, is_nominal, due_out): (_, _, _, _, bool, Option<i64>) =
-            row.try_into()?;
+            row.tuple()?;
         let start_s = if is_nominal {
             due_out
                 .zip(day_of(date))

@@ -3,6 +3,7 @@
 pub mod conventions;
 mod doubtful;
 mod handover;
+pub mod numbering;
 pub mod reader;
 pub mod rules;
 mod skip;

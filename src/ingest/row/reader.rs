@@ -6,6 +6,7 @@ use nonmax::NonMaxI16;
 use super::conventions::{Conventions, FormatClues};
 use super::doubtful::DoubtfulLines;
 use super::handover;
+use super::numbering::{Numbering, Unnumbered};
 use super::rules::Judge;
 use super::skip::{is_another_header, is_misplaced_trip, skip_kind};
 use super::statuses::StatusReader;
@@ -13,7 +14,6 @@ use super::stops::stop_row::{Cells, InFull};
 use super::stops::{Held, RollUp};
 use super::stops::{backwards, call, placeholders};
 use super::times::TimeReader;
-use crate::ingest::kept::cells;
 use crate::ingest::kept::choice::Chosen;
 use crate::ingest::layout::find::Recognised;
 use crate::ingest::layout::raw::{Forecast, RawTrip};
@@ -40,7 +40,6 @@ struct LabelRun {
 
 pub struct RowReader<'a> {
     table: &'a Recognised,
-    kept: &'a [Chosen],
     policy: RowPolicy,
     source: u16,
     times: TimeReader<'a>,
@@ -52,6 +51,7 @@ pub struct RowReader<'a> {
     roll_up: Option<RollUp>,
     /// By route number.
     label_runs: Vec<LabelRun>,
+    unnumbered: Unnumbered,
     doubtful: DoubtfulLines<'a>,
     /// Lines with no readable time, less those with one. Empty lines are neither.
     unreadable_excess: i64,
@@ -63,6 +63,7 @@ impl<'a> RowReader<'a> {
         policy: &'a RowPolicy,
         conventions: Conventions,
         source: u16,
+        kept: &[Chosen],
     ) -> Self {
         let layout = &table.layout;
         let timezone = policy.timezone;
@@ -74,7 +75,6 @@ impl<'a> RowReader<'a> {
         };
         Self {
             table,
-            kept: &[],
             policy: *policy,
             source,
             times: times(),
@@ -88,26 +88,27 @@ impl<'a> RowReader<'a> {
                 .as_ref()
                 .map(|stops| RollUp::new(layout.has_sequence(), stops.whole_trips)),
             label_runs: Vec::new(),
-            doubtful: DoubtfulLines::new(table, &[]),
+            unnumbered: Unnumbered::default(),
+            doubtful: DoubtfulLines::new(
+                table,
+                &Vec::from_iter(kept.iter().map(|chosen| chosen.column)),
+            ),
             unreadable_excess: 0,
         }
     }
 
-    pub fn keeping(mut self, kept: &'a [Chosen]) -> Self {
-        self.ledger.cells = cells::Cells::new(kept.iter().map(|chosen| &chosen.name));
-        let columns = Vec::from_iter(kept.iter().map(|chosen| chosen.column));
-        self.doubtful = DoubtfulLines::new(self.table, &columns);
-        Self { kept, ..self }
-    }
-
-    pub fn read(&mut self, batch: &Batch) {
+    pub fn read(&mut self, batch: &Batch) -> Unnumbered {
         let Recognised {
             header_line,
             ref layout,
             ..
         } = *self.table;
         let mut latest_stop = None;
-        for record in batch.records().filter(|record| record.line != header_line) {
+        for (place, record) in batch
+            .records()
+            .enumerate()
+            .filter(|(_, record)| record.line != header_line)
+        {
             if record.line < header_line {
                 self.above_header(record);
                 continue;
@@ -126,9 +127,7 @@ impl<'a> RowReader<'a> {
                 self.malformed(record, &raw);
             } else {
                 evidence.has_other_text |= self.doubtful.has_unheaded_text(record);
-                self.ledger
-                    .cells
-                    .read(record, self.kept, &layout.profile.null);
+                self.unnumbered.sound_records.push(place);
                 self.statuses.read(record, &mut raw);
                 if self.roll_up.is_some() {
                     placeholders::settle(&mut raw, &mut self.times);
@@ -140,6 +139,7 @@ impl<'a> RowReader<'a> {
             }
         }
         self.keep_if_an_end(latest_stop);
+        std::mem::take(&mut self.unnumbered)
     }
 
     fn above_header(&mut self, record: Record<'_>) {
@@ -306,6 +306,7 @@ impl<'a> RowReader<'a> {
             .doubtful_date(raw.get(Field::ServiceDate))
             .and_then(stored_day);
         self.times.evidence.has_other_text = true;
+        self.unnumbered.buses.push(Default::default());
         self.doubtful.hold(self.ledger.rows.len(), raw);
         self.flags.push(Flag::new(Code::MalformedRow, None, ""));
         self.ledger.push(
@@ -334,8 +335,6 @@ impl<'a> RowReader<'a> {
         let row = Row {
             times: times.moments.map(|cell| stored_time(cell.value()?.unix_s)),
             route: self.ledger.routes.number(raw.id(Field::RouteId)),
-            vehicle: self.ledger.vehicles.number(raw.id(Field::VehiclePlate)),
-            device: self.ledger.devices.number(raw.id(Field::DeviceId)),
             day: judged.day.and_then(stored_day),
             offset_min: judged.offset_min.and_then(NonMaxI16::new),
             booked_seats: judged.booked_seats,
@@ -343,6 +342,8 @@ impl<'a> RowReader<'a> {
             declared: raw.declared,
             ..self.bare_row(raw, line)
         };
+        let bus = [Field::VehiclePlate, Field::DeviceId].map(|field| raw.id(field).into());
+        self.unnumbered.buses.push(bus);
         self.count_label(row.route, raw.get(Field::RouteLabel));
         let [scheduled_trip_id, stop_id] =
             [Field::ScheduledTripId, Field::StopId].map(|field| raw.id(field));
@@ -388,7 +389,8 @@ impl<'a> RowReader<'a> {
         }
     }
 
-    pub fn finish(mut self) -> (Ledger, FormatClues) {
+    /// `numbering` has had all that [`Self::read`] gave.
+    pub fn finish(mut self, mut numbering: Numbering<'_>) -> (Ledger, FormatClues) {
         if let Some(roll_up) = self.roll_up.take() {
             self.ledger.rows.reserve(roll_up.trip_count());
             self.ledger.links.reserve(roll_up.trip_count());
@@ -397,6 +399,8 @@ impl<'a> RowReader<'a> {
             self.ledger.calls = calls;
             backwards::flag(&mut self.ledger);
         }
+        numbering.add(&Batch::default(), std::mem::take(&mut self.unnumbered));
+        numbering.finish(&mut self.ledger);
         self.times.evidence.statuses = self.statuses.finish(&mut self.ledger);
         (0..self.label_runs.len() as u32).for_each(|route| self.end_label_run(route, ""));
         self.doubtful.settle(&mut self.ledger);

@@ -38,7 +38,7 @@ pub fn complete(feed: &Connection, ledger: &mut Ledger) -> Result<()> {
     let calls = &mut ledger.calls;
     let query = "SELECT trip_no, trip_id, first_stop_time_no, last_stop_time_no FROM gtfs_trips WHERE first_stop_time_no";
     for (trip_no, id, first, last) in
-        rows::<(u32, String, i64, i64)>(feed, query, [], |row| row.try_into())?
+        rows::<(u32, String, i64, i64)>(feed, query, [], |row| row.tuple())?
     {
         let Some(origins) = by_id.remove(&(versions.number_of_trip(trip_no), fold(&id))) else {
             continue;

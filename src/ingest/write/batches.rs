@@ -8,6 +8,8 @@ use rayon::prelude::*;
 use crate::store::pages::write::{Record, TableWriter};
 
 const TASKS: usize = 8;
+/// For a table with a record for each row.
+pub const ROWS_PER_TASK: usize = 1024;
 
 /// What one task encodes. Its records keep their room from batch to batch.
 #[derive(Default)]

@@ -4,32 +4,29 @@ use std::io;
 
 use rusqlite::Connection;
 
+use super::batches::{self, ROWS_PER_TASK};
 use crate::error::Result;
 use crate::ingest::kept::values::Kept;
 use crate::model::kept::{MAX_COLUMNS, thousandths};
 use crate::store::insert;
-use crate::store::pages::write::{Record, TableWriter};
+use crate::store::pages::write::TableWriter;
 
 /// `kept_trips`, straight to pages.
-pub fn write_rows(kept: &Kept, mut table: TableWriter<'_>) -> io::Result<()> {
-    let mut record = Record::default();
-    for place in 0..kept
+pub fn write_rows(kept: &Kept, table: TableWriter<'_>) -> io::Result<()> {
+    let row_count = kept
         .columns
         .first()
-        .map_or(0, |column| column.value_nos.len())
-    {
-        record.start();
-        for column in 0..MAX_COLUMNS {
-            record.optional(
-                kept.columns
-                    .get(column)
-                    .map(|column| column.value_nos[place])
-                    .filter(|&number| number != 0),
-            );
+        .map_or(0, |column| column.value_nos.len());
+    batches::write(table, row_count, ROWS_PER_TASK, |places, encoded| {
+        for place in places {
+            let record = encoded.start(place as i64 + 1);
+            for number in kept.values_of(place as u32) {
+                record.optional((number != 0).then_some(number));
+            }
+            record.nulls(MAX_COLUMNS - kept.columns.len());
         }
-        table.push(place as i64 + 1, &record)?;
-    }
-    table.finish()
+        Ok(())
+    })
 }
 
 pub fn write_tables(kept: &Kept, connection: &Connection) -> Result<()> {

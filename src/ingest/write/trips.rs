@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rusqlite::Connection;
 
-use super::batches;
+use super::batches::{self, ROWS_PER_TASK};
 use crate::error::Result;
 use crate::ingest::ledger::{Ledger, Row};
 use crate::ingest::settled::Settled;
@@ -16,8 +16,7 @@ use crate::store::block::{self, NULL};
 use crate::store::pages::write::{PageFile, Record, TableWriter};
 use crate::store::schema::root_page;
 
-/// Rows, and packs, encoded at a time.
-const ROWS_PER_TASK: usize = 1024;
+/// Packs encoded at a time.
 const PACK_BATCH: usize = 64;
 
 /// The root page of each.

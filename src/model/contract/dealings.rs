@@ -1,5 +1,7 @@
 //! What passes between the parties beside the contract: claims, waivers, payments, fines and credits.
 
+use serde::Deserialize;
+
 use crate::model::day::Day;
 use crate::model::named_enum;
 
@@ -33,7 +35,7 @@ pub struct Waiver {
 }
 
 /// A line of a ledger.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct Entry {
     pub source: u16,
     pub line: u32,

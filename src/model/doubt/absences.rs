@@ -37,17 +37,15 @@ pub fn fewest_to_doubt(due: u64) -> u64 {
 
 /// `runs` are in order of route and date. So is the result.
 pub fn find(runs: &[Run]) -> Vec<Absence> {
-    let file_days = BTreeSet::from_iter(HashSet::from_iter(runs.iter().map(|run| run.day)));
     let mut network = HashMap::<Day, NetworkDay>::default();
+    for alike in runs.chunk_by(|a, b| (a.route, a.day) == (b.route, b.day)) {
+        network.entry(alike[0].day).or_default().due += u32::from(alike[0].route != 0);
+    }
+    let file_days = BTreeSet::from_iter(network.keys().copied());
     let mut found = Vec::new();
+    let mut streaks = vec![(0, Day(0), 0); 7 * 1440];
     for runs in runs.chunk_by(|a, b| a.route == b.route) {
-        if runs[0].route == 0 {
-            continue;
-        }
-        for day in runs.chunk_by(|a, b| a.day == b.day) {
-            network.entry(day[0].day).or_default().due += 1;
-        }
-        if has_a_habit(runs) {
+        if runs[0].route != 0 && has_a_habit(runs, &mut streaks) {
             found.extend(Route::of(runs).absences(&file_days, &mut network));
         }
     }
@@ -67,15 +65,22 @@ pub fn find(runs: &[Run]) -> Vec<Absence> {
 }
 
 /// For speed: on a route with no fixed timetable, no minute has a run on one weekday for weeks together.
-fn has_a_habit(runs: &[Run]) -> bool {
-    let mut weeks_running =
-        HashMap::with_capacity_and_hasher(runs.len().min(1024), Default::default());
+/// `streaks` has, for each minute of the week, the route and day of its last run, and for how many weeks it had run.
+fn has_a_habit(runs: &[Run], streaks: &mut [(u32, Day, i32)]) -> bool {
     runs.iter().any(|run| {
-        let weeks = weeks_running
-            .get(&(run.day.plus(-7), run.minute))
-            .unwrap_or(&0)
-            + 1;
-        weeks_running.insert((run.day, run.minute), weeks);
+        let place = run
+            .minute
+            .map(|minute| 7 * usize::from(minute) + run.day.weekday());
+        let Some(streak) = place.and_then(|place| streaks.get_mut(place)) else {
+            return false;
+        };
+        let (route, day, weeks) = *streak;
+        let weeks = match run.day.0 - day.0 {
+            0 if route == run.route => weeks,
+            7 if route == run.route => weeks + 1,
+            _ => 1,
+        };
+        *streak = (run.route, run.day, weeks);
         weeks >= HABIT_WEEKS
     })
 }

@@ -4,6 +4,7 @@ pub mod absences;
 mod near_names;
 pub mod renames;
 pub mod run;
+use serde::Deserialize;
 
 use super::named_enum;
 use super::rounding::minutes;
@@ -58,7 +59,7 @@ named_enum! {
 }
 
 /// A sign, as one route shows it.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Deserialize)]
 pub struct Sighting {
     pub sign: Sign,
     pub suspect_count: u64,

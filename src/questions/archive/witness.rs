@@ -16,7 +16,7 @@ use crate::model::words::{agree, clip, count, number};
 use crate::questions::figures::disclose::scan;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, WHERE, WITHOUT};
-use crate::store::row::Row;
+use crate::store::row::{self, Row};
 use crate::store::sql;
 
 const TOOL: Declaration = Declaration {
@@ -95,7 +95,7 @@ struct Contradicted {
     source_line: u32,
 }
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Testimony {
     /// Clean trips.
     trip_count: u64,
@@ -108,10 +108,12 @@ pub struct Testimony {
     contradicted_count: u64,
     /// Of the contradicted, those on time in the export and late by the positions.
     hidden_late_count: u64,
+    #[serde(skip_deserializing)]
     trips: Vec<Contradicted>,
     /// Left out with `where` or `without`.
-    #[serde(flatten)]
+    #[serde(flatten, skip_deserializing)]
     unmeasured_totals: Option<unmeasured::Totals>,
+    #[serde(skip_deserializing)]
     unmeasured: Vec<unmeasured::Trip>,
 }
 
@@ -128,17 +130,13 @@ impl Question for CheckPositions {
     fn answer(&self, cx: &Context<'_>) -> Outcome<Reply<Testimony>> {
         let scope = Scope::choose(cx, &self.selection)?;
         let ([], disclosures) = scan(cx, &scope, [])?;
-        let totals = scope.rows(cx, sql!("archive/witnessed.sql"), &[], &[], |row| {
-            Ok(Testimony {
-                trip_count: row.get("trip_count")?,
-                witnessed_count: row.get("witnessed_count")?,
-                unseen_arrival_count: row.get("unseen_arrival_count")?,
-                witnessed_visit_count: row.get("witnessed_visit_count")?,
-                contradicted_count: row.get("contradicted_count")?,
-                hidden_late_count: row.get("hidden_late_count")?,
-                ..Testimony::default()
-            })
-        })?;
+        let totals = scope.rows(
+            cx,
+            sql!("archive/witnessed.sql"),
+            &[],
+            &[],
+            row::read::<Testimony>,
+        )?;
         let mut found = totals.into_iter().next().unwrap_or_default();
         let mut remarks = Remarks::default();
         match unmeasured::find(cx, &scope)? {

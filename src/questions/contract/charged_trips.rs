@@ -1,7 +1,7 @@
 //! The trips behind a statement's lines.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::query::StatementQuery;
 use super::steps::Detail;
@@ -12,6 +12,7 @@ use crate::model::rounding::minutes;
 use crate::model::trip::iso_time;
 use crate::model::words::quoted;
 use crate::store::contract::Terms;
+use crate::store::row;
 use crate::store::sql;
 use crate::store::statement::{json_list, named};
 
@@ -21,25 +22,31 @@ pub const EVERY_CLAUSE: &str = "all";
 pub const HELD: &str = "held";
 
 /// A trip, a run absent from the export, or a day's buses not run.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ChargedTrip {
     pub period: String,
     pub clause: String,
     pub outcome: Breach,
     /// Empty for a row that has no usable date.
+    #[serde(skip_deserializing)]
     pub service_date: String,
     pub trip_id: Option<String>,
     pub route_id: Option<String>,
     /// For bus-days, the buses whose trips were all cancelled.
     pub vehicle_plate: Option<String>,
     /// The departure where the clause judges that, else the arrival. For an absent run, the time that it was due out.
+    #[serde(skip_deserializing)]
     pub scheduled: Option<String>,
+    #[serde(skip_deserializing)]
     pub actual: Option<String>,
+    #[serde(skip_deserializing)]
     pub delay_s: Option<i64>,
+    #[serde(skip_deserializing)]
     pub delay_min: Option<f64>,
     /// 1, a day's buses not run, or the trip's stop visits that count.
     pub count: u64,
     /// Charged, or else held, before any cap. Null under a target, whose amount comes from a share of all trips.
+    #[serde(skip_deserializing)]
     pub amount: Option<String>,
     /// A disclosed exception covers all of it.
     pub excepted: bool,
@@ -47,8 +54,9 @@ pub struct ChargedTrip {
     pub source: Option<String>,
     pub source_line: Option<u64>,
     /// Its actual time is a witness's.
+    #[serde(rename(deserialize = "is_witnessed"))]
     pub witnessed: bool,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub party: String,
 }
 
@@ -115,27 +123,15 @@ pub fn page(
             let amount = terms.first().currency.decimal(row.get("amount_minor")?);
             let delay_s: Option<i64> = row.get("delay_s")?;
             Ok(ChargedTrip {
-                period: row.get("period")?,
-                clause: row.get("clause")?,
-                outcome: named(row, "outcome", Breach::from_name)?,
                 service_date: row
                     .get::<_, Option<String>>("service_date")?
                     .unwrap_or_default(),
-                trip_id: row.get("trip_id")?,
-                route_id: row.get("route_id")?,
-                vehicle_plate: row.get("vehicle_plate")?,
                 scheduled: time("scheduled_unix")?.or(due_out),
                 actual: time("actual_unix")?,
                 delay_s,
                 delay_min: delay_s.map(minutes),
-                count: row.get("count")?,
                 amount: is_charge.then_some(amount),
-                excepted: row.get("excepted")?,
-                row_id: row.get("row_id")?,
-                source: row.get("source")?,
-                source_line: row.get("source_line")?,
-                witnessed: row.get("is_witnessed")?,
-                party: row.get("party")?,
+                ..row::read(row)?
             })
         },
     )?;

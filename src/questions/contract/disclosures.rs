@@ -13,6 +13,7 @@ use crate::model::words::{clip, number, quoted};
 use crate::questions::figures::disclose::{self, scan};
 use crate::questions::figures::doubts;
 use crate::questions::figures::doubts::shown::Shown;
+use crate::questions::scope::rows::Scope;
 
 const MOST_NOTES: usize = 12;
 
@@ -27,13 +28,26 @@ pub fn add(
     parties.dedup();
     let mut found: Vec<Doubt> = shown.iter().flat_map(|own| own.doubts.clone()).collect();
     found.dedup_by(|a, b| a.explanation == b.explanation);
-    for (party, scope) in parties.iter().zip(query.scopes_of(cx, &parties)?) {
-        let among = |doubt: Doubt| Doubt {
-            explanation: format!("among the trips of {}, {}", clip(party), doubt.explanation),
-            ..doubt
-        };
-        found.extend(doubts::of(cx, &scope)?.into_iter().map(among));
-    }
+    let scopes = Vec::from_iter(parties.iter().zip(query.scopes_of(cx, &parties)?));
+    let of_parties = |cx: &Context<'_>, scopes: &[(&&str, Scope<'_>)]| {
+        let mut found = Vec::new();
+        for (party, scope) in scopes {
+            let among = |doubt: Doubt| Doubt {
+                explanation: format!("among the trips of {}, {}", clip(party), doubt.explanation),
+                ..doubt
+            };
+            found.extend(doubts::of(cx, scope)?.into_iter().map(among));
+        }
+        Ok(found)
+    };
+    let (some, others) = scopes.split_at(scopes.len().div_ceil(2));
+    let row_count = others.iter().map(|(_, scope)| scope.row_count()).sum();
+    let (some, others) = cx.both(
+        row_count,
+        |cx| of_parties(cx, some),
+        |cx| of_parties(cx, others),
+    )?;
+    found.extend(some.into_iter().chain(others));
     for own in shown {
         let column = query.terms.party_column();
         for doubt in doubts::of_party(cx, column, &own.party, own.dates)? {

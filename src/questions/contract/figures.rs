@@ -26,7 +26,7 @@ use crate::store::statement::{Parameter, json_list};
 pub const PART: &str = "statements and their lines";
 
 /// Amounts are decimal strings. A bonus is negative.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct PartyStatement {
     pub party: String,
     pub period: String,
@@ -36,7 +36,7 @@ pub struct PartyStatement {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deduction_after_exceptions: Option<String>,
     /// Beside a draft's: under the sealed contract, where that has the same party and period.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
     pub official_deduction: Option<String>,
     pub capped: bool,
     /// The sum of its lines.
@@ -48,7 +48,9 @@ pub struct PartyStatement {
     pub fee: Option<String>,
     pub fee_after_deduction: Option<String>,
     /// The contract's name.
+    #[serde(skip_deserializing)]
     pub contract: String,
+    #[serde(skip_deserializing)]
     pub dates: DateRange,
     /// The file lacks some of the party's trips of the period, or may. It then earns no bonus.
     pub incomplete: bool,
@@ -60,7 +62,9 @@ pub struct PartyStatement {
     /// In this period. Nobody is charged for them.
     pub no_party_trip_count: u64,
     /// In the answer's exceptions.
+    #[serde(skip_deserializing)]
     pub exception_ids: Vec<u32>,
+    #[serde(skip_deserializing)]
     pub lines: Vec<Line>,
     /// The fee, less the deduction after exceptions, less what is held, with any fines and credits. Null where the contract has no fee or rate.
     pub payable: Option<String>,
@@ -75,15 +79,16 @@ pub struct PartyStatement {
     /// Flagged or absent trips that were judged by a witness's times.
     pub witnessed_count: u64,
     /// Days on which it usually runs, and has no row.
+    #[serde(skip_deserializing)]
     pub missing_days: Vec<String>,
     /// What approving its open claims would add to what is payable.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
     pub disputed: Option<String>,
     /// Where there is a ledger.
-    #[serde(flatten)]
+    #[serde(flatten, skip_deserializing)]
     pub account: Option<Account>,
     /// Under each rate. They are part of the fee.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", skip_deserializing)]
     pub earnings: Vec<Line>,
     /// Where the cap applies after exceptions: the sum of its lines then.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -95,10 +100,10 @@ pub struct PartyStatement {
     #[serde(skip)]
     pub period_no: usize,
     /// The deduction after exceptions, and what is held.
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     kept_back_minor: i64,
     /// The period reaches outside the file's dates, or has a week with no row.
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub is_cut: bool,
     /// Why rows may be missing or misnamed.
     #[serde(skip)]
@@ -106,18 +111,23 @@ pub struct PartyStatement {
 }
 
 /// Of all of one party's statements in an answer.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct PartyTotals {
+    #[serde(rename(deserialize = "party_deduction"))]
     pub deduction: String,
+    #[serde(rename(deserialize = "party_final_deduction"))]
     deduction_after_exceptions: String,
+    #[serde(rename(deserialize = "party_held"))]
     pub held: String,
+    #[serde(rename(deserialize = "party_payable"))]
     pub payable: Option<String>,
     /// Less what was paid, and with what is brought forward.
+    #[serde(rename(deserialize = "party_due"))]
     due: Option<String>,
 }
 
 /// How a statement is known, and how it is disputed.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Reference {
     pub issuer: Option<String>,
     pub number: String,
@@ -292,51 +302,14 @@ fn sorted<T: Ord + serde::de::DeserializeOwned>(
 impl PartyStatement {
     fn read(row: &Row<'_>, period: Numbered<'_, Period>) -> rusqlite::Result<Self> {
         Ok(Self {
-            party: row.get("party")?,
-            period: row.get("period")?,
-            currency: row.get("currency")?,
-            deduction: row.get("deduction")?,
-            deduction_after_exceptions: row.get("deduction_after_exceptions")?,
-            official_deduction: None,
-            capped: row.get("capped")?,
-            deduction_before_cap: row.get("deduction_before_cap")?,
-            deduction_at_least: row.get("deduction_at_least")?,
-            deduction_at_most: row.get("deduction_at_most")?,
-            fee: row.get("fee")?,
-            fee_after_deduction: row.get("fee_after_deduction")?,
             contract: period.contract.name.clone(),
             dates: period.item.dates,
-            incomplete: row.get("incomplete")?,
-            days_with_trips: row.get("days_with_trips")?,
-            trip_count: row.get("trip_count")?,
-            flagged_count: row.get("flagged_count")?,
-            no_party_trip_count: row.get("no_party_trip_count")?,
             exception_ids: sorted(row, "exception_ids")?,
-            payable: row.get("payable")?,
-            held: row.get("held")?,
-            bonus_withheld: row.get("bonus_withheld")?,
-            contested_count: row.get("contested_count")?,
-            absent_count: row.get("absent_count")?,
-            witnessed_count: row.get("witnessed_count")?,
             missing_days: sorted(row, "missing_days")?,
-            lines: Vec::new(),
-            disputed: None,
-            account: None,
-            kept_back_minor: row.get("kept_back_minor")?,
-            earnings: Vec::new(),
-            is_cut: row.get("is_cut")?,
-            doubts: Vec::new(),
             period_no: period.number,
-            deduction_after_exceptions_before_cap: row
-                .get("deduction_after_exceptions_before_cap")?,
-            party_totals: PartyTotals {
-                deduction: row.get("party_deduction")?,
-                deduction_after_exceptions: row.get("party_final_deduction")?,
-                held: row.get("party_held")?,
-                payable: row.get("party_payable")?,
-                due: row.get("party_due")?,
-            },
+            party_totals: row::read(row)?,
             reference: Reference::of(row.get_ref("party")?.as_str()?, period),
+            ..row::read(row)?
         })
     }
 }

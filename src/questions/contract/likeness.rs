@@ -21,7 +21,7 @@ pub fn of_kept(what: &str, slot: &str) -> String {
     )
 }
 
-/// A list of expressions over a trip.
+/// A list of expressions over a trip, and over its row of `kept_trips` as `kept`.
 pub fn of_trips(terms: &Terms) -> String {
     let clauses = || terms.clauses().map(|own| own.item);
     let mut classes = BTreeSet::new();
@@ -37,13 +37,19 @@ pub fn of_trips(terms: &Terms) -> String {
     let windows = clauses().filter_map(|clause| clause.limits.window);
     let minutes = windows.flat_map(|own| [own.from_minute, (own.from_minute + own.minutes) % 1440]);
     classes.insert(between("local_minute", minutes.map(i64::from)));
-    const IF_NAMED: &str =
-        "iif(value IN (SELECT value FROM contract_conditions), value, value IS NULL)";
+    // Values that no clause names are all alike.
+    const NAMED: &str = "(SELECT value FROM contract_conditions)";
     for condition in clauses().flat_map(|clause| &clause.limits.conditions) {
-        classes.insert(match terms.column(&condition.name) {
-            slot if SLOTS.contains(&slot) => of_kept(IF_NAMED, slot),
-            own => format!("(SELECT {IF_NAMED} FROM (SELECT trips.{own} AS value))"),
-        });
+        let (value, named) = match terms.column(&condition.name) {
+            slot if SLOTS.contains(&slot) => (
+                format!("kept.{slot}"),
+                format!("(SELECT value_no FROM kept_values WHERE value IN {NAMED})"),
+            ),
+            own => (format!("trips.{own}"), NAMED.into()),
+        };
+        classes.insert(format!(
+            "iif({value} IN {named}, {value}, -({value} IS NULL))"
+        ));
     }
     // A function takes only so many arguments.
     let classes = Vec::from_iter(classes);

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use rusqlite::types::Value;
 
 use super::reasons::Private;
@@ -11,15 +10,15 @@ use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::day::{DateRange, Day};
 use crate::model::words::{clip, route_in_words};
-use crate::questions::figures::tally::Tally;
+use crate::questions::figures::tally::routes_of_each;
 use crate::questions::scope::dimension::ROUTE;
 use crate::questions::scope::rows::Scope;
 use crate::store::contract::Terms;
-use crate::store::grouping::{Grouping, RowRun, Term};
+use crate::store::grouping::{RowRun, Term};
 
 const FEW_PARTIES: usize = 2;
-/// As sql/contract/accounts.sql looks back, to see on which days a party usually runs.
-const HISTORY_DAYS: i32 = 28;
+/// How far a statement looks back, to see on which days and at which minutes a party usually runs.
+pub const HISTORY_DAYS: i32 = 28;
 
 #[derive(Clone)]
 pub struct StatementQuery<'a> {
@@ -173,21 +172,12 @@ impl<'a> StatementQuery<'a> {
     pub fn scopes_of(&self, cx: &Context<'_>, parties: &[&str]) -> Result<Vec<Scope<'a>>> {
         let mut scopes: Vec<_> = parties.iter().map(|party| self.scope_of(party)).collect();
         if parties.len() > FEW_PARTIES {
-            let grouping =
-                Grouping::counted([Term::column(self.terms.party_column()), ROUTE.term()]);
-            let ran =
-                Tally::new(&self.scope, grouping).groups::<2>(cx, "the routes of each party")?;
-            let mut routes = HashMap::<&str, Vec<RowRun>>::default();
-            for (party, route) in ran.pairs() {
-                routes
-                    .entry(party)
-                    .or_default()
-                    .extend(cx.data.routes.with_id(route).map(|route| route.rows));
-            }
+            let mut routes =
+                routes_of_each(cx, &self.scope, Term::column(self.terms.party_column()))?;
             // Rows with no route may be anyone's.
             let no_route = cx.data.routes.rows_of_none();
             for (scope, party) in scopes.iter_mut().zip(parties) {
-                let own = routes.remove(party).unwrap_or_default();
+                let own = routes.remove(*party).unwrap_or_default();
                 *scope = scope.clone().within(own.into_iter().chain([no_route]));
             }
         }

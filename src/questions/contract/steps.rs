@@ -4,7 +4,7 @@
 use rusqlite::types::Value;
 
 use super::likeness;
-use super::query::StatementQuery;
+use super::query::{HISTORY_DAYS, StatementQuery};
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::capability::{DERIVED, SERVICE_DELIVERED, WITNESS};
@@ -220,6 +220,7 @@ impl StatementQuery<'_> {
         let statement = sql
             .fill("party", &likeness::value_of(terms.party_column()))
             .fill("km", &km)
+            .fill("history_days", &HISTORY_DAYS.to_string())
             .fill("most_km", longest.as_deref().unwrap_or("0"))
             .fill("is_single", is_single)
             .fill(
@@ -229,6 +230,7 @@ impl StatementQuery<'_> {
             .fill("like_visits", &like_visits)
             .fill("awaited", "{contract/awaited}")
             .fill("awaited_in_vain", "{contract/awaited_in_vain}")
+            .when("kept_trips", !cx.data.kept.is_empty())
             .when("regularity", false)
             .when("buses", self.counts_buses())
             .when(

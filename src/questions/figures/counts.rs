@@ -24,7 +24,7 @@ pub struct Counts<K> {
     pub evidence: VerdictCounts,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 pub struct LateDays {
     /// Service days on which the target was missed.
     pub late_days: u64,
@@ -92,18 +92,6 @@ impl Tally<'_> {
         Ok(groups.into_iter().flatten().collect())
     }
 
-    /// By the first two keys, without the rows that lack either.
-    pub fn counts_by_pair(
-        &self,
-        cx: &Context<'_>,
-        purpose: &str,
-    ) -> Result<Vec<Counts<(String, String)>>> {
-        self.counts_by(cx, purpose, |row| {
-            let first: Option<String> = row.get("key")?;
-            Ok(first.zip(row.get("key_2")?))
-        })
-    }
-
     /// Of a daily tally.
     pub fn days_by_route(&self, cx: &Context<'_>) -> Result<HashMap<String, Days>> {
         let routes = self.rows(cx, sql!("figures/days.sql"), &[], |row| {
@@ -121,12 +109,7 @@ impl Tally<'_> {
 
     /// Of a tally by day.
     pub fn late_days(&self, cx: &Context<'_>, path: &str) -> Result<LateDays> {
-        self.row(cx, sql!("figures/late_days.sql"), &[part(path)], |row| {
-            Ok(LateDays {
-                late_days: row.get("late_days")?,
-                service_days: row.get("service_days")?,
-            })
-        })
+        self.row(cx, sql!("figures/late_days.sql"), &[part(path)], row::read)
     }
 }
 

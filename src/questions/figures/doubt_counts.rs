@@ -5,9 +5,9 @@ use crate::error::Result;
 use crate::model::doubt::{Sighting, Sign};
 use crate::questions::scope::rows::Scope;
 use crate::store::grouping::Term;
-use crate::store::row::Row;
+use crate::store::row::{self, Row};
 use crate::store::sql;
-use crate::store::statement::{Sql, json_list, named};
+use crate::store::statement::{Sql, json_list};
 
 /// For these signs, plain counts only name suspects. Each query looks at the routes that the one before it leaves.
 const CLOSER_LOOKS: [(Sign, &[Sql]); 3] = [
@@ -75,12 +75,7 @@ fn find(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<Seen>> {
 }
 
 pub fn read(row: &Row<'_>) -> rusqlite::Result<Seen> {
-    let sighting = Sighting {
-        sign: named(row, "sign", Sign::from_name)?,
-        suspect_count: row.get("suspect_count")?,
-        trip_count: row.get("trip_count")?,
-        size_s: row.get("size_s")?,
-    };
+    let sighting = row::read(row)?;
     Ok(Seen {
         route_id: row.get("key")?,
         sighting,

@@ -19,27 +19,36 @@ use crate::store::row::{self, Row};
 use crate::store::sql;
 use crate::store::statement::named;
 
-#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Measures {
     pub verdict: Verdict,
     /// Clean trips: the only ones in any figure.
     pub trip_count: u64,
     pub late_count: u64,
     /// Null, like the delays, where there is no clean trip.
+    #[serde(skip_deserializing)]
     pub late_pct: Option<f64>,
+    #[serde(skip_deserializing)]
     pub median_delay_min: Option<f64>,
+    #[serde(skip_deserializing)]
     pub p90_delay_min: Option<f64>,
+    #[serde(skip_deserializing)]
     pub max_delay_min: Option<f64>,
     /// Not late, but within two minutes of it.
+    #[serde(skip_deserializing)]
     pub near_miss_count: u64,
+    #[serde(skip_deserializing)]
     pub flagged_count: u64,
     /// Rows of any status but clean.
+    #[serde(skip_deserializing)]
     pub flagged_or_excluded_count: u64,
     /// Null where the export does not mark cancellations.
+    #[serde(skip_deserializing)]
     pub cancelled_count: Option<u64>,
     /// On-time trips over clean, flagged and cancelled ones; null where cancellations are unknown.
+    #[serde(skip_deserializing)]
     pub on_time_of_scheduled_pct: Option<f64>,
-    #[serde(flatten)]
+    #[serde(flatten, skip_deserializing)]
     pub basis: VerdictBasis,
     /// Unrounded, for ranking.
     #[serde(skip)]
@@ -90,14 +99,14 @@ pub struct Figures {
     pub official: Option<Official>,
 }
 
-#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Riders {
     /// Clean trips that left more than a minute early.
     pub early_departure_count: Option<u64>,
     pub seats_on_late_trips: Option<u64>,
     /// Booked seats over capacity.
     load_pct: Option<f64>,
-    #[serde(flatten)]
+    #[serde(flatten, skip_deserializing)]
     pub sizes: Sizes,
 }
 
@@ -213,11 +222,8 @@ impl Tally<'_> {
         self.rows_by_route(cx, sql!("figures/standings.sql"), |row| {
             let evidence = evidence(row)?;
             let mut asked = Measures {
-                verdict: named(row, "verdict", Verdict::from_name)?,
-                trip_count: evidence.clean,
-                late_count: evidence.late,
                 evidence,
-                ..Measures::default()
+                ..row::read(row)?
             };
             asked.basis.measured_verdict = named(row, "measured_verdict", Verdict::from_name)?;
             asked.basis.unmeasured_count = row.get("unmeasured_count")?;
@@ -252,10 +258,8 @@ impl Measures {
             basis: row::read(row)?,
             median_ds: row.get("median_ds")?,
             riders: Riders {
-                early_departure_count: row.get("early_departure_count")?,
-                seats_on_late_trips: row.get("seats_on_late_trips")?,
-                load_pct: row.get("load_pct")?,
                 sizes: row::read(row)?,
+                ..row::read(row)?
             },
             evidence,
         })

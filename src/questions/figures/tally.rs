@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
+
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::flag::{Believable, Code};
+use crate::model::stats::Share;
+use crate::questions::scope::dimension::ROUTE;
 use crate::questions::scope::rows::Scope;
-use crate::store::columns::Groups;
-use crate::store::grouping::{Grouping, Measure, RowRun};
+use crate::store::columns::{Group, Groups};
+use crate::store::grouping::{Grouping, Measure, RowRun, Term};
 use crate::store::row::Row;
 use crate::store::sql;
 use crate::store::statement::{Parameter, Query, Sql, json_list};
@@ -164,6 +168,26 @@ impl<'a> Tally<'a> {
             .fill("judged", sql!("figures/judged.sql").text);
         self.scope.statement(sql, keys, filters)
     }
+}
+
+/// For each value of `key`, the rows of the routes that it has in `scope`.
+pub fn routes_of_each(
+    cx: &Context<'_>,
+    scope: &Scope<'_>,
+    key: Term,
+) -> Result<HashMap<String, Vec<RowRun>>> {
+    let tally = Tally::new(scope, Grouping::counted([key, ROUTE.term()]));
+    let mut routes = HashMap::<String, Vec<RowRun>>::default();
+    for (value, route) in tally.groups::<2>(cx, "the routes of each")?.pairs() {
+        let own = routes.entry(value.into()).or_default();
+        own.extend(cx.data.routes.with_id(route).map(|route| route.rows));
+    }
+    Ok(routes)
+}
+
+/// Of one of [`Tally::groups`].
+pub fn late_share<const K: usize>(group: &Group<K, 3>) -> Share {
+    Share::new(group.counts[LATE].into(), group.counts[CLEAN].into())
 }
 
 /// By flag, which ends of a trip it leaves to be believed.

@@ -12,18 +12,23 @@ use crate::error::Result;
 use crate::model::stats::SIGNIFICANCE;
 use crate::model::stats::mean::{LEAST_DAYS, chance_above_zero};
 use crate::model::words::{count, duration, quoted};
-use crate::store::row::Row;
+use crate::store::row::{self, Row};
 use crate::store::sql;
 
 /// Less than this a trip is no finding.
 const LEAST_LOSS_S: i64 = 60;
 
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Segment {
+    #[serde(skip_deserializing)]
     pub direction: String,
+    #[serde(skip_deserializing)]
     pub from_stop_id: String,
+    #[serde(skip_deserializing)]
     from_stop_name: Option<String>,
+    #[serde(skip_deserializing)]
     pub to_stop_id: String,
+    #[serde(skip_deserializing)]
     to_stop_name: Option<String>,
     /// Trips that were measured at both stops.
     trip_count: u64,
@@ -37,6 +42,7 @@ pub struct Segment {
     /// By how much a trip's delay grows here, dwell included.
     mean_lost_s: Option<i64>,
     /// True for the one that loses most, where that is more than the others by more than chance.
+    #[serde(skip_deserializing)]
     pub is_slow: bool,
     #[serde(skip)]
     pub ends: [Place; 2],
@@ -71,22 +77,13 @@ impl Segments {
             found.all.push(Segment {
                 direction: ends[0].direction.clone(),
                 from_stop_id: ends[0].stop_id.clone(),
-                from_stop_name: None,
                 to_stop_id: ends[1].stop_id.clone(),
                 ends,
-                to_stop_name: None,
-                trip_count: row.get("trip_count")?,
-                scheduled_median_s: row.get("scheduled_median_s")?,
-                actual_median_s: row.get("actual_median_s")?,
-                actual_p10_s: row.get("actual_p10_s")?,
-                actual_p90_s: row.get("actual_p90_s")?,
-                dwell_median_s: row.get("dwell_median_s")?,
-                mean_lost_s: row.get("mean_lost_s")?,
-                is_slow: false,
                 days: serde_json::from_str(
                     row.get_ref("day_list")?.as_str_or_null()?.unwrap_or("[]"),
                 )
                 .unwrap_or_default(),
+                ..row::read(row)?
             });
             Ok(())
         })?;

@@ -1,7 +1,7 @@
 //! Visits in full, for one trip's stops or a day's chart.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::line::Place;
 use crate::answer::context::Context;
@@ -10,10 +10,10 @@ use crate::model::trip::iso_time;
 use crate::model::visit::VisitStatus;
 use crate::model::zone::zone_offset_min;
 use crate::questions::scope::rows::Scope;
+use crate::store::row;
 use crate::store::sql;
-use crate::store::statement::named;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Visit {
     /// Its trip.
     pub row_id: i64,
@@ -22,7 +22,9 @@ pub struct Visit {
     stop_name: Option<String>,
     status: VisitStatus,
     /// The departure; the arrival at the last stop.
+    #[serde(skip_deserializing)]
     scheduled: Option<String>,
+    #[serde(skip_deserializing)]
     actual: Option<String>,
     /// Null unless it is clean.
     pub delay_s: Option<i64>,
@@ -63,26 +65,16 @@ pub fn of(cx: &Context<'_>, scope: &Scope<'_>, limit: u32) -> Result<Vec<Visit>>
                 .map(|time| time.map(|unix_s| iso_time(unix_s, offset_min(unix_s))));
             let stop_id: Option<String> = row.get("stop_id")?;
             Ok(Visit {
-                row_id: row.get("row_id")?,
-                stop_order: row.get("stop_order")?,
                 place: Place {
                     direction: row.get("direction")?,
                     stop_id: stop_id.clone().unwrap_or_default(),
                     call_no: row.get("call_no")?,
                 },
-                stop_id,
-                stop_name: row.get("stop_name")?,
-                status: named(row, "status", VisitStatus::from_name)?,
                 scheduled,
                 actual,
-                delay_s: row.get("delay_s")?,
-                fault: row.get("fault")?,
-                basis: row.get("basis")?,
-                uncertainty_s: row.get("uncertainty_s")?,
-                is_timepoint: row.get("is_timepoint")?,
-                source_line: row.get("source_line")?,
                 due_local_s: due
                     .map(|unix_s| unix_s + 60 * i64::from(offset_min(unix_s).unwrap_or(0))),
+                ..row::read(row)?
             })
         },
     )

@@ -25,7 +25,7 @@ use crate::model::capability::{FARES, TIMETABLE};
 use crate::model::rounding::scaled;
 use crate::model::words::{count, list, quoted};
 use crate::store::meta::Meta;
-use crate::store::sql;
+use crate::store::{row, sql};
 
 const ASK_FOR_EACH_LEG: &str = "find_journey gives the legs; ask for each one's fare.";
 
@@ -290,6 +290,7 @@ fn spoken(fare: &Fare) -> String {
 }
 
 /// A row of `fare_files.sql`.
+#[derive(Deserialize)]
 struct FareFiles {
     has_v2: bool,
     lacks_v2_tables: bool,
@@ -300,15 +301,7 @@ struct FareFiles {
 
 impl FareFiles {
     fn read(cx: &Context<'_>) -> Result<Self> {
-        cx.row(sql!("timetable/fare_files.sql"), &[], |row| {
-            Ok(Self {
-                has_v2: row.get(0)?,
-                lacks_v2_tables: row.get(1)?,
-                has_change_rules: row.get(2)?,
-                lacks_change_counts: row.get(3)?,
-                excluded_rule_line: row.get(4)?,
-            })
-        })
+        cx.row(sql!("timetable/fare_files.sql"), &[], row::read)
     }
 
     fn caveats(&self) -> impl Iterator<Item = &'static str> {

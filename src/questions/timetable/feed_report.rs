@@ -136,13 +136,14 @@ pub struct Report {
     faults: Vec<Fault>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct File {
     file: String,
     imported: bool,
     rows_read: Option<u64>,
     rows_kept: Option<u64>,
     rows_excluded: Option<u64>,
+    #[serde(rename(deserialize = "warnings"))]
     warning_count: Option<u64>,
     ignored_columns: Option<String>,
 }
@@ -169,17 +170,7 @@ impl Question for FeedReport {
         let mut remarks = Remarks::default();
 
         let facts = Facts::of(cx.meta);
-        let files = cx.rows(sql!("timetable/files.sql"), &[], |row| {
-            Ok(File {
-                file: row.get("file")?,
-                imported: row.get("imported")?,
-                rows_read: row.get("rows_read")?,
-                rows_kept: row.get("rows_kept")?,
-                rows_excluded: row.get("rows_excluded")?,
-                warning_count: row.get("warnings")?,
-                ignored_columns: row.get("ignored_columns")?,
-            })
-        })?;
+        let files: Vec<File> = cx.rows(sql!("timetable/files.sql"), &[], row::read)?;
         let fault_count = cx.row(sql!("timetable/fault_count.sql"), &[], |row| row.get(0))?;
         let page = [
             (":skip", (cx.page.offset as i64).into()),

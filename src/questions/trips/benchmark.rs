@@ -195,7 +195,8 @@ impl Question for ScoreByStandard {
 /// By excess wait where there is one, and then by the share on time.
 fn worse_first(a: &RouteScores, b: &RouteScores) -> Ordering {
     let wait_s = |score: Score| score.excess_wait_s.unwrap_or(0.0);
-    let share = |score: Score| score.on_time_count as f64 / score.measured_count.max(1) as f64;
+    let share =
+        |score: Score| score.on_time_count.unwrap_or(0) as f64 / score.measured_count.max(1) as f64;
     let [of_a, of_b] = [a, b].map(|route| route.scores.official);
     wait_s(of_b)
         .total_cmp(&wait_s(of_a))
@@ -213,8 +214,11 @@ fn meets_target(standard: &Standard, score: Score, doubtful: u64) -> Option<bool
     let needed = (standard.target_pct? * 100.0).round() as u64 * (score.measured_count + unknown);
     let [close_inside, close_outside] = score.close_counts;
     let [at_worst, at_best] = [
-        score.on_time_count.saturating_sub(close_inside),
-        score.on_time_count + close_outside + unknown,
+        score
+            .on_time_count
+            .unwrap_or(0)
+            .saturating_sub(close_inside),
+        score.on_time_count.unwrap_or(0) + close_outside + unknown,
     ]
     .map(|on_time| on_time * 10_000 >= needed);
     (at_worst == at_best && standard.measure != Measure::Headway).then_some(at_worst)
@@ -329,7 +333,7 @@ fn summary(scope: &Scope<'_>, found: &Benchmark, has_enough: bool) -> String {
             .unwrap_or_default();
         format!(
             "{} of {} {noun}{share}",
-            number(score.on_time_count),
+            number(score.on_time_count.unwrap_or(0)),
             number(score.measured_count)
         )
     };

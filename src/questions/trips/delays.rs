@@ -1,13 +1,17 @@
 //! A scope's delays, from which its verdict at any threshold follows.
 
+use serde::Deserialize;
+
 use crate::answer::context::Context;
 use crate::error::Result;
 use crate::model::policy::{Policy, VerdictCounts};
 use crate::questions::figures::tally::{Tally, believable};
-use crate::store::row::Row;
+use crate::store::row::{self, Row};
 use crate::store::sql;
 
+#[derive(Deserialize)]
 struct Delay {
+    #[serde(rename = "arrival_delay_s")]
     seconds: i64,
     /// Only a derived time has any.
     uncertainty_s: i64,
@@ -16,11 +20,7 @@ struct Delay {
 
 impl Delay {
     fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        Ok(Self {
-            seconds: row.get("arrival_delay_s")?,
-            uncertainty_s: row.get("uncertainty_s")?,
-            trip_count: row.get("trip_count")?,
-        })
+        row::read(row)
     }
 }
 

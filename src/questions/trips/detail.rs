@@ -1,5 +1,6 @@
 //! Rows in full, as lists show them.
 
+use ecow::EcoString;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -19,12 +20,17 @@ use crate::store::sql;
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Detail {
     pub row_id: i64,
-    pub trip_id: Option<String>,
-    pub service_date: Option<String>,
-    pub route_id: Option<String>,
+    #[schemars(with = "Option<String>")]
+    pub trip_id: Option<EcoString>,
+    #[schemars(with = "Option<String>")]
+    pub service_date: Option<EcoString>,
+    #[schemars(with = "Option<String>")]
+    pub route_id: Option<EcoString>,
     pub status: Status,
-    pub vehicle_plate: Option<String>,
-    pub device_id: Option<String>,
+    #[schemars(with = "Option<String>")]
+    pub vehicle_plate: Option<EcoString>,
+    #[schemars(with = "Option<String>")]
+    pub device_id: Option<EcoString>,
     /// ISO 8601 in the row's local time; null where empty or unreadable.
     #[schemars(with = "Option<String>")]
     pub scheduled_departure: Option<Moment>,
@@ -57,11 +63,13 @@ pub struct Detail {
     pub kept_trip_id: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub exception_ids: Vec<u32>,
-    pub source: String,
+    #[schemars(with = "String")]
+    pub source: EcoString,
     pub source_line: u32,
     /// Its kept columns, each as name=value.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub kept_values: Vec<String>,
+    #[schemars(with = "Vec<String>")]
+    pub kept_values: Vec<KeptValue>,
     #[serde(skip)]
     pub kept: Option<Kept>,
 }
@@ -76,6 +84,24 @@ pub struct Moment {
 impl Serialize for Moment {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&iso_time(self.unix_s, self.offset_min))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct KeptValue {
+    name: EcoString,
+    value: EcoString,
+}
+
+impl std::fmt::Display for KeptValue {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}={}", self.name, self.value)
+    }
+}
+
+impl Serialize for KeptValue {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 
@@ -133,12 +159,18 @@ pub fn rows<T>(
         .fill("kept_values", &kept_values)
         .fill("kept_joins", &kept_joins);
     let parameters = [page.parameters().as_slice(), &[part(path)]].concat();
+    let kept_names = Vec::from_iter(
+        cx.data
+            .kept
+            .iter()
+            .map(|column| column.name.as_str().into()),
+    );
     cx.rows(statement, &scope.parameters(cx, &parameters), |row| {
-        Detail::read(row, cx.policy.rows.timezone).map(&mut take)
+        Detail::read(row, cx.policy.rows.timezone, &kept_names).map(&mut take)
     })
 }
 
-/// One more column for each kept one, with `name=value` or null, and the joins that they need. The view `trip_values`
+/// One more column for each kept one, with its value or null, and the joins that they need. The view `trip_values`
 /// would take five times as long.
 fn kept_values(cx: &Context<'_>) -> [String; 2] {
     let (mut columns, mut joins) = (String::new(), String::new());
@@ -146,11 +178,9 @@ fn kept_values(cx: &Context<'_>) -> [String; 2] {
         joins += "LEFT JOIN kept_trips USING (row_id)";
     }
     for column in &cx.data.kept {
-        let (number, slot) = (column.number, column.slot());
+        let slot = column.slot();
         joins += &format!("\nLEFT JOIN kept_values AS of_{slot} ON of_{slot}.value_no = {slot}");
-        columns += &format!(
-            ",\n       (SELECT name || '=' FROM kept_columns WHERE column_no = {number}) || of_{slot}.value AS {slot}"
-        );
+        columns += &format!(", of_{slot}.value AS {slot}");
     }
     [columns, joins]
 }
@@ -172,13 +202,15 @@ impl Detail {
     }
 
     pub fn kept_value(&self, name: &str) -> Option<&str> {
-        self.kept_values
-            .iter()
-            .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+        let own = self.kept_values.iter().find(|own| own.name == name)?;
+        Some(&own.value)
     }
 
     /// By the columns' places, as a list may have millions of rows.
-    fn read(row: &Row<'_>, zone: Option<Zone>) -> rusqlite::Result<Self> {
+    fn read(row: &Row<'_>, zone: Option<Zone>, kept_names: &[EcoString]) -> rusqlite::Result<Self> {
+        let text = |column: usize| -> rusqlite::Result<_> {
+            Ok(row.get_ref(column)?.as_str_or_null()?.map(EcoString::from))
+        };
         let offset_min: Option<i16> = row.get(12)?;
         // In the sealed zone where there is one, because the offset can change during a trip.
         let local = |unix_s: i64| {
@@ -196,16 +228,21 @@ impl Detail {
         let mut exception_ids: Vec<u32> = from_json(row, 23)?;
         exception_ids.sort_unstable();
         let kept: Option<Kept> = from_json(row, 24)?;
-        let kept_values =
-            (25..row.as_ref().column_count()).filter_map(|column| row.get(column).transpose());
+        let mut kept_values = Vec::with_capacity(kept_names.len());
+        for (column, name) in (25..).zip(kept_names) {
+            kept_values.extend(text(column)?.map(|value| KeptValue {
+                name: name.clone(),
+                value,
+            }));
+        }
         Ok(Self {
             row_id: row.get(1)?,
-            trip_id: row.get(2)?,
-            service_date: row.get(3)?,
-            route_id: row.get(4)?,
+            trip_id: text(2)?,
+            service_date: text(3)?,
+            route_id: text(4)?,
             status: Status::from_name(row.get_ref(5)?.as_str()?).unwrap_or(Status::Flagged),
-            vehicle_plate: row.get(6)?,
-            device_id: row.get(7)?,
+            vehicle_plate: text(6)?,
+            device_id: text(7)?,
             scheduled_departure: moment(8)?,
             actual_departure: moment(9)?,
             scheduled_arrival: moment(10)?,
@@ -222,9 +259,9 @@ impl Detail {
             kept_row_id: kept.as_ref().map(|kept| kept.row_id),
             kept_trip_id: kept.as_ref().and_then(|kept| kept.trip_id.clone()),
             exception_ids,
-            source: row.get(20)?,
+            source: text(20)?.unwrap_or_default(),
             source_line: row.get(21)?,
-            kept_values: kept_values.collect::<rusqlite::Result<_>>()?,
+            kept_values,
             kept,
         })
     }

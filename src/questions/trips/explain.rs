@@ -121,13 +121,14 @@ struct Unusual {
     source_line: u32,
 }
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 struct UnusualTrips {
     /// The upper quartile plus 1.5 times the distance between the quartiles; null with too few trips.
     unusual_above_min: Option<f64>,
     /// Late trips above that.
     unusual_count: u64,
     /// The worst ten of them.
+    #[serde(skip_deserializing)]
     unusual_trips: Vec<Unusual>,
 }
 
@@ -269,11 +270,7 @@ impl MinutesLost {
 impl UnusualTrips {
     fn of(cx: &Context<'_>, by_delay: &Tally<'_>) -> Result<Self> {
         let mut found = by_delay.row(cx, sql!("trips/unusual.sql"), &[], |row| {
-            Ok(Self {
-                unusual_above_min: row.get("unusual_above_min")?,
-                unusual_count: row.get("unusual_count")?,
-                unusual_trips: Vec::new(),
-            })
+            Ok(row::read::<Self>(row)?)
         })?;
         let worst = Page::first(UNUSUAL_SHOWN.min(found.unusual_count as usize));
         found.unusual_trips = detail::rows(
@@ -283,9 +280,9 @@ impl UnusualTrips {
             worst,
             "the unusual trips",
             |row| Unusual {
-                trip_id: row.trip_id,
-                service_date: row.service_date,
-                vehicle_plate: row.vehicle_plate,
+                trip_id: row.trip_id.map(Into::into),
+                service_date: row.service_date.map(Into::into),
+                vehicle_plate: row.vehicle_plate.map(Into::into),
                 arrival_delay_min: row.arrival_delay_min,
                 departure_delay_min: row.departure_delay_min,
                 source_line: row.source_line,

@@ -12,7 +12,7 @@ use crate::model::stats::{Share, compare_shares};
 use crate::model::words::{agree, clip, count, number, quoted};
 use crate::questions::figures::counts::LateShare;
 use crate::questions::figures::measures::{Figures, Keys};
-use crate::questions::figures::tally::{CLEAN, LATE, ROWS, Tally};
+use crate::questions::figures::tally::{CLEAN, LATE, ROWS, Tally, late_share};
 use crate::questions::scope::dimension::Dimension;
 use crate::store::columns::{self, Groups};
 
@@ -24,15 +24,11 @@ pub struct Ordered<'a> {
     groups: Groups<2, 3>,
 }
 
-fn share(group: &Group) -> Share {
-    Share::new(group.counts[LATE].into(), group.counts[CLEAN].into())
-}
-
 /// One late trip in a quiet hour is not the worst, so groups with too few trips come last.
 fn worse_first(a: &Group, b: &Group, min_trips: u64) -> Ordering {
     let standing = |share: Share| (share.total >= min_trips, share.total > 0);
     let by_keys = a.keys.cmp(&b.keys);
-    let (a, b) = (share(a), share(b));
+    let (a, b) = (late_share(a), late_share(b));
     standing(b)
         .cmp(&standing(a))
         .then_with(|| compare_shares(b, a))
@@ -87,7 +83,7 @@ impl<'a> Ordered<'a> {
             let key = self.groups.value(group, 0)?;
             Some(Judged {
                 key,
-                late_count: share(group).late,
+                late_count: late_share(group).late,
                 standing: *standings.get(key)?,
             })
         };
@@ -119,7 +115,7 @@ impl<'a> Ordered<'a> {
     pub fn add_caveats(&self, min_trips: u64, remarks: &mut Remarks) {
         let small = self
             .measured()
-            .filter(|group| share(group).total < min_trips)
+            .filter(|group| late_share(group).total < min_trips)
             .count();
         if small > 0 {
             remarks.caveat(format!(
@@ -159,7 +155,7 @@ impl<'a> Ordered<'a> {
             return Some(format!(
                 " The only {column} named is {}, late on {}.",
                 self.name(only),
-                LateShare::from(share(only))
+                LateShare::from(late_share(only))
             ));
         }
         let measured = Some(self.measured().count()).filter(|&count| count > 1)?;
@@ -169,7 +165,7 @@ impl<'a> Ordered<'a> {
             .min_by_key(|group| (Reverse(group.counts[LATE]), group.counts[CLEAN], group.keys))?;
         let ties = with_late
             .iter()
-            .filter(|group| share(group) == share(most))
+            .filter(|group| late_share(group) == late_share(most))
             .count() as u64
             - 1;
         let mut text = format!(
@@ -179,17 +175,18 @@ impl<'a> Ordered<'a> {
                 0 => String::new(),
                 _ => format!(" and {} each", count(ties, "other")),
             },
-            LateShare::from(share(most)),
+            LateShare::from(late_share(most)),
         );
         let highest = with_late
             .iter()
             .min_by(|a, b| worse_first(a, b, min_trips))?;
-        if share(highest).total >= min_trips && compare_shares(share(highest), share(most)).is_gt()
+        if late_share(highest).total >= min_trips
+            && compare_shares(late_share(highest), late_share(most)).is_gt()
         {
             let by_share = format!(
                 " The highest late share was {}, with {}.",
                 self.name(highest),
-                LateShare::from(share(highest))
+                LateShare::from(late_share(highest))
             );
             text.insert_str(if worst_first { 0 } else { text.len() }, &by_share);
         }

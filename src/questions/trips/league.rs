@@ -16,10 +16,10 @@ use crate::model::stats::peers::{Member, Part, day_effect, few_days_factor};
 use crate::model::stats::{SIGNIFICANCE, Share};
 use crate::model::words::{agree, clip, list, number};
 use crate::questions::figures::counts::clean;
-use crate::questions::figures::tally::{CLEAN, LATE, Tally};
+use crate::questions::figures::tally::{Tally, late_share, routes_of_each};
 use crate::questions::scope::dimension::{DAY, Dimension, HOUR, ROUTE};
 use crate::questions::scope::rows::Scope;
-use crate::store::columns::{Group, Groups};
+use crate::store::columns::Groups;
 use crate::store::grouping::Grouping;
 use crate::store::sql;
 use crate::store::statement::json_list;
@@ -146,12 +146,10 @@ fn entrants(
         values: [keys, ..],
         each: mut cells,
     } = by_route_and_hour(scope, by).groups::<3>(cx, "for the test of chance")?;
-    let share =
-        |cell: &Group<3, 3>| Share::new(cell.counts[LATE].into(), cell.counts[CLEAN].into());
     let mut alike = HashMap::<[u32; 2], Share>::default();
     for cell in &cells {
         let all = alike.entry([cell.keys[1], cell.keys[2]]).or_default();
-        *all = all.plus(share(cell));
+        *all = all.plus(late_share(cell));
     }
     // One member is made at a time, as there may be a cell for every trip.
     cells.sort_unstable_by_key(|cell| cell.keys[0]);
@@ -159,7 +157,7 @@ fn entrants(
         let before = |place: u32| cells.partition_point(|cell| cell.keys[0] < place);
         let own = Some(&cells[before(place)..before(place + 1)]).filter(|own| !own.is_empty())?;
         let parts = own.iter().map(|cell| Part {
-            own: share(cell),
+            own: late_share(cell),
             all: alike[&[cell.keys[1], cell.keys[2]]],
         });
         Some((
@@ -180,7 +178,22 @@ pub fn expected(
     by: &Dimension,
     wanted: Option<&[[Option<String>; 1]]>,
 ) -> Result<HashMap<String, f64>> {
-    let tally = by_route_and_hour(scope, by).wanting(wanted);
+    let mut scope = scope.clone();
+    if let Some(wanted) = wanted {
+        // No other route can add to it.
+        let routes = routes_of_each(cx, &scope, by.term())?;
+        let theirs = wanted
+            .iter()
+            .flatten()
+            .flatten()
+            .filter_map(|key| routes.get(key));
+        let mut runs = Vec::from_iter(theirs.flatten().copied());
+        runs.push(cx.data.routes.rows_of_none());
+        runs.sort_unstable_by_key(|run| run.first);
+        runs.dedup_by_key(|run| run.first);
+        scope = scope.within(runs);
+    }
+    let tally = by_route_and_hour(&scope, by).wanting(wanted);
     let each = tally.rows(cx, sql!("trips/expected.sql"), &[], |row| {
         Ok((row.get("key")?, row.get("expected_late_count")?))
     })?;

@@ -407,10 +407,6 @@ impl ListTrips {
     }
 }
 
-fn id(id: &Option<String>) -> String {
-    quoted(id.as_deref().unwrap_or_default())
-}
-
 /// `"T12" (R-01, 2026-07-08)`.
 fn trip_in_words(trip: &Detail) -> String {
     let place: Vec<_> = [&trip.route_id, &trip.service_date]
@@ -423,7 +419,7 @@ fn trip_in_words(trip: &Detail) -> String {
     } else {
         format!(" ({})", place.join(", "))
     };
-    id(&trip.trip_id) + &place
+    quoted(trip.trip_id.as_deref().unwrap_or_default()) + &place
 }
 
 /// To the second where tenths would round it to a whole minute, which may be a threshold that it did not reach.
@@ -453,7 +449,7 @@ fn one_trip_in_words(trip: &Detail, late: &str) -> String {
         }
         Status::Duplicate => format!(
             "repeats {}, which stands in its place",
-            id(&trip.kept_trip_id)
+            quoted(trip.kept_trip_id.as_deref().unwrap_or_default())
         ),
         Status::Superseded => "was replaced by a row of a later export".into(),
         Status::Cancelled => "is marked as cancelled".into(),

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::model::stats::Share;
 use crate::model::stats::peers::Part;
 use crate::questions::figures::counts::clean;
-use crate::questions::figures::tally::Tally;
+use crate::questions::figures::tally::{Tally, late_share};
 use crate::questions::scope::dimension::Dimension;
 use crate::questions::scope::rows::Scope;
 use crate::store::grouping::{Grouping, Term};
@@ -27,15 +27,15 @@ impl Members {
         );
         let purpose = format!("each by {}, for the test of chance", by.name);
         let mut table = Self::default();
-        for cell in tally.counts_by_pair(cx, &purpose)? {
-            let (member, key) = cell.key;
-            let all = table.all.entry(key.clone()).or_default();
-            *all = all.plus(cell.evidence.share());
-            table
-                .by_member
-                .entry(member)
-                .or_default()
-                .insert(key, cell.evidence.share());
+        let groups = tally.groups::<2>(cx, &purpose)?;
+        for cell in &groups.each {
+            let Some((member, key)) = groups.value(cell, 0).zip(groups.value(cell, 1)) else {
+                continue;
+            };
+            let all = table.all.entry(key.into()).or_default();
+            *all = all.plus(late_share(cell));
+            let own = table.by_member.entry(member.into()).or_default();
+            own.insert(key.into(), late_share(cell));
         }
         Ok(table)
     }

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::slots::{Change, Departure, Slots};
 use crate::answer::context::Context;
@@ -18,6 +18,7 @@ use crate::questions::figures::tally::{CLEAN, ROWS, Tally};
 use crate::questions::scope::dimension::DAY;
 use crate::questions::scope::rows::Scope;
 use crate::store::grouping::{Grouping, Term};
+use crate::store::row;
 use crate::store::sql;
 use crate::store::statement::json_list;
 
@@ -61,11 +62,15 @@ pub struct Slide {
 }
 
 /// One day of a route, on the old timetable.
+#[derive(Deserialize)]
 struct Rejudged {
+    #[serde(rename = "key")]
     day: Day,
     more_late_resized: i64,
     more_late_slid: i64,
+    #[serde(rename = "moved_count")]
     moved: u64,
+    #[serde(rename = "stayed_count")]
     stayed: u64,
 }
 
@@ -206,15 +211,7 @@ fn rejudge(cx: &Context<'_>, route: &Scope<'_>, changes: &[Change]) -> Result<Ve
         sql!("trips/on_old_timetable.sql"),
         &[],
         &parameters,
-        |row| {
-            Ok(Rejudged {
-                day: row.get("key")?,
-                more_late_resized: row.get("more_late_resized")?,
-                more_late_slid: row.get("more_late_slid")?,
-                moved: row.get("moved_count")?,
-                stayed: row.get("stayed_count")?,
-            })
-        },
+        row::read,
     )
 }
 

@@ -23,6 +23,7 @@ use crate::questions::scope::dimension;
 use crate::questions::scope::rows::Scope;
 use crate::questions::scope::selection::{DATE_RANGE, ROUTE, Selection, with_filters};
 use crate::store::grouping::{Grouping, Term};
+use crate::store::row;
 use crate::store::sql;
 
 const KEPT_COLUMNS: &[(&str, &str)] = &[
@@ -158,7 +159,7 @@ struct Replaced {
 }
 
 /// These exclude nothing, and count rows of every status.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct Observations {
     /// Pairs of trips that one vehicle was scheduled to run at the same time.
     vehicle_overlap_pairs: u64,
@@ -173,13 +174,14 @@ struct DeviceFaults {
     rows_read: u64,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct Skipped {
     source: String,
     source_line: u32,
     line_count: u32,
     kind: String,
     /// Empty, unless a release before 0.3 sealed it.
+    #[serde(rename(deserialize = "raw_text"))]
     text: String,
 }
 
@@ -308,14 +310,14 @@ impl Flagged {
     fn of(row: Detail) -> Self {
         Self {
             row_id: row.row_id,
-            trip_id: row.trip_id,
-            service_date: row.service_date,
-            route_id: row.route_id,
-            vehicle_plate: row.vehicle_plate,
-            device_id: row.device_id,
+            trip_id: row.trip_id.map(Into::into),
+            service_date: row.service_date.map(Into::into),
+            route_id: row.route_id.map(Into::into),
+            vehicle_plate: row.vehicle_plate.map(Into::into),
+            device_id: row.device_id.map(Into::into),
             flags: row.flags,
             reason: row.reason.unwrap_or_default(),
-            source: row.source,
+            source: row.source.into(),
             source_line: row.source_line,
         }
     }
@@ -326,11 +328,11 @@ impl Replaced {
         let kept = row.kept?;
         Some(Self {
             row_id: row.row_id,
-            trip_id: row.trip_id,
-            service_date: row.service_date,
-            route_id: row.route_id,
+            trip_id: row.trip_id.map(Into::into),
+            service_date: row.service_date.map(Into::into),
+            route_id: row.route_id.map(Into::into),
             arrival_delay_min: row.arrival_delay_min,
-            source: row.source,
+            source: row.source.into(),
             source_line: row.source_line,
             kept_row_id: kept.row_id,
             kept_trip_id: kept.trip_id,
@@ -356,12 +358,7 @@ fn flag_counts(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Vec<FlagCount>> {
 }
 
 fn observations(cx: &Context<'_>, scope: &Scope<'_>) -> Result<Observations> {
-    cx.row(sql!("trips/observations.sql"), &scope.numbers(), |row| {
-        Ok(Observations {
-            vehicle_overlap_pairs: row.get("vehicle_overlap_pairs")?,
-            shared_slot_groups: row.get("shared_slot_groups")?,
-        })
-    })
+    cx.row(sql!("trips/observations.sql"), &scope.numbers(), row::read)
 }
 
 fn faults_by_device(devices: Vec<(String, Accounting)>) -> Vec<DeviceFaults> {
@@ -387,13 +384,7 @@ fn skipped_lines(cx: &Context<'_>, remarks: &mut Remarks) -> Result<Vec<Skipped>
         &cx.page.parameters(),
         |row| {
             total = row.get("total")?;
-            Ok(Skipped {
-                source: row.get("source")?,
-                source_line: row.get("source_line")?,
-                line_count: row.get("line_count")?,
-                kind: row.get("kind")?,
-                text: row.get("raw_text")?,
-            })
+            row::read(row)
         },
     )?;
     remarks.is_page_of("skipped_lines", total);

@@ -22,7 +22,8 @@ use crate::store::statement::{Parameter, json_list};
 pub struct Score {
     /// Arrivals and departures judged: one for each of the standard's windows on each trip, or one for each visit to a stop.
     pub measured_count: u64,
-    pub on_time_count: u64,
+    /// Null under a standard of waits, which calls no bus late.
+    pub on_time_count: Option<u64>,
     pub on_time_pct: Option<f64>,
     /// For a standard of headways, in place of the two above.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -19,6 +19,7 @@ pub const WHERE: u32 = 1;
 /// Codes of up to this many bits find their group in a table, and longer ones by their hash.
 /// It is fewer in a debug build, so that the tests' small files take both ways.
 const MOST_TABLE_BITS: u32 = if cfg!(debug_assertions) { 8 } else { 18 };
+const FEW_VALUES_BITS: u32 = 4;
 /// Below this mean length, a stretch of rows in one group costs more to start than it saves.
 const SHORT_STRETCH: usize = 8;
 
@@ -144,8 +145,10 @@ struct Worker<'a> {
     codes: Vec<u64>,
     /// By code, one more than the group's number. Codes beyond it are in `by_hash`.
     by_code: Vec<u32>,
-    /// A map would hold each code again, and there may be one for each row.
-    by_hash: HashTable<u32>,
+    /// A map would hold each code again, and there may be one for each row. One table of them all would not fit the
+    /// processor's cache, so there is one for every few values of the widest key: a route has only some buses and drivers.
+    by_hash: Vec<HashTable<u32>>,
+    table_shift: u32,
     hasher: RandomState,
     sums: Vec<Sums>,
     finished: Vec<Finished>,
@@ -153,7 +156,16 @@ struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     fn new(tally: &'a Tally, keys: &'a [Key], filters: &'a [Arc<Lookup>], bits: u32) -> Self {
+        let widest = keys
+            .iter()
+            .max_by_key(|key| key.bits)
+            .filter(|_| tally.route_key.is_none() && bits > MOST_TABLE_BITS);
+        let (table_shift, table_bits) = widest.map_or((0, 0), |key| {
+            let table_bits = key.bits.saturating_sub(FEW_VALUES_BITS);
+            (key.shift + key.bits - table_bits, table_bits)
+        });
         Self {
+            table_shift,
             tally,
             keys,
             filters,
@@ -161,7 +173,7 @@ impl<'a> Worker<'a> {
             route_no: 0,
             codes: Vec::new(),
             by_code: vec![0; 1 << bits.min(MOST_TABLE_BITS)],
-            by_hash: HashTable::new(),
+            by_hash: vec![HashTable::new(); 1 << table_bits],
             hasher: RandomState::default(),
             sums: tally.aggregates.iter().map(|_| Sums::default()).collect(),
             finished: Vec::new(),
@@ -177,7 +189,6 @@ impl<'a> Worker<'a> {
             return;
         };
         let codes = self.codes_of(&rows);
-        self.make_room_to_find(codes.len());
         let groups = Vec::from_iter(codes.into_iter().map(|code| self.group(code)));
         self.make_room();
 
@@ -232,20 +243,6 @@ impl<'a> Worker<'a> {
         (!own.is_empty()).then(|| rows.only(own))
     }
 
-    /// Left to grow by itself, the table would look up each code at random. This reads them in order.
-    fn make_room_to_find(&mut self, more: usize) {
-        if self.share.is_some() && self.by_hash.len() + more > self.by_hash.capacity() {
-            self.by_hash = HashTable::with_capacity(2 * (self.by_hash.len() + more));
-            let hash = |known: &u32| self.hasher.hash_one(self.codes[*known as usize - 1]);
-            for (known, _) in (1..)
-                .zip(&self.codes)
-                .filter(|(_, code)| **code >= self.by_code.len() as u64)
-            {
-                self.by_hash.insert_unique(hash(&known), known, hash);
-            }
-        }
-    }
-
     /// The filters that each row fails. Where most fail the `WHERE` clause, they are dropped. `None` where all do.
     fn filter<'b>(&self, mut rows: Rows<'b>) -> Option<(Rows<'b>, Vec<u32>)> {
         let (of_where, of_aggregates) = self.filters.split_at(self.tally.where_count);
@@ -281,7 +278,8 @@ impl<'a> Worker<'a> {
             None => {
                 let code_of = |known: &u32| self.codes[*known as usize - 1];
                 let hash = |known: &u32| self.hasher.hash_one(code_of(known));
-                let entry = self.by_hash.entry(
+                let table = (code >> self.table_shift) as usize & (self.by_hash.len() - 1);
+                let entry = self.by_hash[table].entry(
                     self.hasher.hash_one(code),
                     |known| code_of(known) == code,
                     hash,
@@ -320,7 +318,7 @@ impl<'a> Worker<'a> {
                 *known = 0;
             }
         }
-        self.by_hash.clear();
+        self.by_hash.iter_mut().for_each(HashTable::clear);
         let mut columns = Vec::new();
         for (aggregate, sums) in self.tally.aggregates.iter().zip(&mut self.sums) {
             aggregate.finish(sums, &mut columns);

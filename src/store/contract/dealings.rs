@@ -5,8 +5,8 @@ use rusqlite::Connection;
 use crate::error::Result;
 use crate::model::contract::dealings::{Entry, EntryKind};
 use crate::model::day::Day;
+use crate::store::row;
 use crate::store::rows;
-use crate::store::statement::named;
 
 /// Which of them a file has, so that a query can leave out the rest.
 #[derive(Debug, Default)]
@@ -41,17 +41,6 @@ impl Dealings {
 }
 
 pub fn entries(connection: &Connection) -> Result<Vec<Entry>> {
-    let query = "SELECT * FROM ledger ORDER BY source_id, source_line";
-    Ok(rows(connection, query, [], |row| {
-        Ok(Entry {
-            source: row.get("source_id")?,
-            line: row.get("source_line")?,
-            party: row.get("party")?,
-            date: named(row, "date", Day::parse)?,
-            kind: named(row, "kind", EntryKind::from_name)?,
-            thousandths: row.get("thousandths")?,
-            reason: row.get("reason")?,
-            approver: row.get("approver")?,
-        })
-    })?)
+    let query = "SELECT *, source_id AS source, source_line AS line FROM ledger ORDER BY source_id, source_line";
+    Ok(rows(connection, query, [], row::read)?)
 }

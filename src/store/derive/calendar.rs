@@ -2,9 +2,11 @@
 
 use foldhash::HashMap;
 use rusqlite::Connection;
+use serde::Deserialize;
 
 use crate::model::clock::{date_number, day_of};
 use crate::model::day::{DateRange, Day};
+use crate::store::row;
 use crate::store::rows;
 
 /// The whole calendar. The tools ask the sealed tables one day at a time, by sql/common/runs_on.sql.
@@ -14,6 +16,7 @@ pub struct Calendar {
     changes: HashMap<(u32, i64), bool>,
 }
 
+#[derive(Deserialize)]
 struct Weekly {
     weekdays: u8,
     start_date: i64,
@@ -26,14 +29,7 @@ impl Calendar {
         let query = "SELECT service_no, weekdays, start_date, end_date FROM gtfs_calendar
                      WHERE service_no IN (SELECT service_no FROM gtfs_patterns)";
         let weekly = rows(connection, query, [], |row| {
-            Ok((
-                row.get(0)?,
-                Weekly {
-                    weekdays: row.get(1)?,
-                    start_date: row.get(2)?,
-                    end_date: row.get(3)?,
-                },
-            ))
+            Ok((row.get(0)?, row::read(row)?))
         })?;
         let query = "SELECT service_date_no / 100000000, service_date_no % 100000000, exception_type = 1
                      FROM gtfs_calendar_dates WHERE service_date_no / 100000000 IN (SELECT service_no FROM gtfs_patterns)";

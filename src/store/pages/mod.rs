@@ -81,7 +81,7 @@ mod tests {
                 .unwrap();
             assert_eq!(verdict, "ok");
             assert_eq!(
-                crate::store::rows(&connection, "SELECT * FROM t", [], |row| row.try_into()),
+                crate::store::rows(&connection, "SELECT * FROM t", [], |row| row.tuple()),
                 Ok(rows.clone())
             );
 

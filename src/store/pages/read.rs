@@ -303,6 +303,7 @@ fn children(page: &[u8], parent: Leaf, below: &mut Vec<Leaf>) -> Option<()> {
 }
 
 /// A row's values in column order, the key first. They end early where the record is damaged.
+#[derive(Clone)]
 pub struct Values<'a> {
     key: Option<i64>,
     types: &'a [u8],
@@ -321,6 +322,33 @@ impl<'a> Values<'a> {
             types,
             values,
         })
+    }
+
+    /// Gives `take` the next value. Each type has its own call, so that `take` need not ask for the type again.
+    #[inline(always)]
+    pub fn with_next<T>(&mut self, take: impl FnOnce(ValueRef<'a>) -> Option<T>) -> Option<T> {
+        if let Some(key) = self.key.take() {
+            return take(ValueRef::Integer(key));
+        }
+        let serial_type = varint(&mut self.types)?;
+        if serial_type == 0 {
+            take(ValueRef::Null)
+        } else if let Some(&width) = WIDTHS.get(serial_type as usize) {
+            take(ValueRef::Integer(self.signed(width)?))
+        } else if serial_type >= 12 {
+            let bytes = self
+                .values
+                .split_off(..usize::try_from((serial_type - 12) / 2).ok()?)?;
+            match serial_type % 2 {
+                0 => take(ValueRef::Blob(bytes)),
+                _ => take(ValueRef::Text(bytes)),
+            }
+        } else if serial_type / 2 == 4 {
+            take(ValueRef::Integer(serial_type as i64 - 8))
+        } else {
+            let bits = self.signed(8).filter(|_| serial_type == 7)?;
+            take(ValueRef::Real(f64::from_bits(bits as u64)))
+        }
     }
 
     /// The bytes of the values not yet read.
@@ -380,27 +408,7 @@ impl<'a> Iterator for Values<'a> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<ValueRef<'a>> {
-        if let Some(key) = self.key.take() {
-            return Some(ValueRef::Integer(key));
-        }
-        let serial_type = varint(&mut self.types)?;
-        Some(match serial_type {
-            0 => ValueRef::Null,
-            1..=6 => ValueRef::Integer(self.signed(WIDTHS[serial_type as usize])?),
-            7 => ValueRef::Real(f64::from_bits(self.signed(8)? as u64)),
-            8 | 9 => ValueRef::Integer(serial_type as i64 - 8),
-            10 | 11 => return None,
-            _ => {
-                let bytes = self
-                    .values
-                    .split_off(..usize::try_from((serial_type - 12) / 2).ok()?)?;
-                if serial_type % 2 == 0 {
-                    ValueRef::Blob(bytes)
-                } else {
-                    ValueRef::Text(bytes)
-                }
-            }
-        })
+        self.with_next(Some)
     }
 }
 

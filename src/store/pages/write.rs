@@ -34,6 +34,12 @@ impl Record {
     }
 
     #[inline]
+    pub fn nulls(&mut self, count: usize) -> &mut Self {
+        self.types.resize(self.types.len() + count, 0);
+        self
+    }
+
+    #[inline]
     pub fn integer(&mut self, value: impl Into<i64>) -> &mut Self {
         let value = value.into();
         let (serial_type, width) = match (value ^ (value >> 63)).leading_zeros() {
@@ -92,8 +98,10 @@ impl Record {
 /// For values below 2^56, which keys and lengths are.
 #[inline]
 fn push_varint(bytes: &mut Vec<u8>, value: u64) {
-    for group in (1..(64 - value.leading_zeros()).div_ceil(7)).rev() {
-        bytes.push((value >> (7 * group)) as u8 | 0x80);
+    if value >= 0x80 {
+        for group in (1..=value.ilog2() / 7).rev() {
+            bytes.push((value >> (7 * group)) as u8 | 0x80);
+        }
     }
     bytes.push(value as u8 & 0x7f);
 }
@@ -191,19 +199,24 @@ impl TableWriter<'_> {
         self.cell.clear();
         push_varint(&mut self.cell, size as u64);
         push_varint(&mut self.cell, key as u64);
-        let local_end = self.cell.len() + local_size(size, PAGE_SIZE);
+        let local = local_size(size, PAGE_SIZE);
+        let local_end = self.cell.len() + local;
         push_varint(&mut self.cell, header as u64);
-        self.cell.extend_from_slice(&record.types);
-        self.cell.extend_from_slice(&record.values);
-        if local_end < self.cell.len() {
+        let mut parts = [&record.types[..], &record.values[..]];
+        if local < size {
+            self.cell.extend(std::mem::take(&mut parts).concat());
             let overflow = self.file.append_overflow(&self.cell[local_end..])?;
             self.cell.truncate(local_end);
             self.cell.extend_from_slice(&overflow.to_be_bytes());
         }
-        if !self.leaf.has_room(self.cell.len()) {
+        let [types, values] = parts;
+        if !self
+            .leaf
+            .has_room(self.cell.len() + types.len() + values.len())
+        {
             self.flush_leaf()?;
         }
-        self.leaf.add(&self.cell);
+        self.leaf.add([&self.cell, types, values]);
         self.last_key = key;
         Ok(())
     }
@@ -273,7 +286,7 @@ impl Page {
             for (child, last_key) in others {
                 let mut cell = child.to_be_bytes().to_vec();
                 push_varint(&mut cell, *last_key as u64);
-                page.add(&cell);
+                page.add([&cell]);
             }
         }
         page
@@ -283,9 +296,12 @@ impl Page {
         self.pointers_end + 2 + cell <= self.cells_start
     }
 
-    fn add(&mut self, cell: &[u8]) {
-        self.cells_start -= cell.len();
-        self.bytes[self.cells_start..][..cell.len()].copy_from_slice(cell);
+    #[inline]
+    fn add<const N: usize>(&mut self, parts_of_cell: [&[u8]; N]) {
+        for part in parts_of_cell.into_iter().rev() {
+            self.cells_start -= part.len();
+            self.bytes[self.cells_start..][..part.len()].copy_from_slice(part);
+        }
         self.bytes[self.pointers_end..][..2]
             .copy_from_slice(&(self.cells_start as u16).to_be_bytes());
         self.pointers_end += 2;

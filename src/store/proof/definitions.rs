@@ -1,19 +1,23 @@
 //! The tables and views are the ones that the migrations of the file's format make, and there is nothing else.
 
 use rusqlite::Connection;
+use serde::Deserialize;
 
 use super::mismatch::{Mismatch, Proved, mismatch, require};
 use crate::model::words::clip;
 use crate::store::formats::earlier_release;
+use crate::store::row;
 use crate::store::{rows, schema};
 
 /// refinery's own table, which no migration makes and no answer reads.
 const HISTORY: &str = "refinery_schema_history";
 
-#[derive(PartialEq)]
+#[derive(PartialEq, Deserialize)]
 struct Definition {
     name: String,
+    #[serde(rename = "type")]
     kind: String,
+    #[serde(rename = "tbl_name")]
     table: String,
     sql: Option<String>,
 }
@@ -66,12 +70,5 @@ fn not_made_by_ingest(found: &Definition) -> Box<Mismatch> {
 
 fn definitions(connection: &Connection) -> Proved<Vec<Definition>> {
     let query = "SELECT name, type, tbl_name, sql FROM sqlite_schema";
-    Ok(rows(connection, query, [], |row| {
-        Ok(Definition {
-            name: row.get(0)?,
-            kind: row.get(1)?,
-            table: row.get(2)?,
-            sql: row.get(3)?,
-        })
-    })?)
+    Ok(rows(connection, query, [], row::read)?)
 }

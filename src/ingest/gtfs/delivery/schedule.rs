@@ -61,7 +61,7 @@ impl Schedule {
                 });
             runs_of_id[id as usize].push(place);
             place += 1;
-            let (run_no, route_no, service_no, start_s, end_s, headway_s) = row.try_into()?;
+            let (run_no, route_no, service_no, start_s, end_s, headway_s) = row.tuple()?;
             Ok(Run {
                 run_no,
                 route_no,

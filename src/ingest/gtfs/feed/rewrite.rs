@@ -36,7 +36,7 @@ pub fn zip(
     let mut lacking = Vec::new();
     let listed = "SELECT file, rows_kept, rows_excluded, ignored_columns FROM gtfs_files";
     type Listed = (String, Option<u64>, Option<u64>, Option<String>);
-    let files: Vec<Listed> = rows(connection, listed, [], |row| row.try_into())?;
+    let files: Vec<Listed> = rows(connection, listed, [], |row| row.tuple())?;
     for (file, kept, excluded, ignored) in files {
         let (Some(spec), Some(kept)) = (SPECS.iter().find(|spec| spec.file == file), kept) else {
             lacking.push(file);

@@ -13,7 +13,7 @@ use crate::model::doubt::renames::Name;
 use crate::model::doubt::run::Run;
 use crate::model::stats::Share;
 use crate::model::trip::Status;
-use crate::store::block::{Block, COLUMNS, Column};
+use crate::store::block::{Block, COLUMNS, Column, NULL};
 use crate::store::sql;
 
 pub const ROUTE_ID: &str = "route_id";
@@ -108,7 +108,7 @@ impl Census {
     pub fn runs(&self, cx: &Context<'_>) -> Result<Vec<Run>> {
         // Where each bus is a party, having buses of its own says nothing.
         let has_buses = self.place != Some(Column::VehicleNo.into());
-        let mut runs = Vec::new();
+        let mut runs = Vec::with_capacity(cx.meta.count("rows_read") as usize);
         each_run(cx, self.place, |run| {
             runs.push(Run {
                 name: self.ranks.get(run.name as usize).copied().unwrap_or(0),
@@ -179,26 +179,34 @@ fn each_run(cx: &Context<'_>, place: Option<usize>, mut visit: impl FnMut(Run)) 
             .ok()
             .and_then(Block::read);
         let block = block.ok_or_else(|| Error::SealBroken("trip_packs is unreadable.".into()))?;
+        let decoded = |column: usize| {
+            let mut numbers = Vec::new();
+            block.decode(column, 0..block.rows, &mut numbers);
+            numbers
+        };
+        let [statuses, days, vehicles, minutes, delays] = [
+            Column::Status,
+            Column::Day,
+            Column::VehicleNo,
+            Column::LocalMinute,
+            Column::ArrivalDelayS,
+        ]
+        .map(|column| decoded(column.into()));
+        let names = place.map(decoded);
         for row in 0..block.rows {
-            let number = |column: usize| block.get(column, row).unwrap_or(0) as u32;
-            let status = Status::ALL[number(Column::Status.into()) as usize];
-            let Some(day) = block.get(Column::Day, row) else {
-                continue;
-            };
-            if matches!(status, Status::Duplicate | Status::Superseded) {
+            let status = Status::ALL[statuses[row] as usize];
+            if days[row] == NULL || matches!(status, Status::Duplicate | Status::Superseded) {
                 continue;
             }
             visit(Run {
-                name: place.map_or(route, number),
+                name: names
+                    .as_ref()
+                    .map_or(route, |names| names[row].max(0) as u32),
                 route,
-                vehicle: number(Column::VehicleNo.into()),
-                day: Day(day),
-                minute: block
-                    .get(Column::LocalMinute, row)
-                    .map(|minute| minute as u16),
-                is_late: block
-                    .get(Column::ArrivalDelayS, row)
-                    .is_some_and(|delay_s| i64::from(delay_s) >= late_from_s),
+                vehicle: vehicles[row].max(0) as u32,
+                day: Day(days[row]),
+                minute: u16::try_from(minutes[row]).ok(),
+                is_late: i64::from(delays[row]) >= late_from_s,
                 is_plain: status != Status::Flagged && !corrected.contains(&(first_row_id + row)),
             });
         }

@@ -278,9 +278,12 @@ fn absence(
 }
 
 /// The dates on which the export was set against the timetable, over all routes.
+#[derive(Deserialize)]
 struct Compared {
+    #[serde(rename = "date_count")]
     day_count: u64,
     /// Days with timetabled trips and no row.
+    #[serde(rename = "silent_date_count")]
     silent_day_count: u64,
     timetabled: u64,
     matched: u64,
@@ -289,13 +292,7 @@ struct Compared {
 
 impl Compared {
     fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        Ok(Self {
-            day_count: row.get("date_count")?,
-            silent_day_count: row.get("silent_date_count")?,
-            timetabled: row.get("timetabled")?,
-            matched: row.get("matched")?,
-            untimetabled: row.get("untimetabled")?,
-        })
+        row::read(row)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::places::{Place, routes_calling_at};
 use super::routes::{Route, Routes};
@@ -14,6 +14,7 @@ use crate::answer::reply::Remarks;
 use crate::error::Result;
 use crate::model::rounding::minutes;
 use crate::store::pattern_cache::Call;
+use crate::store::row;
 use crate::store::sql;
 use crate::store::statement::json_list;
 
@@ -43,8 +44,9 @@ pub struct Fare {
 }
 
 /// What Fares v2 adds.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Product {
+    #[serde(rename(deserialize = "fare_product_name"))]
     pub fare_name: Option<String>,
     /// Null for any rider.
     pub rider_category: Option<String>,
@@ -194,11 +196,13 @@ pub fn price_rides(
 }
 
 /// A row of fare_rules.txt.
+#[derive(Deserialize)]
 struct Rule {
     fare_no: u32,
     /// `None` for any route.
     route_no: Option<u32>,
     /// A zone that the ride must pass.
+    #[serde(rename = "contains_id")]
     passes: Option<String>,
 }
 
@@ -213,13 +217,7 @@ fn rules_between(cx: &Context<'_>, origin: &str, destination: &str) -> Result<Ve
         (":origin_id", origin.to_owned().into()),
         (":destination_id", destination.to_owned().into()),
     ];
-    cx.rows(sql!("timetable/fare_rules.sql"), &zones, |row| {
-        Ok(Rule {
-            fare_no: row.get("fare_no")?,
-            route_no: row.get("route_no")?,
-            passes: row.get("contains_id")?,
-        })
-    })
+    cx.rows(sql!("timetable/fare_rules.sql"), &zones, row::read)
 }
 
 /// Where a journey starts or ends: the zone of a platform, and a route that calls there with its agency.

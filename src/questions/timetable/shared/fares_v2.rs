@@ -1,8 +1,9 @@
 //! What Fares v2 charges for a single ride. Where a rule that fits goes beyond that, it refuses.
 
+use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::fares::{DirectRide, Fare, Product, SOME_UNPRICED};
+use super::fares::{DirectRide, Fare, SOME_UNPRICED};
 use super::routes::Route;
 use super::stops::{Stop, own_clock};
 use super::when::service_day;
@@ -11,21 +12,27 @@ use crate::answer::refusal::{Halt, Outcome, Refusal};
 use crate::answer::reply::Remarks;
 use crate::error::Result;
 use crate::model::day::{DAY_S, Day};
+use crate::store::row;
 use crate::store::sql;
 use crate::store::statement::json_list;
 
 /// All that the rules can tell about a ride. `None` is not known, and fits any rule.
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 struct FareTerms {
     network_id: Option<String>,
     from_areas: Option<String>,
     to_areas: Option<String>,
 }
 
+#[derive(Deserialize)]
 struct LegRule {
+    #[serde(rename = "fare_product_id")]
     product_id: String,
+    #[serde(rename = "from_timeframe_group_id")]
     from_timeframe: Option<String>,
+    #[serde(rename = "to_timeframe_group_id")]
     to_timeframe: Option<String>,
+    #[serde(rename = "source_line")]
     line: u32,
     /// Only the highest of those that fit hold.
     rank: i64,
@@ -113,13 +120,7 @@ fn terms(cx: &Context<'_>, route_no: u32, ends: Option<[&Stop; 2]>) -> Result<Fa
         (":from_stop_no", ends.map(|[from, _]| from.stop_no).into()),
         (":to_stop_no", ends.map(|[_, to]| to.stop_no).into()),
     ];
-    cx.row(sql!("timetable/fare_terms.sql"), &parameters, |row| {
-        Ok(FareTerms {
-            network_id: row.get(0)?,
-            from_areas: row.get(1)?,
-            to_areas: row.get(2)?,
-        })
-    })
+    cx.row(sql!("timetable/fare_terms.sql"), &parameters, row::read)
 }
 
 fn leg_rules(cx: &Context<'_>, terms: FareTerms) -> Result<Vec<LegRule>> {
@@ -128,16 +129,7 @@ fn leg_rules(cx: &Context<'_>, terms: FareTerms) -> Result<Vec<LegRule>> {
         (":from_areas", terms.from_areas.into()),
         (":to_areas", terms.to_areas.into()),
     ];
-    cx.rows(sql!("timetable/leg_rules.sql"), &parameters, |row| {
-        Ok(LegRule {
-            product_id: row.get(0)?,
-            from_timeframe: row.get(1)?,
-            to_timeframe: row.get(2)?,
-            line: row.get(3)?,
-            rank: row.get(4)?,
-            has_unread_condition: row.get(5)?,
-        })
-    })
+    cx.rows(sql!("timetable/leg_rules.sql"), &parameters, row::read)
 }
 
 /// The products of the rules that hold, among those that fit the ride's network and areas.
@@ -204,12 +196,7 @@ fn products<'a>(
     let wanted = [(":product_ids", json_list(product_ids.collect::<Vec<_>>()))];
     cx.rows(sql!("timetable/fare_products.sql"), &wanted, |row| {
         let mut fare = Fare::priced(row.get(0)?, row.get(1)?, row.get(2)?);
-        fare.product = Some(Product {
-            fare_name: row.get(3)?,
-            rider_category: row.get(4)?,
-            is_default_rider: row.get(5)?,
-            fare_medium: row.get(6)?,
-        });
+        fare.product = Some(row::read(row)?);
         Ok(fare)
     })
 }

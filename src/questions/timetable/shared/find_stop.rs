@@ -88,7 +88,7 @@ fn keyed(cx: &Context<'_>, kind: &str, key: String) -> Result<Vec<(u32, String)>
     cx.look_up(
         sql!("timetable/stops_by_key.sql"),
         &by_key(kind, key)[..],
-        |row| row.try_into(),
+        |row| row.tuple(),
     )
 }
 

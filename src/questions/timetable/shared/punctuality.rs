@@ -3,18 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::answer::context::Context;
 use crate::answer::reply::Remarks;
 use crate::error::Result;
 use crate::model::capability::SERVICE_DELIVERED;
 use crate::model::words::number;
+use crate::store::row;
 use crate::store::sql;
 use crate::store::statement::json_list;
 
 /// Of the export's measured trips of this route, start time and ends.
-#[derive(Clone, Copy, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 pub struct Punctuality {
     trip_count: u64,
     late_count: u64,
@@ -37,14 +38,7 @@ impl Punctuality {
             (":min_trips", (cx.policy.min_trips as i64).into()),
         ];
         let found = cx.rows(sql!("timetable/punctuality.sql"), &parameters, |row| {
-            Ok((
-                row.get(0)?,
-                Self {
-                    trip_count: row.get(1)?,
-                    late_count: row.get(2)?,
-                    late_pct: row.get(3)?,
-                },
-            ))
+            Ok((row.get(0)?, row::read(row)?))
         })?;
         if !found.is_empty() {
             remarks.caveat(format!(

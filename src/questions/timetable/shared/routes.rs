@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::answer::argument::Argument;
 use crate::answer::context::Context;
@@ -13,6 +13,7 @@ use crate::model::id::compare_folded;
 use crate::model::mode::{Mode, Modes};
 use crate::model::place_name::{plain, route_key, starts_words};
 use crate::model::words::{clip, count, inert, quoted};
+use crate::store::row;
 use crate::store::sql;
 
 pub const ROUTE: Argument =
@@ -23,15 +24,15 @@ pub const ROUTE: Argument =
 /// A longer name is prose, and stands in quotes.
 const LONGEST_NUMBER: usize = 8;
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Route {
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub route_no: u32,
     pub route_id: String,
     pub route_short_name: Option<String>,
     pub route_long_name: Option<String>,
     pub route_type: Option<u16>,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub agency_no: Option<u32>,
     /// The [`route_key`] of its id and of each name.
     #[serde(skip)]
@@ -48,16 +49,7 @@ impl Routes {
     pub fn of(cx: &Context<'_>) -> Result<Arc<Self>> {
         cx.data.memo.get(|| {
             let routes = cx.look_up(sql!("timetable/routes.sql"), [], |row| {
-                let mut route = Route {
-                    route_no: row.get(0)?,
-                    route_id: row.get(1)?,
-                    route_short_name: row.get(2)?,
-                    route_long_name: row.get(3)?,
-                    agency_no: row.get(4)?,
-                    route_type: row.get(5)?,
-                    keys: Vec::new(),
-                    words: String::new(),
-                };
+                let mut route = row::read::<Route>(row)?;
                 let called: Vec<&str> = route.names().chain([route.route_id.as_str()]).collect();
                 let keys = called.iter().map(|name| route_key(name)).collect();
                 route.words = plain(&called.join(" "));
