@@ -186,3 +186,31 @@ print(json.dumps([
         ]
     );
 }
+
+#[test]
+fn a_long_export_has_every_row_once_and_in_order() {
+    let rows = 2 * 4096 + 1;
+    let row = |n| {
+        format!(
+            "T{n},R,2026-06-15 09:00:00,2026-06-15 09:01:00,Depot {}\n",
+            n % 7
+        )
+    };
+    let export = (1..=rows)
+        .map(row)
+        .fold("trip,route,sta,ata,depot\n".to_owned(), |csv, row| {
+            csv + &row
+        });
+    let folder = Folder::with_export(export, &[]);
+    folder.run(&words("export -o out.csv")).ok();
+    let written = String::from_utf8(folder.read("out.csv")).unwrap();
+    let listed =
+        ["trips --csv", "trips --csv --worst-first"].map(|line| folder.run(&words(line)).ok());
+    for csv in listed.iter().chain([&written]) {
+        assert_eq!(csv.lines().count(), rows + 1);
+        for (n, line) in csv.lines().enumerate().skip(1) {
+            assert!(line.starts_with(&format!("{n},T{n},")), "{line}");
+            assert!(line.ends_with(&format!("Depot {}", n % 7)), "{line}");
+        }
+    }
+}

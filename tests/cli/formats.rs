@@ -185,3 +185,13 @@ fn format_3_verifies_against_its_sources_and_can_be_built_on() {
     let jade = folder.json(&["statement", "Jade", "--db", "next.db"]);
     assert_has!(jade, { "total_payable": "18555.00" });
 }
+
+#[test]
+fn a_new_file_lists_the_released_migrations_as_format_3_does() {
+    let query = "SELECT group_concat(version || name || applied_on || checksum) FROM refinery_schema_history";
+    let now: String = Folder::sample().select(query);
+    assert!(
+        now.starts_with(&released(3).select::<String>(query)),
+        "{now}"
+    );
+}

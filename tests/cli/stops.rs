@@ -101,7 +101,7 @@ fn a_wait_is_the_squared_gaps_over_twice_the_gaps_within_each_spell_of_service()
         "due_count": 9, "gap_count": 6, "scheduled_wait_s": 300, "actual_wait_s": 492, "excess_wait_s": 192, "bunched_count": 3, "regular_pct": 0,
     });
     assert_has!(folder.json(&words("headways R --stop B --time-of-day morning --without date=2026-06-16")), { "due_count": 3, "official": { "due_count": 6 } });
-    assert_has!(folder.json(&words("benchmark tfl")), { "grade": "DIRECT", "excess_wait_s": 192 });
+    assert_has!(folder.json(&words("benchmark tfl")), { "grade": "DIRECT", "excess_wait_s": 192, "on_time_count": null });
 
     // The second bus is overtaken by the third: gaps of 20, 5 and 5 minutes.
     let overtaken = sealed(&every_ten_minutes(0, 480, &measured(&[0, 15, 0, 0])));

@@ -256,3 +256,29 @@ fn each_example_runs_as_its_heading_says() {
         assert_ne!(paise(&ask(&folder, "")["total_deduction"]), 0, "{command}");
     }
 }
+
+#[test]
+fn every_statement_as_csv_is_what_one_long_page_gives() {
+    let folder = month();
+    for list in ["--csv", "--csv=statements/lines"] {
+        let whole = folder.run(&["statement", list]).ok();
+        assert_eq!(
+            whole,
+            folder.run(&["statement", list, "--limit", "1000"]).ok()
+        );
+    }
+    let july = folder
+        .run(&["statement", "--csv", "--date-range", "2026-07"])
+        .ok();
+    let mut reader = csv::Reader::from_reader(july.as_bytes());
+    let place = reader
+        .headers()
+        .unwrap()
+        .iter()
+        .position(|name| name == "deduction")
+        .unwrap();
+    let deductions = reader
+        .records()
+        .map(|record| record.unwrap()[place].to_owned());
+    assert_eq!(Vec::from_iter(deductions), DEDUCTIONS);
+}
