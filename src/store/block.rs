@@ -104,69 +104,76 @@ pub fn append<const N: usize>(rows: &[[i32; N]], bytes: &mut Vec<u8>) {
     }
 }
 
+/// Where a column's values are.
 #[derive(Clone, Copy)]
-enum Values<'a> {
-    Same,
-    Bytes(&'a [u8]),
-    Shorts(&'a [[u8; 2]]),
-    Words(&'a [[u8; 4]]),
+struct Stored {
+    base: i32,
+    width: u8,
+    start: u32,
 }
 
-/// A block, read in place.
-pub struct Block<'a> {
+/// A block, with its columns found.
+#[derive(Default)]
+pub struct Block {
     pub rows: usize,
     pub kept_count: usize,
-    columns: [(i32, Values<'a>); MOST_COLUMNS],
+    bytes: Vec<u8>,
+    columns: Vec<Stored>,
 }
 
-impl<'a> Block<'a> {
-    pub fn read(mut bytes: &'a [u8]) -> Option<Self> {
-        let rows = usize::from(u16::from_le_bytes(*bytes.split_off(..2)?.first_chunk()?));
-        let mut columns = [(NULL, Values::Same); MOST_COLUMNS];
-        let mut filled = 0;
-        while !bytes.is_empty() {
-            let width = *bytes.split_off_first()?;
-            let base = i32::from_le_bytes(*bytes.split_off(..4)?.first_chunk()?);
-            let values = bytes.split_off(..rows * usize::from(width))?;
-            let values = match width {
-                0 => Values::Same,
-                1 => Values::Bytes(values),
-                2 => Values::Shorts(values.as_chunks().0),
-                4 => Values::Words(values.as_chunks().0),
-                _ => return None,
-            };
-            *columns.get_mut(filled)? = (base, values);
-            filled += 1;
+impl Block {
+    pub fn read(bytes: Vec<u8>) -> Option<Self> {
+        let mut rest = &bytes[..];
+        let rows = usize::from(u16::from_le_bytes(*rest.split_off(..2)?.first_chunk()?));
+        let mut columns = Vec::with_capacity(COLUMNS);
+        while !rest.is_empty() {
+            let width = *rest.split_off_first()?;
+            if !matches!(width, 0 | 1 | 2 | 4) || columns.len() == MOST_COLUMNS {
+                return None;
+            }
+            let base = i32::from_le_bytes(*rest.split_off(..4)?.first_chunk()?);
+            let start = (bytes.len() - rest.len()) as u32;
+            rest.split_off(..rows * usize::from(width))?;
+            columns.push(Stored { base, width, start });
         }
         Some(Self {
             rows,
-            kept_count: filled.checked_sub(COLUMNS)?,
+            kept_count: columns.len().checked_sub(COLUMNS)?,
+            bytes,
             columns,
+        })
+    }
+
+    /// A column's base and width, and the bytes from its first value on. One that the block lacks is all NULL.
+    #[inline(always)]
+    fn stored(&self, column: usize) -> (i32, u8, &[u8]) {
+        self.columns.get(column).map_or((NULL, 0, &[]), |own| {
+            (own.base, own.width, &self.bytes[own.start as usize..])
         })
     }
 
     /// `row` must be below `self.rows`.
     #[inline(always)]
     pub fn get(&self, column: impl Into<usize>, row: usize) -> Option<i32> {
-        let (base, values) = self.columns[column.into()];
-        let stored = match values {
-            Values::Same => return (base != NULL).then_some(base),
-            Values::Bytes(values) => u32::from(values[row]),
-            Values::Shorts(values) => u32::from(u16::from_le_bytes(values[row])),
-            Values::Words(values) => u32::from_le_bytes(values[row]),
+        let (base, width, values) = self.stored(column.into());
+        let stored = match width {
+            0 => return (base != NULL).then_some(base),
+            1 => u32::from(values[row]),
+            2 => u32::from(u16::from_le_bytes(values.as_chunks().0[row])),
+            _ => u32::from_le_bytes(values.as_chunks().0[row]),
         };
         (stored != 0).then(|| base.wrapping_add_unsigned(stored))
     }
 
     /// The value of every row, with [`NULL`] for none, where they all have the same.
     pub fn same(&self, column: usize) -> Option<i32> {
-        let (base, values) = self.columns[column];
-        matches!(values, Values::Same).then_some(base)
+        let (base, width, _) = self.stored(column);
+        (width == 0).then_some(base)
     }
 
-    /// Fills `into` with `column`'s values on `rows`, with [`NULL`] where there is none.
-    pub fn decode(&self, column: impl Into<usize>, rows: Range<usize>, into: &mut Vec<i32>) {
-        let (base, values) = self.columns[column.into()];
+    /// `column`'s values on `rows`, with [`NULL`] where there is none.
+    pub fn decode(&self, column: impl Into<usize>, rows: Range<usize>) -> Vec<i32> {
+        let (base, width, values) = self.stored(column.into());
         let value = |stored: u32| {
             if stored == 0 {
                 NULL
@@ -174,22 +181,13 @@ impl<'a> Block<'a> {
                 base.wrapping_add_unsigned(stored)
             }
         };
-        into.clear();
-        match values {
-            Values::Same => into.resize(rows.len(), base),
-            Values::Bytes(values) => {
-                into.extend(values[rows].iter().map(|&stored| value(stored.into())))
-            }
-            Values::Shorts(values) => into.extend(
-                values[rows]
-                    .iter()
-                    .map(|&stored| value(u16::from_le_bytes(stored).into())),
-            ),
-            Values::Words(values) => into.extend(
-                values[rows]
-                    .iter()
-                    .map(|&stored| value(u32::from_le_bytes(stored))),
-            ),
+        let short = |&stored| value(u16::from_le_bytes(stored).into());
+        let word = |&stored| value(u32::from_le_bytes(stored));
+        match width {
+            0 => vec![base; rows.len()],
+            1 => Vec::from_iter(values[rows].iter().map(|&stored| value(stored.into()))),
+            2 => values.as_chunks().0[rows].iter().map(short).collect(),
+            _ => values.as_chunks().0[rows].iter().map(word).collect(),
         }
     }
 }
@@ -210,15 +208,13 @@ mod tests {
             .map(|_| std::array::from_fn(&mut value))
             .collect();
         let bytes = encode(&rows);
-        let block = Block::read(&bytes).unwrap();
-        let mut decoded = Vec::new();
+        let block = Block::read(bytes.clone()).unwrap();
         for column in 0..COLUMNS {
             let written = Vec::from_iter(rows.iter().map(|row| row[column]));
             let read = (0..MAX_ROWS).map(|row| block.get(column, row).unwrap_or(NULL));
             assert_eq!(Vec::from_iter(read), written);
-            block.decode(column, 5..900, &mut decoded);
-            assert_eq!(decoded, written[5..900]);
+            assert_eq!(block.decode(column, 5..900), written[5..900]);
         }
-        assert!(Block::read(&bytes[..bytes.len() - 1]).is_none());
+        assert!(Block::read(bytes[..bytes.len() - 1].into()).is_none());
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use rusqlite::Connection;
 
@@ -62,12 +62,12 @@ pub struct Piece {
 }
 
 /// Gives a piece's block.
-pub type Read<'a> = &'a (dyn Fn(&Piece) -> Result<Arc<[u8]>> + Sync);
+pub type Read<'a> = &'a (dyn Fn(&Piece) -> Result<&'a Block> + Sync);
 
 struct Entry {
     row_ids: Range<i64>,
     route_no: i32,
-    held: OnceLock<Arc<[u8]>>,
+    held: OnceLock<Block>,
 }
 
 /// A block is held once it has been read. Each takes about 30 bytes a row.
@@ -107,26 +107,27 @@ impl Blocks {
         pieces
     }
 
-    pub fn bytes(&self, data: &Dataset, piece: &Piece) -> Result<Arc<[u8]>> {
+    pub fn block(&self, data: &Dataset, piece: &Piece) -> Result<&Block> {
         let entry = &self.entries[piece.block_no];
-        if let Some(bytes) = entry.held.get() {
-            return Ok(bytes.clone());
+        if let Some(block) = entry.held.get() {
+            return Ok(block);
         }
-        let bytes: Arc<[u8]> = data.with_connection(|connection| {
+        let bytes = data.with_connection(|connection| {
             // The last call to use it may be past its deadline.
             connection.progress_handler(0, None::<fn() -> bool>)?;
             let mut block = connection.prepare_cached(sql!("scope/block.sql").text)?;
-            Ok(block.query_row([entry.row_ids.start], |row| {
-                Ok(row.get_ref(0)?.as_blob()?.into())
-            })?)
+            Ok(block.query_row([entry.row_ids.start], |row| row.get(0))?)
         })?;
-        Ok(entry.held.get_or_init(|| bytes).clone())
+        let block = Block::read(bytes)
+            .filter(|block| block.rows as i64 >= entry.row_ids.end - entry.row_ids.start);
+        let block = block.ok_or_else(|| Error::SealBroken("trip_packs is unreadable.".into()))?;
+        Ok(entry.held.get_or_init(|| block))
     }
 }
 
 /// The rows in hand. A column is decoded when it is first asked for.
 pub struct Rows<'a> {
-    block: Block<'a>,
+    block: &'a Block,
     route_no: i32,
     range: Range<usize>,
     /// Places in `range`, where not all of it is in hand.
@@ -135,15 +136,14 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub fn of(bytes: &'a [u8], piece: &Piece) -> Result<Self> {
-        let block = Block::read(bytes).filter(|block| piece.rows.end <= block.rows);
-        Ok(Self {
-            block: block.ok_or_else(|| Error::SealBroken("trip_packs is unreadable.".into()))?,
+    pub fn of(block: &'a Block, piece: &Piece) -> Self {
+        Self {
+            block,
             route_no: piece.route_no,
             range: piece.rows.clone(),
             only: None,
-            columns: std::array::from_fn(|_| OnceCell::new()),
-        })
+            columns: [const { OnceCell::new() }; ROUTE + 1],
+        }
     }
 
     pub fn whole_block(self) -> Self {
@@ -161,7 +161,7 @@ impl<'a> Rows<'a> {
         }
         Self {
             only: Some(rows),
-            columns: std::array::from_fn(|_| OnceCell::new()),
+            columns: [const { OnceCell::new() }; ROUTE + 1],
             ..self
         }
     }
@@ -208,8 +208,7 @@ impl<'a> Rows<'a> {
             if let Some(number) = self.same(column) {
                 return vec![number; self.count()];
             }
-            let mut all = Vec::new();
-            self.block.decode(column, self.range.clone(), &mut all);
+            let all = self.block.decode(column, self.range.clone());
             match &self.only {
                 Some(rows) => rows.iter().map(|&row| all[usize::from(row)]).collect(),
                 None => all,

@@ -150,8 +150,7 @@ impl Lookups {
             if !lookup.blocks.insert(piece.block_no) {
                 continue;
             }
-            let bytes = read(piece)?;
-            let rows = Rows::of(&bytes, piece)?.whole_block();
+            let rows = Rows::of(read(piece)?, piece).whole_block();
             let same = rows.same_of(&term.source).map(|number| vec![number].into());
             for &number in same.unwrap_or_else(|| rows.numbers(&term.source)).iter() {
                 if lookup.get(number) == UNKNOWN {

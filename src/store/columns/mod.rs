@@ -72,8 +72,7 @@ pub fn first_row_from(
     let blocks = &Shared::of(data, connection)?.blocks;
     let mut row_id = route.first;
     for piece in blocks.holding(&[[route.first, route.last]]) {
-        let bytes = blocks.bytes(data, &piece)?;
-        let earlier = Rows::of(&bytes, &piece)?.count_below(Column::Day, day.0);
+        let earlier = Rows::of(blocks.block(data, &piece)?, &piece).count_below(Column::Day, day.0);
         row_id += earlier as i64;
         if earlier < piece.rows.len() {
             break;
@@ -215,7 +214,7 @@ impl Job<'_> {
         } = &*self.shared;
         let row_count: usize = self.pieces.iter().map(|piece| piece.rows.len()).sum();
         let _turn = (row_count > LARGE_ROWS).then(|| lock(turn));
-        let read = |piece: &Piece| watch().and_then(|()| blocks.bytes(data, piece));
+        let read = |piece: &Piece| watch().and_then(|()| blocks.block(data, piece));
         let (connection, parameters) = (self.request.connection, self.request.parameters);
         let learnt = tally
             .terms

@@ -89,7 +89,7 @@ impl Tally {
             let mut worker = Worker::new(self, &keys, of_filters, bits);
             worker.share = shares_groups.then_some((core as u64, cores as u64));
             for piece in pieces.iter().filter(|piece| is_of_a_wanted_route(piece)) {
-                worker.add(Rows::of(&read(piece)?, piece)?, piece.route_no);
+                worker.add(Rows::of(read(piece)?, piece), piece.route_no);
             }
             Ok::<_, Error>(worker)
         };

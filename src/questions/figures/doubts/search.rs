@@ -173,17 +173,9 @@ fn each_run(cx: &Context<'_>, place: Option<usize>, mut visit: impl FnMut(Run)) 
         cx.conditions.watch.check()?;
         let (first_row_id, route): (usize, u32) =
             (found.get("first_row_id")?, found.get("route_no")?);
-        let block = found
-            .get_ref("packed")?
-            .as_blob()
-            .ok()
-            .and_then(Block::read);
+        let block = Block::read(found.get("packed")?);
         let block = block.ok_or_else(|| Error::SealBroken("trip_packs is unreadable.".into()))?;
-        let decoded = |column: usize| {
-            let mut numbers = Vec::new();
-            block.decode(column, 0..block.rows, &mut numbers);
-            numbers
-        };
+        let decoded = |column: usize| block.decode(column, 0..block.rows);
         let [statuses, days, vehicles, minutes, delays] = [
             Column::Status,
             Column::Day,

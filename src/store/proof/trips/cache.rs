@@ -23,8 +23,8 @@ struct StoredBlock {
     route_no: i64,
     first_day_no: i64,
     last_day_no: i64,
-    bytes: Vec<u8>,
-    row_count: usize,
+    /// With no rows where it cannot be read.
+    block: Block,
 }
 
 impl<'a> CacheProof<'a> {
@@ -40,13 +40,13 @@ impl<'a> CacheProof<'a> {
     /// `trips` must be the next rows in order, and `kept` their rows of `kept_trips`, each `width` long.
     pub fn check_rows(&mut self, mut trips: &[Trip], mut kept: &[u32], width: usize) -> Proved {
         while let Some(first) = trips.first() {
-            if self.rows_checked == self.current.row_count {
+            if self.rows_checked == self.current.block.rows {
                 self.current = StoredBlock::starting_at(self.connection, first.row_id)?;
                 self.rows_checked = 0;
                 self.blocks_read += 1;
             }
             let (in_block, rest) =
-                trips.split_at(trips.len().min(self.current.row_count - self.rows_checked));
+                trips.split_at(trips.len().min(self.current.block.rows - self.rows_checked));
             let kept = kept.split_off(..width * in_block.len()).unwrap_or_default();
             self.current.check_rows(self.rows_checked, in_block, kept)?;
             self.rows_checked += in_block.len();
@@ -59,7 +59,7 @@ impl<'a> CacheProof<'a> {
         let query = "SELECT count(*) FROM trip_packs";
         let blocks: i64 = self.connection.query_row(query, [], |row| row.get(0))?;
         require!(
-            blocks == self.blocks_read && self.rows_checked == self.current.row_count,
+            blocks == self.blocks_read && self.rows_checked == self.current.block.rows,
             TABLE,
             "there are rows that trips lacks"
         );
@@ -73,14 +73,12 @@ impl StoredBlock {
         let found = connection
             .prepare_cached(query)?
             .query_row([first_row_id], |row| {
-                let bytes: Vec<u8> = row.get(3)?;
                 Ok(Self {
                     first_row_id,
                     route_no: row.get(0)?,
                     first_day_no: row.get(1)?,
                     last_day_no: row.get(2)?,
-                    row_count: Block::read(&bytes).map_or(0, |block| block.rows),
-                    bytes,
+                    block: Block::read(row.get(3)?).unwrap_or_default(),
                 })
             });
         match found.optional()? {
@@ -92,12 +90,12 @@ impl StoredBlock {
     /// `trips` are the block's rows from `skipped` on.
     fn check_rows(&self, skipped: usize, trips: &[Trip], kept: &[u32]) -> Proved {
         let start = self.first_row_id;
-        let is_sized = |block: &Block<'_>| {
-            (1..=MAX_ROWS).contains(&block.rows) && block.kept_count * trips.len() == kept.len()
-        };
-        let Some(block) = Block::read(&self.bytes).filter(is_sized) else {
-            mismatch!(TABLE, "the block at row {start} cannot be read");
-        };
+        let block = &self.block;
+        require!(
+            (1..=MAX_ROWS).contains(&block.rows) && block.kept_count * trips.len() == kept.len(),
+            TABLE,
+            "the block at row {start} cannot be read"
+        );
         let day_no = |row| i64::from(block.get(Column::Day, row).unwrap_or(0));
         require!(
             trips
