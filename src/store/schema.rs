@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use include_dir::{Dir, File, include_dir};
+use refinery_core::{Migration, Runner};
 use rusqlite::Connection;
 
 use super::uri::uri;
@@ -12,9 +14,7 @@ pub const FORMAT_VERSION: u32 = 3;
 /// "TRSL" in the file's header, which marks it as ours even when `meta` has been removed.
 pub const APPLICATION_ID: i32 = 0x5452_534c;
 
-mod embedded {
-    refinery::embed_migrations!("migrations");
-}
+static MIGRATIONS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/migrations");
 
 /// Made ahead of refinery, whose own definition would bring the file's only index.
 const HISTORY: &str = "CREATE TABLE refinery_schema_history (
@@ -24,12 +24,23 @@ const HISTORY: &str = "CREATE TABLE refinery_schema_history (
     checksum   TEXT NOT NULL        -- refinery's checksum of its text
 ) STRICT, WITHOUT ROWID";
 
+/// In order.
+fn migrations() -> Vec<Migration> {
+    let read = |file: &File<'_>| {
+        Migration::unapplied(file.path().file_stem()?.to_str()?, file.contents_utf8()?).ok()
+    };
+    let mut all = Vec::from_iter(MIGRATIONS.files().filter_map(read));
+    all.sort_by_key(Migration::version);
+    all
+}
+
 pub fn create(path: &Path) -> Result<()> {
     let mut connection = open_for_writing(path)?;
     connection.pragma_update(None, "page_size", super::pages::PAGE_SIZE as i64)?;
     connection.pragma_update(None, "application_id", APPLICATION_ID)?;
     connection.execute_batch(HISTORY)?;
-    embedded::migrations::runner()
+    Runner::new(&migrations())
+        .set_grouped(true)
         .run(&mut connection)
         .map_err(|error| Error::Failed(error.to_string()))?;
     // VACUUM clears the bytes that the real time left behind.
@@ -41,10 +52,10 @@ pub fn create(path: &Path) -> Result<()> {
 
 /// The tables as the migrations up to `last` make them, or as all do.
 pub fn in_memory(last: Option<i64>) -> rusqlite::Result<Connection> {
-    let mut migrations = embedded::migrations::runner().get_migrations().clone();
+    let mut migrations = migrations();
     migrations.retain(|migration| last.is_none_or(|last| i64::from(migration.version()) <= last));
-    migrations.sort_by_key(refinery::Migration::version);
     let empty = Connection::open_in_memory()?;
+    empty.execute_batch(HISTORY)?;
     for migration in migrations {
         empty.execute_batch(migration.sql().unwrap_or_default())?;
     }

@@ -1,18 +1,22 @@
 //! The tables and views are the ones that the migrations of the file's format make, and there is nothing else.
 
 use rusqlite::Connection;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::mismatch::{Mismatch, Proved, mismatch, require};
-use crate::model::words::clip;
+use crate::model::words::{clip, hex};
 use crate::store::formats::earlier_release;
 use crate::store::row;
 use crate::store::{rows, schema};
 
-/// refinery's own table, which no migration makes and no answer reads.
+/// refinery's list of migrations, which no answer reads.
 const HISTORY: &str = "refinery_schema_history";
 
-#[derive(PartialEq, Deserialize)]
+/// Of today's definitions. A file that has it is spared running the migrations, which takes a fifth of a small file's check.
+const DIGEST: &str = "0a343330efd8064a65ead942249787badc7b19c0569bda9f2fe1b765e57e3482";
+
+#[derive(PartialEq, Deserialize, Serialize)]
 struct Definition {
     name: String,
     #[serde(rename = "type")]
@@ -25,8 +29,13 @@ struct Definition {
 pub fn check(connection: &Connection, format: u64) -> Proved {
     require!(format > 0, "meta", "format_version is not a format");
     let last = earlier_release(format).map(|release| release.last_migration);
+    let stated = definitions(connection).map_err(|error| error.within("sqlite_schema"))?;
+    if last.is_none() && digest(&stated) == DIGEST {
+        return Ok(());
+    }
     let mut expected = definitions(&schema::in_memory(last)?)?;
-    for found in definitions(connection).map_err(|error| error.within("sqlite_schema"))? {
+    expected.retain(|known| known.name != HISTORY);
+    for found in stated {
         if found.name == HISTORY && found.kind == "table" {
             continue;
         }
@@ -69,6 +78,23 @@ fn not_made_by_ingest(found: &Definition) -> Box<Mismatch> {
 }
 
 fn definitions(connection: &Connection) -> Proved<Vec<Definition>> {
-    let query = "SELECT name, type, tbl_name, sql FROM sqlite_schema";
+    let query = "SELECT name, type, tbl_name, sql FROM sqlite_schema ORDER BY name";
     Ok(rows(connection, query, [], row::read)?)
+}
+
+fn digest(definitions: &[Definition]) -> String {
+    hex(&Sha256::digest(
+        serde_json::to_vec(definitions).unwrap_or_default(),
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_digest_is_that_of_the_migrations() {
+        let made = definitions(&schema::in_memory(None).unwrap()).ok().unwrap();
+        assert_eq!(digest(&made), DIGEST);
+    }
 }
