@@ -16,12 +16,15 @@ use super::limits::{MAX_CELLS_PER_WRITTEN, MAX_RECORD_BYTES, check_record, is_to
 type Object = Map<String, Value>;
 
 pub fn is_json_lines(text: &str) -> bool {
-    let first = text.trim_start().lines().next().unwrap_or_default();
+    let mut lines = text.trim_start().lines();
+    let first = lines.next().unwrap_or_default();
     // An object that holds a list of them is one document on one line.
     let holds_rows = |value: &Value| value.get(0).is_some_and(Value::is_object);
     let is_alone = text.trim() == first.trim();
     serde_json::from_str::<Object>(first)
         .is_ok_and(|object| !(is_alone && object.values().any(holds_rows)))
+        // The first line may be a comment, or the end of one that was cut.
+        || lines.take(2).filter(|line| is_object(line)).count() == 2
 }
 
 /// Reads blocks of whole lines, with the keys that [`Self::learn_keys`] has seen.

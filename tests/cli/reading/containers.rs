@@ -27,6 +27,15 @@ fn json_lines_may_order_nest_and_leave_out_keys() {
 }
 
 #[test]
+fn json_lines_may_open_with_a_line_that_is_no_object() {
+    for first in ["# exported 2031-04-08", r#"val": "2031-04-07T07:22Z"}"#] {
+        let folder = Folder::with_export(format!("{first}\n{JSON_LINES}"), &["--accept-faults"]);
+        assert_has!(trip(&folder, "1"), { "arrival_delay_min": 12, "source_line": 2 });
+        assert_has!(trip(&folder, "4"), { "arrival_delay_min": -1, "source_line": 6 });
+    }
+}
+
+#[test]
 fn json_lines_of_many_batches_lose_no_row() {
     let line = |n| {
         format!(
