@@ -108,7 +108,7 @@ fn add_labels(connection: &Connection, ledger: &mut Ledger) -> Result<()> {
 
 fn skipped_lines(connection: &Connection) -> rusqlite::Result<Vec<SkippedLine>> {
     let query = "SELECT source_id, source_line, line_count, kind FROM skipped_lines";
-    rows(connection, query, [], |row| row::read(row))
+    rows(connection, query, [], row::read)
 }
 
 fn add_links(connection: &Connection, ledger: &mut Ledger) -> Result<()> {

@@ -233,7 +233,7 @@ impl Question for Describe {
         summary += &missing_days::in_words(&missing);
         let mut remarks = Remarks::default();
         remarks.extend(unread_sheets(cx));
-        let common_flags = cx.rows(COMMON_FLAGS, &[], |row| row::read::<CommonFlag>(row))?;
+        let common_flags = cx.rows(COMMON_FLAGS, &[], row::read::<CommonFlag>)?;
         remarks.extend(misread::warnings(&cx.data.sources, &common_flags, cx.meta));
         let timetable = capabilities.has(TIMETABLE).then(|| Facts::of(cx.meta));
         if let Some(facts) = &timetable {

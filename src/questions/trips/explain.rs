@@ -269,9 +269,7 @@ impl MinutesLost {
 
 impl UnusualTrips {
     fn of(cx: &Context<'_>, by_delay: &Tally<'_>) -> Result<Self> {
-        let mut found = by_delay.row(cx, sql!("trips/unusual.sql"), &[], |row| {
-            Ok(row::read::<Self>(row)?)
-        })?;
+        let mut found = by_delay.row(cx, sql!("trips/unusual.sql"), &[], row::read::<Self>)?;
         let worst = Page::first(UNUSUAL_SHOWN.min(found.unusual_count as usize));
         found.unusual_trips = detail::rows(
             cx,
