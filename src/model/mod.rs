@@ -5,6 +5,7 @@ pub mod archive;
 pub mod capability;
 pub mod clock;
 pub mod contract;
+mod date_words;
 pub mod day;
 pub mod doubt;
 pub mod flag;
